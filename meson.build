@@ -1,0 +1,32 @@
+project(
+  'spinifex',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
+)
+
+cc = meson.get_compiler('c')
+
+# The same scene must give the same bytes on every compiler and CPU, so no fused multiply-adds.
+# The two flags after it change no result: they let sqrt and comparisons be vectorised.
+add_project_arguments(
+  '-ffp-contract=off',
+  '-fno-math-errno',
+  '-fno-trapping-math',
+  '-D_XOPEN_SOURCE=700',
+  '-DSPX_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wvla',
+    '-Wno-format-truncation',
+  ),
+  language: 'c',
+)
+
+subdir('src')
+subdir('tests')

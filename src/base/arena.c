@@ -1,0 +1,49 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+enum { CHUNK_BYTES = 4000, ALIGNMENT = alignof(max_align_t) };
+
+struct spx_arena_chunk {
+    struct spx_arena_chunk *older;
+    size_t used, size;
+    alignas(max_align_t) unsigned char data[];
+};
+
+void *spx_arena_alloc(spx_arena *arena, size_t count, size_t item_size) {
+    if (item_size && count > PTRDIFF_MAX / 2 / item_size) {
+        return NULL;
+    }
+    size_t size = (count * item_size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    struct spx_arena_chunk *chunk = arena->newest;
+    if (!chunk || chunk->size - chunk->used < size) {
+        size_t room = size > CHUNK_BYTES ? size : CHUNK_BYTES;
+        chunk = spx_alloc(1, sizeof *chunk + room);
+        if (!chunk) {
+            return NULL;
+        }
+        chunk->size = room;
+        chunk->older = arena->newest;
+        arena->newest = chunk;
+    }
+    void *block = chunk->data + chunk->used;
+    chunk->used += size;
+    return block;
+}
+
+void *spx_arena_copy(spx_arena *arena, const void *data, size_t size) {
+    void *copy = spx_arena_alloc(arena, size + 1, 1);
+    return copy && size ? memcpy(copy, data, size) : copy;
+}
+
+void spx_arena_free(spx_arena *arena) {
+    while (arena->newest) {
+        struct spx_arena_chunk *older = arena->newest->older;
+        spx_free(arena->newest);
+        arena->newest = older;
+    }
+}

@@ -1,0 +1,90 @@
+/* The one list of errors, and the problem that carries one to a person.
+ * A function that can fail returns spx_err and takes a spx_problem to fill. The first failure
+ * stands: filling a problem that is already filled changes nothing. */
+#ifndef SPX_BASE_ERROR_H
+#define SPX_BASE_ERROR_H
+
+#include <stdarg.h>
+
+/* X(name, stable code, HTTP status, title) */
+#define SPX_ERROR_MAP(X)                                                      \
+    X(BAD_REQUEST, "bad_request", 400, "Malformed request")                   \
+    X(INVALID_JSON, "invalid_json", 400, "Invalid JSON")                      \
+    X(UNKNOWN_PARAMETER, "unknown_parameter", 400, "Unknown query parameter") \
+    X(INVALID_PARAMETER, "invalid_parameter", 400, "Invalid query parameter") \
+    X(INVALID_NAME, "invalid_name", 400, "Invalid name")                      \
+    X(FORBIDDEN_HOST, "forbidden_host", 403, "Host not allowed")              \
+    X(FORBIDDEN_ORIGIN, "forbidden_origin", 403, "Origin not allowed")        \
+    X(NOT_FOUND, "not_found", 404, "Not found")                               \
+    X(STALE_BIN, "stale_bin", 404, "The bin has changed")                     \
+    X(METHOD_NOT_ALLOWED, "method_not_allowed", 405, "Method not allowed")    \
+    X(TIMEOUT, "timeout", 408, "The request stopped arriving")                \
+    X(CONFLICT, "conflict", 409, "Conflicts with what is there")              \
+    X(REVISION_MISMATCH, "revision_mismatch", 409, "The scene has moved on")  \
+    X(PAGE_EXPIRED, "page_expired", 410, "The page has expired")              \
+    X(BODY_TOO_LARGE, "body_too_large", 413, "Body too large")                \
+    X(EXPECTATION_FAILED, "expectation_failed", 417, "Unknown expectation")   \
+    X(UNKNOWN_FIELD, "unknown_field", 422, "Unknown field")                   \
+    X(MISSING_FIELD, "missing_field", 422, "Missing field")                   \
+    X(WRONG_TYPE, "wrong_type", 422, "Wrong type")                            \
+    X(INVALID_VALUE, "invalid_value", 422, "Invalid value")                   \
+    X(UNKNOWN_BIOME, "unknown_biome", 422, "Unknown biome")                   \
+    X(UNKNOWN_LAYER, "unknown_layer", 422, "Unknown layer")                   \
+    X(UNKNOWN_SPECIES, "unknown_species", 422, "Unknown species")             \
+    X(INVALID_IMAGE, "invalid_image", 422, "Invalid image")                   \
+    X(INVALID_BUFFER, "invalid_buffer", 422, "Invalid instance buffer")       \
+    X(LIMIT_EXCEEDED, "limit_exceeded", 422, "Past a limit")                  \
+    X(HEAD_TOO_LARGE, "head_too_large", 431, "Request head too large")        \
+    X(STORAGE, "storage_error", 500, "Storage failed")                        \
+    X(DAMAGED, "damaged", 500, "Stored data is damaged")                      \
+    X(NEWER_FORMAT, "newer_format", 500, "Stored by a newer version")         \
+    X(SYSTEM, "system_error", 500, "The system refused")                      \
+    X(NOT_IMPLEMENTED, "not_implemented", 501, "Not implemented")             \
+    X(NO_MEMORY, "out_of_memory", 503, "Out of memory")                       \
+    X(OVERLOADED, "overloaded", 503, "Overloaded")                            \
+    X(CANCELLED, "cancelled", 503, "Cancelled")                               \
+    X(DISK_FULL, "disk_full", 507, "The disk is full")
+
+typedef enum spx_err {
+    SPX_OK = 0,
+#define X(name, code, status, title) SPX_ERR_##name,
+    SPX_ERROR_MAP(X)
+#undef X
+} spx_err;
+
+typedef struct spx_problem {
+    spx_err code;      /* SPX_OK in a zeroed problem */
+    char pointer[256]; /* RFC 6901 pointer into the request's body, or empty */
+    char detail[512];  /* the cause and the mend, as sentences */
+} spx_problem;
+
+const char *spx_err_code(spx_err err);
+const char *spx_err_title(spx_err err);
+int spx_err_status(spx_err err);
+
+#define SPX_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define SPX_VPRINTF(format_index) __attribute__((format(printf, format_index, 0)))
+
+void spx_problem_set(spx_problem *problem, spx_err code, const char *format, ...) SPX_PRINTF(3);
+void spx_problem_vset(spx_problem *problem, spx_err code, const char *format, va_list args)
+    SPX_VPRINTF(3);
+
+/* Fills the problem and yields its code: `return SPX_FAIL(problem, NOT_FOUND, "...")`.
+ * A macro, so that static analysis sees that the result is not SPX_OK. */
+#define SPX_FAIL(problem, name, ...) \
+    (spx_problem_set(problem, SPX_ERR_##name, __VA_ARGS__), SPX_ERR_##name)
+
+static inline spx_err spx_no_memory(spx_problem *problem) {
+    return SPX_FAIL(problem, NO_MEMORY, "The server ran out of memory. Retry, or ask for less.");
+}
+
+/* Returns from the calling function if `call` fails. */
+#define SPX_TRY(call)              \
+    do {                           \
+        spx_err try_err_ = (call); \
+        if (try_err_) {            \
+            return try_err_;       \
+        }                          \
+    } while (0)
+
+#endif

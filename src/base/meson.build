@@ -1,0 +1,25 @@
+base_deps = [
+  dependency('libcjson'),
+  dependency('libxxhash'),
+  cc.find_library('m', required: false),
+]
+base_lib = static_library(
+  'base',
+  'arena.c',
+  'buffer.c',
+  'error.c',
+  'exact.c',
+  'hash.c',
+  'json_read.c',
+  'json_syntax.c',
+  'json_write.c',
+  'memory.c',
+  'text.c',
+  dependencies: base_deps,
+  kwargs: lib_settings,
+)
+base_dep = declare_dependency(
+  link_with: base_lib,
+  include_directories: src_inc,
+  dependencies: base_deps,
+)

@@ -1,0 +1,18 @@
+# Each folder is a library that may use only those above it in this list. Its unit tests link
+# against nothing else, so a call in the wrong direction fails to build.
+src_inc = include_directories('.')
+
+# Headers are always included by folder, so that base/limits.h never hides <limits.h>.
+lib_settings = {'include_directories': src_inc, 'implicit_include_directories': false}
+
+subdir('base')
+subdir('wire')
+subdir('field')
+subdir('flora')
+subdir('wind')
+subdir('scene')
+subdir('store')
+subdir('service')
+subdir('formats')
+subdir('net')
+subdir('api')

@@ -1,0 +1,1 @@
+unit_suites += {'base': [files('test_exact.c'), []]}

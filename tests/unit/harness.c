@@ -1,0 +1,89 @@
+#include "harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+
+enum { MAX_TESTS = 512, TIMEOUT_S = 300 };
+
+static struct {
+    char group[64];
+    const TTest *const *test;
+    int rounds;
+} registered[MAX_TESTS];
+static int registered_count;
+
+void harness_register(const char *file, const TTest *const *test, int rounds) {
+    if (registered_count == MAX_TESTS) {
+        abort();
+    }
+    const char *slash = strrchr(file, '/');
+    const char *name = slash ? slash + 1 : file;
+    snprintf(registered[registered_count].group, sizeof registered[0].group, "%.*s",
+             (int)strcspn(name, "."), name);
+    registered[registered_count].test = test;
+    registered[registered_count++].rounds = rounds;
+}
+
+void assert_problem(const spx_problem *problem, spx_err code, const char *pointer,
+                    const char *words) {
+    ck_assert_msg(problem->code == code, "expected %s, got %s: %s", spx_err_code(code),
+                  spx_err_code(problem->code), problem->detail);
+    ck_assert_str_eq(problem->pointer, pointer);
+    ck_assert_msg(strstr(problem->detail, words), "'%s' is not in: %s", words, problem->detail);
+}
+
+uint64_t random_bits(test_random *random) {
+    random->state += SPX_HASH_STEP;
+    return spx_hash_mix(random->state);
+}
+
+double random_between(test_random *random, double low, double high) {
+    return low + (high - low) * (double)(random_bits(random) >> 11) * 0x1p-53;
+}
+
+int random_below(test_random *random, int count) {
+    return (int)(random_bits(random) % (uint64_t)count);
+}
+
+spx_buffer read_test_file(const char *folder, const char *name) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "rb");
+    ck_assert_msg(file, "cannot open %s", path);
+    spx_buffer content = {0};
+    char chunk[65536];
+    for (size_t size; (size = fread(chunk, 1, sizeof chunk, file)) > 0;) {
+        spx_buffer_add(&content, chunk, size);
+    }
+    ck_assert(!ferror(file) && !content.failed);
+    fclose(file);
+    return content;
+}
+
+const char *test_data_folder(void) {
+    const char *folder = getenv("SPINIFEX_TEST_DATA");
+    return folder && *folder ? folder : NULL;
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    const char *slash = strrchr(argv[0], '/');
+    Suite *suite = suite_create(slash ? slash + 1 : argv[0]);
+    TCase *group = NULL;
+    for (int i = 0; i < registered_count; i++) {
+        if (i == 0 || strcmp(registered[i].group, registered[i - 1].group) != 0) {
+            group = tcase_create(registered[i].group);
+            tcase_set_timeout(group, TIMEOUT_S);
+            suite_add_tcase(suite, group);
+        }
+        tcase_add_loop_test(group, *registered[i].test, 0, registered[i].rounds);
+    }
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_ENV);
+    int passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
+    srunner_free(runner);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}

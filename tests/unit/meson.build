@@ -1,0 +1,28 @@
+check_dep = dependency('check', required: get_option('tests'))
+if not check_dep.found()
+  subdir_done()
+endif
+
+# One program a library. Each folder adds {name: [sources, dependencies]}.
+unit_suites = {}
+subdir('base')
+subdir('wire')
+subdir('field')
+subdir('flora')
+subdir('wind')
+subdir('scene')
+subdir('store')
+subdir('service')
+subdir('formats')
+subdir('net')
+subdir('api')
+
+foreach name, suite : unit_suites
+  program = executable(
+    'test-' + name,
+    ['harness.c', suite[0]],
+    dependencies: [check_dep, base_dep, suite[1]],
+    c_args: '-DSPX_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
+  )
+  test(name, program, timeout: 600)
+endforeach
