@@ -1,0 +1,28 @@
+llhttp_dep = dependency('libllhttp', version: '>=8.1', required: false)
+if not llhttp_dep.found()
+  # Debian 12 has no libllhttp, but its node-llhttp package holds the generated C.
+  llhttp_source_dir = '/usr/share/llhttp'
+  if not import('fs').is_file(llhttp_source_dir / 'llhttp.c')
+    error('llhttp 8.1 or later is missing. Install libllhttp-dev, or else node-llhttp.')
+  endif
+  llhttp_inc = include_directories('/usr/share/include/llhttp', is_system: true)
+  llhttp_lib = static_library(
+    'llhttp',
+    llhttp_source_dir / 'api.c',
+    llhttp_source_dir / 'http.c',
+    llhttp_source_dir / 'llhttp.c',
+    c_args: ['-DLLHTTP_STRICT_MODE=1', '-w'],
+    include_directories: llhttp_inc,
+    implicit_include_directories: false,
+  )
+  llhttp_dep = declare_dependency(link_with: llhttp_lib, include_directories: llhttp_inc)
+endif
+
+net_deps = [base_dep, dependency('libuv', version: '>=1.34'), dependency('threads')]
+net_lib = static_library(
+  'net',
+  'url.c',
+  dependencies: [net_deps, llhttp_dep],
+  kwargs: lib_settings,
+)
+net_dep = declare_dependency(link_with: net_lib, dependencies: net_deps)

@@ -1,0 +1,1 @@
+unit_suites += {'net': [files('test_url.c'), [net_dep]]}
