@@ -18,12 +18,17 @@ typedef enum spx_bin_format { SPX_BIN_PACKED, SPX_BIN_MAT3X4 } spx_bin_format;
 
 enum {
     SPX_BIN_VERSION = 1,
+    SPX_WIRE_ALIGNMENT = 16, /* of the records in a buffer, and the buffers in a bundle */
     SPX_RECORD_BYTES = 16,
     SPX_MATRIX_BYTES = 64,
     SPX_SCALE_ONE = 4096,
     SPX_UP_ONE = 127,
     SPX_MAX_LOD = 7,
 };
+
+static inline uint64_t spx_wire_align(uint64_t offset) {
+    return (offset + SPX_WIRE_ALIGNMENT - 1) / SPX_WIRE_ALIGNMENT * SPX_WIRE_ALIGNMENT;
+}
 
 typedef struct spx_record {
     uint16_t x, z; /* 1/1024 m from the bin's corner */
@@ -81,7 +86,8 @@ typedef struct spx_batch {
 
 /* A buffer with its header and header->batch_count batches written, and *out_records pointing at
  * room for header->count records, which the caller fills. Batches follow one another from record
- * 0. NULL when memory is short. */
+ * 0, so their `first` is not read. The caller sorts them by key (as strcmp does) and then variant,
+ * and leaves out empty ones. NULL when memory is short. */
 spx_bytes *spx_bin_new(const spx_bin_header *header, const spx_batch *batches,
                        uint8_t **out_records);
 
