@@ -1,0 +1,1 @@
+unit_suites += {'wind': [files('fixture.c', 'test_document.c', 'test_wind.c'), [wind_dep]]}
