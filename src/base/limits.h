@@ -23,6 +23,7 @@
     X(JSON_BYTES, "json_bytes", 16 << 20)                          \
     X(JSON_DEPTH, "json_depth", 64)                                \
     X(HEAD_BYTES, "head_bytes", 16 << 10)                          \
+    X(HEADERS, "headers", 128)                                     \
     X(IMAGE_SIDE, "image_side", 16385)                             \
     X(IMAGE_BYTES, "image_bytes", 1280 << 20)                      \
     X(PREVIEW_SIDE, "preview_side", 4096)                          \

@@ -1,7 +1,8 @@
 /* An HTTP/1.1 server on a libuv loop. It knows nothing of scenes or routes.
  *
  * Everything here runs on the loop's thread, except that an exchange's request may be read from
- * any thread. A connection has one exchange at a time: pipelined requests wait their turn. */
+ * any thread. A connection has one exchange at a time: pipelined requests wait their turn.
+ * The application is never called from within a function of this header. It must ignore SIGPIPE. */
 #ifndef SPX_NET_HTTP_H
 #define SPX_NET_HTTP_H
 
@@ -21,10 +22,10 @@ typedef struct spx_http_server spx_http_server;
 typedef struct spx_exchange spx_exchange;
 
 typedef struct spx_http_request {
-    const char *method; /* "" where a fault came before it, and so for path and query */
-    const char *path;   /* as sent, not percent-decoded */
-    const char *query;  /* after the '?', or "" */
-    const uint8_t *body;
+    const char *method;  /* "" where a fault came before it, and so for path and query */
+    const char *path;    /* as sent, not percent-decoded */
+    const char *query;   /* after the '?', or "" */
+    const uint8_t *body; /* never NULL; empty in on_head and on_fault */
     size_t body_size;
 } spx_http_request;
 
@@ -48,7 +49,8 @@ typedef struct spx_http_def {
     void *user;
 
     /* The head has arrived. Sets how large a body may follow, or refuses the request before any
-     * "100 Continue" is sent. A refusal goes to on_fault. */
+     * "100 Continue" is sent. A refusal goes to on_fault. The exchange may only be read here, and
+     * is not heard of again if the client leaves before its body is in. */
     spx_err (*on_head)(void *user, spx_exchange *exchange, size_t *out_max_body_bytes,
                        spx_problem *problem);
 
@@ -56,7 +58,8 @@ typedef struct spx_http_def {
     void (*on_request)(void *user, spx_exchange *exchange);
 
     /* The request is malformed, too large, too slow or refused. The application replies at once.
-     * The connection is kept only if the whole request was read. */
+     * The connection is kept only if the whole request was read. A connection past the limit comes
+     * here before any request. */
     void (*on_fault)(void *user, spx_exchange *exchange, const spx_problem *problem);
 } spx_http_def;
 
@@ -74,27 +77,35 @@ void spx_http_close(spx_http_server *server);
 
 const spx_http_request *spx_exchange_request(const spx_exchange *exchange);
 
-/* The header's value, whatever the case of its name; NULL if absent. Repeats are joined by ", ". */
+/* The header's value, whatever the case of its name; NULL if absent. Repeats are joined by ", ".
+ * Host is that of the target, if the target is a whole URL. */
 const char *spx_exchange_header(const spx_exchange *exchange, const char *name);
 
 /* Sends a whole reply and ends the exchange. Adds Date, Content-Length (not for 204 and 304) and
  * Connection, and leaves the body out for HEAD. */
 void spx_exchange_reply(spx_exchange *exchange, const spx_http_reply *reply);
 
-/* A reply of unknown length: its head (reply->body is unused), pieces, and an end. */
+/* A reply of unknown length: its head (reply->body is unused), pieces, and an end.
+ * Pieces are retained, never copied. For HEAD they are dropped, and on_gone follows the head. */
 void spx_exchange_begin(spx_exchange *exchange, const spx_http_reply *reply);
 void spx_exchange_send(spx_exchange *exchange, const spx_bytes *piece);
 void spx_exchange_end(spx_exchange *exchange);
 
-/* Bytes sent that the socket has not yet taken. */
+/* Bytes sent that the socket has not yet taken; 0 once the client has left. Only the application
+ * bounds it. A backlog that does not move for stall_timeout_ms drops the client. */
 size_t spx_exchange_backlog(const spx_exchange *exchange);
 
 /* Neither is called from within a function of this header, nor after the exchange has ended.
- * Either may be NULL, and either may end the exchange. */
+ * Either may be NULL, and either may end the exchange.
+ *
+ * A client that only ends its sending half has not left, and gets its replies. To tell it from
+ * one that closed its socket, the server sends single bytes that the reply would start with
+ * anyway, which a closed socket answers with a reset. So on_gone comes about 75 ms after a close.
+ * A stream to an HTTP/1.0 client has no such bytes: there, a half-close counts as leaving. */
 typedef struct spx_exchange_watcher {
     void *user;
-    void (*on_gone)(void *user);    /* the client has left; once at most */
-    void (*on_drained)(void *user); /* the backlog has fallen to 0 */
+    void (*on_gone)(void *user);    /* the client has left, even before the watch; once at most */
+    void (*on_drained)(void *user); /* there was a backlog, and it has fallen to 0 */
 } spx_exchange_watcher;
 
 void spx_exchange_watch(spx_exchange *exchange, spx_exchange_watcher watcher);

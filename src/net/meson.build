@@ -21,6 +21,15 @@ endif
 net_deps = [base_dep, dependency('libuv', version: '>=1.34'), dependency('threads')]
 net_lib = static_library(
   'net',
+  'body.c',
+  'connection.c',
+  'exchange.c',
+  'head.c',
+  'output.c',
+  'parser.c',
+  'reply.c',
+  'server.c',
+  'spool.c',
   'url.c',
   dependencies: [net_deps, llhttp_dep],
   kwargs: lib_settings,

@@ -1,1 +1,14 @@
-unit_suites += {'net': [files('test_url.c'), [net_dep]]}
+unit_suites += {
+  'net': [
+    files(
+      'app.c',
+      'client.c',
+      'test_bodies.c',
+      'test_connections.c',
+      'test_requests.c',
+      'test_streams.c',
+      'test_url.c',
+    ),
+    [net_dep],
+  ],
+}

@@ -1,0 +1,56 @@
+/* The listener, and what its connections share. Private to net. */
+#ifndef SPX_NET_SERVER_H
+#define SPX_NET_SERVER_H
+
+#include <time.h>
+
+#include "net/body.h"
+#include "net/http.h"
+
+enum { SPX_READ_BYTES = 64 << 10 };
+
+typedef struct spx_connection spx_connection;
+
+/* A connection's place in the server. */
+typedef struct spx_seat {
+    spx_connection *connection;
+    struct spx_seat *previous, *next;
+    struct spx_seat *next_woken;
+    bool woken;
+    bool surplus; /* past max_connections: it is only told so */
+} spx_seat;
+
+struct spx_http_server {
+    spx_http_def def;
+    uv_loop_t *loop;
+    uv_tcp_t listener;
+    uv_idle_t waker;
+    uv_timer_t accept_retry;
+    int open_handles;
+    int port;
+    bool closing;
+
+    spx_seat *seats;
+    size_t admitted_count, surplus_count;
+    spx_seat *first_woken, *last_woken;
+
+    spx_body_store bodies;
+    char *spool_folder;
+
+    time_t date_s;
+    char date_line[48];
+
+    /* Nothing stays in these between callbacks, so all connections share them. */
+    spx_buffer reply_head;
+    char read_buffer[SPX_READ_BYTES];
+};
+
+void spx_server_join(spx_http_server *server, spx_seat *seat);
+
+/* The seat must not be woken. The last to leave a closing server frees it. */
+void spx_server_leave(spx_http_server *server, spx_seat *seat);
+
+/* Has spx_connection_run called before the loop next sleeps, once however often it is asked. */
+void spx_server_wake(spx_http_server *server, spx_seat *seat);
+
+#endif
