@@ -46,7 +46,7 @@ static inline bool spx_image_is_ranged(spx_image_format format) {
 }
 
 /* Refuses a file that is too large, or too short for the size it claims, before allocating for
- * its samples. */
+ * its samples. A failure leaves nothing in `out` to free. */
 spx_err spx_image_decode(const uint8_t *data, size_t size, const spx_image_def *def, spx_image *out,
                          spx_problem *problem);
 
@@ -60,10 +60,15 @@ typedef struct spx_image_place {
     double step_x, step_z; /* between samples */
 } spx_image_place;
 
-/* Appends a file of def->format, width and height to `out`. PNG is 16-bit grey. */
+/* Appends a file of def->format, width and height to `out`. PNG is 16-bit grey. Ranged
+ * formats round and clamp; hgt rounds to metres, and refuses what 16 bits cannot hold. A failure
+ * leaves `out` at the size it had. */
 spx_err spx_image_encode(const spx_image_def *def, spx_image_place place, spx_image_row_fn rows,
                          void *user, spx_buffer *out, spx_problem *problem);
 
 const char *spx_image_media_type(spx_image_format format);
+
+/* False only for exr, in a build without OpenEXR. */
+bool spx_image_is_built_in(spx_image_format format);
 
 #endif

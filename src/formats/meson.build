@@ -1,0 +1,26 @@
+formats_deps = [base_dep, dependency('spng')]
+
+# OpenEXRCore, the C library of OpenEXR, came with version 3.1.
+exr_dep = dependency(
+  'OpenEXR',
+  version: '>=3.1.5',
+  required: get_option('exr'),
+  method: 'pkg-config',
+  include_type: 'system',
+)
+
+formats_lib = static_library(
+  'formats',
+  'asc.c',
+  'detect.c',
+  exr_dep.found() ? 'exr.c' : 'exr_absent.c',
+  'fill.c',
+  'hgt.c',
+  'image.c',
+  'png.c',
+  'raw.c',
+  'raw_layout.c',
+  dependencies: [formats_deps, exr_dep],
+  kwargs: lib_settings,
+)
+formats_dep = declare_dependency(link_with: formats_lib, dependencies: formats_deps)

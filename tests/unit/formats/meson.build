@@ -1,0 +1,11 @@
+formats_tests = files(
+  'images.c',
+  'test_asc.c',
+  'test_exr.c',
+  'test_fill.c',
+  'test_image.c',
+  'test_png.c',
+  'test_public_files.c',
+  'test_raw.c',
+)
+unit_suites += {'formats': [formats_tests, [formats_dep]]}

@@ -1,0 +1,195 @@
+/* PNG, through libspng, a row at a time. Samples are data, not light: gamma, colour profiles and
+ * transparency are never applied. */
+#include "formats/png.h"
+
+#include <spng.h>
+#include <string.h>
+
+#include "formats/codec.h"
+
+enum {
+    MAX_INFLATION = 1032,          /* deflate's best: 258 bytes from two bits */
+    MAX_METADATA_BYTES = 64 << 20, /* libspng inflates text and profiles, wanted or not */
+    COMPRESSION_LEVEL = 3,         /* past this, zlib takes far longer to save little */
+    SIGNATURE_BYTES = 8,
+    CHUNK_FRAME_BYTES = 12, /* length, type and checksum */
+    RGBA = 4,
+};
+
+static spx_err refuse(int error, spx_problem *problem) {
+    if (error == SPNG_EMEM) {
+        return spx_no_memory(problem);
+    }
+    if (error == SPNG_IO_EOF || error == SPNG_EOF) {
+        return SPX_FAIL(problem, INVALID_IMAGE, "The PNG is cut short. Send the whole file.");
+    }
+    if (error == SPNG_ESIGNATURE) {
+        return SPX_FAIL(problem, INVALID_IMAGE,
+                        "The PNG's signature is damaged, as when a file is sent as text. With "
+                        "curl, use --data-binary @FILE rather than -d.");
+    }
+    return SPX_FAIL(problem, INVALID_IMAGE, "The PNG is damaged (%s). Export it again.",
+                    spng_strerror(error));
+}
+
+static spx_err check(int error, spx_problem *problem) {
+    return error ? refuse(error, problem) : SPX_OK;
+}
+
+static unsigned channel_count(const struct spng_ihdr *header) {
+    switch (header->color_type) {
+    case SPNG_COLOR_TYPE_GRAYSCALE_ALPHA:
+        return 2;
+    case SPNG_COLOR_TYPE_TRUECOLOR:
+        return 3;
+    case SPNG_COLOR_TYPE_TRUECOLOR_ALPHA:
+        return 4;
+    default:
+        return 1;
+    }
+}
+
+/* The bytes of compressed image, or 0 if the file ends before its end mark does. Following the
+ * chunks' lengths finds a file that is cut short before any memory is spent on it. */
+static size_t count_image_bytes(const spx_image_file *file) {
+    size_t total = 0;
+    for (size_t at = SIGNATURE_BYTES; at + CHUNK_FRAME_BYTES <= file->size;) {
+        const uint8_t *chunk = file->data + at;
+        size_t length = (uint32_t)chunk[0] << 24 | chunk[1] << 16 | chunk[2] << 8 | chunk[3];
+        if (length > file->size - at - CHUNK_FRAME_BYTES) {
+            break;
+        }
+        if (memcmp(chunk + 4, "IEND", 4) == 0) {
+            return total;
+        }
+        total += memcmp(chunk + 4, "IDAT", 4) == 0 ? length : 0;
+        at += CHUNK_FRAME_BYTES + length;
+    }
+    return 0;
+}
+
+static spx_err read_header(spng_ctx *png, const spx_image_file *file, struct spng_ihdr *header,
+                           spx_problem *problem) {
+    SPX_TRY(check(spng_set_chunk_limits(png, MAX_METADATA_BYTES, MAX_METADATA_BYTES), problem));
+    SPX_TRY(check(spng_set_png_buffer(png, file->data, file->size), problem));
+    SPX_TRY(check(spng_get_ihdr(png, header), problem));
+    SPX_TRY(spx_image_check_size(header->width, header->height, problem));
+    size_t image_bytes = count_image_bytes(file);
+    if (image_bytes == 0) {
+        return refuse(SPNG_EOF, problem);
+    }
+    uint64_t pixel_bits = (uint64_t)header->bit_depth * channel_count(header);
+    if (pixel_bits * header->width * header->height / 8 / MAX_INFLATION > image_bytes) {
+        return SPX_FAIL(problem, INVALID_IMAGE,
+                        "The PNG is cut short: %zu bytes cannot hold %u x %u pixels. Send the "
+                        "whole file.",
+                        image_bytes, header->width, header->height);
+    }
+    return SPX_OK;
+}
+
+/* `pixels` has room for a row of 16-bit RGBA. Returns libspng's error. */
+static int read_rows(spng_ctx *png, bool interlaced, uint16_t *pixels, spx_image *out) {
+    static const uint8_t adam7_first[] = {0, 4, 0, 2, 0, 1, 0};
+    static const uint8_t adam7_step[] = {8, 8, 4, 4, 2, 2, 1};
+    int error = spng_decode_image(png, NULL, 0, SPNG_FMT_RGBA16, SPNG_DECODE_PROGRESSIVE);
+    while (!error) {
+        struct spng_row_info row;
+        error = spng_get_row_info(png, &row);
+        if (error) {
+            return error;
+        }
+        error = spng_decode_scanline(png, pixels, (size_t)out->width * RGBA * sizeof *pixels);
+        float *samples = out->samples + (size_t)row.row_num * out->width;
+        size_t step = interlaced ? adam7_step[row.pass] : 1;
+        for (size_t x = interlaced ? adam7_first[row.pass] : 0, i = 0; x < out->width; x += step) {
+            samples[x] = pixels[RGBA * i++];
+        }
+    }
+    /* The last of the image's checksums is compared only on the way to the end of the file. */
+    return error == SPNG_EOI ? spng_decode_chunks(png) : error;
+}
+
+static spx_err read_image(spng_ctx *png, const spx_image_file *file, spx_image *out,
+                          spx_problem *problem) {
+    struct spng_ihdr header = {0};
+    SPX_TRY(read_header(png, file, &header, problem));
+    SPX_TRY(spx_image_allocate(file, header.width, header.height, out, problem));
+    uint16_t *pixels = spx_alloc(header.width, RGBA * sizeof *pixels);
+    int error = pixels ? read_rows(png, header.interlace_method, pixels, out) : SPNG_EMEM;
+    spx_free(pixels);
+    return check(error, problem);
+}
+
+spx_err spx_png_decode(const spx_image_file *file, spx_image *out, spx_problem *problem) {
+    spng_ctx *png = spng_ctx_new(0);
+    spx_err err = png ? read_image(png, file, out, problem) : spx_no_memory(problem);
+    spng_ctx_free(png);
+    return err;
+}
+
+static int append(spng_ctx *png, void *user, void *data, size_t size) {
+    (void)png;
+    spx_buffer *out = user;
+    spx_buffer_add(out, data, size);
+    return out->failed ? SPNG_IO_ERROR : 0;
+}
+
+/* An encoder that awaits its rows. With a valid header, only lack of memory makes it fail. */
+static spng_ctx *start_writing(struct spng_ihdr header, spx_buffer *out) {
+    spng_ctx *png = spng_ctx_new(SPNG_CTX_ENCODER);
+    if (!png || spng_set_png_stream(png, append, out) || spng_set_ihdr(png, &header) ||
+        spng_set_option(png, SPNG_IMG_COMPRESSION_LEVEL, COMPRESSION_LEVEL) ||
+        spng_encode_image(png, NULL, 0, SPNG_FMT_PNG,
+                          SPNG_ENCODE_PROGRESSIVE | SPNG_ENCODE_FINALIZE)) {
+        spng_ctx_free(png);
+        return NULL;
+    }
+    return png;
+}
+
+static spx_err write_row(spng_ctx *png, const void *row, size_t size, spx_problem *problem) {
+    int error = spng_encode_row(png, row, size);
+    return !error || error == SPNG_EOI ? SPX_OK : spx_no_memory(problem);
+}
+
+static spx_err write_samples(spng_ctx *png, const spx_image_source *source, uint16_t *pixels,
+                             spx_problem *problem) {
+    for (uint32_t y = 0; y < source->def.height; y++) {
+        SPX_TRY(spx_image_fetch_row(source, y, problem));
+        for (uint32_t x = 0; x < source->def.width; x++) {
+            pixels[x] = spx_image_ranged_sample(source->row[x]);
+        }
+        SPX_TRY(write_row(png, pixels, source->def.width * sizeof *pixels, problem));
+    }
+    return SPX_OK;
+}
+
+spx_err spx_png_encode(const spx_image_source *source, spx_buffer *out, spx_problem *problem) {
+    struct spng_ihdr header = {.width = source->def.width,
+                               .height = source->def.height,
+                               .bit_depth = 16,
+                               .color_type = SPNG_COLOR_TYPE_GRAYSCALE};
+    spng_ctx *png = start_writing(header, out);
+    uint16_t *pixels = spx_alloc(header.width, sizeof *pixels);
+    spx_err err =
+        png && pixels ? write_samples(png, source, pixels, problem) : spx_no_memory(problem);
+    spx_free(pixels);
+    spng_ctx_free(png);
+    return err;
+}
+
+spx_err spx_png_encode_rgb(const uint8_t *rgb, uint32_t width, uint32_t height, spx_buffer *out,
+                           spx_problem *problem) {
+    SPX_TRY(spx_image_check_size(width, height, problem));
+    struct spng_ihdr header = {
+        .width = width, .height = height, .bit_depth = 8, .color_type = SPNG_COLOR_TYPE_TRUECOLOR};
+    spng_ctx *png = start_writing(header, out);
+    spx_err err = png ? SPX_OK : spx_no_memory(problem);
+    size_t row_bytes = (size_t)width * 3;
+    for (uint32_t y = 0; y < height && !err; y++) {
+        err = write_row(png, rgb + y * row_bytes, row_bytes, problem);
+    }
+    spng_ctx_free(png);
+    return err;
+}

@@ -1,0 +1,14 @@
+/* Pictures for people to look at. Heightmaps and masks go through formats/image.h. */
+#ifndef SPX_FORMATS_PNG_H
+#define SPX_FORMATS_PNG_H
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Appends a PNG to `out`. `rgb` has three bytes a pixel, in rows from the top, with no padding. */
+spx_err spx_png_encode_rgb(const uint8_t *rgb, uint32_t width, uint32_t height, spx_buffer *out,
+                           spx_problem *problem);
+
+#endif
