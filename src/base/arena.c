@@ -36,7 +36,7 @@ void *spx_arena_alloc(spx_arena *arena, size_t count, size_t item_size) {
 }
 
 void *spx_arena_copy(spx_arena *arena, const void *data, size_t size) {
-    void *copy = spx_arena_alloc(arena, size + 1, 1);
+    void *copy = size < SIZE_MAX ? spx_arena_alloc(arena, size + 1, 1) : NULL;
     return copy && size ? memcpy(copy, data, size) : copy;
 }
 

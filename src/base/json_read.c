@@ -256,7 +256,9 @@ double spx_json_positive(spx_json at, double max, double fallback) {
 }
 
 int64_t spx_json_integer(spx_json at, int64_t min, int64_t max, int64_t fallback) {
-    double value = spx_json_number(at, (double)min, (double)max, 0);
+    /* From 2^53 on, a double may not be the integer that was written. */
+    const double exact = 0x1p53 - 1;
+    double value = spx_json_number(at, fmax((double)min, -exact), fmin((double)max, exact), 0);
     if (value != floor(value)) {
         spx_json_fail(at, SPX_ERR_INVALID_VALUE, "%s is %.12g. Give a whole number.",
                       label_of(at).text, value);

@@ -43,8 +43,13 @@ static void start_value(spx_buffer *out, const char *key) {
 }
 
 void spx_put_raw(spx_buffer *out, const char *key, const char *json) {
+    /* Space after a value would hide that a comma is due. */
+    size_t length = strlen(json);
+    while (length && strchr(" \t\r\n", json[length - 1])) {
+        length--;
+    }
     start_value(out, key);
-    spx_buffer_add_text(out, json);
+    spx_buffer_add(out, json, length);
 }
 
 void spx_put_object(spx_buffer *out, const char *key) {

@@ -127,6 +127,10 @@ spx_hint spx_words_hint(const char *words, const char *wrong) {
     spx_hint hint = spx_guess_hint(&guess);
     for (const char *word = words; *word; word = next_word(word)) {
         size_t used = strlen(hint.text);
+        if (used + strcspn(word, " ") + sizeof ",  and more." > sizeof hint.text) {
+            snprintf(hint.text + used, sizeof hint.text - used, " and more.");
+            break;
+        }
         snprintf(hint.text + used, sizeof hint.text - used, "%s %s%s",
                  word == words ? " Known:" : ",", spx_words_at(word, 0).text,
                  *next_word(word) ? "" : ".");

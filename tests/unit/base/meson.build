@@ -1,1 +1,10 @@
-unit_suites += {'base': [files('test_exact.c'), []]}
+base_tests = files(
+  'test_arena.c',
+  'test_buffer.c',
+  'test_exact.c',
+  'test_json_read.c',
+  'test_json_syntax.c',
+  'test_json_write.c',
+  'test_text.c',
+)
+unit_suites += {'base': [base_tests, []]}
