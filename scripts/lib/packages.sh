@@ -1,0 +1,146 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034,SC2154 # the lists are for the scripts, and root is from common.sh
+# Finds what is missing, and installs it on Debian and Ubuntu.
+#
+# A need is "PACKAGES KIND NAME". PACKAGES is the Debian package, or several between bars of which
+# apt's first is taken. KIND and NAME say how to find it when it was installed in another way.
+
+build_needs=(
+    'gcc command cc'
+    'libc6-dev header stdio.h'
+    'meson command meson'
+    'ninja-build command ninja'
+    'pkgconf command pkg-config'
+    'libcglm-dev library cglm'
+    'libcjson-dev library libcjson'
+    'libllhttp-dev|node-llhttp library libllhttp'
+    'libspng-dev library spng'
+    'libsqlite3-dev library sqlite3'
+    'libuv1-dev library libuv'
+    'libxxhash-dev library libxxhash'
+    'libzstd-dev library libzstd'
+    'zlib1g-dev library zlib'
+    'libopenexr-dev optional OpenEXR'
+)
+unit_test_needs=('check library check')
+node_needs=('nodejs node 18' 'npm command npm')
+api_test_needs=("${node_needs[@]}" 'curl command curl' 'git command git')
+lint_needs=(
+    "${node_needs[@]}"
+    'clang-format command clang-format'
+    'clang-tidy command clang-tidy'
+    'git command git'
+    'shellcheck command shellcheck'
+)
+
+uses_apt() {
+    has_command apt-get && has_command dpkg-query
+}
+
+dpkg_has() {
+    local package
+    for package in ${1//|/ }; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package") == installed* ]]; then
+            return 0
+        fi
+    done
+    return 1
+}
+
+is_met() {
+    local packages kind name
+    read -r packages kind name <<<"$1"
+    case $kind in
+    command) has_command "$name" ;;
+    node) has_command node && (($(node -p 'parseInt(process.versions.node)') >= name)) ;;
+    header) dpkg_has "$packages" || "${CC:-cc}" -E -x c - <<<"#include <$name>" ;;
+    library | optional) pkg-config --exists "$name" || dpkg_has "$packages" ;;
+    esac &>/dev/null
+}
+
+list_needs() {
+    local need packages kind name
+    for need; do
+        read -r packages kind name <<<"$need"
+        case $kind in
+        node) name="Node.js $name or later" ;;
+        optional) name="$name, optional" ;;
+        esac
+        say "$(printf '  %-30s %s' "${packages//|/ or }" "($name)")"
+    done
+}
+
+# Stops unless every one of these needs is met or optional.
+insist_on() {
+    local advice=$1 need missing=()
+    shift
+    for need; do
+        if [[ $need != *' optional '* ]] && ! is_met "$need"; then
+            missing+=("$need")
+        fi
+    done
+    if ((${#missing[@]})); then
+        say 'These are missing, by their names in Debian:'
+        list_needs "${missing[@]}"
+        die "$advice"
+    fi
+}
+
+# Prints the first of the packages that apt can install, if any.
+apt_choice() {
+    local package
+    for package in ${1//|/ }; do
+        if [[ $(LC_ALL=C apt-cache policy "$package") == *'Candidate: '[0-9]* ]]; then
+            echo "$package"
+            return
+        fi
+    done
+}
+
+apt_install() {
+    local as_root=(env DEBIAN_FRONTEND=noninteractive) need packages=()
+    ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+    local apt=("${as_root[@]}" apt-get -q -o DPkg::Lock::Timeout=300)
+    # One broken source fails the update, and need not stop the install.
+    "${apt[@]}" update || say 'apt-get update failed. Going on with the lists that apt has.'
+    for need; do
+        mapfile -t -O "${#packages[@]}" packages < <(apt_choice "${need%% *}")
+    done
+    if ((${#packages[@]})); then
+        "${apt[@]}" install -y --no-install-recommends "${packages[@]}" ||
+            say 'apt-get install failed.'
+    fi
+    hash -r
+} >&2 </dev/null
+
+# Needs no root and no network when nothing is missing.
+install_needs() {
+    local need missing=()
+    for need; do
+        if [[ ${missing[*]-} != *"$need"* ]] && ! is_met "$need"; then
+            missing+=("$need")
+        fi
+    done
+    if ((${#missing[@]} == 0)); then
+        return
+    elif ! uses_apt; then
+        insist_on "Install them with this system's package manager, then run this again." "${missing[@]}"
+    elif ((EUID != 0)) && ! has_command sudo; then
+        insist_on 'Installing them needs root or sudo. Run this again as root.' "${missing[@]}"
+    else
+        say 'Installing these packages with apt-get:'
+        list_needs "${missing[@]}"
+        apt_install "${missing[@]}"
+        insist_on 'apt could not supply them. Install them another way, then run this again.' \
+            "${missing[@]}"
+    fi
+}
+
+install_node_modules() {
+    local installed=$root/node_modules/.installed-lock.json
+    if ! cmp -s "$root/package-lock.json" "$installed"; then
+        say 'Installing the npm packages of package-lock.json into node_modules.'
+        (cd "$root" && npm ci --include=dev --no-audit --no-fund) >&2
+        cp "$root/package-lock.json" "$installed"
+    fi
+}
