@@ -54,7 +54,9 @@ static bool is_text(const spx_image_file *file, size_t start, size_t stride) {
         if (!length || (byte < ' ' && !isspace(byte))) {
             return false;
         }
-        has_break |= (byte == '\n' && before >= ' ') || (byte <= '"' && before >= 'A');
+        if (byte <= '"' && before >= (byte == '\n' ? ' ' : 'A')) {
+            has_break = true;
+        }
         before = byte;
     }
     return has_break;
