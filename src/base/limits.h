@@ -18,6 +18,9 @@
     X(REACH_M, "reach", 192)                                       \
     X(OBJECTS, "objects", 1000000)                                 \
     X(POINTS, "points", 10000)                                     \
+    X(BRUSH_RADIUS_M, "brush_radius", 4096)                        \
+    X(OPERATIONS, "operations", 10000)                             \
+    X(UNDO_DEPTH, "undo_depth", 10000)                             \
     X(PAINT_CELLS, "paint_cells", 1 << 28)                         \
     X(TERRAIN_SHEETS, "terrain_sheets", 256)                       \
     X(JSON_BYTES, "json_bytes", 16 << 20)                          \

@@ -1,0 +1,190 @@
+#include "field/brush.h"
+
+#include <string.h>
+
+enum { PATCH_BITS = 3 }; /* cells are asked one by one in squares of 8 x 8 */
+#define HARD_EDGE_M 1e-9
+
+static void read_stroke(spx_json json, spx_brush *out) {
+    spx_json_object(json, "points radius id");
+    double radius_m = spx_json_positive(spx_json_need(&json, "radius"), SPX_MAX_BRUSH_RADIUS_M, 1);
+    out->stroke_id = spx_json_string(spx_json_at(&json, "id"), SPX_STROKE_ID_BYTES, NULL);
+    out->soft_edge_m = radius_m / 2;
+    out->blur_m = radius_m / 4;
+    spx_shape_read_stroke(spx_json_need(&json, "points"), radius_m, &out->shape);
+}
+
+static void read_fill(spx_json json, spx_rect scene_rect, spx_brush *out) {
+    spx_json_object(json, SPX_SHAPE_FIELDS);
+    int index;
+    spx_json member = spx_json_one_of(&json, SPX_SHAPE_FIELDS, false, &index);
+    out->blur_m = 2;
+    if (index < 0) {
+        spx_shape_of_rect(scene_rect, &out->shape, json.problem);
+    } else {
+        spx_shape_read(member, &out->shape);
+    }
+}
+
+spx_err spx_brush_read(spx_json json, spx_rect scene_rect, spx_brush *out) {
+    *out = (spx_brush){0};
+    spx_json_object(json, "layer stroke fill mode value strength soft_edge blur pattern");
+    out->layer = spx_json_name(spx_json_need(&json, "layer"));
+    int index;
+    spx_json area = spx_json_one_of(&json, "stroke fill", true, &index);
+    SPX_TRY(spx_json_status(json));
+    if (index == 0) {
+        read_stroke(area, out);
+    } else {
+        read_fill(area, scene_rect, out);
+    }
+    out->mode = (spx_paint_mode)spx_json_choice(spx_json_at(&json, "mode"), SPX_PAINT_MODES, 0);
+    out->value = spx_json_number(spx_json_at(&json, "value"), 0, 1, 1);
+    out->strength = spx_json_number(spx_json_at(&json, "strength"), 0, 1, 1);
+    out->soft_edge_m =
+        spx_json_number(spx_json_at(&json, "soft_edge"), 0, SPX_MAX_SCENE_SIDE_M, out->soft_edge_m);
+    out->blur_m = spx_json_positive(spx_json_at(&json, "blur"), SPX_MAX_RADIUS_M, out->blur_m);
+    return spx_pattern_read(spx_json_at(&json, "pattern"), &out->pattern);
+}
+
+void spx_brush_free(spx_brush *brush) {
+    spx_shape_free(&brush->shape);
+}
+
+spx_digest spx_brush_settings(const spx_brush *brush) {
+    spx_digest digest = {0};
+    spx_digest_add_text(&digest, brush->layer.text);
+    spx_digest_add_integer(&digest, brush->mode);
+    spx_digest_add_number(&digest, brush->value);
+    spx_digest_add_number(&digest, brush->mode == SPX_PAINT_SMOOTH ? brush->blur_m : 0);
+    spx_pattern_digest(&brush->pattern, &digest);
+    return digest;
+}
+
+/* A descent through ever smaller squares of cells, which leaves out those that the shape misses. */
+typedef struct sweep {
+    const spx_brush *brush;
+    double cell_m;
+    spx_box cells;
+    spx_problem *problem;
+
+    spx_brush_visitor visit; /* NULL when only counting */
+    void *user;
+    size_t count, enough;
+
+    spx_box tile, covered;
+    uint16_t coverage[SPX_TILE_CELLS];
+} sweep;
+
+static uint16_t coverage_at_depth(const spx_brush *brush, double depth_m) {
+    if (depth_m <= 0) {
+        return 0;
+    }
+    double t = depth_m < brush->soft_edge_m ? depth_m / brush->soft_edge_m : 1;
+    /* Rounding a little off the half keeps round inputs away from ties. */
+    return (uint16_t)(t * t * (3 - 2 * t) * brush->strength * SPX_FULL + 0.5001);
+}
+
+static void cover_cells(sweep *s, const spx_outline *outline, spx_box cells) {
+    uint16_t even = coverage_at_depth(s->brush, outline->even_m);
+    for (int32_t z = cells.z0; z < cells.z1; z++) {
+        uint16_t *row = &s->coverage[spx_box_index(s->tile, cells.x0, z)];
+        if (outline->is_even) {
+            for (int32_t i = 0; i < cells.x1 - cells.x0; i++) {
+                row[i] = even;
+            }
+            continue;
+        }
+        for (int32_t x = cells.x0; x < cells.x1; x++, row++) {
+            spx_point centre = {(x + 0.5) * s->cell_m, (z + 0.5) * s->cell_m};
+            *row = coverage_at_depth(s->brush, spx_outline_depth(outline, centre));
+            if (*row) {
+                s->covered = spx_box_join(s->covered, (spx_box){x, z, x + 1, z + 1});
+            }
+        }
+    }
+    if (outline->is_even && even) {
+        s->covered = spx_box_join(s->covered, cells);
+    }
+}
+
+static spx_err descend(sweep *s, const spx_outline *wide, int32_t x, int32_t z, int bits);
+
+static spx_err descend_into_quarters(sweep *s, const spx_outline *outline, int32_t x, int32_t z,
+                                     int bits) {
+    for (int quarter = 0; quarter < 4; quarter++) {
+        SPX_TRY(descend(s, outline, 2 * x + quarter % 2, 2 * z + quarter / 2, bits - 1));
+    }
+    return SPX_OK;
+}
+
+static spx_err cover_square(sweep *s, const spx_outline *outline, int32_t x, int32_t z, int bits) {
+    spx_box square = spx_box_of_square(x, z, bits), cells = spx_box_clip(square, s->cells);
+    if (!s->visit && (outline->is_even || bits == SPX_TILE_BITS)) {
+        s->count += spx_box_area(cells);
+        return SPX_OK;
+    }
+    if (bits == SPX_TILE_BITS) {
+        s->tile = square;
+        s->covered = (spx_box){0};
+        memset(s->coverage, 0, sizeof s->coverage);
+    }
+    if (bits <= SPX_TILE_BITS && (outline->is_even || bits == PATCH_BITS)) {
+        cover_cells(s, outline, cells);
+    } else {
+        SPX_TRY(descend_into_quarters(s, outline, x, z, bits));
+    }
+    bool is_covered_tile = bits == SPX_TILE_BITS && !spx_box_is_empty(s->covered);
+    return is_covered_tile ? s->visit(s->user, x, z, s->covered, s->coverage) : SPX_OK;
+}
+
+static spx_err descend(sweep *s, const spx_outline *wide, int32_t x, int32_t z, int bits) {
+    spx_box cells = spx_box_clip(spx_box_of_square(x, z, bits), s->cells);
+    if (spx_box_is_empty(cells) || s->count > s->enough) {
+        return SPX_OK;
+    }
+    spx_arena arena = {0};
+    spx_outline outline;
+    spx_err err = SPX_OK;
+    if (!spx_outline_narrow(wide, spx_box_rect(cells, s->cell_m), &arena, &outline)) {
+        err = spx_no_memory(s->problem);
+    } else if (!outline.is_even || outline.even_m > 0) {
+        err = cover_square(s, &outline, x, z, bits);
+    }
+    spx_arena_free(&arena);
+    return err;
+}
+
+static spx_err run(sweep *s) {
+    const spx_shape *shape = &s->brush->shape;
+    s->cells = spx_box_clip(s->cells, spx_box_grow(spx_rect_squares(shape->bounds, s->cell_m), 1));
+    if (spx_box_is_empty(s->cells)) {
+        return SPX_OK;
+    }
+    int bits = SPX_TILE_BITS;
+    while (spx_box_area(spx_box_coarsen(s->cells, bits)) > 4) {
+        bits++;
+    }
+    spx_outline outline = spx_outline_of(shape, -HARD_EDGE_M, s->brush->soft_edge_m + HARD_EDGE_M);
+    spx_box squares = spx_box_coarsen(s->cells, bits);
+    for (int32_t z = squares.z0; z < squares.z1; z++) {
+        for (int32_t x = squares.x0; x < squares.x1; x++) {
+            SPX_TRY(descend(s, &outline, x, z, bits));
+        }
+    }
+    return SPX_OK;
+}
+
+spx_err spx_brush_cover(const spx_brush *brush, double cell_m, spx_box cells,
+                        spx_brush_visitor visit, void *user, spx_problem *problem) {
+    sweep s = {brush, cell_m, cells, problem, .visit = visit, .user = user};
+    return run(&s);
+}
+
+spx_err spx_brush_count(const spx_brush *brush, double cell_m, spx_box cells, size_t enough,
+                        size_t *out, spx_problem *problem) {
+    sweep s = {brush, cell_m, cells, problem, .enough = enough};
+    SPX_TRY(run(&s));
+    *out = s.count;
+    return SPX_OK;
+}
