@@ -1,0 +1,41 @@
+blue_noise_table = custom_target(
+  output: 'blue_noise_table.c',
+  command: executable(
+    'blue-noise-make',
+    'blue_noise_make.c',
+    native: true,
+    override_options: ['b_sanitize=none'],
+    kwargs: lib_settings,
+  ),
+  capture: true,
+)
+
+flora_lib = static_library(
+  'flora',
+  'biome.c',
+  'calibrate.c',
+  'camera.c',
+  'cards.c',
+  'clearings.c',
+  'compete.c',
+  'cover.c',
+  'crop.c',
+  'discs.c',
+  'earth.c',
+  'gather.c',
+  'halo.c',
+  'harvest.c',
+  'land.c',
+  'niche.c',
+  'object.c',
+  'object_set.c',
+  'patches.c',
+  'plan.c',
+  'plot.c',
+  'sow.c',
+  'species.c',
+  blue_noise_table,
+  dependencies: [field_dep, wire_dep, dependency('cglm')],
+  kwargs: lib_settings,
+)
+flora_dep = declare_dependency(link_with: flora_lib, dependencies: [field_dep, wire_dep])

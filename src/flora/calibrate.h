@@ -1,0 +1,18 @@
+/* Finding how many seeds make `per_hectare` stand, by growing trial plots of the biome.
+ * It is deterministic. A stratum's curves depend on no later stratum, no look, and no order. */
+#ifndef SPX_FLORA_CALIBRATE_H
+#define SPX_FLORA_CALIBRATE_H
+
+#include "base/buffer.h"
+#include "flora/biome.h"
+#include "flora/curve.h"
+
+/* Takes some tenths of a second, so keep the result: it is the same for equal biome digests. */
+spx_err spx_calibrate(const spx_biome *biome, const spx_calibration **out, spx_problem *problem);
+
+/* Writes a string into an open JSON array for each count that cannot fit and each unknown form.
+ * `prefix` goes before a species' id. */
+void spx_calibration_warn(const spx_biome *biome, const spx_calibration *calibration,
+                          const char *prefix, spx_buffer *out);
+
+#endif

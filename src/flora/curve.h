@@ -1,0 +1,37 @@
+/* How many seeds a species needs at each painted density, for the number asked to be standing
+ * after patches, roots, soil and competition have taken their share. */
+#ifndef SPX_FLORA_CURVE_H
+#define SPX_FLORA_CURVE_H
+
+#include "base/memory.h"
+
+enum { SPX_KNOT_COUNT = 6 };
+
+/* Closer together near 1, where a crowded stand's curve bends. */
+static const float SPX_KNOTS[SPX_KNOT_COUNT] = {0, 0.2f, 0.45f, 0.7f, 0.87f, 1};
+
+typedef struct spx_curve {
+    float asked_per_m2;          /* at density 1 */
+    float yield[SPX_KNOT_COUNT]; /* plants asked for a seed, at each knot; straight between */
+    float standing_per_m2;       /* at density 1; less than was asked if that cannot fit */
+} spx_curve;
+
+/* Seeds a square metre. Never falls as density rises; 0 < density <= 1. */
+static inline float spx_curve_seeds(const spx_curve *curve, float density) {
+    int knot = 1;
+    while (knot < SPX_KNOT_COUNT - 1 && density > SPX_KNOTS[knot]) {
+        knot++;
+    }
+    float t = (density - SPX_KNOTS[knot - 1]) / (SPX_KNOTS[knot] - SPX_KNOTS[knot - 1]);
+    return density * curve->asked_per_m2 /
+           (curve->yield[knot - 1] * (1 - t) + curve->yield[knot] * t);
+}
+
+/* A curve for each species of a biome, in its order, leaving out those kept. Immutable. */
+typedef struct spx_calibration {
+    spx_shared shared;
+    size_t count;
+    spx_curve curves[];
+} spx_calibration;
+
+#endif

@@ -1,0 +1,79 @@
+#include "flora/gather.h"
+
+#include "flora/sow.h"
+
+static bool may_lie_at(const spx_plot *plot, const spx_sprout *parent, int32_t x, int32_t z,
+                       float chance) {
+    if (!spx_box_has(plot->sown[SPX_DEBRIS], x, z)) {
+        return false;
+    }
+    /* Unpainted ground stays bare, except around what was placed on it by hand. */
+    const spx_cover *cover = &plot->covers[plot->plan->kinds[parent->kind].layer];
+    if (!(parent->flags & SPX_SPROUT_TENDED) && spx_cover_at(cover, x, z) == 0) {
+        return false;
+    }
+    for (const spx_disc *disc = NULL; (disc = spx_discs_over(&plot->footprints, x, z, disc));) {
+        if (disc->x != parent->x || disc->z != parent->z || disc->kind != parent->kind) {
+            return false;
+        }
+    }
+    const spx_object *object;
+    const spx_clearing *clearings = spx_clearings_near(&plot->clearings, x, z);
+    return !clearings || chance < spx_clearing_weight(clearings, SPX_DEBRIS, x, z, &object);
+}
+
+static bool lay(spx_plot *plot, const spx_sprout *parent, size_t gather_index) {
+    const spx_kind *parent_kind = &plot->plan->kinds[parent->kind];
+    const spx_gather *gather = &parent_kind->species->gathers[gather_index];
+    uint16_t kind_index = parent_kind->gathers[gather_index];
+    const spx_kind *kind = &plot->plan->kinds[kind_index];
+    int32_t radius = spx_floor(gather->radius_m * SPX_LATTICE);
+    if (!spx_box_has(spx_box_grow(plot->sown[SPX_DEBRIS], radius), parent->x, parent->z)) {
+        return true;
+    }
+    uint64_t state =
+        spx_hash_with(spx_instance_bits(parent_kind, parent->x, parent->z), kind->seed);
+    state = spx_hash_with(state, gather_index);
+    uint64_t choices = (uint64_t)gather->count_max - (uint64_t)gather->count_min + 1;
+    for (int count = gather->count_min + (int)((state >> 32) * choices >> 32); count > 0; count--) {
+        int32_t dx, dz;
+        spx_random_offset(&state, radius, &dx, &dz);
+        uint64_t bits = spx_hash_mix(~state);
+        if (!may_lie_at(plot, parent, parent->x + dx, parent->z + dz, spx_hash_fraction(bits))) {
+            continue;
+        }
+        float range = (float)(kind->scale_max - kind->scale_min);
+        uint16_t scale =
+            (uint16_t)(kind->scale_min + (uint32_t)(range * spx_hash_fraction(bits >> 16)));
+        spx_sprout piece = {
+            .x = parent->x + dx,
+            .z = parent->z + dz,
+            .radius = spx_scaled_units(kind->species->spacing_m / 2, scale),
+            .luck = (uint32_t)(bits >> 32),
+            .kind = kind_index,
+            .scale = scale,
+            .vigour = (uint8_t)(96 + (bits >> 57)),
+            .cohort = SPX_ELDER,
+            .flags = parent->flags & SPX_SPROUT_TENDED,
+        };
+        if (!SPX_PUSH(&plot->sprouts[SPX_DEBRIS], piece)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+spx_err spx_gather_around(spx_plot *plot, spx_stratum stratum, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
+        spx_sprout parent = plot->sprouts[stratum].items[i]; /* a copy: debris may move the array */
+        if (parent.probe || (parent.flags & SPX_SPROUT_REMOVED)) {
+            continue;
+        }
+        for (size_t k = 0; k < plot->plan->kinds[parent.kind].species->gather_count; k++) {
+            if (!lay(plot, &parent, k)) {
+                return spx_no_memory(plot->problem);
+            }
+        }
+    }
+    return SPX_OK;
+}
