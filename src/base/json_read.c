@@ -177,6 +177,12 @@ spx_json spx_json_need(const spx_json *object, const char *key) {
     return member;
 }
 
+void spx_json_remove(spx_json object, const char *key) {
+    if (cJSON_IsObject(object.node)) {
+        cJSON_DeleteItemFromObjectCaseSensitive(object.node, key);
+    }
+}
+
 spx_json spx_json_one_of(const spx_json *object, const char *keys, bool required, int *out_index) {
     spx_json found = {.parent = object, .problem = object->problem};
     *out_index = -1;

@@ -57,6 +57,9 @@ bool spx_json_object(spx_json at, const char *fields);
 spx_json spx_json_at(const spx_json *object, const char *key);
 spx_json spx_json_need(const spx_json *object, const char *key);
 
+/* Takes a member out of the document, once it has been read. */
+void spx_json_remove(spx_json object, const char *key);
+
 /* The one member among the words of `keys`, with its place in them. Fails if there are two; with
  * none it fails only if `required`, and *out_index is -1. */
 spx_json spx_json_one_of(const spx_json *object, const char *keys, bool required, int *out_index);

@@ -25,7 +25,8 @@ float spx_noise(uint64_t seed, double x, double z) {
     static const struct {
         double cos, sin, shift;
         float weight;
-    } octaves[] = {{0.62, 0.33, 0.37, 9.95f}, {0.55, 1.29, 0.71, 5.44f}, {-0.83, 2.78, 0.13, 2.55f}};
+    } octaves[] = {
+        {0.62, 0.33, 0.37, 9.95f}, {0.55, 1.29, 0.71, 5.44f}, {-0.83, 2.78, 0.13, 2.55f}};
     float sum = 0;
     for (int k = 0; k < 3; k++) {
         double c = octaves[k].cos, s = octaves[k].sin, shift = octaves[k].shift;

@@ -88,6 +88,9 @@ typedef struct span {
 static inline span span_at(double at, double start, double end, int32_t samples) {
     double per_m = (samples - 1) / (end - start);
     double place = spx_clamp((at - start) * per_m, 0, samples - 1);
+    if (place - (int32_t)place < 1e-9) { /* a sample, but for rounding */
+        place = (int32_t)place;
+    }
     int32_t after = SPX_MIN((int32_t)place + 1, samples - 1), before = SPX_MAX(after - 1, 0);
     return (span){before, after, (float)(place - before),
                   at < start || at > end ? 0 : (float)per_m};

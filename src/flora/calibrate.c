@@ -13,10 +13,11 @@ enum {
     MAX_ROUNDS = 12,
 };
 
-#define MAX_BOOST 8.0           /* sprouts for each plant asked; past this a count cannot fit */
-#define LEAST_SUITABILITY 0.025 /* the fewest seeds that sprout, before we stop making up for it \
-                                 */
-#define CLOSEST_PACKING 0.35    /* the share of ground that two cohorts of equal discs can fill */
+#define MAX_BOOST 8.0 /* sprouts for each plant asked; past this a count cannot fit */
+#define LEAST_SUITABILITY                                                                     \
+    0.025                    /* the fewest seeds that sprout, before we stop making up for it \
+                              */
+#define CLOSEST_PACKING 0.35 /* the share of ground that two cohorts of equal discs can fill */
 #define FITS_WITHIN 0.93
 
 /* The search for one species' seed rate at one knot. Rates are for a square metre. */
@@ -185,7 +186,8 @@ static void start_knot(trial *t, int knot, double density) {
         double room = most_sprouts(kind->species, wanted) / MAX_BOOST;
         double seeds = knot == SPX_KNOT_COUNT - 1 ? room : wanted / kind->curve.yield[knot];
         seeds = knot == 0 ? wanted : seeds;
-        *s = (search){s->kind, wanted, seeds, .multiple = (float)(probes / (room * t->area_m2))};
+        double sample = kind->species->clump_count > 1 ? 3 * probes : probes; /* kin share fates */
+        *s = (search){s->kind, wanted, seeds, .multiple = (float)(sample / (room * t->area_m2))};
     }
 }
 

@@ -1,0 +1,14 @@
+scene_lib = static_library(
+  'scene',
+  'edit.c',
+  'import.c',
+  'layers.c',
+  'objects.c',
+  'paint.c',
+  'scene.c',
+  'settings.c',
+  'settle.c',
+  dependencies: flora_dep,
+  kwargs: lib_settings,
+)
+scene_dep = declare_dependency(link_with: scene_lib, dependencies: flora_dep)

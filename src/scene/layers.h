@@ -1,0 +1,34 @@
+/* The edits that change layers and their biomes. */
+#ifndef SPX_SCENE_LAYERS_H
+#define SPX_SCENE_LAYERS_H
+
+#include "scene/edit.h"
+
+/* A layer's fact. */
+typedef struct spx_layer_def {
+    spx_set set;
+    spx_name link; /* empty if none */
+    spx_name replaces[SPX_MAX_LAYERS];
+    size_t replaces_count;
+} spx_layer_def;
+
+spx_err spx_layer_def_parse(const char *json, spx_layer_def *out, spx_problem *problem);
+
+/* Adds or changes a layer: `kind`, `biome` or `link`, and `replaces`. */
+spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body);
+
+/* With its paint. */
+spx_err spx_edit_delete_layer(spx_edit *edit, const char *name);
+
+/* Gives a layer a copy of the library's biome that `name` holds. Species of its old biome that
+ * objects name are kept. */
+spx_err spx_edit_biome(spx_edit *edit, const char *layer, spx_json name);
+
+/* The edit of a regeneration: these fields of its body. */
+#define SPX_RENEWAL_FIELDS "update_biomes biomes seed generator"
+spx_err spx_edit_renew(spx_edit *edit, spx_json body);
+
+/* The layer's index, or -1 and SPX_ERR_NOT_FOUND, for a layer named in a URL. */
+int spx_scene_need_layer(const spx_scene *scene, const char *name, spx_problem *problem);
+
+#endif

@@ -1,0 +1,190 @@
+#include "scene/paint.h"
+
+enum { MAX_BLUR_CELLS = SPX_TILE_SIDE, MAX_AROUND = SPX_TILE_SIDE + 2 * MAX_BLUR_CELLS };
+
+spx_err spx_edit_paint_tile(spx_edit *edit, const spx_layer *layer, spx_paint_mode mode, int32_t x,
+                            int32_t z, spx_tile_key coverage, spx_tile_key target, spx_box cells) {
+    spx_tile_effect value = {SPX_BLEND_TOWARDS, coverage, target};
+    spx_tile_effect weight = {SPX_BLEND_TOWARDS, coverage, spx_tile_constant(SPX_FULL)};
+    if (mode == SPX_PAINT_ADD) {
+        value.blend = SPX_BLEND_ADD; /* on top of the link, which stays live */
+    } else if (mode == SPX_PAINT_ERASE) {
+        value.blend = SPX_BLEND_SUBTRACT;
+        weight = (spx_tile_effect){SPX_BLEND_ADD, coverage, target};
+    } else if (mode == SPX_PAINT_RESET) {
+        value.target = weight.target = spx_tile_constant(0);
+    }
+    const char *name = layer->name.text;
+    SPX_TRY(spx_edit_tile(edit, (spx_tile_id){spx_value_map(name).text, x, z}, value, cells));
+    if (layer->set != SPX_SET_GRASS || mode == SPX_PAINT_ADD) {
+        return SPX_OK;
+    }
+    return spx_edit_tile(edit, (spx_tile_id){spx_weight_map(name).text, x, z}, weight, cells);
+}
+
+/* One operation being applied. */
+typedef struct painter {
+    spx_edit *edit;
+    const spx_brush *brush;
+    int layer;
+    spx_relief relief;
+    uint16_t target[SPX_TILE_CELLS];
+
+    /* For `smooth`: the scene before this operation, and room for a tile with its margin. */
+    spx_scene *unpainted;
+    uint16_t *around;
+} painter;
+
+static void weigh_pattern(painter *p, int32_t tile_x, int32_t tile_z, double value) {
+    double cell_m = p->edit->before->land.cell_m;
+    for (int32_t i = 0; i < SPX_TILE_CELLS; i++) {
+        spx_point centre = {(tile_x * SPX_TILE_SIDE + i % SPX_TILE_SIDE + 0.5) * cell_m,
+                            (tile_z * SPX_TILE_SIDE + (i >> SPX_TILE_BITS) + 0.5) * cell_m};
+        double weight = spx_pattern_at(&p->brush->pattern, &p->relief, centre);
+        p->target[i] = (uint16_t)spx_round(weight * value * SPX_FULL);
+    }
+}
+
+/* Puts the tiles that a blur of this one reads back as they were before the operation's place. */
+static spx_err rewind_around(painter *p, const char *map, int32_t tile_x, int32_t tile_z) {
+    const spx_journal *journal = p->edit->journal;
+    for (int32_t i = 0; i < 9 && journal && p->brush->stroke_id; i++) {
+        spx_tile_id id = {map, tile_x + i % 3 - 1, tile_z + i / 3 - 1};
+        spx_tile_key then, now = spx_grid_get(spx_scene_map(p->unpainted, map), id.x, id.z).key;
+        SPX_TRY(journal->rewind(journal->user, id, now, &then));
+        SPX_TRY(spx_scene_set_tile(p->unpainted, map, id.x, id.z, then, p->edit->problem));
+    }
+    return SPX_OK;
+}
+
+static spx_err blur_tile(painter *p, int32_t tile_x, int32_t tile_z) {
+    spx_edit *edit = p->edit;
+    const spx_layer *layers = edit->before->land.plan->layers, *layer = &layers[p->layer];
+    SPX_TRY(rewind_around(p, spx_value_map(layer->name.text).text, tile_x, tile_z));
+    if (layer->link >= 0) {
+        SPX_TRY(rewind_around(p, spx_weight_map(layer->name.text).text, tile_x, tile_z));
+        SPX_TRY(
+            rewind_around(p, spx_value_map(layers[layer->link].name.text).text, tile_x, tile_z));
+    }
+    SPX_TRY(spx_scene_settle(p->unpainted, edit->nursery, edit->problem));
+
+    /* Beyond the scene its edge is repeated, so that smoothing does not thin the border. */
+    const spx_land *land = &p->unpainted->land;
+    spx_box scene = spx_scene_cells(p->unpainted);
+    int radius = spx_round(spx_clamp(p->brush->blur_m / land->cell_m, 1, MAX_BLUR_CELLS));
+    int32_t columns[MAX_AROUND], rows[MAX_AROUND], side = SPX_TILE_SIDE + 2 * radius;
+    for (int32_t i = 0; i < side; i++) {
+        columns[i] =
+            (int32_t)spx_clamp(tile_x * SPX_TILE_SIDE - radius + i, scene.x0, scene.x1 - 1);
+        rows[i] = (int32_t)spx_clamp(tile_z * SPX_TILE_SIDE - radius + i, scene.z0, scene.z1 - 1);
+    }
+    spx_probe probe = {columns, rows, (size_t)side, (size_t)side};
+    SPX_TRY(spx_land_read_painted(land, edit->tiles, p->layer, &probe, p->around, edit->problem));
+    spx_map_blur(p->around, radius, p->target);
+    return SPX_OK;
+}
+
+static spx_err paint_tile(void *user, int32_t x, int32_t z, spx_box covered,
+                          uint16_t coverage[static SPX_TILE_CELLS]) {
+    painter *p = user;
+    spx_edit *edit = p->edit;
+    const spx_brush *brush = p->brush;
+    /* A pattern shapes the value painted, or, for the modes that have none, the coverage. */
+    bool has_value = brush->mode != SPX_PAINT_SMOOTH && brush->mode != SPX_PAINT_RESET;
+    bool has_pattern = brush->pattern.kind != SPX_PATTERN_NONE;
+    if (has_pattern) {
+        weigh_pattern(p, x, z, has_value ? brush->value : 1);
+    }
+    for (int i = 0; i < SPX_TILE_CELLS && has_pattern && !has_value; i++) {
+        coverage[i] = (uint16_t)spx_scale_cell(coverage[i], p->target[i]);
+    }
+    if (brush->mode == SPX_PAINT_SMOOTH) {
+        SPX_TRY(blur_tile(p, x, z));
+    }
+    spx_tile_key coverage_key,
+        target_key = spx_tile_constant((uint32_t)spx_round(brush->value * SPX_FULL));
+    if (brush->mode == SPX_PAINT_SMOOTH || (has_pattern && has_value)) {
+        SPX_TRY(
+            spx_tile_put(edit->tiles, p->target, sizeof *p->target, &target_key, edit->problem));
+    }
+    SPX_TRY(spx_tile_put(edit->tiles, coverage, sizeof *coverage, &coverage_key, edit->problem));
+    return spx_edit_paint_tile(edit, &edit->before->land.plan->layers[p->layer], brush->mode, x, z,
+                               coverage_key, target_key, covered);
+}
+
+static spx_err apply_brush(spx_edit *edit, const spx_brush *brush) {
+    const spx_land *land = &edit->before->land;
+    if (edit->journal) {
+        SPX_TRY(edit->journal->operation(edit->journal->user, brush->stroke_id,
+                                         spx_brush_settings(brush)));
+    }
+    painter p = {edit, brush, .layer = spx_plan_layer(land->plan, brush->layer.text)};
+    spx_relief_open(&p.relief, land->terrain, edit->tiles,
+                    spx_rect_grow(land->rect, (SPX_TILE_SIDE + 1) * land->cell_m), edit->problem);
+    if (brush->mode == SPX_PAINT_SMOOTH) {
+        p.unpainted = spx_scene_draft(edit->draft);
+        p.around = spx_alloc((size_t)MAX_AROUND * MAX_AROUND, sizeof *p.around);
+    }
+    if (brush->mode == SPX_PAINT_SMOOTH && (!p.unpainted || !p.around)) {
+        spx_no_memory(edit->problem);
+    } else {
+        spx_brush_cover(brush, land->cell_m, spx_scene_cells(edit->before), paint_tile, &p,
+                        edit->problem);
+    }
+    spx_release(p.unpainted);
+    spx_free(p.around);
+    return spx_relief_close(&p.relief);
+}
+
+/* Adds the cells that the operation covers to *cells. */
+static spx_err read_operation(const spx_scene *scene, spx_json json, spx_brush *out,
+                              size_t *cells) {
+    const spx_land *land = &scene->land;
+    SPX_TRY(spx_brush_read(json, spx_box_rect(spx_scene_cells(scene), land->cell_m), out));
+    int layer = spx_plan_need_layer(land->plan, spx_json_at(&json, "layer"), out->layer.text);
+    if (layer >= 0 && out->mode == SPX_PAINT_RESET &&
+        land->plan->layers[layer].set != SPX_SET_GRASS) {
+        spx_json_fail(
+            spx_json_at(&json, "mode"), SPX_ERR_INVALID_VALUE,
+            "'reset' hands grass back to its link, and '%s' is no grass layer. Use 'erase'.",
+            out->layer.text);
+    }
+    SPX_TRY(spx_json_status(json));
+    size_t count;
+    SPX_TRY(spx_brush_count(out, land->cell_m, spx_scene_cells(scene), SPX_MAX_PAINT_CELLS, &count,
+                            json.problem));
+    *cells += count;
+    if (*cells > SPX_MAX_PAINT_CELLS) {
+        return SPX_JSON_FAIL(
+            json, LIMIT_EXCEEDED,
+            "The paint covers more than %d cells (the limit paint_cells). Paint at "
+            "most %.0f m by %.0f m in one request.",
+            SPX_MAX_PAINT_CELLS, sqrt(SPX_MAX_PAINT_CELLS) * land->cell_m,
+            sqrt(SPX_MAX_PAINT_CELLS) * land->cell_m);
+    }
+    return SPX_OK;
+}
+
+spx_err spx_edit_paint(spx_edit *edit, spx_json body) {
+    bool is_array = spx_json_is_array(body);
+    size_t count = is_array ? spx_json_array(body, 0, SPX_MAX_OPERATIONS) : 1, cells = 0;
+    spx_brush *brushes = spx_alloc(count, sizeof *brushes);
+    if (!brushes) {
+        return spx_no_memory(edit->problem);
+    }
+    if (is_array) {
+        SPX_JSON_EACH (operation, &body) {
+            read_operation(edit->before, operation, &brushes[operation.index], &cells);
+        }
+    } else {
+        read_operation(edit->before, body, brushes, &cells);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!edit->problem->code) {
+            apply_brush(edit, &brushes[i]);
+        }
+        spx_brush_free(&brushes[i]);
+    }
+    spx_free(brushes);
+    return edit->problem->code;
+}
