@@ -33,6 +33,7 @@ flora_lib = static_library(
   'patches.c',
   'plan.c',
   'plot.c',
+  'sample.c',
   'sight.c',
   'sow.c',
   'species.c',

@@ -1,4 +1,4 @@
-formats_deps = [base_dep, dependency('spng')]
+formats_deps = [base_dep, flora_dep, dependency('spng')]
 
 # OpenEXRCore, the C library of OpenEXR, came with version 3.1.
 exr_dep = dependency(
@@ -18,6 +18,12 @@ formats_lib = static_library(
   'hgt.c',
   'image.c',
   'png.c',
+  'preview.c',
+  'preview_canvas.c',
+  'preview_font.c',
+  'preview_forms.c',
+  'preview_ground.c',
+  'preview_legend.c',
   'raw.c',
   'raw_layout.c',
   dependencies: [formats_deps, exr_dep],
