@@ -31,6 +31,7 @@
     X(IMAGE_BYTES, "image_bytes", 1280 << 20)                      \
     X(PREVIEW_SIDE, "preview_side", 4096)                          \
     X(PREVIEW_INSTANCES, "preview_instances", 50000000)            \
+    X(PREVIEW_OVERDRAW, "preview_overdraw", 500000000)             \
     X(MANIFEST_BINS, "manifest_bins", 16384)                       \
     X(MANIFEST_INSTANCES, "manifest_instances", 50000000)          \
     X(BUFFERS_BYTES, "buffers_bytes", 256 << 20)                   \

@@ -114,10 +114,10 @@ static spx_err refuse(const spx_preview *p, double instances, spx_problem *probl
 
 static spx_err choose_sets(spx_preview *p, spx_problem *problem) {
     spx_preview_def *def = &p->def;
-    bool may_drop_grass = def->view == SPX_VIEW_PLANTS && def->sets == 0;
-    def->sets = may_drop_grass ? SPX_ALL_SETS : def->view == SPX_VIEW_PLANTS ? def->sets : 0;
+    bool may_drop_grass = def->view == SPX_PREVIEW_PLANTS && def->sets == 0;
+    def->sets = may_drop_grass ? SPX_ALL_SETS : def->view == SPX_PREVIEW_PLANTS ? def->sets : 0;
     double instances = 0;
-    if (def->view != SPX_VIEW_DENSITY) {
+    if (def->view != SPX_PREVIEW_DENSITY) {
         SPX_TRY(count_instances(p, def->rect, def->sets, &instances, problem));
     }
     if (instances > SPX_MAX_PREVIEW_INSTANCES && may_drop_grass) {
@@ -127,10 +127,47 @@ static spx_err choose_sets(spx_preview *p, spx_problem *problem) {
     return instances > SPX_MAX_PREVIEW_INSTANCES ? refuse(p, instances, problem) : SPX_OK;
 }
 
+/* The ground under the largest of a species, and under all that it may gather. */
+static double crowns_m2(const spx_biome *biome, const spx_species *species) {
+    double radius_m = species->crown_m * species->scale_max, sum = SPX_PI * radius_m * radius_m;
+    for (size_t i = 0; i < species->gather_count; i++) {
+        const spx_gather *gather = &species->gathers[i];
+        if (gather->count_max) {
+            sum += gather->count_max * crowns_m2(biome, &biome->species[gather->species]);
+        }
+    }
+    return sum;
+}
+
+/* Crowns do not compete, so a biome may pile up thousands over every pixel. */
+static spx_err check_overdraw(const spx_preview *p, spx_problem *problem) {
+    const spx_plan *plan = p->land->plan;
+    spx_box cells = spx_rect_squares(roots_of(p, p->def.rect, SPX_SET_PLANTS), p->land->cell_m);
+    double depth = 0;
+    for (size_t i = 0; i < plan->kind_count; i++) {
+        const spx_kind *kind = &plan->kinds[i];
+        const spx_layer *layer = &plan->layers[kind->layer];
+        if (p->def.sets >> layer->set & 1 && spx_land_is_painted(p->land, kind->layer, cells)) {
+            depth += kind->species->per_hectare * crowns_m2(layer->biome, kind->species) /
+                     SPX_M2_PER_HECTARE;
+        }
+    }
+    double marks = depth * p->picture.width * p->picture.height;
+    if (marks > SPX_MAX_PREVIEW_OVERDRAW) {
+        return SPX_FAIL(problem, LIMIT_EXCEEDED,
+                        "Crowns lie up to %.0f deep here, which is %.0f pixels to draw (the limit "
+                        "preview_overdraw is %d). Give a 'width' of at most %.0f.",
+                        depth, marks, SPX_MAX_PREVIEW_OVERDRAW,
+                        floor(0.95 * p->picture.width * sqrt(SPX_MAX_PREVIEW_OVERDRAW / marks)));
+    }
+    return SPX_OK;
+}
+
 static spx_err prepare(spx_preview *p, spx_problem *problem) {
     SPX_TRY(choose_size(p, problem));
     measure_figures(p);
     SPX_TRY(choose_sets(p, problem));
+    SPX_TRY(check_overdraw(p, problem));
     p->picture.rgb = spx_alloc((size_t)p->picture.width * (size_t)p->picture.height, 3);
     p->is_shown = spx_alloc(p->land->plan->kind_count, sizeof *p->is_shown);
     return p->picture.rgb && p->is_shown ? SPX_OK : spx_no_memory(problem);
@@ -214,13 +251,13 @@ static spx_err draw_instances(void *user, const spx_instance *instances, size_t 
 /* Leaves the view's field, or for plants the soil, in the panel's values. */
 static spx_err sample(panel *part) {
     const spx_preview *p = part->preview;
-    if (p->def.view == SPX_VIEW_DENSITY) {
+    if (p->def.view == SPX_PREVIEW_DENSITY) {
         return spx_sample_density(p->land, p->store, p->def.layer, &part->frame, part->values,
                                   part->problem);
     }
     spx_sample_def def = {
         .frame = part->frame, .sets = p->def.sets, .visit = draw_instances, .user = part};
-    *(p->def.view == SPX_VIEW_ROOTS ? &def.roots : &def.soil) = part->values;
+    *(p->def.view == SPX_PREVIEW_ROOTS ? &def.roots : &def.soil) = part->values;
     for (int set = 0; set < SPX_SET_COUNT; set++) {
         def.rects[set] = roots_of(p, spx_frame_rect(&part->frame), (spx_set)set);
     }
@@ -230,7 +267,7 @@ static spx_err sample(panel *part) {
 static spx_err color_pixels(panel *part) {
     const spx_preview *p = part->preview;
     spx_box box = part->frame.squares;
-    bool has_plants = p->def.view == SPX_VIEW_PLANTS;
+    bool has_plants = p->def.view == SPX_PREVIEW_PLANTS;
     if (has_plants) {
         SPX_TRY(spx_ground_color(p->land, p->store, &part->frame, part->values, part->colors,
                                  part->problem));
@@ -285,7 +322,7 @@ spx_err spx_preview_draw(spx_preview *preview, size_t index, const atomic_bool *
         .problem = problem,
     };
     bool is_ready = part.values && part.colors &&
-                    (preview->def.view != SPX_VIEW_PLANTS || spx_canvas_open(&part.canvas, box));
+                    (preview->def.view != SPX_PREVIEW_PLANTS || spx_canvas_open(&part.canvas, box));
     spx_err err = is_ready ? draw_panel(&part) : spx_no_memory(problem);
     spx_canvas_close(&part.canvas);
     spx_free(part.values);

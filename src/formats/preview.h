@@ -9,13 +9,18 @@
 #include "base/buffer.h"
 #include "flora/land.h"
 
-#define SPX_VIEWS "plants density roots soil"
-typedef enum spx_view { SPX_VIEW_PLANTS, SPX_VIEW_DENSITY, SPX_VIEW_ROOTS, SPX_VIEW_SOIL } spx_view;
+#define SPX_PREVIEW_VIEWS "plants density roots soil"
+typedef enum spx_preview_view {
+    SPX_PREVIEW_PLANTS,
+    SPX_PREVIEW_DENSITY,
+    SPX_PREVIEW_ROOTS,
+    SPX_PREVIEW_SOIL
+} spx_preview_view;
 
 /* Problems name these by their query parameters. */
 typedef struct spx_preview_def {
     spx_rect rect;
-    spx_view view;
+    spx_preview_view view;
     int layer;       /* whose density is shown */
     int32_t width;   /* of the map; 0 makes its longer side 1024 pixels */
     spx_sets sets;   /* 0 for both, or for plants alone where both would pass the limit */

@@ -8,7 +8,7 @@
 #define MAX_HEIGHT_M 48.0
 
 /* No mark lies further from the middle of a cluster or figure than this many of its radii. */
-#define SPRAWL 1.6f
+#define SPRAWL 1.7f
 
 /* In units of a pen's blur: the radius below which a thing is one disc. */
 #define PLAIN_RADIUS 1.9f
@@ -22,7 +22,7 @@ typedef struct sketch sketch;
 
 typedef struct style {
     void (*draw)(sketch *s, spx_spot root);
-    float fill;   /* the share of its crown's circle that it covers */
+    float fill;   /* the share of its crown's circle that it covers; a log's, if as thick as long */
     float middle; /* the share of its height at which its bulk lies */
 
     int lobes;
@@ -82,28 +82,46 @@ static inline spx_spot along(spx_spot from, way to, float length, float rise) {
     return (spx_spot){from.x + to.x * length, from.z + to.z * length, from.y + rise};
 }
 
+static inline float agreement(way a, way b) {
+    return a.x * b.x + a.z * b.z;
+}
+
 /* From -1 facing away from the sun to 1 facing it. */
 static inline float sunward(way to) {
     return -0.7071f * (to.x + to.z);
 }
 
-/* Blades from one point. From afar they are fewer and wider, and cover as much. */
+/* One that is long enough to show it bows to the side. */
+static void draw_blade(const spx_pen *pen, spx_nib base, spx_nib tip, float bow) {
+    float dx = tip.at.x - base.at.x, dz = tip.at.z - base.at.z;
+    if (dx * dx + dz * dz > 64 * pen->blur * pen->blur) {
+        spx_nib knee = {along(base.at, (way){dx - bow * dz, dz + bow * dx}, 0.55f,
+                              0.75f * (tip.at.y - base.at.y)),
+                        0.45f * base.radius + 0.55f * tip.radius,
+                        spx_color_mix(base.color, tip.color, 0.55f)};
+        spx_pen_stroke(pen, base, knee);
+        base = knee;
+    }
+    spx_pen_stroke(pen, base, tip);
+}
+
+/* Blades from about one point. From afar they are fewer and wider, and cover as much. */
 static void draw_spray(const sketch *s, spx_spot at, float radius, float rise, float light,
                        uint64_t state) {
     const style *look = s->style;
     float all_widths = look->spray_fill * (float)SPX_PI * radius * 1.5f;
     int count = (int)spx_clamp(all_widths / (0.9f * s->pen.blur), 4, look->blades);
     float half_width = all_widths / (float)count / 2;
-    way to = any_way(&state);
+    way to = any_way(&state), lean = any_way(&state);
     for (int i = 0; i < count; i++, to = next_way(to)) {
-        float length = radius * between(&state, 0.65f, 1.25f);
-        float own = light + 0.12f * sunward(to) + between(&state, -0.11f, 0.11f);
-        spx_nib base = {along(at, to, 0.12f * length, 0), 1.2f * half_width,
-                        spx_color_lit(s->color, own - 0.19f)};
-        spx_nib tip = {along(at, bent(to, between(&state, -0.2f, 0.2f)), length - half_width,
+        float length = radius * (between(&state, 0.55f, 1.2f) + 0.2f * agreement(to, lean));
+        float own = light + 0.12f * sunward(to) + between(&state, -0.13f, 0.13f);
+        spx_nib base = {along(at, any_way(&state), between(&state, 0, 0.22f * radius), 0),
+                        1.25f * half_width, spx_color_lit(s->color, own - 0.19f)};
+        spx_nib tip = {along(at, bent(to, between(&state, -0.25f, 0.25f)), length - half_width,
                              rise * between(&state, 0.4f, 1)),
                        0.45f * half_width, spx_color_lit(s->color, own + 0.11f)};
-        spx_pen_stroke(&s->pen, base, tip);
+        draw_blade(&s->pen, base, tip, between(&state, -0.22f, 0.22f));
     }
 }
 
@@ -155,7 +173,7 @@ static void draw_crown(sketch *s, spx_spot root) {
         float out2 = ((float)i + chance(&state)) / (float)look->lobes;
         float out = sqrtf(look->hollow + (1 - look->hollow) * out2);
         way own_way = bent(to, between(&state, -0.22f, 0.22f));
-        float lopsided = 1 + 0.2f * (own_way.x * lean.x + own_way.z * lean.z);
+        float lopsided = 1 + 0.2f * agreement(own_way, lean);
         float lift = 0.5f - out2 + between(&state, -0.3f, 0.3f);
         spx_spot at =
             along(root, own_way, s->radius * out * lopsided * (1 - 0.6f * look->lobe_size),
@@ -250,9 +268,12 @@ static void draw_wood(const sketch *s, spx_spot root, float girth, float taper, 
     }
 }
 
+static float log_girth(const sketch *s) {
+    return (float)spx_clamp(s->height / 2, 0.03f * s->radius, 0.2f * s->radius);
+}
+
 static void draw_log(sketch *s, spx_spot root) {
-    draw_wood(s, root, (float)spx_clamp(s->height / 2, 0.03f * s->radius, 0.2f * s->radius), 0.4f,
-              3);
+    draw_wood(s, root, log_girth(s), 0.4f, 3);
 }
 
 static void draw_twig(sketch *s, spx_spot root) {
@@ -290,16 +311,16 @@ static const style styles[] = {
     [SPX_FORM_MALLEE]     = {draw_crown,   0.68f, 0.80f, 9,   0.34f, 0.25f, 0.10f, PALE_BARK, 0.14f,  7,  0.75f},
     [SPX_FORM_SHEOAK]     = {draw_crown,   0.74f, 0.58f, 18,  0.27f, 0,     0.28f, DARK_BARK, 0.40f,  26, 0.70f},
     [SPX_FORM_SHRUB]      = {draw_crown,   0.86f, 0.60f, 11,  0.39f, 0,     0.24f, 0,         0.07f,  6,  0.80f},
-    [SPX_FORM_GRASS_TREE] = {draw_tuft,    0.62f, 0.78f, 0,   0,     0,     0,     0x2e2823,  0,      110, 0.85f},
-    [SPX_FORM_ROSETTE]    = {draw_rosette, 0.55f, 0.55f, 0,   0,     0,     0,     0,         0,      13, 0.62f},
-    [SPX_FORM_HUMMOCK]    = {draw_hummock, 0.88f, 0.62f, 14,  0.36f, 0,     0.26f, 0,         0.30f,  34, 0.80f},
+    [SPX_FORM_GRASS_TREE] = {draw_tuft,    0.50f, 0.78f, 0,   0,     0,     0,     0x2e2823,  0,      110, 0.85f},
+    [SPX_FORM_ROSETTE]    = {draw_rosette, 0.42f, 0.55f, 0,   0,     0,     0,     0,         0,      13, 0.62f},
+    [SPX_FORM_HUMMOCK]    = {draw_hummock, 0.76f, 0.62f, 14,  0.36f, 0,     0.26f, 0,         0.30f,  56, 0.80f},
     [SPX_FORM_MAT]        = {draw_crown,   0.84f, 0.50f, 8,   0.44f, 0,     0.14f, 0,         0.03f,  5,  0.90f},
-    [SPX_FORM_GRASS]      = {draw_tuft,    0.50f, 0.30f, 0,   0,     0,     0,     0,         0,      40, 0.55f},
-    [SPX_FORM_ROCK]       = {draw_rock,    0.78f, 0.60f},
-    [SPX_FORM_LOG]        = {draw_log,     0.11f, 0.70f},
-    [SPX_FORM_TWIG]       = {draw_twig,    0.065f, 0.70f},
-    [SPX_FORM_LITTER]     = {draw_litter},
-    [SPX_FORM_MOUND]      = {draw_mound},
+    [SPX_FORM_GRASS]      = {draw_tuft,    0.44f, 0.30f, 0,   0,     0,     0,     0,         0,      56, 0.55f},
+    [SPX_FORM_ROCK]       = {draw_rock,    0.78f, .middle = 0.6f},
+    [SPX_FORM_LOG]        = {draw_log,     1.30f, .middle = 0.7f},
+    [SPX_FORM_TWIG]       = {draw_twig,    0.08f, .middle = 0.7f},
+    [SPX_FORM_LITTER]     = {.draw = draw_litter},
+    [SPX_FORM_MOUND]      = {.draw = draw_mound},
 };
 /* clang-format on */
 
@@ -348,7 +369,8 @@ static void draw_with_pen(sketch *s, const spx_figure *figure) {
     spx_spot root = {figure->x, figure->z, 0};
     if (s->radius < PLAIN_RADIUS * s->pen.blur && !is_stain(s->style)) {
         root.y = s->height * s->style->middle;
-        spx_pen_dab(&s->pen, root, s->radius * sqrtf(s->style->fill), s->color);
+        float breadth = figure->species->form == SPX_FORM_LOG ? log_girth(s) : s->radius;
+        spx_pen_dab(&s->pen, root, sqrtf(s->style->fill * s->radius * breadth), s->color);
         return;
     }
     if (s->radius >= PLAIN_RADIUS) {

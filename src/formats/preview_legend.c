@@ -13,11 +13,11 @@
 enum { LEAST_WIDTH = 320, MARGIN = 12, ROW = 24, SWATCH = 20, LONGEST_BAR = 110, RAMP = 256 };
 enum { MAX_ENTRIES = 48, MAX_LABEL = 72, RAMP_STOPS = 5 };
 
-spx_color spx_legend_ramp(spx_view view, float value) {
+spx_color spx_legend_ramp(spx_preview_view view, float value) {
     static const uint32_t stops[][RAMP_STOPS] = {
-        [SPX_VIEW_DENSITY] = {0xe4dcc8, 0xc2c67e, 0x7fa559, 0x3d7d4c, 0x17503f},
-        [SPX_VIEW_ROOTS] = {0xe4dcc8, 0xe6b26f, 0xd0744b, 0x9a3d4e, 0x4f2247},
-        [SPX_VIEW_SOIL] = {0xe4dcc8, 0xcbb083, 0xa37e50, 0x704e31, 0x3b291e},
+        [SPX_PREVIEW_DENSITY] = {0xe4dcc8, 0xc2c67e, 0x7fa559, 0x3d7d4c, 0x17503f},
+        [SPX_PREVIEW_ROOTS] = {0xe4dcc8, 0xe6b26f, 0xd0744b, 0x9a3d4e, 0x4f2247},
+        [SPX_PREVIEW_SOIL] = {0xe4dcc8, 0xcbb083, 0xa37e50, 0x704e31, 0x3b291e},
     };
     float place = spx_saturate(value) * (RAMP_STOPS - 1);
     int stop = SPX_MIN((int)place, RAMP_STOPS - 2);
@@ -195,7 +195,7 @@ static int32_t draw_scale_bar(const layout *l, int32_t baseline) {
 static const char *title_of(const spx_preview_def *def) {
     static const char *const of_sets[] = {"Ground", "Plants", "Grass", "Plants and grass"};
     static const char *const of_views[] = {NULL, "Density of ", "Root density", "Gathered soil"};
-    return def->view == SPX_VIEW_PLANTS ? of_sets[def->sets] : of_views[def->view];
+    return def->view == SPX_PREVIEW_PLANTS ? of_sets[def->sets] : of_views[def->view];
 }
 
 /* As much of it as fits before `right`. */
@@ -203,7 +203,7 @@ static void draw_caption(const layout *l, int32_t right, int32_t baseline) {
     const spx_preview_def *def = l->legend->def;
     char text[160];
     snprintf(text, sizeof text, "%s%s", title_of(def),
-             def->view == SPX_VIEW_DENSITY ? l->legend->plan->layers[def->layer].name.text : "");
+             def->view == SPX_PREVIEW_DENSITY ? l->legend->plan->layers[def->layer].name.text : "");
     int32_t x = MARGIN * l->unit;
     for (size_t end = strlen(text); end && x + spx_font_width(l->plain, text) > right;) {
         text[--end] = '\0';
@@ -217,7 +217,7 @@ static void draw_caption(const layout *l, int32_t right, int32_t baseline) {
 }
 
 static bool draw_page(layout *l, const spx_picture *map) {
-    bool has_entries = l->legend->def->view == SPX_VIEW_PLANTS;
+    bool has_entries = l->legend->def->view == SPX_PREVIEW_PLANTS;
     int32_t unit = l->unit, baseline = map->height + (MARGIN + 10) * unit;
     int32_t top = baseline + MARGIN * unit;
     l->page.height = top + ((has_entries ? l->rows : 1) * ROW + MARGIN / 2) * unit;

@@ -16,6 +16,6 @@ typedef struct spx_legend {
 bool spx_legend_add(const spx_legend *legend, spx_picture *picture);
 
 /* The colour of a value from 0 to 1, in any view but that of plants. */
-spx_color spx_legend_ramp(spx_view view, float value);
+spx_color spx_legend_ramp(spx_preview_view view, float value);
 
 #endif

@@ -5,6 +5,7 @@ formats_tests = files(
   'test_fill.c',
   'test_image.c',
   'test_png.c',
+  'test_preview.c',
   'test_public_files.c',
   'test_raw.c',
 )
