@@ -122,3 +122,19 @@ void spx_put_point(spx_buffer *out, const char *key, spx_point point) {
 void spx_put_rect(spx_buffer *out, const char *key, spx_rect rect) {
     spx_put_numbers(out, key, (const double[]){rect.x0, rect.z0, rect.x1, rect.z1}, 4);
 }
+
+void spx_put_rect_or_null(spx_buffer *out, const char *key, spx_rect rect) {
+    if (spx_rect_is_empty(rect)) {
+        spx_put_raw(out, key, "null");
+    } else {
+        spx_put_rect(out, key, rect);
+    }
+}
+
+void spx_put_members(spx_buffer *out, const char *object) {
+    size_t length = strlen(object);
+    if (length > 2) {
+        start_value(out, NULL);
+        spx_buffer_add(out, object + 1, length - 2);
+    }
+}

@@ -27,6 +27,11 @@ void spx_put_numbers(spx_buffer *out, const char *key, const double *values, siz
 void spx_put_point(spx_buffer *out, const char *key, spx_point point);
 void spx_put_rect(spx_buffer *out, const char *key, spx_rect rect);
 
+void spx_put_rect_or_null(spx_buffer *out, const char *key, spx_rect rect); /* null if empty */
+
+/* The members of `object`, which is compact JSON, into the object that is open. */
+void spx_put_members(spx_buffer *out, const char *object);
+
 /* `json` is already JSON. */
 void spx_put_raw(spx_buffer *out, const char *key, const char *json);
 

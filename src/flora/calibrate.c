@@ -280,28 +280,30 @@ spx_err spx_calibrate(const spx_biome *biome, const spx_calibration **out, spx_p
     return SPX_OK;
 }
 
+void spx_species_warn(const spx_species *species, const spx_curve *curve, const char *label,
+                      spx_buffer *out) {
+    char warning[640];
+    if (curve->standing_per_m2 < FITS_WITHIN * curve->asked_per_m2) {
+        double fits = (double)curve->standing_per_m2 * SPX_M2_PER_HECTARE;
+        snprintf(warning, sizeof warning,
+                 "%s: %.10g a hectare cannot fit; about %.*f do. Lower 'per_hectare' to that, "
+                 "or ease its 'spacing', 'patchiness', 'soil_affinity' or 'root_aversion'.",
+                 label, species->per_hectare, fits < 10 ? 1 : 0, fits);
+        spx_put_string(out, NULL, warning);
+    }
+    if (spx_words_find(SPX_FORMS, species->form_name.text) < 0) {
+        snprintf(warning, sizeof warning, "%s: the form '%s' is unknown, so it is drawn as a %s.%s",
+                 label, species->form_name.text, spx_words_at(SPX_FORMS, (int)species->form).text,
+                 spx_words_hint(SPX_FORMS, species->form_name.text).text);
+        spx_put_string(out, NULL, warning);
+    }
+}
+
 void spx_calibration_warn(const spx_biome *biome, const spx_calibration *calibration,
                           const char *prefix, spx_buffer *out) {
     for (size_t i = 0; i < calibration->count; i++) {
-        const spx_species *species = &biome->species[i];
-        const spx_curve *curve = &calibration->curves[i];
-        char warning[640];
-        if (curve->standing_per_m2 < FITS_WITHIN * curve->asked_per_m2) {
-            double fits = (double)curve->standing_per_m2 * SPX_M2_PER_HECTARE;
-            snprintf(
-                warning, sizeof warning,
-                "%s%s: %.10g a hectare cannot fit; about %.*f do. Lower 'per_hectare' to that, "
-                "or ease its 'spacing', 'patchiness', 'soil_affinity' or 'root_aversion'.",
-                prefix, species->id.text, species->per_hectare, fits < 10 ? 1 : 0, fits);
-            spx_put_string(out, NULL, warning);
-        }
-        if (spx_words_find(SPX_FORMS, species->form_name.text) < 0) {
-            snprintf(warning, sizeof warning,
-                     "%s%s: the form '%s' is unknown, so it is drawn as a %s.%s", prefix,
-                     species->id.text, species->form_name.text,
-                     spx_words_at(SPX_FORMS, (int)species->form).text,
-                     spx_words_hint(SPX_FORMS, species->form_name.text).text);
-            spx_put_string(out, NULL, warning);
-        }
+        char label[SPX_KEY_SIZE];
+        snprintf(label, sizeof label, "%s%s", prefix, biome->species[i].id.text);
+        spx_species_warn(&biome->species[i], &calibration->curves[i], label, out);
     }
 }

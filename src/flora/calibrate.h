@@ -15,4 +15,8 @@ spx_err spx_calibrate(const spx_biome *biome, const spx_calibration **out, spx_p
 void spx_calibration_warn(const spx_biome *biome, const spx_calibration *calibration,
                           const char *prefix, spx_buffer *out);
 
+/* The same for one species, under this label. */
+void spx_species_warn(const spx_species *species, const spx_curve *curve, const char *label,
+                      spx_buffer *out);
+
 #endif

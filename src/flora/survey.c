@@ -16,10 +16,11 @@ static bool descend(const descent *d, int32_t x, int32_t z, int bits, spx_sets s
     }
     spx_rect rect = spx_box_rect(box, 1.0 / SPX_LATTICE);
     sets = d->def->filter ? d->def->filter(d->def->user, rect, sets) : sets;
+    spx_sets insisted = d->def->insist ? d->def->insist(d->def->user, rect, sets) : 0;
     double instances = 0;
     for (int set = 0; set < SPX_SET_COUNT; set++) {
         double estimate = sets >> set & 1 ? spx_land_estimate(d->land, rect, (spx_set)set) : 0;
-        sets &= estimate > 0 ? SPX_ALL_SETS : ~(1u << set);
+        sets &= estimate > 0 ? SPX_ALL_SETS : insisted | ~(1u << set);
         instances += estimate;
     }
     if (sets && bits == d->leaf_bits) {

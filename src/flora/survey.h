@@ -28,6 +28,9 @@ typedef struct spx_survey_def {
 
     /* Optional: which of `sets` are wanted in this rect. Asked of ever smaller rects. */
     spx_sets (*filter)(void *user, spx_rect rect, spx_sets sets);
+
+    /* Optional, and asked likewise: which of `sets` are wanted there even if nothing can grow. */
+    spx_sets (*insist)(void *user, spx_rect rect, spx_sets sets);
     void *user;
 } spx_survey_def;
 

@@ -1,0 +1,14 @@
+store_deps = [dependency('sqlite3', version: '>=3.35'), dependency('libzstd')]
+store_lib = static_library(
+  'store',
+  'contents.c',
+  'db.c',
+  'edit_log.c',
+  'effects.c',
+  'folder.c',
+  'library_file.c',
+  'scene_file.c',
+  dependencies: [field_dep, store_deps],
+  kwargs: lib_settings,
+)
+store_dep = declare_dependency(link_with: store_lib, dependencies: field_dep)

@@ -1,0 +1,30 @@
+/* One connection to one SQLite file. One thread at a time. */
+#ifndef SPX_STORE_DB_H
+#define SPX_STORE_DB_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+typedef struct spx_db spx_db;
+
+/* Takes NULL. An open transaction is rolled back. */
+void spx_db_close(spx_db *db);
+
+/* A transaction is durable once spx_db_commit returns. If that fails, nothing of it stands. */
+spx_err spx_db_begin(spx_db *db, spx_problem *problem);
+spx_err spx_db_commit(spx_db *db, spx_problem *problem);
+void spx_db_abandon(spx_db *db);
+
+/* A part of a transaction that can be dropped alone. Parts do not nest. Ending one fails if the
+ * whole transaction has been lost, as it may be when the disk is full. */
+spx_err spx_db_begin_part(spx_db *db, spx_problem *problem);
+spx_err spx_db_end_part(spx_db *db, bool keep, spx_problem *problem);
+
+/* Small named values, which both kinds of file have. An absent one adds nothing to `out`. */
+spx_err spx_db_get(spx_db *db, const char *name, spx_buffer *out, spx_problem *problem);
+spx_err spx_db_set(spx_db *db, const char *name, const char *text, spx_problem *problem);
+
+#endif

@@ -1,0 +1,40 @@
+/* The data folder: library.db, a file for each scene under scenes/, and a lock. */
+#ifndef SPX_STORE_FOLDER_H
+#define SPX_STORE_FOLDER_H
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+typedef struct spx_path {
+    char text[4096];
+} spx_path;
+
+typedef struct spx_folder {
+    spx_path path;
+    int lock; /* a file descriptor, or -1 */
+} spx_folder;
+
+typedef SPX_ARRAY(spx_name) spx_names;
+
+/* Makes it if need be, and refuses one that another process has open. Close it either way. */
+spx_err spx_folder_open(spx_folder *folder, const char *path, spx_problem *problem);
+void spx_folder_close(spx_folder *folder);
+
+spx_path spx_folder_library(const spx_folder *folder);
+
+/* Scenes whose names differ in case, or are reserved somewhere, get files of their own on any
+ * file system. */
+spx_path spx_folder_scene(const spx_folder *folder, const char *name);
+bool spx_folder_has_scene(const spx_folder *folder, const char *name);
+
+/* Sorted. */
+spx_err spx_folder_list_scenes(const spx_folder *folder, spx_names *out, spx_problem *problem);
+
+/* A scene is made in a draft file, and appears whole or not at all when that is published. Clearing
+ * gives a draft's path with nothing at it. Each of these needs the files closed. */
+spx_path spx_folder_clear_draft(const spx_folder *folder, const char *name);
+spx_err spx_folder_publish_draft(const spx_folder *folder, const char *name, spx_problem *problem);
+spx_err spx_folder_delete_scene(const spx_folder *folder, const char *name, spx_problem *problem);
+
+#endif

@@ -1,0 +1,70 @@
+/* Running statements. Only the store includes this: nothing else knows of SQLite. */
+#ifndef SPX_STORE_SQL_H
+#define SPX_STORE_SQL_H
+
+#include <sqlite3.h>
+
+#include "field/tile.h"
+#include "store/db.h"
+
+typedef struct spx_db_format {
+    int32_t application_id;
+    int32_t version;
+    const char *schema;
+} spx_db_format;
+
+typedef enum spx_db_mode { SPX_DB_READ, SPX_DB_WRITE, SPX_DB_CREATE } spx_db_mode;
+
+/* Leaves a file that is not of this format as it found it. `label` names the file to users. */
+spx_err spx_db_open(const char *path, const char *label, const spx_db_format *format,
+                    spx_db_mode mode, spx_db **out, spx_problem *problem);
+
+typedef struct spx_sql_value {
+    enum { SPX_SQL_INTEGER, SPX_SQL_REAL, SPX_SQL_TEXT, SPX_SQL_BLOB, SPX_SQL_KEY } type;
+    int64_t integer; /* or a blob's size */
+    double real;
+    const void *bytes; /* must outlive the query; NULL text is SQL's NULL */
+    spx_digest key;
+} spx_sql_value;
+
+#define SQL_INT(value) \
+    { SPX_SQL_INTEGER, .integer = (int64_t)(value) }
+#define SQL_REAL(value) \
+    { SPX_SQL_REAL, .real = (value) }
+#define SQL_TEXT(value) \
+    { SPX_SQL_TEXT, .bytes = (value) }
+#define SQL_BLOB(data, size) \
+    { SPX_SQL_BLOB, .integer = (int64_t)(size), .bytes = (data) }
+/* A constant tile is stored as its cell, an integer, and any other key as 16 bytes. */
+#define SQL_KEY(value) \
+    { SPX_SQL_KEY, .key = (value) }
+#define SQL_VALUES(...) ((const spx_sql_value[]){__VA_ARGS__})
+
+/* Like the JSON reader, it does nothing once its problem is filled, so callers check at the end. */
+typedef struct spx_query {
+    spx_db *db;
+    sqlite3_stmt *row;
+    spx_problem *problem;
+} spx_query;
+
+/* `sql` is a string literal: statements are prepared once, and found again by its address.
+ * `values` has one for each parameter. */
+spx_query spx_sql_query(spx_db *db, spx_problem *problem, const char *sql,
+                        const spx_sql_value *values);
+bool spx_query_next(spx_query *query);
+spx_err spx_query_end(spx_query *query);
+
+spx_err spx_sql_run(spx_db *db, spx_problem *problem, const char *sql, const spx_sql_value *values);
+
+static inline int64_t spx_query_int(const spx_query *query, int column) {
+    return sqlite3_column_int64(query->row, column);
+}
+
+/* Valid until the next row. NULL for SQL's NULL, where spx_query_text gives "". */
+const char *spx_query_text_or_null(const spx_query *query, int column);
+const char *spx_query_text(const spx_query *query, int column);
+spx_digest spx_query_key(const spx_query *query, int column);
+
+spx_err spx_db_damaged(const spx_db *db, const char *cause, spx_problem *problem);
+
+#endif
