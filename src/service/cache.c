@@ -1,0 +1,184 @@
+#include "service/cache.h"
+
+#include <pthread.h>
+
+/* An entry without a value is a claim, and is in no order of use. */
+typedef struct entry {
+    spx_digest key;
+    const void *value;
+    size_t size_bytes;
+    struct entry *next_in_bucket;
+    struct entry *newer, *older;
+} entry;
+
+struct spx_cache {
+    pthread_mutex_t lock;
+    pthread_cond_t claim_ended;
+    entry **buckets;
+    size_t bucket_count; /* a power of two */
+    size_t count, size_bytes, budget_bytes;
+    entry ring; /* its `older` is the newest, and its `newer` the oldest */
+};
+
+spx_cache *spx_cache_new(size_t budget_bytes) {
+    spx_cache *cache = spx_alloc(1, sizeof *cache);
+    if (!cache) {
+        return NULL;
+    }
+    cache->bucket_count = 256;
+    cache->buckets = spx_alloc(cache->bucket_count, sizeof *cache->buckets);
+    if (!cache->buckets) {
+        spx_free(cache);
+        return NULL;
+    }
+    pthread_mutex_init(&cache->lock, NULL);
+    pthread_cond_init(&cache->claim_ended, NULL);
+    cache->budget_bytes = budget_bytes;
+    cache->ring.newer = cache->ring.older = &cache->ring;
+    return cache;
+}
+
+/* The link that points at the key's entry, or the null one at the end of its bucket. */
+static entry **find(const spx_cache *cache, spx_digest key) {
+    entry **link = &cache->buckets[key.low & (cache->bucket_count - 1)];
+    while (*link && !spx_digest_equal((*link)->key, key)) {
+        link = &(*link)->next_in_bucket;
+    }
+    return link;
+}
+
+static void leave_ring(entry *e) {
+    e->newer->older = e->older;
+    e->older->newer = e->newer;
+}
+
+static void make_newest(spx_cache *cache, entry *e) {
+    e->newer = &cache->ring;
+    e->older = cache->ring.older;
+    e->older->newer = cache->ring.older = e;
+}
+
+static void drop(spx_cache *cache, entry *e) {
+    *find(cache, e->key) = e->next_in_bucket;
+    if (e->value) {
+        leave_ring(e);
+    }
+    cache->count--;
+    cache->size_bytes -= e->size_bytes;
+    spx_release(e->value);
+    spx_free(e);
+}
+
+void spx_cache_free(spx_cache *cache) {
+    if (!cache) {
+        return;
+    }
+    for (size_t i = 0; i < cache->bucket_count; i++) {
+        for (entry *e = cache->buckets[i], *next; e; e = next) {
+            next = e->next_in_bucket;
+            spx_release(e->value);
+            spx_free(e);
+        }
+    }
+    pthread_cond_destroy(&cache->claim_ended);
+    pthread_mutex_destroy(&cache->lock);
+    spx_free(cache->buckets);
+    spx_free(cache);
+}
+
+/* Without the memory for it, buckets just grow longer. */
+static void spread(spx_cache *cache) {
+    entry **old = cache->buckets, **buckets = spx_alloc(2 * cache->bucket_count, sizeof *buckets);
+    if (!buckets) {
+        return;
+    }
+    cache->buckets = buckets;
+    cache->bucket_count *= 2;
+    for (size_t i = 0; i < cache->bucket_count / 2; i++) {
+        for (entry *e = old[i], *next; e; e = next) {
+            next = e->next_in_bucket;
+            e->next_in_bucket = NULL;
+            *find(cache, e->key) = e;
+        }
+    }
+    spx_free(old);
+}
+
+/* NULL when memory is short, and then the cache goes without. */
+static entry *add(spx_cache *cache, spx_digest key) {
+    if (cache->count >= cache->bucket_count) {
+        spread(cache);
+    }
+    entry *e = spx_alloc(1, sizeof *e);
+    if (e) {
+        e->key = key;
+        *find(cache, key) = e;
+        cache->count++;
+    }
+    return e;
+}
+
+static const void *use(spx_cache *cache, entry *e) {
+    if (!e || !e->value) {
+        return NULL;
+    }
+    leave_ring(e);
+    make_newest(cache, e);
+    return spx_retain(e->value);
+}
+
+const void *spx_cache_get(spx_cache *cache, spx_digest key) {
+    pthread_mutex_lock(&cache->lock);
+    const void *value = use(cache, *find(cache, key));
+    pthread_mutex_unlock(&cache->lock);
+    return value;
+}
+
+static spx_claim claim(spx_cache *cache, spx_digest key, const void **out) {
+    entry *e = *find(cache, key);
+    *out = use(cache, e);
+    if (!e) {
+        add(cache, key);
+        return SPX_CLAIM_YOURS;
+    }
+    return *out ? SPX_CLAIM_FOUND : SPX_CLAIM_TAKEN;
+}
+
+spx_claim spx_cache_claim(spx_cache *cache, spx_digest key, const void **out) {
+    pthread_mutex_lock(&cache->lock);
+    spx_claim result = claim(cache, key, out);
+    pthread_mutex_unlock(&cache->lock);
+    return result;
+}
+
+const void *spx_cache_wait(spx_cache *cache, spx_digest key) {
+    const void *value;
+    pthread_mutex_lock(&cache->lock);
+    while (claim(cache, key, &value) == SPX_CLAIM_TAKEN) {
+        pthread_cond_wait(&cache->claim_ended, &cache->lock);
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return value;
+}
+
+void spx_cache_put(spx_cache *cache, spx_digest key, const void *value, size_t size_bytes) {
+    enum { OVERHEAD_BYTES = sizeof(entry) + 64 }; /* with the heap's own, and a bucket */
+    pthread_mutex_lock(&cache->lock);
+    entry *e = *find(cache, key);
+    e = e ? e : add(cache, key);
+    if (e && !e->value && value) {
+        e->value = spx_retain(value);
+        e->size_bytes = size_bytes + OVERHEAD_BYTES;
+        cache->size_bytes += e->size_bytes;
+        make_newest(cache, e);
+    } else if (e && !e->value) {
+        drop(cache, e);
+    }
+    for (entry *oldest = cache->ring.newer, *next; cache->size_bytes > cache->budget_bytes;
+         oldest = next) {
+        next = oldest->newer;
+        drop(cache, oldest);
+    }
+    pthread_cond_broadcast(&cache->claim_ended);
+    pthread_mutex_unlock(&cache->lock);
+}

@@ -1,0 +1,244 @@
+#include "service/growth.h"
+
+static int block_shift(const spx_view *view) {
+    return SPX_BLOCK_BITS - view->scene->land.bin_bits;
+}
+
+static spx_box block_around(const spx_view *view, int32_t x, int32_t z) {
+    int shift = block_shift(view);
+    return spx_box_of_square(x >> shift, z >> shift, shift);
+}
+
+static void remember(const spx_view *view, spx_digest key, const spx_crop *crop) {
+    spx_cache_put(view->level->commons->cache, key, crop,
+                  crop ? sizeof *crop + sizeof *crop->bytes + crop->bytes->size : 0);
+}
+
+/* A crop that a block still lacks. */
+typedef struct gap {
+    spx_bin_id bin;
+    spx_digest key;
+    bool is_claimed;
+} gap;
+
+/* Grows the claimed gaps as one plot, and ends their claims. */
+static spx_err fill_claimed(const spx_view *view, const gap *gaps, size_t count, spx_block *block,
+                            spx_problem *problem) {
+    spx_block grown = {0};
+    spx_sets sets = 0;
+    for (const gap *g = gaps; g < gaps + count; g++) {
+        if (g->is_claimed) {
+            grown.bins = spx_box_join(grown.bins, spx_box_of_square(g->bin.x, g->bin.z, 0));
+            sets |= 1u << g->bin.set;
+        }
+    }
+    spx_err err = sets ? spx_crops_grow(&view->scene->land, view->tiles, grown.bins, sets,
+                                        grown.crops, problem)
+                       : SPX_OK;
+    for (const gap *g = gaps; g < gaps + count; g++) {
+        if (g->is_claimed) {
+            const spx_crop *crop = err ? NULL : grown.crops[spx_crop_index(grown.bins, g->bin)];
+            block->crops[spx_crop_index(block->bins, g->bin)] = spx_retain(crop);
+            remember(view, g->key, crop);
+        }
+    }
+    spx_block_release(&grown);
+    return err;
+}
+
+static spx_err fill_gaps(const spx_view *view, gap *gaps, size_t count, spx_block *block,
+                         spx_problem *problem) {
+    spx_cache *cache = view->level->commons->cache;
+    /* Each round grows what nobody else is growing. The next starts by waiting for one of the rest,
+     * holding no claim, so two threads never wait for each other. */
+    for (bool waits = false; count > 0; waits = true) {
+        for (size_t i = 0; i < count; i++) {
+            const void *found = waits && i == 0 ? spx_cache_wait(cache, gaps[i].key) : NULL;
+            gaps[i].is_claimed =
+                waits && i == 0 ? !found
+                                : spx_cache_claim(cache, gaps[i].key, &found) == SPX_CLAIM_YOURS;
+            block->crops[spx_crop_index(block->bins, gaps[i].bin)] = found;
+        }
+        SPX_TRY(fill_claimed(view, gaps, count, block, problem));
+        size_t left = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (!block->crops[spx_crop_index(block->bins, gaps[i].bin)]) {
+                gaps[left++] = gaps[i];
+            }
+        }
+        count = left;
+    }
+    return SPX_OK;
+}
+
+static size_t crop_count(spx_box bins) {
+    return spx_box_area(bins) * SPX_SET_COUNT;
+}
+
+/* The inverse of spx_crop_index. */
+static spx_bin_id bin_at(spx_box bins, size_t index) {
+    int32_t place = (int32_t)(index / SPX_SET_COUNT), width = bins.x1 - bins.x0;
+    return (spx_bin_id){bins.x0 + place % width, bins.z0 + place / width,
+                        (spx_set)(index % SPX_SET_COUNT)};
+}
+
+spx_err spx_view_reap(const spx_view *view, const spx_parcel *parcels, size_t count, spx_block *out,
+                      spx_problem *problem) {
+    *out = (spx_block){.bins = block_around(view, parcels->bins.x0, parcels->bins.z0)};
+    gap gaps[SPX_COUNT(out->crops)];
+    bool is_listed[SPX_COUNT(out->crops)] = {0};
+    size_t gap_count = 0;
+    for (const spx_parcel *parcel = parcels; parcel < parcels + count; parcel++) {
+        for (size_t i = 0; i < crop_count(parcel->bins); i++) {
+            spx_bin_id bin = bin_at(parcel->bins, i);
+            bool *listed = &is_listed[spx_crop_index(out->bins, bin)];
+            if ((parcel->sets >> bin.set & 1) && !*listed) {
+                gaps[gap_count++] = (gap){bin, spx_land_bin_key(&view->scene->land, bin), false};
+                *listed = true;
+            }
+        }
+    }
+    return fill_gaps(view, gaps, gap_count, out, problem);
+}
+
+void spx_block_release(spx_block *block) {
+    for (size_t i = 0; i < crop_count(block->bins); i++) {
+        spx_release(block->crops[i]);
+        block->crops[i] = NULL;
+    }
+}
+
+typedef struct growing {
+    const spx_view *view;
+    const spx_parcel *parcels;
+    SPX_ARRAY(size_t) starts; /* of each run of parcels in one block, and one more for the end */
+    spx_crop_visitor visit;
+    void *user;
+} growing;
+
+static spx_err grow_run(void *user, size_t run, spx_problem *problem) {
+    const growing *g = user;
+    size_t first = g->starts.items[run], end = g->starts.items[run + 1];
+    spx_block block;
+    spx_err err = spx_view_reap(g->view, g->parcels + first, end - first, &block, problem);
+    for (size_t index = first; index < end && !err; index++) {
+        spx_parcel parcel = g->parcels[index];
+        for (size_t i = 0; i < crop_count(parcel.bins) && !err; i++) {
+            spx_bin_id bin = bin_at(parcel.bins, i);
+            if (parcel.sets >> bin.set & 1) {
+                err =
+                    g->visit(g->user, index, block.crops[spx_crop_index(block.bins, bin)], problem);
+            }
+        }
+    }
+    spx_block_release(&block);
+    return err;
+}
+
+spx_err spx_view_grow(const spx_view *view, spx_errand errand, const spx_parcel *parcels,
+                      size_t count, spx_crop_visitor visit, void *user) {
+    growing g = {view, parcels, .visit = visit, .user = user};
+    if (!SPX_RESERVE(&g.starts, count + 1)) {
+        return spx_no_memory(errand.problem);
+    }
+    spx_box block = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!spx_box_has(block, parcels[i].bins.x0, parcels[i].bins.z0)) {
+            block = block_around(view, parcels[i].bins.x0, parcels[i].bins.z0);
+            g.starts.items[g.starts.count++] = i;
+        }
+    }
+    g.starts.items[g.starts.count] = count;
+    spx_err err =
+        spx_workers_run(view->level->commons->workers, errand, g.starts.count, grow_run, &g);
+    spx_free(g.starts.items);
+    return err;
+}
+
+static bool is_whole(spx_wish wish) {
+    return wish.lod == 0 && wish.format == SPX_BIN_PACKED;
+}
+
+static spx_digest key_of(const spx_view *view, spx_wish wish) {
+    spx_digest key = spx_land_bin_key(&view->scene->land, wish.bin);
+    if (!is_whole(wish)) {
+        spx_digest_add(&key, (spx_digest){wish.lod, wish.format});
+    }
+    return key;
+}
+
+const spx_crop *spx_view_cached(const spx_view *view, spx_wish wish) {
+    return spx_cache_get(view->level->commons->cache, key_of(view, wish));
+}
+
+/* A wish that the cache could not grant. */
+typedef struct miss {
+    int32_t block_z, block_x;
+    size_t wish;
+} miss;
+
+static int compare_misses(const void *one, const void *other) {
+    const miss *a = one, *b = other;
+    return a->block_z != b->block_z ? SPX_COMPARE(a->block_z, b->block_z)
+                                    : SPX_COMPARE(a->block_x, b->block_x);
+}
+
+typedef struct fetching {
+    const spx_view *view;
+    const spx_wish *wishes;
+    SPX_ARRAY(miss) misses;
+    spx_wish_visitor visit;
+    void *user;
+} fetching;
+
+static spx_err grant(void *user, size_t parcel, const spx_crop *whole, spx_problem *problem) {
+    const fetching *f = user;
+    size_t index = f->misses.items[parcel].wish;
+    spx_wish wish = f->wishes[index];
+    if (is_whole(wish)) {
+        return f->visit(f->user, index, whole, problem);
+    }
+    const spx_crop *crop = spx_crop_derive(f->view->scene->land.plan, whole, wish.lod, wish.format);
+    if (!crop) {
+        return spx_no_memory(problem);
+    }
+    remember(f->view, key_of(f->view, wish), crop);
+    spx_err err = f->visit(f->user, index, crop, problem);
+    spx_release(crop);
+    return err;
+}
+
+static spx_err grant_misses(fetching *f, spx_errand errand) {
+    spx_sort(f->misses.items, f->misses.count, sizeof(miss), compare_misses);
+    spx_parcel *parcels = spx_alloc(f->misses.count, sizeof *parcels);
+    if (!parcels) {
+        return spx_no_memory(errand.problem);
+    }
+    for (size_t i = 0; i < f->misses.count; i++) {
+        spx_bin_id bin = f->wishes[f->misses.items[i].wish].bin;
+        parcels[i] = (spx_parcel){spx_box_of_square(bin.x, bin.z, 0), 1u << bin.set};
+    }
+    spx_err err = spx_view_grow(f->view, errand, parcels, f->misses.count, grant, f);
+    spx_free(parcels);
+    return err;
+}
+
+spx_err spx_view_fetch(const spx_view *view, spx_errand errand, const spx_wish *wishes,
+                       size_t count, spx_wish_visitor visit, void *user) {
+    fetching f = {view, wishes, .visit = visit, .user = user};
+    spx_err err = SPX_OK;
+    int shift = block_shift(view);
+    for (size_t i = 0; i < count && !err; i++) {
+        const spx_crop *crop = spx_view_cached(view, wishes[i]);
+        if (crop) {
+            err = visit(user, i, crop, errand.problem);
+            spx_release(crop);
+        } else if (!SPX_PUSH(&f.misses,
+                             (miss){wishes[i].bin.z >> shift, wishes[i].bin.x >> shift, i})) {
+            err = spx_no_memory(errand.problem);
+        }
+    }
+    err = err ? err : grant_misses(&f, errand);
+    spx_free(f.misses.items);
+    return err;
+}

@@ -1,0 +1,27 @@
+/* Threads for requests of one sort to wait on: for the disk, for a scene's edit queue, or for the
+ * workers. They let a handler be straight-line code that never blocks the loop. Each sort has its
+ * own lane, so a crowd of one cannot hold up another. Threads start as they are needed. */
+#ifndef SPX_SERVICE_LANE_H
+#define SPX_SERVICE_LANE_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+typedef struct spx_lane spx_lane;
+
+/* The caller's, and part of what it is for. */
+typedef struct spx_task {
+    void (*run)(struct spx_task *task);
+    struct spx_task *next;
+} spx_task;
+
+/* NULL when memory is short. */
+spx_lane *spx_lane_new(size_t max_threads, size_t max_waiting);
+
+/* Runs what is waiting first. Takes NULL. */
+void spx_lane_free(spx_lane *lane);
+
+/* Tasks start in order. Fails with SPX_ERR_OVERLOADED when too many wait. */
+spx_err spx_lane_submit(spx_lane *lane, spx_task *task, spx_problem *problem);
+
+#endif

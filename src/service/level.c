@@ -1,0 +1,249 @@
+#include "service/level.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "service/tiles.h"
+#include "store/scene_file.h"
+
+enum { MAX_PINS = 256 };
+
+static void destroy_level(void *self) {
+    spx_level *level = self;
+    pthread_mutex_destroy(&level->lock);
+    pthread_mutex_destroy(&level->reader_lock);
+    pthread_cond_destroy(&level->turn_ended);
+    spx_free(level->creation);
+    spx_free(level->pins.items);
+    spx_free(level->running_keys.items);
+}
+
+spx_level *spx_level_new(const spx_commons *commons, const char *name) {
+    spx_level *level = spx_shared_new(sizeof *level, destroy_level);
+    if (level) {
+        level->commons = commons;
+        level->name = spx_name_of(name);
+        level->tiles = spx_tiles_for_reading(level);
+        pthread_mutex_init(&level->lock, NULL);
+        pthread_mutex_init(&level->reader_lock, NULL);
+        pthread_cond_init(&level->turn_ended, NULL);
+    }
+    return level;
+}
+
+static void destroy_view(void *self) {
+    spx_view *view = self;
+    spx_level *level = view->level;
+    pthread_mutex_lock(&level->lock);
+    *(view->previous ? &view->previous->next : &level->views) = view->next;
+    if (view->next) {
+        view->next->previous = view->previous;
+    }
+    pthread_mutex_unlock(&level->lock);
+    spx_release(view->scene);
+    spx_release(level);
+}
+
+const spx_view *spx_view_new(spx_level *level, const spx_scene *scene, uint64_t revision) {
+    spx_view *view = spx_shared_new(sizeof *view, destroy_view);
+    if (!view) {
+        return NULL;
+    }
+    view->level = spx_retain(level);
+    view->scene = spx_retain(scene);
+    view->revision = revision;
+    view->tiles = &level->tiles;
+    pthread_mutex_lock(&level->lock);
+    view->next = level->views;
+    if (view->next) {
+        view->next->previous = view;
+    }
+    level->views = view;
+    pthread_mutex_unlock(&level->lock);
+    return view;
+}
+
+typedef struct loading {
+    spx_level *level;
+    spx_scene *draft;
+    spx_problem *problem;
+} loading;
+
+static spx_err load_fact(void *user, const char *kind, const char *name, const char *json) {
+    const loading *l = user;
+    int index = spx_words_find(SPX_FACT_KINDS, kind);
+    return index < 0
+               ? SPX_FAIL(l->problem, INVALID_VALUE, "It has a fact of the kind '%.32s'.", kind)
+               : spx_scene_set_fact(l->draft, (spx_fact_kind)index, name, json, l->problem);
+}
+
+static spx_err load_tile(void *user, const char *map, int32_t x, int32_t z, spx_tile_key key) {
+    const loading *l = user;
+    return spx_scene_set_tile(l->draft, map, x, z, key, l->problem);
+}
+
+static spx_err load_change(void *user, const spx_log_row *row) {
+    ((spx_level *)user)->feed[row->change.revision % SPX_FEED_LENGTH] = row->change;
+    return SPX_OK;
+}
+
+static spx_err load_values(spx_level *level, spx_problem *problem) {
+    spx_buffer uid = {0}, creation = {0}, wind = {0};
+    spx_db_get(level->writer, "uid", &uid, problem);
+    spx_db_get(level->writer, "creation", &creation, problem);
+    spx_db_get(level->writer, "wind", &wind, problem);
+    snprintf(level->uid.text, sizeof level->uid.text, "%s", spx_buffer_text(&uid));
+    level->creation = spx_duplicate(spx_buffer_text(&creation));
+    if (!level->creation) {
+        spx_no_memory(problem);
+    }
+    spx_json json;
+    if (!spx_json_parse(wind.data, wind.size, &json, problem)) {
+        spx_wind_read(json, &level->wind);
+    }
+    spx_json_free(&json);
+    spx_buffer_free(&uid);
+    spx_buffer_free(&creation);
+    spx_buffer_free(&wind);
+    return problem->code;
+}
+
+static spx_err load_all(loading *l) {
+    spx_level *level = l->level;
+    uint64_t revision;
+    SPX_TRY(spx_scene_file_revision(level->writer, &revision, l->problem));
+    SPX_TRY(load_values(level, l->problem));
+    SPX_TRY(spx_log_visit(level->writer, revision, NULL, SPX_FEED_LENGTH, load_change, level,
+                          l->problem));
+    SPX_TRY(spx_scene_file_load(level->writer, &(spx_scene_loader){l, load_fact, load_tile},
+                                l->problem));
+    SPX_TRY(spx_scene_settle(l->draft, spx_library_nursery(level->commons->library), l->problem));
+    level->present = spx_view_new(level, l->draft, revision);
+    return level->present ? SPX_OK : spx_no_memory(l->problem);
+}
+
+spx_err spx_level_load(spx_level *level, const char *path, spx_problem *problem) {
+    SPX_TRY(spx_scene_file_open(path, level->name.text, &level->writer, &level->reader, problem));
+    spx_problem cause = {0};
+    loading l = {level, spx_scene_draft(NULL), &cause};
+    spx_err err = l.draft ? load_all(&l) : spx_no_memory(&cause);
+    spx_release(l.draft);
+    if (err && spx_err_status(err) < 500) { /* what would be a user's mistake is the file's */
+        return SPX_FAIL(
+            problem, DAMAGED,
+            "The file of the scene '%s' is damaged, and has been left as it is. Restore it "
+            "from a backup. (%.300s)",
+            level->name.text, cause.detail);
+    }
+    *problem = cause;
+    return err;
+}
+
+void spx_level_close(spx_level *level) {
+    pthread_mutex_lock(&level->lock);
+    while (level->is_led) {
+        pthread_cond_wait(&level->turn_ended, &level->lock);
+    }
+    const spx_view *present = level->present;
+    level->present = NULL;
+    pthread_mutex_unlock(&level->lock);
+    spx_release(present);
+    spx_level_expire_pins(level, HUGE_VAL);
+
+    pthread_mutex_lock(&level->reader_lock);
+    spx_db_close(level->reader);
+    level->reader = NULL;
+    pthread_mutex_unlock(&level->reader_lock);
+    spx_db_close(level->writer);
+    level->writer = NULL;
+}
+
+spx_err spx_level_gone(const spx_level *level, spx_problem *problem) {
+    return SPX_FAIL(problem, NOT_FOUND, "The scene '%s' has just been deleted.", level->name.text);
+}
+
+spx_err spx_level_view(spx_level *level, const spx_view **out, spx_problem *problem) {
+    pthread_mutex_lock(&level->lock);
+    *out = spx_retain(level->present);
+    pthread_mutex_unlock(&level->lock);
+    return *out ? SPX_OK : spx_level_gone(level, problem);
+}
+
+/* With the lock held. */
+static spx_pin *find_pin(const spx_level *level, uint64_t revision) {
+    for (size_t i = 0; i < level->pins.count; i++) {
+        if (level->pins.items[i].view->revision == revision) {
+            return &level->pins.items[i];
+        }
+    }
+    return NULL;
+}
+
+spx_err spx_level_pin(const spx_view *view, spx_problem *problem) {
+    spx_level *level = view->level;
+    double until_s = spx_steady_s() + SPX_PAGE_LIFE_S;
+    pthread_mutex_lock(&level->lock);
+    spx_pin *pin = find_pin(level, view->revision);
+    if (pin) {
+        pin->until_s = until_s;
+    } else if (!level->present) {
+        spx_level_gone(level, problem);
+    } else if (level->pins.count == MAX_PINS) {
+        spx_problem_set(
+            problem, SPX_ERR_OVERLOADED,
+            "Too many lists of this scene are being paged. Retry shortly, or raise 'limit'.");
+    } else if (!SPX_PUSH(&level->pins, (spx_pin){spx_retain(view), until_s})) {
+        spx_no_memory(problem);
+    }
+    pthread_mutex_unlock(&level->lock);
+    return problem->code;
+}
+
+const spx_view *spx_level_pinned(spx_level *level, uint64_t revision) {
+    pthread_mutex_lock(&level->lock);
+    const spx_pin *pin = find_pin(level, revision);
+    const spx_view *view = pin ? spx_retain(pin->view) : NULL;
+    pthread_mutex_unlock(&level->lock);
+    return view;
+}
+
+void spx_level_expire_pins(spx_level *level, double before_s) {
+    const spx_view *expired[MAX_PINS];
+    size_t count = 0;
+    pthread_mutex_lock(&level->lock);
+    for (size_t i = level->pins.count; i-- > 0;) {
+        if (level->pins.items[i].until_s < before_s) {
+            expired[count++] = level->pins.items[i].view;
+            level->pins.items[i] = level->pins.items[--level->pins.count];
+        }
+    }
+    pthread_mutex_unlock(&level->lock);
+    for (size_t i = 0; i < count; i++) {
+        spx_release(expired[i]);
+    }
+}
+
+spx_level_state spx_level_now(spx_level *level) {
+    pthread_mutex_lock(&level->lock);
+    spx_level_state state = {level->present != NULL, level->present ? level->present->revision : 0,
+                             level->wind};
+    pthread_mutex_unlock(&level->lock);
+    return state;
+}
+
+bool spx_level_change(spx_level *level, uint64_t revision, spx_change *out) {
+    pthread_mutex_lock(&level->lock);
+    *out = level->feed[revision % SPX_FEED_LENGTH];
+    pthread_mutex_unlock(&level->lock);
+    return out->revision == revision;
+}
+
+spx_err spx_level_history(spx_level *level, uint64_t newest, const char *author, size_t most,
+                          spx_log_visitor visit, void *user, spx_problem *problem) {
+    pthread_mutex_lock(&level->reader_lock);
+    spx_err err = level->reader
+                      ? spx_log_visit(level->reader, newest, author, most, visit, user, problem)
+                      : spx_level_gone(level, problem);
+    pthread_mutex_unlock(&level->reader_lock);
+    return err;
+}

@@ -1,0 +1,115 @@
+/* A level is a scene that is open: its file, its present snapshot, its wind and its edit queue.
+ * It is shared, and safe from any thread. What is marked "waits" is not for the loop's. */
+#ifndef SPX_SERVICE_LEVEL_H
+#define SPX_SERVICE_LEVEL_H
+
+#include <pthread.h>
+
+#include "scene/edit.h"
+#include "service/cache.h"
+#include "service/clock.h"
+#include "service/library.h"
+#include "service/workers.h"
+#include "store/edit_log.h"
+#include "wind/wind.h"
+
+enum { SPX_FEED_LENGTH = 1024, SPX_PAGE_LIFE_S = 60 };
+
+/* What all levels have in common. */
+typedef struct spx_commons {
+    spx_cache *cache;
+    spx_workers *workers;
+    spx_library *library;
+    spx_clock clock;
+    int64_t undo_depth;
+    void (*on_change)(void *user); /* from any thread, once a level has changed or closed */
+    void *user;
+} spx_commons;
+
+typedef struct spx_level spx_level;
+
+/* One revision of a scene, for reading. Immutable and shared. While it is held, the cells of its
+ * tiles stay in the file. */
+typedef struct spx_view {
+    spx_shared shared;
+    spx_level *level;
+    const spx_scene *scene;
+    uint64_t revision;
+    const spx_tile_store *tiles; /* waits */
+    struct spx_view *previous, *next;
+} spx_view;
+
+typedef struct spx_pin {
+    const spx_view *view;
+    double until_s;
+} spx_pin;
+
+/* Outside the service, read only what comes before the lock. */
+struct spx_level {
+    spx_shared shared;
+    const spx_commons *commons;
+    spx_name name;
+    spx_hex uid;
+    char *creation; /* the body that made it, or "" */
+
+    /* Never held while waiting for the disk, nor while releasing a view. */
+    pthread_mutex_t lock;
+    const spx_view *present; /* NULL once closed */
+    spx_wind wind;
+    spx_view *views; /* all that exist */
+    SPX_ARRAY(spx_pin) pins;
+    spx_change feed[SPX_FEED_LENGTH]; /* each at its revision, wrapped */
+    SPX_ARRAY(const char *) running_keys;
+
+    /* The queue: whoever leads may use `writer`. */
+    pthread_cond_t turn_ended;
+    struct spx_job *waiting;
+    bool is_led;
+    spx_db *writer;
+
+    pthread_mutex_t reader_lock;
+    spx_db *reader;
+    spx_tile_store tiles;
+};
+
+/* A level with no file or view yet. NULL when memory is short. */
+spx_level *spx_level_new(const spx_commons *commons, const char *name);
+
+/* Waits. Close the level if it fails. */
+spx_err spx_level_load(spx_level *level, const char *path, spx_problem *problem);
+
+/* Waits for the edit in hand, refuses the rest, and closes the file. Holders may go on asking, and
+ * are told that the scene is gone. */
+void spx_level_close(spx_level *level);
+
+spx_err spx_level_gone(const spx_level *level, spx_problem *problem);
+
+/* Retains the scene. NULL when memory is short. */
+const spx_view *spx_view_new(spx_level *level, const spx_scene *scene, uint64_t revision);
+
+/* The latest committed revision. The caller releases it. */
+spx_err spx_level_view(spx_level *level, const spx_view **out, spx_problem *problem);
+
+/* Keeps a view for the next page of a list, for SPX_PAGE_LIFE_S. */
+spx_err spx_level_pin(const spx_view *view, spx_problem *problem);
+
+/* Retained for the caller, or NULL if it has expired. */
+const spx_view *spx_level_pinned(spx_level *level, uint64_t revision);
+void spx_level_expire_pins(spx_level *level, double before_s);
+
+typedef struct spx_level_state {
+    bool is_open;
+    uint64_t revision;
+    spx_wind wind;
+} spx_level_state;
+
+spx_level_state spx_level_now(spx_level *level);
+
+/* False if the change is not among the last SPX_FEED_LENGTH. */
+bool spx_level_change(spx_level *level, uint64_t revision, spx_change *out);
+
+/* Waits. As spx_log_visit. */
+spx_err spx_level_history(spx_level *level, uint64_t newest, const char *author, size_t most,
+                          spx_log_visitor visit, void *user, spx_problem *problem);
+
+#endif

@@ -1,0 +1,65 @@
+/* The biome library: those shipped, the files of a folder, and those PUT over HTTP. Later sources
+ * shadow earlier ones. Safe from any thread but the loop's, since it looks at the disk: every
+ * question is answered from the files as they are then. */
+#ifndef SPX_SERVICE_LIBRARY_H
+#define SPX_SERVICE_LIBRARY_H
+
+#include "scene/scene.h"
+
+typedef struct spx_library spx_library;
+
+/* A file that the build put in the program. Lists of them end with a NULL name. */
+typedef struct spx_embedded {
+    const char *name;
+    const unsigned char *data; /* with a NUL after it */
+    size_t size;
+} spx_embedded;
+
+#define SPX_BIOME_SOURCES "shipped file stored"
+typedef enum spx_biome_source {
+    SPX_BIOME_SHIPPED,
+    SPX_BIOME_FILE,
+    SPX_BIOME_STORED
+} spx_biome_source;
+
+/* `folder` may be NULL. */
+spx_err spx_library_open(const char *file, const spx_embedded *shipped, const char *folder,
+                         spx_library **out, spx_problem *problem);
+void spx_library_close(spx_library *library);
+
+/* Reads the files that have changed. One that is broken is logged, and keeps its last good version.
+ */
+void spx_library_refresh(spx_library *library);
+
+/* Retained for the caller, or NULL. */
+const spx_biome *spx_library_find(spx_library *library, const char *name);
+
+/* The same for a biome named in a URL: SPX_ERR_NOT_FOUND if there is none. */
+spx_err spx_library_need(spx_library *library, const char *name, const spx_biome **out,
+                         spx_problem *problem);
+
+/* Calibrations are remembered, and two threads that want one compute it once. */
+const spx_nursery *spx_library_nursery(spx_library *library);
+
+typedef struct spx_listing {
+    const char *name;
+    spx_biome_source source;
+    const spx_biome *biome;     /* NULL if it was never read whole, or is shadowed */
+    const spx_problem *problem; /* why its present text cannot be read, or NULL */
+} spx_listing;
+
+/* In order of name, with the library locked. */
+void spx_library_visit(spx_library *library, void (*visit)(void *user, const spx_listing *),
+                       void *user);
+
+/* Both are durable on return. Only a stored biome can be deleted. */
+spx_err spx_library_put(spx_library *library, const char *name, const spx_biome *biome,
+                        spx_problem *problem);
+spx_err spx_library_delete(spx_library *library, const char *name, bool is_dry_run,
+                           spx_problem *problem);
+
+/* The library's file also keeps the clock's mark. */
+spx_err spx_library_get_mark(spx_library *library, spx_buffer *out, spx_problem *problem);
+spx_err spx_library_set_mark(spx_library *library, const char *mark, spx_problem *problem);
+
+#endif

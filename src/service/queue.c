@@ -1,0 +1,337 @@
+#include "service/queue.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/json_write.h"
+#include "service/journal.h"
+#include "service/log.h"
+#include "service/tiles.h"
+#include "store/contents.h"
+#include "store/scene_file.h"
+
+#define KEY_LIFE_S (24 * 3600.0)
+
+typedef struct spx_job {
+    const spx_order *order;
+    const char *reply_to_keep; /* instead of carrying the order out */
+    spx_outcome *outcome;
+    spx_problem *problem;
+
+    spx_change change;      /* its revision is 0 if it made none */
+    uint64_t wind_revision; /* likewise */
+    bool is_done;
+    struct spx_job *next;
+} job;
+
+/* The level as the transaction in hand has it so far. */
+typedef struct turn {
+    spx_level *level;
+    const spx_view *view; /* NULL before its creation */
+    spx_wind wind;
+} turn;
+
+static bool changes_scene(const spx_order *order) {
+    return order->edit || order->switches;
+}
+
+static spx_err find_repeat(const turn *t, job *j, double now_s) {
+    spx_digest request = {0};
+    spx_buffer *reply = &j->outcome->reply;
+    SPX_TRY(spx_scene_file_reply(t->level->writer, j->order->key, now_s - KEY_LIFE_S, &request,
+                                 reply, j->problem));
+    j->outcome->is_repeat = reply->size > 0;
+    if (j->outcome->is_repeat && !spx_digest_equal(request, j->order->request)) {
+        return SPX_FAIL(j->problem, KEY_REUSED,
+                        "This Idempotency-Key was used for another request. Retry with the same "
+                        "route, query and body, or use a new key.");
+    }
+    return SPX_OK;
+}
+
+static spx_err check_revision(const turn *t, const job *j) {
+    uint64_t revision = t->view ? t->view->revision : 0;
+    revision = changes_scene(j->order) ? revision : t->wind.revision;
+    if (j->order->if_revision >= 0 && (uint64_t)j->order->if_revision != revision) {
+        return SPX_FAIL(
+            j->problem, REVISION_MISMATCH,
+            "The %s is at revision %" PRIu64 ", not %" PRId64 ". Read it again, and retry.",
+            changes_scene(j->order) ? "scene" : "wind", revision, j->order->if_revision);
+    }
+    return SPX_OK;
+}
+
+static void write_edit_reply(const job *j, const spx_edit *edit, spx_rect dirty) {
+    spx_buffer *out = &j->outcome->reply;
+    spx_put_object(out, NULL);
+    spx_put_integer(out, "revision", (int64_t)j->outcome->after->revision);
+    spx_put_bool(out, "changed", edit->has_effect);
+    spx_put_rect_or_null(out, "dirty", dirty);
+    if (j->order->is_dry_run) {
+        spx_put_bool(out, "dry_run", true);
+    }
+    spx_put_members(out, spx_buffer_text(&edit->reply));
+    spx_end_object(out);
+}
+
+static spx_err make_edit(const turn *t, job *j, spx_entry *entry, double now_s) {
+    const spx_order *order = j->order;
+    spx_edit *edit = entry->edit;
+    SPX_TRY(spx_scene_file_set_revision(entry->db, entry->revision, j->problem));
+    SPX_TRY(spx_edit_begin(edit));
+    SPX_TRY(order->edit
+                ? order->edit(order->user, edit, entry->revision)
+                : spx_entry_switch(entry, order->switches == SPX_UNDO, order->switched_revision));
+    spx_change change = {entry->revision, now_s, .dirty = {0}};
+    SPX_TRY(spx_edit_finish(edit, &change.dirty));
+    bool makes_revision = edit->has_effect && !order->is_dry_run;
+    j->outcome->after = spx_view_new(t->level, edit->draft, entry->revision - !makes_revision);
+    if (!j->outcome->after) {
+        return spx_no_memory(j->problem);
+    }
+    write_edit_reply(j, edit, change.dirty);
+    if (!makes_revision) {
+        return SPX_OK;
+    }
+    snprintf(change.author, sizeof change.author, "%s", order->author);
+    snprintf(change.kind, sizeof change.kind, "%s", t->view ? order->kind : "create");
+    j->change = change;
+    return spx_entry_close(entry, &change, t->level->commons->undo_depth);
+}
+
+static spx_err edit_scene(const turn *t, job *j, double now_s) {
+    spx_level *level = t->level;
+    spx_tile_store tiles = spx_tiles_for_editing(level);
+    spx_edit edit;
+    spx_entry entry = {level->writer, &edit, t->view ? t->view->revision + 1 : 1, j->order->author,
+                       .group = j->order->group};
+    spx_journal journal = spx_entry_journal(&entry);
+    edit =
+        (spx_edit){t->view ? t->view->scene : NULL, &tiles,
+                   spx_library_nursery(level->commons->library), &journal, .problem = j->problem};
+    spx_err err = make_edit(t, j, &entry, now_s);
+    spx_release(edit.draft);
+    spx_buffer_free(&edit.reply);
+    if (!err && !j->change.revision) { /* drop what it wrote, and go on in a fresh part */
+        SPX_TRY(spx_db_end_part(level->writer, false, j->problem));
+        SPX_TRY(spx_db_begin_part(level->writer, j->problem));
+    }
+    return err;
+}
+
+static spx_err change_wind(const turn *t, job *j, double now_s, spx_wind *wind) {
+    bool has_changed = false;
+    if (j->order->wind.node) {
+        /* A scene's first wind is set in the past, so that nobody sees it turn. */
+        SPX_TRY(spx_wind_change(wind, j->order->wind, t->view ? now_s : wind->valid_from_s,
+                                &has_changed));
+    }
+    spx_buffer document = {0};
+    spx_put_object(&document, NULL);
+    spx_wind_write(wind, &document);
+    spx_end_object(&document);
+    if (document.failed) {
+        spx_no_memory(j->problem);
+    } else if ((has_changed || !t->view) && !j->order->is_dry_run) {
+        spx_db_set(t->level->writer, "wind", spx_buffer_text(&document), j->problem);
+        j->wind_revision = wind->revision;
+    }
+    if (!changes_scene(j->order)) {
+        spx_buffer_add(&j->outcome->reply, document.data, document.size);
+    }
+    spx_buffer_free(&document);
+    return j->problem->code;
+}
+
+static spx_err keep_reply(const turn *t, const job *j, const char *json, double now_s) {
+    return spx_scene_file_put_reply(t->level->writer, j->order->key, j->order->request, json, now_s,
+                                    now_s - KEY_LIFE_S, j->problem);
+}
+
+static spx_err carry_out(const turn *t, job *j, spx_wind *wind) {
+    const spx_order *order = j->order;
+    spx_clock clock = t->level->commons->clock;
+    bool uses_key = order->key && !order->is_dry_run;
+    if (j->reply_to_keep) {
+        return keep_reply(t, j, j->reply_to_keep, spx_clock_now(clock));
+    }
+    j->outcome->before = spx_retain(t->view);
+    SPX_TRY(uses_key ? find_repeat(t, j, spx_clock_now(clock)) : SPX_OK);
+    if (j->outcome->is_repeat) {
+        j->outcome->after = spx_retain(t->view);
+        return SPX_OK;
+    }
+    SPX_TRY(check_revision(t, j));
+    SPX_TRY(changes_scene(order) ? edit_scene(t, j, spx_clock_now(clock)) : SPX_OK);
+    SPX_TRY(order->wind.node || !t->view ? change_wind(t, j, spx_clock_now(clock), wind) : SPX_OK);
+    if (j->outcome->reply.failed) {
+        return spx_no_memory(j->problem);
+    }
+    return uses_key ? keep_reply(t, j, spx_buffer_text(&j->outcome->reply), spx_clock_now(clock))
+                    : SPX_OK;
+}
+
+/* Fails only if the whole transaction is lost. */
+static spx_err run_job(turn *t, job *j, spx_problem *problem) {
+    spx_db *db = t->level->writer;
+    spx_wind wind = t->wind;
+    SPX_TRY(spx_db_begin_part(db, problem));
+    bool stands = carry_out(t, j, &wind) == SPX_OK;
+    if (spx_db_end_part(db, stands, problem)) {
+        if (spx_err_status(j->problem->code) >= 500) { /* the job knows the cause */
+            *problem = *j->problem;
+        }
+        return problem->code;
+    }
+    if (stands && j->change.revision) {
+        spx_release(t->view);
+        t->view = spx_retain(j->outcome->after);
+    }
+    if (stands && j->wind_revision) {
+        t->wind = wind;
+    }
+    return SPX_OK;
+}
+
+static void publish(turn *t, const job *jobs) {
+    spx_level *level = t->level;
+    pthread_mutex_lock(&level->lock);
+    const spx_view *old = level->present;
+    level->present = t->view;
+    level->wind = t->wind;
+    for (const job *j = jobs; j; j = j->next) {
+        if (!j->problem->code && j->change.revision) {
+            level->feed[j->change.revision % SPX_FEED_LENGTH] = j->change;
+        }
+    }
+    pthread_mutex_unlock(&level->lock);
+    t->view = old;
+    for (const job *j = jobs; j; j = j->next) {
+        const char *by = *j->order->author ? " by " : "";
+        if (!j->problem->code && j->change.revision) {
+            spx_log_line("change", "%s revision %" PRIu64 ": %s%s%s", level->name.text,
+                         j->change.revision, j->change.kind, by, j->order->author);
+        }
+        if (!j->problem->code && j->wind_revision && old) {
+            spx_log_line("change", "%s wind revision %" PRIu64 "%s%s", level->name.text,
+                         j->wind_revision, by, j->order->author);
+        }
+    }
+    if (level->commons->on_change) {
+        level->commons->on_change(level->commons->user);
+    }
+}
+
+static void run_turn(turn *t, job *jobs, uint64_t oldest_revision) {
+    spx_db *db = t->level->writer;
+    spx_problem problem = {0};
+    spx_db_begin(db, &problem);
+    spx_contents_sweep(db, oldest_revision, &problem);
+    for (job *j = jobs; j && !problem.code; j = j->next) {
+        run_job(t, j, &problem);
+    }
+    if (spx_db_commit(db, &problem) == SPX_OK) {
+        publish(t, jobs);
+    }
+    for (job *j = jobs; j && problem.code; j = j->next) {
+        *j->problem = problem;
+    }
+    spx_release(t->view);
+}
+
+/* Called and left with the lock held. */
+static void lead(spx_level *level) {
+    job *jobs = level->waiting;
+    level->waiting = NULL;
+    if (level->present) {
+        turn t = {level, spx_retain(level->present), level->wind};
+        uint64_t oldest_revision = level->present->revision;
+        for (const spx_view *view = level->views; view; view = view->next) {
+            oldest_revision = SPX_MIN(oldest_revision, view->revision);
+        }
+        level->is_led = true;
+        pthread_mutex_unlock(&level->lock);
+        run_turn(&t, jobs, oldest_revision);
+        pthread_mutex_lock(&level->lock);
+        level->is_led = false;
+    } else {
+        for (job *j = jobs; j; j = j->next) {
+            spx_level_gone(level, j->problem);
+        }
+    }
+    for (job *j = jobs; j; j = j->next) {
+        j->is_done = true;
+    }
+    pthread_cond_broadcast(&level->turn_ended);
+}
+
+static spx_err wait_in_line(spx_level *level, job *j) {
+    pthread_mutex_lock(&level->lock);
+    job **end = &level->waiting;
+    while (*end) {
+        end = &(*end)->next;
+    }
+    *end = j;
+    while (!j->is_done) {
+        if (level->is_led) {
+            pthread_cond_wait(&level->turn_ended, &level->lock);
+        } else {
+            lead(level);
+        }
+    }
+    pthread_mutex_unlock(&level->lock);
+    return j->problem->code;
+}
+
+spx_err spx_queue_submit(spx_level *level, spx_order *order, spx_outcome *out,
+                         spx_problem *problem) {
+    *out = (spx_outcome){0};
+    return wait_in_line(level, &(job){.order = order, .outcome = out, .problem = problem});
+}
+
+spx_err spx_queue_keep_reply(spx_level *level, const spx_order *order, const char *json,
+                             spx_problem *problem) {
+    return wait_in_line(level, &(job){.order = order, .reply_to_keep = json, .problem = problem});
+}
+
+spx_err spx_queue_found(spx_level *level, spx_order *order, spx_outcome *out,
+                        spx_problem *problem) {
+    *out = (spx_outcome){0};
+    turn t = {level, NULL, level->wind};
+    run_turn(&t, &(job){.order = order, .outcome = out, .problem = problem}, 0);
+    return problem->code;
+}
+
+void spx_outcome_free(spx_outcome *outcome) {
+    spx_buffer_free(&outcome->reply);
+    spx_release(outcome->before);
+    spx_release(outcome->after);
+    *outcome = (spx_outcome){0};
+}
+
+spx_err spx_queue_hold_key(spx_level *level, const char *key, spx_problem *problem) {
+    pthread_mutex_lock(&level->lock);
+    for (size_t i = 0; i < level->running_keys.count; i++) {
+        if (strcmp(level->running_keys.items[i], key) == 0) {
+            spx_problem_set(
+                problem, SPX_ERR_KEY_IN_USE,
+                "The first request with this Idempotency-Key is still running. Retry shortly.");
+        }
+    }
+    if (!problem->code && !SPX_PUSH(&level->running_keys, key)) {
+        spx_no_memory(problem);
+    }
+    pthread_mutex_unlock(&level->lock);
+    return problem->code;
+}
+
+void spx_queue_drop_key(spx_level *level, const char *key) {
+    pthread_mutex_lock(&level->lock);
+    for (size_t i = level->running_keys.count; i-- > 0;) {
+        if (level->running_keys.items[i] == key) {
+            level->running_keys.items[i] = level->running_keys.items[--level->running_keys.count];
+        }
+    }
+    pthread_mutex_unlock(&level->lock);
+}

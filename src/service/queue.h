@@ -1,0 +1,57 @@
+/* The one way that a level changes.
+ *
+ * Orders wait in line. Whichever thread finds nobody leading takes all that wait, carries them out
+ * one by one, and commits them together. Each stands or falls alone, and none is seen by readers or
+ * answered before it is on the disk. Everything here waits. */
+#ifndef SPX_SERVICE_QUEUE_H
+#define SPX_SERVICE_QUEUE_H
+
+#include "service/level.h"
+
+/* Resolves a request into effects on the draft, which is to be `revision`. Runs on the leader's
+ * thread, while the one that gave the order waits. */
+typedef spx_err (*spx_edit_fn)(void *user, spx_edit *edit, uint64_t revision);
+
+typedef enum spx_switch { SPX_NO_SWITCH, SPX_UNDO, SPX_REDO } spx_switch;
+
+typedef struct spx_order {
+    /* What to do: an edit or a switch, a change of wind, or both. */
+    const char *kind;
+    spx_edit_fn edit;
+    void *user;
+    spx_switch switches;
+    uint64_t switched_revision; /* 0 for the author's latest step */
+    spx_json wind;              /* a change body, or absent; the edit may still set it */
+
+    /* What every change takes. */
+    const char *author; /* "" for none */
+    const char *group;  /* or NULL */
+    bool is_dry_run;
+    int64_t if_revision; /* or -1; with no edit or switch, the wind's */
+    const char *key;     /* its Idempotency-Key, or NULL */
+    spx_digest request;  /* of all that must be the same in a retry */
+} spx_order;
+
+typedef struct spx_outcome {
+    spx_buffer reply;               /* JSON: the revision and dirty rect, or the wind document */
+    bool is_repeat;                 /* the key has been seen, and this is the reply that it had */
+    const spx_view *before, *after; /* after a dry run, `after` has no cells for new tiles */
+} spx_outcome;
+
+/* Free the outcome whether or not it succeeds. */
+spx_err spx_queue_submit(spx_level *level, spx_order *order, spx_outcome *out,
+                         spx_problem *problem);
+void spx_outcome_free(spx_outcome *outcome);
+
+/* The first order of a level that has an empty file, and that nobody else knows of. */
+spx_err spx_queue_found(spx_level *level, spx_order *order, spx_outcome *out, spx_problem *problem);
+
+/* Hold a key for as long as its request runs: a second with that key is refused. */
+spx_err spx_queue_hold_key(spx_level *level, const char *key, spx_problem *problem);
+void spx_queue_drop_key(spx_level *level, const char *key);
+
+/* Replaces the reply kept for an order's key, for a request that goes on after its edit. */
+spx_err spx_queue_keep_reply(spx_level *level, const spx_order *order, const char *json,
+                             spx_problem *problem);
+
+#endif

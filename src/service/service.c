@@ -1,0 +1,317 @@
+#include "service/service.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/random.h>
+#include <time.h>
+
+#include "service/log.h"
+#include "store/scene_file.h"
+
+/* A scene that is open, or that one thread is opening, making or deleting. */
+typedef struct tenancy {
+    spx_name name;
+    spx_level *level; /* NULL while a thread has the name to itself */
+} tenancy;
+
+struct spx_service {
+    spx_commons commons;
+    spx_folder folder;
+
+    pthread_mutex_t lock; /* never held while waiting for the disk */
+    pthread_cond_t changed;
+    SPX_ARRAY(tenancy) tenancies;
+    bool is_stopping;
+
+    pthread_t keeper;
+    bool has_keeper;
+};
+
+const spx_commons *spx_service_commons(const spx_service *service) {
+    return &service->commons;
+}
+
+void spx_service_watch(spx_service *service, void (*on_change)(void *user), void *user) {
+    service->commons.on_change = on_change;
+    service->commons.user = user;
+}
+
+static tenancy *find(const spx_service *service, const char *name) {
+    for (size_t i = 0; i < service->tenancies.count; i++) {
+        if (strcmp(service->tenancies.items[i].name.text, name) == 0) {
+            return &service->tenancies.items[i];
+        }
+    }
+    return NULL;
+}
+
+spx_level *spx_service_open_level(spx_service *service, const char *name) {
+    pthread_mutex_lock(&service->lock);
+    const tenancy *t = find(service, name);
+    spx_level *level = t ? spx_retain(t->level) : NULL;
+    pthread_mutex_unlock(&service->lock);
+    return level;
+}
+
+/* Gives the open level, retained; or NULL, and then the name is the caller's until it calls
+ * hand_back. With `evicts` the name is the caller's either way. */
+static spx_err take(spx_service *service, const char *name, bool evicts, spx_level **out,
+                    spx_problem *problem) {
+    pthread_mutex_lock(&service->lock);
+    tenancy *t;
+    while ((t = find(service, name)) && !t->level) {
+        pthread_cond_wait(&service->changed, &service->lock);
+    }
+    *out = t ? t->level : NULL;
+    if (t && evicts) {
+        t->level = NULL;
+    } else if (t) {
+        spx_retain(t->level);
+    }
+    bool done = t || SPX_PUSH(&service->tenancies, (tenancy){spx_name_of(name), NULL});
+    pthread_mutex_unlock(&service->lock);
+    return done ? SPX_OK : spx_no_memory(problem);
+}
+
+/* Retains the level under the name, or with NULL frees the name. */
+static void hand_back(spx_service *service, const char *name, spx_level *level) {
+    pthread_mutex_lock(&service->lock);
+    tenancy *t = find(service, name);
+    if (t && level) {
+        t->level = spx_retain(level);
+    } else if (t) {
+        *t = service->tenancies.items[--service->tenancies.count];
+    }
+    pthread_cond_broadcast(&service->changed);
+    pthread_mutex_unlock(&service->lock);
+}
+
+static void close_level(spx_level *level) {
+    if (level) {
+        spx_level_close(level);
+        spx_release(level);
+    }
+}
+
+static spx_err refuse_name(spx_service *service, const char *name, spx_problem *problem) {
+    spx_names names = {0};
+    spx_guess guess = {.wrong = name};
+    spx_folder_list_scenes(&service->folder, &names, problem);
+    for (size_t i = 0; i < names.count; i++) {
+        spx_guess_offer(&guess, names.items[i].text);
+    }
+    spx_free(names.items);
+    return SPX_FAIL(problem, NOT_FOUND,
+                    "There is no scene '%s'.%s PUT it with a 'biome' to make it.", name,
+                    guess.distance <= 2 ? spx_guess_hint(&guess).text : "");
+}
+
+static spx_err load(spx_service *service, const char *name, spx_level **out, spx_problem *problem) {
+    if (!spx_folder_has_scene(&service->folder, name)) {
+        return refuse_name(service, name, problem);
+    }
+    spx_level *level = spx_level_new(&service->commons, name);
+    spx_err err =
+        level ? spx_level_load(level, spx_folder_scene(&service->folder, name).text, problem)
+              : spx_no_memory(problem);
+    if (err) {
+        close_level(level);
+        return err;
+    }
+    *out = level;
+    return SPX_OK;
+}
+
+spx_err spx_service_level(spx_service *service, const char *name, spx_level **out,
+                          spx_problem *problem) {
+    SPX_TRY(take(service, name, false, out, problem));
+    if (*out) {
+        return SPX_OK;
+    }
+    spx_err err = load(service, name, out, problem);
+    hand_back(service, name, *out);
+    return err;
+}
+
+static spx_err fill_draft(spx_level *level, const char *path, const char *creation,
+                          spx_order *order, spx_outcome *out, spx_problem *problem) {
+    uint64_t chance[2];
+    if (getentropy(chance, sizeof chance) != 0) {
+        return SPX_FAIL(problem, SYSTEM, "The system gives no random numbers: %s.",
+                        strerror(errno));
+    }
+    /* An hour ago, so that the first order can set the wind without anyone seeing it turn. */
+    level->wind =
+        spx_wind_default((uint32_t)chance[1], spx_clock_now(level->commons->clock) - 3600);
+    level->uid = spx_hash_hex(chance[0]);
+    SPX_TRY(spx_scene_file_create(path, level->name.text, &level->writer, problem));
+    spx_db_begin(level->writer, problem);
+    spx_db_set(level->writer, "uid", level->uid.text, problem);
+    spx_db_set(level->writer, "creation", creation, problem);
+    SPX_TRY(spx_db_commit(level->writer, problem));
+    return spx_queue_found(level, order, out, problem);
+}
+
+static spx_err found(spx_service *service, const char *name, const char *creation, spx_order *order,
+                     spx_outcome *out, spx_problem *problem) {
+    spx_level *draft = spx_level_new(&service->commons, name);
+    spx_path path = spx_folder_clear_draft(&service->folder, name);
+    spx_err err = draft ? fill_draft(draft, path.text, creation, order, out, problem)
+                        : spx_no_memory(problem);
+    close_level(draft);
+    if (!err && !order->is_dry_run) {
+        err = spx_folder_publish_draft(&service->folder, name, problem);
+    }
+    spx_folder_clear_draft(&service->folder, name);
+    return err;
+}
+
+spx_err spx_service_create(spx_service *service, const char *name, const char *creation,
+                           spx_order *order, spx_outcome *out, spx_level **out_existing,
+                           spx_problem *problem) {
+    *out = (spx_outcome){0};
+    SPX_TRY(take(service, name, false, out_existing, problem));
+    if (*out_existing) {
+        return SPX_OK;
+    }
+    spx_err err = spx_folder_has_scene(&service->folder, name)
+                      ? load(service, name, out_existing, problem)
+                      : found(service, name, creation, order, out, problem);
+    hand_back(service, name, *out_existing);
+    return err;
+}
+
+spx_err spx_service_delete(spx_service *service, const char *name, spx_problem *problem) {
+    spx_level *level;
+    SPX_TRY(take(service, name, true, &level, problem));
+    close_level(level);
+    spx_err err = spx_folder_has_scene(&service->folder, name)
+                      ? spx_folder_delete_scene(&service->folder, name, problem)
+                      : refuse_name(service, name, problem);
+    hand_back(service, name, NULL);
+    if (!err) {
+        spx_log_line("change", "%s deleted", name);
+    }
+    if (service->commons.on_change) {
+        service->commons.on_change(service->commons.user);
+    }
+    return err;
+}
+
+spx_err spx_service_list(spx_service *service, spx_names *out, spx_problem *problem) {
+    return spx_folder_list_scenes(&service->folder, out, problem);
+}
+
+static spx_err mark_clock(spx_service *service, bool is_last, spx_problem *problem) {
+    spx_buffer mark = {0};
+    spx_clock_mark(service->commons.clock, is_last, &mark);
+    spx_err err = mark.failed ? spx_no_memory(problem)
+                              : spx_library_set_mark(service->commons.library,
+                                                     spx_buffer_text(&mark), problem);
+    spx_buffer_free(&mark);
+    return err;
+}
+
+/* Called and left with the lock held. A level that moves in the list meanwhile waits a round. */
+static void expire_pins(spx_service *service) {
+    for (size_t i = 0; i < service->tenancies.count; i++) {
+        spx_level *level = spx_retain(service->tenancies.items[i].level);
+        pthread_mutex_unlock(&service->lock);
+        if (level) {
+            spx_level_expire_pins(level, spx_steady_s());
+        }
+        spx_release(level);
+        pthread_mutex_lock(&service->lock);
+    }
+}
+
+/* Once a second: expires pages, notices biome files so that a broken one is logged at once, and now
+ * and then marks the clock. */
+static void *keep_house(void *argument) {
+    spx_service *service = argument;
+    pthread_mutex_lock(&service->lock);
+    for (unsigned round = 1; !service->is_stopping; round++) {
+        struct timespec until;
+        clock_gettime(CLOCK_MONOTONIC, &until);
+        until.tv_sec++;
+        while (!service->is_stopping &&
+               pthread_cond_timedwait(&service->changed, &service->lock, &until) == 0) {
+        }
+        expire_pins(service);
+        pthread_mutex_unlock(&service->lock);
+        spx_library_refresh(service->commons.library);
+        spx_problem problem = {0};
+        if (round % SPX_CLOCK_MARK_INTERVAL_S == 0 && mark_clock(service, false, &problem)) {
+            spx_log_line("error", "the clock was not saved: %s", problem.detail);
+        }
+        pthread_mutex_lock(&service->lock);
+    }
+    pthread_mutex_unlock(&service->lock);
+    return NULL;
+}
+
+static spx_err start(spx_service *service, const spx_service_def *def, spx_problem *problem) {
+    spx_commons *commons = &service->commons;
+    commons->undo_depth = def->undo_depth;
+    SPX_TRY(spx_folder_open(&service->folder, def->data_folder, problem));
+    SPX_TRY(spx_library_open(spx_folder_library(&service->folder).text, def->shipped_biomes,
+                             def->biome_folder, &commons->library, problem));
+    spx_buffer mark = {0};
+    spx_err err = spx_library_get_mark(commons->library, &mark, problem);
+    commons->clock = spx_clock_resume(spx_buffer_text(&mark));
+    spx_buffer_free(&mark);
+    SPX_TRY(err);
+    spx_problem unmarked = {0}; /* a full disk must not keep scenes from being read */
+    mark_clock(service, false, &unmarked);
+    SPX_TRY(spx_workers_start(def->threads, &commons->workers, problem));
+    commons->cache = spx_cache_new(def->cache_bytes);
+    service->has_keeper =
+        commons->cache && pthread_create(&service->keeper, NULL, keep_house, service) == 0;
+    return service->has_keeper ? SPX_OK : spx_no_memory(problem);
+}
+
+spx_err spx_service_open(const spx_service_def *def, spx_service **out, spx_problem *problem) {
+    spx_service *service = spx_alloc(1, sizeof *service);
+    if (!service) {
+        return spx_no_memory(problem);
+    }
+    pthread_condattr_t steady;
+    pthread_condattr_init(&steady);
+    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+    pthread_cond_init(&service->changed, &steady);
+    pthread_condattr_destroy(&steady);
+    pthread_mutex_init(&service->lock, NULL);
+    spx_err err = start(service, def, problem);
+    if (err) {
+        spx_service_close(service);
+        return err;
+    }
+    *out = service;
+    return SPX_OK;
+}
+
+void spx_service_close(spx_service *service) {
+    if (!service) {
+        return;
+    }
+    if (service->has_keeper) {
+        pthread_mutex_lock(&service->lock);
+        service->is_stopping = true;
+        pthread_cond_broadcast(&service->changed);
+        pthread_mutex_unlock(&service->lock);
+        pthread_join(service->keeper, NULL);
+        spx_problem unmarked = {0}; /* the last mark holds for a while yet */
+        mark_clock(service, true, &unmarked);
+    }
+    for (size_t i = 0; i < service->tenancies.count; i++) {
+        close_level(service->tenancies.items[i].level);
+    }
+    spx_free(service->tenancies.items);
+    spx_workers_stop(service->commons.workers);
+    spx_cache_free(service->commons.cache);
+    spx_library_close(service->commons.library);
+    spx_folder_close(&service->folder);
+    pthread_cond_destroy(&service->changed);
+    pthread_mutex_destroy(&service->lock);
+    spx_free(service);
+}

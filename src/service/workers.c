@@ -1,0 +1,128 @@
+#include "service/workers.h"
+
+#include <pthread.h>
+#include <string.h>
+
+typedef struct batch {
+    spx_errand errand;
+    spx_work work;
+    void *user;
+    size_t count, started, running;
+    pthread_cond_t finished;
+    struct batch *next;
+} batch;
+
+struct spx_workers {
+    pthread_mutex_t lock;
+    pthread_cond_t has_work;
+    batch *queues[2]; /* urgent, then bulk: the batches with items yet to start */
+    bool is_stopping;
+    int count;
+    pthread_t threads[];
+};
+
+static void enqueue(spx_workers *workers, batch *b) {
+    batch **link = &workers->queues[b->errand.is_bulk];
+    while (*link) {
+        link = &(*link)->next;
+    }
+    *link = b;
+    b->next = NULL;
+}
+
+/* Called and left with the lock held. */
+static void work_on(spx_workers *workers, batch *b) {
+    spx_problem problem = {0};
+    if (b->errand.is_cancelled && atomic_load(b->errand.is_cancelled)) {
+        spx_problem_set(b->errand.problem, SPX_ERR_CANCELLED,
+                        "The work was dropped, since its client left or the server is stopping.");
+    }
+    if (b->errand.problem->code) {
+        b->started = b->count;
+    } else {
+        size_t item = b->started++;
+        if (b->started < b->count) {
+            enqueue(workers, b);
+        }
+        b->running++;
+        pthread_mutex_unlock(&workers->lock);
+        b->work(b->user, item, &problem);
+        pthread_mutex_lock(&workers->lock);
+        b->running--;
+    }
+    if (problem.code && !b->errand.problem->code) {
+        *b->errand.problem = problem;
+    }
+    if (b->started == b->count && b->running == 0) {
+        pthread_cond_signal(&b->finished);
+    }
+}
+
+static void *run_worker(void *argument) {
+    spx_workers *workers = argument;
+    pthread_mutex_lock(&workers->lock);
+    while (!workers->is_stopping) {
+        batch **queue = &workers->queues[workers->queues[0] == NULL], *b = *queue;
+        if (b) {
+            *queue = b->next;
+            work_on(workers, b);
+        } else {
+            pthread_cond_wait(&workers->has_work, &workers->lock);
+        }
+    }
+    pthread_mutex_unlock(&workers->lock);
+    return NULL;
+}
+
+spx_err spx_workers_run(spx_workers *workers, spx_errand errand, size_t count, spx_work work,
+                        void *user) {
+    batch b = {.errand = errand, .work = work, .user = user, .count = count};
+    if (count == 0) {
+        return errand.problem->code;
+    }
+    pthread_cond_init(&b.finished, NULL);
+    pthread_mutex_lock(&workers->lock);
+    enqueue(workers, &b);
+    pthread_cond_broadcast(&workers->has_work);
+    while (b.started < b.count || b.running > 0) {
+        pthread_cond_wait(&b.finished, &workers->lock);
+    }
+    pthread_mutex_unlock(&workers->lock);
+    pthread_cond_destroy(&b.finished);
+    return errand.problem->code;
+}
+
+spx_err spx_workers_start(int count, spx_workers **out, spx_problem *problem) {
+    spx_workers *workers = spx_alloc(1, sizeof *workers + (size_t)count * sizeof(pthread_t));
+    if (!workers) {
+        return spx_no_memory(problem);
+    }
+    pthread_mutex_init(&workers->lock, NULL);
+    pthread_cond_init(&workers->has_work, NULL);
+    for (; workers->count < count; workers->count++) {
+        int failure = pthread_create(&workers->threads[workers->count], NULL, run_worker, workers);
+        if (failure) {
+            spx_workers_stop(workers);
+            return SPX_FAIL(problem, SYSTEM, "Cannot start %d threads: %s. Give fewer --threads.",
+                            count, strerror(failure));
+        }
+    }
+    *out = workers;
+    return SPX_OK;
+}
+
+void spx_workers_stop(spx_workers *workers) {
+    if (!workers) {
+        return;
+    }
+    pthread_mutex_lock(&workers->lock);
+    workers->is_stopping = true;
+    pthread_cond_broadcast(&workers->has_work);
+    pthread_mutex_unlock(&workers->lock);
+    for (int i = 0; i < workers->count; i++) {
+        pthread_join(workers->threads[i], NULL);
+    }
+    pthread_cond_destroy(&workers->has_work);
+    pthread_mutex_destroy(&workers->lock);
+    spx_free(workers);
+}
