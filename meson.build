@@ -28,5 +28,8 @@ add_project_arguments(
   language: 'c',
 )
 
+openapi_document = files('proto/openapi.json')
+
+subdir('biomes')
 subdir('src')
 subdir('tests')

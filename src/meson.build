@@ -16,3 +16,25 @@ subdir('service')
 subdir('formats')
 subdir('net')
 subdir('api')
+
+embed = find_program('daemon/embed.sh')
+embedded = []
+foreach list, inputs : {'spx_shipped_biomes': shipped_biomes, 'spx_openapi': openapi_document}
+  embedded += custom_target(
+    input: inputs,
+    output: list + '.c',
+    command: [embed, list, '@INPUT@'],
+    capture: true,
+  )
+endforeach
+
+executable(
+  'spinifexd',
+  'main.c',
+  'daemon/demo.c',
+  'daemon/options.c',
+  embedded,
+  dependencies: api_dep,
+  install: true,
+  kwargs: lib_settings,
+)

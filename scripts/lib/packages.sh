@@ -19,6 +19,7 @@ build_needs=(
     'libuv1-dev library libuv'
     'libxxhash-dev library libxxhash'
     'libzstd-dev library libzstd'
+    'nettle-dev library nettle'
     'zlib1g-dev library zlib'
     'libopenexr-dev optional OpenEXR'
 )

@@ -1,0 +1,27 @@
+api_deps = [service_dep, formats_dep, net_dep, dependency('nettle')]
+api_lib = static_library(
+  'api',
+  'access.c',
+  'api.c',
+  'biomes.c',
+  'bins.c',
+  'call.c',
+  'change.c',
+  'edits.c',
+  'explain.c',
+  'images.c',
+  'instances.c',
+  'lists.c',
+  'manifests.c',
+  'page.c',
+  'query.c',
+  'regenerate.c',
+  'routes.c',
+  'scenes.c',
+  'status.c',
+  'stream.c',
+  'wind.c',
+  dependencies: api_deps,
+  kwargs: lib_settings,
+)
+api_dep = declare_dependency(link_with: api_lib, dependencies: api_deps)

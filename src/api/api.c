@@ -1,0 +1,366 @@
+#include "api/api.h"
+
+#include <string.h>
+
+#include "api/routes.h"
+#include "api/stream.h"
+
+enum { MAX_WAITING = 4096, MAX_WAITING_BULK = 256, MAX_UNWANTED_BODY_BYTES = 1 << 16 };
+
+/* Bulk requests hold whole images, so few run at once. */
+static const size_t lane_threads[SPX_LANE_COUNT] = {
+    [SPX_READS] = 32, [SPX_EDITS] = 32, [SPX_BULK] = 4};
+
+struct spx_api {
+    spx_api_def def;
+    spx_http_server *server;
+    int port;
+    spx_lane *lanes[SPX_LANE_COUNT];
+    spx_streams *streams;
+    spx_call *away; /* the calls that are in a lane */
+    bool is_stopping;
+
+    /* How other threads reach the loop: calls that have news for their clients. */
+    uv_async_t wake;
+    pthread_mutex_t lock;
+    spx_call *posted;
+};
+
+spx_streams *spx_api_streams(const spx_api *api) {
+    return api->streams;
+}
+
+static spx_err open_scene(spx_call *call) {
+    spx_service *service = call->def->service;
+    const char *name = spx_call_param(call, "scene");
+    if (call->is_on_loop) {
+        call->level = spx_service_open_level(service, name);
+        call->needs_lane = !call->level;
+    } else if (!call->level) {
+        SPX_TRY(spx_service_level(service, name, &call->level, &call->problem));
+    }
+    return call->level && !call->view ? spx_level_view(call->level, &call->view, &call->problem)
+                                      : SPX_OK;
+}
+
+static spx_err handle(spx_call *call) {
+    const spx_route *route = call->route;
+    const spx_http_request *request = spx_exchange_request(call->exchange);
+    call->needs_lane = false;
+    SPX_TRY(route->may_lack_scene ? SPX_OK : open_scene(call));
+    if (call->needs_lane) {
+        return SPX_OK;
+    }
+    if (route->body == SPX_JSON_BODY) {
+        SPX_TRY(request->body_size
+                    ? spx_json_parse(request->body, request->body_size, &call->body, &call->problem)
+                    : spx_json_parse("{}", 2, &call->body, &call->problem));
+    }
+    route->handle(call);
+    spx_json_free(&call->body);
+    if (call->held_key) {
+        spx_queue_drop_key(call->level, call->held_key);
+    }
+    return call->problem.code;
+}
+
+static void finish(spx_call *call) {
+    if (call->problem.code || !call->then || call->then(call) != SPX_OK) {
+        spx_call_answer(call);
+    }
+    spx_call_free(call);
+}
+
+/* With the lock held, which also keeps the loop from closing `wake` meanwhile. */
+static void post(spx_call *call) {
+    spx_api *api = call->api;
+    if (!call->is_posted) {
+        call->is_posted = true;
+        call->next_posted = api->posted;
+        api->posted = call;
+    }
+    uv_async_send(&api->wake);
+}
+
+void spx_call_send_line(spx_call *call, spx_buffer *line) {
+    spx_buffer_add_text(line, "\n");
+    pthread_mutex_lock(&call->api->lock);
+    if (!line->failed) {
+        spx_buffer_add(&call->lines, line->data, line->size);
+        post(call);
+    }
+    pthread_mutex_unlock(&call->api->lock);
+    spx_buffer_free(line);
+}
+
+static void run_in_lane(spx_task *task) {
+    spx_call *call = (spx_call *)task;
+    spx_api *api = call->api;
+    handle(call);
+    pthread_mutex_lock(&api->lock);
+    call->is_done = true;
+    post(call);
+    pthread_mutex_unlock(&api->lock);
+}
+
+static void send_lines(spx_call *call, spx_buffer *lines) {
+    if (!call->is_streaming) {
+        /* Not the call's own headers, which its handler may be writing. */
+        spx_call blank = {.def = call->def,
+                          .foreign_origin = call->foreign_origin,
+                          .status = 200,
+                          .content_type = "application/x-ndjson"};
+        SPX_CALL_HEADER(&blank, "X-Accel-Buffering: no");
+        spx_http_reply head = spx_call_head(&blank);
+        spx_exchange_begin(call->exchange, &head);
+        spx_buffer_free(&blank.headers);
+        call->is_streaming = true;
+    }
+    spx_bytes *bytes = spx_bytes_take(lines);
+    if (bytes && spx_exchange_backlog(call->exchange) < SPX_MAX_READER_BACKLOG_BYTES) {
+        spx_exchange_send(call->exchange, bytes);
+    }
+    spx_release(bytes);
+}
+
+static void close_if_idle(spx_api *api) {
+    if (api->is_stopping && !api->away && !uv_is_closing((uv_handle_t *)&api->wake)) {
+        uv_close((uv_handle_t *)&api->wake, NULL);
+    }
+}
+
+static void come_back(spx_call *call) {
+    *(call->previous ? &call->previous->next : &call->api->away) = call->next;
+    if (call->next) {
+        call->next->previous = call->previous;
+    }
+    finish(call);
+}
+
+/* False once there is no more. */
+static bool take_news(spx_api *api) {
+    pthread_mutex_lock(&api->lock);
+    spx_call *call = api->posted;
+    spx_buffer lines = {0};
+    bool is_done = call && call->is_done;
+    if (call) {
+        api->posted = call->next_posted;
+        call->is_posted = false;
+        lines = call->lines;
+        call->lines = (spx_buffer){0};
+    }
+    pthread_mutex_unlock(&api->lock);
+    if (lines.size) {
+        send_lines(call, &lines);
+    }
+    if (is_done) {
+        come_back(call);
+    }
+    return call != NULL;
+}
+
+static void on_wake(uv_async_t *wake) {
+    spx_api *api = wake->data;
+    spx_streams_update(api->streams);
+    while (take_news(api)) {
+    }
+    close_if_idle(api);
+}
+
+/* Only an edit in a lane changes a level, and `wake` is open while any call is in one. */
+static void on_level_change(void *user) {
+    uv_async_send(&((spx_api *)user)->wake);
+}
+
+static void cancel(void *user) {
+    atomic_store(&((spx_call *)user)->is_cancelled, true);
+}
+
+static spx_err send_away(spx_call *call) {
+    spx_api *api = call->api;
+    spx_thread thread = call->route->thread;
+    call->is_on_loop = false;
+    call->task.run = run_in_lane;
+    if (api->is_stopping) {
+        return SPX_FAIL(&call->problem, CANCELLED,
+                        "The server is stopping. Retry once it is back.");
+    }
+    SPX_TRY(spx_lane_submit(api->lanes[thread == SPX_LOOP ? SPX_READS : thread], &call->task,
+                            &call->problem));
+    call->next = api->away;
+    if (call->next) {
+        call->next->previous = call;
+    }
+    api->away = call;
+    spx_exchange_watch(call->exchange, (spx_exchange_watcher){call, cancel, NULL});
+    return SPX_OK;
+}
+
+static spx_call *new_call(spx_api *api, spx_exchange *exchange) {
+    spx_call *call = spx_alloc(1, sizeof *call);
+    if (call) {
+        call->api = api;
+        call->def = &api->def;
+        call->exchange = exchange;
+        call->status = 200;
+        call->content_type = "application/json";
+        call->body.problem = &call->problem;
+    }
+    return call;
+}
+
+/* A browser asks this before a request from another site, and sends no token with it. */
+static bool answer_options(spx_call *call) {
+    if (!spx_route_list_methods(call, "Allow")) {
+        return false;
+    }
+    call->status = 204;
+    if (call->foreign_origin) {
+        spx_route_list_methods(call, "Access-Control-Allow-Methods");
+        SPX_CALL_HEADER(
+            call, "Access-Control-Allow-Headers: Authorization, Content-Type, Idempotency-Key, "
+                  "If-None-Match, Last-Event-ID");
+        SPX_CALL_HEADER(call, "Access-Control-Max-Age: 600");
+    }
+    return true;
+}
+
+/* All that can be decided from the head. Leaves the route NULL if the call is answered already. */
+static spx_err admit(spx_call *call) {
+    const spx_http_request *request = spx_exchange_request(call->exchange);
+    const spx_access *access = call->def->access;
+    SPX_TRY(spx_access_check_site(access, call->exchange, &call->foreign_origin, &call->problem));
+    SPX_TRY(spx_url_parse(request->path, request->query, &call->arena, &call->url, &call->problem));
+    if (strcmp(request->method, "OPTIONS") == 0 && answer_options(call)) {
+        return SPX_OK;
+    }
+    SPX_TRY(spx_route_find(call, request->method));
+    bool takes_token = spx_words_find(call->route->query, "access_token") >= 0;
+    SPX_TRY(spx_access_check_role(access, call->exchange,
+                                  takes_token ? spx_url_get(&call->url, "access_token") : NULL,
+                                  call->route->role, &call->problem));
+    return spx_route_check(call);
+}
+
+static spx_err on_head(void *user, spx_exchange *exchange, size_t *out_max_body_bytes,
+                       spx_problem *problem) {
+    *out_max_body_bytes = MAX_UNWANTED_BODY_BYTES;
+    if (!spx_exchange_header(exchange, "Content-Length") &&
+        !spx_exchange_header(exchange, "Transfer-Encoding")) {
+        return SPX_OK;
+    }
+    spx_call *call = new_call(user, exchange);
+    if (!call) {
+        return spx_no_memory(problem);
+    }
+    const char *length = spx_exchange_header(exchange, "Content-Length");
+    spx_err err = admit(call);
+    if (!err && call->route && call->route->body) {
+        *out_max_body_bytes =
+            call->route->body == SPX_JSON_BODY ? SPX_MAX_JSON_BYTES : SPX_MAX_IMAGE_BYTES;
+    }
+    /* A refused request's small body is read all the same, which keeps its connection. */
+    if (err && (!length || strlen(length) > 4 || spx_exchange_header(exchange, "Expect"))) {
+        *problem = call->problem;
+    }
+    spx_call_free(call);
+    return problem->code;
+}
+
+static void reply_without_memory(spx_exchange *exchange) {
+    spx_exchange_reply(exchange, &(spx_http_reply){503, NULL, "Retry-After: 1\r\n", NULL});
+}
+
+static void on_request(void *user, spx_exchange *exchange) {
+    spx_call *call = new_call(user, exchange);
+    if (!call) {
+        reply_without_memory(exchange);
+        return;
+    }
+    if (admit(call) == SPX_OK && call->route) {
+        call->is_on_loop = call->route->thread == SPX_LOOP;
+        bool needs_lane = !call->is_on_loop || (handle(call) == SPX_OK && call->needs_lane);
+        if (needs_lane && send_away(call) == SPX_OK) {
+            return;
+        }
+    }
+    finish(call);
+}
+
+static void on_fault(void *user, spx_exchange *exchange, const spx_problem *problem) {
+    spx_call *call = new_call(user, exchange);
+    if (!call) {
+        reply_without_memory(exchange);
+        return;
+    }
+    if (*spx_exchange_request(exchange)->path) {
+        admit(call); /* for the headers that it adds */
+    }
+    call->problem = *problem;
+    finish(call);
+}
+
+spx_err spx_api_start(uv_loop_t *loop, const spx_api_def *def, spx_api **out,
+                      spx_problem *problem) {
+    spx_api *api = *out = spx_alloc(1, sizeof *api);
+    if (!api || uv_async_init(loop, &api->wake, on_wake) != 0) {
+        spx_free(api);
+        *out = NULL;
+        return spx_no_memory(problem);
+    }
+    api->def = *def;
+    api->wake.data = api;
+    pthread_mutex_init(&api->lock, NULL);
+    api->streams =
+        spx_streams_new(loop, spx_service_commons(def->service)->clock, def->heartbeat_ms);
+    bool done = api->streams != NULL;
+    for (int i = 0; i < SPX_LANE_COUNT && done; i++) {
+        api->lanes[i] =
+            spx_lane_new(lane_threads[i], i == SPX_BULK ? MAX_WAITING_BULK : MAX_WAITING);
+        done = api->lanes[i] != NULL;
+    }
+    if (!done) {
+        return spx_no_memory(problem);
+    }
+    spx_http_def *http = &api->def.http;
+    http->user = api;
+    http->on_head = on_head;
+    http->on_request = on_request;
+    http->on_fault = on_fault;
+    SPX_TRY(spx_http_listen(loop, http, &api->server, problem));
+    api->port = spx_http_port(api->server);
+    spx_service_watch(def->service, on_level_change, api);
+    return SPX_OK;
+}
+
+int spx_api_port(const spx_api *api) {
+    return api->port;
+}
+
+void spx_api_stop(spx_api *api) {
+    if (!api || api->is_stopping) {
+        return;
+    }
+    api->is_stopping = true;
+    for (spx_call *call = api->away; call; call = call->next) {
+        cancel(call);
+    }
+    if (api->server) {
+        spx_http_close(api->server);
+    }
+    spx_streams_stop(api->streams);
+    close_if_idle(api);
+}
+
+void spx_api_free(spx_api *api) {
+    if (!api) {
+        return;
+    }
+    for (int i = 0; i < SPX_LANE_COUNT; i++) {
+        spx_lane_free(api->lanes[i]);
+    }
+    spx_service_watch(api->def.service, NULL, NULL);
+    spx_streams_free(api->streams);
+    pthread_mutex_destroy(&api->lock);
+    spx_free(api);
+}

@@ -1,0 +1,96 @@
+/* The biome library. */
+#include "api/handlers.h"
+#include "api/query.h"
+#include "base/json_write.h"
+#include "flora/calibrate.h"
+
+static void write_listing(void *user, const spx_listing *listing) {
+    spx_buffer *out = user;
+    if (listing->biome) {
+        spx_put_object(out, NULL);
+        spx_put_string(out, "name", listing->name);
+        spx_put_string(out, "title", listing->biome->title);
+        spx_put_string(out, "description", listing->biome->description);
+        spx_put_string(out, "source", spx_words_at(SPX_BIOME_SOURCES, (int)listing->source).text);
+        spx_put_string(out, "hash", spx_hash_hex(listing->biome->digest.low).text);
+        spx_end_object(out);
+    }
+}
+
+static void write_fault(void *user, const spx_listing *listing) {
+    spx_buffer *out = user;
+    if (listing->problem) {
+        spx_put_object(out, NULL);
+        spx_put_string(out, "name", listing->name);
+        spx_put_string(out, "source", spx_words_at(SPX_BIOME_SOURCES, (int)listing->source).text);
+        spx_put_string(out, "code", spx_err_code(listing->problem->code));
+        spx_put_string(out, "detail", listing->problem->detail);
+        spx_put_string(out, "pointer", listing->problem->pointer);
+        spx_end_object(out);
+    }
+}
+
+spx_err spx_get_biomes(spx_call *call) {
+    spx_library *library = spx_call_commons(call)->library;
+    spx_buffer *out = &call->out;
+    spx_put_object(out, NULL);
+    spx_put_array(out, "biomes");
+    spx_library_visit(library, write_listing, out);
+    spx_end_array(out);
+    spx_put_array(out, "problems");
+    spx_library_visit(library, write_fault, out);
+    spx_end_array(out);
+    spx_put_string(out, "next", NULL);
+    spx_end_object(out);
+    return SPX_OK;
+}
+
+spx_err spx_get_biome(spx_call *call) {
+    const spx_biome *biome;
+    SPX_TRY(spx_library_need(spx_call_commons(call)->library, spx_call_param(call, "biome"), &biome,
+                             &call->problem));
+    spx_put_raw(&call->out, NULL, biome->json);
+    spx_release(biome);
+    return SPX_OK;
+}
+
+static spx_err store(spx_call *call, const spx_biome *biome, const spx_calibration **calibration) {
+    spx_library *library = spx_call_commons(call)->library;
+    const spx_nursery *nursery = spx_library_nursery(library);
+    const char *name = spx_call_param(call, "biome");
+    bool is_dry_run = spx_param_bool(call, "dry_run", false);
+    SPX_TRY(call->problem.code);
+    SPX_TRY(nursery->calibrate(nursery->user, biome, calibration, &call->problem));
+    const spx_biome *old = spx_library_find(library, name);
+    call->status = old || is_dry_run ? 200 : 201;
+    spx_release(old);
+    SPX_TRY(is_dry_run ? SPX_OK : spx_library_put(library, name, biome, &call->problem));
+
+    spx_buffer *out = &call->out;
+    spx_put_object(out, NULL);
+    spx_put_string(out, "name", name);
+    spx_put_string(out, "hash", spx_hash_hex(biome->digest.low).text);
+    spx_put_array(out, "warnings");
+    spx_calibration_warn(biome, *calibration, "", out);
+    spx_end_array(out);
+    spx_end_object(out);
+    return SPX_OK;
+}
+
+spx_err spx_set_biome(spx_call *call) {
+    const spx_biome *biome;
+    const spx_calibration *calibration = NULL;
+    SPX_TRY(spx_biome_read(call->body, (spx_json){.problem = &call->problem}, &biome));
+    spx_err err = store(call, biome, &calibration);
+    spx_release(calibration);
+    spx_release(biome);
+    return err;
+}
+
+spx_err spx_delete_biome(spx_call *call) {
+    bool is_dry_run = spx_param_bool(call, "dry_run", false);
+    SPX_TRY(call->problem.code);
+    call->status = 204;
+    return spx_library_delete(spx_call_commons(call)->library, spx_call_param(call, "biome"),
+                              is_dry_run, &call->problem);
+}

@@ -1,0 +1,131 @@
+#include "api/call.h"
+
+#include <string.h>
+
+#include "api/routes.h"
+#include "base/json_write.h"
+#include "service/log.h"
+
+/* Above this, work gives way to brushes and cameras. It is about a second on one core. */
+#define BULK_INSTANCES 5e6
+
+const char *spx_call_param(const spx_call *call, const char *name) {
+    size_t length = strlen(name), index = 0;
+    for (const char *part = call->route->path; (part = strchr(part, '/')); index++) {
+        part++;
+        if (*part == '{' && strncmp(part + 1, name, length) == 0 && part[1 + length] == '}') {
+            return call->url.segments[index];
+        }
+    }
+    return NULL;
+}
+
+spx_errand spx_call_errand(spx_call *call, double instances) {
+    return (spx_errand){instances > BULK_INSTANCES, &call->is_cancelled, &call->problem};
+}
+
+spx_err spx_call_check_cost(spx_call *call, double instances, const char *mend) {
+    if (instances > SPX_MAX_MANIFEST_INSTANCES) {
+        return SPX_FAIL(
+            &call->problem, LIMIT_EXCEEDED,
+            "That may take %.0f instances to compute (the limit manifest_instances is %d), "
+            "so about %.0f%% of that ground would fit. %s",
+            instances, SPX_MAX_MANIFEST_INSTANCES,
+            SPX_MAX(floor(100.0 * SPX_MAX_MANIFEST_INSTANCES / instances), 1), mend);
+    }
+    return SPX_OK;
+}
+
+void spx_call_begin_document(spx_call *call, const spx_view *view) {
+    spx_put_object(&call->out, NULL);
+    spx_put_string(&call->out, "uid", view->level->uid.text);
+    spx_put_integer(&call->out, "revision", (int64_t)view->revision);
+}
+
+/* RFC 9457. */
+static void write_problem(spx_call *call) {
+    const spx_problem *problem = &call->problem;
+    const spx_http_request *request = spx_exchange_request(call->exchange);
+    call->status = spx_err_status(problem->code);
+    call->content_type = "application/problem+json";
+    spx_release(call->bytes);
+    call->bytes = NULL;
+    spx_buffer_free(&call->out);
+
+    spx_buffer *out = &call->out;
+    spx_buffer_printf(out, "{\"type\":\"urn:spinifex:problem:%s\"", spx_err_code(problem->code));
+    spx_put_string(out, "title", spx_err_title(problem->code));
+    spx_put_integer(out, "status", call->status);
+    spx_put_string(out, "code", spx_err_code(problem->code));
+    spx_put_string(out, "detail", problem->detail);
+    if (*problem->pointer) {
+        spx_put_string(out, "pointer", problem->pointer);
+    }
+    if (call->problem_url) {
+        spx_put_string(out, "url", call->problem_url);
+    }
+    spx_end_object(out);
+
+    if (call->status == 503 || problem->code == SPX_ERR_KEY_IN_USE) {
+        SPX_CALL_HEADER(call, "Retry-After: 1");
+    } else if (call->status == 401) {
+        SPX_CALL_HEADER(call, "WWW-Authenticate: Bearer");
+    }
+    /* Without the query, which may hold a token. */
+    spx_log_line("error", "%d %s %s %.200s: %s", call->status, spx_err_code(problem->code),
+                 request->method, request->path, problem->detail);
+}
+
+spx_http_reply spx_call_head(spx_call *call) {
+    if (!strstr(spx_buffer_text(&call->headers), "Cache-Control:")) {
+        SPX_CALL_HEADER(call, "Cache-Control: no-store");
+    }
+    spx_buffer_add_text(&call->headers, "X-Content-Type-Options: nosniff\r\n");
+    if (call->def->access->origins.count) {
+        SPX_CALL_HEADER(call, "Vary: Origin");
+    }
+    if (call->foreign_origin) {
+        SPX_CALL_HEADER(call, "Access-Control-Allow-Origin: %s", call->foreign_origin);
+        SPX_CALL_HEADER(call, "Access-Control-Expose-Headers: *");
+    }
+    return (spx_http_reply){call->status, call->content_type,
+                            call->headers.failed ? NULL : spx_buffer_text(&call->headers), NULL};
+}
+
+void spx_call_answer(spx_call *call) {
+    if (call->out.failed || call->headers.failed) {
+        spx_no_memory(&call->problem);
+    }
+    if (call->problem.code) {
+        write_problem(call);
+    }
+    if (!call->bytes && call->out.size) {
+        if (strstr(call->content_type, "json")) { /* so that a shell's prompt starts a line */
+            spx_buffer_add_text(&call->out, "\n");
+        }
+        call->bytes = spx_bytes_take(&call->out);
+        call->status = call->bytes ? call->status : spx_err_status(SPX_ERR_NO_MEMORY);
+    }
+    if (call->is_streaming) {
+        if (call->bytes) {
+            spx_exchange_send(call->exchange, call->bytes);
+        }
+        spx_exchange_end(call->exchange);
+        return;
+    }
+    spx_http_reply reply = spx_call_head(call);
+    reply.body = call->bytes;
+    reply.content_type = reply.body ? reply.content_type : NULL;
+    spx_exchange_reply(call->exchange, &reply);
+}
+
+void spx_call_free(spx_call *call) {
+    spx_release(call->view);
+    spx_release(call->level);
+    spx_release(call->bytes);
+    spx_buffer_free(&call->headers);
+    spx_buffer_free(&call->out);
+    spx_buffer_free(&call->lines);
+    spx_arena_free(&call->arena);
+    spx_free(call);
+}

@@ -1,0 +1,85 @@
+/* One request, as a handler sees it.
+ *
+ * A handler reads the call, fills in its reply and returns. It runs on the thread that its route
+ * names, and never touches the socket. If it fails, the call's problem is the reply. */
+#ifndef SPX_API_CALL_H
+#define SPX_API_CALL_H
+
+#include "api/api.h"
+#include "net/url.h"
+#include "service/lane.h"
+
+typedef struct spx_call {
+    spx_task task; /* first, so that a lane's task is its call */
+    spx_api *api;
+    const spx_api_def *def;
+    spx_exchange *exchange;
+    const struct spx_route *route;
+    spx_arena arena; /* lives as long as the call */
+    spx_problem problem;
+
+    /* The request. */
+    spx_url url;
+    const char *foreign_origin;
+    spx_json body;        /* on a route that takes JSON; an empty body reads as {} */
+    spx_level *level;     /* on a route that opens its scene */
+    const spx_view *view; /* its latest revision when the handler began */
+    const char *held_key;
+
+    /* The reply: `bytes`, which the call releases, or else `out`. */
+    int status;
+    const char *content_type;
+    spx_buffer headers, out;
+    const spx_bytes *bytes;
+    const char *problem_url; /* where to go instead, for a problem that says */
+
+    /* A handler on the loop may set `needs_lane`, to be run again where it can wait. Any may set
+     * `then`, to have that take the exchange over, on the loop, instead of the reply being sent. */
+    bool is_on_loop, needs_lane;
+    spx_err (*then)(struct spx_call *call);
+    void *state; /* for `then`; in the arena */
+
+    /* The API's own. */
+    atomic_bool is_cancelled;
+    struct spx_call *previous, *next, *next_posted;
+    spx_buffer lines; /* of progress, not yet sent */
+    bool is_posted, is_done, is_streaming;
+} spx_call;
+
+typedef spx_err (*spx_handler)(spx_call *call);
+
+/* The segment of the path that stands for {name} in the route. */
+const char *spx_call_param(const spx_call *call, const char *name);
+
+static inline const spx_commons *spx_call_commons(const spx_call *call) {
+    return spx_service_commons(call->def->service);
+}
+
+/* For work that may grow about this many instances. It is dropped if the client leaves. */
+spx_errand spx_call_errand(spx_call *call, double instances);
+
+/* Refuses work of more than SPX_MAX_MANIFEST_INSTANCES. `mend` is a sentence. */
+spx_err spx_call_check_cost(spx_call *call, double instances, const char *mend);
+
+/* Adds one header line, given without its line end. */
+#define SPX_CALL_HEADER(call, ...)                     \
+    (spx_buffer_printf(&(call)->headers, __VA_ARGS__), \
+     spx_buffer_add_text(&(call)->headers, "\r\n"))
+
+/* Opens the reply's object with the view's `uid` and `revision`. */
+void spx_call_begin_document(spx_call *call, const spx_view *view);
+
+/* From any thread: sends a line of JSON ahead of the reply, which then becomes the last line of an
+ * NDJSON stream. Frees the buffer. */
+void spx_call_send_line(spx_call *call, spx_buffer *line);
+
+/* The rest is for the loop's thread. */
+
+/* The head that a reply of this call has. */
+spx_http_reply spx_call_head(spx_call *call);
+
+/* Sends the reply or the problem, which ends the exchange. */
+void spx_call_answer(spx_call *call);
+void spx_call_free(spx_call *call);
+
+#endif

@@ -1,0 +1,74 @@
+#include "api/change.h"
+
+#include <string.h>
+
+#include "api/query.h"
+
+enum { MAX_KEY_BYTES = 255 };
+
+static spx_digest digest_request(const spx_call *call) {
+    const spx_http_request *request = spx_exchange_request(call->exchange);
+    spx_digest digest = spx_digest_bytes(request->body_size ? request->body : (const uint8_t *)"",
+                                         request->body_size);
+    spx_digest_add_text(&digest, request->method);
+    for (size_t i = 0; i < call->url.segment_count; i++) {
+        spx_digest_add_text(&digest, call->url.segments[i]);
+    }
+    spx_digest query = {0}; /* in any order: no name repeats */
+    for (size_t i = 0; i < call->url.parameter_count; i++) {
+        spx_digest one = {0};
+        spx_digest_add_text(&one, call->url.parameters[i].name);
+        spx_digest_add_text(&one, call->url.parameters[i].value);
+        query = (spx_digest){query.low ^ one.low, query.high ^ one.high};
+    }
+    spx_digest_add(&digest, query);
+    return digest;
+}
+
+spx_err spx_change_read(spx_call *call, spx_order *order) {
+    const char *author = spx_param_label(call, "author", SPX_AUTHOR_BYTES);
+    order->user = order->user ? order->user : call;
+    order->author = author ? author : "";
+    order->group = spx_param_label(call, "group", SPX_AUTHOR_BYTES);
+    order->is_dry_run = spx_param_bool(call, "dry_run", false);
+    order->if_revision = spx_param_integer(call, "if_revision", 0, SPX_LAST_REVISION, -1);
+    order->key = spx_exchange_header(call->exchange, "Idempotency-Key");
+    SPX_TRY(call->problem.code);
+    if (!order->key) {
+        return SPX_OK;
+    }
+    if (!*order->key || strlen(order->key) > MAX_KEY_BYTES) {
+        return SPX_FAIL(&call->problem, BAD_REQUEST,
+                        "An Idempotency-Key has 1 to %d bytes. A UUID will do.", MAX_KEY_BYTES);
+    }
+    order->request = digest_request(call);
+    if (call->level && !order->is_dry_run) {
+        SPX_TRY(spx_queue_hold_key(call->level, order->key, &call->problem));
+        call->held_key = order->key;
+    }
+    return SPX_OK;
+}
+
+void spx_change_reply(spx_call *call, spx_outcome *outcome) {
+    if (outcome->is_repeat) {
+        SPX_CALL_HEADER(call, "Idempotent-Replayed: true");
+    }
+    spx_buffer_free(&call->out);
+    call->out = outcome->reply;
+    outcome->reply = (spx_buffer){0};
+}
+
+spx_err spx_change_submit(spx_call *call, spx_order *order) {
+    spx_outcome outcome;
+    if (spx_queue_submit(call->level, order, &outcome, &call->problem) == SPX_OK) {
+        spx_change_reply(call, &outcome);
+    }
+    spx_outcome_free(&outcome);
+    return call->problem.code;
+}
+
+spx_err spx_change_scene(spx_call *call, const char *kind, spx_edit_fn edit) {
+    spx_order order = {.kind = kind, .edit = edit};
+    SPX_TRY(spx_change_read(call, &order));
+    return spx_change_submit(call, &order);
+}

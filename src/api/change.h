@@ -1,0 +1,20 @@
+/* What every change has in common: author, group, dry_run, if_revision and Idempotency-Key. */
+#ifndef SPX_API_CHANGE_H
+#define SPX_API_CHANGE_H
+
+#include "api/call.h"
+
+/* Fills those fields of an order whose `kind` and work are set, and makes the call its `user` if it
+ * has none. With an open scene, it holds the key until the handler returns. */
+spx_err spx_change_read(spx_call *call, spx_order *order);
+
+/* Takes the outcome's reply as the call's. */
+void spx_change_reply(spx_call *call, spx_outcome *outcome);
+
+/* Submits an order that has been read, and replies with the outcome. */
+spx_err spx_change_submit(spx_call *call, spx_order *order);
+
+/* Reads, submits and replies, for an edit whose `user` is the call. */
+spx_err spx_change_scene(spx_call *call, const char *kind, spx_edit_fn edit);
+
+#endif

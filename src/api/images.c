@@ -1,0 +1,292 @@
+/* Terrain and density, in and out as images. */
+#include <string.h>
+
+#include "api/change.h"
+#include "api/handlers.h"
+#include "api/query.h"
+#include "base/json_write.h"
+#include "formats/image.h"
+#include "scene/import.h"
+#include "scene/layers.h"
+
+#define DEFAULT_TERRAIN_RANGE_M 100
+
+/* How an image lies on the ground, from the query. */
+typedef struct laying {
+    spx_image_def image;
+    spx_raster raster;
+    bool has_range; /* min or max was given */
+} laying;
+
+static spx_err read_laying(spx_call *call, spx_rect rect, double low, double high, laying *out) {
+    enum { NO_FLIP, FLIP_X = 2, FLIP_XZ = 4 };
+    *out = (laying){0};
+    out->image.format =
+        (spx_image_format)spx_param_choice(call, "format", SPX_IMAGE_FORMATS, SPX_IMAGE_DETECT);
+    out->image.width = (uint32_t)spx_param_integer(call, "width", 1, SPX_MAX_IMAGE_SIDE, 0);
+    out->image.height = (uint32_t)spx_param_integer(call, "height", 1, SPX_MAX_IMAGE_SIDE, 0);
+    out->image.big_endian = spx_param_choice(call, "endian", "little big", 0);
+    int flip = spx_param_choice(call, "flip", "false true x z xz", NO_FLIP);
+    out->raster.flip_x = flip == FLIP_X || flip == FLIP_XZ;
+    out->raster.flip_z = flip != NO_FLIP && flip != FLIP_X;
+    out->raster.rect = spx_param_rect(call, "rect", rect);
+    out->raster.low = spx_param_number(call, "min", -SPX_MAX_HEIGHT_M, SPX_MAX_HEIGHT_M, low);
+    out->raster.high = spx_param_number(call, "max", -SPX_MAX_HEIGHT_M, SPX_MAX_HEIGHT_M, high);
+    out->has_range = spx_param(call, "min") || spx_param(call, "max");
+    if (out->raster.rect.x1 - out->raster.rect.x0 < 0.01 ||
+        out->raster.rect.z1 - out->raster.rect.z0 < 0.01) {
+        spx_problem_set(&call->problem, SPX_ERR_INVALID_PARAMETER,
+                        "'rect' is under a centimetre across. Give it in metres.");
+    }
+    return call->problem.code;
+}
+
+typedef struct intake {
+    spx_call *call;
+    const char *layer; /* NULL for terrain */
+    laying laying;
+    spx_image image;
+} intake;
+
+static void write_import_warnings(const intake *in, spx_buffer *out) {
+    bool is_ranged = spx_image_is_ranged(in->image.format);
+    spx_put_array(out, "warnings");
+    if (!is_ranged && in->laying.has_range) {
+        spx_put_string(out, NULL,
+                       "This format holds its own values, so 'min' and 'max' were not used.");
+    } else if (is_ranged && !in->layer && !spx_param(in->call, "max")) {
+        spx_put_string(
+            out, NULL,
+            "No 'max' was given, so white is 100 m above black. Give 'min' and 'max' in metres.");
+    }
+    if (!spx_rect_touches(in->laying.raster.rect, in->call->view->scene->land.rect)) {
+        spx_put_string(out, NULL, "'rect' lies outside the scene.");
+    }
+    spx_end_array(out);
+}
+
+static spx_err lay(void *user, spx_edit *edit, uint64_t revision) {
+    const intake *in = user;
+    spx_raster raster = in->laying.raster;
+    raster.samples = in->image.samples;
+    raster.width = (int32_t)in->image.width;
+    raster.height = (int32_t)in->image.height;
+    raster.full = spx_image_is_ranged(in->image.format) ? UINT16_MAX : 0;
+    spx_put_string(&edit->reply, "format", spx_words_at(SPX_IMAGE_FORMATS, in->image.format).text);
+    spx_put_integer(&edit->reply, "width", raster.width);
+    spx_put_integer(&edit->reply, "height", raster.height);
+    spx_put_integer(&edit->reply, "filled", (int64_t)in->image.filled_count);
+    write_import_warnings(in, &edit->reply);
+    return in->layer ? spx_edit_import_density(edit, in->layer, &raster)
+                     : spx_edit_import_terrain(edit, &raster, revision);
+}
+
+static spx_err import_image(spx_call *call, const char *layer, double low, double high) {
+    const spx_http_request *request = spx_exchange_request(call->exchange);
+    intake in = {call, .layer = layer};
+    spx_order order = {.kind = layer ? "density" : "terrain", .edit = lay, .user = &in};
+    SPX_TRY(read_laying(call, call->view->scene->land.rect, low, high, &in.laying));
+    SPX_TRY(spx_change_read(call, &order));
+    if (spx_image_decode(request->body, request->body_size, &in.laying.image, &in.image,
+                         &call->problem) == SPX_OK) {
+        spx_change_submit(call, &order);
+        spx_free(in.image.samples);
+    }
+    return call->problem.code;
+}
+
+spx_err spx_set_density(spx_call *call) {
+    const char *layer = spx_call_param(call, "layer");
+    spx_scene_need_layer(call->view->scene, layer, &call->problem);
+    return import_image(call, layer, 0, 1);
+}
+
+spx_err spx_set_terrain(spx_call *call) {
+    double low_m = spx_param_number(call, "min", -SPX_MAX_HEIGHT_M, SPX_MAX_HEIGHT_M, 0);
+    return import_image(call, NULL, low_m, low_m + DEFAULT_TERRAIN_RANGE_M);
+}
+
+static spx_err flatten(void *user, spx_edit *edit, uint64_t revision) {
+    (void)user, (void)revision;
+    return spx_edit_delete_terrain(edit);
+}
+
+spx_err spx_delete_terrain(spx_call *call) {
+    return spx_change_scene(call, "terrain", flatten);
+}
+
+typedef struct outlet {
+    spx_call *call;
+    laying laying;
+    spx_image_place place;
+
+    spx_relief relief; /* for terrain */
+    int layer;         /* for density */
+    int32_t *columns;
+    uint16_t *cells;
+} outlet;
+
+/* Fills in the size that was not given, from the samples that the map itself has across the rect.
+ */
+static spx_err choose_size(spx_call *call, laying *l, double across, double down) {
+    spx_image_def *image = &l->image;
+    double width = image->width, height = image->height;
+    if (!width && !height) {
+        width = across;
+        height = down;
+    } else if (!width || !height) {
+        width = width ? width : height * across / down;
+        height = height ? height : width * down / across;
+    }
+    if (SPX_MAX(width, height) >= SPX_MAX_IMAGE_SIDE + 0.5) {
+        return SPX_FAIL(
+            &call->problem, LIMIT_EXCEEDED,
+            "The image would be %.0f by %.0f (the limit image_side is %d). Give a smaller "
+            "'rect', or a 'width'.",
+            width, height, SPX_MAX_IMAGE_SIDE);
+    }
+    image->width = (uint32_t)SPX_MAX(spx_round(width), 1);
+    image->height = (uint32_t)SPX_MAX(spx_round(height), 1);
+    image->format = image->format == SPX_IMAGE_DETECT ? SPX_IMAGE_PNG : image->format;
+    if (spx_image_is_ranged(image->format) && l->raster.low == l->raster.high) {
+        return SPX_FAIL(&call->problem, INVALID_PARAMETER,
+                        "'min' and 'max' are both %g. Give a range.", l->raster.low);
+    }
+    return SPX_OK;
+}
+
+/* Turns a row of values into the format's samples, in the file's order. */
+static spx_err finish_row(const outlet *e, float *row, spx_problem *problem) {
+    const spx_raster *raster = &e->laying.raster;
+    uint32_t width = e->laying.image.width;
+    for (uint32_t i = 0; i < width && spx_image_is_ranged(e->laying.image.format); i++) {
+        double share = (row[i] - raster->low) / (raster->high - raster->low);
+        row[i] = (float)spx_round(spx_clamp(share, 0, 1) * UINT16_MAX);
+    }
+    for (uint32_t i = 0; i < width / 2 && raster->flip_x; i++) {
+        float other = row[width - 1 - i];
+        row[width - 1 - i] = row[i];
+        row[i] = other;
+    }
+    if (atomic_load(&e->call->is_cancelled)) {
+        return SPX_FAIL(problem, CANCELLED,
+                        "The export was dropped, since its client left or the server is stopping.");
+    }
+    return problem->code;
+}
+
+static double row_z(const outlet *e, uint32_t row) {
+    return e->place.z0 +
+           (e->laying.raster.flip_z ? e->laying.image.height - 1 - row : row) * e->place.step_z;
+}
+
+static spx_err encode(outlet *e, spx_image_row_fn rows) {
+    spx_call *call = e->call;
+    const spx_raster *raster = &e->laying.raster;
+    SPX_TRY(spx_image_encode(&e->laying.image, e->place, rows, e, &call->out, &call->problem));
+    call->content_type = spx_image_media_type(e->laying.image.format);
+    /* The query that lays this file back where it came from. */
+    spx_buffer_printf(
+        &call->headers, "Spinifex-Image: format=%s&width=%u&height=%u&rect=%.17g,%.17g,%.17g,%.17g",
+        spx_words_at(SPX_IMAGE_FORMATS, e->laying.image.format).text, e->laying.image.width,
+        e->laying.image.height, raster->rect.x0, raster->rect.z0, raster->rect.x1, raster->rect.z1);
+    if (spx_image_is_ranged(e->laying.image.format)) {
+        spx_buffer_printf(&call->headers, "&min=%.17g&max=%.17g", raster->low, raster->high);
+    }
+    static const char *const flips[] = {"", "&flip=x", "&flip=z", "&flip=xz"};
+    SPX_CALL_HEADER(call, "%s%s", e->laying.image.big_endian ? "&endian=big" : "",
+                    flips[raster->flip_x + 2 * raster->flip_z]);
+    SPX_CALL_HEADER(call, "Spinifex-Revision: %llu", (unsigned long long)call->view->revision);
+    return SPX_OK;
+}
+
+static spx_err density_row(void *user, uint32_t row, float *out, spx_problem *problem) {
+    const outlet *e = user;
+    const spx_view *view = e->call->view;
+    int32_t cell_z = spx_floor(row_z(e, row) / view->scene->land.cell_m);
+    spx_probe probe = {e->columns, &cell_z, e->laying.image.width, 1};
+    SPX_TRY(spx_land_read_painted(&view->scene->land, view->tiles, e->layer, &probe, e->cells,
+                                  problem));
+    for (size_t i = 0; i < probe.width; i++) {
+        out[i] = (float)e->cells[i] / SPX_FULL;
+    }
+    return finish_row(e, out, problem);
+}
+
+spx_err spx_get_density(spx_call *call) {
+    const spx_land *land = &call->view->scene->land;
+    outlet e = {call, .layer = spx_scene_need_layer(call->view->scene,
+                                                    spx_call_param(call, "layer"), &call->problem)};
+    SPX_TRY(read_laying(call, land->rect, 0, 1, &e.laying));
+    if (e.laying.image.format == SPX_IMAGE_HGT) {
+        return SPX_FAIL(&call->problem, INVALID_PARAMETER,
+                        "hgt holds whole metres, and no density. Use png or r16.");
+    }
+    spx_box cells = spx_rect_squares(e.laying.raster.rect, land->cell_m);
+    SPX_TRY(choose_size(call, &e.laying, cells.x1 - cells.x0, cells.z1 - cells.z0));
+    spx_rect rect = spx_box_rect(cells, land->cell_m);
+    uint32_t width = e.laying.image.width;
+    double step_x = (rect.x1 - rect.x0) / width,
+           step_z = (rect.z1 - rect.z0) / e.laying.image.height;
+    e.place = (spx_image_place){rect.x0 + step_x / 2, rect.z0 + step_z / 2, step_x, step_z};
+    e.columns = spx_arena_alloc(&call->arena, width, sizeof *e.columns);
+    e.cells = spx_arena_alloc(&call->arena, width, sizeof *e.cells);
+    if (!e.columns || !e.cells) {
+        return spx_no_memory(&call->problem);
+    }
+    for (uint32_t i = 0; i < width; i++) {
+        e.columns[i] = spx_floor((e.place.x0 + i * step_x) / land->cell_m);
+    }
+    return encode(&e, density_row);
+}
+
+static spx_err terrain_row(void *user, uint32_t row, float *out, spx_problem *problem) {
+    outlet *e = user;
+    spx_rect rect = e->laying.raster.rect;
+    double z = SPX_MIN(row_z(e, row), rect.z1);
+    for (uint32_t i = 0; i < e->laying.image.width; i++) {
+        out[i] = spx_relief_at(&e->relief,
+                               (spx_point){SPX_MIN(e->place.x0 + i * e->place.step_x, rect.x1), z})
+                     .y_m;
+    }
+    return finish_row(e, out, problem);
+}
+
+/* A lone heightmap keeps the range that it came with, so that it comes back sample for sample. */
+static void default_range(const spx_scene *scene, double *low_m, double *high_m) {
+    spx_terrain_range(scene->land.terrain, low_m, high_m);
+    *high_m += *high_m == *low_m;
+    for (size_t i = 0; i < scene->facts.count && scene->land.terrain.count == 1; i++) {
+        const double *range_m = scene->facts.items[i]->range_m;
+        if (range_m[0] != range_m[1]) {
+            *low_m = range_m[0];
+            *high_m = range_m[1];
+        }
+    }
+}
+
+spx_err spx_get_terrain(spx_call *call) {
+    const spx_land *land = &call->view->scene->land;
+    outlet e = {.call = call};
+    double low_m, high_m;
+    default_range(call->view->scene, &low_m, &high_m);
+    SPX_TRY(read_laying(call, land->rect, low_m, high_m, &e.laying));
+    spx_rect rect = e.laying.raster.rect;
+    double across = 2, down = 2; /* as fine as the finest sheet there */
+    for (const spx_sheet *sheet = land->terrain.sheets;
+         sheet < land->terrain.sheets + land->terrain.count; sheet++) {
+        if (!spx_rect_is_empty(spx_rect_clip(sheet->rect, rect))) {
+            across = SPX_MAX(across, 1 + (sheet->width - 1) * (rect.x1 - rect.x0) /
+                                             (sheet->rect.x1 - sheet->rect.x0));
+            down = SPX_MAX(down, 1 + (sheet->height - 1) * (rect.z1 - rect.z0) /
+                                         (sheet->rect.z1 - sheet->rect.z0));
+        }
+    }
+    SPX_TRY(choose_size(call, &e.laying, across, down));
+    e.place = (spx_image_place){rect.x0, rect.z0,
+                                (rect.x1 - rect.x0) / SPX_MAX(e.laying.image.width - 1, 1),
+                                (rect.z1 - rect.z0) / SPX_MAX(e.laying.image.height - 1, 1)};
+    spx_relief_open(&e.relief, land->terrain, call->view->tiles, rect, &call->problem);
+    encode(&e, terrain_row);
+    return spx_relief_close(&e.relief);
+}

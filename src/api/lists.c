@@ -1,0 +1,128 @@
+/* What people did to a scene: its objects, and its history. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "api/handlers.h"
+#include "api/page.h"
+#include "api/query.h"
+#include "base/json_write.h"
+#include "scene/objects.h"
+
+enum { OBJECTS_A_PAGE = 1000, EDITS_A_PAGE = 100 };
+
+/* Finds the first `wanted` objects after the cursor, by id, without sorting them all. */
+typedef struct selection {
+    const char *after, *before; /* `before` is NULL until enough have been seen */
+    const spx_rect *rect;
+    size_t wanted;
+    SPX_ARRAY(const spx_object *) found;
+} selection;
+
+static int compare_ids(const void *a, const void *b) {
+    return strcmp((*(const spx_object *const *)a)->id, (*(const spx_object *const *)b)->id);
+}
+
+static void trim(selection *s) {
+    spx_sort(s->found.items, s->found.count, sizeof *s->found.items, compare_ids);
+    if (s->found.count > s->wanted) {
+        s->found.count = s->wanted;
+        s->before = s->found.items[s->wanted]->id;
+    }
+}
+
+static bool select_object(void *user, const spx_object *object) {
+    selection *s = user;
+    bool is_beside = s->rect && object->role == SPX_OBJECT_CLEARING &&
+                     !spx_rect_touches(object->shape.bounds, *s->rect);
+    if (object->role == SPX_OBJECT_REMOVAL || is_beside || strcmp(object->id, s->after) <= 0 ||
+        (s->before && strcmp(object->id, s->before) > 0)) {
+        return true;
+    }
+    if (s->found.count == 2 * s->wanted) {
+        trim(s);
+    }
+    return SPX_PUSH(&s->found, object);
+}
+
+spx_err spx_get_objects(spx_call *call) {
+    spx_page page;
+    spx_rect rect = spx_param_rect(call, "rect", (spx_rect){0});
+    SPX_TRY(spx_page_read(call, OBJECTS_A_PAGE, &page));
+    const spx_object_set *objects = &call->view->scene->objects;
+    selection s = {page.cursor, NULL, spx_rect_is_empty(rect) ? NULL : &rect,
+                   .wanted = page.limit + 1};
+    if (!(s.rect ? spx_object_set_visit(objects, rect, select_object, &s)
+                 : spx_object_set_visit_all(objects, select_object, &s))) {
+        spx_no_memory(&call->problem);
+    }
+    trim(&s);
+    spx_call_begin_document(call, call->view);
+    spx_put_array(&call->out, "objects");
+    for (size_t i = 0; i < SPX_MIN(s.found.count, page.limit); i++) {
+        spx_object_write(s.found.items[i], NULL, &call->out);
+    }
+    spx_page_end(call, s.found.count > page.limit ? s.found.items[page.limit - 1]->id : NULL);
+    spx_free(s.found.items);
+    return call->problem.code;
+}
+
+spx_err spx_get_object(spx_call *call) {
+    const char *id = spx_call_param(call, "id");
+    const spx_object *object = spx_object_set_get(&call->view->scene->objects, id);
+    if (!object) {
+        return SPX_FAIL(&call->problem, NOT_FOUND,
+                        "The scene has no object '%s'. GET objects lists them.", id);
+    }
+    spx_object_write(object, NULL, &call->out);
+    return SPX_OK;
+}
+
+void spx_change_write(const spx_change *change, spx_buffer *out) {
+    spx_put_integer(out, "revision", (int64_t)change->revision);
+    spx_put_string(out, "kind", change->kind);
+    spx_put_string(out, "author", *change->author ? change->author : NULL);
+    spx_put_number(out, "time", change->time_s);
+    spx_put_rect_or_null(out, "dirty", change->dirty);
+}
+
+typedef struct chronicle {
+    spx_buffer *out;
+    size_t room;
+    char next[24]; /* the revision that did not fit, or empty */
+} chronicle;
+
+static spx_err write_edit(void *user, const spx_log_row *row) {
+    chronicle *c = user;
+    if (c->room == 0) {
+        snprintf(c->next, sizeof c->next, "%" PRIu64, row->change.revision);
+        return SPX_OK;
+    }
+    c->room--;
+    spx_put_object(c->out, NULL);
+    spx_change_write(&row->change, c->out);
+    spx_put_string(c->out, "group", row->group);
+    if (row->step_revision) {
+        spx_put_integer(c->out, "step", (int64_t)row->step_revision);
+    } else {
+        spx_put_string(c->out, "step", NULL);
+    }
+    spx_put_bool(c->out, "undone", row->is_undone);
+    spx_end_object(c->out);
+    return SPX_OK;
+}
+
+spx_err spx_get_history(spx_call *call) {
+    spx_page page;
+    const char *author = spx_param_label(call, "author", SPX_AUTHOR_BYTES);
+    SPX_TRY(spx_page_read(call, EDITS_A_PAGE, &page));
+    int64_t latest = (int64_t)call->view->revision;
+    int64_t newest =
+        spx_text_integer(call, "page", *page.cursor ? page.cursor : NULL, 1, latest, latest);
+    chronicle c = {&call->out, page.limit, ""};
+    spx_call_begin_document(call, call->view);
+    spx_put_array(&call->out, "edits");
+    SPX_TRY(spx_level_history(call->level, (uint64_t)newest, author, page.limit + 1, write_edit, &c,
+                              &call->problem));
+    return spx_page_end(call, *c.next ? c.next : NULL);
+}

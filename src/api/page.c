@@ -1,0 +1,62 @@
+#include "api/page.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/query.h"
+#include "base/json_write.h"
+
+/* A page is named "UID.REVISION.CURSOR". */
+
+spx_err spx_page_read(spx_call *call, size_t default_limit, spx_page *out) {
+    *out = (spx_page){
+        (size_t)spx_param_integer(call, "limit", 1, SPX_MAX_PAGE_ITEMS, (int64_t)default_limit),
+        ""};
+    const char *page = spx_param(call, "page");
+    if (!page || call->problem.code) {
+        return call->problem.code;
+    }
+    const char *dot = strchr(page, '.');
+    char *end = NULL;
+    uint64_t revision = dot ? strtoull(dot + 1, &end, 10) : 0;
+    if (!end || *end != '.') {
+        return SPX_FAIL(&call->problem, INVALID_PARAMETER,
+                        "'page' is not one that this server gave. Follow 'next' as it is.");
+    }
+    bool is_this_scene = strncmp(page, call->level->uid.text, strlen(call->level->uid.text)) == 0;
+    const spx_view *view = is_this_scene ? spx_level_pinned(call->level, revision) : NULL;
+    if (!view) {
+        return SPX_FAIL(&call->problem, PAGE_EXPIRED,
+                        "A list is kept for %d s after each page, and this one has gone. Start "
+                        "again from its first page.",
+                        SPX_PAGE_LIFE_S);
+    }
+    spx_release(call->view);
+    call->view = view;
+    out->cursor = end + 1;
+    return spx_level_pin(view, &call->problem);
+}
+
+spx_err spx_page_end(spx_call *call, const char *cursor) {
+    spx_buffer url = {0};
+    if (cursor) {
+        spx_buffer_printf(&url, "%s?", call->url.segments[call->url.segment_count - 1]);
+        for (size_t i = 0; i < call->url.parameter_count; i++) {
+            if (strcmp(call->url.parameters[i].name, "page") != 0) {
+                spx_buffer_printf(&url, "%s=", call->url.parameters[i].name);
+                spx_url_add_escaped(&url, call->url.parameters[i].value);
+                spx_buffer_add_text(&url, "&");
+            }
+        }
+        spx_buffer_printf(&url, "page=%s.%" PRIu64 ".%s", call->level->uid.text,
+                          call->view->revision, cursor);
+        spx_level_pin(call->view, &call->problem);
+    }
+    spx_end_array(&call->out);
+    spx_put_string(&call->out, "next", cursor ? spx_buffer_text(&url) : NULL);
+    spx_end_object(&call->out);
+    call->out.failed |= url.failed;
+    spx_buffer_free(&url);
+    return call->problem.code;
+}

@@ -1,0 +1,19 @@
+/* Paged lists. Every page of one list comes from the revision that its first page did. */
+#ifndef SPX_API_PAGE_H
+#define SPX_API_PAGE_H
+
+#include "api/call.h"
+
+typedef struct spx_page {
+    size_t limit;
+    const char *cursor; /* where the last page stopped; "" on the first */
+} spx_page;
+
+/* Reads `limit` and `page`. On a later page, call->view becomes the list's. */
+spx_err spx_page_read(spx_call *call, size_t default_limit, spx_page *out);
+
+/* Ends the reply's array and object with `next`: the URL of the page that starts at this cursor, or
+ * null for NULL. */
+spx_err spx_page_end(spx_call *call, const char *cursor);
+
+#endif

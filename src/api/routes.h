@@ -1,0 +1,36 @@
+/* The route table. A test holds it to proto/openapi.json, both ways. */
+#ifndef SPX_API_ROUTES_H
+#define SPX_API_ROUTES_H
+
+#include "api/call.h"
+
+/* Where a handler runs. Those on the loop move to SPX_READS when they would have to wait. */
+typedef enum spx_thread { SPX_READS, SPX_EDITS, SPX_BULK, SPX_LOOP } spx_thread;
+enum { SPX_LANE_COUNT = SPX_LOOP };
+
+typedef enum spx_body { SPX_NO_BODY, SPX_JSON_BODY, SPX_FILE_BODY } spx_body;
+
+typedef struct spx_route {
+    const char *method; /* GET answers HEAD too */
+    const char *path;   /* with {names} for segments */
+    spx_handler handle;
+    spx_role role;
+    spx_thread thread;
+    spx_body body;
+    const char *query;   /* the words that it takes */
+    bool may_lack_scene; /* so it is not opened for the handler */
+} spx_route;
+
+extern const spx_route spx_routes[];
+extern const size_t spx_route_count;
+
+/* Sets call->route from its method and URL, or fails with 404 or 405. */
+spx_err spx_route_find(spx_call *call, const char *method);
+
+/* Adds a header that lists the methods of the call's path. False if it has none. */
+bool spx_route_list_methods(spx_call *call, const char *header);
+
+/* Refuses an unknown query parameter, and a segment that should be a name and is not. */
+spx_err spx_route_check(spx_call *call);
+
+#endif

@@ -1,0 +1,218 @@
+/* Scenes as wholes. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "api/change.h"
+#include "api/handlers.h"
+#include "base/json_write.h"
+#include "flora/calibrate.h"
+#include "scene/settings.h"
+
+spx_err spx_get_scenes(spx_call *call) {
+    spx_names names = {0};
+    spx_service_list(call->def->service, &names, &call->problem);
+    spx_buffer *out = &call->out;
+    spx_put_object(out, NULL);
+    spx_put_array(out, "scenes");
+    for (size_t i = 0; i < names.count; i++) {
+        spx_put_object(out, NULL);
+        spx_put_string(out, "name", names.items[i].text);
+        spx_buffer_printf(out, ",\"url\":\"scenes/%s\"", names.items[i].text);
+        spx_end_object(out);
+    }
+    spx_end_array(out);
+    spx_put_string(out, "next", NULL);
+    spx_end_object(out);
+    spx_free(names.items);
+    return call->problem.code;
+}
+
+static void put_color(spx_buffer *out, const char *key, uint32_t color) {
+    char text[16];
+    snprintf(text, sizeof text, "#%06" PRIx32, color);
+    spx_put_string(out, key, text);
+}
+
+/* Returns whether the library has another version of its biome. */
+static bool write_layer(spx_call *call, const spx_scene *scene, int index) {
+    spx_buffer *out = &call->out;
+    const spx_plan *plan = scene->land.plan;
+    const spx_layer *layer = &plan->layers[index];
+    const char *biome_name = spx_scene_biome_of(scene, index)->biome_name.text;
+    const spx_biome *current = spx_library_find(spx_call_commons(call)->library, biome_name);
+    bool is_outdated = current && !spx_digest_equal(current->digest, layer->biome->digest);
+    spx_release(current);
+
+    spx_put_object(out, layer->name.text);
+    spx_put_string(out, "kind", spx_words_at(SPX_LAYER_KINDS, (int)layer->set).text);
+    spx_put_string(out, "biome", biome_name);
+    spx_put_string(out, "link", layer->link < 0 ? NULL : plan->layers[layer->link].name.text);
+    spx_put_array(out, "replaces");
+    for (size_t i = 0; i < plan->layer_count; i++) {
+        if (plan->layers[i].thinned_by >> index & 1) {
+            spx_put_string(out, NULL, plan->layers[i].name.text);
+        }
+    }
+    spx_end_array(out);
+    spx_put_bool(out, "outdated", is_outdated);
+    put_color(out, "ground_color", layer->biome->ground_color);
+    spx_end_object(out);
+    return is_outdated;
+}
+
+static void write_species(spx_buffer *out, const spx_kind *kind) {
+    const spx_species *species = kind->species;
+    spx_put_object(out, kind->key);
+    spx_put_string(out, "name", species->name);
+    spx_put_string(out, "set", spx_words_at(SPX_SETS, (int)spx_stratum_set(species->stratum)).text);
+    spx_put_string(out, "stratum", spx_words_at(SPX_STRATA, (int)species->stratum).text);
+    spx_put_number(out, "per_hectare", species->per_hectare);
+    spx_put_numbers(out, "scale", (const double[]){species->scale_min, species->scale_max}, 2);
+    spx_put_number(out, "height", species->height_m);
+    spx_put_number(out, "crown", species->crown_m);
+    spx_put_number(out, "spacing", species->spacing_m);
+    spx_put_number(out, "footprint", species->footprint_m);
+    spx_put_bool(out, "solid", species->solid);
+    spx_put_string(out, "form", species->form_name.text);
+    put_color(out, "color", species->color);
+    spx_put_number(out, "flexibility", species->flexibility);
+    spx_put_integer(out, "variants", species->variants);
+    spx_put_array(out, "models");
+    for (size_t i = 0; i < species->model_count; i++) {
+        spx_put_string(out, NULL, species->models[i].text);
+    }
+    spx_end_array(out);
+    spx_put_bool(out, "kept", species->is_kept);
+    spx_end_object(out);
+}
+
+void spx_scene_warn(const spx_scene *scene, spx_buffer *out) {
+    const spx_plan *plan = scene->land.plan;
+    for (size_t i = 0; i < plan->kind_count; i++) {
+        const spx_kind *kind = &plan->kinds[i];
+        spx_species_warn(kind->species, &kind->curve, kind->key, out);
+        if (kind->species->is_kept) {
+            char warning[512];
+            snprintf(
+                warning, sizeof warning,
+                "%s: the biome '%s' has no such species. The scene keeps it for the objects that "
+                "need it; change or delete those, and regenerate, to be rid of it.",
+                kind->key, spx_scene_biome_of(scene, kind->layer)->biome_name.text);
+            spx_put_string(out, NULL, warning);
+        }
+    }
+}
+
+static void write_scene(spx_call *call, const spx_view *view) {
+    spx_buffer *out = &call->out;
+    const spx_scene *scene = view->scene;
+    const spx_plan *plan = scene->land.plan;
+    spx_call_begin_document(call, view);
+    spx_put_string(out, "name", view->level->name.text);
+    for (size_t i = 0; i < scene->facts.count; i++) {
+        if (scene->facts.items[i]->kind == SPX_FACT_SETTING) {
+            spx_put_raw(out, scene->facts.items[i]->name.text, scene->facts.items[i]->json);
+        }
+    }
+    spx_put_number(out, "reach", spx_land_reach_m(&scene->land));
+    bool is_outdated = false;
+    spx_put_object(out, "layers");
+    for (size_t i = 0; i < plan->layer_count; i++) {
+        is_outdated |= write_layer(call, scene, (int)i);
+    }
+    spx_end_object(out);
+    spx_put_bool(out, "outdated", is_outdated);
+    spx_put_array(out, "terrain");
+    for (size_t i = 0; i < scene->facts.count; i++) {
+        if (scene->facts.items[i]->kind == SPX_FACT_SHEET) {
+            spx_put_raw(out, NULL, scene->facts.items[i]->json);
+        }
+    }
+    spx_end_array(out);
+    spx_put_array(out, "warnings");
+    spx_scene_warn(scene, out);
+    spx_end_array(out);
+    spx_put_object(out, "species");
+    for (size_t i = 0; i < plan->kind_count; i++) {
+        write_species(out, &plan->kinds[i]);
+    }
+    spx_end_object(out);
+    spx_end_object(out);
+}
+
+spx_err spx_get_scene(spx_call *call) {
+    write_scene(call, call->view);
+    return SPX_OK;
+}
+
+static spx_err create(void *user, spx_edit *edit, uint64_t revision) {
+    (void)revision;
+    return spx_edit_create(edit, ((spx_call *)user)->body);
+}
+
+static spx_err check_revision(spx_call *call, const spx_order *order) {
+    if (order->if_revision >= 0 && (uint64_t)order->if_revision != call->view->revision) {
+        return SPX_FAIL(&call->problem, REVISION_MISMATCH,
+                        "The scene is at revision %" PRIu64 ", not %" PRId64
+                        ". Read it again, and retry.",
+                        call->view->revision, order->if_revision);
+    }
+    return SPX_OK;
+}
+
+static spx_err answer_existing(spx_call *call, const spx_order *order, const char *creation) {
+    if (strcmp(call->level->creation, creation) != 0) {
+        return SPX_FAIL(&call->problem, CONFLICT,
+                        "The scene '%s' exists, and was made from %s. PATCH it, regenerate it with "
+                        "another seed or biome, or DELETE it first.",
+                        call->level->name.text,
+                        *call->level->creation ? call->level->creation : "a source file");
+    }
+    SPX_TRY(spx_level_view(call->level, &call->view, &call->problem));
+    SPX_TRY(check_revision(call, order));
+    write_scene(call, call->view);
+    return SPX_OK;
+}
+
+spx_err spx_create_scene(spx_call *call) {
+    spx_order order = {.kind = "create", .edit = create};
+    spx_buffer creation = {0};
+    spx_outcome outcome = {0};
+    if (!spx_change_read(call, &order) && !spx_creation_write(call->body, &creation) &&
+        !spx_service_create(call->def->service, spx_call_param(call, "scene"),
+                            spx_buffer_text(&creation), &order, &outcome, &call->level,
+                            &call->problem)) {
+        if (call->level) {
+            answer_existing(call, &order, spx_buffer_text(&creation));
+        } else {
+            call->status = order.is_dry_run ? 200 : 201;
+            write_scene(call, outcome.after);
+        }
+    }
+    spx_outcome_free(&outcome);
+    spx_buffer_free(&creation);
+    return call->problem.code;
+}
+
+static spx_err reshape(void *user, spx_edit *edit, uint64_t revision) {
+    (void)revision;
+    return spx_edit_reshape(edit, ((spx_call *)user)->body);
+}
+
+spx_err spx_patch_scene(spx_call *call) {
+    return spx_change_scene(call, "scene", reshape);
+}
+
+spx_err spx_delete_scene(spx_call *call) {
+    spx_order order = {0};
+    const char *name = spx_call_param(call, "scene");
+    SPX_TRY(spx_change_read(call, &order));
+    if (order.is_dry_run || order.if_revision >= 0) {
+        SPX_TRY(spx_service_level(call->def->service, name, &call->level, &call->problem));
+        SPX_TRY(spx_level_view(call->level, &call->view, &call->problem));
+        SPX_TRY(check_revision(call, &order));
+    }
+    call->status = 204;
+    return order.is_dry_run ? SPX_OK : spx_service_delete(call->def->service, name, &call->problem);
+}

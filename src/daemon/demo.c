@@ -1,0 +1,106 @@
+#include "daemon/demo.h"
+
+#include <string.h>
+
+#include "field/noise.h"
+#include "scene/import.h"
+#include "scene/layers.h"
+#include "scene/objects.h"
+#include "scene/paint.h"
+#include "scene/settings.h"
+
+#define CREEK                                                                                    \
+    "[[-256,120],[-190,96],[-130,104],[-70,70],[-20,20],[40,6],[96,-34],[140,-104],[200,-136],[" \
+    "256,-190]]"
+
+static const char scene_json[] = "{\"biome\":\"mulga\",\"rect\":[-256,-256,256,256],\"seed\":7}";
+static const char creek_json[] = "{\"biome\":\"creek\",\"replaces\":[\"vegetation\"]}";
+static const char creek_grass_json[] = "{\"link\":\"creek\"}";
+
+static const char paint_json[] =
+    "[{\"layer\":\"vegetation\",\"fill\":{},\"value\":0.45},"
+    " {\"layer\":\"vegetation\",\"fill\":{},\"mode\":\"add\",\"pattern\":{\"noise\":{\"size\":140}}"
+    "},"
+    " {\"layer\":\"creek\",\"stroke\":{\"points\":" CREEK ",\"radius\":26}}]";
+
+static const char objects_json[] =
+    "{\"creek-bed\":{\"path\":{\"points\":" CREEK ",\"width\":4},\"soft_edge\":3},"
+    " \"road\":{\"path\":{\"points\":[[-140,-256],[-96,-150],[-30,-70],[30,60],[70,150],[150,256]],"
+    "\"width\":6},"
+    "           \"margin\":{\"canopy\":3,\"shrub\":1.5}},"
+    " \"yard\":{\"box\":{\"center\":[-110,-70],\"size\":[60,40],\"yaw\":35},\"soft_edge\":6},"
+    " \"shade-tree\":{\"species\":\"vegetation/mulga\",\"position\":[-104,-76],\"scale\":1.8}}";
+
+static spx_err add_terrain(spx_edit *edit, spx_json body) {
+    (void)body;
+    enum { SIDE = 129, STEP_M = 4 };
+    float *heights = spx_alloc((size_t)SIDE * SIDE, sizeof *heights);
+    if (!heights) {
+        return spx_no_memory(edit->problem);
+    }
+    for (int row = 0; row < SIDE; row++) {
+        for (int column = 0; column < SIDE; column++) {
+            double x = column * STEP_M - 256, z = row * STEP_M - 256;
+            double from_creek_m = 0.53 * x + 0.85 * z - 12;
+            heights[row * SIDE + column] = (float)(0.05 * sqrt(from_creek_m * from_creek_m + 900)) +
+                                           1.6f * spx_noise(7, x / 260, z / 260);
+        }
+    }
+    spx_err err = spx_edit_import_terrain(
+        edit, &(spx_raster){heights, SIDE, SIDE, .rect = {-256, -256, 256, 256}}, 1);
+    spx_free(heights);
+    return err;
+}
+
+static spx_err add_creek(spx_edit *edit, spx_json body) {
+    return spx_edit_put_layer(edit, "creek", body);
+}
+
+static spx_err add_creek_grass(spx_edit *edit, spx_json body) {
+    return spx_edit_put_layer(edit, "creek-grass", body);
+}
+
+typedef struct step {
+    const char *kind, *json;
+    spx_err (*apply)(spx_edit *edit, spx_json body);
+} step;
+
+/* Step i makes revision i + 1. */
+static const step steps[] = {
+    {"create", scene_json, spx_edit_create}, {"terrain", "{}", add_terrain},
+    {"layer", creek_json, add_creek},        {"layer", creek_grass_json, add_creek_grass},
+    {"paint", paint_json, spx_edit_paint},   {"object", objects_json, spx_edit_patch_objects},
+};
+
+static spx_err take_step(void *user, spx_edit *edit, uint64_t revision) {
+    const step *s = &steps[revision - 1];
+    (void)user;
+    spx_json body;
+    if (spx_json_parse(s->json, strlen(s->json), &body, edit->problem) == SPX_OK) {
+        s->apply(edit, body);
+    }
+    spx_json_free(&body);
+    return edit->problem->code;
+}
+
+spx_err spx_demo_make(spx_service *service, spx_problem *problem) {
+    static const char creation[] = "--demo";
+    spx_order order = {"create", take_step, .author = "demo", .if_revision = -1};
+    spx_outcome outcome;
+    spx_level *level = NULL;
+    spx_service_create(service, SPX_DEMO_SCENE, creation, &order, &outcome, &level, problem);
+    spx_outcome_free(&outcome);
+    if (!level && !problem->code) {
+        spx_service_level(service, SPX_DEMO_SCENE, &level, problem);
+    }
+    /* A start that was interrupted carries on from where it stopped. */
+    bool is_ours = level && strcmp(level->creation, creation) == 0;
+    for (uint64_t i = is_ours ? spx_level_now(level).revision : SPX_COUNT(steps);
+         i < SPX_COUNT(steps) && !problem->code; i++) {
+        order.kind = steps[i].kind;
+        spx_queue_submit(level, &order, &outcome, problem);
+        spx_outcome_free(&outcome);
+    }
+    spx_release(level);
+    return problem->code;
+}

@@ -1,0 +1,10 @@
+/* The files that the build puts in the program, so that it runs from anywhere. */
+#ifndef SPX_DAEMON_EMBEDDED_H
+#define SPX_DAEMON_EMBEDDED_H
+
+#include "service/library.h"
+
+extern const spx_embedded spx_shipped_biomes[];
+extern const spx_embedded spx_openapi[];
+
+#endif

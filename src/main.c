@@ -1,0 +1,117 @@
+/* spinifexd, the vegetation and wind server. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "daemon/demo.h"
+#include "daemon/embedded.h"
+#include "daemon/options.h"
+#include "service/log.h"
+
+enum { EXIT_USAGE = 2 };
+
+static const int stop_signals[] = {SIGINT, SIGTERM};
+
+typedef struct daemon_state {
+    spx_api *api;
+    uv_signal_t signals[SPX_COUNT(stop_signals)];
+} daemon_state;
+
+/* A second signal finds no handler and ends the process at once, which loses nothing either. */
+static void stop(daemon_state *d) {
+    spx_api_stop(d->api);
+    for (size_t i = 0; i < SPX_COUNT(d->signals); i++) {
+        uv_close((uv_handle_t *)&d->signals[i], NULL);
+    }
+}
+
+static void on_signal(uv_signal_t *handle, int number) {
+    spx_log_line("stop", "on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    stop(handle->data);
+}
+
+static void announce(const spx_options *options, int port) {
+    char url[320];
+    bool is_v6 = strchr(options->host, ':') != NULL;
+    snprintf(url, sizeof url, "http://%s%s%s:%d", is_v6 ? "[" : "", options->host, is_v6 ? "]" : "",
+             port);
+    printf("listening on %s\n", url);
+    if (options->wants_demo) {
+        printf("\nOpen  %s/v1/scenes/" SPX_DEMO_SCENE "/preview.png\n"
+               "Try   curl %s/v1/scenes/" SPX_DEMO_SCENE "/paint -d "
+               "'{\"layer\": \"creek\", \"stroke\": {\"points\": [[40,6],[170,110]], \"radius\": "
+               "24}}'\n"
+               "      and reload the picture. Ctrl+C stops the server.\n",
+               url, url);
+    }
+    fflush(stdout);
+}
+
+static spx_err serve(spx_options *options, spx_problem *problem) {
+    uv_loop_t loop;
+    int failure = uv_loop_init(&loop);
+    if (failure) {
+        return SPX_FAIL(problem, SYSTEM, "Cannot start the event loop: %s.", uv_strerror(failure));
+    }
+    daemon_state d = {0};
+    for (size_t i = 0; i < SPX_COUNT(d.signals); i++) {
+        uv_signal_init(&loop, &d.signals[i]);
+        d.signals[i].data = &d;
+        uv_signal_start(&d.signals[i], on_signal, stop_signals[i]);
+    }
+    if (spx_api_start(&loop, &options->api, &d.api, problem) ||
+        (options->wants_demo && spx_demo_make(options->api.service, problem))) {
+        stop(&d);
+    } else {
+        announce(options, spx_api_port(d.api));
+    }
+    uv_run(&loop, UV_RUN_DEFAULT);
+    spx_api_free(d.api);
+    uv_loop_close(&loop);
+    return problem->code;
+}
+
+/* Each connection takes a file descriptor, and each open scene a few. */
+static void raise_file_limit(void) {
+    struct rlimit limit;
+    const rlim_t wanted = (rlim_t)4 * SPX_MAX_CONNECTIONS;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < wanted) {
+        limit.rlim_cur = SPX_MIN(limit.rlim_max, wanted);
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static spx_err run(spx_options *options, spx_problem *problem) {
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a file that may grow no more is then reported as a full disk */
+    raise_file_limit();
+    options->service.shipped_biomes = spx_shipped_biomes;
+    options->api.openapi = spx_openapi;
+    options->api.access = &options->access;
+    SPX_TRY(spx_service_open(&options->service, &options->api.service, problem));
+    spx_err err = serve(options, problem);
+    spx_service_close(options->api.service);
+    return err;
+}
+
+int main(int argc, char **argv) {
+    spx_options options;
+    spx_problem problem = {0};
+    int status = EXIT_SUCCESS;
+    if (spx_options_read(argc, argv, &options, &problem)) {
+        status = EXIT_USAGE;
+    } else if (options.wants_help) {
+        fputs(spx_usage, stdout);
+    } else if (options.wants_version) {
+        puts("spinifexd " SPX_VERSION);
+    } else if (run(&options, &problem)) {
+        status = EXIT_FAILURE;
+    }
+    if (problem.code) {
+        fprintf(stderr, "spinifexd: %s\n", problem.detail);
+    }
+    spx_access_free(&options.access);
+    return status;
+}
