@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict';
 import { get } from 'node:http';
 
+import { checkMessage } from './openapi.js';
+
 /** Gives {headers, next, close}. `next(type)` waits for a message, and is undefined at the end. */
 export async function subscribe(scene, query = '', headers = {}) {
   const { url, headers: usual } = scene.client;
@@ -35,6 +37,7 @@ async function* parse(response) {
       );
       const message = JSON.parse(fields.data);
       assert.equal(message.type, fields.event);
+      checkMessage(message);
       yield Object.defineProperty(message, 'eventId', { value: fields.id });
     }
   }
