@@ -49,6 +49,19 @@ spx_err spx_change_read(spx_call *call, spx_order *order) {
     return SPX_OK;
 }
 
+void spx_change_rehearse(spx_call *call, const spx_order *order) {
+    spx_edit edit = {call->view->scene, call->view->tiles,
+                     spx_library_nursery(spx_call_commons(call)->library),
+                     .problem = &call->problem};
+    spx_rect dirty;
+    if (!spx_edit_begin(&edit) && !order->edit(order->user, &edit, call->view->revision + 1)) {
+        spx_edit_finish(&edit, &dirty);
+    }
+    spx_release(edit.draft);
+    spx_buffer_free(&edit.reply);
+    call->problem = (spx_problem){0}; /* the queue has the last word */
+}
+
 void spx_change_reply(spx_call *call, spx_outcome *outcome) {
     if (outcome->is_repeat) {
         SPX_CALL_HEADER(call, "Idempotent-Replayed: true");

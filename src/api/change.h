@@ -8,6 +8,10 @@
  * has none. With an open scene, it holds the key until the handler returns. */
 spx_err spx_change_read(spx_call *call, spx_order *order);
 
+/* For an edit that sets no tiles: tries it outside the queue and drops the result, so that any new
+ * biome is calibrated without holding up the scene's brushes. */
+void spx_change_rehearse(spx_call *call, const spx_order *order);
+
 /* Takes the outcome's reply as the call's. */
 void spx_change_reply(spx_call *call, spx_outcome *outcome);
 

@@ -18,9 +18,6 @@
 
 EDIT_HANDLER(spx_post_paint, "paint", spx_edit_paint(edit, call->body))
 
-EDIT_HANDLER(spx_set_layer, "layer",
-             spx_edit_put_layer(edit, spx_call_param(call, "layer"), call->body))
-
 EDIT_HANDLER(spx_delete_layer, "layer", spx_edit_delete_layer(edit, spx_call_param(call, "layer")))
 
 EDIT_HANDLER(spx_set_object, "object",
@@ -40,6 +37,19 @@ EDIT_HANDLER(spx_post_restore, "removal",
              spx_json_object(call->body, "")
                  ? spx_edit_restore_instance(edit, spx_call_param(call, "instance"))
                  : call->problem.code)
+
+static spx_err put_layer(void *user, spx_edit *edit, uint64_t revision) {
+    spx_call *call = user;
+    (void)revision;
+    return spx_edit_put_layer(edit, spx_call_param(call, "layer"), call->body);
+}
+
+spx_err spx_set_layer(spx_call *call) {
+    spx_order order = {.kind = "layer", .edit = put_layer};
+    SPX_TRY(spx_change_read(call, &order));
+    spx_change_rehearse(call, &order);
+    return spx_change_submit(call, &order);
+}
 
 static spx_err switch_step(spx_call *call, const char *verb, spx_switch switches) {
     spx_order order = {.kind = verb, .switches = switches};

@@ -143,6 +143,7 @@ spx_err spx_post_regenerate(spx_call *call) {
     }
     spx_order order = {.kind = "regenerate", .edit = renew, .user = &r};
     SPX_TRY(spx_change_read(call, &order));
+    spx_change_rehearse(call, &order);
     spx_outcome outcome;
     if (spx_queue_submit(call->level, &order, &outcome, &call->problem) == SPX_OK) {
         build(&r, &order, &outcome);

@@ -9,6 +9,19 @@ static spx_box block_around(const spx_view *view, int32_t x, int32_t z) {
     return spx_box_of_square(x >> shift, z >> shift, shift);
 }
 
+static bool is_whole(spx_wish wish) {
+    return wish.lod == 0 && wish.format == SPX_BIN_PACKED;
+}
+
+static spx_digest key_of(const spx_view *view, spx_wish wish) {
+    spx_digest key = spx_land_bin_key(&view->scene->land, wish.bin);
+    if (!is_whole(wish)) {
+        spx_digest_add(&key, (spx_digest){wish.lod, wish.format});
+    }
+    key.high &= ~UINT64_C(1); /* tiles share the cache, and their keys have this bit set */
+    return key;
+}
+
 static void remember(const spx_view *view, spx_digest key, const spx_crop *crop) {
     spx_cache_put(view->level->commons->cache, key, crop,
                   crop ? sizeof *crop + sizeof *crop->bytes + crop->bytes->size : 0);
@@ -93,7 +106,7 @@ spx_err spx_view_reap(const spx_view *view, const spx_parcel *parcels, size_t co
             spx_bin_id bin = bin_at(parcel->bins, i);
             bool *listed = &is_listed[spx_crop_index(out->bins, bin)];
             if ((parcel->sets >> bin.set & 1) && !*listed) {
-                gaps[gap_count++] = (gap){bin, spx_land_bin_key(&view->scene->land, bin), false};
+                gaps[gap_count++] = (gap){bin, key_of(view, (spx_wish){.bin = bin}), false};
                 *listed = true;
             }
         }
@@ -153,18 +166,6 @@ spx_err spx_view_grow(const spx_view *view, spx_errand errand, const spx_parcel 
         spx_workers_run(view->level->commons->workers, errand, g.starts.count, grow_run, &g);
     spx_free(g.starts.items);
     return err;
-}
-
-static bool is_whole(spx_wish wish) {
-    return wish.lod == 0 && wish.format == SPX_BIN_PACKED;
-}
-
-static spx_digest key_of(const spx_view *view, spx_wish wish) {
-    spx_digest key = spx_land_bin_key(&view->scene->land, wish.bin);
-    if (!is_whole(wish)) {
-        spx_digest_add(&key, (spx_digest){wish.lod, wish.format});
-    }
-    return key;
 }
 
 const spx_crop *spx_view_cached(const spx_view *view, spx_wish wish) {
