@@ -37,7 +37,7 @@ float spx_noise(uint64_t seed, double x, double z) {
 }
 
 float spx_noise_share(float value) {
-    /* Within 0.02 of the normal distribution's. */
-    float t = value * (0.8f + 0.22f * value * value);
+    /* Fitted to the noise's own distribution, tails included: a small cover needs those. */
+    float square = value * value, t = value * (0.82f + square * (0.08f + 0.028f * square));
     return 0.5f + 0.5f * t / sqrtf(1 + t * t);
 }

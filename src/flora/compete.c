@@ -2,6 +2,8 @@
 
 #include "flora/discs.h"
 
+enum { COMPARISONS_A_SEED = 8 }; /* that take about as long */
+
 typedef struct entry {
     int32_t x, z, radius;
     uint32_t index;
@@ -21,6 +23,7 @@ typedef struct contest {
     uint32_t *starts; /* of each square's entries, and one more for the end */
     entry *entries;
     SPX_ARRAY(pair) undecided; /* until it is known whether the elder survives */
+    size_t comparisons;
     bool failed;
 } contest;
 
@@ -110,6 +113,7 @@ static void find_rivals(contest *c, const entry *self) {
     for (int32_t row = row_of(c, self->z - range); row <= last_row; row++) {
         const uint32_t *starts = &c->starts[spx_box_index(c->squares, first, row)];
         const entry *end = &c->entries[starts[last - first + 1]];
+        c->comparisons += starts[last - first + 1] - starts[0];
         for (const entry *other = &c->entries[starts[0]]; other < end; other++) {
             int32_t apart = self->radius + other->radius;
             bool is_smaller =
@@ -122,7 +126,8 @@ static void find_rivals(contest *c, const entry *self) {
     }
 }
 
-bool spx_compete(spx_sprouts *sprouts, spx_box box, const spx_plan *plan, bool banded_apart) {
+bool spx_compete(spx_sprouts *sprouts, spx_box box, const spx_plan *plan, bool banded_apart,
+                 size_t *work) {
     if (sprouts->count < 2) {
         return true;
     }
@@ -137,6 +142,7 @@ bool spx_compete(spx_sprouts *sprouts, spx_box box, const spx_plan *plan, bool b
             c.sprouts[p.younger].flags |= SPX_SPROUT_LOST;
         }
     }
+    *work += sprouts->count + c.comparisons / COMPARISONS_A_SEED;
     spx_free(c.starts);
     spx_free(c.entries);
     spx_free(c.undecided.items);

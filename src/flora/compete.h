@@ -11,7 +11,8 @@
 
 /* Marks the losers SPX_SPROUT_LOST. Most sprouts should lie in `box`.
  * With `banded_apart`, species whose bands do not overlap are no rivals: calibration has no
- * terrain to keep them apart. False when memory is short. */
-bool spx_compete(spx_sprouts *sprouts, spx_box box, const spx_plan *plan, bool banded_apart);
+ * terrain to keep them apart. Adds to *work, as a plot counts it. False when memory is short. */
+bool spx_compete(spx_sprouts *sprouts, spx_box box, const spx_plan *plan, bool banded_apart,
+                 size_t *work);
 
 #endif

@@ -14,6 +14,7 @@ typedef struct spx_curve {
     float asked_per_m2;          /* at density 1 */
     float yield[SPX_KNOT_COUNT]; /* plants asked for a seed, at each knot; straight between */
     float standing_per_m2;       /* at density 1; less than was asked if that cannot fit */
+    float fits_per_m2;           /* if so, a lower count that was found to; 0 if none was */
 } spx_curve;
 
 /* Seeds a square metre. Never falls as density rises; 0 < density <= 1. */

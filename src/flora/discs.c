@@ -25,6 +25,16 @@ bool spx_discs_add(spx_discs *discs, spx_disc disc) {
     return true;
 }
 
+void spx_discs_rewind(spx_discs *discs, size_t count) {
+    size_t squares = discs->entries.count > count ? spx_box_area(discs->squares) : 0;
+    for (size_t i = 0; i < squares; i++) {
+        while (discs->firsts[i] > count) {
+            discs->firsts[i] = discs->entries.items[discs->firsts[i] - 1].next;
+        }
+    }
+    discs->entries.count = count;
+}
+
 void spx_discs_free(spx_discs *discs) {
     spx_free(discs->firsts);
     spx_free(discs->entries.items);

@@ -23,6 +23,10 @@ typedef struct spx_discs {
 
 /* False when memory is short. */
 bool spx_discs_add(spx_discs *discs, spx_disc disc);
+
+/* Takes out all that were added since there were `count` entries. */
+void spx_discs_rewind(spx_discs *discs, size_t count);
+
 void spx_discs_free(spx_discs *discs);
 
 static inline bool spx_is_within(int32_t dx, int32_t dz, int32_t radius) {

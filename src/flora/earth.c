@@ -31,7 +31,8 @@ void spx_earth_root(spx_earth *earth, int32_t x, int32_t z, int32_t radius, spx_
     for (int32_t j = cells.z0; j < cells.z1; j++) {
         size_t first = spx_box_index(earth->cells, cells.x0, j);
         uint8_t *restrict roots = earth->roots + first, *restrict soil = earth->soil + first;
-        float dz = (float)(j * CELL + CELL / 2 - z);
+        int32_t centre_z = j * CELL + CELL / 2;
+        float dz = (float)(centre_z - z);
         for (int32_t i = 0; i < width; i++) {
             float dx = (float)(first_dx + i * CELL);
             spx_earth_add(&roots[i], &soil[i], (dx * dx + dz * dz) * per_radius2);

@@ -7,9 +7,10 @@ static bool may_lie_at(const spx_plot *plot, const spx_sprout *parent, int32_t x
     if (!spx_box_has(plot->sown[SPX_DEBRIS], x, z)) {
         return false;
     }
-    /* Unpainted ground stays bare, except around what was placed on it by hand. */
+    /* Debris keeps to the paint, unless its parent was put beyond it by hand. Asking where the
+     * parent stands, and not who put it there, lets a pinned plant keep exactly its debris. */
     const spx_cover *cover = &plot->covers[plot->plan->kinds[parent->kind].layer];
-    if (!(parent->flags & SPX_SPROUT_TENDED) && spx_cover_at(cover, x, z) == 0) {
+    if (spx_cover_at(cover, x, z) == 0 && spx_cover_at(cover, parent->x, parent->z) != 0) {
         return false;
     }
     for (const spx_disc *disc = NULL; (disc = spx_discs_over(&plot->footprints, x, z, disc));) {
@@ -28,7 +29,9 @@ static bool lay(spx_plot *plot, const spx_sprout *parent, size_t gather_index) {
     uint16_t kind_index = parent_kind->gathers[gather_index];
     const spx_kind *kind = &plot->plan->kinds[kind_index];
     int32_t radius = spx_floor(gather->radius_m * SPX_LATTICE);
-    if (!spx_box_has(spx_box_grow(plot->sown[SPX_DEBRIS], radius), parent->x, parent->z)) {
+    spx_box felt =
+        spx_box_clip(spx_box_grow(plot->sown[SPX_DEBRIS], radius), plot->sown[SPX_CANOPY]);
+    if (!spx_box_has(felt, parent->x, parent->z)) {
         return true;
     }
     uint64_t state =
@@ -54,7 +57,7 @@ static bool lay(spx_plot *plot, const spx_sprout *parent, size_t gather_index) {
             .scale = scale,
             .vigour = (uint8_t)(96 + (bits >> 57)),
             .cohort = SPX_ELDER,
-            .flags = parent->flags & SPX_SPROUT_TENDED,
+            .flags = SPX_SPROUT_GATHERED | (parent->flags & SPX_SPROUT_REMOVED),
         };
         if (!SPX_PUSH(&plot->sprouts[SPX_DEBRIS], piece)) {
             return false;
@@ -63,13 +66,15 @@ static bool lay(spx_plot *plot, const spx_sprout *parent, size_t gather_index) {
     return true;
 }
 
-spx_err spx_gather_around(spx_plot *plot, spx_stratum stratum, size_t first, size_t end) {
-    for (size_t i = first; i < end; i++) {
+spx_err spx_gather_around(spx_plot *plot, spx_stratum stratum, int depth) {
+    for (size_t i = 0, end = plot->sprouts[stratum].count; i < end; i++) {
         spx_sprout parent = plot->sprouts[stratum].items[i]; /* a copy: debris may move the array */
-        if (parent.probe || (parent.flags & SPX_SPROUT_REMOVED)) {
+        const spx_species *species = plot->plan->kinds[parent.kind].species;
+        if (parent.probe || (parent.flags & SPX_SPROUT_PINNED) ||
+            (stratum == SPX_DEBRIS && species->gather_depth != depth)) {
             continue;
         }
-        for (size_t k = 0; k < plot->plan->kinds[parent.kind].species->gather_count; k++) {
+        for (size_t k = 0; k < species->gather_count; k++) {
             if (!lay(plot, &parent, k)) {
                 return spx_no_memory(plot->problem);
             }

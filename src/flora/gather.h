@@ -4,8 +4,9 @@
 
 #include "flora/plot.h"
 
-/* Appends to the debris stratum what the standing sprouts from `first` up to `end` gather. It has
- * yet to compete. */
-spx_err spx_gather_around(spx_plot *plot, spx_stratum stratum, size_t first, size_t end);
+/* Appends to the debris stratum what a stratum's sprouts gather; of debris, only those species
+ * whose gather_depth is `depth`. It has yet to compete. What a removed sprout gathers is removed
+ * too, and so holds its place. */
+spx_err spx_gather_around(spx_plot *plot, spx_stratum stratum, int depth);
 
 #endif

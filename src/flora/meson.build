@@ -38,6 +38,7 @@ flora_lib = static_library(
   'sow.c',
   'species.c',
   'survey.c',
+  'trial.c',
   blue_noise_table,
   dependencies: [field_dep, wire_dep, dependency('cglm')],
   kwargs: lib_settings,

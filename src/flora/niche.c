@@ -10,8 +10,8 @@ spx_niche spx_niche_of(spx_plot *plot, uint16_t kind_index) {
         .patchiness = (float)kind->species->patchiness,
         .root_aversion = (float)kind->species->root_aversion,
         .soil_affinity = (float)kind->species->soil_affinity,
-        .has_density_band = kind->has_density_band && !plot->is_trial,
-        .has_terrain_bands = kind->has_terrain_bands && !plot->is_trial,
+        .has_density_band = kind->has_density_band && !plot->ignores_bands,
+        .has_terrain_bands = kind->has_terrain_bands && !plot->ignores_bands,
     };
 }
 

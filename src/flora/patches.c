@@ -98,3 +98,11 @@ void spx_patch_window_fill(spx_patch_window *window, int32_t i, int32_t j) {
         }
     }
 }
+
+float spx_patch_field_at(const spx_patch_field *field, int32_t x, int32_t z) {
+    spx_relief flat = {0};
+    float levels[4] = {0};
+    int32_t i = x >> field->node_bits, j = z >> field->node_bits;
+    spx_patch_window window = {field, &flat, {i, j, i + 2, j + 2}, levels};
+    return spx_patch_window_at(&window, x, z);
+}

@@ -27,6 +27,9 @@ static inline float spx_patch_field_weight(const spx_patch_field *field, float l
     return spx_smoothstep((field->cover - level) * field->sharpness + 0.5f);
 }
 
+/* 1 in a patch and 0 in the open, at a lattice point of flat ground. */
+float spx_patch_field_at(const spx_patch_field *field, int32_t x, int32_t z);
+
 /* The nodes over one plot, each worked out when first needed. */
 typedef struct spx_patch_window {
     const spx_patch_field *field;

@@ -39,14 +39,16 @@ static bool add_placed(spx_plot *plot, spx_mark mark) {
         .kind = mark.kind,
         .scale = object->scale,
         .vigour = (uint8_t)(object->vigour < 0 ? 176 + luck : object->vigour),
-        .flags = SPX_SPROUT_PLACED | SPX_SPROUT_TENDED,
+        .flags = SPX_SPROUT_PLACED,
     };
     /* Debris may lie at the foot of a trunk, so it makes none give way. */
     double trunk_m = 0;
     for (int earlier = 0; earlier < (int)stratum && stratum != SPX_DEBRIS; earlier++) {
         trunk_m = SPX_MAX(trunk_m, plot->plan->extents.of[earlier].footprint_m);
     }
-    spx_disc disc = {object->x, object->z, spx_ceil(trunk_m * 1.001 * SPX_LATTICE), mark.kind, 0};
+    enum { ROUNDING = 5 }; /* of the widest footprint, at a scale rounded up */
+    int32_t radius = trunk_m > 0 ? spx_ceil(trunk_m * SPX_LATTICE) + ROUNDING : 0;
+    spx_disc disc = {object->x, object->z, radius, mark.kind, 0};
     return SPX_PUSH(&plot->placed, mark) && SPX_PUSH(&plot->sprouts[stratum], sprout) &&
            spx_discs_add(&plot->near_placed, disc);
 }
@@ -106,7 +108,6 @@ spx_err spx_plot_open(spx_plot *plot, const spx_land *land, const spx_tile_store
 spx_err spx_plot_open_trial(spx_plot *plot, const spx_plan *plan, uint16_t density, spx_box box,
                             spx_stratum last, spx_problem *problem) {
     SPX_TRY(lay_out(plot, plan, box, last, problem));
-    plot->is_trial = true;
     for (size_t i = 0; i < plan->layer_count; i++) {
         plot->covers[i].even = density;
     }
@@ -153,15 +154,18 @@ static spx_err settle(spx_plot *plot, spx_stratum stratum, size_t first) {
                 SPX_SPROUT_REMOVED | (removal->object->is_pinned ? SPX_SPROUT_PINNED : 0);
         }
     }
-    if (!spx_compete(sprouts, plot->sown[stratum], plot->plan, plot->is_trial)) {
+    if (!spx_compete(sprouts, plot->sown[stratum], plot->plan, plot->ignores_bands, &plot->work)) {
         return spx_no_memory(plot->problem);
     }
     size_t kept = first;
     for (size_t i = first; i < sprouts->count; i++) {
         spx_sprout sprout = sprouts->items[i];
         bool stands = !(sprout.flags & SPX_SPROUT_LOST) && !covers_placed_plant(plot, &sprout);
-        if (stands && (sprout.flags & SPX_SPROUT_REMOVED)) {
-            spx_plot_removal(plot, sprout.x, sprout.z, sprout.kind)->is_met = true;
+        spx_mark *removal = stands && (sprout.flags & SPX_SPROUT_REMOVED)
+                                ? spx_plot_removal(plot, sprout.x, sprout.z, sprout.kind)
+                                : NULL;
+        if (removal) {
+            removal->is_met = true;
         }
         sprout.cohort = SPX_STANDING;
         sprouts->items[kept] = sprout;
@@ -183,19 +187,20 @@ static spx_err sow_and_settle(spx_plot *plot, spx_stratum stratum, spx_sower ext
     return settle(plot, stratum, first);
 }
 
-/* What plants gathered lies first, then what lies about by itself, then what debris gathered. */
+/* What plants gathered lies first, then what lies about by itself, then what debris gathered.
+ * That goes by species, from the top of each chain, so a piece gathers alike however it came. */
 static spx_err grow_debris(spx_plot *plot, spx_sower extra, void *user) {
     const spx_sprouts *debris = &plot->sprouts[SPX_DEBRIS];
     size_t placed = debris->count;
     for (int stratum = 0; stratum < SPX_DEBRIS; stratum++) {
-        SPX_TRY(spx_gather_around(plot, (spx_stratum)stratum, 0, plot->sprouts[stratum].count));
+        SPX_TRY(spx_gather_around(plot, (spx_stratum)stratum, 0));
     }
     SPX_TRY(settle(plot, SPX_DEBRIS, placed));
     SPX_TRY(sow_and_settle(plot, SPX_DEBRIS, extra, user));
-    for (size_t first = 0, end; first < debris->count; first = end) {
-        end = debris->count;
-        SPX_TRY(spx_gather_around(plot, SPX_DEBRIS, first, end));
-        SPX_TRY(settle(plot, SPX_DEBRIS, end));
+    for (int depth = plot->plan->extents.debris_depth; depth > 0; depth--) {
+        size_t first = debris->count;
+        SPX_TRY(spx_gather_around(plot, SPX_DEBRIS, depth));
+        SPX_TRY(settle(plot, SPX_DEBRIS, first));
     }
     return SPX_OK;
 }

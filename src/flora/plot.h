@@ -22,7 +22,6 @@ typedef struct spx_plot {
     spx_box box;
     spx_stratum last;                /* that will be grown */
     spx_box sown[SPX_STRATUM_COUNT]; /* the box with each stratum's halo */
-    bool is_trial;                   /* evenly painted, and within every band */
     spx_problem *problem;
     spx_arena arena;
 
@@ -39,6 +38,11 @@ typedef struct spx_plot {
     spx_sprouts sprouts[SPX_STRATUM_COUNT];
     spx_earth earth;
     spx_discs footprints;
+
+    /* For calibration. */
+    bool ignores_bands;
+    uint32_t *seed_counts; /* or NULL; of families in the box: two a kind, real seeds then probes */
+    size_t work;           /* about as many seeds as could have been sown in the time so far */
 } spx_plot;
 
 /* `box` is on the lattice, and not empty. Close the plot whether or not it opens. */

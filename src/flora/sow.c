@@ -13,11 +13,14 @@ typedef struct sowing {
     int members;
     int32_t family_radius;
     uint32_t probe; /* of the family being sown; 0 for real seeds */
+    size_t tried;
+    uint32_t counted; /* members of families in the plot's own box, that paint would admit */
 } sowing;
 
 /* False when memory is short. */
 static inline bool try_seed(sowing *s, int32_t x, int32_t z, float rank, uint64_t bits) {
     spx_factors factors;
+    s->tried++;
     if (!spx_box_has(s->box, x, z) ||
         !spx_niche_admits(&s->niche, x, z, (uint32_t)(bits >> 2 * SPX_SQUARE_BITS), rank,
                           &factors)) {
@@ -80,6 +83,8 @@ static bool sow_families(sowing *s, spx_box square, uint64_t state, float ceilin
             if (!try_seed(s, x + dx, z + dz, rank, spx_hash_mix(~kin))) {
                 return false;
             }
+            s->counted +=
+                spx_box_has(s->niche.plot->box, x + dx, z + dz) && rank < s->niche.seeds_per_m2;
         }
     }
 }
@@ -115,6 +120,11 @@ static spx_err run(sowing *s) {
                 return spx_no_memory(s->niche.plot->problem);
             }
         }
+    }
+    spx_plot *plot = s->niche.plot;
+    plot->work += s->tried;
+    if (plot->seed_counts) {
+        plot->seed_counts[2 * (s->niche.kind - plot->plan->kinds) + (s->probe > 0)] = s->counted;
     }
     return SPX_OK;
 }

@@ -13,7 +13,7 @@ enum {
     SPX_SPROUT_PLACED = 2,  /* by hand */
     SPX_SPROUT_REMOVED = 4, /* it acts on its neighbours as ever, but is not shown */
     SPX_SPROUT_PINNED = 8,  /* removed, and all but its spacing has passed to a placed plant */
-    SPX_SPROUT_TENDED = 16, /* placed, or gathered by what was: it needs no paint */
+    SPX_SPROUT_GATHERED = 16,
 };
 
 typedef struct spx_sprout {

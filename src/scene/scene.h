@@ -96,8 +96,8 @@ spx_grid spx_scene_map(const spx_scene *scene, const char *name);
 /* Whether the map's layer or sheet exists. Needs a settled scene. */
 bool spx_scene_owns_map(const spx_scene *scene, const char *name);
 
-/* After either of these fails, the draft is only fit to be released. NULL `json` removes. */
-spx_err spx_scene_set_fact(spx_scene *draft, spx_fact_kind kind, const char *name, const char *json,
+/* After either of these fails, the draft is only fit to be released. NULL `text` removes. */
+spx_err spx_scene_set_fact(spx_scene *draft, spx_fact_kind kind, const char *name, const char *text,
                            spx_problem *problem);
 spx_err spx_scene_set_tile(spx_scene *draft, const char *map, int32_t x, int32_t z,
                            spx_tile_key key, spx_problem *problem);
