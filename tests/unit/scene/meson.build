@@ -1,0 +1,14 @@
+scene_tests = files(
+  '../field/support.c',
+  'garden.c',
+  'measure.c',
+  'samples.c',
+  'test_counts.c',
+  'test_edits.c',
+  'test_grass.c',
+  'test_objects.c',
+  'test_room.c',
+  'test_seams.c',
+  'test_stands.c',
+)
+unit_suites += {'scene': [scene_tests, [scene_dep]]}
