@@ -14,13 +14,13 @@ enum { MAX_CLUMP = 1000, MAX_GATHERED = 1000, MAX_HEIGHT_M = 200, MAX_NAME_BYTES
 
 /* How a species looks when its biome does not say. */
 static const struct {
-    spx_form form;
     double height_m, crown_m;
+    spx_form form;
     uint32_t color;
 } looks_of_stratum[SPX_STRATUM_COUNT] = {
-    {SPX_FORM_TREE, 6, 2, 0x5f7048},        {SPX_FORM_SHRUB, 1.5, 0.8, 0x74835a},
-    {SPX_FORM_HUMMOCK, 0.5, 0.3, 0x9aa073}, {SPX_FORM_TWIG, 0.05, 0.25, 0x7d7266},
-    {SPX_FORM_GRASS, 0.4, 0.15, 0xc2b06f},
+    {6, 2, SPX_FORM_TREE, 0x5f7048},        {1.5, 0.8, SPX_FORM_SHRUB, 0x74835a},
+    {0.5, 0.3, SPX_FORM_HUMMOCK, 0x9aa073}, {0.05, 0.25, SPX_FORM_TWIG, 0x7d7266},
+    {0.4, 0.15, SPX_FORM_GRASS, 0xc2b06f},
 };
 
 static const char *keep(spx_arena *arena, spx_json json, const char *text) {

@@ -158,23 +158,24 @@ static void check_other_layers(const spx_plan *plan, const char *name, const spx
 spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body) {
     const spx_plan *plan = edit->before->land.plan;
     int index = spx_plan_layer(plan, name), source;
-    const spx_layer *old = index < 0 ? NULL : &plan->layers[index];
+    bool exists = index >= 0;
+    const spx_layer *old = &plan->layers[exists ? index : 0];
     enum { FROM_BIOME, FROM_LINK };
     spx_json_object(body, "kind biome link replaces");
-    spx_json grows_from = spx_json_one_of(&body, "biome link", !old, &source);
+    spx_json grows_from = spx_json_one_of(&body, "biome link", !exists, &source);
     spx_name source_name = spx_json_name(grows_from);
 
     spx_layer_def def = {.set = source == FROM_LINK ? SPX_SET_GRASS : SPX_SET_PLANTS};
     def.set = (spx_set)spx_json_choice(spx_json_at(&body, "kind"), SPX_LAYER_KINDS,
-                                       (int)(old ? old->set : def.set));
-    if (old && old->set != def.set) {
+                                       (int)(exists ? old->set : def.set));
+    if (exists && old->set != def.set) {
         return SPX_JSON_FAIL(
             spx_json_at(&body, "kind"), CONFLICT,
             "The layer '%s' is of the other kind. Delete it first, or use another name.", name);
     }
     if (source == FROM_LINK) {
         def.link = source_name;
-    } else if (source < 0 && old && old->link >= 0) {
+    } else if (source < 0 && exists && old->link >= 0) {
         def.link = plan->layers[old->link].name;
     }
     read_replaces(spx_json_at(&body, "replaces"), &def);
