@@ -10,6 +10,7 @@ enum { SPX_LANE_COUNT = SPX_LOOP };
 
 typedef enum spx_body { SPX_NO_BODY, SPX_JSON_BODY, SPX_FILE_BODY } spx_body;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the table reads */
 typedef struct spx_route {
     const char *method; /* GET answers HEAD too */
     const char *path;   /* with {names} for segments */

@@ -29,8 +29,8 @@ static void remember(const spx_view *view, spx_digest key, const spx_crop *crop)
 
 /* A crop that a block still lacks. */
 typedef struct gap {
-    spx_bin_id bin;
     spx_digest key;
+    spx_bin_id bin;
     bool is_claimed;
 } gap;
 
@@ -106,7 +106,7 @@ spx_err spx_view_reap(const spx_view *view, const spx_parcel *parcels, size_t co
             spx_bin_id bin = bin_at(parcel->bins, i);
             bool *listed = &is_listed[spx_crop_index(out->bins, bin)];
             if ((parcel->sets >> bin.set & 1) && !*listed) {
-                gaps[gap_count++] = (gap){bin, key_of(view, (spx_wish){.bin = bin}), false};
+                gaps[gap_count++] = (gap){key_of(view, (spx_wish){.bin = bin}), bin, false};
                 *listed = true;
             }
         }

@@ -292,7 +292,10 @@ spx_err spx_queue_submit(spx_level *level, spx_order *order, spx_outcome *out,
 
 spx_err spx_queue_keep_reply(spx_level *level, const spx_order *order, const char *json,
                              spx_problem *problem) {
-    return wait_in_line(level, &(job){.order = order, .reply_to_keep = json, .problem = problem});
+    spx_outcome unused = {0};
+    return wait_in_line(
+        level,
+        &(job){.order = order, .reply_to_keep = json, .outcome = &unused, .problem = problem});
 }
 
 spx_err spx_queue_found(spx_level *level, spx_order *order, spx_outcome *out,
