@@ -134,6 +134,36 @@ TEST(a_change_in_a_full_stand_stays_within_the_reach) {
 }
 END_TEST
 
+/* With one stratum alone, no other's halo can make up for a halo that is too short. The edits stop
+ * at x = 0, an edge of both tiles and bins, so the bins east of it change only through their halos.
+ */
+TEST_ROUNDS(each_stratum_has_the_halo_and_the_key_that_a_full_stand_needs, SPX_STRATUM_COUNT) {
+    shelve("full",
+           "{'species':[{'id':'a','stratum':'%s','per_hectare':1200,'spacing':2},"
+           "{'id':'card','stratum':'grass','per_hectare':%d}]}",
+           spx_words_at(SPX_STRATA, _i).text, _i == SPX_GRASS ? 10000 : 0);
+    garden g = garden_of("full", spx_rect_around((spx_point){0}, 96), 1, 0);
+    spx_instances whole = grow(&g, SPX_ALL_SETS);
+    edit(&g, RESHAPE, NULL, "{'bin_size':8}");
+    expect_same(&g, whole, grow_in_blocks(&g, SPX_ALL_SETS, 1, 1));
+    spx_free(whole.items);
+
+    edit(&g, RESHAPE, NULL, "{'bin_size':32}");
+    baked then = bake(&g);
+    edit(&g, PAINT, NULL, "{'layer':'vegetation','mode':'erase','fill':{'rect':[-96,-96,0,96]}}");
+    baked now = bake(&g);
+    int changed_in_east = 0;
+    for (size_t i = 0; i < now.count; i++) {
+        bool has_same_key = spx_digest_equal(now.keys[i], then.keys[i]);
+        ck_assert(!has_same_key || now.hashes[i] == then.hashes[i]);
+        ck_assert(has_same_key || now.ids[i].x <= 0);
+        changed_in_east += now.ids[i].x == 0 && now.hashes[i] != then.hashes[i];
+    }
+    ck_assert_int_gt(changed_in_east, 0);
+    garden_free(&g);
+}
+END_TEST
+
 TEST(a_survey_finds_every_bin_that_holds_anything) {
     garden g = {0};
     edit(&g, CREATE, NULL, "{'biome':'tangle','rect':[-96,-96,96,96],'bin_size':8}");
