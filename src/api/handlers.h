@@ -70,6 +70,9 @@ spx_err spx_get_instances(spx_call *call);
 /* explain.c */
 spx_err spx_get_explain(spx_call *call);
 
+/* preview.c */
+spx_err spx_get_preview(spx_call *call);
+
 /* wind.c */
 spx_err spx_get_wind(spx_call *call);
 spx_err spx_set_wind(spx_call *call);

@@ -14,6 +14,7 @@ api_lib = static_library(
   'lists.c',
   'manifests.c',
   'page.c',
+  'preview.c',
   'query.c',
   'regenerate.c',
   'routes.c',

@@ -61,6 +61,7 @@ const spx_route spx_routes[] = {
     {"GET",    S "/bins/{x}/{z}/{set}/{lod}/{hash}", spx_get_hashed_bin, READS(SPX_LOOP, "format"), OPEN},
     {"POST",   S "/buffers",                        spx_post_buffers,    ASKS, OPEN},
     {"GET",    S "/explain",                        spx_get_explain,     READS(SPX_READS, "at"), OPEN},
+    {"GET",    S "/preview.png",                    spx_get_preview,     READS(SPX_BULK, "rect view layer width set legend"), OPEN},
 
     {"GET",    S "/wind",                           spx_get_wind,        READS(SPX_LOOP, ""), OPEN},
     {"PUT",    S "/wind",                           spx_set_wind,        SPX_ROLE_WIND, SPX_EDITS, SPX_JSON_BODY, "author dry_run if_revision", OPEN},

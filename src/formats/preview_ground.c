@@ -136,7 +136,7 @@ spx_err spx_ground_shade(const spx_land *land, const spx_tile_store *store, cons
 }
 
 /* In pixels from an object's edge: a white line within a dark one, to show on any ground. */
-#define LINE_REACH 1.2f
+#define LINE_REACH 1.4f
 #define BORDER_REACH 2.4f
 
 typedef struct tracing {

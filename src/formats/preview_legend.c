@@ -11,6 +11,7 @@
 
 /* Lengths are in units of the font. */
 enum { LEAST_WIDTH = 320, MARGIN = 12, ROW = 24, SWATCH = 20, LONGEST_BAR = 110, RAMP = 256 };
+enum { SPACE = 4, INDENT = SWATCH + 2 * SPACE };
 enum { MAX_ENTRIES = 48, MAX_LABEL = 72, RAMP_STOPS = 5 };
 
 spx_color spx_legend_ramp(spx_preview_view view, float value) {
@@ -29,6 +30,7 @@ spx_color spx_legend_ramp(spx_preview_view view, float value) {
 typedef struct entry {
     const spx_kind *kind;
     char name[MAX_LABEL + 1], aside[MAX_LABEL + 1];
+    int32_t width; /* with its swatch */
 } entry;
 
 typedef struct layout {
@@ -38,10 +40,10 @@ typedef struct layout {
     int32_t unit, map_width;
     entry entries[MAX_ENTRIES];
     int32_t entry_count, left_out;
-    int32_t column_width, rows;
+    int32_t rows;
 } layout;
 
-static entry entry_of(const spx_kind *kind) {
+static entry entry_of(const layout *l, const spx_kind *kind) {
     const spx_species *species = kind->species;
     entry e = {.kind = kind};
     const char *name =
@@ -52,6 +54,8 @@ static entry entry_of(const spx_kind *kind) {
         *open = *last = '\0';
         memcpy(e.aside, open + 2, (size_t)(last - open - 1));
     }
+    e.width = (INDENT + SPACE) * l->unit + spx_font_width(l->plain, e.name) +
+              spx_font_width(l->italic, e.aside);
     return e;
 }
 
@@ -78,7 +82,7 @@ static void list_entries(layout *l) {
                 continue;
             }
             if (l->entry_count < MAX_ENTRIES) {
-                l->entries[l->entry_count++] = entry_of(kind);
+                l->entries[l->entry_count++] = entry_of(l, kind);
             } else {
                 l->left_out++;
             }
@@ -86,16 +90,26 @@ static void list_entries(layout *l) {
     }
 }
 
-static void arrange_entries(layout *l) {
-    int32_t widest = 0, room = l->page.width - 2 * MARGIN * l->unit;
-    for (int32_t i = 0; i < l->entry_count; i++) {
-        int32_t width = spx_font_width(l->plain, l->entries[i].name) +
-                        spx_font_width(l->italic, l->entries[i].aside);
-        widest = SPX_MAX(widest, width);
+/* Of the column that starts at this entry, with the gap after it. */
+static int32_t column_width(const layout *l, int32_t first) {
+    int32_t widest = 0;
+    for (int32_t i = first; i < SPX_MIN(first + l->rows, l->entry_count); i++) {
+        widest = SPX_MAX(widest, l->entries[i].width);
     }
-    int32_t columns = SPX_MAX(room / (widest + (SWATCH + 2 * MARGIN) * l->unit), 1);
-    l->column_width = room / columns;
-    l->rows = (l->entry_count + (l->left_out > 0) + columns - 1) / columns;
+    return widest + 2 * MARGIN * l->unit;
+}
+
+/* In the fewest rows whose columns fit across the page. */
+static void arrange_entries(layout *l) {
+    for (l->rows = 1; l->rows < l->entry_count; l->rows++) {
+        int32_t width = 0;
+        for (int32_t first = 0; first < l->entry_count; first += l->rows) {
+            width += column_width(l, first);
+        }
+        if (width <= l->page.width) {
+            break;
+        }
+    }
 }
 
 static void fill(const layout *l, spx_box box, spx_color color) {
@@ -132,31 +146,30 @@ static bool draw_swatch(const layout *l, const spx_kind *kind, int32_t left, int
 }
 
 static bool draw_entries(const layout *l, int32_t top) {
-    int32_t unit = l->unit;
-    for (int32_t i = 0; i < l->entry_count + (l->left_out > 0); i++) {
-        int32_t x = MARGIN * unit + i / l->rows * l->column_width;
-        int32_t y = top + i % l->rows * ROW * unit, baseline = y + (SWATCH / 2 + 4) * unit;
-        if (i == l->entry_count) {
-            char more[32];
-            snprintf(more, sizeof more, "and %d more", l->left_out);
-            spx_font_draw(&l->page, l->faint, x, baseline, more);
-            break;
-        }
+    int32_t unit = l->unit, left = MARGIN * unit, drop = (SWATCH / 2 + 4) * unit;
+    for (int32_t i = 0; i < l->entry_count; i++) {
         const entry *e = &l->entries[i];
-        if (!draw_swatch(l, e->kind, x, y)) {
+        int32_t y = top + i % l->rows * ROW * unit;
+        left += i > 0 && i % l->rows == 0 ? column_width(l, i - l->rows) : 0;
+        if (!draw_swatch(l, e->kind, left, y)) {
             return false;
         }
-        x = spx_font_draw(&l->page, l->plain, x + (SWATCH + 8) * unit, baseline, e->name);
-        if (x + 4 * unit + spx_font_width(l->italic, e->aside) <= l->page.width) {
-            spx_font_draw(&l->page, l->italic, x + 4 * unit, baseline, e->aside);
+        int32_t x = spx_font_draw(&l->page, l->plain, left + INDENT * unit, y + drop, e->name);
+        if (left + e->width <= l->page.width) {
+            spx_font_draw(&l->page, l->italic, x + SPACE * unit, y + drop, e->aside);
         }
+    }
+    if (l->left_out) {
+        char more[32];
+        snprintf(more, sizeof more, "and %d more", l->left_out);
+        spx_font_draw(&l->page, l->faint, MARGIN * unit, top + l->rows * ROW * unit + drop, more);
     }
     return true;
 }
 
 static void draw_ramp(const layout *l, int32_t top) {
     int32_t unit = l->unit, length = RAMP * unit, baseline = top + 12 * unit;
-    int32_t left = spx_font_draw(&l->page, l->plain, MARGIN * unit, baseline, "0") + 4 * unit;
+    int32_t left = spx_font_draw(&l->page, l->plain, MARGIN * unit, baseline, "0") + SPACE * unit;
     for (int32_t i = 0; i < length; i++) {
         fill(l, (spx_box){left + i, top, left + i + 1, top + 15 * unit},
              spx_legend_ramp(l->legend->def->view, (float)i / (float)(length - 1)));
@@ -187,7 +200,7 @@ static int32_t draw_scale_bar(const layout *l, int32_t baseline) {
     char label[32];
     snprintf(label, sizeof label, length_m < 999 ? "%g m" : "%g km",
              length_m < 999 ? length_m : length_m / 1000);
-    left -= spx_font_width(l->plain, label) + 4 * unit;
+    left -= spx_font_width(l->plain, label) + SPACE * unit;
     spx_font_draw(&l->page, l->plain, left, baseline, label);
     return left;
 }
@@ -217,10 +230,9 @@ static void draw_caption(const layout *l, int32_t right, int32_t baseline) {
 }
 
 static bool draw_page(layout *l, const spx_picture *map) {
-    bool has_entries = l->legend->def->view == SPX_PREVIEW_PLANTS;
     int32_t unit = l->unit, baseline = map->height + (MARGIN + 10) * unit;
     int32_t top = baseline + MARGIN * unit;
-    l->page.height = top + ((has_entries ? l->rows : 1) * ROW + MARGIN / 2) * unit;
+    l->page.height = top + ((l->rows + (l->left_out > 0)) * ROW + MARGIN / 2) * unit;
     l->page.rgb = spx_alloc((size_t)l->page.width * (size_t)l->page.height, 3);
     if (!l->page.rgb) {
         return false;
@@ -232,7 +244,7 @@ static bool draw_page(layout *l, const spx_picture *map) {
                3 * (size_t)map->width);
     }
     draw_caption(l, draw_scale_bar(l, baseline) - MARGIN * unit, baseline);
-    if (!has_entries) {
+    if (l->legend->def->view != SPX_PREVIEW_PLANTS) {
         draw_ramp(l, top);
     }
     return draw_entries(l, top);
