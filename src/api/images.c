@@ -222,7 +222,7 @@ spx_err spx_get_density(spx_call *call) {
         return SPX_FAIL(&call->problem, INVALID_PARAMETER,
                         "hgt holds whole metres, and no density. Use png or r16.");
     }
-    spx_box cells = spx_rect_squares(e.laying.raster.rect, land->cell_m);
+    spx_box cells = spx_map_cells(e.laying.raster.rect, land->cell_m);
     SPX_TRY(choose_size(call, &e.laying, cells.x1 - cells.x0, cells.z1 - cells.z0));
     spx_rect rect = spx_box_rect(cells, land->cell_m);
     uint32_t width = e.laying.image.width;

@@ -6,6 +6,12 @@
 #include "field/grid.h"
 #include "field/tile.h"
 
+/* The cells that a rect overlaps. An edge that rounding has put a hair over a cell's, as with 3 m
+ * in cells of 0.3, takes in no more. */
+static inline spx_box spx_map_cells(spx_rect rect, double cell_m) {
+    return spx_rect_squares(spx_rect_grow(rect, -1e-7), cell_m);
+}
+
 /* Which cells to read: every crossing of these columns and rows. Each list never falls. */
 typedef struct spx_probe {
     const int32_t *columns, *rows;

@@ -65,7 +65,7 @@ spx_err spx_edit_import_density(spx_edit *edit, const char *name, const spx_rast
     const spx_land *land = &edit->before->land;
     int layer = spx_scene_need_layer(edit->before, name, edit->problem);
     SPX_TRY(edit->problem->code);
-    spx_box laid = spx_rect_squares(raster->rect, land->cell_m);
+    spx_box laid = spx_map_cells(raster->rect, land->cell_m);
     spx_box cells = spx_box_clip(laid, spx_scene_cells(edit->before));
     if (spx_box_area(cells) > SPX_MAX_PAINT_CELLS) {
         return SPX_FAIL(

@@ -108,7 +108,7 @@ spx_err spx_scene_settle(spx_scene *draft, const spx_nursery *nursery, spx_probl
 
 /* The density cells that the scene's rect overlaps. Paint is clipped to them. */
 static inline spx_box spx_scene_cells(const spx_scene *scene) {
-    return spx_rect_squares(scene->land.rect, scene->land.cell_m);
+    return spx_map_cells(scene->land.rect, scene->land.cell_m);
 }
 
 /* The biome fact that a layer grows from: its own, or its link's. */

@@ -159,3 +159,21 @@ TEST(a_scene_keeps_its_copy_of_a_biome_until_it_is_renewed) {
     garden_free(&g);
 }
 END_TEST
+
+TEST_ROUNDS(a_mask_on_the_edges_of_odd_cells_covers_only_its_own, 3) {
+    static const double cells_m[] = {0.3, 0.7, 1.1};
+    const double cell_m = cells_m[_i];
+    garden g = {0};
+    edit(&g, CREATE, NULL, "{'biome': 'reference', 'rect': [-60, -60, 60, 60], 'cell': %g}",
+         cell_m);
+    const float white = 1;
+    for (int side = 1; side <= 40; side++) {
+        /* As a person would type it, which is not the product of the two doubles. */
+        double edge_m = round(side * cell_m * 10) / 10;
+        spx_raster mask = {&white, 1, 1, .rect = {-edge_m, -edge_m, edge_m, edge_m}};
+        assert_ok(try_import(&g, "vegetation", &mask), &g.problem);
+        double touched_m = g.dirty.x1 - g.dirty.x0 - 2 * spx_land_reach_m(&g.scene->land);
+        ck_assert_double_eq_tol(touched_m, 2 * edge_m, 1e-6);
+    }
+    garden_free(&g);
+}
