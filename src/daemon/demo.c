@@ -9,27 +9,35 @@
 #include "scene/paint.h"
 #include "scene/settings.h"
 
-#define CREEK                                                                                    \
-    "[[-256,120],[-190,96],[-130,104],[-70,70],[-20,20],[40,6],[96,-34],[140,-104],[200,-136],[" \
-    "256,-190]]"
+#define CREEK                                                                              \
+    "[[-278,179],[-264,170],[-251,159],[-240,146],[-226,137],[-209,133],[-188,135],"       \
+    "[-168,136],[-151,132],[-139,121],[-129,106],[-118,92],[-105,82],[-91,73],[-78,62],"   \
+    "[-68,47],[-59,31],[-47,19],[-31,13],[-11,14],[9,15],[27,12],[41,4],[54,-8],[67,-18]," \
+    "[81,-25],[96,-33],[109,-44],[118,-60],[126,-79],[136,-95],[150,-103],[168,-105],"     \
+    "[187,-106],[204,-109],[219,-117],[233,-126],[248,-133],[265,-137],[282,-141],[296,-150]]"
 
 static const char scene_json[] = "{\"biome\":\"mulga\",\"rect\":[-256,-256,256,256],\"seed\":7}";
 static const char creek_json[] = "{\"biome\":\"creek\",\"replaces\":[\"vegetation\"]}";
 static const char creek_grass_json[] = "{\"link\":\"creek\"}";
 
+/* Thin paint makes the creek biome a bed of cobbles, so the mulga is cleared from under it first.
+ */
+/* clang-format off */
 static const char paint_json[] =
-    "[{\"layer\":\"vegetation\",\"fill\":{},\"value\":0.45},"
-    " {\"layer\":\"vegetation\",\"fill\":{},\"mode\":\"add\",\"pattern\":{\"noise\":{\"size\":140}}"
-    "},"
-    " {\"layer\":\"creek\",\"stroke\":{\"points\":" CREEK ",\"radius\":26}}]";
+    "[{\"layer\":\"vegetation\",\"fill\":{},\"value\":0.7},"
+    " {\"layer\":\"vegetation\",\"fill\":{},\"mode\":\"add\","
+    "  \"pattern\":{\"noise\":{\"size\":140}}},"
+    " {\"layer\":\"vegetation\",\"stroke\":{\"points\":" CREEK ",\"radius\":14},\"value\":0},"
+    " {\"layer\":\"creek\",\"stroke\":{\"points\":" CREEK ",\"radius\":26}},"
+    " {\"layer\":\"creek\",\"stroke\":{\"points\":" CREEK ",\"radius\":6},\"value\":0.15}]";
 
 static const char objects_json[] =
-    "{\"creek-bed\":{\"path\":{\"points\":" CREEK ",\"width\":4},\"soft_edge\":3},"
-    " \"road\":{\"path\":{\"points\":[[-140,-256],[-96,-150],[-30,-70],[30,60],[70,150],[150,256]],"
-    "\"width\":6},"
+    "{\"road\":{\"path\":{\"points\":[[-150,-256],[-104,-180],[-66,-128],[-30,-70],[2,-8],[26,60],"
+    "                                [44,112],[76,168],[150,256]],\"width\":6},"
     "           \"margin\":{\"canopy\":3,\"shrub\":1.5}},"
-    " \"yard\":{\"box\":{\"center\":[-110,-70],\"size\":[60,40],\"yaw\":35},\"soft_edge\":6},"
-    " \"shade-tree\":{\"species\":\"vegetation/mulga\",\"position\":[-104,-76],\"scale\":1.8}}";
+    " \"yard\":{\"box\":{\"center\":[-84,-62],\"size\":[56,36],\"yaw\":30},\"soft_edge\":6},"
+    " \"shade-tree\":{\"species\":\"creek/river-red-gum\",\"position\":[-94,-60]}}";
+/* clang-format on */
 
 static spx_err add_terrain(spx_edit *edit, spx_json body) {
     (void)body;
