@@ -73,6 +73,10 @@ spx_err spx_get_explain(spx_call *call);
 /* preview.c */
 spx_err spx_get_preview(spx_call *call);
 
+/* source.c */
+spx_err spx_get_source(spx_call *call);
+spx_err spx_set_source(spx_call *call);
+
 /* wind.c */
 spx_err spx_get_wind(spx_call *call);
 spx_err spx_set_wind(spx_call *call);

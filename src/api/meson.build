@@ -19,6 +19,7 @@ api_lib = static_library(
   'regenerate.c',
   'routes.c',
   'scenes.c',
+  'source.c',
   'status.c',
   'stream.c',
   'wind.c',

@@ -1,4 +1,4 @@
-formats_deps = [base_dep, flora_dep, dependency('spng')]
+formats_deps = [base_dep, scene_dep, wind_dep, dependency('nettle'), dependency('spng')]
 
 # OpenEXRCore, the C library of OpenEXR, came with version 3.1.
 exr_dep = dependency(
@@ -26,6 +26,11 @@ formats_lib = static_library(
   'preview_legend.c',
   'raw.c',
   'raw_layout.c',
+  'source_apply.c',
+  'source_lines.c',
+  'source_read.c',
+  'source_tile.c',
+  'source_write.c',
   dependencies: [formats_deps, exr_dep],
   kwargs: lib_settings,
 )

@@ -140,16 +140,24 @@ spx_err spx_edit_import_terrain(spx_edit *edit, const spx_raster *raster, uint64
     }
     spx_put_float(&edit->reply, "low", sheet.low_m);
     spx_put_float(&edit->reply, "high", sheet.high_m);
+    sheet.rect = raster->rect;
+    sheet.width = raster->width;
+    sheet.height = raster->height;
+    const double range_m[] = {raster->low, raster->high};
+    return spx_edit_sheet(edit, number, &sheet, raster->full > 0 ? range_m : NULL);
+}
 
+spx_err spx_edit_sheet(spx_edit *edit, const char *number, const spx_sheet *sheet,
+                       const double *range_m) {
     spx_buffer json = {0};
     spx_put_object(&json, NULL);
-    spx_put_rect(&json, "rect", raster->rect);
-    spx_put_integer(&json, "width", raster->width);
-    spx_put_integer(&json, "height", raster->height);
-    spx_put_float(&json, "low", sheet.low_m);
-    spx_put_float(&json, "high", sheet.high_m);
-    if (raster->full > 0) {
-        spx_put_numbers(&json, "range", (const double[]){raster->low, raster->high}, 2);
+    spx_put_rect(&json, "rect", sheet->rect);
+    spx_put_integer(&json, "width", sheet->width);
+    spx_put_integer(&json, "height", sheet->height);
+    spx_put_float(&json, "low", sheet->low_m);
+    spx_put_float(&json, "high", sheet->high_m);
+    if (range_m) {
+        spx_put_numbers(&json, "range", range_m, 2);
     }
     spx_end_object(&json);
     return spx_edit_fact_from(edit, SPX_FACT_SHEET, number, &json);

@@ -25,4 +25,8 @@ spx_err spx_edit_import_terrain(spx_edit *edit, const spx_raster *raster, uint64
 /* Leaves the ground flat. */
 spx_err spx_edit_delete_terrain(spx_edit *edit);
 
+/* Sets a sheet's fact alone. `range_m` is the pair that its image spanned, or NULL. */
+spx_err spx_edit_sheet(spx_edit *edit, const char *number, const spx_sheet *sheet,
+                       const double *range_m);
+
 #endif

@@ -16,13 +16,18 @@ static void read_replaces(spx_json json, spx_layer_def *out) {
     }
 }
 
-spx_err spx_layer_def_parse(const char *text, spx_layer_def *out, spx_problem *problem) {
-    spx_json json;
-    spx_json_parse(text, strlen(text), &json, problem);
+spx_err spx_layer_def_read(spx_json json, spx_layer_def *out) {
     spx_json_object(json, "kind link replaces");
     out->set = (spx_set)spx_json_choice(spx_json_need(&json, "kind"), SPX_LAYER_KINDS, 0);
     out->link = spx_json_name(spx_json_at(&json, "link"));
     read_replaces(spx_json_at(&json, "replaces"), out);
+    return spx_json_status(json);
+}
+
+spx_err spx_layer_def_parse(const char *text, spx_layer_def *out, spx_problem *problem) {
+    spx_json json;
+    spx_json_parse(text, strlen(text), &json, problem);
+    spx_layer_def_read(json, out);
     spx_json_free(&json);
     return problem->code;
 }
@@ -51,6 +56,10 @@ static spx_err put_def(spx_edit *edit, const char *name, spx_layer_def *def, con
     }
     spx_end_object(&json);
     return spx_edit_fact_from(edit, SPX_FACT_LAYER, name, &json);
+}
+
+spx_err spx_edit_layer_def(spx_edit *edit, const char *name, spx_layer_def *def) {
+    return put_def(edit, name, def, "");
 }
 
 /* Finds the species of a layer's old biome that must outlive it. */

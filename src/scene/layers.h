@@ -12,7 +12,11 @@ typedef struct spx_layer_def {
     size_t replaces_count;
 } spx_layer_def;
 
+spx_err spx_layer_def_read(spx_json json, spx_layer_def *out);
 spx_err spx_layer_def_parse(const char *text, spx_layer_def *out, spx_problem *problem);
+
+/* Sets a layer's fact alone, and sorts `def->replaces`. */
+spx_err spx_edit_layer_def(spx_edit *edit, const char *name, spx_layer_def *def);
 
 /* Adds or changes a layer: `kind`, `biome` or `link`, and `replaces`. */
 spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body);

@@ -8,5 +8,6 @@ formats_tests = files(
   'test_preview.c',
   'test_public_files.c',
   'test_raw.c',
+  'test_source.c',
 )
 unit_suites += {'formats': [formats_tests, [formats_dep]]}

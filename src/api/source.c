@@ -1,0 +1,82 @@
+/* A scene's source file, in and out. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "api/change.h"
+#include "api/handlers.h"
+#include "base/json_write.h"
+#include "formats/source.h"
+
+spx_err spx_get_source(spx_call *call) {
+    const spx_view *view = call->view;
+    spx_wind wind = spx_level_now(call->level).wind;
+    SPX_TRY(spx_source_write(view->scene, view->tiles, &wind, SPX_MAX_IMAGE_BYTES, &call->out,
+                             &call->problem));
+    call->bytes = spx_bytes_take(&call->out); /* as they are: `out` would get another newline */
+    if (!call->bytes) {
+        return spx_no_memory(&call->problem);
+    }
+    call->content_type = "application/x-ndjson";
+    SPX_CALL_HEADER(call, "Spinifex-Revision: %" PRIu64, view->revision);
+    return SPX_OK;
+}
+
+typedef struct intake {
+    spx_call *call;
+    spx_source *source;
+} intake;
+
+static spx_err apply(void *user, spx_edit *edit, uint64_t revision) {
+    (void)revision;
+    const intake *in = user;
+    bool changes_wind = true;
+    if (edit->before) {
+        spx_wind trial = spx_level_now(in->call->level).wind;
+        SPX_TRY(spx_wind_change(&trial, spx_source_wind(in->source), 0, &changes_wind));
+    }
+    spx_put_bool(&edit->reply, "created", !edit->before);
+    spx_put_bool(&edit->reply, "wind_changed", changes_wind);
+    return spx_source_apply(in->source, edit);
+}
+
+/* Leaves the call without a level if there is no such scene. */
+static spx_err open_if_there(spx_call *call, const char *name) {
+    spx_problem problem = {0};
+    if (spx_service_level(call->def->service, name, &call->level, &problem) != SPX_ERR_NOT_FOUND) {
+        call->problem = problem;
+    }
+    return call->problem.code;
+}
+
+static spx_err create_or_submit(spx_call *call, const char *name, spx_order *order) {
+    if (!call->level) {
+        spx_outcome outcome;
+        spx_service_create(call->def->service, name, "", order, &outcome, &call->level,
+                           &call->problem);
+        spx_change_reply(call, &outcome);
+        spx_outcome_free(&outcome);
+        SPX_TRY(call->problem.code);
+    }
+    SPX_TRY(call->level ? spx_change_submit(call, order) : SPX_OK);
+    /* Told from the reply, so that a retry gets the status that the first request had. */
+    if (!order->is_dry_run && strstr(spx_buffer_text(&call->out), "\"created\":true")) {
+        call->status = 201;
+    }
+    return SPX_OK;
+}
+
+spx_err spx_set_source(spx_call *call) {
+    const spx_http_request *request = spx_exchange_request(call->exchange);
+    const char *name = spx_call_param(call, "scene");
+    intake in = {.call = call};
+    spx_order order = {.kind = "source", .edit = apply, .user = &in};
+    SPX_TRY(open_if_there(call, name));
+    SPX_TRY(spx_change_read(call, &order));
+    SPX_TRY(spx_source_read(request->body, request->body_size,
+                            spx_library_nursery(spx_call_commons(call)->library), &in.source,
+                            &call->problem));
+    order.wind = spx_source_wind(in.source);
+    spx_err err = create_or_submit(call, name, &order);
+    spx_source_free(in.source);
+    return err;
+}

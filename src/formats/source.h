@@ -1,0 +1,31 @@
+/* A scene's source file, as proto/source.md defines it: all its inputs, as sorted, canonical JSON
+ * Lines. Reading makes a scene of the file alone, so a bad file is refused before any edit begins.
+ */
+#ifndef SPX_FORMATS_SOURCE_H
+#define SPX_FORMATS_SOURCE_H
+
+#include "scene/edit.h"
+#include "wind/wind.h"
+
+enum { SPX_SOURCE_VERSION = 1 };
+
+/* Into an empty buffer. Fails if the file would pass `most_bytes` or the limit on lines. */
+spx_err spx_source_write(const spx_scene *scene, const spx_tile_store *tiles, const spx_wind *wind,
+                         size_t most_bytes, spx_buffer *out, spx_problem *problem);
+
+typedef struct spx_source spx_source;
+
+/* `text` and `problem` must outlive the source. The detail of a fault starts with its line. */
+spx_err spx_source_read(const void *text, size_t size, const spx_nursery *nursery, spx_source **out,
+                        spx_problem *problem);
+
+/* Takes NULL. */
+void spx_source_free(spx_source *source);
+
+/* Its base wind, as the body of a change. Borrowed. */
+spx_json spx_source_wind(const spx_source *source);
+
+/* Makes the draft equal to the source, by effects on only what differs. */
+spx_err spx_source_apply(const spx_source *source, spx_edit *edit);
+
+#endif
