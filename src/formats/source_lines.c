@@ -6,6 +6,7 @@
 #include "base/limits.h"
 
 #define BLAME "Line "
+#define END_LINE "{\"end\":\"" SPX_SOURCE_MARK "\"}"
 
 spx_err spx_line_blame(uint32_t number, spx_problem *problem) {
     spx_problem cause = *problem;
@@ -70,9 +71,10 @@ static bool is_space(char letter) {
 }
 
 static spx_err refuse_cut(spx_problem *problem) {
-    return SPX_FAIL(problem, INVALID_SOURCE,
-                    "The file is cut off: it stops here, and a whole one ends with the line "
-                    "{\"end\":\"" SPX_SOURCE_MARK "\"}. Copy or export it again.");
+    return SPX_FAIL(
+        problem, INVALID_SOURCE,
+        "The file is cut off: it stops here, and a whole one ends with the line " END_LINE
+        ". Copy or export it again.");
 }
 
 /* What other tools leave in place of a line. */
@@ -102,6 +104,10 @@ static spx_err check_text(const scanner *s, const char *text, size_t size) {
         return SPX_FAIL(s->problem, INVALID_SOURCE,
                         "The file is UTF-16 or binary. Save it as UTF-8: export with curl -o, "
                         "since the > of Windows PowerShell writes UTF-16.");
+    }
+    if (s->is_last && memchr(text, '\r', size)) {
+        return SPX_FAIL(s->problem, INVALID_SOURCE,
+                        "The file's lines end in CR alone. Save it with LF or CRLF line ends.");
     }
     return SPX_OK;
 }
@@ -181,7 +187,8 @@ static spx_err refuse_syntax(const scanner *s, const spx_problem *syntax) {
     if (syntax->code == SPX_ERR_INVALID_JSON && !s->has_begun) {
         return refuse_start(s->problem);
     }
-    if (syntax->code == SPX_ERR_INVALID_JSON && s->is_last) {
+    if (syntax->code == SPX_ERR_INVALID_JSON && s->is_last &&
+        !starts_with(s->line.text, s->line.size, END_LINE)) {
         return refuse_cut(s->problem);
     }
     if (column) {

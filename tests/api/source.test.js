@@ -289,6 +289,8 @@ test('a bad file is refused with its line, and changes nothing', async () => {
     [/UTF-16/, [Buffer.from(`\ufeff${file}`, 'utf16le'), 1]],
     [/LFS/, ['version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n', 1]],
     [/not -d/, [lines.join(''), 1]],
+    [/CR alone/, [lines.join('\r'), 1]],
+    [/remove what follows/, change('"end"', '}', '},')],
     [/version 2.*Upgrade/, change('"spinifex_source"', '1', '2,"more":0')],
     [/cut off/, [lines.slice(0, 30).join('\n'), 30]],
     [/cut off/, [file.slice(0, file.indexOf('"tile"') + 40), find('"terrain"') + 1]],
