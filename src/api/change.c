@@ -1,5 +1,6 @@
 #include "api/change.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "api/query.h"
@@ -84,4 +85,29 @@ spx_err spx_change_scene(spx_call *call, const char *kind, spx_edit_fn edit) {
     spx_order order = {.kind = kind, .edit = edit};
     SPX_TRY(spx_change_read(call, &order));
     return spx_change_submit(call, &order);
+}
+
+spx_err spx_change_existence(spx_call *call, spx_order *order,
+                             spx_err (*change)(spx_call *call, spx_order *order)) {
+    SPX_TRY(spx_change_read(call, order));
+    if (!order->key || order->is_dry_run) {
+        return change(call, order);
+    }
+    const spx_commons *commons = spx_call_commons(call);
+    char key[SPX_NAME_LENGTH + MAX_KEY_BYTES + 2];
+    snprintf(key, sizeof key, "%s %s", spx_call_param(call, "scene"), order->key);
+    SPX_TRY(spx_library_hold_key(commons->library, key, order->request,
+                                 spx_clock_now(commons->clock), &call->out, &call->problem));
+    if (call->out.size) {
+        SPX_CALL_HEADER(call, "Idempotent-Replayed: true");
+        if (call->status == 204) {
+            spx_buffer_free(&call->out);
+        }
+        return SPX_OK;
+    }
+    bool stands = change(call, order) == SPX_OK && !call->out.failed;
+    const char *reply = call->out.size ? spx_buffer_text(&call->out) : "{}";
+    spx_library_drop_key(commons->library, key, order->request, spx_clock_now(commons->clock),
+                         stands ? reply : NULL);
+    return call->problem.code;
 }

@@ -97,7 +97,11 @@ static spx_err import_image(spx_call *call, const char *layer, double low, doubl
 
 spx_err spx_set_density(spx_call *call) {
     const char *layer = spx_call_param(call, "layer");
-    spx_scene_need_layer(call->view->scene, layer, &call->problem);
+    /* Spares the decoding. But a retry is owed its first reply, whatever has become of the layer.
+     */
+    if (!spx_exchange_header(call->exchange, "Idempotency-Key")) {
+        spx_scene_need_layer(call->view->scene, layer, &call->problem);
+    }
     return import_image(call, layer, 0, 1);
 }
 

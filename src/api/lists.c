@@ -122,7 +122,7 @@ spx_err spx_get_history(spx_call *call) {
     chronicle c = {&call->out, page.limit, ""};
     spx_call_begin_document(call, call->view);
     spx_put_array(&call->out, "edits");
-    SPX_TRY(spx_level_history(call->level, (uint64_t)newest, author, page.limit + 1, write_edit, &c,
-                              &call->problem));
+    SPX_TRY(spx_level_history(call->level, call->view->revision, (uint64_t)newest, author,
+                              page.limit + 1, write_edit, &c, &call->problem));
     return spx_page_end(call, *c.next ? c.next : NULL);
 }

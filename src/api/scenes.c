@@ -151,16 +151,6 @@ static spx_err create(void *user, spx_edit *edit, uint64_t revision) {
     return spx_edit_create(edit, ((spx_call *)user)->body);
 }
 
-static spx_err check_revision(spx_call *call, const spx_order *order) {
-    if (order->if_revision >= 0 && (uint64_t)order->if_revision != call->view->revision) {
-        return SPX_FAIL(&call->problem, REVISION_MISMATCH,
-                        "The scene is at revision %" PRIu64 ", not %" PRId64
-                        ". Read it again, and retry.",
-                        call->view->revision, order->if_revision);
-    }
-    return SPX_OK;
-}
-
 static spx_err answer_existing(spx_call *call, const spx_order *order, const char *creation) {
     if (strcmp(call->level->creation, creation) != 0) {
         return SPX_FAIL(&call->problem, CONFLICT,
@@ -170,29 +160,32 @@ static spx_err answer_existing(spx_call *call, const spx_order *order, const cha
                         *call->level->creation ? call->level->creation : "a source file");
     }
     SPX_TRY(spx_level_view(call->level, &call->view, &call->problem));
-    SPX_TRY(check_revision(call, order));
+    SPX_TRY(spx_view_check_revision(call->view, order->if_revision, &call->problem));
     write_scene(call, call->view);
     return SPX_OK;
 }
 
-spx_err spx_create_scene(spx_call *call) {
-    spx_order order = {.kind = "create", .edit = create};
+static spx_err create_scene(spx_call *call, spx_order *order) {
     spx_buffer creation = {0};
     spx_outcome outcome = {0};
-    if (!spx_change_read(call, &order) && !spx_creation_write(call->body, &creation) &&
+    if (!spx_creation_write(call->body, &creation) &&
         !spx_service_create(call->def->service, spx_call_param(call, "scene"),
-                            spx_buffer_text(&creation), &order, &outcome, &call->level,
+                            spx_buffer_text(&creation), order, &outcome, &call->level,
                             &call->problem)) {
         if (call->level) {
-            answer_existing(call, &order, spx_buffer_text(&creation));
+            answer_existing(call, order, spx_buffer_text(&creation));
         } else {
-            call->status = order.is_dry_run ? 200 : 201;
+            call->status = order->is_dry_run ? 200 : 201;
             write_scene(call, outcome.after);
         }
     }
     spx_outcome_free(&outcome);
     spx_buffer_free(&creation);
     return call->problem.code;
+}
+
+spx_err spx_create_scene(spx_call *call) {
+    return spx_change_existence(call, &(spx_order){.kind = "create", .edit = create}, create_scene);
 }
 
 static spx_err reshape(void *user, spx_edit *edit, uint64_t revision) {
@@ -204,15 +197,17 @@ spx_err spx_patch_scene(spx_call *call) {
     return spx_change_scene(call, "scene", reshape);
 }
 
-spx_err spx_delete_scene(spx_call *call) {
-    spx_order order = {0};
+static spx_err delete_scene(spx_call *call, spx_order *order) {
     const char *name = spx_call_param(call, "scene");
-    SPX_TRY(spx_change_read(call, &order));
-    if (order.is_dry_run || order.if_revision >= 0) {
-        SPX_TRY(spx_service_level(call->def->service, name, &call->level, &call->problem));
-        SPX_TRY(spx_level_view(call->level, &call->view, &call->problem));
-        SPX_TRY(check_revision(call, &order));
+    if (!order->is_dry_run) {
+        return spx_service_delete(call->def->service, name, order->if_revision, &call->problem);
     }
+    SPX_TRY(spx_service_level(call->def->service, name, &call->level, &call->problem));
+    SPX_TRY(spx_level_view(call->level, &call->view, &call->problem));
+    return spx_view_check_revision(call->view, order->if_revision, &call->problem);
+}
+
+spx_err spx_delete_scene(spx_call *call) {
     call->status = 204;
-    return order.is_dry_run ? SPX_OK : spx_service_delete(call->def->service, name, &call->problem);
+    return spx_change_existence(call, &(spx_order){0}, delete_scene);
 }

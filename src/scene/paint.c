@@ -112,12 +112,22 @@ static spx_err paint_tile(void *user, int32_t x, int32_t z, spx_box covered,
                                coverage_key, target_key, covered);
 }
 
-static spx_err apply_brush(spx_edit *edit, const spx_brush *brush) {
-    const spx_land *land = &edit->before->land;
-    if (edit->journal) {
-        SPX_TRY(edit->journal->operation(edit->journal->user, brush->stroke_id,
-                                         spx_brush_settings(brush)));
+/* The journal does not know where in the body the operation is. */
+static spx_err start_operation(spx_edit *edit, spx_json json, const spx_brush *brush) {
+    const spx_journal *journal = edit->journal;
+    if (journal && journal->operation(journal->user, brush->stroke_id, spx_brush_settings(brush)) ==
+                       SPX_ERR_CONFLICT) {
+        spx_problem cause = *edit->problem;
+        *edit->problem = (spx_problem){0};
+        spx_json stroke = spx_json_at(&json, "stroke");
+        spx_json_fail(spx_json_at(&stroke, "id"), cause.code, "%s", cause.detail);
     }
+    return edit->problem->code;
+}
+
+static spx_err apply_brush(spx_edit *edit, spx_json json, const spx_brush *brush) {
+    const spx_land *land = &edit->before->land;
+    SPX_TRY(start_operation(edit, json, brush));
     painter p = {edit, brush, .layer = spx_plan_layer(land->plan, brush->layer.text)};
     spx_relief_open(&p.relief, land->terrain, edit->tiles,
                     spx_rect_grow(land->rect, (SPX_TILE_SIDE + 1) * land->cell_m), edit->problem);
@@ -176,13 +186,13 @@ spx_err spx_edit_paint(spx_edit *edit, spx_json body) {
         SPX_JSON_EACH (operation, &body) {
             read_operation(edit->before, operation, &brushes[operation.index], &cells);
         }
-    } else {
-        read_operation(edit->before, body, brushes, &cells);
+        SPX_JSON_EACH (operation, &body) {
+            apply_brush(edit, operation, &brushes[operation.index]);
+        }
+    } else if (!read_operation(edit->before, body, brushes, &cells)) {
+        apply_brush(edit, body, brushes);
     }
     for (size_t i = 0; i < count; i++) {
-        if (!edit->problem->code) {
-            apply_brush(edit, &brushes[i]);
-        }
         spx_brush_free(&brushes[i]);
     }
     spx_free(brushes);

@@ -17,6 +17,20 @@ static bool is_logged(const spx_entry *entry) {
     return entry->edit->before != NULL;
 }
 
+/* An edit is undone whole, and so is a stroke. So an edit that continues a stroke of another step
+ * makes the two steps one. */
+static spx_err join_stroke(spx_entry *entry) {
+    spx_problem *problem = entry->edit->problem;
+    if (!entry->is_resumed || entry->stroke.step == entry->step) {
+        return SPX_OK;
+    }
+    int64_t later = SPX_MAX(entry->step, entry->stroke.step);
+    entry->step = entry->stroke.step = SPX_MIN(entry->step, entry->stroke.step);
+    entry->has_new_step = false;
+    SPX_TRY(spx_log_join_steps(entry->db, entry->step, later, problem));
+    return spx_log_extend_step(entry->db, entry->step, entry->revision, entry->group, problem);
+}
+
 /* An edit joins its group's step, or else that of the stroke that it starts by continuing. */
 static spx_err choose_step(spx_entry *entry) {
     spx_problem *problem = entry->edit->problem;
@@ -29,7 +43,7 @@ static spx_err choose_step(spx_entry *entry) {
     }
     entry->step = entry->is_resumed && !group.id ? entry->stroke.step : group.id;
     if (entry->step) {
-        return spx_log_extend_step(entry->db, entry->step, entry->revision, problem);
+        return spx_log_extend_step(entry->db, entry->step, entry->revision, entry->group, problem);
     }
     entry->has_new_step = true;
     return spx_log_add_step(entry->db, entry->revision, entry->author,
@@ -109,6 +123,7 @@ static spx_err write_tile(void *user, spx_tile_id id, spx_tile_effect effect, sp
     spx_entry *entry = user;
     spx_problem *problem = entry->edit->problem;
     SPX_TRY(choose_step(entry));
+    SPX_TRY(join_stroke(entry));
     spx_tile_entry made = {0, entry->step, true, effect, now}, since;
     if (!entry->stroke_id) {
         made.place = next_place(entry);
@@ -119,13 +134,14 @@ static spx_err write_tile(void *user, spx_tile_id id, spx_tile_effect effect, sp
                                        problem));
         }
         made.place = entry->stroke.place;
-        made.step = entry->stroke.step;
     }
     SPX_TRY(find_since_stroke(entry, id, &since));
     if (since.place >= 0) {
         made.prior = since.prior;
     }
     if (since.place == made.place) {
+        /* As first resolved: a piece must not move cells that only earlier pieces covered. */
+        made.effect.target = since.effect.target;
         SPX_TRY(spx_tile_greatest(entry->edit->tiles, since.effect.coverage, effect.coverage,
                                   &made.effect.coverage, problem));
     }
@@ -187,6 +203,18 @@ static spx_err refold(spx_entry *entry, spx_trail trail, spx_arena *arena) {
     return spx_edit_restore_tile(edit, (spx_tile_id){trail.name, trail.x, trail.z}, key);
 }
 
+static bool changes_layer(const spx_trails *trails, const char *map) {
+    size_t length = strcspn(map, ":");
+    for (size_t i = 0; i < trails->count && trails->items[i].kind; i++) { /* facts come first */
+        const spx_trail *fact = &trails->items[i];
+        if (spx_words_find(SPX_FACT_KINDS, fact->kind) == SPX_FACT_LAYER &&
+            strncmp(fact->name, map, length) == 0 && !fact->name[length]) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static spx_err refold_step(spx_entry *entry, spx_arena *arena, spx_trails *trails) {
     spx_edit *edit = entry->edit;
     SPX_TRY(spx_effects_of_step(entry->db, entry->step, arena, trails, edit->problem));
@@ -199,8 +227,8 @@ static spx_err refold_step(spx_entry *entry, spx_arena *arena, spx_trails *trail
      * or deleted the layer is another matter. */
     for (size_t i = 0; i < trails->count; i++) {
         const char *map = trails->items[i].name;
-        if (!trails->items[0].kind && !spx_map_is_terrain(map) &&
-            !spx_scene_owns_map(edit->draft, map)) {
+        if (!trails->items[i].kind && !spx_map_is_terrain(map) &&
+            !spx_scene_owns_map(edit->draft, map) && !changes_layer(trails, map)) {
             return SPX_FAIL(
                 edit->problem, CONFLICT,
                 "It painted the layer '%.*s', which is gone. Undo the layer's deletion first.",

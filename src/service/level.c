@@ -1,5 +1,6 @@
 #include "service/level.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -113,8 +114,8 @@ static spx_err load_all(loading *l) {
     uint64_t revision;
     SPX_TRY(spx_scene_file_revision(level->writer, &revision, l->problem));
     SPX_TRY(load_values(level, l->problem));
-    SPX_TRY(spx_log_visit(level->writer, revision, NULL, SPX_FEED_LENGTH, load_change, level,
-                          l->problem));
+    SPX_TRY(spx_log_visit(level->writer, revision, revision, NULL, SPX_FEED_LENGTH, load_change,
+                          level, l->problem));
     SPX_TRY(spx_scene_file_load(level->writer, &(spx_scene_loader){l, load_fact, load_tile},
                                 l->problem));
     SPX_TRY(spx_scene_settle(l->draft, spx_library_nursery(level->commons->library), l->problem));
@@ -139,14 +140,26 @@ spx_err spx_level_load(spx_level *level, const char *path, spx_problem *problem)
     return err;
 }
 
-void spx_level_close(spx_level *level) {
+spx_err spx_view_check_revision(const spx_view *view, int64_t revision, spx_problem *problem) {
+    if (revision >= 0 && (uint64_t)revision != view->revision) {
+        return SPX_FAIL(problem, REVISION_MISMATCH,
+                        "The scene is at revision %" PRIu64 ", not %" PRId64
+                        ". Read it again, and retry.",
+                        view->revision, revision);
+    }
+    return SPX_OK;
+}
+
+spx_err spx_level_close_at(spx_level *level, int64_t revision, spx_problem *problem) {
     pthread_mutex_lock(&level->lock);
     while (level->is_led) {
         pthread_cond_wait(&level->turn_ended, &level->lock);
     }
     const spx_view *present = level->present;
-    level->present = NULL;
+    spx_err err = present ? spx_view_check_revision(present, revision, problem) : SPX_OK;
+    level->present = err ? present : NULL;
     pthread_mutex_unlock(&level->lock);
+    SPX_TRY(err);
     spx_release(present);
     spx_level_expire_pins(level, HUGE_VAL);
 
@@ -156,6 +169,11 @@ void spx_level_close(spx_level *level) {
     pthread_mutex_unlock(&level->reader_lock);
     spx_db_close(level->writer);
     level->writer = NULL;
+    return SPX_OK;
+}
+
+void spx_level_close(spx_level *level) {
+    spx_level_close_at(level, -1, &(spx_problem){0});
 }
 
 spx_err spx_level_gone(const spx_level *level, spx_problem *problem) {
@@ -238,12 +256,12 @@ bool spx_level_change(spx_level *level, uint64_t revision, spx_change *out) {
     return out->revision == revision;
 }
 
-spx_err spx_level_history(spx_level *level, uint64_t newest, const char *author, size_t most,
-                          spx_log_visitor visit, void *user, spx_problem *problem) {
+spx_err spx_level_history(spx_level *level, uint64_t as_of, uint64_t newest, const char *author,
+                          size_t most, spx_log_visitor visit, void *user, spx_problem *problem) {
     pthread_mutex_lock(&level->reader_lock);
-    spx_err err = level->reader
-                      ? spx_log_visit(level->reader, newest, author, most, visit, user, problem)
-                      : spx_level_gone(level, problem);
+    spx_err err = level->reader ? spx_log_visit(level->reader, as_of, newest, author, most, visit,
+                                                user, problem)
+                                : spx_level_gone(level, problem);
     pthread_mutex_unlock(&level->reader_lock);
     return err;
 }

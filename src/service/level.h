@@ -8,6 +8,7 @@
 #include "scene/edit.h"
 #include "service/cache.h"
 #include "service/clock.h"
+#include "service/keys.h"
 #include "service/library.h"
 #include "service/workers.h"
 #include "store/edit_log.h"
@@ -59,7 +60,7 @@ struct spx_level {
     spx_view *views; /* all that exist */
     SPX_ARRAY(spx_pin) pins;
     spx_change feed[SPX_FEED_LENGTH]; /* each at its revision, wrapped */
-    SPX_ARRAY(const char *) running_keys;
+    spx_keys running_keys;
 
     /* The queue: whoever leads may use `writer`. */
     pthread_cond_t turn_ended;
@@ -82,10 +83,16 @@ spx_err spx_level_load(spx_level *level, const char *path, spx_problem *problem)
  * are told that the scene is gone. */
 void spx_level_close(spx_level *level);
 
+/* The same, but only at this revision, or with -1 at any. No edit can slip in between. */
+spx_err spx_level_close_at(spx_level *level, int64_t revision, spx_problem *problem);
+
 spx_err spx_level_gone(const spx_level *level, spx_problem *problem);
 
 /* Retains the scene. NULL when memory is short. */
 const spx_view *spx_view_new(spx_level *level, const spx_scene *scene, uint64_t revision);
+
+/* Fails unless it is of this revision, or that is -1. */
+spx_err spx_view_check_revision(const spx_view *view, int64_t revision, spx_problem *problem);
 
 /* The latest committed revision. The caller releases it. */
 spx_err spx_level_view(spx_level *level, const spx_view **out, spx_problem *problem);
@@ -109,7 +116,7 @@ spx_level_state spx_level_now(spx_level *level);
 bool spx_level_change(spx_level *level, uint64_t revision, spx_change *out);
 
 /* Waits. As spx_log_visit. */
-spx_err spx_level_history(spx_level *level, uint64_t newest, const char *author, size_t most,
-                          spx_log_visitor visit, void *user, spx_problem *problem);
+spx_err spx_level_history(spx_level *level, uint64_t as_of, uint64_t newest, const char *author,
+                          size_t most, spx_log_visitor visit, void *user, spx_problem *problem);
 
 #endif

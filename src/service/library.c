@@ -11,9 +11,11 @@
 
 #include "flora/calibrate.h"
 #include "service/cache.h"
+#include "service/keys.h"
 #include "service/log.h"
 #include "store/folder.h"
 #include "store/library_file.h"
+#include "store/replies.h"
 
 enum { CALIBRATION_BUDGET_BYTES = 4 << 20, SETTLING_S = 3 };
 
@@ -33,6 +35,7 @@ struct spx_library {
     SPX_ARRAY(entry) entries; /* by name, then with the one that shadows the others first */
     const char *folder;
     spx_db *db;
+    spx_keys running_keys;
     spx_cache *calibrations;
     spx_nursery nursery;
 };
@@ -316,6 +319,28 @@ spx_err spx_library_set_mark(spx_library *library, const char *mark, spx_problem
     return err;
 }
 
+spx_err spx_library_hold_key(spx_library *library, const char *key, spx_digest request,
+                             double now_s, spx_buffer *out_reply, spx_problem *problem) {
+    pthread_mutex_lock(&library->lock);
+    if (!spx_replies_find(library->db, key, request, now_s, out_reply, problem) &&
+        !out_reply->size) {
+        spx_keys_hold(&library->running_keys, key, problem);
+    }
+    pthread_mutex_unlock(&library->lock);
+    return problem->code;
+}
+
+void spx_library_drop_key(spx_library *library, const char *key, spx_digest request, double now_s,
+                          const char *reply) {
+    spx_problem problem = {0};
+    pthread_mutex_lock(&library->lock);
+    if (reply && spx_replies_keep(library->db, key, request, now_s, reply, &problem)) {
+        spx_log_line("error", "an Idempotency-Key was not saved: %s", problem.detail);
+    }
+    spx_keys_drop(&library->running_keys, key);
+    pthread_mutex_unlock(&library->lock);
+}
+
 typedef struct loading {
     spx_library *library;
     spx_biome_source source;
@@ -383,6 +408,7 @@ void spx_library_close(spx_library *library) {
         spx_release(library->entries.items[i].biome);
     }
     spx_free(library->entries.items);
+    spx_free(library->running_keys.items);
     spx_cache_free(library->calibrations);
     spx_db_close(library->db);
     pthread_mutex_destroy(&library->lock);

@@ -62,4 +62,11 @@ spx_err spx_library_delete(spx_library *library, const char *name, bool is_dry_r
 spx_err spx_library_get_mark(spx_library *library, spx_buffer *out, spx_problem *problem);
 spx_err spx_library_set_mark(spx_library *library, const char *mark, spx_problem *problem);
 
+/* And the keys of requests that make or delete a scene, which must outlive its file. Holding gives
+ * the reply that a key has had; or nothing, and then drop it, with its reply or NULL. */
+spx_err spx_library_hold_key(spx_library *library, const char *key, spx_digest request,
+                             double now_s, spx_buffer *out_reply, spx_problem *problem);
+void spx_library_drop_key(spx_library *library, const char *key, spx_digest request, double now_s,
+                          const char *reply);
+
 #endif

@@ -8,7 +8,16 @@
 
 enum { MESSAGE_BYTES = 1536 };
 
+static bool is_silent;
+
+void spx_log_silence(void) {
+    is_silent = true;
+}
+
 void spx_log_line(const char *event, const char *format, ...) {
+    if (is_silent) {
+        return;
+    }
     unsigned char message[MESSAGE_BYTES];
     va_list args;
     va_start(args, format);

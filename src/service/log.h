@@ -8,4 +8,7 @@
  * escaped, so users' text cannot forge a line or drive a terminal. */
 void spx_log_line(const char *event, const char *format, ...) SPX_PRINTF(2);
 
+/* For a program that embeds the service and wants no log. Call it before starting one. */
+void spx_log_silence(void);
+
 #endif

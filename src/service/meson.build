@@ -5,6 +5,7 @@ service_lib = static_library(
   'clock.c',
   'growth.c',
   'journal.c',
+  'keys.c',
   'lane.c',
   'level.c',
   'library.c',

@@ -2,16 +2,14 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "base/json_write.h"
 #include "service/journal.h"
 #include "service/log.h"
 #include "service/tiles.h"
 #include "store/contents.h"
+#include "store/replies.h"
 #include "store/scene_file.h"
-
-#define KEY_LIFE_S (24 * 3600.0)
 
 typedef struct spx_job {
     const spx_order *order;
@@ -37,16 +35,10 @@ static bool changes_scene(const spx_order *order) {
 }
 
 static spx_err find_repeat(const turn *t, job *j, double now_s) {
-    spx_digest request = {0};
     spx_buffer *reply = &j->outcome->reply;
-    SPX_TRY(spx_scene_file_reply(t->level->writer, j->order->key, now_s - KEY_LIFE_S, &request,
-                                 reply, j->problem));
+    SPX_TRY(spx_replies_find(t->level->writer, j->order->key, j->order->request, now_s, reply,
+                             j->problem));
     j->outcome->is_repeat = reply->size > 0;
-    if (j->outcome->is_repeat && !spx_digest_equal(request, j->order->request)) {
-        return SPX_FAIL(j->problem, KEY_REUSED,
-                        "This Idempotency-Key was used for another request. Retry with the same "
-                        "route, query and body, or use a new key.");
-    }
     return SPX_OK;
 }
 
@@ -145,8 +137,8 @@ static spx_err change_wind(const turn *t, job *j, double now_s, spx_wind *wind) 
 }
 
 static spx_err keep_reply(const turn *t, const job *j, const char *json, double now_s) {
-    return spx_scene_file_put_reply(t->level->writer, j->order->key, j->order->request, json, now_s,
-                                    now_s - KEY_LIFE_S, j->problem);
+    return spx_replies_keep(t->level->writer, j->order->key, j->order->request, now_s, json,
+                            j->problem);
 }
 
 static spx_err carry_out(const turn *t, job *j, spx_wind *wind) {
@@ -315,26 +307,13 @@ void spx_outcome_free(spx_outcome *outcome) {
 
 spx_err spx_queue_hold_key(spx_level *level, const char *key, spx_problem *problem) {
     pthread_mutex_lock(&level->lock);
-    for (size_t i = 0; i < level->running_keys.count; i++) {
-        if (strcmp(level->running_keys.items[i], key) == 0) {
-            spx_problem_set(
-                problem, SPX_ERR_KEY_IN_USE,
-                "The first request with this Idempotency-Key is still running. Retry shortly.");
-        }
-    }
-    if (!problem->code && !SPX_PUSH(&level->running_keys, key)) {
-        spx_no_memory(problem);
-    }
+    spx_keys_hold(&level->running_keys, key, problem);
     pthread_mutex_unlock(&level->lock);
     return problem->code;
 }
 
 void spx_queue_drop_key(spx_level *level, const char *key) {
     pthread_mutex_lock(&level->lock);
-    for (size_t i = level->running_keys.count; i-- > 0;) {
-        if (level->running_keys.items[i] == key) {
-            level->running_keys.items[i] = level->running_keys.items[--level->running_keys.count];
-        }
-    }
+    spx_keys_drop(&level->running_keys, key);
     pthread_mutex_unlock(&level->lock);
 }

@@ -181,10 +181,17 @@ spx_err spx_service_create(spx_service *service, const char *name, const char *c
     return err;
 }
 
-spx_err spx_service_delete(spx_service *service, const char *name, spx_problem *problem) {
+spx_err spx_service_delete(spx_service *service, const char *name, int64_t if_revision,
+                           spx_problem *problem) {
     spx_level *level;
     SPX_TRY(take(service, name, true, &level, problem));
-    close_level(level);
+    if ((!level && if_revision >= 0 && load(service, name, &level, problem)) ||
+        (level && spx_level_close_at(level, if_revision, problem))) {
+        hand_back(service, name, level);
+        spx_release(level);
+        return problem->code;
+    }
+    spx_release(level);
     spx_err err = spx_folder_has_scene(&service->folder, name)
                       ? spx_folder_delete_scene(&service->folder, name, problem)
                       : refuse_name(service, name, problem);

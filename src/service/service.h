@@ -42,8 +42,9 @@ spx_err spx_service_create(spx_service *service, const char *name, const char *c
                            spx_order *order, spx_outcome *out, spx_level **out_existing,
                            spx_problem *problem);
 
-/* Waits. A scene that cannot be opened can still be deleted. */
-spx_err spx_service_delete(spx_service *service, const char *name, spx_problem *problem);
+/* Waits. A scene that cannot be opened can still be deleted, with `if_revision` -1. */
+spx_err spx_service_delete(spx_service *service, const char *name, int64_t if_revision,
+                           spx_problem *problem);
 
 /* Waits. Sorted. */
 spx_err spx_service_list(spx_service *service, spx_names *out, spx_problem *problem);

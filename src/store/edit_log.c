@@ -14,15 +14,18 @@ spx_err spx_log_add_edit(spx_db *db, const spx_change *change, int64_t step, spx
                                   SQL_REAL(d.x1), SQL_REAL(d.z1)));
 }
 
-spx_err spx_log_visit(spx_db *db, uint64_t newest, const char *author, size_t most,
+spx_err spx_log_visit(spx_db *db, uint64_t as_of, uint64_t newest, const char *author, size_t most,
                       spx_log_visitor visit, void *user, spx_problem *problem) {
     spx_query q = spx_sql_query(
         db, problem,
-        "SELECT revision, time, edits.author, kind, x0, z0, x1, z1, first, label, undone"
+        "SELECT revision, time, edits.author, kind, x0, z0, x1, z1, first, label,"
+        " coalesce((SELECT kind = 'redo' FROM edits AS since WHERE since.revision > ?4"
+        "  AND since.step = edits.step AND kind IN ('undo', 'redo') ORDER BY revision LIMIT 1), "
+        "undone)"
         " FROM edits LEFT JOIN steps ON id = step"
         " WHERE revision <= ?1 AND (?2 IS NULL OR edits.author = ?2)"
         " ORDER BY revision DESC LIMIT ?3",
-        SQL_VALUES(SQL_INT(newest), SQL_TEXT(author), SQL_INT(most)));
+        SQL_VALUES(SQL_INT(newest), SQL_TEXT(author), SQL_INT(most), SQL_INT(as_of)));
     while (spx_query_next(&q)) {
         spx_log_row row = {
             .change.revision = (uint64_t)spx_query_int(&q, 0),
@@ -52,9 +55,28 @@ spx_err spx_log_add_step(spx_db *db, uint64_t revision, const char *author, cons
     return spx_query_end(&query);
 }
 
-spx_err spx_log_extend_step(spx_db *db, int64_t id, uint64_t revision, spx_problem *problem) {
-    return spx_sql_run(db, problem, "UPDATE steps SET last = ? WHERE id = ?",
-                       SQL_VALUES(SQL_INT(revision), SQL_INT(id)));
+spx_err spx_log_extend_step(spx_db *db, int64_t id, uint64_t revision, const char *group,
+                            spx_problem *problem) {
+    return spx_sql_run(db, problem,
+                       "UPDATE steps SET last = ?, label = coalesce(?, label) WHERE id = ?",
+                       SQL_VALUES(SQL_INT(revision), SQL_TEXT(group), SQL_INT(id)));
+}
+
+spx_err spx_log_join_steps(spx_db *db, int64_t earlier, int64_t later, spx_problem *problem) {
+    static const char *const statements[] = {
+        "UPDATE fact_effects SET step = ?1 WHERE step = ?2",
+        "UPDATE tile_effects SET step = ?1 WHERE step = ?2",
+        "UPDATE strokes SET step = ?1 WHERE step = ?2",
+        ("UPDATE edits SET step = ?1 WHERE step = ?2"
+         " AND revision >= (SELECT first FROM steps WHERE id = ?2)"),
+        "UPDATE steps SET label = coalesce(label, (SELECT label FROM steps WHERE id = ?2)) WHERE "
+        "id = ?1",
+        "DELETE FROM steps WHERE id = ?2",
+    };
+    for (size_t i = 0; i < SPX_COUNT(statements); i++) {
+        spx_sql_run(db, problem, statements[i], SQL_VALUES(SQL_INT(earlier), SQL_INT(later)));
+    }
+    return problem->code;
 }
 
 spx_err spx_log_switch_step(spx_db *db, int64_t id, uint64_t undone_at, spx_problem *problem) {

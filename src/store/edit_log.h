@@ -32,8 +32,9 @@ typedef struct spx_log_row {
 
 typedef spx_err (*spx_log_visitor)(void *user, const spx_log_row *row);
 
-/* Newest first, from this revision back. NULL `author` is everyone. */
-spx_err spx_log_visit(spx_db *db, uint64_t newest, const char *author, size_t most,
+/* Newest first, from `newest` back, each undone or not as of the revision `as_of`. NULL `author` is
+ * everyone. */
+spx_err spx_log_visit(spx_db *db, uint64_t as_of, uint64_t newest, const char *author, size_t most,
                       spx_log_visitor visit, void *user, spx_problem *problem);
 
 typedef struct spx_step {
@@ -45,7 +46,13 @@ typedef struct spx_step {
 
 spx_err spx_log_add_step(spx_db *db, uint64_t revision, const char *author, const char *group,
                          int64_t *out_id, spx_problem *problem);
-spx_err spx_log_extend_step(spx_db *db, int64_t id, uint64_t revision, spx_problem *problem);
+
+/* With a `group`, that becomes the step's. */
+spx_err spx_log_extend_step(spx_db *db, int64_t id, uint64_t revision, const char *group,
+                            spx_problem *problem);
+
+/* Makes all of a later step part of an earlier one. Both are in force. */
+spx_err spx_log_join_steps(spx_db *db, int64_t earlier, int64_t later, spx_problem *problem);
 
 /* Switches the step and its effects off as of this revision, or on again with 0. */
 spx_err spx_log_switch_step(spx_db *db, int64_t id, uint64_t undone_at, spx_problem *problem);

@@ -24,7 +24,8 @@ typedef struct spx_trail {
 
 typedef SPX_ARRAY(spx_trail) spx_trails;
 
-/* Each tile and fact that the step touched, from where it first did. Tiles have no `kind`. */
+/* Each tile and fact that the step touched, from where it first did. Tiles have no `kind`, and come
+ * last. */
 spx_err spx_effects_of_step(spx_db *db, int64_t step, spx_arena *arena, spx_trails *out,
                             spx_problem *problem);
 

@@ -1,11 +1,12 @@
 #include "store/library_file.h"
 
+#include "store/replies.h"
 #include "store/sql.h"
 
 static const spx_db_format format = {
     .application_id = 0x5350584c, /* "SPXL" */
     .version = 1,
-    .schema = "CREATE TABLE biomes (name TEXT PRIMARY KEY, json TEXT NOT NULL);",
+    .schema = "CREATE TABLE biomes (name TEXT PRIMARY KEY, json TEXT NOT NULL);" SPX_REPLIES_SCHEMA,
 };
 
 spx_err spx_library_file_open(const char *path, spx_db **out, spx_problem *problem) {

@@ -7,6 +7,7 @@ store_lib = static_library(
   'effects.c',
   'folder.c',
   'library_file.c',
+  'replies.c',
   'scene_file.c',
   dependencies: [field_dep, store_deps],
   kwargs: lib_settings,

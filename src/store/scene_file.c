@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "store/replies.h"
 #include "store/sql.h"
 
 /* Triggers count the rows that name each tile's contents, and note when the last one goes. */
@@ -50,10 +51,6 @@ static const spx_db_format format = {
     "CREATE INDEX tile_effects_by_tile ON tile_effects (map, x, z, place);"
     "CREATE INDEX tile_effects_by_step ON tile_effects (step);"
 
-    "CREATE TABLE replies (key TEXT PRIMARY KEY, request NOT NULL, time REAL NOT NULL,"
-    " json TEXT NOT NULL) WITHOUT ROWID;"
-    "CREATE INDEX replies_by_time ON replies (time);"
-
     /* clang-format off */
         "CREATE TRIGGER tile_added AFTER INSERT ON tiles BEGIN " USE("new.tile") " END;"
         "CREATE TRIGGER tile_changed AFTER UPDATE ON tiles BEGIN " USE("new.tile") DROP("old.tile") " END;"
@@ -64,6 +61,7 @@ static const spx_db_format format = {
         "CREATE TRIGGER effect_deleted AFTER DELETE ON tile_effects BEGIN " EFFECT(DROP, "old") " END;"
         "CREATE TRIGGER contents_deleted AFTER DELETE ON contents BEGIN "
             "DELETE FROM bodies WHERE id = old.body; END;"
+        SPX_REPLIES_SCHEMA
         "INSERT INTO meta VALUES ('revision', 0);",
     /* clang-format on */
 };
@@ -129,25 +127,4 @@ spx_err spx_scene_file_load(spx_db *db, const spx_scene_loader *loader, spx_prob
                      (int32_t)spx_query_int(&tiles, 2), spx_query_key(&tiles, 3));
     }
     return spx_query_end(&tiles);
-}
-
-spx_err spx_scene_file_reply(spx_db *db, const char *key, double since_s, spx_digest *out_request,
-                             spx_buffer *out, spx_problem *problem) {
-    spx_query query =
-        spx_sql_query(db, problem, "SELECT request, json FROM replies WHERE key = ? AND time >= ?",
-                      SQL_VALUES(SQL_TEXT(key), SQL_REAL(since_s)));
-    if (spx_query_next(&query)) {
-        *out_request = spx_query_key(&query, 0);
-        spx_buffer_add_text(out, spx_query_text(&query, 1));
-    }
-    SPX_TRY(spx_query_end(&query));
-    return out->failed ? spx_no_memory(problem) : SPX_OK;
-}
-
-spx_err spx_scene_file_put_reply(spx_db *db, const char *key, spx_digest request, const char *json,
-                                 double now_s, double since_s, spx_problem *problem) {
-    spx_sql_run(db, problem, "DELETE FROM replies WHERE time < ?", SQL_VALUES(SQL_REAL(since_s)));
-    return spx_sql_run(
-        db, problem, "REPLACE INTO replies VALUES (?, ?, ?, ?)",
-        SQL_VALUES(SQL_TEXT(key), SQL_KEY(request), SQL_REAL(now_s), SQL_TEXT(json)));
 }

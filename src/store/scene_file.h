@@ -36,13 +36,4 @@ typedef struct spx_scene_loader {
 /* Reads the present state alone: no history, and no cells. */
 spx_err spx_scene_file_load(spx_db *db, const spx_scene_loader *loader, spx_problem *problem);
 
-/* The reply that a request with this Idempotency-Key was given since `since_s`, and the digest of
- * that request. Adds nothing to `out` if there is none. */
-spx_err spx_scene_file_reply(spx_db *db, const char *key, double since_s, spx_digest *out_request,
-                             spx_buffer *out, spx_problem *problem);
-
-/* Also forgets the replies from before `since_s`. */
-spx_err spx_scene_file_put_reply(spx_db *db, const char *key, spx_digest request, const char *json,
-                                 double now_s, double since_s, spx_problem *problem);
-
 #endif
