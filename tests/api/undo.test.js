@@ -1,0 +1,233 @@
+// History, undo and redo.
+import assert from 'node:assert/strict';
+import { after, test } from 'node:test';
+
+import {
+  assertMap,
+  assertSameMap,
+  density,
+  everyChange,
+  fill,
+  furnishedScene,
+  restart,
+  revisionOf,
+  smallScene,
+  startWithBiomes,
+  stateOf,
+  stroke,
+} from './lib/editing.js';
+import { scrub } from './lib/fixtures.js';
+
+const daemon = await startWithBiomes();
+after(() => daemon.stop());
+
+const dab = (x, settings) => stroke([[x, 0]], 3, settings);
+
+/** Which of these dabs are there. */
+async function dabs(scene, ...places) {
+  const map = await density(scene);
+  return places.filter((x) => map.at(x, 0) > 0);
+}
+
+test('every kind of edit is undone and redone, across restarts', async () => {
+  const scene = await furnishedScene(daemon);
+  const states = [await stateOf(scene)];
+  for (const change of everyChange) {
+    await change.make(scene, 'author=a');
+    states.push(await stateOf(scene));
+    assert.notDeepEqual(states.at(-1), states.at(-2), change.name);
+  }
+  const { edits } = await scene.get('history?author=a');
+  assert.deepEqual(
+    edits.map(({ kind }) => kind).reverse(),
+    everyChange.map(({ kind }) => kind),
+  );
+  for (let i = everyChange.length; i-- > 0;) {
+    if (i % 8 === 7) await restart(daemon);
+    await scene.post('undo?author=a');
+    assert.deepEqual(await stateOf(scene), states[i], everyChange[i].name);
+  }
+  await scene.refuse('no_step', 'POST', 'undo?author=a');
+  for (const [i, change] of everyChange.entries()) {
+    if (i % 8 === 0) await daemon.kill().then(() => daemon.launch());
+    await scene.post('redo?author=a');
+    assert.deepEqual(await stateOf(scene), states[i + 1], change.name);
+  }
+  await scene.refuse('no_step', 'POST', 'redo?author=a');
+});
+
+test("taking on the library's biomes is undone too", async () => {
+  await daemon.put('/v1/biomes/changing', scrub);
+  const scene = await daemon.createScene({ ...smallScene, biome: 'changing' });
+  await scene.post('paint', fill({}));
+  const digest = await scene.digest();
+  await daemon.put('/v1/biomes/changing', { ...scrub, species: scrub.species.slice(1) });
+  assert.notEqual((await scene.post('regenerate?author=a', {})).digest, digest);
+  await scene.post('undo?author=a');
+  assert.equal(await scene.digest(), digest);
+  assert.equal((await scene.get('')).outdated, true);
+});
+
+test("undoing one author's stroke keeps those laid over it since", async () => {
+  const strokes = [
+    stroke(
+      [
+        [-9, 0],
+        [9, 0],
+      ],
+      14,
+      { value: 0.5 },
+    ),
+    stroke(
+      [
+        [0, -20],
+        [0, 20],
+      ],
+      9,
+      { value: 0.9 },
+    ),
+    stroke([[-5, -5]], 12, { mode: 'add', value: 0.3 }),
+    stroke([[5, 5]], 12, { mode: 'erase', strength: 0.4 }),
+    stroke([[0, 0]], 6, { value: 0.1, strength: 0.5 }),
+  ];
+  const [scene, all, without] = await Promise.all(
+    [1, 2, 3].map(() => daemon.createScene(smallScene)),
+  );
+  for (const [i, body] of strokes.entries()) await scene.post(`paint?author=${'babcb'[i]}`, body);
+  await all.post('paint', strokes);
+  await without.post(
+    'paint',
+    strokes.filter((_, i) => i !== 1),
+  );
+  assert.equal((await scene.post('undo?author=a')).step, 3);
+  await assertSameMap(scene, without);
+  assert.equal(await scene.digest(), await without.digest());
+  await scene.post('redo?author=a');
+  await assertSameMap(scene, all);
+});
+
+test('a new edit ends redo by author, but any step can be named', async () => {
+  const scene = await daemon.createScene(smallScene);
+  await scene.post('paint?author=a', dab(0));
+  await scene.post('undo?author=a');
+  await scene.post('paint?author=a', dab(10));
+  await scene.refuse('no_step', 'POST', 'redo?author=a');
+  assert.equal((await scene.post('redo', { revision: 2 })).revision, 5);
+  assert.equal((await scene.post('redo', { revision: 2 })).changed, false);
+  assert.deepEqual(await dabs(scene, 0, 10), [0, 10]);
+  for (const revision of [1, 3, 6]) await scene.refuse('no_step', 'POST', 'undo', { revision });
+  await scene.refuse('missing_field', 'POST', 'undo');
+  assert.equal(await revisionOf(scene), 5);
+});
+
+test('an edit that continues a stroke is undone whole, with all of that stroke', async () => {
+  const piece = (x) => dab(x, { id: 's' });
+  for (const requests of [
+    [
+      ['', piece(0)],
+      ['', [dab(10), piece(20)]],
+    ],
+    [
+      ['', piece(0)],
+      ['g', piece(10)],
+      ['g', dab(20)],
+    ],
+    [
+      ['g', dab(0)],
+      ['', piece(10)],
+      ['g', piece(20)],
+    ],
+    [
+      ['', piece(0)],
+      ['', dab(10, { id: 't' })],
+      ['', [piece(20), dab(10, { id: 't' })]],
+    ],
+  ]) {
+    const scene = await daemon.createScene(smallScene);
+    for (const [group, body] of requests) {
+      await scene.post(`paint?author=a${group && `&group=${group}`}`, body);
+    }
+    await scene.post('undo?author=a');
+    assert.deepEqual(await dabs(scene, 0, 10, 20), [], JSON.stringify(requests));
+    await scene.post('redo?author=a');
+    assert.deepEqual(await dabs(scene, 0, 10, 20), [0, 10, 20]);
+  }
+});
+
+async function assertCannotStand(scene, path, body, words) {
+  const before = [await stateOf(scene), await scene.get('history')];
+  assert.match((await scene.refuse('conflict', 'POST', path, body)).detail, words);
+  assert.deepEqual([await stateOf(scene), await scene.get('history')], before);
+}
+
+test('an undo that cannot stand says why, and changes nothing', async () => {
+  const scene = await daemon.createScene(smallScene);
+  await scene.put('layers/creek?author=maker', { biome: 'heath' });
+  await scene.post('paint?author=a', dab(0, { layer: 'creek' }));
+  await scene.put('objects/rock?author=b&group=g', { circle: { center: [0, 0], radius: 1 } });
+  await scene.post('paint?author=b&group=g', dab(10, { layer: 'creek' }));
+  await assertCannotStand(scene, 'undo?author=maker', {}, /paint on 'creek'/);
+
+  await scene.delete('layers/creek?author=c');
+  await assertCannotStand(scene, 'undo?author=a', {}, /'creek', which is gone/);
+  await assertCannotStand(scene, 'undo?author=b', {}, /'creek', which is gone/);
+  for (const author of 'cab') await scene.post(`undo?author=${author}`);
+  assertMap(await density(scene, 'creek'), () => 0, 0);
+
+  await scene.put('objects/gum?author=d', { species: 'creek/tree', position: [1, 1] });
+  await assertCannotStand(scene, 'undo?author=maker', {}, /'gum'/);
+  for (const author of ['d', 'maker']) await scene.post(`undo?author=${author}`);
+  await assertCannotStand(scene, 'redo?author=a', {}, /'creek'/);
+});
+
+test('history lists each revision with its step, newest first, in pages', async () => {
+  const scene = await daemon.createScene(smallScene);
+  const author = 'Ä "b" & c';
+  const by = `author=${encodeURIComponent(author)}`;
+  const { dirty } = await scene.post(`paint?${by}&group=g`, dab(0));
+  await scene.post('paint', dab(10));
+  await scene.post(`paint?${by}&group=g`, dab(20));
+  await scene.post(`undo?${by}`);
+  const edits = await scene.all('history?limit=2', 'edits');
+  assert.deepEqual(
+    edits.map((e) => [e.revision, e.kind, e.author, e.group, e.step, e.undone]),
+    [
+      [5, 'undo', author, 'g', 2, true],
+      [4, 'paint', author, 'g', 2, true],
+      [3, 'paint', null, null, 3, false],
+      [2, 'paint', author, 'g', 2, true],
+      [1, 'create', null, null, 1, false],
+    ],
+  );
+  assert.deepEqual(edits[3].dirty, dirty);
+  const own = await scene.all(`history?limit=1&${by}`, 'edits');
+  assert.deepEqual(
+    own.map(({ revision }) => revision),
+    [5, 4, 2],
+  );
+});
+
+test('later pages of history are as of the first', async () => {
+  const scene = await daemon.createScene(smallScene);
+  for (const x of [0, 10, 20]) await scene.post('paint', dab(x));
+  await scene.post('undo', { revision: 2 });
+  const { edits } = await scene.get('history');
+  const { next } = await scene.get('history?limit=1');
+  await scene.post('redo', { revision: 2 });
+  await scene.post('undo', { revision: 3 });
+  assert.deepEqual(await scene.all(next, 'edits'), edits.slice(1));
+});
+
+test('steps past the undo depth stay in force for good', async (t) => {
+  const shallow = await startWithBiomes({ args: ['--undo-depth', '2', '--cache-mb', '0'] });
+  t.after(() => shallow.stop());
+  const scene = await shallow.createScene(smallScene);
+  for (const x of [-10, 0, 10, 20]) await scene.post('paint?author=a', dab(x));
+  await restart(shallow);
+  const problem = await scene.refuse('no_step', 'POST', 'undo', { revision: 3 });
+  assert.match(problem.detail, /undo_depth/);
+  await scene.post('undo?author=a');
+  await scene.post('undo?author=a');
+  await scene.refuse('no_step', 'POST', 'undo?author=a');
+  assert.deepEqual(await dabs(scene, -10, 0, 10, 20), [-10, 0]);
+});
