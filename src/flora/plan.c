@@ -51,10 +51,12 @@ int spx_plan_need_kind(const spx_plan *plan, spx_json json, const char *key) {
     if (index < 0) {
         spx_guess guess = {.wrong = key};
         for (size_t i = 0; i < plan->kind_count; i++) {
-            spx_guess_offer(&guess, plan->kinds[i].key);
-            if (strcmp(plan->kinds[i].species->id.text, key) == 0) {
-                guess.nearest = spx_name_of(plan->kinds[i].key);
-                break;
+            /* A name without a layer is compared with ids, and still answered with a key. */
+            const spx_kind *kind = &plan->kinds[i];
+            size_t least = i ? guess.distance : SIZE_MAX;
+            spx_guess_offer(&guess, strchr(key, '/') ? kind->key : kind->species->id.text);
+            if (guess.distance < least) {
+                guess.nearest = spx_name_of(kind->key);
             }
         }
         spx_json_fail(json, SPX_ERR_UNKNOWN_SPECIES,
