@@ -43,6 +43,25 @@ static void send_progress(void *user, size_t blocks_done, size_t blocks, uint64_
     spx_call_send_line(r->call, &line);
 }
 
+typedef struct biome_use {
+    const spx_fact *fact;
+    spx_buffer *out;
+} biome_use;
+
+/* Without this, whoever edits a file and regenerates would see nothing happen, and no reason. */
+static void warn_if_broken(void *user, const spx_listing *listing) {
+    const biome_use *use = user;
+    const spx_problem *problem = listing->problem;
+    if (problem && strcmp(listing->name, use->fact->biome_name.text) == 0) {
+        char warning[sizeof *problem + 256];
+        snprintf(warning, sizeof warning,
+                 "%s: the newest text of the biome '%s' cannot be read%s%s, so it was not used. %s",
+                 use->fact->name.text, use->fact->biome_name.text, *problem->pointer ? " at " : "",
+                 problem->pointer, problem->detail);
+        spx_put_string(use->out, NULL, warning);
+    }
+}
+
 static void write_warnings(const regeneration *r, const spx_report *report) {
     spx_buffer *out = &r->call->out;
     const spx_scene *scene = r->report.after->scene;
@@ -60,6 +79,10 @@ static void write_warnings(const regeneration *r, const spx_report *report) {
                      "%s: the library has no biome '%s', so the layer keeps its own copy.",
                      fact->name.text, fact->biome_name.text);
             spx_put_string(out, NULL, warning);
+        }
+        if (fact->biome) {
+            spx_library_visit(spx_call_commons(r->call)->library, warn_if_broken,
+                              &(biome_use){fact, out});
         }
         spx_release(current);
     }
