@@ -1,0 +1,1 @@
+unit_suites += {'api': [files('test_routes.c'), [api_dep]]}
