@@ -148,11 +148,15 @@ async function build(url, { biome, layers = {}, grassOn, height, density, paint,
 }
 
 /** Cut to 256 colours, which leaves a third of the bytes. */
-async function photograph(url, [x, z, across], query, file) {
-  const rect = [x - across / 2, z - (across * 3) / 8, x + across / 2, z + (across * 3) / 8];
-  const png = await request('GET', `${url}/preview.png?rect=${rect}&${query}`);
+async function save(url, file) {
+  const png = await request('GET', url);
   await writeFile(file, execFileSync('pngquant', ['--nofs', '--speed=1', '-'], { input: png }));
   console.log(file);
+}
+
+function photograph(url, [x, z, across], query, file) {
+  const rect = [x - across / 2, z - (across * 3) / 8, x + across / 2, z + (across * 3) / 8];
+  return save(`${url}/preview.png?rect=${rect}&${query}`, file);
 }
 
 async function makeGallery(origin, folder) {
@@ -168,6 +172,8 @@ async function makeGallery(origin, folder) {
   for (const view of ['plants', 'density', 'roots', 'soil']) {
     await photograph(url, [0, 0, 160], `width=480&view=${view}`, join(folder, `view-${view}.png`));
   }
+  const banner = 'rect=-190,-100,190,30&width=1200';
+  await save(`${origin}/v1/scenes/demo/preview.png?${banner}`, join(folder, 'demo.png'));
 }
 
 async function originOf(server) {
@@ -181,7 +187,7 @@ async function originOf(server) {
 
 const [program, folder] = process.argv.slice(2);
 const data = await mkdtemp(join(tmpdir(), 'spinifex-gallery-'));
-const server = spawn(program, ['--listen', '127.0.0.1:0', '--data', data], {
+const server = spawn(program, ['--listen', '127.0.0.1:0', '--data', data, '--demo'], {
   stdio: ['ignore', 'pipe', 'pipe'],
 });
 let log = '';

@@ -71,9 +71,10 @@ static bool overlap(spx_band a, spx_band b) {
     return a.min < b.max && b.min < a.max;
 }
 
-static bool share_ground(const spx_species *a, const spx_species *b) {
-    return a == b || (overlap(a->density, b->density) && overlap(a->slope, b->slope) &&
-                      overlap(a->altitude, b->altitude));
+/* Whether `a` grows where `b` is counted: on its kind of ground, at the top of its density band. */
+static bool grows_among(const spx_species *a, const spx_species *b) {
+    return a == b || (spx_band_weight(a->density, b->density.max) > 0.5f &&
+                      overlap(a->slope, b->slope) && overlap(a->altitude, b->altitude));
 }
 
 static bool comes_first(const spx_sprout *a, const spx_sprout *b) {
@@ -94,8 +95,8 @@ static void judge(contest *c, uint32_t one, uint32_t other) {
     bool spared = younger->cohort == SPX_STANDING || (younger->flags & SPX_SPROUT_LOST) ||
                   (elder->probe && elder->probe != younger->probe) ||
                   ((elder->flags & SPX_SPROUT_PLACED) && (younger->flags & SPX_SPROUT_PINNED));
-    if (spared || (c->banded_apart && !share_ground(c->plan->kinds[elder->kind].species,
-                                                    c->plan->kinds[younger->kind].species))) {
+    if (spared || (c->banded_apart && !grows_among(c->plan->kinds[elder->kind].species,
+                                                   c->plan->kinds[younger->kind].species))) {
         return;
     }
     if (elder->cohort == SPX_ELDER && younger->cohort == SPX_YOUNGER) {

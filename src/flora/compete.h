@@ -10,8 +10,8 @@
 #include "flora/sprout.h"
 
 /* Marks the losers SPX_SPROUT_LOST. Most sprouts should lie in `box`.
- * With `banded_apart`, species whose bands do not overlap are no rivals: calibration has no
- * terrain to keep them apart. Adds to *work, as a plot counts it. False when memory is short. */
+ * With `banded_apart`, species whose bands keep them apart are no rivals: calibration lifts
+ * the bands themselves. Adds to *work, as a plot counts it. False when memory is short. */
 bool spx_compete(spx_sprouts *sprouts, spx_box box, const spx_plan *plan, bool banded_apart,
                  size_t *work);
 

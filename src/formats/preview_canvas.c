@@ -74,6 +74,9 @@ static inline void put(const spx_pen *pen, int32_t x, int32_t z, float y, float 
         to->shade[pen->tier] += cover_of(alpha * (1 - pen->sheer));
         return;
     }
+    if (spx_color_byte(alpha * 255) == 0) { /* it would show nothing, and displace what does */
+        return;
+    }
     fragment piece = (fragment)(spx_float_bits(SPX_MAX(y, 1e-9f)) >> 7) << 40 |
                      (fragment)pen->tier << 32 | (fragment)spx_color_byte(alpha * 255) << 24 | rgb;
     for (int i = 0; i < KEPT; i++) {

@@ -14,8 +14,8 @@ typedef struct spx_raster {
     double low, high, full;
 } spx_raster;
 
-/* Sets the named layer's density over the rect, widened to whole cells. A pixel covers an area, and each
- * cell takes the mean of what lies on it. */
+/* Sets the named layer's density over the rect, widened to whole cells. A pixel covers an area, and
+ * each cell takes the mean of what lies on it. */
 spx_err spx_edit_import_density(spx_edit *edit, const char *name, const spx_raster *raster);
 
 /* Lays a new sheet on top, in place of any that it wholly covers. `least_number` is one that no

@@ -153,6 +153,20 @@ TEST_ROUNDS(shipped_biomes_keep_their_counts_and_a_short_reach, MAX_SHIPPED) {
 }
 END_TEST
 
+TEST(a_belt_has_its_count_at_the_top_of_its_density_band) {
+    /* The bands overlap, but `low` is gone long before `high` is at its thickest. */
+    shelve("belts",
+           "{'species':["
+           "{'id':'low','stratum':'ground','per_hectare':4000,'spacing':0.7,'density':[0.1,0.4]},"
+           "{'id':'high','stratum':'ground','per_hectare':1500,'spacing':0.7,'density':[0.3,1]}]}");
+    garden g = garden_of("belts", spx_rect_around((spx_point){0}, 100), 1, 0);
+    spx_instances all = grow(&g, SPX_PLANTS_BIT);
+    ck_assert_double_eq_tol((double)all.count / (4 * 1500), 1, 0.05);
+    spx_free(all.items);
+    garden_free(&g);
+}
+END_TEST
+
 TEST(unpainted_ground_is_bare) {
     garden g = garden_of("tangle", spx_rect_around((spx_point){0}, 32), 1, 0);
     edit(&g, PAINT, NULL, "{'layer':'vegetation','fill':{'rect':[-32,-32,0,32]},'mode':'erase'}");
