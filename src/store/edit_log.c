@@ -69,8 +69,8 @@ spx_err spx_log_join_steps(spx_db *db, int64_t earlier, int64_t later, spx_probl
         "UPDATE strokes SET step = ?1 WHERE step = ?2",
         ("UPDATE edits SET step = ?1 WHERE step = ?2"
          " AND revision >= (SELECT first FROM steps WHERE id = ?2)"),
-        "UPDATE steps SET label = coalesce(label, (SELECT label FROM steps WHERE id = ?2)) WHERE "
-        "id = ?1",
+        ("UPDATE steps SET label = coalesce(label, (SELECT label FROM steps WHERE id = ?2))"
+         " WHERE id = ?1"),
         "DELETE FROM steps WHERE id = ?2",
     };
     for (size_t i = 0; i < SPX_COUNT(statements); i++) {

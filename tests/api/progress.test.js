@@ -36,7 +36,7 @@ test('progress lines come first, and the report last', async () => {
   await scene.refuse('invalid_value', 'POST', 'regenerate', { seed: -1 }, ndjson);
 });
 
-/** Starts to build a thousand million instances, and waits for its first line. */
+/** Starts to build 300 million instances, and waits for its first line. */
 async function startEndless(scene, headers) {
   const options = { method: 'POST', headers: { ...ndjson, ...headers }, agent: false };
   const sent = request(daemon.url + scene.path('regenerate'), options).end('{"seed":4}');

@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { after, test } from 'node:test';
 
 import { Daemon, checkedProgram, daemonFor, temporaryFolder } from './lib/daemon.js';
+import { biomeWith } from './lib/editing.js';
 import { subscribe } from './lib/events.js';
-import { scrub } from './lib/fixtures.js';
 import { document } from './lib/openapi.js';
 
 const ROLES = ['read', 'wind', 'edit'];
@@ -25,7 +25,7 @@ const lines = ROLES.map((role) => `  ${role}\t ${tokenOf(role)} `);
 const tokenFile = fileOf(`\ufeff# From another system\r\n\r\n${lines.join('\r\n')}`);
 const daemon = await Daemon.start({ args: ['--token-file', tokenFile, '--allow-origin', ORIGIN] });
 after(() => daemon.stop());
-await daemon.put('/v1/biomes/scrub', scrub, as('edit'));
+await daemon.put('/v1/biomes/scrub', biomeWith(900), as('edit'));
 const scene = daemon.scene('guarded');
 await scene.put('', { biome: 'scrub', rect: [0, 0, 16, 16] }, as('edit'));
 

@@ -5,6 +5,7 @@ import { after, test } from 'node:test';
 import {
   assertMap,
   assertSameMap,
+  biomeWith,
   density,
   everyChange,
   fill,
@@ -16,7 +17,6 @@ import {
   stateOf,
   stroke,
 } from './lib/editing.js';
-import { scrub } from './lib/fixtures.js';
 
 const daemon = await startWithBiomes();
 after(() => daemon.stop());
@@ -57,11 +57,11 @@ test('every kind of edit is undone and redone, across restarts', async () => {
 });
 
 test("taking on the library's biomes is undone too", async () => {
-  await daemon.put('/v1/biomes/changing', scrub);
+  await daemon.put('/v1/biomes/changing', biomeWith(900));
   const scene = await daemon.createScene({ ...smallScene, biome: 'changing' });
   await scene.post('paint', fill({}));
   const digest = await scene.digest();
-  await daemon.put('/v1/biomes/changing', { ...scrub, species: scrub.species.slice(1) });
+  await daemon.put('/v1/biomes/changing', biomeWith(400));
   assert.notEqual((await scene.post('regenerate?author=a', {})).digest, digest);
   await scene.post('undo?author=a');
   assert.equal(await scene.digest(), digest);

@@ -2,16 +2,24 @@
 import assert from 'node:assert/strict';
 
 import { Daemon } from './daemon.js';
-import { scrub } from './fixtures.js';
 
 export const FULL = 65535;
 
-/** A daemon whose library has `scrub`, and `heath`, which is the same with fewer bushes. */
+/** Trees and bushes crowd each other, but little enough that each restart calibrates quickly. */
+export function biomeWith(bushesAHectare) {
+  const species = [
+    { id: 'tree', stratum: 'canopy', per_hectare: 60, spacing: 2, footprint: 0.5 },
+    { id: 'bush', stratum: 'shrub', per_hectare: bushesAHectare, spacing: 0.5 },
+    { id: 'blade', stratum: 'grass', per_hectare: 2000 },
+  ];
+  return { title: 'Test biome', species };
+}
+
+/** A daemon whose library has `scrub`, and the sparser `heath`. */
 export async function startWithBiomes(options) {
   const daemon = await Daemon.start(options);
-  const species = scrub.species.map((s) => (s.id === 'bush' ? { ...s, per_hectare: 500 } : s));
-  await daemon.put('/v1/biomes/scrub', scrub);
-  await daemon.put('/v1/biomes/heath', { ...scrub, species });
+  await daemon.put('/v1/biomes/scrub', biomeWith(900));
+  await daemon.put('/v1/biomes/heath', biomeWith(400));
   return daemon;
 }
 
@@ -74,6 +82,7 @@ const raw = 'format=r8&width=4&height=4';
 export async function furnishedScene(daemon) {
   const scene = await daemon.createScene(smallScene);
   await scene.post('paint', fill({}, { value: 0.7 }));
+  const source = await scene.get('source');
   await scene.put(`terrain?${raw}&max=3`, image);
   await scene.put('layers/creek', { biome: 'heath' });
   await scene.post('paint', stroke([[20, 20]], 8, { layer: 'creek' }));
@@ -81,7 +90,7 @@ export async function furnishedScene(daemon) {
   const { instances } = await scene.get('instances?species=vegetation/bush&rect=0,-30,30,0');
   const [first, second, gone] = instances.map(({ id }) => id);
   await scene.delete(`instances/${gone}`);
-  return Object.assign(scene, { ids: { first, second, gone } });
+  return Object.assign(scene, { source, ids: { first, second, gone } });
 }
 
 /** By name: the kind that history gives it, and a request that changes a furnished scene. */
@@ -112,12 +121,14 @@ export const everyChange = Object.entries({
   'a seed': ['regenerate', 'POST', 'regenerate', { seed: 9 }],
   'a biome swap': ['regenerate', 'POST', 'regenerate', { biomes: { vegetation: 'heath' } }],
   'a rect': ['scene', 'PATCH', '', { rect: [-32, -32, 10, 32] }],
+  'a source file': ['source', 'PUT', 'source', (scene) => scene.source],
 }).map(([name, [kind, method, path, body]]) => ({
   name,
   kind,
   send(scene, query, headers) {
     const filled = path.replace(/{(\w+)}/, (_, id) => scene.ids[id]);
-    return scene.send(method, `${filled}${path.includes('?') ? '&' : '?'}${query}`, body, headers);
+    const sent = typeof body === 'function' ? body(scene) : body;
+    return scene.send(method, `${filled}${path.includes('?') ? '&' : '?'}${query}`, sent, headers);
   },
   /** Asserts success, and gives the reply's JSON. */
   async make(scene, query, headers) {

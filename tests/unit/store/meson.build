@@ -1,0 +1,1 @@
+unit_suites += {'store': [files('test_replies.c'), [store_dep]]}
