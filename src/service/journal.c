@@ -8,6 +8,14 @@
 
 enum { CREATION_STEP = 1 };
 
+/* Steps bound the log only while new ones come. Against a group that never ends, or undoing and
+ * redoing for ever, it also holds at most this many revisions for each step of depth. */
+enum { REVISIONS_A_STEP = 100 };
+
+static uint64_t revisions_kept(const spx_entry *entry) {
+    return (uint64_t)entry->undo_depth * REVISIONS_A_STEP;
+}
+
 static int64_t next_place(spx_entry *entry) {
     return spx_first_place(entry->revision) + entry->places_used++;
 }
@@ -40,6 +48,9 @@ static spx_err choose_step(spx_entry *entry) {
     spx_step group = {0};
     if (entry->group && is_logged(entry)) {
         SPX_TRY(spx_log_step_of_group(entry->db, entry->author, entry->group, &group, problem));
+    }
+    if (entry->revision - group.first_revision > revisions_kept(entry) / 2) {
+        group.id = 0; /* it goes on as a new step, so that the old one can be forgotten */
     }
     entry->step = entry->is_resumed && !group.id ? entry->stroke.step : group.id;
     if (entry->step) {
@@ -264,9 +275,13 @@ spx_err spx_entry_switch(spx_entry *entry, bool is_undo, uint64_t revision) {
     return err;
 }
 
-spx_err spx_entry_close(spx_entry *entry, const spx_change *change, int64_t undo_depth) {
+spx_err spx_entry_close(spx_entry *entry, const spx_change *change) {
     spx_problem *problem = entry->edit->problem;
     SPX_TRY(spx_log_add_edit(entry->db, change, entry->step, problem));
-    bool is_past_depth = entry->has_new_step && entry->step > undo_depth;
-    return is_past_depth ? spx_log_forget(entry->db, entry->step - undo_depth, problem) : SPX_OK;
+    if (entry->has_new_step && entry->step > entry->undo_depth) {
+        SPX_TRY(spx_log_forget(entry->db, entry->step - entry->undo_depth, problem));
+    }
+    uint64_t kept = revisions_kept(entry);
+    return entry->revision > kept ? spx_log_forget_until(entry->db, entry->revision - kept, problem)
+                                  : SPX_OK;
 }

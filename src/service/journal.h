@@ -7,13 +7,14 @@
 #include "scene/edit.h"
 #include "store/edit_log.h"
 
-/* Set the first five, and zero the rest. */
+/* Set the first six, and zero the rest. */
 typedef struct spx_entry {
     spx_db *db;
     spx_edit *edit;
     uint64_t revision;
     const char *author; /* "" for none */
     const char *group;  /* or NULL */
+    int64_t undo_depth;
 
     int64_t step;
     bool has_new_step;
@@ -30,7 +31,7 @@ spx_journal spx_entry_journal(spx_entry *entry);
 /* As the edit: undoes or redoes the step of this revision, or with 0 the author's latest. */
 spx_err spx_entry_switch(spx_entry *entry, bool is_undo, uint64_t revision);
 
-/* Logs the edit, and forgets steps that are now more than `undo_depth` back. */
-spx_err spx_entry_close(spx_entry *entry, const spx_change *change, int64_t undo_depth);
+/* Logs the edit, and forgets what is now too far back to undo. */
+spx_err spx_entry_close(spx_entry *entry, const spx_change *change);
 
 #endif

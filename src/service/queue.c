@@ -89,15 +89,15 @@ static spx_err make_edit(const turn *t, job *j, spx_entry *entry, double now_s) 
     snprintf(change.author, sizeof change.author, "%s", order->author);
     snprintf(change.kind, sizeof change.kind, "%s", t->view ? order->kind : "create");
     j->change = change;
-    return spx_entry_close(entry, &change, t->level->commons->undo_depth);
+    return spx_entry_close(entry, &change);
 }
 
 static spx_err edit_scene(const turn *t, job *j, double now_s) {
     spx_level *level = t->level;
     spx_tile_store tiles = spx_tiles_for_editing(level);
     spx_edit edit;
-    spx_entry entry = {level->writer, &edit, t->view ? t->view->revision + 1 : 1, j->order->author,
-                       .group = j->order->group};
+    spx_entry entry = {level->writer,    &edit,           t->view ? t->view->revision + 1 : 1,
+                       j->order->author, j->order->group, .undo_depth = level->commons->undo_depth};
     spx_journal journal = spx_entry_journal(&entry);
     edit =
         (spx_edit){t->view ? t->view->scene : NULL, &tiles,

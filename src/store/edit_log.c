@@ -169,3 +169,15 @@ spx_err spx_log_forget(spx_db *db, int64_t last_step, spx_problem *problem) {
     spx_sql_run(db, problem, "DELETE FROM fact_effects WHERE place < ?", place);
     return spx_sql_run(db, problem, "DELETE FROM tile_effects WHERE place < ?", place);
 }
+
+spx_err spx_log_forget_until(spx_db *db, uint64_t revision, spx_problem *problem) {
+    spx_step stale;
+    const spx_sql_value until[] = {SQL_INT(revision)};
+    SPX_TRY(
+        find_step(db,
+                  "SELECT id, first, undone, 0 FROM steps WHERE id = (SELECT min(id) FROM steps)"
+                  " AND id < (SELECT max(id) FROM steps) AND first <= ?",
+                  until, &stale, problem));
+    SPX_TRY(stale.id ? spx_log_forget(db, stale.id, problem) : SPX_OK);
+    return spx_sql_run(db, problem, "DELETE FROM edits WHERE revision <= ?", until);
+}

@@ -82,4 +82,8 @@ spx_err spx_log_put_stroke(spx_db *db, const char *author, const char *id, spx_s
 /* Forgets the steps up to and with this one, and the edits and effects from before the next. */
 spx_err spx_log_forget(spx_db *db, int64_t last_step, spx_problem *problem);
 
+/* Forgets the edits up to and with this revision, and the oldest step if it began among them and
+ * is not the only one. */
+spx_err spx_log_forget_until(spx_db *db, uint64_t revision, spx_problem *problem);
+
 #endif

@@ -231,3 +231,16 @@ test('steps past the undo depth stay in force for good', async (t) => {
   await scene.refuse('no_step', 'POST', 'undo?author=a');
   assert.deepEqual(await dabs(scene, -10, 0, 10, 20), [-10, 0]);
 });
+
+test('the log stays bounded under a group that never ends, and under endless undo', async (t) => {
+  const shallow = await startWithBiomes({ args: ['--undo-depth', '2'] });
+  t.after(() => shallow.stop());
+  const scene = await shallow.createScene(smallScene);
+  const historyLength = async () => (await scene.all('history?limit=1000', 'edits')).length;
+  for (let i = 0; i < 320; i++) await scene.post('paint?author=a&group=g', dab(i < 310 ? 0 : 20));
+  assert.ok((await historyLength()) <= 200);
+  for (let i = 0; i < 220; i++) await scene.post(`${i % 2 ? 'redo' : 'undo'}?author=a`);
+  assert.equal(await historyLength(), 200);
+  await scene.post('undo?author=a');
+  assert.deepEqual(await dabs(scene, 0, 20), [0]);
+});
