@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-enum { PATCH_BITS = 3 }; /* cells are asked one by one in squares of 8 x 8 */
+#include "field/map.h"
+
+/* Cells are asked one by one in squares of 8 x 8, or of 2 x 2 where many edges are still near. */
+enum { PATCH_BITS = 3, LEAST_BITS = 1, FEW_EDGES = 16 };
 #define HARD_EDGE_M 1e-9
 
 static void read_stroke(spx_json json, spx_brush *out) {
@@ -129,7 +132,9 @@ static spx_err cover_square(sweep *s, const spx_outline *outline, int32_t x, int
         s->covered = (spx_box){0};
         memset(s->coverage, 0, sizeof s->coverage);
     }
-    if (bits <= SPX_TILE_BITS && (outline->is_even || bits == PATCH_BITS)) {
+    bool is_simple =
+        bits <= PATCH_BITS && outline->near_count + outline->crossed_count <= FEW_EDGES;
+    if (bits <= SPX_TILE_BITS && (outline->is_even || is_simple || bits == LEAST_BITS)) {
         cover_cells(s, outline, cells);
     } else {
         SPX_TRY(descend_into_quarters(s, outline, x, z, bits));
@@ -183,8 +188,11 @@ spx_err spx_brush_cover(const spx_brush *brush, double cell_m, spx_box cells,
 
 spx_err spx_brush_count(const spx_brush *brush, double cell_m, spx_box cells, size_t enough,
                         size_t *out, spx_problem *problem) {
+    /* Its bounds are the better estimate for a plain rect, whose edges would count as whole tiles.
+     */
+    size_t bounded = spx_box_area(spx_box_clip(cells, spx_map_cells(brush->shape.bounds, cell_m)));
     sweep s = {brush, cell_m, cells, problem, .enough = enough};
     SPX_TRY(run(&s));
-    *out = s.count;
+    *out = s.count > enough ? bounded : SPX_MIN(s.count, bounded);
     return SPX_OK;
 }

@@ -20,9 +20,14 @@ static const spx_vertex *edge_end(const spx_shape *shape, uint32_t edge) {
     return &shape->vertices[edge + 1 < shape->count ? edge + 1 : 0];
 }
 
-/* The greatest, over the discs swept along an edge, of radius minus distance from the centre.
- * Being exact, it is the same for an edge as for its two halves. */
-static double swept_depth(const spx_shape *shape, uint32_t edge, spx_point at) {
+/* The disc, of those swept along an edge, in which a point lies deepest. */
+typedef struct contact {
+    double depth_m;            /* its radius minus the distance from its centre */
+    double dx, dz, distance_m; /* from its centre to the point */
+} contact;
+
+/* Being exact, it is the same for an edge as for its two halves. */
+static inline contact contact_of(const spx_shape *shape, uint32_t edge, spx_point at) {
     const spx_vertex *a = &shape->vertices[edge], *b = edge_end(shape, edge);
     double ex = b->x - a->x, ez = b->z - a->z, px = at.x - a->x, pz = at.z - a->z;
     double growth = b->radius_m - a->radius_m, length2 = ex * ex + ez * ez;
@@ -34,26 +39,65 @@ static double swept_depth(const spx_shape *shape, uint32_t edge, spx_point at) {
         }
         t = spx_clamp(along / length2, 0, 1);
     }
-    double dx = px - t * ex, dz = pz - t * ez;
-    return a->radius_m + t * growth - sqrt(dx * dx + dz * dz);
+    double dx = px - t * ex, dz = pz - t * ez, distance_m = sqrt(dx * dx + dz * dz);
+    return (contact){a->radius_m + t * growth - distance_m, dx, dz, distance_m};
 }
 
-static double deepest(const spx_outline *outline, spx_point at) {
-    double best = -HUGE_VAL;
+static inline contact deepest(const spx_outline *outline, spx_point at) {
+    contact best = {.depth_m = -HUGE_VAL};
     for (size_t i = 0; i < outline->near_count; i++) {
-        double depth = swept_depth(outline->shape, edge_at(outline->near, i), at);
-        best = SPX_MAX(best, depth);
+        contact other = contact_of(outline->shape, edge_at(outline->near, i), at);
+        best = other.depth_m > best.depth_m ? other : best;
     }
     return best;
 }
 
+/* Whether an edge may give the greatest depth anywhere within `slack_m` of where both were taken.
+ *
+ * Each depth changes by at most the distance moved. But an edge that lies the same way as the best
+ * gains on it far more slowly than that: its depth is concave, so stays under its tangent, while
+ * the best disc's falls below its own by at most slack^2 / 2 distance. That is what keeps a finely
+ * sampled curve cheap from afar. */
+static bool may_overtake(contact edge, contact best, double slack_m) {
+    double gain_m = 2 * slack_m;
+    if (SPX_MIN(edge.distance_m, best.distance_m) > slack_m) {
+        double x = edge.dx / edge.distance_m - best.dx / best.distance_m;
+        double z = edge.dz / edge.distance_m - best.dz / best.distance_m;
+        double bound_m = slack_m * (sqrt(x * x + z * z) + slack_m / (2 * best.distance_m));
+        gain_m = SPX_MIN(gain_m, bound_m + 10 * HAIR_M);
+    }
+    return edge.depth_m + gain_m >= best.depth_m;
+}
+
+static double crossing_x(const spx_vertex *a, const spx_vertex *b, double z) {
+    return a->x + (z - a->z) / (b->z - a->z) * (b->x - a->x);
+}
+
+typedef enum crossing { NEVER, SOMETIMES, ALWAYS } crossing;
+
+/* Whether rays towards +X from the points of a rect cross a polygon's edge. */
+static crossing crossing_of(const spx_shape *shape, uint32_t edge, spx_rect rect) {
+    const spx_vertex *a = &shape->vertices[edge], *b = edge_end(shape, edge);
+    double low = SPX_MIN(a->z, b->z), high = SPX_MAX(a->z, b->z);
+    if (high < rect.z0 || low > rect.z1 || low == high) {
+        return NEVER;
+    }
+    double first = crossing_x(a, b, SPX_MAX(low, rect.z0)),
+           last = crossing_x(a, b, SPX_MIN(high, rect.z1));
+    if (SPX_MAX(first, last) < rect.x0 - HAIR_M) {
+        return NEVER;
+    }
+    bool spans = low <= rect.z0 && high > rect.z1;
+    return spans && SPX_MIN(first, last) > rect.x1 + HAIR_M ? ALWAYS : SOMETIMES;
+}
+
 static bool is_in_polygon(const spx_outline *outline, spx_point at) {
-    bool inside = false;
+    bool inside = outline->always_crosses_odd;
     for (size_t i = 0; i < outline->crossed_count; i++) {
         uint32_t edge = edge_at(outline->crossed, i);
         const spx_vertex *a = &outline->shape->vertices[edge], *b = edge_end(outline->shape, edge);
         if ((a->z <= at.z) != (b->z <= at.z)) {
-            inside ^= at.x < a->x + (at.z - a->z) / (b->z - a->z) * (b->x - a->x);
+            inside ^= at.x < crossing_x(a, b, at.z);
         }
     }
     return inside;
@@ -68,7 +112,7 @@ static double signed_depth(const spx_outline *outline, spx_point at, double swep
 
 double spx_outline_depth(const spx_outline *outline, spx_point at) {
     return outline->is_even ? outline->even_m
-                            : spx_clamp(signed_depth(outline, at, deepest(outline, at)),
+                            : spx_clamp(signed_depth(outline, at, deepest(outline, at).depth_m),
                                         outline->low_m, outline->high_m);
 }
 
@@ -82,14 +126,14 @@ bool spx_outline_narrow(const spx_outline *wide, spx_rect rect, spx_arena *arena
     spx_point middle = {(rect.x0 + rect.x1) / 2, (rect.z0 + rect.z1) / 2};
     double dx = rect.x1 - middle.x, dz = rect.z1 - middle.z;
     double slack_m = sqrt(dx * dx + dz * dz) + 10 * HAIR_M;
-    double best_m = deepest(wide, middle);
-    double depth_m = signed_depth(wide, middle, best_m);
+    contact best = deepest(wide, middle);
+    double depth_m = signed_depth(wide, middle, best.depth_m);
     if (depth_m + slack_m <= wide->low_m || depth_m - slack_m >= wide->high_m) {
         out->is_even = true;
         out->even_m = depth_m < 0 ? wide->low_m : wide->high_m;
         return true;
     }
-    if (wide->near_count == 1) {
+    if (wide->near_count + wide->crossed_count == 1) {
         return true;
     }
     uint32_t *edges = spx_arena_alloc(arena, wide->near_count + wide->crossed_count, sizeof *edges);
@@ -99,7 +143,7 @@ bool spx_outline_narrow(const spx_outline *wide, spx_rect rect, spx_arena *arena
     out->near = edges;
     for (size_t i = 0; i < wide->near_count; i++) {
         uint32_t edge = edge_at(wide->near, i);
-        if (swept_depth(wide->shape, edge, middle) >= best_m - 2 * slack_m) {
+        if (may_overtake(contact_of(wide->shape, edge, middle), best, slack_m)) {
             *edges++ = edge;
         }
     }
@@ -107,9 +151,9 @@ bool spx_outline_narrow(const spx_outline *wide, spx_rect rect, spx_arena *arena
     out->crossed = edges;
     for (size_t i = 0; i < wide->crossed_count; i++) {
         uint32_t edge = edge_at(wide->crossed, i);
-        const spx_vertex *a = &wide->shape->vertices[edge], *b = edge_end(wide->shape, edge);
-        if (SPX_MAX(a->z, b->z) >= rect.z0 && SPX_MIN(a->z, b->z) <= rect.z1 &&
-            SPX_MAX(a->x, b->x) >= rect.x0 - HAIR_M) {
+        crossing crosses = crossing_of(wide->shape, edge, rect);
+        out->always_crosses_odd ^= crosses == ALWAYS;
+        if (crosses == SOMETIMES) {
             *edges++ = edge;
         }
     }

@@ -18,6 +18,7 @@ typedef struct spx_outline {
     size_t near_count;
     const uint32_t *crossed; /* of a polygon, edges that a ray towards +X may cross */
     size_t crossed_count;
+    bool always_crosses_odd; /* of the other edges, every such ray crosses an odd number */
 } spx_outline;
 
 spx_outline spx_outline_of(const spx_shape *shape, double low_m, double high_m);

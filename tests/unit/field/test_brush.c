@@ -178,3 +178,36 @@ TEST_ROUNDS(outlines_agree_with_brute_force_however_they_are_narrowed, 6) {
     }
 }
 END_TEST
+
+TEST_ROUNDS(narrowing_keeps_few_edges_of_a_fine_curve_or_a_star_and_changes_no_depth, 4) {
+    enum { COUNT = 2000, POINTS = 300 };
+    test_random random = {(uint64_t)_i};
+    static spx_vertex vertices[COUNT];
+    spx_shape shape = {.is_polygon = _i >= 2, vertices, COUNT};
+    for (int i = 0; i < COUNT; i++) {
+        double turns = (double)i / COUNT, out_m = _i == 3 && i % 2 ? 30 : 100;
+        double radius_m = _i == 0 ? 80 : 60 + 20 * spx_sin_turns(3 * turns);
+        vertices[i] = (spx_vertex){out_m * spx_cos_turns(turns), out_m * spx_sin_turns(turns),
+                                   shape.is_polygon ? 0 : radius_m};
+    }
+    spx_outline whole = spx_outline_of(&shape, -200, 200);
+    size_t kept = 0;
+    for (int i = 0; i < POINTS; i++) {
+        spx_point at;
+        at.x = random_between(&random, -150, 150);
+        at.z = random_between(&random, -150, 150);
+        spx_arena arena = {0};
+        spx_outline outline = whole;
+        for (int side_m = 64; side_m >= 1; side_m /= 2) {
+            spx_outline wide = outline;
+            spx_box square = spx_rect_squares(spx_rect_around(at, 1e-9), side_m);
+            expect(spx_outline_narrow(&wide, spx_box_rect(square, side_m), &arena, &outline) &&
+                       spx_outline_depth(&outline, at) == spx_outline_depth(&whole, at),
+                   "point %d in a square of %d m", i, side_m);
+        }
+        kept += outline.near_count + outline.crossed_count;
+        spx_arena_free(&arena);
+    }
+    ck_assert_uint_lt(kept / POINTS, 30);
+}
+END_TEST
