@@ -45,18 +45,11 @@ spx_err spx_relief_close(spx_relief *relief) {
 }
 
 static const spx_sheet *sheet_at(spx_terrain terrain, spx_point at) {
-    const spx_sheet *nearest = terrain.sheets;
-    double least = HUGE_VAL;
-    for (size_t i = terrain.count; terrain.count > 1 && least > 0 && i-- > 0;) {
-        spx_rect rect = terrain.sheets[i].rect;
-        double dx = at.x - spx_clamp(at.x, rect.x0, rect.x1);
-        double dz = at.z - spx_clamp(at.z, rect.z0, rect.z1);
-        if (dx * dx + dz * dz < least) {
-            least = dx * dx + dz * dz;
-            nearest = &terrain.sheets[i];
-        }
+    const spx_sheet *sheet = &terrain.sheets[terrain.count - 1];
+    while (sheet > terrain.sheets && !spx_rect_touches(sheet->rect, spx_rect_around(at, 0))) {
+        sheet--;
     }
-    return nearest;
+    return sheet;
 }
 
 static void load(spx_relief *relief, struct spx_relief_slot *slot, const spx_sheet *sheet,

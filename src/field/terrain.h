@@ -2,7 +2,8 @@
  *
  * Terrain is a stack of heightmaps, each kept at its own resolution. The height at a place comes
  * from the topmost sheet that lies there. Beyond every sheet the ground goes on level from the
- * edge of the nearest, and with no sheet it is flat at 0. */
+ * edge of the bottom one, so a later sheet changes only the ground under it. With no sheet it is
+ * flat at 0. */
 #ifndef SPX_FIELD_TERRAIN_H
 #define SPX_FIELD_TERRAIN_H
 

@@ -97,10 +97,10 @@ static bool has_fact(const spx_scene *scene, const spx_fact *fact) {
 }
 
 /* Where the terrain of `scene` may differ from that of `other` by sheets that `other` lacks. The
- * ground beyond a sheet follows its edge, so only one that lies well within a sheet of both is
- * local. */
+ * bottom sheet also gives the ground beyond every sheet. */
 static spx_rect terrain_change(const spx_scene *scene, const spx_scene *other) {
-    spx_rect changed = {0}, shared = {0};
+    spx_rect changed = {0};
+    bool is_bottom = true;
     for (size_t i = 0; i < scene->facts.count; i++) {
         const spx_fact *fact = scene->facts.items[i];
         if (fact->kind != SPX_FACT_SHEET) {
@@ -109,14 +109,11 @@ static spx_rect terrain_change(const spx_scene *scene, const spx_scene *other) {
         spx_map_name map = spx_sheet_map(fact->name.text);
         if (!has_fact(other, fact) ||
             spx_scene_map(scene, map.text).root != spx_scene_map(other, map.text).root) {
-            changed = spx_rect_join(changed, fact->sheet.rect);
-        } else if (spx_rect_covers(fact->sheet.rect, scene->land.rect)) {
-            shared = fact->sheet.rect;
+            changed = spx_rect_join(changed, is_bottom ? scene->land.rect : fact->sheet.rect);
         }
+        is_bottom = false;
     }
-    bool is_local =
-        spx_rect_is_empty(changed) || spx_rect_covers(shared, spx_rect_grow(changed, 1e-6));
-    return is_local ? changed : scene->land.rect;
+    return changed;
 }
 
 spx_err spx_edit_finish(spx_edit *edit, spx_rect *out_dirty) {

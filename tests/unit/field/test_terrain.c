@@ -56,7 +56,7 @@ TEST_ROUNDS(ground_is_bilinear_and_goes_on_level_beyond_its_edge, 3) {
 }
 END_TEST
 
-TEST(the_topmost_sheet_gives_the_height_and_beyond_all_the_nearest) {
+TEST(the_topmost_sheet_gives_the_height_and_beyond_all_the_bottom_one) {
     spx_sheet sheets[] = {sheet_of((spx_rect){0, 0, 40, 40}, 9, 9, 0),
                           sheet_of((spx_rect){30, 0, 60, 10}, 5, 3, 100),
                           sheet_of((spx_rect){90, 0, 99, 9}, 1, 1, 200)};
@@ -64,7 +64,7 @@ TEST(the_topmost_sheet_gives_the_height_and_beyond_all_the_nearest) {
                                       {5, 5, 5, 5, 0},
                                       {35, 5, 35, 5, 100},
                                       {42, 30, 40, 30, 0},
-                                      {65, 5, 60, 5, 100},
+                                      {65, 5, 40, 5, 0},
                                       {95, 5, 90, 0, 200}};
     for (size_t i = 0; i < 2 * SPX_COUNT(cases); i++) {
         const double *c = cases[i / 2];
