@@ -138,6 +138,24 @@ static uint64_t instance_digest(uint64_t key_hash, const spx_instance *instance,
     return spx_hash_with(spx_hash_with(place, spx_load_u32(record + 4)), spx_load_u64(record + 8));
 }
 
+static spx_record record_of(const spx_instance *in, int32_t within) {
+    return (spx_record){(uint16_t)(in->x & within),
+                        (uint16_t)(in->z & within),
+                        in->y_m,
+                        in->yaw,
+                        in->scale,
+                        in->up_x,
+                        in->up_z,
+                        in->vigour,
+                        in->phase};
+}
+
+uint64_t spx_instance_digest(const spx_plan *plan, const spx_instance *instance) {
+    uint8_t record[SPX_RECORD_BYTES];
+    spx_record_store(record, record_of(instance, 0));
+    return instance_digest(spx_hash_text(0, plan->kinds[instance->kind].key), instance, record);
+}
+
 static const spx_species *species_of(const spx_plan *plan, spx_batch batch) {
     return plan->kinds[spx_plan_kind(plan, batch.key)].species;
 }
@@ -160,9 +178,7 @@ static const spx_crop *pack(packer *p, spx_bin_id id, const spx_instance *instan
         const spx_instance *in = &instances[i];
         uint8_t *record = records + (size_t)p->cursors[p->first_batch[in->kind] + in->variant]++ *
                                         SPX_RECORD_BYTES;
-        spx_record_store(
-            record, (spx_record){(uint16_t)(in->x & within), (uint16_t)(in->z & within), in->y_m,
-                                 in->yaw, in->scale, in->up_x, in->up_z, in->vigour, in->phase});
+        spx_record_store(record, record_of(in, within));
         digest += instance_digest(p->key_hashes[in->kind], in, record);
     }
     spx_crop *crop = wrap(bytes);

@@ -36,6 +36,9 @@ static inline size_t spx_crop_index(spx_box bins, spx_bin_id bin) {
 const spx_crop *spx_crop_derive(const spx_plan *plan, const spx_crop *whole, uint32_t lod,
                                 spx_bin_format format);
 
+/* What one instance adds to a crop's digest. */
+uint64_t spx_instance_digest(const spx_plan *plan, const spx_instance *instance);
+
 /* Reads a packed crop's records in order, as instances. */
 typedef struct spx_crop_reader {
     const spx_plan *plan; /* that grew it */

@@ -24,6 +24,7 @@ spx_err spx_report_check(const spx_land *land, spx_rect rect, spx_sets sets, spx
 
 typedef struct reporting {
     const spx_report_def *def;
+    spx_box box; /* the rect, on the lattice */
     bool has_changed;
     spx_survey survey;
     uint16_t *kinds_after; /* for each kind before; UINT16_MAX if it is gone */
@@ -38,9 +39,23 @@ static uint64_t identity(uint16_t kind, const spx_instance *instance) {
     return (uint64_t)kind << 32 | (uint64_t)(uint16_t)instance->x << 16 | (uint16_t)instance->z;
 }
 
-/* Counts the instances that both crops hold, through an open hash set of the first's. */
-static bool count_common(const reporting *r, const spx_crop *before, const spx_crop *after,
-                         uint64_t *out) {
+static bool read_within(const reporting *r, spx_crop_reader *reader, spx_instance *out) {
+    while (spx_crop_read(reader, out)) {
+        if (spx_box_has(r->box, out->x, out->z)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Of the instances in the rect. */
+typedef struct tally {
+    uint64_t before, after, common;
+} tally;
+
+/* Finds those that both crops hold through an open hash set of the first's. */
+static bool compare_crops(const reporting *r, const spx_crop *before, const spx_crop *after,
+                          tally *out) {
     size_t mask = 15;
     while (mask < 2 * (size_t)before->counts[0]) {
         mask = 2 * mask + 1;
@@ -49,14 +64,15 @@ static bool count_common(const reporting *r, const spx_crop *before, const spx_c
     spx_crop_reader readers[] = {{r->def->before->scene->land.plan, .crop = before},
                                  {r->def->after->scene->land.plan, .crop = after}};
     for (int side = 0; side < 2 && slots; side++) {
-        for (spx_instance instance; spx_crop_read(&readers[side], &instance);) {
+        for (spx_instance instance; read_within(r, &readers[side], &instance);) {
             uint64_t id =
                 1 + identity(side ? instance.kind : r->kinds_after[instance.kind], &instance);
             size_t slot = spx_hash_mix(id) & mask;
             while (slots[slot] && slots[slot] != id) {
                 slot = (slot + 1) & mask;
             }
-            *out += side && slots[slot];
+            *(side ? &out->after : &out->before) += 1;
+            out->common += side && slots[slot];
             slots[slot] = side ? slots[slot] : id;
         }
     }
@@ -64,27 +80,44 @@ static bool count_common(const reporting *r, const spx_crop *before, const spx_c
     return slots != NULL;
 }
 
+/* With the lock held. A bin that the rect cuts is counted instance by instance, so that a report
+ * does not depend on the bin size. */
+static void count_crop(const reporting *r, const spx_crop *crop) {
+    const spx_land *land = &r->def->after->scene->land;
+    const spx_bin_header *header = &crop->bin.header;
+    spx_report *report = r->report;
+    spx_box box = spx_land_bins_box(land, spx_box_of_square(header->x, header->z, 0));
+    if (spx_box_area(spx_box_clip(box, r->box)) < spx_box_area(box)) {
+        spx_crop_reader reader = {land->plan, .crop = crop};
+        for (spx_instance instance; read_within(r, &reader, &instance);) {
+            report->digest += spx_instance_digest(land->plan, &instance);
+            report->counts[instance.kind]++;
+            report->instances++;
+        }
+        return;
+    }
+    report->digest += crop->digest;
+    report->instances += header->count;
+    for (uint32_t i = 0; i < header->batch_count; i++) {
+        spx_batch batch = spx_bin_batch(&crop->bin, i);
+        report->counts[spx_plan_kind(land->plan, batch.key)] += batch.count;
+    }
+}
+
 static spx_err add_crop(reporting *r, const spx_crop *before, const spx_crop *after,
                         spx_problem *problem) {
     bool differs = before && before->hash != after->hash;
-    uint64_t common = 0;
-    if (differs && r->def->counts_changes && !count_common(r, before, after, &common)) {
+    tally changes = {0};
+    if (differs && r->def->counts_changes && !compare_crops(r, before, after, &changes)) {
         return spx_no_memory(problem);
     }
     spx_report *report = r->report;
     pthread_mutex_lock(&r->lock);
-    report->digest += after->digest;
-    report->instances += after->counts[0];
+    count_crop(r, after);
     report->bins += after->counts[0] > 0;
-    for (uint32_t i = 0; i < after->bin.header.batch_count; i++) {
-        spx_batch batch = spx_bin_batch(&after->bin, i);
-        report->counts[spx_plan_kind(r->def->after->scene->land.plan, batch.key)] += batch.count;
-    }
-    if (differs) {
-        report->changed_bins++;
-        report->added += after->counts[0] - common;
-        report->removed += before->counts[0] - common;
-    }
+    report->changed_bins += differs;
+    report->added += changes.after - changes.common;
+    report->removed += changes.before - changes.common;
     pthread_mutex_unlock(&r->lock);
     return SPX_OK;
 }
@@ -123,7 +156,7 @@ static spx_err report_block(void *user, size_t item, spx_problem *problem) {
     SPX_TRY(err);
 
     const spx_land *land = &def->after->scene->land;
-    spx_box box = spx_land_bins_box(land, parcel->bins);
+    spx_box box = spx_box_clip(spx_land_bins_box(land, parcel->bins), r->box);
     if (has_removal(land, spx_box_rect(box, 1.0 / SPX_LATTICE))) {
         SPX_TRY(spx_removals_check(land, def->after->tiles, box, add_unmet, r, problem));
     }
@@ -188,7 +221,7 @@ static spx_err make(reporting *r, spx_errand errand) {
 
 spx_err spx_report_make(const spx_report_def *def, spx_errand errand, spx_report *out) {
     *out = (spx_report){0};
-    reporting r = {.def = def, .report = out};
+    reporting r = {.def = def, .box = spx_rect_lattice(def->rect), .report = out};
     pthread_mutex_init(&r.lock, NULL);
     spx_err err = make(&r, errand);
     pthread_mutex_destroy(&r.lock);
