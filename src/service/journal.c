@@ -228,6 +228,14 @@ static bool changes_layer(const spx_trails *trails, const char *map) {
 
 static spx_err refold_step(spx_entry *entry, spx_arena *arena, spx_trails *trails) {
     spx_edit *edit = entry->edit;
+    spx_name reborn; /* whose paint and settings would mix with its namesake's */
+    SPX_TRY(spx_effects_find_reborn(entry->db, entry->step, "layer", &reborn, edit->problem));
+    if (reborn.text[0]) {
+        return SPX_FAIL(
+            edit->problem, CONFLICT,
+            "It deleted the layer '%s', which a later edit has set again. Undo that edit first.",
+            reborn.text);
+    }
     SPX_TRY(spx_effects_of_step(entry->db, entry->step, arena, trails, edit->problem));
     for (size_t i = 0; i < trails->count; i++) {
         SPX_TRY(refold(entry, trails->items[i], arena));

@@ -91,3 +91,17 @@ spx_err spx_effects_refold_fact(spx_db *db, spx_trail trail, spx_arena *arena,
     }
     return spx_query_end(&q);
 }
+
+spx_err spx_effects_find_reborn(spx_db *db, int64_t step, const char *kind, spx_name *out,
+                                spx_problem *problem) {
+    spx_query q =
+        spx_sql_query(db, problem,
+                      "SELECT name FROM fact_effects AS own INDEXED BY fact_effects_by_step"
+                      " WHERE step = ?1 AND kind = ?2 AND json IS NULL AND EXISTS"
+                      " (SELECT 1 FROM fact_effects INDEXED BY fact_effects_by_fact WHERE kind = ?2"
+                      "  AND name = own.name AND place > own.place AND in_force AND step <> ?1"
+                      "  AND json IS NOT NULL)",
+                      SQL_VALUES(SQL_INT(step), SQL_TEXT(kind)));
+    *out = spx_name_of(spx_query_next(&q) ? spx_query_text(&q, 0) : "");
+    return spx_query_end(&q);
+}

@@ -7,6 +7,7 @@
 #define SPX_STORE_EFFECTS_H
 
 #include "base/arena.h"
+#include "base/text.h"
 #include "field/tile.h"
 #include "store/db.h"
 
@@ -52,5 +53,10 @@ spx_err spx_effects_add_on_fact(spx_db *db, spx_trail fact, int64_t step, const 
 /* Folds the trail again, mending each `prior`, and gives the fact that results, in the arena. */
 spx_err spx_effects_refold_fact(spx_db *db, spx_trail trail, spx_arena *arena,
                                 const char **out_json, spx_problem *problem);
+
+/* The name of a fact of this kind that the step deleted, and that a later step in force has set
+ * again; empty if there is none. */
+spx_err spx_effects_find_reborn(spx_db *db, int64_t step, const char *kind, spx_name *out,
+                                spx_problem *problem);
 
 #endif

@@ -244,3 +244,18 @@ test('the log stays bounded under a group that never ends, and under endless und
   await scene.post('undo?author=a');
   assert.deepEqual(await dabs(scene, 0, 20), [0]);
 });
+
+test('a deleted layer does not come back into a new one of its name', async () => {
+  const scene = await daemon.createScene(smallScene);
+  await scene.put('layers/creek', { biome: 'heath' });
+  await scene.post('paint', fill({}, { layer: 'creek' }));
+  const whole = await stateOf(scene);
+  await scene.delete('layers/creek?author=x');
+  await scene.put('layers/creek?author=y', { biome: 'scrub' });
+  const before = await stateOf(scene);
+  assert.match((await scene.refuse('conflict', 'POST', 'undo?author=x')).detail, /'creek'/);
+  assert.deepEqual(await stateOf(scene), before);
+  await scene.post('undo?author=y');
+  await scene.post('undo?author=x');
+  assert.deepEqual(await stateOf(scene), whole);
+});
