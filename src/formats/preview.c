@@ -299,7 +299,9 @@ static spx_err draw_panel(panel *part) {
     SPX_TRY(check_wanted(part));
     SPX_TRY(sample(part));
     SPX_TRY(color_pixels(part));
-    SPX_TRY(spx_ground_shade(p->land, p->store, &part->frame, part->colors, part->problem));
+    /* Only a hint of relief where colours are to be read against a ramp. */
+    float sun = p->def.view == SPX_PREVIEW_PLANTS ? 1 : 0.3f;
+    SPX_TRY(spx_ground_shade(p->land, p->store, &part->frame, sun, part->colors, part->problem));
     if (p->def.has_legend) {
         SPX_TRY(spx_ground_outline(p->land, &part->frame, part->colors, part->problem));
     }

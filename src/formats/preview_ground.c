@@ -116,7 +116,7 @@ static float relief_light(spx_relief *relief, spx_point at, double step_m) {
 }
 
 spx_err spx_ground_shade(const spx_land *land, const spx_tile_store *store, const spx_frame *frame,
-                         spx_color *colors, spx_problem *problem) {
+                         float strength, spx_color *colors, spx_problem *problem) {
     if (land->terrain.count == 0) {
         return SPX_OK;
     }
@@ -129,7 +129,8 @@ spx_err spx_ground_shade(const spx_land *land, const spx_tile_store *store, cons
         for (int32_t x = box.x0; x < box.x1; x++) {
             spx_color *color = &colors[spx_box_index(box, x, z)];
             *color = spx_color_lit(
-                *color, relief_light(&relief, spx_pixel_middle(frame, x, z), frame->step_m));
+                *color,
+                strength * relief_light(&relief, spx_pixel_middle(frame, x, z), frame->step_m));
         }
     }
     return spx_relief_close(&relief);

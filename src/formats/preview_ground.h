@@ -9,9 +9,10 @@
 spx_err spx_ground_color(const spx_land *land, const spx_tile_store *store, const spx_frame *frame,
                          const float *soil, spx_color *out, spx_problem *problem);
 
-/* Lights the colours by the slope of the terrain. Level ground stays as it is. */
+/* Lights the colours by the slope of the terrain. Level ground stays as it is. `strength` is 1 for
+ * full sunlight. */
 spx_err spx_ground_shade(const spx_land *land, const spx_tile_store *store, const spx_frame *frame,
-                         spx_color *colors, spx_problem *problem);
+                         float strength, spx_color *colors, spx_problem *problem);
 
 /* Outlines the objects that were placed by hand. */
 spx_err spx_ground_outline(const spx_land *land, const spx_frame *frame, spx_color *colors,

@@ -131,13 +131,14 @@ describe('preview.png', () => {
     assert.ok(Math.abs((await reach('soil')) - 2.4) < 0.5);
   });
 
-  it('lights slopes that face the top left, in every view', async () => {
+  it('lights slopes that face the top left, only faintly under a colour ramp', async () => {
     const own = await daemon.createScene({ biome: 'vivid', rect: [-32, -16, 32, 16] });
     const ridge = new Uint8Array(Float32Array.of(0, 8, 0, 0, 8, 0).buffer);
     await own.put('terrain?format=r32&width=3&height=2', ridge);
     for (const view of ['plants', 'density', 'roots', 'soil']) {
       const map = await picture(own, `${BARE}&view=${view}`);
-      assert.ok(brightness(map.at(48, 64)) > 1.2 * brightness(map.at(208, 64)), view);
+      const contrast = brightness(map.at(48, 64)) / brightness(map.at(208, 64));
+      assert.ok(view === 'plants' ? contrast > 1.2 : contrast > 1.04 && contrast < 1.2, view);
     }
   });
 
