@@ -1,5 +1,6 @@
 #include "api/api.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "api/routes.h"
@@ -43,6 +44,18 @@ static spx_err open_scene(spx_call *call) {
                                       : SPX_OK;
 }
 
+/* A field that the body lacks may be one that the query takes. */
+static void point_to_query(spx_call *call) {
+    spx_problem *problem = &call->problem;
+    const char *slash = strrchr(problem->pointer, '/');
+    if (problem->code == SPX_ERR_UNKNOWN_FIELD && slash &&
+        spx_words_find(call->route->query, slash + 1) >= 0) {
+        snprintf(problem->detail, sizeof problem->detail,
+                 "'%.64s' goes in the URL and not the body. Add ?%.64s=... to it.", slash + 1,
+                 slash + 1);
+    }
+}
+
 static spx_err handle(spx_call *call) {
     const spx_route *route = call->route;
     const spx_http_request *request = spx_exchange_request(call->exchange);
@@ -57,6 +70,7 @@ static spx_err handle(spx_call *call) {
                     : spx_json_parse("{}", 2, &call->body, &call->problem));
     }
     route->handle(call);
+    point_to_query(call);
     spx_json_free(&call->body);
     if (call->held_key) {
         spx_queue_drop_key(call->level, call->held_key);

@@ -1,4 +1,5 @@
 /* Terrain and density, in and out as images. */
+#include <stdio.h>
 #include <string.h>
 
 #include "api/change.h"
@@ -19,14 +20,14 @@ typedef struct laying {
 } laying;
 
 static spx_err read_laying(spx_call *call, spx_rect rect, double low, double high, laying *out) {
-    enum { NO_FLIP, FLIP_X = 2, FLIP_XZ = 4 };
+    enum { NO_FLIP, FLIP_X = 2, FLIP_XZ = 4 }; /* an image's y is the ground's z */
     *out = (laying){0};
     out->image.format =
         (spx_image_format)spx_param_choice(call, "format", SPX_IMAGE_FORMATS, SPX_IMAGE_DETECT);
     out->image.width = (uint32_t)spx_param_integer(call, "width", 1, SPX_MAX_IMAGE_SIDE, 0);
     out->image.height = (uint32_t)spx_param_integer(call, "height", 1, SPX_MAX_IMAGE_SIDE, 0);
     out->image.big_endian = spx_param_choice(call, "endian", "little big", 0);
-    int flip = spx_param_choice(call, "flip", "false true x z xz", NO_FLIP);
+    int flip = spx_param_choice(call, "flip", "false true x z xz y", NO_FLIP);
     out->raster.flip_x = flip == FLIP_X || flip == FLIP_XZ;
     out->raster.flip_z = flip != NO_FLIP && flip != FLIP_X;
     out->raster.rect = spx_param_rect(call, "rect", rect);
@@ -48,6 +49,22 @@ typedef struct intake {
     spx_image image;
 } intake;
 
+static void warn_of_clamping(const intake *in, spx_buffer *out) {
+    float least = in->image.samples[0], greatest = least;
+    for (size_t i = 0; i < (size_t)in->image.width * in->image.height; i++) {
+        least = SPX_MIN(least, in->image.samples[i]);
+        greatest = SPX_MAX(greatest, in->image.samples[i]);
+    }
+    if (least < 0 || greatest > 1) {
+        char warning[160];
+        snprintf(warning, sizeof warning,
+                 "The file runs from %g to %g, and a density from 0 to 1. Values beyond that were "
+                 "cut off.",
+                 least, greatest);
+        spx_put_string(out, NULL, warning);
+    }
+}
+
 static void write_import_warnings(const intake *in, spx_buffer *out) {
     bool is_ranged = spx_image_is_ranged(in->image.format);
     spx_put_array(out, "warnings");
@@ -58,6 +75,9 @@ static void write_import_warnings(const intake *in, spx_buffer *out) {
         spx_put_string(
             out, NULL,
             "No 'max' was given, so white is 100 m above black. Give 'min' and 'max' in metres.");
+    }
+    if (!is_ranged && in->layer) {
+        warn_of_clamping(in, out);
     }
     if (!spx_rect_touches(in->laying.raster.rect, in->call->view->scene->land.rect)) {
         spx_put_string(out, NULL, "'rect' lies outside the scene.");

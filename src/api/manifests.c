@@ -46,13 +46,13 @@ static spx_err plan_manifest(spx_call *call, spx_survey *survey, spx_wish model,
     }
     SPX_TRY(call->problem.code);
     if (survey->is_cut_short) {
+        /* Less a bin each way, for a rect that starts within one. */
+        double side_m =
+            (sqrt(SPX_MAX_MANIFEST_BINS) - 1) * spx_land_bin_size_m(&call->view->scene->land);
         return SPX_FAIL(&call->problem, LIMIT_EXCEEDED,
-                        "That takes in more than %d bins (the limit manifest_bins), which cover "
-                        "%.0f m by %.0f m. %s",
-                        SPX_MAX_MANIFEST_BINS,
-                        sqrt(SPX_MAX_MANIFEST_BINS) * spx_land_bin_size_m(&call->view->scene->land),
-                        sqrt(SPX_MAX_MANIFEST_BINS) * spx_land_bin_size_m(&call->view->scene->land),
-                        mend);
+                        "That takes in more than %d bins (the limit manifest_bins); %.0f m by %.0f "
+                        "m never does. %s",
+                        SPX_MAX_MANIFEST_BINS, side_m, side_m, mend);
     }
     return spx_call_check_cost(call, out->instances, mend);
 }
@@ -116,7 +116,7 @@ spx_err spx_get_manifest(spx_call *call) {
     spx_survey survey;
     manifest m;
     spx_survey_land(land, &def, &survey, &call->problem);
-    SPX_TRY(plan_manifest(call, &survey, model, "Give a smaller 'rect', or one 'set'.", &m));
+    SPX_TRY(plan_manifest(call, &survey, model, "Give a smaller 'rect'.", &m));
     spx_sort(m.wishes, m.count, sizeof *m.wishes, compare_places);
     SPX_TRY(fill_manifest(call, &m));
     write_manifest(call, &m);

@@ -37,6 +37,7 @@
     X(MANIFEST_INSTANCES, "manifest_instances", 50000000)          \
     X(BUFFERS_BYTES, "buffers_bytes", 256 << 20)                   \
     X(REGENERATE_INSTANCES, "regenerate_instances", 2000000000)    \
+    X(SEARCH_INSTANCES, "search_instances", 5000000)               \
     X(PAGE_ITEMS, "page_items", 100000)                            \
     X(CONNECTIONS, "connections", 10000)                           \
     X(READER_BACKLOG_BYTES, "reader_backlog_bytes", 1 << 20)       \

@@ -111,7 +111,9 @@ void spx_guess_offer(spx_guess *guess, const char *known) {
 spx_hint spx_guess_hint(const spx_guess *guess) {
     spx_hint hint = {{0}};
     if (guess->nearest.text[0]) {
-        snprintf(hint.text, sizeof hint.text, " Did you mean '%s'?", guess->nearest.text);
+        bool is_slip = 2 * guess->distance <= strlen(guess->wrong);
+        snprintf(hint.text, sizeof hint.text,
+                 is_slip ? " Did you mean '%s'?" : " The nearest is '%s'.", guess->nearest.text);
     }
     return hint;
 }

@@ -45,7 +45,7 @@ typedef struct spx_hint {
     char text[384];
 } spx_hint;
 
-/* " Did you mean 'x'?", or nothing if no name was offered. */
+/* " Did you mean 'x'?", less sure of a distant one, and nothing if no name was offered. */
 spx_hint spx_guess_hint(const spx_guess *guess);
 
 /* " Did you mean 'add'? Known: set, add, erase." */

@@ -164,6 +164,18 @@ static void check_other_layers(const spx_plan *plan, const char *name, const spx
     }
 }
 
+/* A scene shows a layer with a null link, or with its link's biome, and takes it back so. */
+static void drop_redundant(const spx_scene *scene, spx_json body) {
+    if (spx_json_is_null(spx_json_at(&body, "link"))) {
+        spx_json_remove(body, "link");
+    }
+    int link = spx_plan_layer(scene->land.plan, spx_json_name(spx_json_at(&body, "link")).text);
+    spx_name biome = spx_json_name(spx_json_at(&body, "biome"));
+    if (link >= 0 && strcmp(biome.text, spx_scene_biome_of(scene, link)->biome_name.text) == 0) {
+        spx_json_remove(body, "biome");
+    }
+}
+
 spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body) {
     const spx_plan *plan = edit->before->land.plan;
     int index = spx_plan_layer(plan, name), source;
@@ -171,6 +183,7 @@ spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body) {
     const spx_layer *old = &plan->layers[exists ? index : 0];
     enum { FROM_BIOME, FROM_LINK };
     spx_json_object(body, "kind biome link replaces");
+    drop_redundant(edit->before, body);
     spx_json grows_from = spx_json_one_of(&body, "biome link", !exists, &source);
     spx_name source_name = spx_json_name(grows_from);
 
@@ -237,7 +250,7 @@ spx_err spx_edit_renew(spx_edit *edit, spx_json body) {
             spx_json_fail(
                 swap, SPX_ERR_INVALID_VALUE,
                 "The layer '%s' follows the biome of '%s'. Swap that one, or PUT the layer "
-                "with a 'biome' to unlink it.",
+                "with a 'biome' to unlink it, after which it has only its own paint.",
                 swap.key, plan->layers[plan->layers[index].link].name.text);
         }
         spx_edit_biome(edit, swap.key, swap);

@@ -103,6 +103,11 @@ spx_err spx_edit_reshape(spx_edit *edit, spx_json body) {
                              "PATCH changes 'rect' and 'bin_size'. For another seed or biome, POST "
                              "'seed' or 'biomes' to the scene's regenerate.");
     }
+    if (spx_json_at(&body, "cell").node) {
+        return SPX_JSON_FAIL(spx_json_at(&body, "cell"), UNKNOWN_FIELD,
+                             "A scene's 'cell' cannot change. Make a new scene, and move each "
+                             "layer's density to it as an image.");
+    }
     spx_json_object(body, "rect bin_size");
     SPX_JSON_EACH (member, &body) {
         spx_edit_setting(edit, member.key, member);

@@ -31,6 +31,7 @@ const cases = {
     ['{"layer": "grass", "layer": "grass"}', 'invalid_json', '/layer', /twice.*Keep one/],
     [fill({ value: '1' }), 'wrong_type', '/value', /must be a number, but is a string/],
     [fill({ value: null }), 'wrong_type', '/value', /must be a number, but is null/],
+    [fill({ opacity: 1 }), 'unknown_field', '/opacity', /The nearest is .* Known: layer/],
     [fill({ valeu: 1 }), 'unknown_field', '/valeu', /Did you mean 'value'/],
     [fill({ 'a/b~': 1 }), 'unknown_field', '/a~1b~0', /Known: layer/],
     [fill({ layer: 'vegitation' }), 'unknown_layer', '/layer', /Did you mean 'vegetation'/],
@@ -50,6 +51,7 @@ const cases = {
   'POST paint?dryrun=true': [[fill(), 'unknown_parameter', undefined, /Did you mean 'dry_run'/]],
   'POST paint?dry_run=maybe': [[fill(), 'invalid_parameter', undefined, /true/]],
   'POST paint?author=a&author=b': [[fill(), 'invalid_parameter', undefined, /author/]],
+  'POST undo': [[{ author: 'ana' }, 'unknown_field', '/author', /goes in the URL/]],
   'POST piant': [[fill(), 'not_found', undefined, /Did you mean 'paint'/]],
   'PATCH ': [
     [{ seed: 1 }, 'unknown_field', '/seed', /regenerate/],

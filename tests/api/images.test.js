@@ -210,3 +210,24 @@ test('public heightmaps have their known values', { skip }, async () => {
   assert.deepEqual([width, height, filled, low, high], [76, 55, 2028, 1660, 1711]);
   assert.equal((await samplesOf(scene, 'terrain'))[28 * 76 + 75], 1660);
 });
+
+test('a later heightmap changes only the ground under it', async () => {
+  const scene = await newScene({ rect: [0, 0, 512, 512] });
+  const flat = 'format=r8&width=2';
+  await scene.put(`terrain?${flat}&min=7&max=8&rect=0,0,100,100`, new Uint8Array(4));
+  const { dirty } = await scene.put(
+    `terrain?${flat}&max=1&rect=500,500,510,510`,
+    new Uint8Array(4),
+  );
+  assert.ok(dirty[0] > 400);
+  assert.equal((await scene.get('explain?at=400,400')).height, 7);
+  assert.equal((await scene.get('explain?at=505,505')).height, 0);
+});
+
+test('a density beyond 0 to 1 is cut off with a warning', async () => {
+  const scene = await newScene();
+  const put = (...values) =>
+    scene.put(`${DENSITY}?format=r32&width=2`, new Uint8Array(Float32Array.from(values).buffer));
+  assert.match((await put(0, 255)).warnings[0], /from 0 to 255/);
+  assert.deepEqual((await put(0, 1)).warnings, []);
+});

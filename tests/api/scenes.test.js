@@ -161,3 +161,49 @@ test('the largest scene costs only where it is painted', async () => {
   assert.equal((await scene.get('bins')).instances, instances);
   assert.equal((await idsOf(scene, 'set=plants,grass')).length, instances);
 });
+
+test('a layer can be sent back as the scene shows it', async () => {
+  const scene = await paintedScene(server.daemon);
+  for (const [name, { kind, biome, link, replaces }] of Object.entries(
+    (await scene.get('')).layers,
+  )) {
+    assert.equal(
+      (await scene.put(`layers/${name}`, { kind, biome, link, replaces })).changed,
+      false,
+    );
+  }
+  await scene.refuse('invalid_value', 'PUT', 'layers/grass', {
+    biome: 'mulga',
+    link: 'vegetation',
+  });
+});
+
+test('a report on a rect covers just that rect, whatever the bin size', async () => {
+  const scene = await paintedScene(server.daemon);
+  const rect = [-13.5, 3, 20, 21.25];
+  const inside = await idsOf(scene, `rect=${rect}&set=plants,grass`);
+  const digests = new Set();
+  for (const size of [8, 64]) {
+    await scene.patch('', { bin_size: size });
+    const report = await scene.post('regenerate', { rect });
+    assert.equal(report.instances, inside.length);
+    digests.add(report.digest);
+    const trial = await scene.post('regenerate?dry_run=true', { rect, seed: 99 });
+    assert.equal(trial.instances - trial.added + trial.removed, inside.length);
+  }
+  await scene.patch('', { rect });
+  assert.deepEqual([...digests], [await scene.digest()]);
+});
+
+test('a fill of exactly the most cells is taken wherever it lies', async () => {
+  const body = { biome: 'scrub', rect: [0, 0, 9000, 9000] };
+  const scene = await server.daemon.createScene(body);
+  const fill = (end) => ({ layer: 'vegetation', fill: { rect: [10, 10, end, 8202] } });
+  await scene.refuse('limit_exceeded', 'POST', 'paint', fill(8203));
+  // The second operation is refused only after the first has passed the limit.
+  const problem = await scene.refuse('unknown_layer', 'POST', 'paint', [
+    fill(8202),
+    { layer: 'none', fill: {} },
+  ]);
+  assert.equal(problem.pointer, '/1/layer');
+});
