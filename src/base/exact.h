@@ -42,11 +42,6 @@ static inline int32_t spx_round(double value) {
     return spx_floor(value + 0.5);
 }
 
-/* Rounds towards minus infinity; divisor > 0. */
-static inline int32_t spx_floor_div(int32_t value, int32_t divisor) {
-    return value / divisor - (value % divisor < 0);
-}
-
 /* Angles are in turns, so that reducing them is exact. Error under 1e-12. */
 double spx_sin_turns(double turns);
 double spx_cos_turns(double turns);

@@ -25,7 +25,4 @@ TEST(rounding_goes_down_below_zero) {
     ck_assert_int_eq(spx_floor(-2), -2);
     ck_assert_int_eq(spx_ceil(-0.25), 0);
     ck_assert_int_eq(spx_round(-1.5), -1);
-    ck_assert_int_eq(spx_floor_div(-1, 32), -1);
-    ck_assert_int_eq(spx_floor_div(-32, 32), -1);
-    ck_assert_int_eq(spx_floor_div(31, 32), 0);
 }
