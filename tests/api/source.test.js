@@ -279,9 +279,9 @@ test('a bad file is refused with its line, and changes nothing', async () => {
   const find = (start) => lines.findIndex((line) => line.startsWith(`{${start}`));
   const change = (start, from, to) => {
     const at = find(start);
-    return [lines.with(at, lines[at].replace(from, to)).join('\n'), at + 1];
+    return [lines.map((line, i) => (i === at ? line.replace(from, to) : line)).join('\n'), at + 1];
   };
-  const add = (line) => [lines.toSpliced(-1, 0, line).join('\n'), lines.length];
+  const add = (line) => [[...lines.slice(0, -1), line, lines.at(-1)].join('\n'), lines.length];
   const cells = /"value":".*"/;
   const blameSheet = ([text]) => [text, find('"sheet"') + 1];
   const cases = [
