@@ -151,7 +151,7 @@ spx_err spx_post_buffers(spx_call *call) {
         call->content_type = BUFFER_TYPE;
         call->bytes = spx_bundle_new(b.buffers, b.hashes, count);
         call->out.failed |= !call->bytes;
-        SPX_CALL_HEADER(call, "Spinifex-Revision: %llu", (unsigned long long)call->view->revision);
+        spx_call_name_revision(call);
     }
     for (size_t i = 0; i < count; i++) {
         spx_release(b.buffers[i]);

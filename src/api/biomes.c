@@ -71,7 +71,7 @@ static spx_err store(spx_call *call, const spx_biome *biome, const spx_calibrati
     spx_put_string(out, "name", name);
     spx_put_string(out, "hash", spx_hash_hex(biome->digest.low).text);
     spx_put_array(out, "warnings");
-    spx_calibration_warn(biome, *calibration, "", out);
+    spx_calibration_warn(biome, *calibration, out);
     spx_end_array(out);
     spx_end_object(out);
     return SPX_OK;

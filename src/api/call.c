@@ -1,5 +1,6 @@
 #include "api/call.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "api/routes.h"
@@ -34,6 +35,10 @@ spx_err spx_call_check_cost(spx_call *call, double instances, const char *mend) 
             SPX_MAX(floor(100.0 * SPX_MAX_MANIFEST_INSTANCES / instances), 1), mend);
     }
     return SPX_OK;
+}
+
+void spx_call_name_revision(spx_call *call) {
+    SPX_CALL_HEADER(call, "Spinifex-Revision: %" PRIu64, call->view->revision);
 }
 
 void spx_call_begin_document(spx_call *call, const spx_view *view) {

@@ -66,6 +66,9 @@ spx_err spx_call_check_cost(spx_call *call, double instances, const char *mend);
     (spx_buffer_printf(&(call)->headers, __VA_ARGS__), \
      spx_buffer_add_text(&(call)->headers, "\r\n"))
 
+/* Names the view's revision in a header, for a reply that is not JSON. */
+void spx_call_name_revision(spx_call *call);
+
 /* Opens the reply's object with the view's `uid` and `revision`. */
 void spx_call_begin_document(spx_call *call, const spx_view *view);
 

@@ -220,7 +220,7 @@ static spx_err encode(outlet *e, spx_image_row_fn rows) {
     static const char *const flips[] = {"", "&flip=x", "&flip=z", "&flip=xz"};
     SPX_CALL_HEADER(call, "%s%s", e->laying.image.big_endian ? "&endian=big" : "",
                     flips[raster->flip_x + 2 * raster->flip_z]);
-    SPX_CALL_HEADER(call, "Spinifex-Revision: %llu", (unsigned long long)call->view->revision);
+    spx_call_name_revision(call);
     return SPX_OK;
 }
 

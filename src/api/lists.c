@@ -19,12 +19,8 @@ typedef struct selection {
     SPX_ARRAY(const spx_object *) found;
 } selection;
 
-static int compare_ids(const void *a, const void *b) {
-    return strcmp((*(const spx_object *const *)a)->id, (*(const spx_object *const *)b)->id);
-}
-
 static void trim(selection *s) {
-    spx_sort(s->found.items, s->found.count, sizeof *s->found.items, compare_ids);
+    spx_objects_sort(s->found.items, s->found.count);
     if (s->found.count > s->wanted) {
         s->found.count = s->wanted;
         s->before = s->found.items[s->wanted]->id;

@@ -1,5 +1,4 @@
 /* A scene's source file, in and out. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "api/change.h"
@@ -17,7 +16,7 @@ spx_err spx_get_source(spx_call *call) {
         return spx_no_memory(&call->problem);
     }
     call->content_type = "application/x-ndjson";
-    SPX_CALL_HEADER(call, "Spinifex-Revision: %" PRIu64, view->revision);
+    spx_call_name_revision(call);
     return SPX_OK;
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/exact.h"
+#include "base/memory.h"
 
 #define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 
@@ -23,6 +24,14 @@ static spx_name name_of_span(const char *text, size_t length) {
 
 spx_name spx_name_of(const char *text) {
     return name_of_span(text, strlen(text));
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const spx_name *)a)->text, ((const spx_name *)b)->text);
+}
+
+void spx_names_sort(spx_name *names, size_t count) {
+    spx_sort(names, count, sizeof *names, compare_names);
 }
 
 size_t spx_utf8_length(const unsigned char *text, size_t size) {

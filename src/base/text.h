@@ -19,6 +19,8 @@ bool spx_name_is_valid(const char *text);
 /* Cuts what does not fit. */
 spx_name spx_name_of(const char *text);
 
+void spx_names_sort(spx_name *names, size_t count);
+
 /* The length of the valid UTF-8 sequence at the start of `text`, or 0; size > 0. */
 size_t spx_utf8_length(const unsigned char *text, size_t size);
 

@@ -289,10 +289,9 @@ void spx_species_warn(const spx_species *species, const spx_curve *curve, const 
 }
 
 void spx_calibration_warn(const spx_biome *biome, const spx_calibration *calibration,
-                          const char *prefix, spx_buffer *out) {
+                          spx_buffer *out) {
     for (size_t i = 0; i < calibration->count; i++) {
-        char label[SPX_KEY_SIZE];
-        snprintf(label, sizeof label, "%s%s", prefix, biome->species[i].id.text);
-        spx_species_warn(&biome->species[i], &calibration->curves[i], label, out);
+        const spx_species *species = &biome->species[i];
+        spx_species_warn(species, &calibration->curves[i], species->id.text, out);
     }
 }

@@ -10,10 +10,9 @@
 /* Takes some tenths of a second, so keep the result: it is the same for equal biome digests. */
 spx_err spx_calibrate(const spx_biome *biome, const spx_calibration **out, spx_problem *problem);
 
-/* Writes a string into an open JSON array for each count that cannot fit and each unknown form.
- * `prefix` goes before a species' id. */
+/* Writes a string into an open JSON array for each count that cannot fit and each unknown form. */
 void spx_calibration_warn(const spx_biome *biome, const spx_calibration *calibration,
-                          const char *prefix, spx_buffer *out);
+                          spx_buffer *out);
 
 /* The same for one species, under this label. */
 void spx_species_warn(const spx_species *species, const spx_curve *curve, const char *label,

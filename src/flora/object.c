@@ -123,6 +123,14 @@ spx_err spx_removal_read(const char *instance_id, spx_json json, const spx_objec
     return finish(object, instance_id, json, out);
 }
 
+static int compare_ids(const void *a, const void *b) {
+    return strcmp((*(const spx_object *const *)a)->id, (*(const spx_object *const *)b)->id);
+}
+
+void spx_objects_sort(const spx_object **objects, size_t count) {
+    spx_sort(objects, count, sizeof *objects, compare_ids);
+}
+
 spx_instance_id spx_instance_id_of(const char *key, int32_t x, int32_t z) {
     spx_instance_id id;
     snprintf(id.text, sizeof id.text, "%s~%d~%d", key, x, z);

@@ -35,6 +35,9 @@ typedef struct spx_object {
 spx_err spx_object_read(const char *id, spx_json json, const spx_object **out);
 spx_err spx_removal_read(const char *instance_id, spx_json json, const spx_object **out);
 
+/* By id. */
+void spx_objects_sort(const spx_object **objects, size_t count);
+
 /* "layer~species~x~z" */
 typedef struct spx_instance_id {
     char text[SPX_KEY_SIZE + 24];

@@ -5,10 +5,6 @@
 #include "base/json_write.h"
 #include "scene/settings.h"
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(a, b);
-}
-
 static void read_replaces(spx_json json, spx_layer_def *out) {
     out->replaces_count = spx_json_array(json, 0, SPX_MAX_LAYERS);
     SPX_JSON_EACH (name, &json) {
@@ -40,7 +36,7 @@ static spx_err put_def(spx_edit *edit, const char *name, spx_layer_def *def, con
     if (def->link.text[0]) {
         spx_put_string(&json, "link", def->link.text);
     }
-    spx_sort(def->replaces, def->replaces_count, sizeof *def->replaces, compare_names);
+    spx_names_sort(def->replaces, def->replaces_count);
     const char *last = "";
     for (size_t i = 0; i < def->replaces_count; i++) {
         const char *other = def->replaces[i].text;

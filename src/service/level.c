@@ -140,14 +140,19 @@ spx_err spx_level_load(spx_level *level, const char *path, spx_problem *problem)
     return err;
 }
 
-spx_err spx_view_check_revision(const spx_view *view, int64_t revision, spx_problem *problem) {
-    if (revision >= 0 && (uint64_t)revision != view->revision) {
+spx_err spx_revision_check(const char *what, uint64_t actual, int64_t wanted,
+                           spx_problem *problem) {
+    if (wanted >= 0 && (uint64_t)wanted != actual) {
         return SPX_FAIL(problem, REVISION_MISMATCH,
-                        "The scene is at revision %" PRIu64 ", not %" PRId64
+                        "The %s is at revision %" PRIu64 ", not %" PRId64
                         ". Read it again, and retry.",
-                        view->revision, revision);
+                        what, actual, wanted);
     }
     return SPX_OK;
+}
+
+spx_err spx_view_check_revision(const spx_view *view, int64_t revision, spx_problem *problem) {
+    return spx_revision_check("scene", view->revision, revision, problem);
 }
 
 spx_err spx_level_close_at(spx_level *level, int64_t revision, spx_problem *problem) {

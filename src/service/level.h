@@ -94,6 +94,9 @@ const spx_view *spx_view_new(spx_level *level, const spx_scene *scene, uint64_t 
 /* Fails unless it is of this revision, or that is -1. */
 spx_err spx_view_check_revision(const spx_view *view, int64_t revision, spx_problem *problem);
 
+/* The same for any revision: `what` is "scene" or "wind". */
+spx_err spx_revision_check(const char *what, uint64_t actual, int64_t wanted, spx_problem *problem);
+
 /* The latest committed revision. The caller releases it. */
 spx_err spx_level_view(spx_level *level, const spx_view **out, spx_problem *problem);
 

@@ -43,15 +43,11 @@ static spx_err find_repeat(const turn *t, job *j, double now_s) {
 }
 
 static spx_err check_revision(const turn *t, const job *j) {
-    uint64_t revision = t->view ? t->view->revision : 0;
-    revision = changes_scene(j->order) ? revision : t->wind.revision;
-    if (j->order->if_revision >= 0 && (uint64_t)j->order->if_revision != revision) {
-        return SPX_FAIL(
-            j->problem, REVISION_MISMATCH,
-            "The %s is at revision %" PRIu64 ", not %" PRId64 ". Read it again, and retry.",
-            changes_scene(j->order) ? "scene" : "wind", revision, j->order->if_revision);
+    int64_t wanted = j->order->if_revision;
+    if (!changes_scene(j->order)) {
+        return spx_revision_check("wind", t->wind.revision, wanted, j->problem);
     }
-    return SPX_OK;
+    return spx_revision_check("scene", t->view ? t->view->revision : 0, wanted, j->problem);
 }
 
 static void write_edit_reply(const job *j, const spx_edit *edit, spx_rect dirty) {

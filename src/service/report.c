@@ -185,10 +185,6 @@ static spx_sets also_wanted(void *user, spx_rect rect, spx_sets sets) {
     return sets;
 }
 
-static int compare_ids(const void *a, const void *b) {
-    return strcmp((*(const spx_object *const *)a)->id, (*(const spx_object *const *)b)->id);
-}
-
 static spx_err make(reporting *r, spx_errand errand) {
     const spx_report_def *def = r->def;
     const spx_land *land = &def->after->scene->land;
@@ -214,8 +210,7 @@ static spx_err make(reporting *r, spx_errand errand) {
     }
     SPX_TRY(spx_workers_run(def->after->level->commons->workers, errand, r->survey.parcels.count,
                             report_block, r));
-    spx_sort(r->report->unmet_removals.items, r->report->unmet_removals.count, sizeof(spx_object *),
-             compare_ids);
+    spx_objects_sort(r->report->unmet_removals.items, r->report->unmet_removals.count);
     return SPX_OK;
 }
 

@@ -120,10 +120,6 @@ static spx_name scene_of_file(const spx_folder *folder, const char *file) {
                : (spx_name){{0}};
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(a, b);
-}
-
 spx_err spx_folder_list_scenes(const spx_folder *folder, spx_names *out, spx_problem *problem) {
     DIR *listing = opendir(joined(folder->path.text, "/scenes").text);
     if (!listing) {
@@ -135,7 +131,7 @@ spx_err spx_folder_list_scenes(const spx_folder *folder, spx_names *out, spx_pro
         done = !name.text[0] || SPX_PUSH(out, name);
     }
     closedir(listing);
-    spx_sort(out->items, out->count, sizeof *out->items, compare_names);
+    spx_names_sort(out->items, out->count);
     return done ? SPX_OK : spx_no_memory(problem);
 }
 

@@ -184,7 +184,7 @@ static void find_warning(const spx_biome *biome, char out[static 640]) {
     const spx_calibration *calibration;
     assert_ok(garden_nursery.calibrate(NULL, biome, &calibration, &problem), &problem);
     spx_buffer warnings = {0};
-    spx_calibration_warn(biome, calibration, "", &warnings);
+    spx_calibration_warn(biome, calibration, &warnings);
     snprintf(out, 640, "%s", spx_buffer_text(&warnings));
     spx_buffer_free(&warnings);
     spx_release(calibration);
