@@ -1,4 +1,4 @@
-formats_deps = [base_dep, scene_dep, wind_dep, dependency('nettle'), dependency('spng')]
+formats_deps = [base_dep, models_dep, scene_dep, wind_dep, dependency('nettle'), dependency('spng')]
 
 # OpenEXRCore, the C library of OpenEXR, came with version 3.1.
 exr_dep = dependency(
@@ -31,6 +31,7 @@ formats_lib = static_library(
   'source_read.c',
   'source_tile.c',
   'source_write.c',
+  'standin_glb.c',
   dependencies: [formats_deps, exr_dep],
   kwargs: lib_settings,
 )

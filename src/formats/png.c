@@ -179,17 +179,28 @@ spx_err spx_png_encode(const spx_image_source *source, spx_buffer *out, spx_prob
     return err;
 }
 
-spx_err spx_png_encode_rgb(const uint8_t *rgb, uint32_t width, uint32_t height, spx_buffer *out,
-                           spx_problem *problem) {
+static spx_err encode(const uint8_t *pixels, bool has_alpha, uint32_t width, uint32_t height,
+                      spx_buffer *out, spx_problem *problem) {
     SPX_TRY(spx_image_check_size(width, height, problem));
+    uint8_t type = has_alpha ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA : SPNG_COLOR_TYPE_TRUECOLOR;
     struct spng_ihdr header = {
-        .width = width, .height = height, .bit_depth = 8, .color_type = SPNG_COLOR_TYPE_TRUECOLOR};
+        .width = width, .height = height, .bit_depth = 8, .color_type = type};
     spng_ctx *png = start_writing(header, out);
     spx_err err = png ? SPX_OK : spx_no_memory(problem);
-    size_t row_bytes = (size_t)width * 3;
+    size_t row_bytes = (size_t)width * (has_alpha ? 4 : 3);
     for (uint32_t y = 0; y < height && !err; y++) {
-        err = write_row(png, rgb + y * row_bytes, row_bytes, problem);
+        err = write_row(png, pixels + y * row_bytes, row_bytes, problem);
     }
     spng_ctx_free(png);
     return err;
+}
+
+spx_err spx_png_encode_rgb(const uint8_t *rgb, uint32_t width, uint32_t height, spx_buffer *out,
+                           spx_problem *problem) {
+    return encode(rgb, false, width, height, out, problem);
+}
+
+spx_err spx_png_encode_rgba(const uint8_t *rgba, uint32_t width, uint32_t height, spx_buffer *out,
+                            spx_problem *problem) {
+    return encode(rgba, true, width, height, out, problem);
 }

@@ -11,4 +11,8 @@
 spx_err spx_png_encode_rgb(const uint8_t *rgb, uint32_t width, uint32_t height, spx_buffer *out,
                            spx_problem *problem);
 
+/* The same with a fourth byte, alpha, which is not premultiplied. */
+spx_err spx_png_encode_rgba(const uint8_t *rgba, uint32_t width, uint32_t height, spx_buffer *out,
+                            spx_problem *problem);
+
 #endif

@@ -1,0 +1,48 @@
+#include "models/mesh.h"
+
+int spx_mesh_vertex(spx_mesh *mesh, spx_xyz at, spx_xyz normal, spx_uv uv) {
+    spx_vertex vertex = {at, spx_xyz_unit(normal), uv, .part = mesh->part};
+    int index = (int)mesh->vertices.count;
+    mesh->failed = mesh->failed || !SPX_PUSH(&mesh->vertices, vertex);
+    return index;
+}
+
+void spx_mesh_triangle(spx_mesh *mesh, int a, int b, int c) {
+    const int corners[] = {a, b, c};
+    for (int i = 0; i < 3; i++) {
+        mesh->failed = mesh->failed || !SPX_PUSH(&mesh->indices, (uint16_t)corners[i]);
+    }
+}
+
+void spx_mesh_quad(spx_mesh *mesh, int a, int b, int c, int d) {
+    spx_mesh_triangle(mesh, a, b, c);
+    spx_mesh_triangle(mesh, a, c, d);
+}
+
+void spx_mesh_add_backs(spx_mesh *mesh) {
+    for (size_t i = 0, count = mesh->indices.count; i < count && !mesh->failed; i += 3) {
+        const uint16_t *front = &mesh->indices.items[i];
+        spx_mesh_triangle(mesh, front[0], front[2], front[1]);
+    }
+}
+
+void spx_mesh_fit(spx_mesh *mesh, double height, double radius) {
+    double top = 0, widest = 0;
+    for (size_t i = 0; i < mesh->vertices.count; i++) {
+        spx_xyz at = mesh->vertices.items[i].at;
+        top = SPX_MAX(top, at.y);
+        widest = SPX_MAX(widest, spx_xyz_radius(at));
+    }
+    double up = height / top, out = radius / widest;
+    for (size_t i = 0; i < mesh->vertices.count; i++) {
+        spx_vertex *v = &mesh->vertices.items[i];
+        v->at = (spx_xyz){v->at.x * out, SPX_MAX(v->at.y * up, -height), v->at.z * out};
+        v->normal = spx_xyz_unit((spx_xyz){v->normal.x * up, v->normal.y * out, v->normal.z * up});
+    }
+}
+
+void spx_mesh_free(spx_mesh *mesh) {
+    spx_free(mesh->vertices.items);
+    spx_free(mesh->indices.items);
+    *mesh = (spx_mesh){0};
+}

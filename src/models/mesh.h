@@ -1,0 +1,44 @@
+/* An indexed triangle mesh being built. Triangles wind anticlockwise, seen from the front.
+ * When memory runs short it sets `failed` and ignores the rest, so a builder checks once. */
+#ifndef SPX_MODELS_MESH_H
+#define SPX_MODELS_MESH_H
+
+#include "base/memory.h"
+#include "models/vector.h"
+
+/* A place in the texture: 0 to 1, from the top left. */
+typedef struct spx_uv {
+    double u, v;
+} spx_uv;
+
+typedef struct spx_vertex {
+    spx_xyz at, normal;
+    spx_uv uv;
+    uint8_t part;        /* green of the wind colour */
+    uint8_t flexibility; /* blue */
+} spx_vertex;
+
+/* Zeroed is empty. */
+typedef struct spx_mesh {
+    SPX_ARRAY(spx_vertex) vertices;
+    SPX_ARRAY(uint16_t) indices;
+    uint8_t part; /* of the vertices added from now on */
+    bool failed;
+} spx_mesh;
+
+/* Returns its index. The normal may have any length. */
+int spx_mesh_vertex(spx_mesh *mesh, spx_xyz at, spx_xyz normal, spx_uv uv);
+void spx_mesh_triangle(spx_mesh *mesh, int a, int b, int c);
+void spx_mesh_quad(spx_mesh *mesh, int a, int b, int c, int d);
+
+/* Gives every triangle a back with the same normals. A double-sided material would turn them
+ * over, and so light half of a tuft of grass from below. */
+void spx_mesh_add_backs(spx_mesh *mesh);
+
+/* Stretches it about the origin to reach exactly this high, and this far from the Y axis. It then
+ * goes no deeper than it is high. */
+void spx_mesh_fit(spx_mesh *mesh, double height, double radius);
+
+void spx_mesh_free(spx_mesh *mesh);
+
+#endif
