@@ -1,13 +1,14 @@
 import js from '@eslint/js';
 import globals from 'globals';
+import typescript from 'typescript-eslint';
 
-const browserFiles = ['clients/web/**'];
+const browserFiles = ['clients/web/src/**'];
 const lackingInNode18 = ['with', 'toSpliced', 'toSorted', 'toReversed', 'groupBy', 'fromAsync'].map(
   (property) => ({ property, message: 'Node 18 lacks it.' }),
 );
 
 export default [
-  { ignores: ['build/'] },
+  { ignores: ['build/', '**/schema.d.ts'] },
   js.configs.recommended,
   {
     linterOptions: { reportUnusedDisableDirectives: 'error' },
@@ -19,5 +20,15 @@ export default [
     },
   },
   { ignores: browserFiles, languageOptions: { globals: globals.nodeBuiltin } },
-  { files: browserFiles, languageOptions: { globals: globals.browser } },
+  // The tests send functions to the page.
+  { files: [...browserFiles, 'tests/browser/**'], languageOptions: { globals: globals.browser } },
+  ...typescript.config({
+    files: ['**/*.ts'],
+    extends: [typescript.configs.recommended],
+  }),
+  ...typescript.config({
+    files: ['clients/web/src/**/*.ts'],
+    extends: [typescript.configs.recommendedTypeCheckedOnly],
+    languageOptions: { parserOptions: { projectService: true } },
+  }),
 ];

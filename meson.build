@@ -31,5 +31,6 @@ add_project_arguments(
 openapi_document = files('proto/openapi.json')
 
 subdir('biomes')
+subdir('clients/web')
 subdir('src')
 subdir('tests')

@@ -39,12 +39,14 @@ static void announce(const spx_options *options, int port) {
              port);
     printf("listening on %s\n", url);
     if (options->wants_demo) {
-        printf("\nOpen  %s/v1/scenes/" SPX_DEMO_SCENE "/preview.png\n"
+        bool has_editor = spx_web_files[0].name != NULL;
+        printf("\nOpen  %s/%s\n"
                "Try   curl %s/v1/scenes/" SPX_DEMO_SCENE "/paint -d "
                "'{\"layer\": \"creek\", \"stroke\": {\"points\": [[40,6],[170,110]], \"radius\": "
                "24}}'\n"
-               "      and reload the picture. Ctrl+C stops the server.\n",
-               url, url);
+               "      and %s. Ctrl+C stops the server.\n",
+               url, has_editor ? "" : "v1/scenes/" SPX_DEMO_SCENE "/preview.png", url,
+               has_editor ? "watch it grow" : "reload the picture");
     }
     fflush(stdout);
 }
@@ -89,6 +91,7 @@ static spx_err run(spx_options *options, spx_problem *problem) {
     raise_file_limit();
     options->service.shipped_biomes = spx_shipped_biomes;
     options->api.openapi = spx_openapi;
+    options->api.web_files = spx_web_files;
     options->api.access = &options->access;
     SPX_TRY(spx_service_open(&options->service, &options->api.service, problem));
     spx_err err = serve(options, problem);

@@ -20,11 +20,14 @@ subdir('api')
 
 embed = find_program('daemon/embed.sh')
 embedded = []
-foreach list, inputs : {'spx_shipped_biomes': shipped_biomes, 'spx_openapi': openapi_document}
+foreach list, inputs : {
+  'spx_shipped_biomes': shipped_biomes,
+  'spx_openapi': openapi_document,
+  'spx_web_files': web_files,
+}
   embedded += custom_target(
-    input: inputs,
     output: list + '.c',
-    command: [embed, list, '@INPUT@'],
+    command: [embed, list, inputs],
     capture: true,
   )
 endforeach

@@ -31,13 +31,14 @@ werror_option() {
 }
 
 build_release() {
-    build release -Dbuildtype=release -Dtests=disabled "$@"
+    build release -Dbuildtype=release -Dtests=disabled -Dweb=enabled "$@"
     ln -sfn release/src/spinifexd "$root/build/spinifexd"
 }
 
+# It has no editor, so the tests try a build of each kind.
 build_sanitized() {
     # gcc's "undefined" leaves out floats that overflow an integer.
     local flags='-fsanitize=float-cast-overflow -fno-sanitize-recover=all'
     build sanitize -Dbuildtype=debugoptimized -Dtests=enabled -Db_sanitize=address,undefined \
-        -Db_lundef=false -Dc_args="$flags" -Dc_link_args="$flags" "$(werror_option)"
+        -Dweb=disabled -Db_lundef=false -Dc_args="$flags" -Dc_link_args="$flags" "$(werror_option)"
 }

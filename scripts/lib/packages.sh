@@ -26,6 +26,7 @@ build_needs=(
 unit_test_needs=('check library check')
 node_needs=('nodejs node 18' 'npm command npm')
 api_test_needs=("${node_needs[@]}" 'curl command curl' 'git command git')
+browser_test_needs=("${node_needs[@]}" 'chromium browser chromium')
 lint_needs=(
     "${node_needs[@]}"
     'clang-format command clang-format'
@@ -53,6 +54,10 @@ is_met() {
     read -r packages kind name <<<"$1"
     case $kind in
     command) has_command "$name" ;;
+    browser)
+        [[ -n ${SPINIFEX_CHROMIUM-} ]] || has_command "$name" || has_command chromium-browser ||
+            has_command google-chrome
+        ;;
     node) has_command node && (($(node -p 'parseInt(process.versions.node)') >= name)) ;;
     header) dpkg_has "$packages" || "${CC:-cc}" -E -x c - <<<"#include <$name>" ;;
     library | optional) pkg-config --exists "$name" || dpkg_has "$packages" ;;
@@ -137,11 +142,15 @@ install_needs() {
     fi
 }
 
+# Those of the tests, and those of the web client.
 install_node_modules() {
-    local installed=$root/node_modules/.installed-lock.json
-    if ! cmp -s "$root/package-lock.json" "$installed"; then
-        say 'Installing the npm packages of package-lock.json into node_modules.'
-        (cd "$root" && npm ci --include=dev --no-audit --no-fund) >&2
-        cp "$root/package-lock.json" "$installed"
-    fi
+    local folder installed
+    for folder in "$root" "$root/clients/web"; do
+        installed=$folder/node_modules/.installed-lock.json
+        if ! cmp -s "$folder/package-lock.json" "$installed"; then
+            say "Installing the npm packages of $folder/package-lock.json."
+            (cd "$folder" && npm ci --include=dev --ignore-scripts --no-audit --no-fund) >&2
+            cp "$folder/package-lock.json" "$installed"
+        fi
+    done
 }

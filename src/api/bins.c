@@ -50,12 +50,7 @@ static spx_err find_crop(spx_call *call, const char *lod, spx_wish *wish, const 
 }
 
 static void reply_with_crop(spx_call *call, const spx_crop *crop) {
-    spx_hex hash = spx_hash_hex(crop->hash);
-    const char *held = spx_exchange_header(call->exchange, "If-None-Match");
-    SPX_CALL_HEADER(call, "ETag: \"%s\"", hash.text);
-    if (held && (strstr(held, hash.text) || strcmp(held, "*") == 0)) {
-        call->status = 304;
-    } else {
+    if (!spx_call_tag(call, crop->hash)) {
         call->content_type = BUFFER_TYPE;
         call->bytes = spx_retain(crop->bytes);
     }

@@ -41,6 +41,16 @@ void spx_call_name_revision(spx_call *call) {
     SPX_CALL_HEADER(call, "Spinifex-Revision: %" PRIu64, call->view->revision);
 }
 
+bool spx_call_tag(spx_call *call, uint64_t hash) {
+    spx_hex tag = spx_hash_hex(hash);
+    const char *held = spx_exchange_header(call->exchange, "If-None-Match");
+    SPX_CALL_HEADER(call, "ETag: \"%s\"", tag.text);
+    if (held && (strstr(held, tag.text) || strcmp(held, "*") == 0)) {
+        call->status = 304;
+    }
+    return call->status == 304;
+}
+
 void spx_call_begin_document(spx_call *call, const spx_view *view) {
     spx_put_object(&call->out, NULL);
     spx_put_string(&call->out, "uid", view->level->uid.text);

@@ -69,6 +69,9 @@ spx_err spx_call_check_cost(spx_call *call, double instances, const char *mend);
 /* Names the view's revision in a header, for a reply that is not JSON. */
 void spx_call_name_revision(spx_call *call);
 
+/* Sends the hash as the ETag. True, with the status 304, if the client holds those bytes. */
+bool spx_call_tag(spx_call *call, uint64_t hash);
+
 /* Opens the reply's object with the view's `uid` and `revision`. */
 void spx_call_begin_document(spx_call *call, const spx_view *view);
 

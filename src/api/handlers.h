@@ -8,6 +8,10 @@
 spx_err spx_get_health(spx_call *call);
 spx_err spx_get_openapi(spx_call *call);
 
+/* web.c */
+spx_err spx_get_editor(spx_call *call);
+spx_err spx_get_editor_file(spx_call *call);
+
 /* biomes.c */
 spx_err spx_get_biomes(spx_call *call);
 spx_err spx_get_biome(spx_call *call);

@@ -22,6 +22,7 @@ api_lib = static_library(
   'source.c',
   'status.c',
   'stream.c',
+  'web.c',
   'wind.c',
   dependencies: api_deps,
   kwargs: lib_settings,

@@ -17,6 +17,8 @@
 #define OPEN                        false
 
 const spx_route spx_routes[] = {
+    {"GET",    "/",                                 spx_get_editor,      SPX_ROLE_ANYONE, SPX_LOOP, SPX_NO_BODY, "", BY_NAME},
+    {"GET",    "/web/{file}",                       spx_get_editor_file, SPX_ROLE_ANYONE, SPX_LOOP, SPX_NO_BODY, "", BY_NAME},
     {"GET",    "/v1/health",                        spx_get_health,      SPX_ROLE_ANYONE, SPX_LOOP, SPX_NO_BODY, "", BY_NAME},
     {"GET",    "/v1/openapi.json",                  spx_get_openapi,     SPX_ROLE_ANYONE, SPX_LOOP, SPX_NO_BODY, "", BY_NAME},
 
@@ -78,7 +80,7 @@ const size_t spx_route_count = SPX_COUNT(spx_routes);
  * the path. */
 static size_t agreement(const char *path, const spx_url *url, const char **out_rest) {
     size_t count = 0;
-    for (; *path && count < url->segment_count; count++) {
+    for (; *path && path[1] && count < url->segment_count; count++) {
         const char *segment = url->segments[count];
         size_t length = strcspn(path + 1, "/");
         if (path[1] == '{' ? !*segment
@@ -87,7 +89,7 @@ static size_t agreement(const char *path, const spx_url *url, const char **out_r
         }
         path += 1 + length;
     }
-    *out_rest = path;
+    *out_rest = strcmp(path, "/") == 0 ? "" : path; /* the root has no segments */
     return count;
 }
 

@@ -9,7 +9,7 @@ echo '#include "daemon/embedded.h"'
 index=0
 for file; do
     echo "static const unsigned char file_${index}[] = {"
-    od -An -v -tu1 "$file" | sed 's/[0-9][0-9]*/&,/g'
+    od -An -v -tu1 "$file" | tr -s ' ' , | cut -c 2- | sed 's/$/,/'
     echo '0};'
     index=$((index + 1))
 done

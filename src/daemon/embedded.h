@@ -6,5 +6,6 @@
 
 extern const spx_embedded spx_shipped_biomes[];
 extern const spx_embedded spx_openapi[];
+extern const spx_embedded spx_web_files[];
 
 #endif

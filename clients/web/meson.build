@@ -1,0 +1,13 @@
+# The editor's files, for the daemon to embed. There are none with -Dweb=disabled.
+web_files = []
+node = find_program('node', version: '>=18.18', required: get_option('web'))
+npm = find_program('npm', required: get_option('web'))
+if node.found() and npm.found()
+  web_files = custom_target(
+    'web',
+    input: ['build.js', 'index.html', 'icon.svg', 'package-lock.json'],
+    output: ['editor.js', 'editor.css', 'index.html', 'icon.svg'],
+    depfile: 'editor.d',
+    command: [node, '@INPUT0@', '@OUTDIR@'],
+  ).to_list()
+endif

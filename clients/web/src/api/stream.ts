@@ -1,0 +1,93 @@
+// A scene's stream, which connects again for as long as it is open and resumes where it stopped.
+// It reads the events through fetch, since EventSource can neither send a token in a header nor
+// tell why it failed.
+import { ApiError, linesOf, type SceneApi } from './client.ts';
+import type { Schemas } from './types.ts';
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 3000;
+/** The server sends a heartbeat every 10 s. */
+const SILENCE_MS = 35_000;
+
+export interface StreamOptions {
+  /** By default `wind` and `changes`. */
+  topics?: string[];
+  onMessage(message: Schemas['StreamMessage']): void;
+  /** Each time that it connects. */
+  onOpen?(): void;
+  /** Each time that it fails or ends. It goes on trying, whatever the cause. */
+  onLost?(error: ApiError): void;
+}
+
+export class SceneStream {
+  readonly #scene: SceneApi;
+  readonly #options: StreamOptions;
+  #attempt = new AbortController();
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #retryMs = FIRST_RETRY_MS;
+  #lastId: string | undefined;
+
+  constructor(scene: SceneApi, options: StreamOptions) {
+    this.#scene = scene;
+    this.#options = options;
+    this.reconnect();
+  }
+
+  /** Connects afresh now, as after a change of token. */
+  reconnect(): void {
+    this.close();
+    const { signal } = (this.#attempt = new AbortController());
+    this.#listen(signal).then(
+      () => signal.aborted || this.#lose(new ApiError({ detail: 'The server ended the stream.' })),
+      (error: unknown) => signal.aborted || this.#lose(error as ApiError),
+    );
+  }
+
+  close(): void {
+    this.#attempt.abort();
+    clearTimeout(this.#timer);
+  }
+
+  #lose(error: ApiError): void {
+    this.close();
+    this.#timer = setTimeout(() => this.reconnect(), this.#retryMs * (0.5 + Math.random() / 2));
+    this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
+    this.#options.onLost?.(error);
+  }
+
+  #expectNews(): void {
+    clearTimeout(this.#timer);
+    const lose = () => this.#lose(new ApiError({ detail: 'The server has gone silent.' }));
+    this.#timer = setTimeout(lose, SILENCE_MS);
+  }
+
+  async #listen(signal: AbortSignal): Promise<void> {
+    const topics = (this.#options.topics ?? ['wind', 'changes']).join();
+    const query = { topics, after: this.#lastId };
+    this.#expectNews();
+    const response = await this.#scene.send('get', '/stream', { query, signal });
+    this.#retryMs = FIRST_RETRY_MS;
+    this.#options.onOpen?.();
+    let event = { id: this.#lastId, data: '' };
+    for await (const line of linesOf(response)) {
+      if (signal.aborted) return;
+      if (line.startsWith('id:')) event.id = line.slice(3).trim();
+      if (line.startsWith('data:')) event.data += line.slice(5);
+      if (line.trim() === '' && event.data) {
+        this.#lastId = event.id;
+        this.#expectNews();
+        this.#deliver(event.data);
+        event = { id: this.#lastId, data: '' };
+      }
+    }
+  }
+
+  /** A listener's fault is not the connection's. */
+  #deliver(json: string): void {
+    try {
+      this.#options.onMessage(JSON.parse(json) as Schemas['StreamMessage']);
+    } catch (error) {
+      reportError(error);
+    }
+  }
+}
