@@ -49,20 +49,13 @@ static spx_err find_crop(spx_call *call, const char *lod, spx_wish *wish, const 
     return SPX_OK;
 }
 
-static void reply_with_crop(spx_call *call, const spx_crop *crop) {
-    if (!spx_call_tag(call, crop->hash)) {
-        call->content_type = BUFFER_TYPE;
-        call->bytes = spx_retain(crop->bytes);
-    }
-}
-
 spx_err spx_get_bin(spx_call *call) {
     spx_wish wish;
     const spx_crop *crop;
     SPX_TRY(find_crop(call, spx_param(call, "lod"), &wish, &crop));
     if (crop) {
         SPX_CALL_HEADER(call, "Cache-Control: no-cache");
-        reply_with_crop(call, crop);
+        spx_call_reply_tagged(call, crop->hash, BUFFER_TYPE, crop->bytes);
     }
     spx_release(crop);
     return SPX_OK;
@@ -75,7 +68,7 @@ spx_err spx_get_hashed_bin(spx_call *call) {
     if (crop && strcmp(spx_call_param(call, "hash"), spx_hash_hex(crop->hash).text) == 0) {
         SPX_CALL_HEADER(call, "Cache-Control: %s, max-age=31536000, immutable",
                         call->def->is_cache_public ? "public" : "private");
-        reply_with_crop(call, crop);
+        spx_call_reply_tagged(call, crop->hash, BUFFER_TYPE, crop->bytes);
     } else if (crop) {
         spx_bin_url url = spx_bin_url_of("../../../../../", wish, crop->hash);
         call->problem_url = spx_arena_copy(&call->arena, url.text, strlen(url.text));

@@ -51,6 +51,22 @@ bool spx_call_tag(spx_call *call, uint64_t hash) {
     return call->status == 304;
 }
 
+bool spx_call_holds(const spx_call *call, uint64_t hash) {
+    const char *held = spx_exchange_header(call->exchange, "If-None-Match");
+    return held && (strstr(held, spx_hash_hex(hash).text) || strcmp(held, "*") == 0);
+}
+
+void spx_call_reply_tagged(spx_call *call, uint64_t hash, const char *content_type,
+                           const spx_bytes *bytes) {
+    SPX_CALL_HEADER(call, "ETag: \"%s\"", spx_hash_hex(hash).text);
+    if (spx_call_holds(call, hash)) {
+        call->status = 304;
+    } else {
+        call->content_type = content_type;
+        call->bytes = spx_retain(bytes);
+    }
+}
+
 void spx_call_begin_document(spx_call *call, const spx_view *view) {
     spx_put_object(&call->out, NULL);
     spx_put_string(&call->out, "uid", view->level->uid.text);

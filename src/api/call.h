@@ -72,6 +72,13 @@ void spx_call_name_revision(spx_call *call);
 /* Sends the hash as the ETag. True, with the status 304, if the client holds those bytes. */
 bool spx_call_tag(spx_call *call, uint64_t hash);
 
+/* Whether If-None-Match says that the client has the bytes of this hash. */
+bool spx_call_holds(const spx_call *call, uint64_t hash);
+
+/* Replies with the hash as ETag: 304 if the client holds it, or else the bytes, retained. */
+void spx_call_reply_tagged(spx_call *call, uint64_t hash, const char *content_type,
+                           const spx_bytes *bytes);
+
 /* Opens the reply's object with the view's `uid` and `revision`. */
 void spx_call_begin_document(spx_call *call, const spx_view *view);
 

@@ -12,6 +12,7 @@ api_lib = static_library(
   'images.c',
   'instances.c',
   'lists.c',
+  'looks.c',
   'manifests.c',
   'page.c',
   'preview.c',

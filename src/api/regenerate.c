@@ -4,6 +4,7 @@
 
 #include "api/change.h"
 #include "api/handlers.h"
+#include "api/looks.h"
 #include "base/json_write.h"
 #include "flora/sight.h"
 #include "scene/layers.h"
@@ -68,6 +69,7 @@ static void write_warnings(const regeneration *r, const spx_report *report) {
     char warning[512];
     spx_put_array(out, "warnings");
     spx_scene_warn(scene, out);
+    spx_looks_warn(spx_call_commons(r->call)->models, scene->land.plan, out);
     for (size_t i = 0; i < scene->facts.count; i++) {
         const spx_fact *fact = scene->facts.items[i];
         const spx_biome *current =

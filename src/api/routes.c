@@ -65,6 +65,7 @@ const spx_route spx_routes[] = {
     {"GET",    S "/bins/{x}/{z}/{set}/{lod}/{hash}", spx_get_hashed_bin, READS(SPX_LOOP, "format"), OPEN},
     {"POST",   S "/buffers",                        spx_post_buffers,    ASKS, OPEN},
     {"GET",    S "/explain",                        spx_get_explain,     READS(SPX_READS, "at"), OPEN},
+    {"GET",    S "/species/{layer}/{species}/{variant}.glb", spx_get_look, READS(SPX_READS, ""), OPEN},
     {"GET",    S "/preview.png",                    spx_get_preview,     READS(SPX_BULK, "rect view layer width set legend"), OPEN},
 
     {"GET",    S "/wind",                           spx_get_wind,        READS(SPX_LOOP, ""), OPEN},
@@ -152,7 +153,7 @@ spx_err spx_route_find(spx_call *call, const char *method) {
 }
 
 spx_err spx_route_check(spx_call *call) {
-    static const char *const named[] = {"scene", "layer", "biome", "id"};
+    static const char *const named[] = {"scene", "layer", "biome", "model", "species", "id"};
     for (size_t i = 0; i < SPX_COUNT(named); i++) {
         const char *name = spx_call_param(call, named[i]);
         if (name && !spx_name_is_valid(name)) {

@@ -5,6 +5,7 @@
 
 #include "api/change.h"
 #include "api/handlers.h"
+#include "api/looks.h"
 #include "base/json_write.h"
 #include "flora/calibrate.h"
 #include "scene/settings.h"
@@ -61,7 +62,8 @@ static bool write_layer(spx_call *call, const spx_scene *scene, int index) {
     return is_outdated;
 }
 
-static void write_species(spx_buffer *out, const spx_kind *kind) {
+static void write_species(spx_call *call, const spx_kind *kind) {
+    spx_buffer *out = &call->out;
     const spx_species *species = kind->species;
     spx_put_object(out, kind->key);
     spx_put_string(out, "name", species->name);
@@ -83,6 +85,7 @@ static void write_species(spx_buffer *out, const spx_kind *kind) {
         spx_put_string(out, NULL, species->models[i].text);
     }
     spx_end_array(out);
+    spx_looks_write(spx_call_commons(call)->models, species, out);
     spx_put_bool(out, "kept", species->is_kept);
     spx_end_object(out);
 }
@@ -132,10 +135,11 @@ static void write_scene(spx_call *call, const spx_view *view) {
     spx_end_array(out);
     spx_put_array(out, "warnings");
     spx_scene_warn(scene, out);
+    spx_looks_warn(spx_call_commons(call)->models, plan, out);
     spx_end_array(out);
     spx_put_object(out, "species");
     for (size_t i = 0; i < plan->kind_count; i++) {
-        write_species(out, &plan->kinds[i]);
+        write_species(call, &plan->kinds[i]);
     }
     spx_end_object(out);
     spx_end_object(out);

@@ -38,6 +38,7 @@
     X(KEY_REUSED, "idempotency_key_reused", 422, "The key is another request's") \
     X(INVALID_SOURCE, "invalid_source", 422, "Invalid source file")              \
     X(INVALID_IMAGE, "invalid_image", 422, "Invalid image")                      \
+    X(INVALID_MODEL, "invalid_model", 422, "Invalid model")                      \
     X(INVALID_BUFFER, "invalid_buffer", 422, "Invalid instance buffer")          \
     X(LIMIT_EXCEEDED, "limit_exceeded", 422, "Past a limit")                     \
     X(HEAD_TOO_LARGE, "head_too_large", 431, "Request head too large")           \

@@ -10,6 +10,7 @@
 #include "service/clock.h"
 #include "service/keys.h"
 #include "service/library.h"
+#include "service/models.h"
 #include "service/workers.h"
 #include "store/edit_log.h"
 #include "wind/wind.h"
@@ -21,6 +22,7 @@ typedef struct spx_commons {
     spx_cache *cache;
     spx_workers *workers;
     spx_library *library;
+    spx_models *models;
     spx_clock clock;
     int64_t undo_depth;
     void (*on_change)(void *user); /* from any thread, once a level has changed or closed */

@@ -181,6 +181,15 @@ static void lock_and_refresh(spx_library *library) {
     }
 }
 
+spx_db *spx_library_lock_file(spx_library *library) {
+    pthread_mutex_lock(&library->lock);
+    return library->db;
+}
+
+void spx_library_unlock_file(spx_library *library) {
+    pthread_mutex_unlock(&library->lock);
+}
+
 void spx_library_refresh(spx_library *library) {
     lock_and_refresh(library);
     pthread_mutex_unlock(&library->lock);

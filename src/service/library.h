@@ -27,6 +27,10 @@ spx_err spx_library_open(const char *file, const spx_embedded *shipped, const ch
                          spx_library **out, spx_problem *problem);
 void spx_library_close(spx_library *library);
 
+/* The one connection to the library's file, for the models, which are kept there too. */
+struct spx_db *spx_library_lock_file(spx_library *library);
+void spx_library_unlock_file(spx_library *library);
+
 /* Reads the files that have changed. One that is broken is logged, and keeps its last good version.
  */
 void spx_library_refresh(spx_library *library);

@@ -10,6 +10,7 @@ service_lib = static_library(
   'level.c',
   'library.c',
   'log.c',
+  'models.c',
   'queue.c',
   'report.c',
   'service.c',

@@ -263,6 +263,7 @@ static spx_err start(spx_service *service, const spx_service_def *def, spx_probl
     SPX_TRY(spx_folder_open(&service->folder, def->data_folder, problem));
     SPX_TRY(spx_library_open(spx_folder_library(&service->folder).text, def->shipped_biomes,
                              def->biome_folder, &commons->library, problem));
+    SPX_TRY(spx_models_open(commons->library, &commons->models, problem));
     spx_buffer mark = {0};
     spx_err err = spx_library_get_mark(commons->library, &mark, problem);
     commons->clock = spx_clock_resume(spx_buffer_text(&mark));
@@ -316,6 +317,7 @@ void spx_service_close(spx_service *service) {
     spx_free(service->tenancies.items);
     spx_workers_stop(service->commons.workers);
     spx_cache_free(service->commons.cache);
+    spx_models_close(service->commons.models);
     spx_library_close(service->commons.library);
     spx_folder_close(&service->folder);
     pthread_cond_destroy(&service->changed);

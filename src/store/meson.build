@@ -7,6 +7,7 @@ store_lib = static_library(
   'effects.c',
   'folder.c',
   'library_file.c',
+  'model_rows.c',
   'replies.c',
   'scene_file.c',
   dependencies: [field_dep, store_deps],

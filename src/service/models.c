@@ -1,0 +1,157 @@
+#include "service/models.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "service/cache.h"
+#include "service/log.h"
+
+enum { CACHE_BYTES = 2 * SPX_MAX_MODEL_BYTES };
+
+struct spx_models {
+    spx_library *library;
+    spx_cache *cache;
+
+    /* Taken within the lock on the file, so that the two agree for whoever holds that. */
+    pthread_mutex_t lock;
+    spx_model_rows rows;
+    uint64_t hash;
+};
+
+/* The place of the first row whose name is not before this one. */
+static size_t place_of(const spx_models *models, const char *name) {
+    size_t low = 0;
+    for (size_t high = models->rows.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(models->rows.items[middle].name.text, name) < 0) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static bool is_named(const spx_models *models, size_t place, const char *name) {
+    return place < models->rows.count && strcmp(models->rows.items[place].name.text, name) == 0;
+}
+
+static bool look_up(spx_models *models, const char *name, bool is_after, spx_model_row *out) {
+    pthread_mutex_lock(&models->lock);
+    size_t place = place_of(models, name);
+    bool is_there = is_named(models, place, name);
+    if (is_after) {
+        place += is_there;
+        is_there = place < models->rows.count;
+    }
+    *out = is_there ? models->rows.items[place] : (spx_model_row){0};
+    pthread_mutex_unlock(&models->lock);
+    return is_there;
+}
+
+bool spx_models_find(spx_models *models, const char *name, spx_model_row *out) {
+    return look_up(models, name, false, out);
+}
+
+bool spx_models_after(spx_models *models, const char *name, spx_model_row *out) {
+    return look_up(models, name, true, out);
+}
+
+static uint64_t hash_of(const spx_model_row *row) {
+    return spx_hash_text(row->hash, row->name.text);
+}
+
+uint64_t spx_models_hash(spx_models *models) {
+    pthread_mutex_lock(&models->lock);
+    uint64_t hash = models->hash;
+    pthread_mutex_unlock(&models->lock);
+    return hash;
+}
+
+static spx_digest key_of(const spx_model_row *row) {
+    return (spx_digest){hash_of(row), row->hash};
+}
+
+/* False if that takes the file. */
+static bool get_cached(spx_models *models, const char *name, spx_model_row *out_row,
+                       const spx_bytes **out_bytes) {
+    bool is_there = spx_models_find(models, name, out_row);
+    *out_bytes = is_there ? spx_cache_get(models->cache, key_of(out_row)) : NULL;
+    return !is_there || *out_bytes;
+}
+
+spx_err spx_models_get(spx_models *models, const char *name, spx_model_row *out_row,
+                       const spx_bytes **out_bytes, spx_problem *problem) {
+    if (get_cached(models, name, out_row, out_bytes)) {
+        return SPX_OK;
+    }
+    spx_db *db = spx_library_lock_file(models->library);
+    if (!get_cached(models, name, out_row, out_bytes) &&
+        !spx_model_rows_get(db, out_row, out_bytes, problem)) {
+        spx_cache_put(models->cache, key_of(out_row), *out_bytes, out_row->size_bytes);
+    }
+    spx_library_unlock_file(models->library);
+    return problem->code;
+}
+
+/* There is room for one more. */
+static void set_row(spx_models *models, const spx_model_row *row, bool is_kept) {
+    pthread_mutex_lock(&models->lock);
+    size_t place = place_of(models, row->name.text);
+    spx_model_row *at = &models->rows.items[place];
+    if (is_named(models, place, row->name.text)) {
+        models->hash ^= hash_of(at);
+        memmove(at, at + 1, (--models->rows.count - place) * sizeof *at);
+    }
+    if (is_kept) {
+        models->hash ^= hash_of(row);
+        memmove(at + 1, at, (models->rows.count++ - place) * sizeof *at);
+        *at = *row;
+    }
+    pthread_mutex_unlock(&models->lock);
+}
+
+spx_err spx_models_put(spx_models *models, const spx_model_row *row, const void *data,
+                       spx_problem *problem) {
+    spx_db *db = spx_library_lock_file(models->library);
+    pthread_mutex_lock(&models->lock);
+    bool has_room = SPX_RESERVE(&models->rows, 1);
+    pthread_mutex_unlock(&models->lock);
+    spx_err err = has_room ? spx_model_rows_put(db, row, data, problem) : spx_no_memory(problem);
+    if (!err) {
+        set_row(models, row, data != NULL);
+        spx_log_line("model", "'%s' %s", row->name.text, data ? "stored" : "deleted");
+    }
+    spx_library_unlock_file(models->library);
+    return err;
+}
+
+spx_err spx_models_open(spx_library *library, spx_models **out, spx_problem *problem) {
+    spx_models *models = spx_alloc(1, sizeof *models);
+    if (!models) {
+        return spx_no_memory(problem);
+    }
+    pthread_mutex_init(&models->lock, NULL);
+    models->library = library;
+    models->cache = spx_cache_new(CACHE_BYTES);
+    spx_err err = spx_model_rows_load(spx_library_lock_file(library), &models->rows, problem);
+    spx_library_unlock_file(library);
+    if (err || !models->cache) {
+        spx_models_close(models);
+        return err ? err : spx_no_memory(problem);
+    }
+    for (size_t i = 0; i < models->rows.count; i++) {
+        models->hash ^= hash_of(&models->rows.items[i]);
+    }
+    *out = models;
+    return SPX_OK;
+}
+
+void spx_models_close(spx_models *models) {
+    if (models) {
+        spx_cache_free(models->cache);
+        spx_free(models->rows.items);
+        pthread_mutex_destroy(&models->lock);
+        spx_free(models);
+    }
+}
