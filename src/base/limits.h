@@ -41,6 +41,7 @@
     X(REGENERATE_INSTANCES, "regenerate_instances", 2000000000)    \
     X(SEARCH_INSTANCES, "search_instances", 5000000)               \
     X(PAGE_ITEMS, "page_items", 100000)                            \
+    X(WIND_EVENTS, "wind_events", 64)                              \
     X(CONNECTIONS, "connections", 10000)                           \
     X(READER_BACKLOG_BYTES, "reader_backlog_bytes", 1 << 20)       \
     X(READER_STALL_S, "reader_stall_seconds", 30)

@@ -1,8 +1,26 @@
+gust_texture = custom_target(
+  output: 'gust_texture.c',
+  command: executable(
+    'gust-texture-make',
+    'texture_make.c',
+    native: true,
+    dependencies: meson.get_compiler('c', native: true).find_library('m', required: false),
+    override_options: ['b_sanitize=none'],
+    kwargs: lib_settings,
+  ),
+  capture: true,
+)
+
 wind_lib = static_library(
   'wind',
   'document.c',
+  'event.c',
+  'fields.c',
+  'moment.c',
+  'pace.c',
   'track.c',
   'wind.c',
+  gust_texture,
   dependencies: base_dep,
   kwargs: lib_settings,
 )

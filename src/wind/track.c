@@ -79,7 +79,7 @@ static double opening_slope(const spx_track_state *now, const double to[2], doub
 void spx_track_ease(spx_track *track, double start_s, double duration_s, const double to[2],
                     uint32_t seed) {
     spx_track_state now = spx_track_at(track, start_s);
-    if (spx_track_last(track)->start_s == start_s) {
+    if (spx_track_last(track)->start_s >= start_s) {
         track->count--;
     }
     assert(track->count < SPX_TRACK_EASES);

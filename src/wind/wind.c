@@ -1,10 +1,13 @@
 #include "wind/wind.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
 #include "base/exact.h"
+#include "wind/fields.h"
 
 static const double DEFAULT_TRANSITION_S = 3;
-static const double MIN_TRANSITION_S = 0.1; /* what "at once" gets, since the wind never jumps */
-static const double MAX_SPAN_S = 86400;
 
 /* A change starts at least this far ahead by default, so that clients hold it before it begins. */
 static const double LEAD_S = 0.25;
@@ -28,46 +31,14 @@ spx_wind spx_wind_default(uint32_t seed, double server_time_s) {
         .revision = 1,
         .valid_from_s = server_time_s,
         .base = breeze,
+        .pace = {1, {{.rate = 1}}},
         .flow = steady(server_time_s, breeze.speed_mps, 0, 0),
         .gusts = steady(server_time_s, breeze.gustiness, 0, seed),
     };
 }
 
-spx_wind_state spx_wind_at(const spx_wind *wind, double time_s) {
-    spx_track_state flow = spx_track_at(&wind->flow, time_s);
-    spx_track_state gusts = spx_track_at(&wind->gusts, time_s);
-    return (spx_wind_state){
-        .velocity_mps = {flow.value[0], flow.value[1]},
-        .offset_m = {flow.integral[0], flow.integral[1]},
-        .gustiness = gusts.value[0],
-        .seed = gusts.seed,
-    };
-}
-
-/* One that is of unit length already is left alone, or each round trip could move its last bit. */
-static spx_point read_direction(spx_json at, spx_point fallback) {
-    double n[2] = {0};
-    if (!spx_json_numbers(at, 2, -1e9, 1e9, n)) {
-        return fallback;
-    }
-    double longer = SPX_MAX(fabs(n[0]), fabs(n[1]));
-    if (longer == 0) {
-        spx_json_fail(at, SPX_ERR_INVALID_VALUE,
-                      "'direction' is zero, so it points nowhere. Give [x, z] of where the wind "
-                      "blows to, such as [1, 0]. For still air, set 'speed' to 0.");
-        return fallback;
-    }
-    if (fabs(n[0] * n[0] + n[1] * n[1] - 1) < 1e-14) {
-        return (spx_point){n[0], n[1]};
-    }
-    double x = n[0] / longer;
-    double z = n[1] / longer;
-    double length = sqrt(x * x + z * z);
-    return (spx_point){x / length, z / length};
-}
-
 static spx_wind_base read_base(const spx_json *body, spx_wind_base base) {
-    base.direction = read_direction(spx_json_at(body, "direction"), base.direction);
+    base.direction = spx_wind_read_direction(spx_json_at(body, "direction"), base.direction);
     base.speed_mps =
         spx_json_number(spx_json_at(body, "speed"), 0, SPX_WIND_MAX_SPEED_MPS, base.speed_mps);
     base.gustiness = spx_json_number(spx_json_at(body, "gustiness"), 0, 1, base.gustiness);
@@ -75,19 +46,34 @@ static spx_wind_base read_base(const spx_json *body, spx_wind_base base) {
     return base;
 }
 
-static bool has(const spx_json *body, const char *key) {
-    return spx_json_present(spx_json_at(body, key));
+static double next_tick_s(double time_s) {
+    return ceil(time_s / TICK_S) * TICK_S;
 }
 
-static timing read_timing(const spx_json *body, double now_s) {
+/* The wind time that a change is made at. */
+static double present_s(const spx_wind *wind, double server_time_s) {
+    return SPX_MAX(spx_wind_time(wind, server_time_s), wind->valid_from_s);
+}
+
+static double default_start_s(const spx_wind *wind, double server_time_s) {
+    return next_tick_s(present_s(wind, server_time_s + LEAD_S));
+}
+
+/* By the clock that now_s and default_s are of. */
+static double read_start_s(const spx_json *body, double now_s, double default_s) {
+    spx_json wait = spx_json_at(body, "starts_in");
+    return spx_json_present(wait) ? now_s + spx_json_number(wait, 0, SPX_WIND_SPAN_S, 0)
+                                  : default_s;
+}
+
+static timing read_timing(const spx_json *body, const spx_wind *wind, double server_time_s) {
     double duration_s =
-        spx_json_number(spx_json_at(body, "transition"), 0, MAX_SPAN_S, DEFAULT_TRANSITION_S);
-    double wait_s = spx_json_number(spx_json_at(body, "starts_in"), 0, MAX_SPAN_S, 0);
-    double next_tick_s = ceil((now_s + LEAD_S) / TICK_S) * TICK_S;
+        spx_json_number(spx_json_at(body, "transition"), 0, SPX_WIND_SPAN_S, DEFAULT_TRANSITION_S);
     return (timing){
-        .start_s = has(body, "starts_in") ? now_s + wait_s : next_tick_s,
-        .duration_s = SPX_MAX(duration_s, MIN_TRANSITION_S),
-        .stated = has(body, "transition") || has(body, "starts_in"),
+        .start_s = read_start_s(body, present_s(wind, server_time_s),
+                                default_start_s(wind, server_time_s)),
+        .duration_s = SPX_MAX(duration_s, SPX_WIND_INSTANT_S),
+        .stated = spx_wind_has(body, "transition") || spx_wind_has(body, "starts_in"),
     };
 }
 
@@ -128,39 +114,168 @@ static bool changes_flow(const spx_wind *wind, const spx_json *body, const spx_w
                          timing when) {
     return base->direction.x != wind->base.direction.x ||
            base->direction.z != wind->base.direction.z || base->speed_mps != wind->base.speed_mps ||
-           ((has(body, "direction") || has(body, "speed")) && hurries(when, &wind->flow));
+           ((spx_wind_has(body, "direction") || spx_wind_has(body, "speed")) &&
+            hurries(when, &wind->flow));
 }
 
 static bool changes_gusts(const spx_wind *wind, const spx_json *body, const spx_wind_base *base,
                           timing when) {
     return base->gustiness != wind->base.gustiness || base->seed != wind->base.seed ||
-           ((has(body, "gustiness") || has(body, "seed")) && hurries(when, &wind->gusts));
+           ((spx_wind_has(body, "gustiness") || spx_wind_has(body, "seed")) &&
+            hurries(when, &wind->gusts));
+}
+
+static bool changes_pace(const spx_pace *pace, const spx_json *body, spx_leg leg) {
+    const spx_leg *last = spx_pace_last(pace);
+    return leg.rate != last->rate || (spx_wind_has(body, "clock") && leg.server_s < last->server_s);
+}
+
+/* All but its local_s. */
+static spx_leg read_leg(const spx_json *body, const spx_pace *pace, double server_time_s) {
+    spx_json clock = spx_json_at(body, "clock");
+    spx_json_object(clock, "rate");
+    return (spx_leg){
+        .server_s = read_start_s(body, server_time_s, next_tick_s(server_time_s + LEAD_S)),
+        .rate = spx_json_number(spx_json_need(&clock, "rate"), 0, SPX_PACE_MAX_RATE,
+                                spx_pace_last(pace)->rate),
+    };
+}
+
+static void drop_event(spx_wind *wind, size_t index) {
+    spx_wind_event *event = &wind->events[index];
+    memmove(event, event + 1, (--wind->event_count - index) * sizeof *event);
+}
+
+void spx_wind_expire(spx_wind *wind, double server_time_s) {
+    double now_s = present_s(wind, server_time_s);
+    for (size_t i = wind->event_count; i-- > 0;) {
+        double end_s = spx_wind_event_end_s(&wind->events[i]);
+        if (end_s <= now_s) {
+            wind->valid_from_s = SPX_MAX(wind->valid_from_s, end_s);
+            drop_event(wind, i);
+        }
+    }
+}
+
+/* Starts the next revision, which knows nothing of the past. */
+static void revise(spx_wind *wind, double server_time_s) {
+    spx_wind_expire(wind, server_time_s);
+    wind->valid_from_s = present_s(wind, server_time_s);
+    spx_pace_forget(&wind->pace, server_time_s);
+    spx_track_forget(&wind->flow, wind->valid_from_s);
+    spx_track_forget(&wind->gusts, wind->valid_from_s);
+    wind->revision++;
+}
+
+static spx_err restore(spx_wind *wind, spx_json document, double server_time_s) {
+    spx_wind saved;
+    double time_s;
+    SPX_TRY(spx_wind_read_saved(document, &saved, &time_s));
+    saved.revision = wind->revision;
+    saved.valid_from_s = time_s;
+    saved.pace = (spx_pace){1, {{server_time_s, time_s, spx_pace_last(&saved.pace)->rate}}};
+    *wind = saved;
+    revise(wind, server_time_s);
+    return SPX_OK;
 }
 
 spx_err spx_wind_change(spx_wind *wind, spx_json body, double server_time_s, bool *out_changed) {
     *out_changed = false;
-    double now_s = SPX_MAX(server_time_s, wind->valid_from_s);
-    spx_json_object(body, SPX_WIND_BASE_FIELDS " transition starts_in");
+    if (spx_json_is_object(body) && spx_wind_has(&body, "model")) {
+        SPX_TRY(restore(wind, body, server_time_s));
+        *out_changed = true;
+        return SPX_OK;
+    }
+    spx_json_object(body, SPX_WIND_BASE_FIELDS " transition starts_in clock");
     spx_wind_base base = read_base(&body, wind->base);
-    timing when = read_timing(&body, now_s);
+    timing when = read_timing(&body, wind, server_time_s);
+    spx_leg leg = read_leg(&body, &wind->pace, server_time_s);
     SPX_TRY(spx_json_status(body));
 
     bool flow = changes_flow(wind, &body, &base, when);
     bool gusts = changes_gusts(wind, &body, &base, when);
-    if (!flow && !gusts) {
-        return SPX_OK;
+    bool pace = changes_pace(&wind->pace, &body, leg);
+    *out_changed = flow || gusts || pace;
+    if (*out_changed) {
+        revise(wind, server_time_s);
+        wind->base = base;
     }
-    spx_track_forget(&wind->flow, now_s);
-    spx_track_forget(&wind->gusts, now_s);
     if (flow) {
         ease_flow(&wind->flow, &base, when);
     }
     if (gusts) {
         ease_gusts(&wind->gusts, &base, when);
     }
-    wind->base = base;
-    wind->valid_from_s = now_s;
-    wind->revision++;
+    if (pace) {
+        spx_pace_change(&wind->pace, leg.server_s, leg.rate);
+    }
+    return SPX_OK;
+}
+
+/* event_count if there is none. */
+static size_t find_event(const spx_wind *wind, const char *id) {
+    size_t index = 0;
+    while (index < wind->event_count && strcmp(wind->events[index].id, id) != 0) {
+        index++;
+    }
+    return index;
+}
+
+static size_t events_left(const spx_wind *wind, double now_s) {
+    size_t count = 0;
+    for (size_t i = 0; i < wind->event_count; i++) {
+        count += spx_wind_event_end_s(&wind->events[i]) > now_s;
+    }
+    return count;
+}
+
+spx_err spx_wind_add_event(spx_wind *wind, spx_json body, spx_rect scene, double server_time_s) {
+    spx_wind_setting setting = {
+        .scene = scene,
+        .direction = wind->base.direction,
+        .now_s = present_s(wind, server_time_s),
+        .start_s = default_start_s(wind, server_time_s),
+    };
+    spx_wind_event event = spx_wind_event_plan(body, &setting);
+    SPX_TRY(spx_json_status(body));
+    if (events_left(wind, setting.now_s) == SPX_MAX_WIND_EVENTS) {
+        return SPX_JSON_FAIL(body, LIMIT_EXCEEDED,
+                             "The wind has %d events, which is the limit 'wind_events'. Delete "
+                             "one and let it fade, or wait for one to end.",
+                             SPX_MAX_WIND_EVENTS);
+    }
+    revise(wind, server_time_s);
+    /* Its id is its revision, unless an event of a restored document has that. */
+    uint64_t number = wind->revision;
+    do {
+        snprintf(event.id, sizeof event.id, "%" PRIu64, number++);
+    } while (find_event(wind, event.id) < wind->event_count);
+    wind->events[wind->event_count++] = event;
+    return SPX_OK;
+}
+
+spx_err spx_wind_cancel_event(spx_wind *wind, const char *id, double server_time_s,
+                              bool *out_changed, spx_problem *problem) {
+    *out_changed = false;
+    size_t index = find_event(wind, id);
+    if (index == wind->event_count ||
+        spx_wind_event_end_s(&wind->events[index]) <= present_s(wind, server_time_s)) {
+        return SPX_FAIL(problem, NOT_FOUND,
+                        "The wind has no event '%.64s'. It may have ended: the wind's 'events' "
+                        "lists the others.",
+                        id);
+    }
+    double start_s = default_start_s(wind, server_time_s);
+    if (wind->events[index].cancelled_s <= start_s) {
+        return SPX_OK;
+    }
+    revise(wind, server_time_s);
+    index = find_event(wind, id);
+    if (wind->events[index].start_s >= start_s) {
+        drop_event(wind, index);
+    } else {
+        wind->events[index].cancelled_s = start_s;
+    }
     *out_changed = true;
     return SPX_OK;
 }

@@ -1,7 +1,9 @@
-/* The wind document of proto/wind.md: changing it, storing it, and what it says at any time.
+/* The wind document of proto/wind.md: changing it, and storing it.
  *
- * Invariant: a change alters nothing before it starts, and from there it carries on from the
- * velocity, gustiness and gust offset that it finds. Times are seconds since 1970. */
+ * Invariant: a change alters nothing before it starts, and from there it carries on from the wind
+ * that it finds. Only restoring a saved document jumps. A `server_time_s` is by the server's clock,
+ * and every other time is wind time. A function that fails leaves the wind as it was, and one that
+ * changes it raises its revision by one. */
 #ifndef SPX_WIND_WIND_H
 #define SPX_WIND_WIND_H
 
@@ -11,6 +13,9 @@
 #include "base/buffer.h"
 #include "base/geometry.h"
 #include "base/json_read.h"
+#include "base/limits.h"
+#include "wind/event.h"
+#include "wind/pace.h"
 #include "wind/track.h"
 
 enum { SPX_WIND_MODEL = 1, SPX_WIND_MAX_SPEED_MPS = 100 };
@@ -25,40 +30,46 @@ typedef struct spx_wind_base {
 
 #define SPX_WIND_BASE_FIELDS "direction speed gustiness seed"
 
-/* A plain value: copy it freely. */
+/* A plain value of about 10 KiB: copy it freely. */
 typedef struct spx_wind {
     uint64_t revision;
     double valid_from_s;
     spx_wind_base base;
+    spx_pace pace;   /* the document's `clock` */
     spx_track flow;  /* of the mean velocity, whose integral is the gust offset */
     spx_track gusts; /* of gustiness, with the seed */
+    size_t event_count;
+    spx_wind_event events[SPX_MAX_WIND_EVENTS]; /* oldest first */
 } spx_wind;
 
 /* A steady breeze, at revision 1. */
 spx_wind spx_wind_default(uint32_t seed, double server_time_s);
 
-/* Applies a change body. The wind is untouched on error, or if the body changes nothing; otherwise
- * its revision rises by one. A time before valid_from_s counts as that. */
+static inline double spx_wind_time(const spx_wind *wind, double server_time_s) {
+    return spx_pace_time(&wind->pace, server_time_s);
+}
+
+/* Applies the body of a PUT: a change of base wind or clock, or a saved document to restore. */
 spx_err spx_wind_change(spx_wind *wind, spx_json body, double server_time_s, bool *out_changed);
+
+/* Adds an event as the last of `events`. What the body leaves out is chosen to suit the scene. */
+spx_err spx_wind_add_event(spx_wind *wind, spx_json body, spx_rect scene, double server_time_s);
+
+/* Fades an event out, or drops it if it has not begun. Fails if there is none of that id. */
+spx_err spx_wind_cancel_event(spx_wind *wind, const char *id, double server_time_s,
+                              bool *out_changed, spx_problem *problem);
+
+/* Drops the events that have ended. That alters no wind to come, so it makes no revision. */
+void spx_wind_expire(spx_wind *wind, double server_time_s);
 
 /* The document's members, into an object that the caller has opened. */
 void spx_wind_write(const spx_wind *wind, spx_buffer *out);
 
-/* Reads exactly what spx_wind_write wrote. `out` is untouched on error. */
+/* Reads what spx_wind_write wrote, and ignores members that it does not know. */
 spx_err spx_wind_read(spx_json document, spx_wind *out);
 
 /* The members direction, speed, gustiness and seed alone. They are canonical: as a change body
  * they give any wind a base that writes the same bytes. */
 void spx_wind_write_base(const spx_wind *wind, spx_buffer *out);
-
-typedef struct spx_wind_state {
-    spx_point velocity_mps; /* the mean, at 10 m */
-    spx_point offset_m;     /* how far the gusts have travelled */
-    double gustiness;
-    uint32_t seed; /* changes only while gustiness is 0 */
-} spx_wind_state;
-
-/* For any wind time from valid_from_s on. Earlier times get a continuous estimate. */
-spx_wind_state spx_wind_at(const spx_wind *wind, double time_s);
 
 #endif

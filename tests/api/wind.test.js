@@ -29,9 +29,9 @@ function flowAt({ flow }, time) {
 }
 
 test('the formulas of wind.md give its vector', () => {
-  const { document, samples } = JSON.parse(readFileSync(join(root, 'proto/vectors/wind.json')));
-  for (const { time, velocity, offset } of samples) {
-    assertClose(Object.values(flowAt(document, time)).flat(), [...velocity, ...offset], 1e-6);
+  const { document, bases } = JSON.parse(readFileSync(join(root, 'proto/vectors/wind.json')));
+  for (const { time, mean, offset } of bases) {
+    assertClose(Object.values(flowAt(document, time)).flat(), [...mean, ...offset], 1e-6);
   }
 });
 

@@ -69,7 +69,57 @@ spx_buffer written(const spx_wind *wind, void (*write)(const spx_wind *, spx_buf
     return text;
 }
 
-double state_gap(spx_wind_state a, spx_wind_state b) {
+spx_err try_event(spx_wind *wind, double time_s, spx_rect scene, const char *body,
+                  spx_problem *problem) {
+    spx_json json;
+    spx_err err = spx_json_parse(body, strlen(body), &json, problem);
+    if (!err) {
+        err = spx_wind_add_event(wind, json, scene, time_s);
+    }
+    spx_json_free(&json);
+    return err;
+}
+
+spx_wind_event add_event(spx_wind *wind, double time_s, const char *format, ...) {
+    char body[512];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(body, sizeof body, format, args);
+    va_end(args);
+    spx_problem problem = {0};
+    expect(!try_event(wind, time_s, SCENE, body, &problem), "%s: %s", body, problem.detail);
+    return wind->events[wind->event_count - 1];
+}
+
+bool cancel_event(spx_wind *wind, double time_s, const char *id) {
+    spx_problem problem = {0};
+    bool changed;
+    expect(!spx_wind_cancel_event(wind, id, time_s, &changed, &problem), "%s", problem.detail);
+    return changed;
+}
+
+spx_air air_at(const spx_wind *wind, double time_s, double x, double y, double z) {
+    spx_wind_moment moment;
+    spx_wind_at(wind, time_s, &moment);
+    return spx_wind_sample(&moment, (const double[]){x, y, z});
+}
+
+double air_gap(spx_air a, spx_air b) {
+    double greatest = fmax(fabs(a.dust - b.dust), fabs(a.ripple - b.ripple));
+    for (int i = 0; i < 3; i++) {
+        expect(isfinite(a.velocity_mps[i] + a.dust + a.ripple), "the air is not finite");
+        greatest = fmax(greatest, fabs(a.velocity_mps[i] - b.velocity_mps[i]));
+    }
+    return greatest;
+}
+
+wind_state state_at(const spx_wind *wind, double time_s) {
+    spx_wind_moment moment;
+    spx_wind_at(wind, time_s, &moment);
+    return (wind_state){moment.mean_mps, moment.offset_m, moment.gustiness, moment.seed};
+}
+
+double state_gap(wind_state a, wind_state b) {
     const double gaps[] = {a.velocity_mps.x - b.velocity_mps.x, a.velocity_mps.z - b.velocity_mps.z,
                            a.offset_m.x - b.offset_m.x, a.offset_m.z - b.offset_m.z,
                            a.gustiness - b.gustiness};

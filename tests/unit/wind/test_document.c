@@ -37,21 +37,37 @@ TEST(a_restart_changes_nothing) {
         change_at_random(&restarted, now_s, true, &same);
         expect_same_text(&kept, &restarted, spx_wind_write);
         double time_s = now_s + random_between(&random, 0, 5);
-        ck_assert(state_gap(spx_wind_at(&kept, time_s), spx_wind_at(&restarted, time_s)) == 0);
+        ck_assert(state_gap(state_at(&kept, time_s), state_at(&restarted, time_s)) == 0);
     }
 }
 
-TEST(the_fullest_document_is_under_4_kib) {
+/* Each number is as long as it can be. The stream adds a few dozen bytes to it. */
+TEST(the_fullest_document_fits_a_message_and_reads_back) {
     spx_wind wind = spx_wind_default(UINT32_MAX, EPOCH_S - MONTH_S);
+    wind.revision = UINT64_C(1) << 52;
     for (int i = 1; i <= 50; i++) {
-        change(&wind, EPOCH_S + i / 7.0,
+        change(&wind, EPOCH_S + i / 70.0,
                "{\"direction\": [-1, -%d], \"gustiness\": %.17g, \"seed\": %u, \"starts_in\": 3.3,"
-               "\"transition\": %.17g}",
-               i, i / 70.0, UINT32_MAX - i, 1 + i / 3.0);
+               "\"transition\": %.17g, \"clock\": {\"rate\": %.17g}}",
+               i, i / 70.0, UINT32_MAX - i, 1 + i / 3.0, 1 + i / 77.0);
     }
-    ck_assert(wind.flow.count == SPX_TRACK_EASES && wind.gusts.count == SPX_TRACK_EASES);
+    for (int i = 0; i < SPX_MAX_WIND_EVENTS; i++) {
+        spx_wind_event event = add_event(
+            &wind, EPOCH_S + 0.73,
+            "{\"type\": \"dust_devil\", \"starts_in\": 0, \"duration\": %1$.17g, \"fade_in\": "
+            "%1$.17g, \"fade_out\": %1$.17g, \"radius\": %1$.17g, \"height\": %1$.17g, \"speed\": "
+            "%2$.17g, \"strength\": %2$.17g, \"dust\": 0.123456789, \"direction\": [-1, -3]}",
+            86000 + 1 / 3.0, 99 + 1 / 3.0);
+        cancel_event(&wind, EPOCH_S + 0.73, event.id);
+    }
+    ck_assert(wind.flow.count == SPX_TRACK_EASES && wind.gusts.count >= SPX_TRACK_EASES - 1);
+    ck_assert(wind.pace.count == SPX_PACE_LEGS && wind.event_count == SPX_MAX_WIND_EVENTS);
     spx_buffer text = written(&wind, spx_wind_write);
-    ck_assert_uint_lt(text.size, 4096);
+    ck_assert_uint_lt(text.size, 31 << 10);
+    spx_wind again;
+    spx_problem problem = {0};
+    assert_ok(read_text(&text, &again, &problem), &problem);
+    expect_same_text(&wind, &again, spx_wind_write);
     spx_buffer_free(&text);
 }
 
@@ -89,6 +105,14 @@ TEST(the_example_is_what_is_written) {
     spx_buffer_free(&text);
 }
 
+static spx_buffer example_with(const char *old, const char *new) {
+    const char *at = strstr(EXAMPLE, old);
+    ck_assert(at);
+    spx_buffer text = {0};
+    spx_buffer_printf(&text, "%.*s%s%s", (int)(at - EXAMPLE), EXAMPLE, new, at + strlen(old));
+    return text;
+}
+
 static const struct {
     const char *sound, *damaged;
     spx_err code;
@@ -96,9 +120,9 @@ static const struct {
 } DAMAGE[] = {
     {"\"model\":1", "\"tides\":1,\"model\":2", SPX_ERR_NEWER_FORMAT, "/model", "model 2"},
     {"\"revision\":2,", "", SPX_ERR_MISSING_FIELD, "/revision", "required"},
-    {"\"rate\":1", "\"rate\":0", SPX_ERR_INVALID_VALUE, "/clock", "server time"},
-    {"\"events\":[]", "\"events\":[{}]", SPX_ERR_INVALID_VALUE, "/events", "0 items"},
-    {"1800000060,", "5,", SPX_ERR_INVALID_VALUE, "/flow/0/start", "valid_from"},
+    {"\"rate\":1", "\"rate\":-1", SPX_ERR_INVALID_VALUE, "/clock/rate", "0 to 10"},
+    {"\"events\":[]", "\"events\":[{}]", SPX_ERR_MISSING_FIELD, "/events/0/type", "required"},
+    {"[]", "[{\"type\":\"gust\"}]", SPX_ERR_MISSING_FIELD, "/events/0/start", "required"},
     {"1800000060.25", "1800000000", SPX_ERR_INVALID_VALUE, "/flow/1/start", "the one before"},
     {"\"slope\":0", "\"slope\":4", SPX_ERR_INVALID_VALUE, "/flow/0/slope", "0 to 3"},
     {"\"flow\":[", "\"flow\":[1,2,3,4,5,6,7,", SPX_ERR_LIMIT_EXCEEDED, "/flow", "limit is 8"},
@@ -107,11 +131,7 @@ static const struct {
 };
 
 TEST_ROUNDS(a_damaged_document_is_refused, SPX_COUNT(DAMAGE)) {
-    const char *at = strstr(EXAMPLE, DAMAGE[_i].sound);
-    ck_assert(at);
-    spx_buffer text = {0};
-    spx_buffer_printf(&text, "%.*s%s%s", (int)(at - EXAMPLE), EXAMPLE, DAMAGE[_i].damaged,
-                      at + strlen(DAMAGE[_i].sound));
+    spx_buffer text = example_with(DAMAGE[_i].sound, DAMAGE[_i].damaged);
     spx_wind wind = {.revision = 77};
     spx_problem problem = {0};
     ck_assert_int_eq(read_text(&text, &wind, &problem), DAMAGE[_i].code);
@@ -120,41 +140,74 @@ TEST_ROUNDS(a_damaged_document_is_refused, SPX_COUNT(DAMAGE)) {
     spx_buffer_free(&text);
 }
 
-static double number(const spx_json *object, const char *key) {
-    return spx_json_number(spx_json_need(object, key), 0, 1e10, 0);
-}
-
-static spx_point pair(const spx_json *object, const char *key) {
-    double n[2] = {0};
-    spx_json_numbers(spx_json_need(object, key), 2, -1e10, 1e10, n);
-    return (spx_point){n[0], n[1]};
-}
-
-TEST(the_published_vector_holds) {
-    spx_buffer text = read_test_file(SPX_SOURCE_DIR "/proto/vectors", "wind.json");
+TEST(a_client_ignores_fields_and_events_that_it_does_not_know) {
+    spx_buffer text = example_with("[]", "[{\"type\":\"hail\"}],\"tide\":3");
+    spx_wind wind;
     spx_problem problem = {0};
-    spx_json json;
-    assert_ok(spx_json_parse(text.data, text.size, &json, &problem), &problem);
-    spx_wind published = {0};
-    assert_ok(spx_wind_read(spx_json_need(&json, "document"), &published), &problem);
+    assert_ok(read_text(&text, &wind, &problem), &problem);
+    ck_assert(wind.event_count == 0 && wind.base.speed_mps == 12);
+    spx_buffer_free(&text);
+}
 
-    spx_wind replayed = spx_wind_default((uint32_t)number(&json, "seed"), number(&json, "created"));
-    spx_json changes = spx_json_need(&json, "changes");
-    SPX_JSON_EACH (item, &changes) {
-        bool changed;
-        spx_wind_change(&replayed, spx_json_need(&item, "body"), number(&item, "time"), &changed);
-    }
-    ck_assert_uint_eq(replayed.revision, published.revision);
+TEST(a_saved_game_resumes_in_another_year_and_takes_changes) {
+    spx_wind saved = spx_wind_default(1, EPOCH_S);
+    spx_wind_event storm = add_event(&saved, EPOCH_S, "{\"type\": \"dust_storm\"}");
+    change(&saved, EPOCH_S + 9, "{\"speed\": 20, \"transition\": 60, \"clock\": {\"rate\": 0.5}}");
+    spx_buffer text = written(&saved, spx_wind_write);
+    text.size--;
+    spx_buffer_printf(&text, ",\"type\":\"wind\",\"time\":%.17g}", EPOCH_S + 30);
 
-    spx_json samples = spx_json_need(&json, "samples");
-    ck_assert_uint_eq(spx_json_array(samples, 1, 99), 10);
-    SPX_JSON_EACH (item, &samples) {
-        spx_wind_state want = {pair(&item, "velocity"), pair(&item, "offset"),
-                               number(&item, "gustiness"), (uint32_t)number(&item, "seed")};
-        ck_assert_double_lt(state_gap(spx_wind_at(&published, number(&item, "time")), want), 1e-6);
-        ck_assert_double_lt(state_gap(spx_wind_at(&replayed, number(&item, "time")), want), 1e-6);
+    double now_s = EPOCH_S + 20 * MONTH_S;
+    spx_wind wind = spx_wind_default(2, now_s - 5);
+    wind.revision = 0;
+    spx_problem problem = {0};
+    bool changed;
+    assert_ok(try_change(&wind, now_s, spx_buffer_text(&text), &changed, &problem), &problem);
+    ck_assert(changed && wind.revision == 1 && spx_wind_time(&wind, now_s + 8) == EPOCH_S + 34);
+    for (int s = 30; s < 120; s++) {
+        ck_assert(air_gap(air_at(&wind, EPOCH_S + s, 9, 2, 9),
+                          air_at(&saved, EPOCH_S + s, 9, 2, 9)) == 0);
     }
-    assert_ok(spx_json_status(json), &problem);
-    spx_json_free(&json);
+    spx_wind_event gust = add_event(&wind, now_s, "{\"type\": \"gust\"}");
+    ck_assert(gust.start_s == EPOCH_S + 30.125 && wind.revision == 2);
+    ck_assert(strcmp(storm.id, "2") == 0 && strcmp(gust.id, "3") == 0);
+    spx_buffer_free(&text);
+}
+
+TEST(a_document_restored_before_its_first_ease_still_changes_smoothly) {
+    spx_buffer text = example_with("[]", "[],\"time\":100");
+    spx_wind wind = spx_wind_default(2, EPOCH_S);
+    spx_problem problem = {0};
+    bool changed;
+    assert_ok(try_change(&wind, EPOCH_S, spx_buffer_text(&text), &changed, &problem), &problem);
+    wind_state before = state_at(&wind, 101);
+    change(&wind, EPOCH_S + 1, "{\"speed\": 30, \"gustiness\": 0}");
+    ck_assert_double_lt(state_gap(before, state_at(&wind, 101)), 1e-5);
+    ck_assert(state_at(&wind, 105).velocity_mps.z == 30);
+    spx_buffer_free(&text);
+    text = written(&wind, spx_wind_write);
+    assert_ok(read_text(&text, &wind, &problem), &problem);
+    spx_buffer_free(&text);
+}
+
+static const struct {
+    const char *ending;
+    spx_err code;
+    const char *pointer, *words;
+} BAD_SAVES[] = {
+    {"[]", SPX_ERR_MISSING_FIELD, "/time", "resume at"},
+    {"[],\"time\":1e15", SPX_ERR_INVALID_VALUE, "/time", "Give a number"},
+    {"[],\"time\":5,\"transition\":1", SPX_ERR_UNKNOWN_FIELD, "/transition", "Unknown"},
+    {"[{\"type\":\"hail\"}],\"time\":5", SPX_ERR_INVALID_VALUE, "/events/0/type", "dust_storm"},
+};
+
+TEST_ROUNDS(a_bad_save_leaves_the_wind_alone, SPX_COUNT(BAD_SAVES)) {
+    spx_buffer text = example_with("[]", BAD_SAVES[_i].ending);
+    spx_wind wind = spx_wind_default(2, EPOCH_S), before = wind;
+    spx_problem problem = {0};
+    bool changed;
+    try_change(&wind, EPOCH_S, spx_buffer_text(&text), &changed, &problem);
+    assert_problem(&problem, BAD_SAVES[_i].code, BAD_SAVES[_i].pointer, BAD_SAVES[_i].words);
+    expect_same_text(&wind, &before, spx_wind_write);
     spx_buffer_free(&text);
 }

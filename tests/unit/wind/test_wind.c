@@ -1,7 +1,7 @@
 #include "fixture.h"
 
 static double speed_at(const spx_wind *wind, double time_s) {
-    spx_point velocity = spx_wind_at(wind, time_s).velocity_mps;
+    spx_point velocity = state_at(wind, time_s).velocity_mps;
     return hypot(velocity.x, velocity.z);
 }
 
@@ -10,21 +10,21 @@ TEST(a_change_starts_ahead_and_arrives_exactly) {
     ck_assert(change(&wind, EPOCH_S + 0.01, "{\"speed\": 12, \"transition\": 4}"));
     ck_assert(speed_at(&wind, EPOCH_S + 0.375) == 5);
     ck_assert(speed_at(&wind, EPOCH_S + 2.375) == 8.5);
-    spx_wind_state end = spx_wind_at(&wind, EPOCH_S + 4.375);
-    ck_assert(state_gap(end, (spx_wind_state){{12, 0}, {5 * 0.375 + 8.5 * 4, 0}, 0.5, 7}) == 0);
+    wind_state end = state_at(&wind, EPOCH_S + 4.375);
+    ck_assert(state_gap(end, (wind_state){{12, 0}, {5 * 0.375 + 8.5 * 4, 0}, 0.5, 7}) == 0);
 }
 
 TEST(a_reversal_passes_through_a_calm) {
     spx_wind wind = spx_wind_default(7, EPOCH_S);
     change(&wind, EPOCH_S, "{\"direction\": [-9, 0], \"transition\": 4, \"starts_in\": 0}");
     ck_assert(speed_at(&wind, EPOCH_S + 2) == 0);
-    spx_wind_state end = spx_wind_at(&wind, EPOCH_S + 4);
-    ck_assert(state_gap(end, (spx_wind_state){{-5, 0}, {0, 0}, 0.5, 7}) == 0);
+    wind_state end = state_at(&wind, EPOCH_S + 4);
+    ck_assert(state_gap(end, (wind_state){{-5, 0}, {0, 0}, 0.5, 7}) == 0);
 }
 
 /* No ease is steeper than three times its mean rate, or shorter than 0.1 s (half that in a lull).
  */
-static void expect_smooth(spx_wind_state a, spx_wind_state b, double step_s) {
+static void expect_smooth(wind_state a, wind_state b, double step_s) {
     double gain = hypot(b.velocity_mps.x - a.velocity_mps.x, b.velocity_mps.z - a.velocity_mps.z);
     double moved = hypot(b.offset_m.x - a.offset_m.x, b.offset_m.z - a.offset_m.z);
     double gust_step = a.seed == b.seed ? b.gustiness - a.gustiness : b.gustiness + a.gustiness;
@@ -39,7 +39,7 @@ static void expect_smooth_joins(const spx_wind *wind, const spx_track *track) {
     for (size_t i = 0; i < track->count; i++) {
         const double joins_s[] = {track->eases[i].start_s, spx_ease_end_s(&track->eases[i])};
         for (size_t k = 0; k < SPX_COUNT(joins_s); k++) {
-            expect_smooth(spx_wind_at(wind, joins_s[k] - 0x1p-20), spx_wind_at(wind, joins_s[k]),
+            expect_smooth(state_at(wind, joins_s[k] - 0x1p-20), state_at(wind, joins_s[k]),
                           0x1p-20);
         }
     }
@@ -55,20 +55,20 @@ TEST_ROUNDS(nothing_jumps_under_random_changes, 16) {
     double now_s = EPOCH_S + (_i & 4 ? MONTH_S : 0);
     spx_wind wind = spx_wind_default(1, EPOCH_S);
     change(&wind, EPOCH_S, "{\"speed\": 99, \"direction\": [1, 2]}");
-    spx_wind_state last = spx_wind_at(&wind, now_s);
+    wind_state last = state_at(&wind, now_s);
     spx_point travelled = last.offset_m;
     for (int i = 0; i < (steps_a_change == 1 ? STEPS / 8 : STEPS); i++) {
         if (random_below(&random, steps_a_change) == 0) {
             change_at_random(&wind, now_s, _i & 8, &random);
-            spx_wind_state after = spx_wind_at(&wind, now_s);
+            wind_state after = state_at(&wind, now_s);
             after.seed = after.gustiness == 0 ? last.seed : after.seed;
             expect(state_gap(last, after) == 0, "a change moved the present");
             expect_smooth_joins(&wind, &wind.flow);
             expect_smooth_joins(&wind, &wind.gusts);
         }
-        spx_point middle = spx_wind_at(&wind, now_s + step_s / 2).velocity_mps;
+        spx_point middle = state_at(&wind, now_s + step_s / 2).velocity_mps;
         now_s += step_s;
-        spx_wind_state next = spx_wind_at(&wind, now_s);
+        wind_state next = state_at(&wind, now_s);
         expect_smooth(last, next, step_s);
         travelled.x += (last.velocity_mps.x + 4 * middle.x + next.velocity_mps.x) * step_s / 6;
         travelled.z += (last.velocity_mps.z + 4 * middle.z + next.velocity_mps.z) * step_s / 6;
@@ -86,8 +86,7 @@ TEST(a_client_a_quarter_second_behind_sees_the_same_wind) {
     for (int i = 0; i < 8000; i++) {
         double now_s = EPOCH_S + i * 0x1p-10;
         if (i >= LAG) {
-            double gap =
-                state_gap(spx_wind_at(&history[i % LAG], now_s), spx_wind_at(&wind, now_s));
+            double gap = state_gap(state_at(&history[i % LAG], now_s), state_at(&wind, now_s));
             expect(gap == 0, "differs by %g at step %d", gap, i);
         }
         change_at_random(&wind, now_s, false, &random);
@@ -105,7 +104,7 @@ TEST_ROUNDS(the_wind_follows_a_thousand_changes_a_second, SPX_COUNT(STARTS)) {
         change(&wind, now_s, "{\"speed\": %g, \"gustiness\": %g, \"seed\": 2%s}", 20 + i % 2 * 0.01,
                0.9 + i % 2 * 0.001, STARTS[_i]);
     }
-    spx_wind_state state = spx_wind_at(&wind, now_s);
+    wind_state state = state_at(&wind, now_s);
     ck_assert_double_eq_tol(state.velocity_mps.x, 20, 0.1);
     ck_assert_double_eq_tol(state.gustiness, 0.9, 0.02);
     ck_assert_uint_eq(state.seed, 2);
@@ -125,10 +124,10 @@ TEST(a_new_seed_comes_in_a_lull_and_leaves_the_flow_alone) {
     spx_wind wind = spx_wind_default(1, EPOCH_S);
     change(&wind, EPOCH_S, "{\"speed\": 25, \"transition\": 100, \"starts_in\": 0}");
     change(&wind, EPOCH_S, "{\"seed\": 2, \"transition\": 4, \"starts_in\": 1}");
-    ck_assert_uint_eq(spx_wind_at(&wind, EPOCH_S + 2.999).seed, 1);
-    ck_assert_uint_eq(spx_wind_at(&wind, EPOCH_S + 3).seed, 2);
-    ck_assert(spx_wind_at(&wind, EPOCH_S + 3).gustiness == 0);
-    ck_assert(spx_wind_at(&wind, EPOCH_S + 5).gustiness == 0.5);
+    ck_assert_uint_eq(state_at(&wind, EPOCH_S + 2.999).seed, 1);
+    ck_assert_uint_eq(state_at(&wind, EPOCH_S + 3).seed, 2);
+    ck_assert(state_at(&wind, EPOCH_S + 3).gustiness == 0);
+    ck_assert(state_at(&wind, EPOCH_S + 5).gustiness == 0.5);
     ck_assert(speed_at(&wind, EPOCH_S + 50) == 15);
 }
 
@@ -158,13 +157,42 @@ TEST(the_same_target_is_a_change_only_if_it_comes_sooner) {
     ck_assert(change(&wind, EPOCH_S + 1, "{\"speed\": 9, \"transition\": 1}"));
     ck_assert_double_eq_tol(speed_at(&wind, EPOCH_S + 2.25), 9, 1e-12);
     ck_assert(change(&wind, EPOCH_S + 1, "{\"seed\": 3, \"transition\": 1}"));
-    ck_assert_uint_eq(spx_wind_at(&wind, EPOCH_S + 2.25).seed, 3);
+    ck_assert_uint_eq(state_at(&wind, EPOCH_S + 2.25).seed, 3);
 }
 
 TEST(a_clock_that_ran_backwards_does_not_rewrite_the_past) {
     spx_wind wind = spx_wind_default(1, EPOCH_S);
     change(&wind, EPOCH_S - 100, "{\"speed\": 50, \"starts_in\": 0}");
     ck_assert(wind.valid_from_s == EPOCH_S && speed_at(&wind, EPOCH_S) == 5);
+}
+
+TEST(a_pause_starts_ahead_holds_the_time_and_resumes_from_it) {
+    spx_wind wind = spx_wind_default(1, EPOCH_S);
+    ck_assert(change(&wind, EPOCH_S + 1, "{\"clock\": {\"rate\": 0}}"));
+    ck_assert(spx_wind_time(&wind, EPOCH_S + 1.125) == EPOCH_S + 1.125);
+    ck_assert(spx_wind_time(&wind, EPOCH_S + 500) == EPOCH_S + 1.25);
+    ck_assert(!change(&wind, EPOCH_S + 500, "{\"clock\": {\"rate\": 0}}"));
+    change(&wind, EPOCH_S + 600, "{\"speed\": 9, \"transition\": 2}");
+    change(&wind, EPOCH_S + 700, "{\"clock\": {\"rate\": 0.25}, \"starts_in\": 0}");
+    ck_assert(spx_wind_time(&wind, EPOCH_S + 704) == EPOCH_S + 2.25);
+    ck_assert(speed_at(&wind, EPOCH_S + 2.25) == 7);
+}
+
+TEST(a_client_a_quarter_second_behind_keeps_the_same_time) {
+    enum { LAG = 16 };
+    static spx_wind history[LAG];
+    test_random random = {4};
+    spx_wind wind = spx_wind_default(1, EPOCH_S);
+    double last_s = EPOCH_S;
+    for (int i = 0; i < 4000; i++) {
+        double now_s = EPOCH_S + i / 64.0;
+        change(&wind, now_s, "{\"clock\": {\"rate\": %g}}", random_below(&random, 4) / 1.5);
+        double time_s = spx_wind_time(&wind, now_s);
+        expect(time_s >= last_s && time_s <= last_s + 2 / 64.0 + 1e-6, "time jumps at step %d", i);
+        expect(i < LAG || spx_wind_time(&history[i % LAG], now_s) == time_s, "differs at %d", i);
+        history[i % LAG] = wind;
+        last_s = time_s;
+    }
 }
 
 static const struct {
@@ -181,6 +209,8 @@ static const struct {
     {"{\"seed\": 1.5}", SPX_ERR_INVALID_VALUE, "/seed", "whole number"},
     {"{\"speed\": 9, \"transition\": -1}", SPX_ERR_INVALID_VALUE, "/transition", "0 to 86400"},
     {"{\"speed\": 9, \"starts_in\": -1}", SPX_ERR_INVALID_VALUE, "/starts_in", "0 to 86400"},
+    {"{\"speed\": 9, \"clock\": {\"rate\": -1}}", SPX_ERR_INVALID_VALUE, "/clock/rate", "0 to 10"},
+    {"{\"clock\": {}}", SPX_ERR_MISSING_FIELD, "/clock/rate", "required"},
     {"{\"sped\": 9}", SPX_ERR_UNKNOWN_FIELD, "/sped", "'speed'"},
     {"[]", SPX_ERR_WRONG_TYPE, "", "an object"},
 };
