@@ -74,7 +74,7 @@ typedef struct spx_species {
     const char *name;
     spx_name form_name; /* as written, or the stratum's */
     spx_form form;
-    uint32_t color; /* 0xRRGGBB */
+    uint32_t color, bark_color; /* 0xRRGGBB */
     spx_name *models;
     size_t model_count;
     int variants;

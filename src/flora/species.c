@@ -8,7 +8,7 @@
 #define FIELDS                                                                                  \
     "id stratum per_hectare scale height crown spacing footprint roots root_aversion "          \
     "soil_affinity patchiness clump gathers density slope altitude align sink solid name form " \
-    "color models variants flexibility"
+    "color bark_color models variants flexibility"
 
 enum { MAX_CLUMP = 1000, MAX_GATHERED = 1000, MAX_HEIGHT_M = 200, MAX_NAME_BYTES = 256 };
 
@@ -21,6 +21,12 @@ static const struct {
     {6, 2, SPX_FORM_TREE, 0x5f7048},        {1.5, 0.8, SPX_FORM_SHRUB, 0x74835a},
     {0.5, 0.3, SPX_FORM_HUMMOCK, 0x9aa073}, {0.05, 0.25, SPX_FORM_TWIG, 0x7d7266},
     {0.4, 0.15, SPX_FORM_GRASS, 0xc2b06f},
+};
+
+/* Of the forms that have stems. */
+static const uint32_t bark_of_form[SPX_FORM_MOUND + 1] = {
+    [SPX_FORM_TREE] = 0xb5a48e,   [SPX_FORM_UMBRELLA] = 0xd9996b, [SPX_FORM_MALLEE] = 0xbf9a78,
+    [SPX_FORM_SHEOAK] = 0x625144, [SPX_FORM_SHRUB] = 0x6e5b4a,    [SPX_FORM_GRASS_TREE] = 0x302925,
 };
 
 static const char *keep(spx_arena *arena, spx_json json, const char *text) {
@@ -133,6 +139,7 @@ static void read_looks(const spx_json *json, spx_arena *arena, spx_species *out)
     if (!out->form_name.text[0]) {
         out->form_name = spx_words_at(SPX_FORMS, (int)out->form);
     }
+    out->bark_color = spx_color_read(spx_json_at(json, "bark_color"), bark_of_form[out->form]);
     out->flexibility = read_share(json, "flexibility", out->form >= SPX_FORM_ROCK ? 0 : 0.5);
     read_models(json, arena, out);
 }

@@ -19,11 +19,30 @@ void spx_mesh_quad(spx_mesh *mesh, int a, int b, int c, int d) {
     spx_mesh_triangle(mesh, a, c, d);
 }
 
-void spx_mesh_add_backs(spx_mesh *mesh) {
-    for (size_t i = 0, count = mesh->indices.count; i < count && !mesh->failed; i += 3) {
+void spx_mesh_add_backs(spx_mesh *mesh, size_t first_index) {
+    for (size_t i = first_index, end = mesh->indices.count; i < end && !mesh->failed; i += 3) {
         const uint16_t *front = &mesh->indices.items[i];
         spx_mesh_triangle(mesh, front[0], front[2], front[1]);
     }
+}
+
+void spx_mesh_facet(spx_mesh *mesh, double share) {
+    spx_mesh smooth = *mesh;
+    *mesh = (spx_mesh){.part = smooth.part, .failed = smooth.failed};
+    for (size_t i = 0; i < smooth.indices.count && !mesh->failed; i += 3) {
+        spx_vertex corners[3];
+        for (int k = 0; k < 3; k++) {
+            corners[k] = smooth.vertices.items[smooth.indices.items[i + k]];
+        }
+        spx_xyz flat = spx_xyz_unit(spx_xyz_cross(spx_xyz_between(corners[0].at, corners[1].at),
+                                                  spx_xyz_between(corners[0].at, corners[2].at)));
+        for (int k = 0; k < 3; k++) {
+            spx_xyz normal = spx_xyz_mix(corners[k].normal, flat, share);
+            spx_mesh_vertex(mesh, corners[k].at, normal, corners[k].uv);
+        }
+        spx_mesh_triangle(mesh, (int)i, (int)i + 1, (int)i + 2);
+    }
+    spx_mesh_free(&smooth);
 }
 
 void spx_mesh_fit(spx_mesh *mesh, double height, double radius) {

@@ -1,7 +1,13 @@
 models_lib = static_library(
   'models',
+  'canvas.c',
+  'debris.c',
+  'herbs.c',
   'mesh.c',
+  'pieces.c',
   'standin.c',
+  'textures.c',
+  'trees.c',
   dependencies: flora_dep,
   kwargs: lib_settings,
 )

@@ -1,24 +1,35 @@
 #include "models/standin.h"
 
+#include "models/draft.h"
+
 #define LEAST_SIZE_M 0.001
 
-enum { SIDES = 6, RINGS = 4, TEXTURE_SIDE = 4 };
+typedef enum surface { OPAQUE, CUT_OUT, DOUBLE_SIDED_CUT_OUT } surface;
 
-static void turn_profile(spx_mesh *mesh, bool has_trunk, double turns) {
-    static const double profiles[2][RINGS][2] = {{{0.9, -0.1}, {1, 0.3}, {0.7, 0.8}, {0.05, 1}},
-                                                 {{0.07, -0.03}, {0.05, 0.6}, {1, 0.8}, {0.05, 1}}};
-    for (int ring = 0; ring < RINGS; ring++) {
-        for (int i = 0; i < SIDES; i++) {
-            const double *p = profiles[has_trunk][ring];
-            spx_xyz at = spx_xyz_around(turns + (double)i / SIDES, p[0], p[1]);
-            int here = spx_mesh_vertex(mesh, at, at, (spx_uv){0.5, 0.5});
-            int next = ring * SIDES + (i + 1) % SIDES;
-            if (ring) {
-                spx_mesh_quad(mesh, here, next, next - SIDES, here - SIDES);
-            }
-        }
-    }
-}
+/* A form is drafted at a reach within its range, and any other is had by stretching. */
+static const struct form {
+    void (*make)(spx_draft *draft);
+    double least_reach, most_reach;
+    int texture_side;
+    surface surface;
+} forms[] = {
+    [SPX_FORM_TREE] = {spx_draft_tree, 0.12, 0.6, 256, DOUBLE_SIDED_CUT_OUT},
+    [SPX_FORM_UMBRELLA] = {spx_draft_umbrella, 0.2, 0.7, 256, DOUBLE_SIDED_CUT_OUT},
+    [SPX_FORM_MALLEE] = {spx_draft_mallee, 0.25, 0.8, 256, DOUBLE_SIDED_CUT_OUT},
+    [SPX_FORM_SHEOAK] = {spx_draft_sheoak, 0.2, 0.5, 256, DOUBLE_SIDED_CUT_OUT},
+    [SPX_FORM_SHRUB] = {spx_draft_shrub, 0.35, 1.2, 256, DOUBLE_SIDED_CUT_OUT},
+    [SPX_FORM_GRASS_TREE] = {spx_draft_grass_tree, 0.25, 0.55, 256, CUT_OUT},
+    [SPX_FORM_ROSETTE] = {spx_draft_rosette, 0.4, 2, 256, CUT_OUT},
+    [SPX_FORM_HUMMOCK] = {spx_draft_hummock, 0.6, 4, 256, CUT_OUT},
+    [SPX_FORM_MAT] = {spx_draft_mat, 0.8, 3, 128, DOUBLE_SIDED_CUT_OUT},
+    [SPX_FORM_GRASS] = {spx_draft_grass, 0.2, 1, 256, CUT_OUT},
+    [SPX_FORM_ROCK] = {spx_draft_rock, 1, 1, 256, OPAQUE},
+    [SPX_FORM_LOG] = {spx_draft_log, 2, 20, 128, OPAQUE},
+    [SPX_FORM_TWIG] = {spx_draft_twig, 4, 30, 32, OPAQUE},
+    [SPX_FORM_LITTER] = {spx_draft_litter, 5, 100, 256, CUT_OUT},
+    [SPX_FORM_MOUND] = {spx_draft_mound, 1, 12, 128, OPAQUE},
+};
+_Static_assert(SPX_COUNT(forms) == SPX_FORM_MOUND + 1, "every form has a maker");
 
 /* From nothing at the foot to the species' own at the top. It depends on place alone, so that
  * parts which meet bend alike. */
@@ -32,17 +43,28 @@ static void set_flexibility(spx_mesh *mesh, double height_m, double flexibility)
 
 spx_err spx_standin_make(const spx_species *species, int variant, spx_standin *out,
                          spx_problem *problem) {
-    *out = (spx_standin){.texture_side = TEXTURE_SIDE};
-    out->texels = spx_alloc(TEXTURE_SIDE * TEXTURE_SIDE, 4);
-    turn_profile(&out->mesh, species->form <= SPX_FORM_SHEOAK, variant * 0.07);
-    if (!out->texels || out->mesh.failed) {
+    const struct form *form = &forms[species->form];
+    *out = (spx_standin){.texels = spx_alloc((size_t)form->texture_side * form->texture_side, 4),
+                         .texture_side = form->texture_side,
+                         .is_cut_out = form->surface != OPAQUE,
+                         .is_double_sided = form->surface == DOUBLE_SIDED_CUT_OUT};
+    if (!out->texels) {
         return spx_no_memory(problem);
     }
-    for (int i = 0; i < TEXTURE_SIDE * TEXTURE_SIDE * 4; i++) {
-        out->texels[i] = (uint8_t)((species->color << 8 | 0xff) >> (24 - i % 4 * 8));
-    }
     double height_m = SPX_MAX(species->height_m, LEAST_SIZE_M);
-    spx_mesh_fit(&out->mesh, height_m, SPX_MAX(species->crown_m, LEAST_SIZE_M));
+    double crown_m = SPX_MAX(species->crown_m, LEAST_SIZE_M);
+    spx_draft draft = {.species = species,
+                       .variant = variant,
+                       .reach = spx_clamp(crown_m / height_m, form->least_reach, form->most_reach),
+                       .tint = spx_tint_of(species->color),
+                       .dice = {spx_hash_text((uint64_t)variant, species->id.text)},
+                       .canvas = {out->texels, out->texture_side}};
+    form->make(&draft);
+    out->mesh = draft.mesh;
+    if (out->mesh.failed) {
+        return spx_no_memory(problem);
+    }
+    spx_mesh_fit(&out->mesh, height_m, crown_m);
     set_flexibility(&out->mesh, height_m, species->flexibility);
     return SPX_OK;
 }

@@ -1,0 +1,246 @@
+/* Woody plants: stems that carry clumps of leaves. A clump is a few overlapping sprays, lit as one
+ * rounded mass. Each limb is a part, with everything that it carries. */
+#include "models/pieces.h"
+#include "models/textures.h"
+
+enum { BARK, SUNLIT, LEAFY, SHADED };
+
+static const spx_leaf gum_leaf = {0.12, 0.017, 0.2, 34, 6};
+static const spx_leaf small_leaf = {0.11, 0.022, 0.4, 26, 6};
+static const spx_leaf needle = {0.22, 0.008, 0.07, 30, 5};
+static const spx_leaf bead = {0.09, 0.03, 0.5, 26, 4};
+
+static void paint(spx_draft *draft, const spx_leaf *leaf) {
+    if (draft->species->form == SPX_FORM_MAT) {
+        spx_paint_mottle(draft, BARK, draft->tint, 0);
+    } else {
+        spx_paint_bark(draft, BARK, spx_tint_of(draft->species->bark_color));
+    }
+    spx_paint_spray(draft, SUNLIT, spx_tint_lit(draft->tint, 0.42), leaf);
+    spx_paint_spray(draft, LEAFY, spx_tint_lit(draft->tint, 0.2), leaf);
+    spx_paint_spray(draft, SHADED, spx_tint_lit(draft->tint, -0.02), leaf);
+}
+
+typedef struct clump {
+    spx_xyz middle;
+    double radius;
+    double tallness; /* its height over its width */
+    int sprays;
+} clump;
+
+/* One spray on top, and the rest around it, leaning out. */
+static void add_clump(spx_draft *draft, clump c) {
+    static const spx_ring rim = {1, 0, 1};
+    spx_dice *dice = &draft->dice;
+    spx_mesh *mesh = &draft->mesh;
+    size_t first = mesh->vertices.count;
+    double bearing = spx_roll(dice, 0, 1);
+    for (int i = 0; i < c.sprays; i++) {
+        double turns = bearing + (i + spx_roll(dice, -0.2, 0.2)) / (c.sprays - 1);
+        double rise = i ? spx_roll(dice, 0.25, 1) : 6;
+        spx_xyz axis = spx_xyz_unit(spx_xyz_around(turns, 1, rise));
+        double out = c.radius * spx_roll(dice, 0.4, 0.62);
+        double radius = c.radius * spx_roll(dice, 0.85, 1.1);
+        spx_add_dome(draft, &(spx_dome){.foot = spx_xyz_step(c.middle, axis, out),
+                                        .axis = axis,
+                                        .radius = radius,
+                                        .height = radius * 0.42,
+                                        .rings = &rim,
+                                        .ring_count = 1,
+                                        .sides = 6,
+                                        .tile = i == 0       ? SUNLIT
+                                                : rise > 0.5 ? LEAFY
+                                                             : SHADED,
+                                        .heart = spx_xyz_step(c.middle, SPX_UP, -0.8 * c.radius)});
+    }
+    for (size_t i = first; i < mesh->vertices.count; i++) {
+        spx_xyz *at = &mesh->vertices.items[i].at;
+        at->y = spx_mix(c.middle.y, at->y, c.tallness);
+    }
+}
+
+/* An arc that leaves `from` by going out, and arrives by going up; or the reverse, as `sag` falls
+ * below 0. */
+static spx_arc bough(spx_xyz from, spx_xyz to, double sag) {
+    spx_xyz via = spx_xyz_mix(from, to, 0.5 + sag);
+    via.y = spx_mix(from.y, to.y, 0.5 - sag);
+    return (spx_arc){from, via, to};
+}
+
+/* The habit of a gum. Heights are shares of the tree's. */
+typedef struct habit {
+    double fork;         /* where the limbs leave the trunk; 0 for stems from the ground */
+    double girth;        /* the radius of the trunk */
+    double crown_depth;  /* how far the outer clumps hang below the top one */
+    double clump_radius; /* as a share of the crown's */
+    double tallness;
+    double crook;
+    int limbs, clumps_a_limb;
+} habit;
+
+/* Where a clump lies, at a share of the way from the middle of the crown to its edge. */
+static clump place_clump(spx_draft *draft, const habit *h, double turns, double out) {
+    double radius = draft->reach * h->clump_radius * spx_roll(&draft->dice, 0.78, 1.15);
+    double drop = h->crown_depth * (out * out + spx_roll(&draft->dice, -0.25, 0.25));
+    double y = 1 - radius * h->tallness - drop;
+    return (clump){spx_xyz_around(turns, out * (draft->reach - radius), y), radius, h->tallness, 6};
+}
+
+static void add_branch(spx_draft *draft, spx_xyz from, double radius, clump c) {
+    spx_add_stem(draft, &(spx_stem){.arc = bough(from, c.middle, 0.18),
+                                    .from_radius = radius,
+                                    .to_radius = radius * 0.4,
+                                    .sides = 3,
+                                    .segments = 2,
+                                    .is_branch = true,
+                                    .root_part = draft->mesh.part});
+    add_clump(draft, c);
+}
+
+/* The first limb is the leader, which fills the middle of the crown. */
+static void add_limb(spx_draft *draft, const habit *h, spx_xyz from, int limb, double bearing) {
+    spx_dice *dice = &draft->dice;
+    double sector = limb ? 1.0 / (h->limbs - 1) : 1;
+    double turns = bearing + sector * (limb + spx_roll(dice, -0.15, 0.15));
+    double length = spx_roll(dice, 0.82, 1.1);
+    clump end = place_clump(draft, h, turns, limb ? 0.7 * length : 0.25);
+    spx_stem stem = {.arc = bough(from, end.middle, spx_roll(dice, -0.12, 0.2)),
+                     .from_radius = h->girth * (limb ? 0.58 : 0.72),
+                     .to_radius = h->girth * 0.16,
+                     .sides = 4,
+                     .segments = 4,
+                     .crook = h->crook,
+                     .is_branch = h->fork > 0};
+    draft->mesh.part = (uint8_t)(1 + limb);
+    spx_add_stem(draft, &stem);
+    add_clump(draft, end);
+    for (int i = 1; i < h->clumps_a_limb; i++) {
+        double aside = sector * (i % 2 ? 1 : -1) * spx_roll(dice, 0.22, 0.36);
+        double out = limb ? length * spx_roll(dice, 0.85, 1.05) : spx_roll(dice, 0.35, 0.5);
+        clump c = place_clump(draft, h, turns + aside, out);
+        /* From one of the limb's rings, which has not strayed by more than its radius. */
+        spx_xyz fork = spx_arc_at(stem.arc, 0.5);
+        c.middle.y = SPX_MAX(c.middle.y, fork.y + 0.03);
+        add_branch(draft, fork, h->girth * 0.28, c);
+    }
+}
+
+static void add_gum(spx_draft *draft, const habit *h) {
+    spx_dice *dice = &draft->dice;
+    double bearing = spx_roll(dice, 0, 1);
+    spx_xyz foot = {0, -0.04, 0};
+    spx_xyz fork = spx_xyz_around(bearing, draft->reach * spx_roll(dice, 0.04, 0.14), h->fork);
+    spx_arc trunk = bough(foot, fork, spx_roll(dice, -0.45, -0.1));
+    if (h->fork > 0) {
+        spx_add_stem(draft, &(spx_stem){.arc = trunk,
+                                        .from_radius = h->girth,
+                                        .to_radius = h->girth * 0.7,
+                                        .sides = 7,
+                                        .segments = 4,
+                                        .flare = 0.55});
+    }
+    for (int limb = 0; limb < h->limbs; limb++) {
+        spx_xyz from = h->fork > 0 ? spx_arc_at(trunk, 0.95 - 0.055 * limb) : foot;
+        add_limb(draft, h, from, limb, bearing);
+    }
+    paint(draft, &gum_leaf);
+}
+
+/* The narrower it is, the higher it forks, as forest trees do. */
+void spx_draft_tree(spx_draft *draft) {
+    double openness = spx_clamp((draft->reach - 0.15) / 0.3, 0, 1);
+    double fork = spx_mix(0.52, 0.24, openness) * spx_roll(&draft->dice, 0.85, 1.15);
+    add_gum(draft, &(habit){.fork = fork,
+                            .girth = spx_mix(0.017, 0.034, openness),
+                            .crown_depth = spx_mix(0.26, 0.36, openness),
+                            .clump_radius = spx_mix(0.44, 0.31, openness),
+                            .tallness = 0.85,
+                            .crook = 0.005,
+                            .limbs = 5,
+                            .clumps_a_limb = 3});
+}
+
+void spx_draft_umbrella(spx_draft *draft) {
+    add_gum(draft, &(habit){.fork = spx_roll(&draft->dice, 0.26, 0.42),
+                            .girth = 0.021,
+                            .crown_depth = 0.13,
+                            .clump_radius = 0.31,
+                            .tallness = 0.55,
+                            .crook = 0.003,
+                            .limbs = 5,
+                            .clumps_a_limb = 3});
+}
+
+void spx_draft_mallee(spx_draft *draft) {
+    add_gum(draft, &(habit){.girth = 0.027,
+                            .crown_depth = 0.24,
+                            .clump_radius = 0.28,
+                            .tallness = 0.65,
+                            .crook = 0.005,
+                            .limbs = 6 + (spx_roll(&draft->dice, 0, 1) < 0.5),
+                            .clumps_a_limb = 2});
+}
+
+/* Clumps on stems from the ground, the first in the middle and highest. `low` is the height of
+ * the lowest. */
+static void add_bush(spx_draft *draft, int clumps, double low, double tallness) {
+    spx_dice *dice = &draft->dice;
+    double bearing = spx_roll(dice, 0, 1);
+    for (int i = 0; i < clumps; i++) {
+        double radius = draft->reach * (i ? spx_roll(dice, 0.42, 0.56) : 0.58);
+        double turns = bearing + (i + spx_roll(dice, -0.2, 0.2)) / (clumps - 1);
+        double top = 1 - radius * tallness;
+        double y = i ? spx_mix(low, top, spx_roll(dice, 0, 0.35) + 0.3 * (i % 2)) : top;
+        clump c = {spx_xyz_around(turns, draft->reach * (i ? 0.52 : 0.1), y), radius, tallness, 5};
+        draft->mesh.part = (uint8_t)i;
+        if (draft->species->form != SPX_FORM_MAT) {
+            spx_add_stem(draft, &(spx_stem){.arc = bough((spx_xyz){0, -0.08, 0}, c.middle, 0),
+                                            .from_radius = 0.03,
+                                            .to_radius = 0.012,
+                                            .sides = 3,
+                                            .segments = 1});
+        }
+        add_clump(draft, c);
+    }
+}
+
+/* Tall shrubs stand clear of the ground on their stems, and low ones sit on it. */
+void spx_draft_shrub(spx_draft *draft) {
+    bool is_tall = draft->species->height_m >= 1;
+    double tallness = spx_clamp(0.62 / draft->reach, 0.6, 1.4);
+    add_bush(draft, is_tall ? 5 : 4, is_tall ? 0.32 : 0.2, tallness);
+    paint(draft, &small_leaf);
+}
+
+void spx_draft_mat(spx_draft *draft) {
+    add_bush(draft, 4, 0.1, 1.3 / draft->reach);
+    paint(draft, &bead);
+}
+
+/* A leader with drooping tiers of needles; or, below the height of a tree, a broom. */
+void spx_draft_sheoak(spx_draft *draft) {
+    enum { BRANCHES = 15 };
+    spx_dice *dice = &draft->dice;
+    paint(draft, &needle);
+    if (draft->species->height_m < 3) {
+        add_bush(draft, 5, 0.45, 1.6);
+        return;
+    }
+    spx_xyz top = spx_roll_near(dice, (spx_xyz){0, 0.88, 0}, 0.04);
+    spx_arc trunk = bough((spx_xyz){0, -0.04, 0}, top, -0.4);
+    spx_add_stem(draft, &(spx_stem){.arc = trunk,
+                                    .from_radius = 0.024,
+                                    .to_radius = 0.005,
+                                    .sides = 6,
+                                    .segments = 5,
+                                    .flare = 0.4});
+    add_clump(draft, (clump){top, draft->reach * 0.27, 1.5, 5});
+    for (int i = 0; i < BRANCHES; i++) {
+        double t = (double)i / BRANCHES, turns = i * SPX_GOLDEN_TURN + spx_roll(dice, 0, 0.12);
+        double out = draft->reach * (0.7 - 0.45 * t * t) * spx_roll(dice, 0.7, 1.1);
+        spx_xyz at = spx_xyz_around(turns, out, spx_mix(0.36, 0.84, t));
+        double radius = draft->reach * spx_roll(dice, 0.27, 0.36);
+        add_branch(draft, spx_arc_at(trunk, spx_mix(0.14, 0.62, t)), 0.008,
+                   (clump){at, radius, 1.35, 6});
+    }
+}
