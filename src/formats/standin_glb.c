@@ -152,7 +152,6 @@ static void put_material(spx_buffer *json, const spx_standin *model) {
         spx_put_string(json, "alphaMode", "MASK");
         spx_put_number(json, "alphaCutoff", SPX_STANDIN_ALPHA_CUTOFF);
     }
-    spx_put_bool(json, "doubleSided", model->is_double_sided);
     end_sole(json);
 }
 

@@ -34,9 +34,12 @@ static void paint_lichen(spx_draft *draft) {
 
 /* A rough ball with a few faces split off it. Pebbles come in thousands, and get fewer facets. */
 void spx_draft_rock(spx_draft *draft) {
-    static const spx_ring boulder[] = {
-        {0.42, 0.95, 0.22}, {0.78, 0.74, 0.45}, {1, 0.4, 0.68}, {0.98, 0.08, 0.86}, {0.7, -0.3, 1}};
-    static const spx_ring pebble[] = {{0.65, 0.85, 0.4}, {1, 0.3, 0.75}, {0.7, -0.3, 1}};
+    static const spx_ring boulder[] = {{0.48, 0.98, 0.22},
+                                       {0.85, 0.78, 0.45},
+                                       {1, 0.42, 0.68},
+                                       {0.98, 0.08, 0.86},
+                                       {0.7, -0.3, 1}};
+    static const spx_ring pebble[] = {{0.7, 0.95, 0.4}, {1, 0.3, 0.75}, {0.7, -0.3, 1}};
     enum { CUTS = 7 };
     spx_dice *dice = &draft->dice;
     bool is_pebble = draft->species->crown_m < 0.25;
@@ -51,8 +54,8 @@ void spx_draft_rock(spx_draft *draft) {
                              .heart = {0, 0.2, 0}});
     for (int i = 0; i < CUTS; i++) {
         double turns = i * SPX_GOLDEN_TURN + spx_roll(dice, 0, 0.2);
-        spx_xyz normal = spx_xyz_unit(spx_xyz_around(turns, 1, i ? spx_roll(dice, 0, 1) : 4));
-        double depth = spx_roll(dice, 0.62, 0.85);
+        spx_xyz normal = spx_xyz_unit(spx_xyz_around(turns, 1, i ? spx_roll(dice, -0.1, 0.8) : 7));
+        double depth = i ? spx_roll(dice, 0.72, 0.92) : 0.72;
         chisel(&draft->mesh, spx_xyz_step((spx_xyz){0, 0.15, 0}, normal, depth), normal);
     }
     double narrowing = spx_roll(dice, 0.68, 0.9);

@@ -9,7 +9,7 @@ static const spx_tint straw = {226, 200, 138};
 
 /* Darker and greener at the root, and bleached at the tip by this share. */
 static void paint_blades(spx_draft *draft, int tile, double dryness, int count, double radius) {
-    spx_tint root = spx_tint_lit(spx_tint_mix(draft->tint, spx_tint_of(0x66784a), 0.3), -0.3);
+    spx_tint root = spx_tint_lit(spx_tint_mix(draft->tint, spx_tint_of(0x66784a), 0.3), -0.45);
     spx_tint tip = spx_tint_mix(spx_tint_lit(draft->tint, 0.25), straw, dryness);
     spx_paint_blades(draft, tile, root, tip, count, radius);
 }
@@ -20,38 +20,11 @@ void spx_draft_grass(spx_draft *draft) {
     double bearing = spx_roll(dice, 0, 1), reach = draft->reach;
     for (int i = 0; i < SPX_TILE_COUNT; i++) {
         double turns = bearing + (i + spx_roll(dice, -0.2, 0.2)) / SPX_TILE_COUNT;
-        spx_xyz tip = spx_xyz_around(turns, reach * 0.45, spx_roll(dice, 0.75, 1));
-        spx_xyz across = spx_xyz_around(turns + spx_roll(dice, 0.15, 0.2), reach * 0.8, 0);
+        spx_xyz tip = spx_xyz_around(turns, reach * 0.45, spx_roll(dice, 0.8, 1));
+        spx_xyz across = spx_xyz_around(turns + spx_roll(dice, 0.14, 0.2), reach * 0.85, 0);
         draft->mesh.part = (uint8_t)i;
-        spx_add_fan(draft, spx_xyz_around(turns, reach * 0.15, -0.15), tip, across, i);
-        paint_blades(draft, i, 0.1 * i, 9, 0.02);
-    }
-    spx_mesh_add_backs(&draft->mesh, 0);
-}
-
-typedef struct burst {
-    spx_xyz middle;
-    double radius, height;
-    double low, high; /* the sines of the least and greatest elevation */
-    double width;     /* half that of a fan, over its length */
-    double rooting;   /* the share of the radius over which the fans' roots are spread */
-    int fans, first_tile, tiles;
-} burst;
-
-/* Fans spread evenly over a band of a sphere. */
-static void add_burst(spx_draft *draft, const burst *b) {
-    spx_dice *dice = &draft->dice;
-    double bearing = spx_roll(dice, 0, 1);
-    for (int i = 0; i < b->fans; i++) {
-        double rise = spx_mix(b->low, b->high, (i + 0.5) / b->fans), level = sqrt(1 - rise * rise);
-        double turns = bearing + i * SPX_GOLDEN_TURN, length = spx_roll(dice, 0.85, 1.05);
-        spx_xyz out = spx_xyz_around(turns, level * b->radius, rise * b->height);
-        spx_xyz root = spx_xyz_step(b->middle, (spx_xyz){out.x, 0, out.z}, b->rooting);
-        spx_xyz tip = spx_xyz_step(b->middle, out, length), ray = spx_xyz_between(root, tip);
-        spx_xyz aside = spx_roll_near(dice, spx_xyz_around(turns + 0.25, 0.6, 0), 0.6);
-        aside = spx_xyz_unit(spx_xyz_cross(ray, spx_xyz_cross(aside, ray)));
-        spx_xyz across = spx_xyz_step((spx_xyz){0}, aside, b->width * spx_xyz_length(ray));
-        spx_add_fan(draft, root, tip, across, b->first_tile + i % b->tiles);
+        spx_add_fan(draft, spx_xyz_around(turns, reach * 0.18, -0.15), tip, across, i);
+        paint_blades(draft, i, 0.08 * i, 8, 0.017);
     }
 }
 
@@ -61,44 +34,41 @@ static void add_cushion(spx_draft *draft, spx_xyz foot, double radius, int fans)
     bool is_whole = fans > 20;
     spx_add_dome(draft, &(spx_dome){.foot = foot,
                                     .axis = SPX_UP,
-                                    .radius = radius * 0.66,
-                                    .height = 0.55,
+                                    .radius = radius * (is_whole ? 0.68 : 0.78),
+                                    .height = is_whole ? 0.68 : 0.55,
                                     .rings = is_whole ? rings : rings + 1,
                                     .ring_count = is_whole ? 2 : 1,
                                     .sides = is_whole ? 7 : 4,
                                     .tile = SOLID,
                                     .roughness = 0.12,
-                                    .heart = spx_xyz_step(foot, SPX_UP, -radius)});
-    size_t first = draft->mesh.indices.count;
-    add_burst(draft, &(burst){.middle = spx_xyz_step(foot, SPX_UP, -0.05),
-                              .radius = radius,
-                              .height = 1.05,
-                              .low = 0.2,
-                              .high = 1,
-                              .width = is_whole ? 0.42 : 0.62,
-                              .rooting = is_whole ? 0.42 : 0.1,
-                              .fans = fans,
-                              .first_tile = FRESH,
-                              .tiles = 3});
-    spx_mesh_add_backs(&draft->mesh, first);
+                                    .heart = spx_xyz_step(foot, SPX_UP, -0.3 * radius)});
+    spx_add_burst(draft, &(spx_burst){.middle = spx_xyz_step(foot, SPX_UP, -0.05),
+                                      .radius = radius,
+                                      .height = 1.05,
+                                      .low = 0.2,
+                                      .high = 1,
+                                      .width = is_whole ? 0.36 : 0.55,
+                                      .rooting = is_whole ? 0.42 : 0.1,
+                                      .fans = fans,
+                                      .first_tile = FRESH,
+                                      .tiles = 3});
 }
 
 /* Spinifex dies from the middle as it spreads, so a wide hummock is a ring. */
 void spx_draft_hummock(spx_draft *draft) {
     enum { CUSHIONS = 7 };
     if (draft->reach < 2.5) {
-        add_cushion(draft, (spx_xyz){0}, draft->reach, 64);
+        add_cushion(draft, (spx_xyz){0}, draft->reach, 84);
     }
     for (int i = 0; i < CUSHIONS && draft->reach >= 2.5; i++) {
         double turns = (i + spx_roll(&draft->dice, -0.12, 0.12)) / (CUSHIONS + 0.4);
-        double radius = draft->reach * spx_roll(&draft->dice, 0.36, 0.46);
+        double radius = draft->reach * spx_roll(&draft->dice, 0.42, 0.54);
         draft->mesh.part = (uint8_t)i;
-        add_cushion(draft, spx_xyz_around(turns, draft->reach * 0.62, 0), radius, 12);
+        add_cushion(draft, spx_xyz_around(turns, draft->reach * 0.6, 0), radius, 12);
     }
-    spx_tint heart = spx_tint_lit(spx_tint_mix(draft->tint, spx_tint_of(0x66784a), 0.3), -0.2);
-    spx_paint_mottle(draft, SOLID, heart, 0.3);
+    spx_paint_thatch(draft, SOLID, draft->tint);
     for (int tile = FRESH; tile <= DRY; tile++) {
-        paint_blades(draft, tile, 0.2 * (tile - FRESH), 15, 0.013);
+        paint_blades(draft, tile, 0.2 * (tile - FRESH), 7, 0.022);
     }
 }
 
@@ -116,7 +86,6 @@ void spx_draft_rosette(spx_draft *draft) {
         draft->mesh.part = (uint8_t)i;
         spx_add_ribbon(draft, arc, 0.09 + 0.1 * draft->reach, 3, i * SPX_TILE_COUNT / FRONDS);
     }
-    spx_mesh_add_backs(&draft->mesh, 0);
     for (int tile = 0; tile < SPX_TILE_COUNT; tile++) {
         spx_paint_frond(draft, tile, spx_tint_lit(draft->tint, 0.25 - 0.14 * tile));
     }
@@ -124,24 +93,24 @@ void spx_draft_rosette(spx_draft *draft) {
 
 /* A green fountain over a skirt of dead leaves. */
 static void add_head(spx_draft *draft, spx_xyz middle, double radius, int fans) {
-    size_t first = draft->mesh.indices.count;
-    add_burst(draft, &(burst){middle, radius, radius * 0.9, -0.3, 1, 0.3, 0, fans, FRESH, 1});
+    spx_add_burst(draft,
+                  &(spx_burst){middle, radius, radius * 0.9, -0.15, 1, 0.3, 0, fans, FRESH, 1});
     if (middle.y > 0) {
-        add_burst(draft, &(burst){middle, radius * 0.7, SPX_MIN(radius * 0.85, middle.y * 0.7),
-                                  -0.95, -0.5, 0.36, 0.1, fans / 2, WEATHERED, 1});
+        spx_add_burst(draft,
+                      &(spx_burst){middle, radius * 0.68, SPX_MIN(radius * 1.15, middle.y * 0.8),
+                                   -0.95, -0.55, 0.36, 0.3, fans / 2, WEATHERED, 1});
     }
-    spx_mesh_add_backs(&draft->mesh, first);
 }
 
 /* A bare stalk, and on it the thicker spear of flowers. */
 static void add_spike(spx_draft *draft, spx_xyz from) {
     spx_xyz top = spx_roll_near(&draft->dice, (spx_xyz){from.x, 1, from.z}, 0.04);
     static const spx_ring rings[] = {
-        {0.8, 0.96, 0.1}, {1, 0.62, 0.4}, {0.4, 0.6, 0.6}, {0.5, 0, 0.8}};
+        {0.8, 0.96, 0.1}, {1, 0.62, 0.4}, {0.5, 0.58, 0.6}, {0.6, 0, 0.8}};
     spx_xyz ray = spx_xyz_between(from, top);
     spx_add_dome(draft, &(spx_dome){.foot = from,
                                     .axis = spx_xyz_unit(ray),
-                                    .radius = 0.016,
+                                    .radius = 0.02,
                                     .height = spx_xyz_length(ray),
                                     .rings = rings,
                                     .ring_count = SPX_COUNT(rings),
@@ -167,9 +136,8 @@ void spx_draft_grass_tree(spx_draft *draft) {
     spx_dice *dice = &draft->dice;
     double turns = spx_roll(dice, 0, 1), reach = draft->reach;
     if (draft->species->height_m < 1) {
-        size_t first = draft->mesh.indices.count;
-        add_burst(draft, &(burst){{0, -0.05, 0}, reach, 1, 0.4, 1, 0.22, 0.1, 20, FRESH, 1});
-        spx_mesh_add_backs(&draft->mesh, first);
+        spx_add_burst(draft,
+                      &(spx_burst){{0, -0.05, 0}, reach, 1, 0.4, 1, 0.25, 0.1, 26, FRESH, 1});
     } else if (draft->variant % 3 == 0) {
         spx_xyz head = spx_xyz_around(turns, reach * 0.08, spx_roll(dice, 0.38, 0.44));
         add_caudex(draft, head, reach * 0.9, 56);
@@ -182,7 +150,7 @@ void spx_draft_grass_tree(spx_draft *draft) {
         add_caudex(draft, spx_xyz_around(turns + 0.5, reach * 0.45, 0.42), reach * 0.65, 44);
     }
     spx_paint_bark(draft, SOLID, spx_tint_of(draft->species->bark_color));
-    paint_blades(draft, FRESH, 0.05, 11, 0.013);
+    paint_blades(draft, FRESH, 0.05, 9, 0.012);
     spx_paint_blades(draft, WEATHERED, spx_tint_of(0x6b4c2e), spx_tint_of(0xb8935a), 13, 0.022);
-    spx_paint_mottle(draft, DRY, spx_tint_of(0x8a7444), 0.5);
+    spx_paint_mottle(draft, DRY, spx_tint_of(0x6b5636), 0.5);
 }

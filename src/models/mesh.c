@@ -19,11 +19,9 @@ void spx_mesh_quad(spx_mesh *mesh, int a, int b, int c, int d) {
     spx_mesh_triangle(mesh, a, c, d);
 }
 
-void spx_mesh_add_backs(spx_mesh *mesh, size_t first_index) {
-    for (size_t i = first_index, end = mesh->indices.count; i < end && !mesh->failed; i += 3) {
-        const uint16_t *front = &mesh->indices.items[i];
-        spx_mesh_triangle(mesh, front[0], front[2], front[1]);
-    }
+void spx_mesh_sheet(spx_mesh *mesh, int a, int b, int c) {
+    spx_mesh_triangle(mesh, a, b, c);
+    spx_mesh_triangle(mesh, a, c, b);
 }
 
 void spx_mesh_facet(spx_mesh *mesh, double share) {

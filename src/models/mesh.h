@@ -31,9 +31,9 @@ int spx_mesh_vertex(spx_mesh *mesh, spx_xyz at, spx_xyz normal, spx_uv uv);
 void spx_mesh_triangle(spx_mesh *mesh, int a, int b, int c);
 void spx_mesh_quad(spx_mesh *mesh, int a, int b, int c, int d);
 
-/* Gives each triangle from this index on a back with the same normals. A double-sided material
- * would turn them over, and so light half of a tuft of grass from below. */
-void spx_mesh_add_backs(spx_mesh *mesh, size_t first_index);
+/* A triangle and its back, with the same normals. A double-sided material would turn the normals
+ * over, and so light half of all leaves from below. */
+void spx_mesh_sheet(spx_mesh *mesh, int a, int b, int c);
 
 /* Gives each triangle its own vertices, and turns their normals this share of the way to its own.
  */

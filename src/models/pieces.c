@@ -130,7 +130,8 @@ void spx_add_ribbon(spx_draft *draft, spx_arc arc, double half_width, int segmen
                                    spx_tile_uv(tile, (spx_uv){edge, 1 - t}));
         }
         if (i) {
-            spx_mesh_quad(&draft->mesh, last - 3, last - 2, last, last - 1);
+            spx_mesh_sheet(&draft->mesh, last - 3, last - 2, last);
+            spx_mesh_sheet(&draft->mesh, last - 3, last, last - 1);
         }
     }
 }
@@ -143,5 +144,37 @@ void spx_add_fan(spx_draft *draft, spx_xyz root, spx_xyz tip, spx_xyz across, in
         spx_xyz at = spx_xyz_step(tip, across, edge ? 1 : -1);
         spx_mesh_vertex(mesh, at, soft_normal(root, at), spx_tile_uv(tile, (spx_uv){edge, 0}));
     }
-    spx_mesh_triangle(mesh, first, first + 1, first + 2);
+    spx_mesh_sheet(mesh, first, first + 1, first + 2);
+}
+
+void spx_add_burst(spx_draft *draft, const spx_burst *burst) {
+    spx_dice *dice = &draft->dice;
+    double bearing = spx_roll(dice, 0, 1);
+    for (int i = 0; i < burst->fans; i++) {
+        double rise = spx_mix(burst->low, burst->high, (i + 0.5) / burst->fans),
+               level = sqrt(1 - rise * rise);
+        double turns = bearing + i * SPX_GOLDEN_TURN, length = spx_roll(dice, 0.85, 1.05);
+        spx_xyz out = spx_xyz_around(turns, level * burst->radius, rise * burst->height);
+        spx_xyz root = spx_xyz_step(burst->middle, (spx_xyz){out.x, 0, out.z}, burst->rooting);
+        spx_xyz tip = spx_xyz_step(burst->middle, out, length), ray = spx_xyz_between(root, tip);
+        spx_xyz aside = spx_roll_near(dice, spx_xyz_around(turns + 0.25, 0.6, 0), 0.6);
+        aside = spx_xyz_unit(spx_xyz_cross(ray, spx_xyz_cross(aside, ray)));
+        spx_xyz across = spx_xyz_step((spx_xyz){0}, aside, burst->width * spx_xyz_length(ray));
+        spx_add_fan(draft, root, tip, across, burst->first_tile + i % burst->tiles);
+    }
+}
+
+void spx_add_spray(spx_draft *draft, spx_xyz middle, spx_xyz axis, double radius, spx_xyz heart,
+                   int tile) {
+    static const spx_uv corners[] = {{0, 0}, {0, 1}, {1, 1}, {1, 0}};
+    spx_xyz side = turned(square_to(axis), axis, spx_roll(&draft->dice, 0, 1));
+    int first = (int)draft->mesh.vertices.count;
+    for (int i = 0; i < 4; i++) {
+        spx_xyz at = spx_xyz_step(middle, turned(side, axis, i / 4.0), radius);
+        at = spx_xyz_step(at, axis, i % 2 ? -0.45 * radius : 0);
+        spx_mesh_vertex(&draft->mesh, at, spx_xyz_between(heart, at),
+                        spx_tile_uv(tile, corners[i]));
+    }
+    spx_mesh_sheet(&draft->mesh, first, first + 1, first + 2);
+    spx_mesh_sheet(&draft->mesh, first, first + 2, first + 3);
 }

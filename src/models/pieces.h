@@ -1,4 +1,5 @@
-/* The few shapes that every stand-in is put together from. Each is mapped onto one tile. */
+/* The few shapes that every stand-in is put together from. Each is mapped onto one tile.
+ * Ribbons, fans and sprays are cut-outs, and have a back as well as a front. */
 #ifndef SPX_MODELS_PIECES_H
 #define SPX_MODELS_PIECES_H
 
@@ -48,5 +49,22 @@ void spx_add_ribbon(spx_draft *draft, spx_arc arc, double half_width, int segmen
 /* One triangle for a fan of blades: its point is at `root`, and its far side runs from
  * tip - across to tip + across. */
 void spx_add_fan(spx_draft *draft, spx_xyz root, spx_xyz tip, spx_xyz across, int tile);
+
+/* Fans spread evenly over a band of a sphere. */
+typedef struct spx_burst {
+    spx_xyz middle;
+    double radius, height;
+    double low, high; /* the sines of the least and greatest elevation */
+    double width;     /* half that of a fan, over its length */
+    double rooting;   /* the share of the radius over which the fans' roots are spread */
+    int fans, first_tile, tiles;
+} spx_burst;
+
+void spx_add_burst(spx_draft *draft, const spx_burst *burst);
+
+/* A square of `radius` around `middle`, which faces along `axis` and droops at two corners. Its
+ * normals point away from `heart`. */
+void spx_add_spray(spx_draft *draft, spx_xyz middle, spx_xyz axis, double radius, spx_xyz heart,
+                   int tile);
 
 #endif

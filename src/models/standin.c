@@ -4,30 +4,28 @@
 
 #define LEAST_SIZE_M 0.001
 
-typedef enum surface { OPAQUE, CUT_OUT, DOUBLE_SIDED_CUT_OUT } surface;
-
 /* A form is drafted at a reach within its range, and any other is had by stretching. */
 static const struct form {
     void (*make)(spx_draft *draft);
     double least_reach, most_reach;
     int texture_side;
-    surface surface;
+    bool is_cut_out;
 } forms[] = {
-    [SPX_FORM_TREE] = {spx_draft_tree, 0.12, 0.6, 256, DOUBLE_SIDED_CUT_OUT},
-    [SPX_FORM_UMBRELLA] = {spx_draft_umbrella, 0.2, 0.7, 256, DOUBLE_SIDED_CUT_OUT},
-    [SPX_FORM_MALLEE] = {spx_draft_mallee, 0.25, 0.8, 256, DOUBLE_SIDED_CUT_OUT},
-    [SPX_FORM_SHEOAK] = {spx_draft_sheoak, 0.2, 0.5, 256, DOUBLE_SIDED_CUT_OUT},
-    [SPX_FORM_SHRUB] = {spx_draft_shrub, 0.35, 1.2, 256, DOUBLE_SIDED_CUT_OUT},
-    [SPX_FORM_GRASS_TREE] = {spx_draft_grass_tree, 0.25, 0.55, 256, CUT_OUT},
-    [SPX_FORM_ROSETTE] = {spx_draft_rosette, 0.4, 2, 256, CUT_OUT},
-    [SPX_FORM_HUMMOCK] = {spx_draft_hummock, 0.6, 4, 256, CUT_OUT},
-    [SPX_FORM_MAT] = {spx_draft_mat, 0.8, 3, 128, DOUBLE_SIDED_CUT_OUT},
-    [SPX_FORM_GRASS] = {spx_draft_grass, 0.2, 1, 256, CUT_OUT},
-    [SPX_FORM_ROCK] = {spx_draft_rock, 1, 1, 256, OPAQUE},
-    [SPX_FORM_LOG] = {spx_draft_log, 2, 20, 128, OPAQUE},
-    [SPX_FORM_TWIG] = {spx_draft_twig, 4, 30, 32, OPAQUE},
-    [SPX_FORM_LITTER] = {spx_draft_litter, 5, 100, 256, CUT_OUT},
-    [SPX_FORM_MOUND] = {spx_draft_mound, 1, 12, 128, OPAQUE},
+    [SPX_FORM_TREE] = {spx_draft_tree, 0.12, 0.6, 256, true},
+    [SPX_FORM_UMBRELLA] = {spx_draft_umbrella, 0.2, 0.7, 256, true},
+    [SPX_FORM_MALLEE] = {spx_draft_mallee, 0.25, 0.8, 256, true},
+    [SPX_FORM_SHEOAK] = {spx_draft_sheoak, 0.2, 0.5, 256, true},
+    [SPX_FORM_SHRUB] = {spx_draft_shrub, 0.35, 1.2, 256, true},
+    [SPX_FORM_GRASS_TREE] = {spx_draft_grass_tree, 0.25, 0.55, 256, true},
+    [SPX_FORM_ROSETTE] = {spx_draft_rosette, 0.4, 2, 256, true},
+    [SPX_FORM_HUMMOCK] = {spx_draft_hummock, 0.6, 4, 256, true},
+    [SPX_FORM_MAT] = {spx_draft_mat, 0.8, 3, 128, true},
+    [SPX_FORM_GRASS] = {spx_draft_grass, 0.2, 1, 256, true},
+    [SPX_FORM_ROCK] = {spx_draft_rock, 1, 1, 256, false},
+    [SPX_FORM_LOG] = {spx_draft_log, 2, 20, 128, false},
+    [SPX_FORM_TWIG] = {spx_draft_twig, 4, 30, 32, false},
+    [SPX_FORM_LITTER] = {spx_draft_litter, 5, 100, 256, true},
+    [SPX_FORM_MOUND] = {spx_draft_mound, 1, 12, 128, false},
 };
 _Static_assert(SPX_COUNT(forms) == SPX_FORM_MOUND + 1, "every form has a maker");
 
@@ -46,8 +44,7 @@ spx_err spx_standin_make(const spx_species *species, int variant, spx_standin *o
     const struct form *form = &forms[species->form];
     *out = (spx_standin){.texels = spx_alloc((size_t)form->texture_side * form->texture_side, 4),
                          .texture_side = form->texture_side,
-                         .is_cut_out = form->surface != OPAQUE,
-                         .is_double_sided = form->surface == DOUBLE_SIDED_CUT_OUT};
+                         .is_cut_out = form->is_cut_out};
     if (!out->texels) {
         return spx_no_memory(problem);
     }

@@ -16,7 +16,7 @@ typedef struct spx_standin {
     spx_mesh mesh;
     uint8_t *texels; /* sRGB and alpha, in rows from the top */
     int texture_side;
-    bool is_cut_out, is_double_sided;
+    bool is_cut_out;
 } spx_standin;
 
 /* Free `out` afterwards, even if it fails. */

@@ -48,58 +48,70 @@ void spx_paint_spray(spx_draft *draft, int tile, spx_tint tint, const spx_leaf *
     spx_dice *dice = &draft->dice;
     spx_tint shade = spx_tint_lit(tint, -0.1);
     spx_canvas_wash(&draft->canvas, tile, shade, shade, false);
-    double widest = 0.84 - 2 * leaf->length; /* so that no leaf meets the edge of a hexagon */
     for (int i = leaf->sprigs; i > 0; i--) {
         double out = sqrt((i - 0.7) / leaf->sprigs);
         double turns = i * SPX_GOLDEN_TURN + spx_roll(dice, -0.05, 0.05);
-        spx_uv at = spx_tile_around(turns, out * widest * spx_roll(dice, 0.8, 1.05));
-        double light = 0.22 - 0.42 * out + spx_roll(dice, -0.14, 0.14);
+        spx_xyz way = spx_xyz_around(turns, 1, 0);
+        double edge = (1 - 2 * leaf->length) / SPX_MAX(fabs(way.x), fabs(way.z));
+        spx_uv at = spx_tile_around(turns, out * edge * spx_roll(dice, 0.8, 1));
+        double light = 0.18 - 0.34 * out + spx_roll(dice, -0.16, 0.16);
         for (int k = 0; k < leaf->leaves_a_sprig; k++) {
             double bearing = turns + leaf->scatter * spx_roll(dice, -1, 1);
             double length = leaf->length * spx_roll(dice, 0.7, 1);
-            spx_tint own = spx_tint_lit(tint, light + spx_roll(dice, -0.08, 0.08));
+            spx_tint own = spx_tint_lit(tint, light + spx_roll(dice, -0.12, 0.12));
             spx_paint_leaf(draft, tile, at, bearing, length, leaf->radius, own);
         }
     }
 }
 
-/* Fills the corners beside a fan's triangle. They are never drawn, but keep it from fading out of
- * the smallest mipmaps. */
-static void weight_corners(spx_draft *draft, int tile, spx_tint tint) {
-    for (int edge = 0; edge < 2; edge++) {
-        spx_dab dab = {{edge ? 1.1 : -0.1, 0.35}, {edge, 1}, {0.15, 0.25, 0.33}, tint, tint};
-        spx_canvas_dab(&draft->canvas, tile, &dab);
+void spx_paint_thatch(spx_draft *draft, int tile, spx_tint tint) {
+    enum { STRAWS = 420 };
+    spx_dice *dice = &draft->dice;
+    spx_tint gloom = spx_tint_lit(tint, -0.5);
+    spx_canvas_wash(&draft->canvas, tile, gloom, gloom, true);
+    for (int i = STRAWS; i > 0; i--) {
+        double out = sqrt((double)i / STRAWS), turns = i * SPX_GOLDEN_TURN;
+        double bearing = turns + spx_roll(dice, -0.07, 0.07), light = spx_roll(dice, -0.2, 0.5);
+        spx_paint_leaf(draft, tile, spx_tile_around(turns, out - 0.1), bearing, 0.16, 0.006,
+                       spx_tint_lit(tint, light - 0.8 * out * out));
     }
+}
+
+/* In two strokes, the upper of which bows outwards. `side` is from -0.5 to 0.5. */
+static void paint_blade(spx_draft *draft, int tile, double side, double length, double radius,
+                        spx_tint root, spx_tint tip) {
+    spx_uv knee = {0.5 + side * length * 0.48, 1 - length * 0.62};
+    spx_uv end = {0.5 + side * length * 0.96, 1 - length};
+    spx_tint middle = spx_tint_mix(root, tip, 0.65);
+    spx_canvas_dab(&draft->canvas, tile,
+                   &(spx_dab){{0.5 + side * 0.1, 1}, knee, {radius, radius, radius}, root, middle});
+    spx_canvas_dab(&draft->canvas, tile,
+                   &(spx_dab){knee, end, {radius, radius * 0.8, radius * 0.3}, middle, tip});
 }
 
 void spx_paint_blades(spx_draft *draft, int tile, spx_tint root, spx_tint tip, int count,
                       double radius) {
     spx_dice *dice = &draft->dice;
     spx_canvas_wash(&draft->canvas, tile, tip, root, false);
-    weight_corners(draft, tile, spx_tint_mix(root, tip, 0.6));
     for (int i = 0; i < count; i++) {
         double side = (i + spx_roll(dice, 0.1, 0.9)) / count - 0.5;
         double length = (i % 2 ? spx_roll(dice, 0.6, 0.85) : spx_roll(dice, 0.88, 1.04));
-        length *= 0.96 - 0.7 * side * side;
+        length *= 0.96 - 0.3 * side * side;
         double light = spx_roll(dice, -0.16, 0.16);
-        spx_dab blade = {.from = {0.5, 1},
-                         .to = {0.5 + side * length * 0.96, 1 - length},
-                         .radii = {radius, radius, radius * 0.25},
-                         .from_tint = spx_tint_lit(root, light),
-                         .to_tint = spx_tint_lit(tip, light)};
-        spx_canvas_dab(&draft->canvas, tile, &blade);
+        paint_blade(draft, tile, side, length, radius, spx_tint_lit(root, light),
+                    spx_tint_lit(tip, light));
     }
 }
 
 void spx_paint_frond(spx_draft *draft, int tile, spx_tint tint) {
-    enum { PAIRS = 17 };
+    enum { PAIRS = 14 };
     spx_canvas_wash(&draft->canvas, tile, tint, tint, false);
     for (int i = 0; i < 2 * PAIRS; i++) {
         double t = (i >> 1) / (PAIRS - 1.0);
         double length = 0.5 * spx_sin_turns(spx_mix(0.07, 0.45, t));
         double light = spx_mix(-0.3, 0.3, t) + spx_roll(&draft->dice, -0.1, 0.1);
         spx_paint_leaf(draft, tile, (spx_uv){0.5, spx_mix(0.86, 0.06, t)}, i % 2 ? 0.55 : 0.95,
-                       length, 0.018, spx_tint_lit(tint, light));
+                       length, 0.015, spx_tint_lit(tint, light));
     }
     spx_dab rib = {{0.5, 1}, {0.5, 0.02}, {0.04, 0.03, 0.02}, tint, spx_tint_lit(tint, 0.5)};
     spx_canvas_dab(&draft->canvas, tile, &rib);

@@ -10,6 +10,9 @@ void spx_paint_bark(spx_draft *draft, int tile, spx_tint tint);
 /* For a dome: opaque and mottled, and darker at the rim. `contrast` is a difference in light. */
 void spx_paint_mottle(spx_draft *draft, int tile, spx_tint tint, double contrast);
 
+/* For a dome: opaque, of straws that lie outwards. */
+void spx_paint_thatch(spx_draft *draft, int tile, spx_tint tint);
+
 /* Lengths are shares of the tile's side. */
 typedef struct spx_leaf {
     double length, radius;
@@ -17,7 +20,7 @@ typedef struct spx_leaf {
     int sprigs, leaves_a_sprig;
 } spx_leaf;
 
-/* For a dome: a ragged, round spray of leaves, lighter in the middle. */
+/* For a spray: a ragged mass of leaves, lighter in the middle. */
 void spx_paint_spray(spx_draft *draft, int tile, spx_tint tint, const spx_leaf *leaf);
 
 /* For a fan: blades that rise from its point. */
