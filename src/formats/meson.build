@@ -28,6 +28,7 @@ formats_lib = static_library(
   'preview_forms.c',
   'preview_ground.c',
   'preview_legend.c',
+    'preview_thatch.c',
   'raw.c',
   'raw_layout.c',
   'source_apply.c',

@@ -7,12 +7,16 @@
 #include "formats/preview_forms.h"
 #include "formats/preview_ground.h"
 #include "formats/preview_legend.h"
+#include "formats/preview_thatch.h"
 
 enum { DEFAULT_SIDE = 1024, LEAST_RECT_M = 1 };
 
 /* A panel is about this much ground: enough that its margins cost little, and little enough that
  * other work never waits long for a thread. */
 enum { PANEL_M = 320, LEAST_PANEL = 8, GREATEST_PANEL = 256 };
+
+/* The view `ground` grows nothing for pixels wider than this, so it can show a whole scene. */
+enum { WIDEST_GROWN_PIXEL_M = 3 };
 
 #define BEYOND_SCENE 0x3a3632
 
@@ -112,12 +116,18 @@ static spx_err refuse(const spx_preview *p, double instances, spx_problem *probl
                     instances, SPX_MAX_PREVIEW_INSTANCES, rect.x0, rect.z0, rect.x1, rect.z1);
 }
 
+static bool is_grown(const spx_preview *p) {
+    return p->def.view == SPX_PREVIEW_GROUND ? p->step_m <= WIDEST_GROWN_PIXEL_M
+                                             : p->def.view != SPX_PREVIEW_DENSITY;
+}
+
 static spx_err choose_sets(spx_preview *p, spx_problem *problem) {
     spx_preview_def *def = &p->def;
     bool may_drop_grass = def->view == SPX_PREVIEW_PLANTS && def->sets == 0;
     def->sets = may_drop_grass ? SPX_ALL_SETS : def->view == SPX_PREVIEW_PLANTS ? def->sets : 0;
     double instances = 0;
-    if (def->view != SPX_PREVIEW_DENSITY) {
+    if (is_grown(p)) {
+        def->sets |= def->view == SPX_PREVIEW_GROUND ? SPX_GRASS_BIT : 0;
         SPX_TRY(count_instances(p, def->rect, def->sets, &instances, problem));
     }
     if (instances > SPX_MAX_PREVIEW_INSTANCES && may_drop_grass) {
@@ -167,7 +177,9 @@ static spx_err prepare(spx_preview *p, spx_problem *problem) {
     SPX_TRY(choose_size(p, problem));
     measure_figures(p);
     SPX_TRY(choose_sets(p, problem));
-    SPX_TRY(check_overdraw(p, problem));
+    if (p->def.view == SPX_PREVIEW_PLANTS) {
+        SPX_TRY(check_overdraw(p, problem));
+    }
     p->picture.rgb = spx_alloc((size_t)p->picture.width * (size_t)p->picture.height, 3);
     p->is_shown = spx_alloc(p->land->plan->kind_count, sizeof *p->is_shown);
     return p->picture.rgb && p->is_shown ? SPX_OK : spx_no_memory(problem);
@@ -205,7 +217,8 @@ size_t spx_preview_panel_count(const spx_preview *preview) {
 typedef struct panel {
     spx_preview *preview;
     spx_frame frame;
-    spx_canvas canvas;
+    spx_canvas canvas;  /* for the view `plants` */
+    spx_thatch *thatch; /* for `ground` */
     float *values;
     spx_color *colors;
     const atomic_bool *is_cancelled;
@@ -271,6 +284,7 @@ static spx_err color_pixels(panel *part) {
     if (has_plants) {
         SPX_TRY(spx_ground_color(p->land, p->store, &part->frame, part->values, part->colors,
                                  part->problem));
+        spx_ground_mottle(&part->frame, part->colors);
     }
     for (int32_t z = box.z0; z < box.z1; z++) {
         for (int32_t x = box.x0; x < box.x1; x++) {
@@ -287,21 +301,57 @@ static void store_pixels(const panel *part) {
     spx_box box = part->frame.squares;
     for (int32_t z = box.z0; z < box.z1; z++) {
         for (int32_t x = box.x0; x < box.x1; x++) {
-            bool is_within = spx_rect_has(p->land->rect, spx_pixel_middle(&part->frame, x, z));
+            bool is_within = p->def.view == SPX_PREVIEW_GROUND ||
+                             spx_rect_has(p->land->rect, spx_pixel_middle(&part->frame, x, z));
             spx_color color = part->colors[spx_box_index(box, x, z)];
             spx_picture_blend(&p->picture, x, z, is_within ? color : spx_color_of(BEYOND_SCENE), 1);
         }
     }
 }
 
-static spx_err draw_panel(panel *part) {
+static spx_err lay_thatch(void *user, const spx_instance *instances, size_t count) {
+    panel *part = user;
+    const spx_kind *kinds = part->preview->land->plan->kinds;
+    for (const spx_instance *in = instances; count > 0; in++, count--) {
+        spx_thatch_add(part->thatch, &part->frame, kinds[in->kind].species,
+                       spx_lattice_point(in->x, in->z), (double)in->scale / SPX_SCALE_ONE);
+    }
+    return check_wanted(part);
+}
+
+static spx_err draw_ground(panel *part) {
     const spx_preview *p = part->preview;
-    SPX_TRY(check_wanted(part));
+    spx_sample_def def = {.frame = part->frame,
+                          .soil = part->values,
+                          .sets = p->def.sets,
+                          .visit = lay_thatch,
+                          .user = part};
+    def.rects[SPX_SET_GRASS] =
+        spx_rect_grow(spx_frame_rect(&part->frame), spx_thatch_reach_m(p->step_m));
+    SPX_TRY(is_grown(p) ? spx_sample_growth(p->land, p->store, &def, part->problem)
+                        : spx_thatch_estimate(part->thatch, p->land, p->store, &part->frame,
+                                              part->problem));
+    SPX_TRY(spx_ground_color(p->land, p->store, &part->frame, part->values, part->colors,
+                             part->problem));
+    for (size_t i = 0; i < spx_box_area(part->frame.squares); i++) {
+        part->colors[i] = spx_thatch_over(part->thatch[i], part->colors[i]);
+    }
+    return SPX_OK;
+}
+
+static spx_err draw_lit(panel *part) {
+    const spx_preview *p = part->preview;
     SPX_TRY(sample(part));
     SPX_TRY(color_pixels(part));
     /* Only a hint of relief where colours are to be read against a ramp. */
     float sun = p->def.view == SPX_PREVIEW_PLANTS ? 1 : 0.3f;
-    SPX_TRY(spx_ground_shade(p->land, p->store, &part->frame, sun, part->colors, part->problem));
+    return spx_ground_shade(p->land, p->store, &part->frame, sun, part->colors, part->problem);
+}
+
+static spx_err draw_panel(panel *part) {
+    const spx_preview *p = part->preview;
+    SPX_TRY(check_wanted(part));
+    SPX_TRY(p->def.view == SPX_PREVIEW_GROUND ? draw_ground(part) : draw_lit(part));
     if (p->def.has_legend) {
         SPX_TRY(spx_ground_outline(p->land, &part->frame, part->colors, part->problem));
     }
@@ -320,15 +370,17 @@ spx_err spx_preview_draw(spx_preview *preview, size_t index, const atomic_bool *
         .frame = {{preview->def.rect.x0, preview->def.rect.z0}, preview->step_m, box},
         .values = spx_alloc(spx_box_area(box), sizeof(float)),
         .colors = spx_alloc(spx_box_area(box), sizeof(spx_color)),
+        .thatch = spx_alloc(spx_box_area(box), sizeof(spx_thatch)),
         .is_cancelled = is_cancelled,
         .problem = problem,
     };
-    bool is_ready = part.values && part.colors &&
+    bool is_ready = part.values && part.colors && part.thatch &&
                     (preview->def.view != SPX_PREVIEW_PLANTS || spx_canvas_open(&part.canvas, box));
     spx_err err = is_ready ? draw_panel(&part) : spx_no_memory(problem);
     spx_canvas_close(&part.canvas);
     spx_free(part.values);
     spx_free(part.colors);
+    spx_free(part.thatch);
     return err;
 }
 

@@ -9,12 +9,13 @@
 #include "base/buffer.h"
 #include "flora/land.h"
 
-#define SPX_PREVIEW_VIEWS "plants density roots soil"
+#define SPX_PREVIEW_VIEWS "plants density roots soil ground"
 typedef enum spx_preview_view {
     SPX_PREVIEW_PLANTS,
     SPX_PREVIEW_DENSITY,
     SPX_PREVIEW_ROOTS,
-    SPX_PREVIEW_SOIL
+    SPX_PREVIEW_SOIL,
+    SPX_PREVIEW_GROUND /* unlit, and without plants: a texture for a renderer's terrain */
 } spx_preview_view;
 
 /* Problems name these by their query parameters. */

@@ -78,18 +78,24 @@ spx_err spx_ground_color(const spx_land *land, const spx_tile_store *store, cons
     spx_err err =
         weights ? mix_layers(land, store, frame, weights, out, problem) : spx_no_memory(problem);
     spx_color bare = bare_color(land->plan);
-    for (int32_t z = box.z0; z < box.z1 && !err; z++) {
-        for (int32_t x = box.x0; x < box.x1; x++) {
-            size_t i = spx_box_index(box, x, z);
-            spx_color color = spx_color_mix(bare, out[i], SPX_MIN(weights[i], 1.0f));
-            color = spx_color_mix(color, spx_color_of(HUMUS), 0.22f * soil[i]);
-            float light = mottling(spx_pixel_middle(frame, x, z), frame->step_m);
-            color = spx_color_mix(color, spx_color_of(DUST), 0.1f + light); /* pale is dusty */
-            out[i] = spx_color_lit(color, 0.7f * light - 0.04f);
-        }
+    for (size_t i = 0; i < spx_box_area(box) && !err; i++) {
+        spx_color color = spx_color_mix(bare, out[i], SPX_MIN(weights[i], 1.0f));
+        out[i] = spx_color_mix(color, spx_color_of(HUMUS), 0.22f * soil[i]);
     }
     spx_free(weights);
     return err;
+}
+
+void spx_ground_mottle(const spx_frame *frame, spx_color *colors) {
+    spx_box box = frame->squares;
+    for (int32_t z = box.z0; z < box.z1; z++) {
+        for (int32_t x = box.x0; x < box.x1; x++) {
+            spx_color *color = &colors[spx_box_index(box, x, z)];
+            float light = mottling(spx_pixel_middle(frame, x, z), frame->step_m);
+            *color = spx_color_mix(*color, spx_color_of(DUST), 0.1f + light); /* pale is dusty */
+            *color = spx_color_lit(*color, 0.7f * light - 0.04f);
+        }
+    }
 }
 
 /* The distance between the samples of the sheet that lies at a point, or 0 if none does. */

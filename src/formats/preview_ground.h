@@ -5,9 +5,12 @@
 #include "flora/sample.h"
 #include "formats/preview_color.h"
 
-/* Fills `out` with the layers' ground colours by their density, mottled, and darker with `soil`. */
+/* Fills `out` with the layers' ground colours by their density, and darker with `soil`. */
 spx_err spx_ground_color(const spx_land *land, const spx_tile_store *store, const spx_frame *frame,
                          const float *soil, spx_color *out, spx_problem *problem);
+
+/* Blotches the colours, as dust does. */
+void spx_ground_mottle(const spx_frame *frame, spx_color *colors);
 
 /* Lights the colours by the slope of the terrain. Level ground stays as it is. `strength` is 1 for
  * full sunlight. */

@@ -207,7 +207,8 @@ static int32_t draw_scale_bar(const layout *l, int32_t baseline) {
 
 static const char *title_of(const spx_preview_def *def) {
     static const char *const of_sets[] = {"Ground", "Plants", "Grass", "Plants and grass"};
-    static const char *const of_views[] = {NULL, "Density of ", "Root density", "Gathered soil"};
+    static const char *const of_views[] = {NULL, "Density of ", "Root density", "Gathered soil",
+                                           "Ground"};
     return def->view == SPX_PREVIEW_PLANTS ? of_sets[def->sets] : of_views[def->view];
 }
 
@@ -244,7 +245,7 @@ static bool draw_page(layout *l, const spx_picture *map) {
                3 * (size_t)map->width);
     }
     draw_caption(l, draw_scale_bar(l, baseline) - MARGIN * unit, baseline);
-    if (l->legend->def->view != SPX_PREVIEW_PLANTS) {
+    if (l->legend->def->view != SPX_PREVIEW_PLANTS && l->legend->def->view != SPX_PREVIEW_GROUND) {
         draw_ramp(l, top);
     }
     return draw_entries(l, top);

@@ -1,0 +1,28 @@
+/* The tint that growth too small to draw gives the ground, for the view that renderers drape. */
+#ifndef SPX_FORMATS_PREVIEW_THATCH_H
+#define SPX_FORMATS_PREVIEW_THATCH_H
+
+#include "flora/sample.h"
+#include "formats/preview_color.h"
+
+/* What lies over one pixel. Zeroed, it is nothing. */
+typedef struct spx_thatch {
+    float depth; /* the area of the crowns over the pixel's */
+    spx_color color;
+} spx_thatch;
+
+/* How far from a card its tint is spread. */
+double spx_thatch_reach_m(double step_m);
+
+/* Adds one instance to an array over the frame. */
+void spx_thatch_add(spx_thatch *thatch, const spx_frame *frame, const spx_species *species,
+                    spx_point at, double scale);
+
+/* Adds what the paint would grow on average, and grows nothing: grass, and more of the plants as
+ * the pixels get wider than trees. */
+spx_err spx_thatch_estimate(spx_thatch *thatch, const spx_land *land, const spx_tile_store *store,
+                            const spx_frame *frame, spx_problem *problem);
+
+spx_color spx_thatch_over(spx_thatch thatch, spx_color ground);
+
+#endif
