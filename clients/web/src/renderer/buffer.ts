@@ -1,0 +1,151 @@
+// Reads the instance buffers and bundles of proto/buffer.md. Records are viewed, never copied.
+import { Matrix4, Quaternion, Vector3 } from 'three';
+
+import type { HashedBuffer, InstanceSet } from './source.ts';
+
+/** A packed record is this many 32-bit words. The first is its place in the bin. */
+export const RECORD_WORDS = 4;
+
+const LATTICE = 1024;
+const SETS: readonly InstanceSet[] = ['plants', 'grass'];
+
+export interface Batch {
+  /** `layer/species` */
+  key: string;
+  variant: number;
+  records: Uint32Array;
+}
+
+export interface BinBuffer {
+  set: InstanceSet;
+  lod: number;
+  x: number;
+  z: number;
+  binSize: number;
+  count: number;
+  /** Least x, y, z, then greatest. */
+  bounds: number[];
+  batches: Batch[];
+}
+
+export interface Instance {
+  id: string;
+  /** Its row in the scene's species table. */
+  key: string;
+  variant: number;
+  position: Vector3;
+  scale: number;
+  vigour: number;
+  phase: number;
+  /** From its model to the scene. */
+  matrix: Matrix4;
+}
+
+function check(holds: boolean, fault: string): asserts holds {
+  if (!holds) {
+    throw new Error(`Cannot read the instance data: ${fault}.`);
+  }
+}
+
+function open(bytes: Uint8Array, magic: string, headerBytes: number): DataView {
+  check(bytes.length >= headerBytes, 'it is cut short');
+  check(String.fromCharCode(...bytes.subarray(0, 4)) === magic, `it does not start with ${magic}`);
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const version = view.getUint16(4, true);
+  check(version === 1, `it is of version ${version}, which needs a newer client`);
+  return view;
+}
+
+function slice(bytes: Uint8Array, offset: number, size: number): Uint8Array {
+  check(offset + size <= bytes.length, 'it is cut short');
+  return bytes.subarray(offset, offset + size);
+}
+
+function wordsOf(bytes: Uint8Array): Uint32Array {
+  const aligned = bytes.byteOffset % 4 === 0 ? bytes : new Uint8Array(bytes);
+  return new Uint32Array(aligned.buffer, aligned.byteOffset, aligned.length / 4);
+}
+
+export function decodeBuffer(bytes: Uint8Array): BinBuffer {
+  const view = open(bytes, 'SPXB', 64);
+  const u16 = (at: number) => view.getUint16(at, true);
+  const u32 = (at: number) => view.getUint32(at, true);
+  const set = SETS[view.getUint8(13)];
+  check(view.getUint8(12) === 0 && u16(10) === 4 * RECORD_WORDS, 'its records are not packed');
+  check(set !== undefined, 'its set is unknown');
+  const [tableAt, entryBytes, batchCount, count] = [u16(6), u16(8), u32(28), u32(32)];
+  check(entryBytes >= 16 && tableAt + entryBytes * batchCount <= bytes.length, 'it is cut short');
+  const records = wordsOf(slice(bytes, u32(36), count * 4 * RECORD_WORDS));
+  const batches = Array.from({ length: batchCount }, (_, i): Batch => {
+    const at = tableAt + i * entryBytes;
+    const [first, end] = [u32(at + 8), u32(at + 8) + u32(at + 12)];
+    check(end <= count, 'a batch runs past its records');
+    return {
+      key: String.fromCharCode(...slice(bytes, u32(at), u16(at + 4))),
+      variant: u16(at + 6),
+      records: records.subarray(first * RECORD_WORDS, end * RECORD_WORDS),
+    };
+  });
+  return {
+    set,
+    lod: view.getUint8(14),
+    x: view.getInt32(16, true),
+    z: view.getInt32(20, true),
+    binSize: u32(24),
+    count,
+    bounds: Array.from({ length: 6 }, (_, i) => view.getFloat32(40 + 4 * i, true)),
+    batches,
+  };
+}
+
+/** Each buffer is a copy, so that holding one does not hold the whole bundle. */
+export function decodeBundle(bytes: Uint8Array): HashedBuffer[] {
+  const view = open(bytes, 'SPXM', 16);
+  const [tableAt, entryBytes] = [view.getUint16(6, true), view.getUint16(8, true)];
+  const length = view.getUint32(12, true);
+  check(entryBytes >= 16 && tableAt + entryBytes * length <= bytes.length, 'it is cut short');
+  return Array.from({ length }, (_, i) => {
+    const at = tableAt + i * entryBytes;
+    const [offset, size] = [view.getUint32(at, true), view.getUint32(at + 4, true)];
+    const hash = view.getBigUint64(at + 8, true).toString(16);
+    return { hash: hash.padStart(16, '0'), bytes: new Uint8Array(slice(bytes, offset, size)) };
+  });
+}
+
+export function countOf(records: Uint32Array): number {
+  return records.length / RECORD_WORDS;
+}
+
+/** Puts a record's position in `out`, and returns its scale. */
+export function placeOf(bin: BinBuffer, records: DataView, index: number, out: Vector3): number {
+  const at = 4 * RECORD_WORDS * index;
+  out.x = bin.x * bin.binSize + records.getUint16(at, true) / LATTICE;
+  out.y = records.getFloat32(at + 4, true);
+  out.z = bin.z * bin.binSize + records.getUint16(at + 2, true) / LATTICE;
+  return records.getUint16(at + 10, true) / 4096;
+}
+
+export function viewOf({ records }: Batch): DataView {
+  return new DataView(records.buffer, records.byteOffset, records.byteLength);
+}
+
+export function decodeInstance(bin: BinBuffer, batch: Batch, index: number): Instance {
+  const [view, at, position] = [viewOf(batch), 4 * RECORD_WORDS * index, new Vector3()];
+  const scale = placeOf(bin, view, index, position);
+  const [yAxis, up] = [new Vector3(0, 1, 0), new Vector3()];
+  up.set(view.getInt8(at + 12) / 127, 0, view.getInt8(at + 13) / 127);
+  up.setY(Math.sqrt(Math.max(0, 1 - up.lengthSq()))).normalize();
+  const yaw = (2 * Math.PI * view.getUint16(at + 8, true)) / 65536;
+  const turn = new Quaternion().setFromUnitVectors(yAxis, up);
+  turn.multiply(new Quaternion().setFromAxisAngle(yAxis, yaw));
+  return {
+    id: [...batch.key.split('/'), position.x * LATTICE, position.z * LATTICE].join('~'),
+    key: batch.key,
+    variant: batch.variant,
+    position,
+    scale,
+    vigour: view.getUint8(at + 14) / 255,
+    phase: view.getUint8(at + 15) / 255,
+    matrix: new Matrix4().compose(position, turn, new Vector3(scale, scale, scale)),
+  };
+}

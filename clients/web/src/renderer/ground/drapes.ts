@@ -1,0 +1,146 @@
+// What an editor lays over the ground: a picture, a brush's ring, and the borders of bins.
+import {
+  Color,
+  type ColorRepresentation,
+  DataTexture,
+  type Texture,
+  type Vector2,
+  Vector4,
+} from 'three';
+
+import type { HeldBin } from '../plants/bins.ts';
+import type { Rect } from '../source.ts';
+
+/** Of the levels of detail from 0 to 7. */
+export const LOD_COLORS = [
+  ...['#ffffff', '#fde725', '#7ad151', '#22a884'],
+  ...['#2aa7e0', '#4060e0', '#9a45d8', '#e0409a'],
+];
+
+export interface Overlay {
+  /** Its v = 0 lies at the least z: for an image's first row there, set `flipY` to false. */
+  texture: Texture;
+  rect: Rect;
+  /** Multiplies the texture's own alpha. By default 1. */
+  opacity?: number;
+}
+
+export interface Cursor {
+  x: number;
+  z: number;
+  radius: number;
+  /** Of a second, fainter ring. */
+  innerRadius?: number;
+  color?: ColorRepresentation;
+}
+
+/** The map of bins wraps around after this many. */
+const BINS_SIDE = 512;
+
+export const DRAPES = /* glsl */ `
+uniform sampler2D spxOverlay;
+uniform vec4 spxOverlayPlace;
+uniform float spxOverlayOpacity;
+uniform vec4 spxCursor;
+uniform vec3 spxCursorColor;
+uniform sampler2D spxBins;
+uniform float spxBinSize;
+uniform vec3 spxLodColors[8];
+
+// A line of this many pixels either side of where a distance is 0.
+float spxLine(float metres, float pixel, float width) {
+  return clamp(width + 0.5 - abs(metres) / pixel, 0.0, 1.0);
+}
+
+// The plants' level is on the outside, and the grass's within it.
+vec3 spxBinBorders(vec3 color, vec2 place) {
+  vec2 inBins = place / spxBinSize;
+  ivec2 bin = ivec2(floor(inBins)) + ivec2(spxOrigin / spxBinSize);
+  ivec2 levels = ivec2(255.0 * texelFetch(spxBins, bin & ${BINS_SIDE - 1}, 0).rg + 0.5) - 1;
+  vec2 pixels = (0.5 - abs(fract(inBins) - 0.5)) / fwidth(inBins);
+  float inset = min(pixels.x, pixels.y);
+  if (levels.x >= 0) {
+    color = mix(color, spxLodColors[levels.x], 0.12 + 0.88 * spxLine(inset - 2.0, 1.0, 1.2));
+  }
+  if (levels.y >= 0) {
+    color = mix(color, spxLodColors[levels.y], spxLine(inset - 6.5, 1.0, 0.7));
+  }
+  return levels == ivec2(-1) ? color : color * (1.0 - 0.7 * spxLine(inset, 1.0, 0.6));
+}
+
+vec3 spxDraped(vec3 color, vec2 place, float light) {
+  if (spxOverlayOpacity > 0.0) {
+    vec2 uv = (place - spxOverlayPlace.xy) / spxOverlayPlace.zw;
+    vec4 over = texture2D(spxOverlay, uv);
+    float within = float(uv == clamp(uv, 0.0, 1.0));
+    color = mix(color, over.rgb * (0.7 + 0.3 * light), over.a * within * spxOverlayOpacity);
+  }
+  if (spxBinSize > 0.0) {
+    color = spxBinBorders(color, place);
+  }
+  if (spxCursor.z > 0.0) {
+    float away = distance(place, spxCursor.xy);
+    float pixel = length(vec2(dFdx(away), dFdy(away))) + 1e-6;
+    color *= 1.0 - 0.6 * spxLine(away - spxCursor.z, pixel, 2.4);
+    float rings = spxLine(away - spxCursor.z, pixel, 1.1) + 0.06 * step(away, spxCursor.z) +
+                  0.5 * spxLine(away - spxCursor.w, pixel, 0.6);
+    color = mix(color, spxCursorColor, min(rings, 1.0));
+  }
+  return color;
+}`;
+
+export class Drapes {
+  overlay: Overlay | undefined;
+  cursor: Cursor | undefined;
+
+  readonly #levels = new Uint8Array(4 * BINS_SIDE * BINS_SIDE);
+  readonly #bins = new DataTexture(this.#levels, BINS_SIDE, BINS_SIDE);
+  #areBinsStale = true;
+  #binSize = 0;
+
+  readonly uniforms = {
+    spxOverlay: { value: null as Texture | null },
+    spxOverlayPlace: { value: new Vector4() },
+    spxOverlayOpacity: { value: 0 },
+    spxCursor: { value: new Vector4() },
+    spxCursorColor: { value: new Color() },
+    spxBins: { value: this.#bins },
+    spxBinSize: { value: 0 },
+    spxLodColors: { value: LOD_COLORS.map((color) => new Color(color)) },
+  };
+
+  onBinsChanged(): void {
+    this.#areBinsStale = true;
+  }
+
+  /** `bins` are those whose borders to show. */
+  update(origin: Vector2, bins: Iterable<HeldBin> | undefined): void {
+    const { overlay, cursor, uniforms } = this;
+    uniforms.spxOverlay.value = overlay?.texture ?? null;
+    uniforms.spxOverlayOpacity.value = overlay ? (overlay.opacity ?? 1) : 0;
+    const [x0, z0, x1, z1] = overlay?.rect ?? [0, 0, 1, 1];
+    uniforms.spxOverlayPlace.value.set(x0 - origin.x, z0 - origin.y, x1 - x0, z1 - z0);
+    const { x = 0, z = 0, radius = 0, innerRadius = 0, color = 'white' } = cursor ?? {};
+    uniforms.spxCursor.value.set(x - origin.x, z - origin.y, radius, innerRadius);
+    uniforms.spxCursorColor.value.set(color);
+    if (bins && this.#areBinsStale) {
+      this.#mapBins(bins);
+    }
+    uniforms.spxBinSize.value = bins ? this.#binSize : 0;
+  }
+
+  dispose(): void {
+    this.#bins.dispose();
+  }
+
+  #mapBins(bins: Iterable<HeldBin>): void {
+    this.#levels.fill(0);
+    for (const { buffer, lod } of bins) {
+      const at = (buffer.z & (BINS_SIDE - 1)) * BINS_SIDE + (buffer.x & (BINS_SIDE - 1));
+      this.#levels[4 * at + Number(buffer.set === 'grass')] = lod + 1;
+      this.#binSize = buffer.binSize;
+    }
+    this.#bins.needsUpdate = true;
+    this.#areBinsStale = false;
+  }
+}

@@ -1,0 +1,81 @@
+// The ground's shader. The server's colour carries the biomes, soil and grass; this adds the grain
+// of real earth at every scale, and wears roads and clearings into it.
+import { type IUniform, MeshLambertMaterial } from 'three';
+
+import { HAZE_FRAGMENT, HAZE_VERTEX } from '../air/haze.ts';
+import { extend, type Patch } from '../uniforms.ts';
+import { DRAPES } from './drapes.ts';
+
+/** A tile's pictures have this many pixels across it, and one more beyond each edge. */
+export const TILE_PIXELS = 256;
+
+const SHARED = /* glsl */ `
+uniform vec2 spxOrigin;
+uniform vec4 spxTile; // its corner, its side, and the reach of its marks
+varying vec2 vSpxPlace;
+varying vec2 vSpxUv;`;
+
+const VERTEX: Patch = {
+  head: HAZE_VERTEX + SHARED,
+  after: {
+    fog_vertex: /* glsl */ `
+      vSpxPlace = position.xz + (spxTile.xy - spxOrigin);
+      vSpxUv = (position.xz / spxTile.z * ${TILE_PIXELS}.0 + 1.0) / ${TILE_PIXELS + 2}.0;
+      spxFindHaze(vec3(vSpxPlace.x, position.y, vSpxPlace.y), spxWindAt(vSpxPlace, 0.5).dust);`,
+  },
+};
+
+const FRAGMENT: Patch = {
+  head: /* glsl */ `
+    ${HAZE_FRAGMENT}
+    ${SHARED}
+    ${DRAPES}
+    uniform sampler2D spxNoise;
+    uniform sampler2D spxGround;
+    uniform sampler2D spxMarks;
+
+    // Noise turned and scaled by whole numbers, so that it repeats every 2,048 m, as the origin is
+    // wrapped. It gives a value and its slopes along x and z, all about 0, and white noise.
+    vec4 spxGrain(float a, float b) {
+      mat2 turn = mat2(a, b, -b, a);
+      vec2 uv = turn * vSpxPlace / 2048.0 + fract(turn * fract(spxOrigin / 2048.0));
+      vec4 noise = texture2D(spxNoise, uv) - 0.5;
+      return vec4(noise.x, noise.yz * turn / length(turn[0]), noise.w);
+    }
+
+    vec3 spxWorn(vec3 earth, float ragged, inout float roughness) {
+      vec3 marks = (2.0 * texture2D(spxMarks, vSpxUv).rgb - 1.0) * spxTile.w;
+      float blur = 0.04 * spxTile.w;
+      vec3 dust = mix(earth, vec3(0.62, 0.42, 0.25), 0.5);
+      float yard = 1.0 - smoothstep(-1.6, 1.2, marks.r + 3.0 * ragged);
+      float road = 1.0 - smoothstep(-0.3 - blur, 0.15 + blur, marks.g + ragged);
+      float verge = 1.0 - smoothstep(0.0, 0.7, abs(marks.g + ragged - 0.35));
+      float rut = 1.0 - smoothstep(0.1, 0.55, abs(marks.b - 0.95 + 0.5 * ragged));
+      roughness *= 1.0 - 0.6 * max(road, yard);
+      earth = mix(earth * (1.0 - 0.18 * verge * (1.0 - yard)), dust, 0.55 * yard);
+      return mix(earth, dust * (0.94 + 0.22 * rut), 0.9 * road);
+    }`,
+  after: {
+    color_fragment: /* glsl */ `
+      vec4 broad = spxGrain(3.0, 1.0), patchy = spxGrain(23.0, -14.0);
+      vec4 clods = spxGrain(131.0, 97.0), grit = spxGrain(811.0, -563.0);
+      vec3 earth = texture2D(spxGround, vSpxUv).rgb;
+
+      // Pale dust drifts over darker crust, with edges as ragged as the ground is rough.
+      float drift = 1.2 * broad.x + patchy.x + 0.35 * clods.x + 0.12 * grit.x;
+      earth *= mix(vec3(0.93, 0.88, 0.86), vec3(1.06, 1.12, 1.14), smoothstep(-0.2, 0.25, drift));
+      float roughness = 1.0 - 0.6 * smoothstep(0.0, 0.15, drift);
+      earth = spxWorn(earth, clods.x + 0.8 * patchy.x + 0.3 * grit.x, roughness);
+      diffuseColor.rgb = earth * (1.0 + roughness * (0.22 * clods.x + 0.2 * grit.x + 0.22 * grit.w));`,
+    normal_fragment_maps: /* glsl */ `
+      vec2 slope = 0.12 * broad.yz + 0.14 * patchy.yz + roughness * (0.3 * clods.yz + 0.45 * grit.yz);
+      normal = normalize(normal - mat3(viewMatrix) * vec3(slope.x, 0.0, slope.y));`,
+    envmap_fragment: /* glsl */ `
+      float sunlit = min(reflectedLight.directDiffuse.g / (0.6 * diffuseColor.g + 1e-4), 1.0);
+      outgoingLight = spxDraped(spxHazed(reflectedLight, vec3(0.0)), vSpxPlace, sunlit);`,
+  },
+};
+
+export function groundMaterial(uniforms: Record<string, IUniform>): MeshLambertMaterial {
+  return extend(new MeshLambertMaterial(), 'spinifex-ground', uniforms, VERTEX, FRAGMENT);
+}

@@ -1,0 +1,13 @@
+// Spinifex's renderer for three.js. clients/web/README.md shows how to use it.
+export { Api, ApiError } from '../api/index.ts';
+export type { Environment } from './air/environment.ts';
+export { decodeBuffer, decodeBundle, decodeInstance } from './buffer.ts';
+export type { Batch, BinBuffer, Instance } from './buffer.ts';
+export { type Cursor, LOD_COLORS, type Overlay } from './ground/drapes.ts';
+export { LiveSource } from './live-source.ts';
+export { SceneRenderer } from './scene-renderer.ts';
+export type { Channel, RendererEvents, RendererOptions, Stats } from './scene-renderer.ts';
+export type * from './source.ts';
+export { ServerClock } from './wind/clock.ts';
+export { type Air, WindMoment, windTime } from './wind/moment.ts';
+export type { WindView } from './wind/wind.ts';

@@ -1,0 +1,107 @@
+// A scene on a running server, through the public protocol alone.
+import { reaching, type RequestOptions, type SceneApi, SceneStream } from '../api/index.ts';
+import { decodeBundle } from './buffer.ts';
+import type {
+  Bin,
+  Clearing,
+  Follower,
+  HashedBuffer,
+  Manifest,
+  Rect,
+  SceneDocument,
+  Source,
+  VisibleRequest,
+} from './source.ts';
+
+/** The server takes no coordinate further out. */
+const WORLD_EDGE = 131072;
+/** More than this on one tile of ground could not be told apart. */
+const MOST_CLEARINGS = 10000;
+
+const inWorld = (rect: Rect) => rect.map((m) => Math.min(Math.max(m, -WORLD_EDGE), WORLD_EDGE));
+
+export class LiveSource implements Source {
+  bytesFetched = 0;
+
+  readonly #scene: SceneApi;
+  readonly #streams = new Set<SceneStream>();
+
+  constructor(scene: SceneApi) {
+    this.#scene = scene;
+  }
+
+  /** Connects afresh now, as after a change of token. */
+  reconnect(): void {
+    this.#streams.forEach((stream) => stream.reconnect());
+  }
+
+  follow(follower: Follower, signal: AbortSignal): void {
+    const stream = new SceneStream(this.#scene, {
+      onMessage: (message) => follower.onMessage(message),
+      onOpen: () => follower.onConnection('open'),
+      onLost: (error) => follower.onConnection(error.status === 404 ? 'missing' : 'lost', error),
+    });
+    this.#streams.add(stream);
+    signal.addEventListener('abort', () => {
+      stream.close();
+      this.#streams.delete(stream);
+    });
+  }
+
+  scene(signal: AbortSignal): Promise<SceneDocument> {
+    return this.#json('get', '', { signal });
+  }
+
+  visible(body: VisibleRequest, signal: AbortSignal): Promise<Manifest> {
+    return this.#json('post', '/visible', { body, signal });
+  }
+
+  /** A bundle has each bin as it is now, so none is ever `stale_bin`. */
+  async buffers(bins: readonly Bin[], signal: AbortSignal): Promise<HashedBuffer[]> {
+    const body = { bins: bins.map(({ x, z, set, lod }) => ({ x, z, set, lod })) };
+    return decodeBundle(new Uint8Array(await this.#bytes('post', '/buffers', { body, signal })));
+  }
+
+  model(key: string, variant: number, signal: AbortSignal): Promise<ArrayBuffer> {
+    return this.#bytes('get', `/species/${key}/${variant}.glb`, { signal });
+  }
+
+  async terrain(rect: Rect, side: number, signal: AbortSignal): Promise<Float32Array> {
+    const query = { rect: inWorld(rect), format: 'r32', width: side, height: side };
+    return new Float32Array(await this.#bytes('get', '/terrain', { query, signal }));
+  }
+
+  async ground(rect: Rect, side: number, signal: AbortSignal): Promise<Blob> {
+    const query = { rect: inWorld(rect), view: 'ground', width: side, legend: false };
+    return new Blob([await this.#bytes('get', '/preview.png', { query, signal })]);
+  }
+
+  async clearings(rect: Rect, signal: AbortSignal): Promise<Clearing[]> {
+    const query = { rect: inWorld(rect), limit: MOST_CLEARINGS };
+    const page = await this.#json<{ objects: object[] }>('get', '/objects', { query, signal });
+    return page.objects.filter((object): object is Clearing => !('species' in object));
+  }
+
+  async gustTexture(signal: AbortSignal): Promise<Blob> {
+    const response = await this.#scene.api.send('get', '/v1/wind/texture.png', { signal });
+    return new Blob([await this.#read(response)]);
+  }
+
+  async time(signal: AbortSignal): Promise<number> {
+    return (await this.#json<{ time: number }>('get', '/time', { signal })).time;
+  }
+
+  async #read(response: Response): Promise<ArrayBuffer> {
+    const bytes = await reaching(response.arrayBuffer());
+    this.bytesFetched += bytes.byteLength;
+    return bytes;
+  }
+
+  async #bytes(method: 'get' | 'post', route: string, options: RequestOptions) {
+    return this.#read(await this.#scene.send(method, route, options));
+  }
+
+  async #json<T>(method: 'get' | 'post', route: string, options: RequestOptions): Promise<T> {
+    return JSON.parse(new TextDecoder().decode(await this.#bytes(method, route, options))) as T;
+  }
+}

@@ -1,0 +1,51 @@
+// Finds the instance that a ray meets first, as it stands in still air.
+import { Box3, type BufferGeometry, Ray, Vector3 } from 'three';
+
+import { type Batch, countOf, decodeInstance, type Instance, placeOf, viewOf } from '../buffer.ts';
+import type { HeldBin } from './bins.ts';
+import type { Model } from './model.ts';
+
+const [a, b, c, point] = [new Vector3(), new Vector3(), new Vector3(), new Vector3()];
+
+function distanceToSurface(ray: Ray, { index, attributes }: BufferGeometry): number {
+  let least = Infinity;
+  for (let i = 0; index && i < index.count; i += 3) {
+    [a, b, c].forEach((v, k) => v.fromBufferAttribute(attributes.position, index.getX(i + k)));
+    if (ray.intersectTriangle(a, b, c, false, point)) {
+      least = Math.min(least, point.distanceTo(ray.origin));
+    }
+  }
+  return least;
+}
+
+function distanceTo(ray: Ray, instance: Instance, model: Model): number {
+  const local = ray.clone().applyMatrix4(instance.matrix.clone().invert());
+  const distances = model.parts.map(({ geometry }) => distanceToSurface(local, geometry));
+  return instance.scale * Math.min(...distances);
+}
+
+export function pickInstance(
+  ray: Ray,
+  furthest: number,
+  bins: HeldBin[],
+  modelOf: (batch: Batch) => Model | undefined,
+): Instance | undefined {
+  let nearest: Instance | undefined;
+  const [box, root] = [new Box3(), new Vector3()];
+  for (const { buffer } of bins) {
+    box.min.fromArray(buffer.bounds);
+    box.max.fromArray(buffer.bounds, 3);
+    for (const batch of ray.intersectsBox(box) ? buffer.batches : []) {
+      const [model, records] = [modelOf(batch), viewOf(batch)];
+      for (let i = 0; model && i < countOf(batch.records); i++) {
+        const radius = placeOf(buffer, records, i, root) * model.radius;
+        if (ray.distanceSqToPoint(root) < radius * radius) {
+          const instance = decodeInstance(buffer, batch, i);
+          const distance = distanceTo(ray, instance, model);
+          [nearest, furthest] = distance < furthest ? [instance, distance] : [nearest, furthest];
+        }
+      }
+    }
+  }
+  return nearest;
+}

@@ -1,0 +1,116 @@
+// Every instance of one model, from all bins, in one buffer: so draw calls go with the number of
+// models in view, and not with bins times models. Records are copied in as they came, and a second
+// attribute gives each its bin's corner.
+import {
+  DynamicDrawUsage,
+  Group,
+  InstancedBufferAttribute,
+  InstancedBufferGeometry,
+  Mesh,
+  Sphere,
+} from 'three';
+
+import { RECORD_WORDS } from '../buffer.ts';
+import type { Model } from './model.ts';
+import type { Run } from './runs.ts';
+
+const LEAST_CAPACITY = 64;
+
+function makeAttributes(capacity: number) {
+  const attribute = (array: Uint32Array | Float32Array) =>
+    new InstancedBufferAttribute(array, 4).setUsage(DynamicDrawUsage);
+  return {
+    spxRecord: attribute(new Uint32Array(RECORD_WORDS * capacity)),
+    spxExtra: attribute(new Float32Array(4 * capacity)),
+  };
+}
+
+export class Pool {
+  readonly object = new Group();
+  /** In the order added, so that the bins under a brush gather at the end. */
+  readonly runs = new Set<Run>();
+  count = 0;
+
+  #model: Model | undefined;
+  #meshes: Mesh<InstancedBufferGeometry>[] = [];
+  #attributes = makeAttributes(0);
+  #written: Run[] = [];
+
+  get model(): Model | undefined {
+    return this.#model;
+  }
+
+  /** Takes ownership of the model. */
+  setModel(model: Model | undefined): void {
+    this.#model?.dispose();
+    this.#model = model;
+    this.#remakeMeshes();
+  }
+
+  get gpuBytes(): number {
+    return this.#attributes.spxRecord.array.byteLength + this.#attributes.spxExtra.array.byteLength;
+  }
+
+  /** Brings the buffers up to date, from the first run that differs. */
+  flush(): void {
+    const runs = [...this.runs];
+    this.count = runs.reduce((sum, run) => sum + run.since.length, 0);
+    const capacity = this.#attributes.spxRecord.count;
+    if (this.count > capacity || capacity > 4 * Math.max(this.count, LEAST_CAPACITY)) {
+      this.#attributes = makeAttributes(Math.max(Math.ceil(1.5 * this.count), LEAST_CAPACITY));
+      this.#written = [];
+      this.#remakeMeshes();
+    }
+    let [kept, at] = [0, 0];
+    while (kept < runs.length && runs[kept] === this.#written[kept]) {
+      at += runs[kept++].since.length;
+    }
+    if (at < this.count) {
+      for (const attribute of Object.values(this.#attributes)) {
+        attribute.addUpdateRange(4 * at, 4 * (this.count - at));
+        attribute.needsUpdate = true;
+      }
+    }
+    runs.slice(kept).reduce((first, run) => this.#write(run, first), at);
+    this.#written = runs;
+    this.#meshes.forEach(({ geometry }) => (geometry.instanceCount = this.count));
+  }
+
+  dispose(): void {
+    this.setModel(undefined);
+    this.object.removeFromParent();
+  }
+
+  #write({ records, since, x, z, rankStep }: Run, first: number): number {
+    const extra = this.#attributes.spxExtra.array;
+    this.#attributes.spxRecord.array.set(records, RECORD_WORDS * first);
+    for (let i = 0, at = 4 * first; i < since.length; i++) {
+      extra[at++] = x;
+      extra[at++] = z;
+      extra[at++] = since[i];
+      extra[at++] = rankStep * (i + 0.5);
+    }
+    return first + since.length;
+  }
+
+  /** three.js frees a buffer only with a geometry that has it. */
+  #remakeMeshes(): void {
+    this.#meshes.forEach(({ geometry }) => geometry.dispose());
+    this.object.clear();
+    this.#meshes = (this.#model?.parts ?? []).map((part) => {
+      const geometry = new InstancedBufferGeometry();
+      geometry.index = part.geometry.index;
+      geometry.attributes = { ...part.geometry.attributes, ...this.#attributes };
+      geometry.instanceCount = this.count;
+      geometry.boundingSphere = new Sphere();
+      const mesh = new Mesh(geometry, part.material);
+      mesh.customDepthMaterial = part.depthMaterial;
+      mesh.castShadow = part.castsShadow;
+      mesh.receiveShadow = true;
+      mesh.frustumCulled = false;
+      mesh.raycast = () => undefined; // it would hit the model at the origin
+      this.object.add(mesh);
+      return mesh;
+    });
+  }
+}

@@ -1,0 +1,62 @@
+// A run is one bin's records of one model, with when each began to grow. Comparing a bin's new run
+// with its old one is what lets only the difference grow and shrink.
+import { countOf, RECORD_WORDS } from '../buffer.ts';
+
+export interface Run {
+  readonly records: Uint32Array;
+  /** On the growing clock. Negative, it is when the instance began to shrink away. */
+  readonly since: Float32Array;
+  /** The bin's corner. */
+  readonly x: number;
+  readonly z: number;
+  /** The share of the bin's grass that each record adds; 0 for plants. */
+  readonly rankStep: number;
+}
+
+/** A model's records in a bin go from `old` to `next`: what is there now, and what is leaving. */
+export function succeed(
+  old: Run | undefined,
+  next: Omit<Run, 'since'>,
+  now: number,
+): { run: Run; leaving: Run | undefined } {
+  const count = countOf(next.records);
+  const run = { ...next, since: new Float32Array(count).fill(now) };
+  if (!old) {
+    return { run, leaving: undefined };
+  }
+  const placeOf = ({ records }: Pick<Run, 'records'>, i: number) => records[i * RECORD_WORDS];
+  const oldCount = old.since.length;
+  let shared = 0;
+  while (shared < Math.min(count, oldCount) && placeOf(old, shared) === placeOf(next, shared)) {
+    shared++;
+  }
+  run.since.set(old.since.subarray(0, shared));
+  const unmatched = new Map<number, number>();
+  for (let i = shared; i < oldCount; i++) {
+    unmatched.set(placeOf(old, i), i);
+  }
+  for (let i = shared; i < count && unmatched.size > 0; i++) {
+    const was = unmatched.get(placeOf(next, i));
+    if (was !== undefined) {
+      run.since[i] = old.since[was];
+      unmatched.delete(placeOf(next, i));
+    }
+  }
+  return { run, leaving: unmatched.size > 0 ? pick(old, [...unmatched.values()], now) : undefined };
+}
+
+/** The whole of a run, shrinking away. */
+export function departure(run: Run, now: number): Run {
+  return { ...run, since: new Float32Array(run.since.length).fill(-now) };
+}
+
+/** Each keeps its index, and so its rank. Those between get a scale of 0. */
+function pick(run: Run, indices: number[], now: number): Run {
+  const records = new Uint32Array(run.records.length);
+  for (const i of indices) {
+    for (let word = i * RECORD_WORDS; word < (i + 1) * RECORD_WORDS; word++) {
+      records[word] = run.records[word];
+    }
+  }
+  return departure({ ...run, records }, now);
+}

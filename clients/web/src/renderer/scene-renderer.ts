@@ -1,0 +1,432 @@
+// One scene, drawn: ties the source's messages and the camera to the plants, ground, wind and air.
+import { type Camera, EventDispatcher, Group, MathUtils, Ray, Vector3 } from 'three';
+
+import { Dust } from './air/dust.ts';
+import { Environment } from './air/environment.ts';
+import { writeStorms } from './air/haze.ts';
+import { puffsOf } from './air/puffs.ts';
+import type { Instance } from './buffer.ts';
+import { Chore, type Host } from './chore.ts';
+import { type Cursor, Drapes, type Overlay } from './ground/drapes.ts';
+import { Ground } from './ground/ground.ts';
+import { type Aspect, ASPECTS } from './ground/tile.ts';
+import { Bins } from './plants/bins.ts';
+import { pickInstance } from './plants/pick.ts';
+import { Plants } from './plants/plants.ts';
+import { type Quality, Sight } from './sight.ts';
+import type {
+  Change,
+  Connection,
+  InstanceSet,
+  Message,
+  Rect,
+  SceneDocument,
+  Source,
+} from './source.ts';
+import { noiseTexture } from './textures.ts';
+import { makeUniforms } from './uniforms.ts';
+import { View } from './view.ts';
+import { Wind, type WindView } from './wind/wind.ts';
+
+export interface RendererOptions extends Quality {
+  /** Brings its own sun, skylight, sky and haze. Without, it takes the scene's lights and fog. */
+  environment: boolean;
+  /** The side of the environment's shadow maps, in texels; 0 for no shadows. */
+  shadowSize: number;
+  /** Draws boxes of up to 24 m as buildings. */
+  sheds: boolean;
+  /** How long an instance takes to grow in or shrink away. */
+  growSeconds: number;
+}
+
+const DEFAULTS: RendererOptions = {
+  environment: true,
+  shadowSize: 2048,
+  sheds: true,
+  growSeconds: 0.35,
+  detail: 1.25,
+  budget: 600_000,
+  distance: { plants: 700, grass: 130 },
+};
+
+export interface RendererEvents {
+  /** There is something new to show. Only a page that draws on demand needs this. */
+  redraw: object;
+  /** `scene` is new, or has gone. */
+  scene: object;
+  change: { change: Change };
+  /** Changes may have been missed. */
+  resync: object;
+  /** `wind.document` is new. */
+  wind: object;
+  connection: { connection: Connection; error?: Error };
+  /** Something could not be loaded. What may yet succeed is tried again. */
+  error: { error: Error };
+}
+
+export interface Stats {
+  instances: number;
+  /** Of instances, in one pass. The WebGLRenderer's `info` counts them all. */
+  drawCalls: number;
+  bins: number;
+  tiles: number;
+  bytesFetched: number;
+  /** Of the instance buffers that it holds, and of those on the GPU. */
+  bytesHeld: number;
+  gpuBytes: number;
+}
+
+export type Channel = 'red' | 'green' | 'blue' | 'all';
+
+const CHANNELS = { red: [1, 0, 0], green: [0, 1, 0], blue: [0, 0, 1], all: [1, 1, 1] };
+const SETS: InstanceSet[] = ['plants', 'grass'];
+/** The shaders' origin moves in steps of this many metres. */
+const ORIGIN_STEP = 256;
+/** What these kinds of change touch. Any other may touch anything. */
+const TOUCHED: Record<string, Aspect[] | undefined> = {
+  paint: ['color'],
+  density: ['color'],
+  object: ['color', 'shapes'],
+};
+
+export class SceneRenderer extends EventDispatcher<RendererEvents> {
+  /** Add this to a three.js scene. Rays, points and heights here are all in its own space. */
+  readonly object = new Group();
+  readonly environment: Environment | undefined;
+  readonly debug = {
+    /** Shows the models' wind colours in place of their own. */
+    channel: undefined as Channel | undefined,
+    /** Outlines each bin in the `LOD_COLORS` of its plants, and within that of its grass. */
+    binBorders: false,
+  };
+
+  readonly #source: Source;
+  readonly #life = new AbortController();
+  readonly #uniforms = makeUniforms();
+  readonly #drapes = new Drapes();
+  /** What is placed from the shaders' origin. */
+  readonly #anchored = new Group();
+  readonly #dust = new Dust(this.#uniforms);
+  readonly #detail: number;
+  readonly #sight: Sight;
+  readonly #wind: Wind;
+  readonly #plants: Plants;
+  readonly #bins: Bins;
+  readonly #ground: Ground;
+  readonly #reading: Chore;
+  #scene: SceneDocument | undefined;
+  #connection: Connection = 'connecting';
+  /** The one last asked about. */
+  #view: View | undefined;
+  #altitude = 0;
+  /** Where the ground is to be fetched again once the scene has been read. */
+  #unread: (Rect | undefined)[] = [];
+  #waiting: (() => void)[] = [];
+
+  constructor(source: Source, given: Partial<RendererOptions> = {}) {
+    super();
+    const options = { ...DEFAULTS, ...given };
+    const host: Host = {
+      signal: this.#life.signal,
+      onProgress: () => this.#onProgress(),
+      onError: (error) => this.#onError(error),
+    };
+    this.#source = source;
+    this.#detail = options.detail;
+    this.#sight = new Sight(options);
+    this.#wind = new Wind(source, host);
+    this.#uniforms.spxGusts.value = this.#wind.texture;
+    this.#uniforms.spxNoise.value = noiseTexture();
+    this.#plants = new Plants(source, host, this.#uniforms, options.growSeconds);
+    this.#bins = new Bins(source, host, {
+      onBin: (id, bin) => {
+        this.#plants.setBin(id, bin);
+        this.#drapes.onBinsChanged();
+      },
+      onTooLarge: () => this.#sight.shorten(),
+      request: () =>
+        this.#scene &&
+        this.#view &&
+        this.#sight.request(
+          this.#view,
+          this.#altitude,
+          SETS.filter((set) => this.isShown(set)),
+        ),
+    });
+    const groundUniforms = { ...this.#uniforms, ...this.#drapes.uniforms };
+    this.#ground = new Ground(source, host, groundUniforms, options.sheds);
+    this.#reading = new Chore(host, (signal) => this.#readScene(signal));
+    this.#anchored.add(...Object.values(this.#plants.sets), this.#dust.object);
+    this.object.add(this.#anchored, this.#ground.object);
+    if (options.environment) {
+      this.environment = new Environment(this.#uniforms, options.shadowSize);
+      this.object.add(this.environment.object);
+    }
+    const onMessage = (message: Message) => this.#onMessage(message);
+    source.follow(
+      { onMessage, onConnection: (...news) => this.#onConnection(...news) },
+      host.signal,
+    );
+  }
+
+  /** Read again on each change but paint, which alters nothing in it but its `revision`. */
+  get scene(): SceneDocument | undefined {
+    return this.#scene;
+  }
+
+  get connection(): Connection {
+    return this.#connection;
+  }
+
+  get wind(): WindView {
+    return this.#wind;
+  }
+
+  /** Whether all has arrived that the latest `update` needs, as of the latest change heard of. */
+  get isLoaded(): boolean {
+    const parts = [this.#wind, this.#bins, this.#plants, this.#ground];
+    const isBegun = this.#scene !== undefined && this.#view !== undefined;
+    return isBegun && this.#reading.isIdle && parts.every((part) => part.isLoaded);
+  }
+
+  /** Whether instances are still growing or shrinking, so that more frames are due. */
+  get isGrowing(): boolean {
+    return this.#plants.isGrowing;
+  }
+
+  get stats(): Stats {
+    const pools = this.#plants.pools;
+    const drawn = pools.filter(({ object }) => object.visible && object.parent?.visible);
+    const sum = <T>(items: Iterable<T>, valueOf: (item: T) => number) =>
+      [...items].reduce((total, item) => total + valueOf(item), 0);
+    return {
+      instances: sum(drawn, (pool) => pool.count),
+      drawCalls: sum(drawn, (pool) => pool.object.children.length),
+      bins: this.#bins.held.size,
+      tiles: this.#ground.tileCount,
+      bytesFetched: this.#source.bytesFetched,
+      bytesHeld: sum(this.#bins.held.values(), (bin) => bin.bytes),
+      gpuBytes: sum(pools, (pool) => pool.gpuBytes),
+    };
+  }
+
+  /** Call before drawing each frame. */
+  update(camera: Camera): void {
+    const view = new View(camera, this.object);
+    const altitude = Math.max(view.eye.y - this.heightAt(view.eye.x, view.eye.z), 0);
+    const hasClimbed = view.isPerspective && Math.abs(altitude - this.#altitude) > 4;
+    if (!this.#view?.isNear(view) || hasClimbed) {
+      if (Math.abs(altitude - this.#altitude) > 100 || this.#view?.height !== view.height) {
+        this.#sight.restore();
+      }
+      [this.#view, this.#altitude] = [view, altitude];
+      this.#bins.refresh();
+      this.#ground.setView(view);
+    }
+    const focus = this.#focusOf(view, altitude);
+    this.#placeOrigin(view, focus);
+    this.#uniforms.spxReach.value.set(...this.#sight.reach(view, altitude), this.#detail);
+    const { channel, binBorders } = this.debug;
+    this.#uniforms.spxChannels.value.fromArray(channel ? CHANNELS[channel] : [0, 0, 0]);
+    this.#drapes.update(
+      this.#uniforms.spxOrigin.value,
+      binBorders ? this.#bins.held.values() : undefined,
+    );
+    this.#plants.update();
+    this.#updateAir(view, focus);
+  }
+
+  /** Updates until all that this camera sees has arrived, so that the next frame is complete. */
+  async load(camera: Camera): Promise<void> {
+    for (this.update(camera); !this.isLoaded; this.update(camera)) {
+      await this.whenLoaded();
+    }
+  }
+
+  /** Resolves when `isLoaded`. Rejects if the renderer is disposed of first. */
+  async whenLoaded(): Promise<void> {
+    while (!this.isLoaded) {
+      this.#life.signal.throwIfAborted();
+      await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    }
+  }
+
+  heightAt(x: number, z: number): number {
+    return this.#ground.heightAt(x, z);
+  }
+
+  /** Where a ray meets the ground, which goes on beyond the scene. */
+  pickGround(ray: Ray): Vector3 | undefined {
+    const distance = this.#ground.distanceAlong(ray);
+    return distance === undefined ? undefined : ray.at(distance, new Vector3());
+  }
+
+  /** The first instance of these sets that a ray meets before the ground. */
+  pickInstance(ray: Ray, sets: readonly InstanceSet[] = ['plants']): Instance | undefined {
+    const bins = [...this.#bins.held.values()].filter(({ buffer }) => sets.includes(buffer.set));
+    const furthest = (this.#ground.distanceAlong(ray) ?? Infinity) + 0.1;
+    return pickInstance(ray, furthest, bins, (batch) => this.#plants.modelOf(batch));
+  }
+
+  isShown(set: InstanceSet): boolean {
+    return this.#plants.sets[set].visible;
+  }
+
+  /** A hidden set is not fetched either. */
+  setShown(set: InstanceSet, isShown: boolean): void {
+    if (isShown !== this.isShown(set)) {
+      this.#plants.sets[set].visible = isShown;
+      this.#bins.refresh();
+    }
+  }
+
+  /** Drapes a picture over the ground. The texture stays the caller's to dispose of. */
+  setOverlay(overlay: Overlay | undefined): void {
+    this.#drapes.overlay = overlay;
+  }
+
+  /** Draws a ring on the ground. */
+  setCursor(cursor: Cursor | undefined): void {
+    this.#drapes.cursor = cursor;
+  }
+
+  /** For when a model in the library has been replaced, which is no change to the scene. */
+  reloadModels(): void {
+    this.#plants.reloadModels();
+  }
+
+  dispose(): void {
+    this.#life.abort();
+    this.#setScene(undefined);
+    this.object.removeFromParent();
+    const textures = [this.#wind.texture, this.#uniforms.spxNoise.value];
+    const parts = [this.#plants, this.#ground, this.#drapes, this.#dust, this.environment];
+    [...parts, ...textures].forEach((part) => part?.dispose());
+    this.#onProgress();
+  }
+
+  /** The ground in the middle of the view; or, for a view along the ground, a little way ahead. */
+  #focusOf({ eye, forward, isPerspective }: View, altitude: number): Vector3 {
+    const ray = new Ray(eye, forward);
+    const furthest = isPerspective ? 30 + 4 * altitude : Infinity;
+    const distance = this.#ground.distanceAlong(ray) ?? (isPerspective ? furthest : 0);
+    const focus = ray.at(Math.min(distance, furthest), new Vector3());
+    return focus.setY(this.heightAt(focus.x, focus.z));
+  }
+
+  #placeOrigin(view: View, focus: Vector3): void {
+    const { spxOrigin, spxEye, spxGaze } = this.#uniforms;
+    const { x, y: z } = spxOrigin.value
+      .set(focus.x, focus.z)
+      .divideScalar(ORIGIN_STEP)
+      .round()
+      .multiplyScalar(ORIGIN_STEP);
+    this.#anchored.position.set(x, 0, z);
+    spxEye.value.set(view.eye.x - x, view.eye.y, view.eye.z - z, Number(view.isPerspective));
+    spxGaze.value.set(...view.forward.toArray(), view.height);
+  }
+
+  #updateAir(view: View, focus: Vector3): void {
+    this.#wind.update();
+    const { spxOrigin, spxWind, spxStorms } = this.#uniforms;
+    const { moment } = this.#wind;
+    const dustAt = (x: number, z: number) => this.#wind.at(x, 1, z).dust;
+    if (moment) {
+      const across = 3 / view.magnification(view.eye.distanceTo(focus));
+      const side = MathUtils.clamp(MathUtils.ceilPowerOfTwo(across), 64, 2048);
+      const stage = { centre: [focus.x, focus.z] as const, side, dustAt };
+      spxWind.value.set(moment.uniforms(spxOrigin.value.toArray()));
+      writeStorms(spxStorms.value, moment, spxOrigin.value.toArray(), focus.y);
+      this.#dust.update(puffsOf(moment, stage), (x, z) => this.heightAt(x, z));
+    }
+    this.environment?.update(view, focus, moment?.meanDust ?? 0);
+  }
+
+  #onMessage(message: Message): void {
+    if (message.type === 'wind') {
+      this.#wind.accept(message);
+      this.dispatchEvent({ type: 'wind' });
+    } else if (message.type === 'heartbeat') {
+      return this.#wind.onHeartbeat(message.time);
+    } else if (message.type === 'resync') {
+      this.#onResync(message.uid);
+      this.dispatchEvent({ type: 'resync' });
+    } else if (message.type === 'change') {
+      this.#onChange(message);
+      this.dispatchEvent({ type: 'change', change: message });
+    }
+    this.#onProgress();
+  }
+
+  #onResync(uid: string): void {
+    if (this.#scene && this.#scene.uid !== uid) {
+      this.#setScene(undefined);
+    }
+    this.#bins.doubt(undefined, 0);
+    this.#unread.push(undefined);
+    this.#reading.request();
+  }
+
+  #onChange({ kind, dirty: rect, revision }: Change): void {
+    const [dirty, touched] = [(rect ?? undefined) as Rect | undefined, TOUCHED[kind]];
+    if (dirty) {
+      this.#bins.doubt(dirty, revision);
+    }
+    if (dirty && touched) {
+      this.#ground.invalidate(touched, dirty);
+      this.#bins.refresh();
+    }
+    if (kind !== 'paint') {
+      this.#unread.push(...(dirty && !touched ? [kind === 'terrain' ? undefined : dirty] : []));
+      this.#reading.request();
+    }
+  }
+
+  async #readScene(signal: AbortSignal): Promise<void> {
+    const [count, scene] = [this.#unread.length, await this.#source.scene(signal)];
+    const differs = (...fields: (keyof SceneDocument)[]) =>
+      fields.some((field) => JSON.stringify(scene[field]) !== JSON.stringify(this.#scene?.[field]));
+    const dirty = this.#unread.splice(0, count);
+    if (differs('uid', 'rect', 'bin_size', 'terrain', 'layers', 'species')) {
+      dirty.push(undefined);
+    }
+    this.#setScene(scene);
+    dirty.forEach((rect) => this.#ground.invalidate(ASPECTS, rect));
+    if (dirty.length > 0) {
+      this.#bins.refresh();
+    }
+  }
+
+  #setScene(scene: SceneDocument | undefined): void {
+    this.#scene = scene;
+    this.#ground.setScene(scene);
+    if (scene) {
+      this.#plants.setSpecies(scene.species);
+    } else {
+      this.#bins.clear();
+      this.#bins.refresh();
+    }
+    this.dispatchEvent({ type: 'scene' });
+  }
+
+  #onConnection(connection: Connection, error?: Error): void {
+    this.#connection = connection;
+    if (connection === 'open') {
+      this.#wind.onConnected();
+    } else if (connection === 'missing' && this.#scene) {
+      this.#setScene(undefined);
+    }
+    this.dispatchEvent({ type: 'connection', connection, error });
+    this.#onProgress();
+  }
+
+  #onProgress(): void {
+    this.#waiting.splice(0).forEach((resolve) => resolve());
+    this.dispatchEvent({ type: 'redraw' });
+  }
+
+  #onError(cause: unknown): void {
+    const error = cause instanceof Error ? cause : new Error(String(cause));
+    this.dispatchEvent({ type: 'error', error });
+  }
+}

@@ -1,0 +1,79 @@
+// A page with the renderer and nothing else, which draws only when asked. stage.js drives it.
+import { OrthographicCamera, PerspectiveCamera, Raycaster, Scene, WebGLRenderer } from 'three';
+
+import { Api, LiveSource, SceneRenderer } from '../../../clients/web/src/renderer/index.ts';
+
+const {
+  name,
+  antialias = false,
+  ...options
+} = JSON.parse(decodeURIComponent(location.search.slice(1)));
+const gl = new WebGLRenderer({ antialias, preserveDrawingBuffer: true });
+gl.setSize(innerWidth, innerHeight);
+gl.shadowMap.enabled = true;
+document.body.append(gl.domElement);
+
+const renderer = new SceneRenderer(new LiveSource(new Api().scene(name)), {
+  growSeconds: 0,
+  ...options,
+});
+const scene = new Scene().add(renderer.object);
+
+/** `span` metres high for an isometric camera, or else `fov` degrees. */
+function cameraFor({ span, fov = 50 }) {
+  const aspect = innerWidth / innerHeight;
+  return span
+    ? new OrthographicCamera(
+        (-span * aspect) / 2,
+        (span * aspect) / 2,
+        span / 2,
+        -span / 2,
+        0,
+        4000 + 4 * span,
+      )
+    : new PerspectiveCamera(fov, aspect, 0.3, 20000);
+}
+
+const stage = {
+  gl,
+  renderer,
+  camera: undefined,
+  errors: [],
+  /** The latest that it has heard of. */
+  revision: 0,
+
+  /** Looks at `[x, height, z]` from `from` further on; heights are over the ground at the target. */
+  async look(shot) {
+    const { at = [0, 0, 0], from = [600, 600, 600] } = shot;
+    stage.camera = cameraFor(shot);
+    for (
+      let ground = NaN, pass = 0;
+      pass < 3 && ground !== renderer.heightAt(at[0], at[2]);
+      pass++
+    ) {
+      ground = renderer.heightAt(at[0], at[2]);
+      stage.camera.position.set(at[0] + from[0], ground + at[1] + from[1], at[2] + from[2]);
+      stage.camera.lookAt(at[0], ground + at[1], at[2]);
+      await renderer.load(stage.camera);
+    }
+    return renderer.stats;
+  },
+
+  draw(windTime) {
+    renderer.wind.fixedTime = windTime ?? renderer.wind.fixedTime ?? renderer.wind.time;
+    renderer.update(stage.camera);
+    gl.render(scene, stage.camera);
+    return gl.domElement.toDataURL();
+  },
+
+  /** Through a point of the screen, from -1 to 1 each way. */
+  rayAt(x, y) {
+    const caster = new Raycaster();
+    caster.setFromCamera({ x, y }, stage.camera);
+    return caster.ray;
+  },
+};
+
+renderer.addEventListener('error', ({ error }) => stage.errors.push(error.message));
+renderer.addEventListener('change', ({ change }) => (stage.revision = change.revision));
+window.stage = stage;

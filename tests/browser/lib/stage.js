@@ -1,0 +1,37 @@
+// Drives stage-page.js, for the renderer's tests and for the gallery.
+import { fileURLToPath } from 'node:url';
+
+import { loadModule } from './browser.js';
+
+const MODULE = fileURLToPath(new URL('stage-page.js', import.meta.url));
+
+/** Opens a scene by its name. The options are the renderer's, and `antialias`. */
+export async function openStage(page, server, name, options = {}) {
+  const search = `?${encodeURIComponent(JSON.stringify({ name, ...options }))}`;
+  await loadModule(page, server, MODULE, search);
+  await page.waitForFunction(() => window.stage, null, { polling: 20 });
+  const until = (test, value) => page.waitForFunction(test, value, { polling: 20 });
+  return {
+    page,
+    until,
+    /** Resolves with the renderer's stats once all in view has loaded. */
+    look: (shot) => page.evaluate((given) => window.stage.look(given), shot),
+    stats: () => page.evaluate(() => window.stage.renderer.stats),
+
+    /** Waits until a change, given by its reply, has been heard of and loaded. */
+    async follow({ revision }) {
+      await until((least) => window.stage.revision >= least, revision);
+      await page.evaluate(() => window.stage.renderer.load(window.stage.camera));
+    },
+
+    /** Waits until it has heard of an event of the wind. */
+    hear: ({ id }) =>
+      until((own) => window.stage.renderer.wind.document?.events.some((e) => e.id === own), id),
+
+    /** A PNG file. The wind stays at the last time given, or at that of the first picture. */
+    async draw(windTime) {
+      const url = await page.evaluate((time) => window.stage.draw(time), windTime);
+      return Buffer.from(url.split(',')[1], 'base64');
+    },
+  };
+}
