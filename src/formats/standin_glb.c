@@ -1,19 +1,21 @@
 #include "formats/standin_glb.h"
 
 #include "base/json_write.h"
+#include "formats/glb.h"
 #include "formats/png.h"
 #include "models/standin.h"
 
 /* The binary chunk is these views in order. Each but the last has the accessor of its number. */
 enum { POSITIONS, NORMALS, UVS, COLORS, INDICES, IMAGE, VIEW_COUNT };
 
-/* glTF's own numbers. */
-enum { U8 = 5121, U16 = 5123, F32 = 5126, VERTEX_TARGET = 34962, INDEX_TARGET = 34963 };
-
 static const struct {
-    int component;
+    spx_glb_component component;
     const char *type;
-} accessors[IMAGE] = {{F32, "VEC3"}, {F32, "VEC3"}, {F32, "VEC2"}, {U8, "VEC4"}, {U16, "SCALAR"}};
+} accessors[IMAGE] = {{SPX_GLB_F32, "VEC3"},
+                      {SPX_GLB_F32, "VEC3"},
+                      {SPX_GLB_F32, "VEC2"},
+                      {SPX_GLB_U8, "VEC4"},
+                      {SPX_GLB_U16, "SCALAR"}};
 
 /* The sampler is trilinear, and clamps to the edge. */
 static const char fixed_members[] =
@@ -30,15 +32,11 @@ typedef struct chunk {
     size_t starts[VIEW_COUNT], sizes[VIEW_COUNT];
 } chunk;
 
-static void add_u32(spx_buffer *out, size_t value) {
-    uint8_t bytes[4];
-    spx_store_u32(bytes, (uint32_t)value);
-    spx_buffer_add(out, bytes, sizeof bytes);
-}
-
 static void add_floats(spx_buffer *out, const double *values, int count) {
     for (int i = 0; i < count; i++) {
-        add_u32(out, spx_float_bits((float)values[i]));
+        uint8_t bytes[4];
+        spx_store_f32(bytes, (float)values[i]);
+        spx_buffer_add(out, bytes, sizeof bytes);
     }
 }
 
@@ -84,18 +82,17 @@ static spx_err fill_chunk(chunk *binary, const spx_standin *model, spx_problem *
     return SPX_OK;
 }
 
+static void put_as_stored(spx_buffer *json, const char *key, spx_xyz at) {
+    spx_put_numbers(json, key, (double[]){(float)at.x, (float)at.y, (float)at.z}, 3);
+}
+
 static void put_extent(spx_buffer *json, const spx_mesh *mesh) {
-    double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    spx_span span = SPX_SPAN_EMPTY;
     for (size_t i = 0; i < mesh->vertices.count; i++) {
-        spx_xyz at = mesh->vertices.items[i].at;
-        const float stored[3] = {(float)at.x, (float)at.y, (float)at.z};
-        for (int axis = 0; axis < 3; axis++) {
-            low[axis] = SPX_MIN(low[axis], stored[axis]);
-            high[axis] = SPX_MAX(high[axis], stored[axis]);
-        }
+        spx_span_add(&span, mesh->vertices.items[i].at);
     }
-    spx_put_numbers(json, "min", low, 3);
-    spx_put_numbers(json, "max", high, 3);
+    put_as_stored(json, "min", span.low);
+    put_as_stored(json, "max", span.high);
 }
 
 static void put_accessors(spx_buffer *json, const spx_mesh *mesh) {
@@ -125,7 +122,8 @@ static void put_views(spx_buffer *json, const chunk *binary) {
         spx_put_integer(json, "byteOffset", (int64_t)binary->starts[view]);
         spx_put_integer(json, "byteLength", (int64_t)binary->sizes[view]);
         if (view != IMAGE) {
-            spx_put_integer(json, "target", view == INDICES ? INDEX_TARGET : VERTEX_TARGET);
+            spx_put_integer(json, "target",
+                            view == INDICES ? SPX_GLB_INDEX_TARGET : SPX_GLB_VERTEX_TARGET);
         }
         spx_end_object(json);
     }
@@ -173,23 +171,20 @@ static void put_document(spx_buffer *json, const char *name, const spx_standin *
     pad(json, "   ");
 }
 
-static void add_chunk(spx_buffer *out, const char type[static 4], const spx_buffer *content) {
-    add_u32(out, content->size);
-    spx_buffer_add(out, type, 4);
+static void add_chunk(spx_buffer *out, uint32_t type, const spx_buffer *content) {
+    spx_glb_put_chunk_header(out, type, (uint32_t)content->size);
     spx_buffer_add(out, content->data, content->size);
 }
 
 static spx_err add_file(spx_buffer *out, const spx_buffer *json, const spx_buffer *binary,
                         spx_problem *problem) {
-    enum { VERSION = 2, HEADER_BYTES = 12 + 8 + 8 };
+    enum { HEADER_BYTES = SPX_GLB_HEADER_BYTES + 2 * SPX_GLB_CHUNK_HEADER_BYTES };
     if (json->failed || binary->failed) {
         return spx_no_memory(problem);
     }
-    spx_buffer_add_text(out, "glTF");
-    add_u32(out, VERSION);
-    add_u32(out, HEADER_BYTES + json->size + binary->size);
-    add_chunk(out, "JSON", json);
-    add_chunk(out, "BIN", binary);
+    spx_glb_put_header(out, (uint32_t)(HEADER_BYTES + json->size + binary->size));
+    add_chunk(out, SPX_GLB_JSON_CHUNK, json);
+    add_chunk(out, SPX_GLB_BIN_CHUNK, binary);
     return out->failed ? spx_no_memory(problem) : SPX_OK;
 }
 

@@ -75,7 +75,7 @@ static void add_snag(spx_draft *draft, const spx_stem *stem, double t, spx_xyz a
                      int end_tile) {
     spx_xyz from = spx_arc_at(stem->arc, t), to = spx_xyz_step(from, along, 1);
     double radius = spx_mix(stem->from_radius, stem->to_radius, t);
-    spx_add_stem(draft, &(spx_stem){.arc = {from, spx_xyz_mix(from, to, 0.5), to},
+    spx_add_stem(draft, &(spx_stem){.arc = spx_arc_straight(from, to),
                                     .from_radius = radius * (end_tile ? 0.6 : 0.8),
                                     .to_radius = radius * 0.3,
                                     .sides = end_tile ? 5 : 3,

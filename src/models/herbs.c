@@ -28,14 +28,13 @@ void spx_draft_grass(spx_draft *draft) {
     }
 }
 
-/* A dense cushion, bristling with blades. */
-static void add_cushion(spx_draft *draft, spx_xyz foot, double radius, int fans) {
+/* A dense cushion, bristling with blades: a whole hummock, or a cheaper piece of a ring. */
+static void add_cushion(spx_draft *draft, spx_xyz foot, double radius, bool is_whole) {
     static const spx_ring rings[] = {{0.72, 0.7, 0.6}, {1, -0.25, 1}};
-    bool is_whole = fans > 20;
     spx_add_dome(draft, &(spx_dome){.foot = foot,
                                     .axis = SPX_UP,
-                                    .radius = radius * (is_whole ? 0.68 : 0.78),
-                                    .height = is_whole ? 0.68 : 0.55,
+                                    .radius = radius * (is_whole ? 0.62 : 0.78),
+                                    .height = is_whole ? 0.6 : 0.55,
                                     .rings = is_whole ? rings : rings + 1,
                                     .ring_count = is_whole ? 2 : 1,
                                     .sides = is_whole ? 7 : 4,
@@ -48,8 +47,8 @@ static void add_cushion(spx_draft *draft, spx_xyz foot, double radius, int fans)
                                       .low = 0.2,
                                       .high = 1,
                                       .width = is_whole ? 0.36 : 0.55,
-                                      .rooting = is_whole ? 0.42 : 0.1,
-                                      .fans = fans,
+                                      .rooting = is_whole ? 0.5 : 0.1,
+                                      .fans = is_whole ? 84 : 12,
                                       .first_tile = FRESH,
                                       .tiles = 3});
 }
@@ -58,17 +57,17 @@ static void add_cushion(spx_draft *draft, spx_xyz foot, double radius, int fans)
 void spx_draft_hummock(spx_draft *draft) {
     enum { CUSHIONS = 7 };
     if (draft->reach < 2.5) {
-        add_cushion(draft, (spx_xyz){0}, draft->reach, 84);
+        add_cushion(draft, (spx_xyz){0}, draft->reach, true);
     }
     for (int i = 0; i < CUSHIONS && draft->reach >= 2.5; i++) {
         double turns = (i + spx_roll(&draft->dice, -0.12, 0.12)) / (CUSHIONS + 0.4);
         double radius = draft->reach * spx_roll(&draft->dice, 0.42, 0.54);
         draft->mesh.part = (uint8_t)i;
-        add_cushion(draft, spx_xyz_around(turns, draft->reach * 0.6, 0), radius, 12);
+        add_cushion(draft, spx_xyz_around(turns, draft->reach * 0.6, 0), radius, false);
     }
     spx_paint_thatch(draft, SOLID, draft->tint);
     for (int tile = FRESH; tile <= DRY; tile++) {
-        paint_blades(draft, tile, 0.2 * (tile - FRESH), 7, 0.022);
+        paint_blades(draft, tile, 0.2 * (tile - FRESH), 7, 0.019);
     }
 }
 
@@ -93,30 +92,45 @@ void spx_draft_rosette(spx_draft *draft) {
 
 /* A green fountain over a skirt of dead leaves. */
 static void add_head(spx_draft *draft, spx_xyz middle, double radius, int fans) {
-    spx_add_burst(draft,
-                  &(spx_burst){middle, radius, radius * 0.9, -0.15, 1, 0.3, 0, fans, FRESH, 1});
-    if (middle.y > 0) {
-        spx_add_burst(draft,
-                      &(spx_burst){middle, radius * 0.68, SPX_MIN(radius * 1.15, middle.y * 0.8),
-                                   -0.95, -0.55, 0.36, 0.3, fans / 2, WEATHERED, 1});
-    }
+    spx_add_burst(draft, &(spx_burst){.middle = middle,
+                                      .radius = radius,
+                                      .height = radius * 0.9,
+                                      .low = -0.15,
+                                      .high = 1,
+                                      .width = 0.3,
+                                      .fans = fans,
+                                      .first_tile = FRESH,
+                                      .tiles = 1});
+    spx_add_burst(draft, &(spx_burst){.middle = middle,
+                                      .radius = radius * 0.68,
+                                      .height = SPX_MIN(radius * 1.15, middle.y * 0.8),
+                                      .low = -0.95,
+                                      .high = -0.55,
+                                      .width = 0.36,
+                                      .rooting = 0.3,
+                                      .fans = fans / 2,
+                                      .first_tile = WEATHERED,
+                                      .tiles = 1});
 }
 
 /* A bare stalk, and on it the thicker spear of flowers. */
 static void add_spike(spx_draft *draft, spx_xyz from) {
     spx_xyz top = spx_roll_near(&draft->dice, (spx_xyz){from.x, 1, from.z}, 0.04);
-    static const spx_ring rings[] = {
-        {0.8, 0.96, 0.1}, {1, 0.62, 0.4}, {0.5, 0.58, 0.6}, {0.6, 0, 0.8}};
-    spx_xyz ray = spx_xyz_between(from, top);
-    spx_add_dome(draft, &(spx_dome){.foot = from,
-                                    .axis = spx_xyz_unit(ray),
-                                    .radius = 0.02,
-                                    .height = spx_xyz_length(ray),
-                                    .rings = rings,
-                                    .ring_count = SPX_COUNT(rings),
+    spx_xyz neck = spx_xyz_mix(from, top, 0.55);
+    spx_add_stem(draft, &(spx_stem){.arc = spx_arc_straight(from, neck),
+                                    .from_radius = 0.01,
+                                    .to_radius = 0.008,
+                                    .sides = 3,
+                                    .segments = 1,
+                                    .tile = DRY});
+    spx_add_stem(draft, &(spx_stem){.arc = spx_arc_straight(neck, top),
+                                    .from_radius = 0.023,
+                                    .to_radius = 0.007,
                                     .sides = 4,
+                                    .segments = 4,
                                     .tile = DRY,
-                                    .heart = spx_xyz_mix(from, top, 0.55)});
+                                    .flare = -0.65,
+                                    .end_tile = DRY});
 }
 
 static void add_caudex(spx_draft *draft, spx_xyz head, double radius, int fans) {
@@ -136,8 +150,16 @@ void spx_draft_grass_tree(spx_draft *draft) {
     spx_dice *dice = &draft->dice;
     double turns = spx_roll(dice, 0, 1), reach = draft->reach;
     if (draft->species->height_m < 1) {
-        spx_add_burst(draft,
-                      &(spx_burst){{0, -0.05, 0}, reach, 1, 0.4, 1, 0.25, 0.1, 26, FRESH, 1});
+        spx_add_burst(draft, &(spx_burst){.middle = {0, -0.05, 0},
+                                          .radius = reach,
+                                          .height = 1,
+                                          .low = 0.4,
+                                          .high = 1,
+                                          .width = 0.25,
+                                          .rooting = 0.1,
+                                          .fans = 26,
+                                          .first_tile = FRESH,
+                                          .tiles = 1});
     } else if (draft->variant % 3 == 0) {
         spx_xyz head = spx_xyz_around(turns, reach * 0.08, spx_roll(dice, 0.38, 0.44));
         add_caudex(draft, head, reach * 0.9, 56);

@@ -1,5 +1,9 @@
 #include "models/pieces.h"
 
+spx_arc spx_arc_straight(spx_xyz from, spx_xyz to) {
+    return (spx_arc){from, spx_xyz_mix(from, to, 0.5), to};
+}
+
 spx_xyz spx_arc_at(spx_arc arc, double t) {
     return spx_xyz_mix(spx_xyz_mix(arc.from, arc.via, t), spx_xyz_mix(arc.via, arc.to, t), t);
 }

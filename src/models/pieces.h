@@ -10,6 +10,7 @@ typedef struct spx_arc {
     spx_xyz from, via, to;
 } spx_arc;
 
+spx_arc spx_arc_straight(spx_xyz from, spx_xyz to);
 spx_xyz spx_arc_at(spx_arc arc, double t);
 
 /* A tapering tube along an arc. The foot of its tile is at its start. */

@@ -79,14 +79,14 @@ static clump place_clump(spx_draft *draft, const habit *h, double turns, double 
     return (clump){spx_xyz_around(turns, out * (draft->reach - radius), y), radius, h->tallness, 9};
 }
 
-static void add_branch(spx_draft *draft, spx_xyz from, double radius, clump c) {
+static void add_branch(spx_draft *draft, spx_xyz from, uint8_t root_part, double radius, clump c) {
     spx_add_stem(draft, &(spx_stem){.arc = bough(from, c.middle, 0.18),
                                     .from_radius = radius,
                                     .to_radius = radius * 0.4,
                                     .sides = 3,
                                     .segments = 2,
                                     .is_branch = true,
-                                    .root_part = draft->mesh.part});
+                                    .root_part = root_part});
     add_clump(draft, c);
 }
 
@@ -114,10 +114,10 @@ static void add_limb(spx_draft *draft, const habit *h, spx_xyz from, int limb, d
         double out = limb ? length * spx_roll(dice, 0.85, 1.05) : spx_roll(dice, 0.45, 0.6);
         clump c =
             place_clump(draft, h, turns + aside, out, limb ? (i + limb) % 2 * 0.42 + 0.55 : 0.12);
-        /* From one of the limb's rings, which has not strayed by more than its radius. */
+        /* From one of the limb's rings, since it cuts the arc's corners between them. */
         spx_xyz fork = spx_arc_at(stem.arc, c.middle.y > spx_arc_at(stem.arc, 0.7).y ? 0.5 : 0.25);
         c.middle.y = SPX_MAX(c.middle.y, fork.y + 0.03);
-        add_branch(draft, fork, h->girth * 0.28, c);
+        add_branch(draft, fork, draft->mesh.part, h->girth * 0.28, c);
     }
 }
 
@@ -178,7 +178,7 @@ void spx_draft_mallee(spx_draft *draft) {
 }
 
 static void add_cane(spx_draft *draft, spx_xyz to, double radius) {
-    spx_add_stem(draft, &(spx_stem){.arc = bough((spx_xyz){0, -0.08, 0}, to, 0),
+    spx_add_stem(draft, &(spx_stem){.arc = spx_arc_straight((spx_xyz){0, -0.08, 0}, to),
                                     .from_radius = radius,
                                     .to_radius = radius * 0.4,
                                     .sides = 3,
@@ -231,8 +231,15 @@ static void add_broom(spx_draft *draft) {
         spx_xyz fork = spx_xyz_around(turns, i ? draft->reach * (0.15 + y * 0.7) : 0, y);
         draft->mesh.part = (uint8_t)i;
         add_cane(draft, spx_xyz_step(fork, SPX_UP, 0.05), 0.018);
-        spx_add_burst(draft,
-                      &(spx_burst){fork, draft->reach * 0.8, 0.6, 0.6, 1, 0.28, 0, 13, SUNLIT, 3});
+        spx_add_burst(draft, &(spx_burst){.middle = fork,
+                                          .radius = draft->reach * 0.8,
+                                          .height = 0.6,
+                                          .low = 0.6,
+                                          .high = 1,
+                                          .width = 0.28,
+                                          .fans = 13,
+                                          .first_tile = SUNLIT,
+                                          .tiles = 3});
     }
     spx_paint_bark(draft, BARK, spx_tint_of(draft->species->bark_color));
     for (int tile = SUNLIT; tile <= SHADED; tile++) {
@@ -263,7 +270,8 @@ void spx_draft_sheoak(spx_draft *draft) {
         double out = draft->reach * (0.7 - 0.45 * t * t) * spx_roll(dice, 0.7, 1.1);
         spx_xyz at = spx_xyz_around(turns, out, spx_mix(0.36, 0.84, t));
         double radius = draft->reach * spx_roll(dice, 0.3, 0.4);
-        add_branch(draft, spx_arc_at(trunk, spx_mix(0.14, 0.62, t)), 0.008,
+        draft->mesh.part = (uint8_t)(1 + i);
+        add_branch(draft, spx_arc_at(trunk, spx_mix(0.14, 0.62, t)), 0, 0.008,
                    (clump){at, radius, 1.35, 10});
     }
     paint(draft, &needle);

@@ -138,6 +138,7 @@ describe('the biome schema', () => {
       [withSpecies({ id: 'x'.repeat(64) }), withSpecies({ id: 'x'.repeat(65) })],
       [withSpecies({ form: 'cactus' }), withSpecies({ form: '-cactus' })],
       [withSpecies({ color: '#A0b1C2' }), withSpecies({ color: '#abc' })],
+      [withSpecies({ bark_color: '#A0b1C2' }), withSpecies({ bark_color: 'white' })],
       [withSpecies({ per_hectare: 200000 }), withSpecies({ per_hectare: 200001 })],
       [grass({ per_hectare: 2000000 }), grass({ per_hectare: 2000001 })],
       [grass({ solid: false }), grass({ solid: true })],

@@ -1,0 +1,47 @@
+// The stand-in models, as the server sends them.
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { test } from 'node:test';
+
+import validator from 'gltf-validator';
+
+import { sharedServer } from './lib/scenes.js';
+
+const server = sharedServer();
+const folder = new URL('../../biomes/', import.meta.url);
+const files = readdirSync(folder).filter((file) => file.endsWith('.json'));
+const speciesIn = (file) => JSON.parse(readFileSync(new URL(file, folder))).species;
+
+/** Validates every variant of these species. Nothing need grow for that, so nothing does. */
+async function checkLooks(biome, species) {
+  const barren = species.map((one) => ({ ...one, per_hectare: 0 }));
+  await server.daemon.put(`/v1/biomes/${biome}`, { species: barren });
+  const scene = await server.daemon.createScene({ biome, rect: [0, 0, 16, 16] });
+  for (const { id, variants = 1, height } of species) {
+    for (let variant = 0; variant < variants; variant++) {
+      const { bytes } = await scene.send('GET', `species/vegetation/${id}/${variant}.glb`);
+      const { issues, info } = await validator.validateBytes(new Uint8Array(bytes));
+      assert.deepEqual(issues.messages, [], id);
+      assert.deepEqual([info.drawCallCount, info.materialCount], [1, 1], id);
+
+      const gltf = JSON.parse(bytes.subarray(20, 20 + bytes.readUInt32LE(12)));
+      const { POSITION, COLOR_0 } = gltf.meshes[0].primitives[0].attributes;
+      assert.equal(gltf.accessors[POSITION].max[1], Math.fround(Math.max(height, 0.001)), id);
+      assert.equal(gltf.accessors[COLOR_0].count, gltf.accessors[POSITION].count, id);
+    }
+  }
+}
+
+for (const file of files) {
+  test(`every stand-in of ${file} is valid glTF`, () => checkLooks(`barren-${file.replace('.json', '')}`, speciesIn(file)));
+}
+
+test('every form is valid glTF at the most extreme sizes', async () => {
+  const forms = [...new Set(files.flatMap(speciesIn).map(({ form }) => form))];
+  assert.equal(forms.length, 15);
+  const species = forms.flatMap((form) => [
+    { id: `thin-${form}`, stratum: 'shrub', form, height: 200, crown: 0 },
+    { id: `flat-${form}`, stratum: 'shrub', form, height: 0, crown: 32 },
+  ]);
+  await checkLooks('extremes', species);
+});

@@ -1,0 +1,1 @@
+unit_suites += {'models': [files('test_standin.c'), [models_dep]]}
