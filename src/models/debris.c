@@ -55,10 +55,10 @@ void spx_draft_rock(spx_draft *draft) {
     for (int i = 0; i < CUTS; i++) {
         double turns = i * SPX_GOLDEN_TURN + spx_roll(dice, 0, 0.2);
         spx_xyz normal = spx_xyz_unit(spx_xyz_around(turns, 1, i ? spx_roll(dice, -0.1, 0.8) : 7));
-        double depth = i ? spx_roll(dice, 0.72, 0.92) : 0.72;
+        double depth = i ? spx_roll(dice, 0.62, 0.92) : 0.72;
         chisel(&draft->mesh, spx_xyz_step((spx_xyz){0, 0.15, 0}, normal, depth), normal);
     }
-    double narrowing = spx_roll(dice, 0.68, 0.9);
+    double narrowing = spx_roll(dice, 0.6, 0.95);
     for (size_t i = 0; i < draft->mesh.vertices.count; i++) {
         draft->mesh.vertices.items[i].at.z *= narrowing;
     }
@@ -85,7 +85,7 @@ static void add_snag(spx_draft *draft, const spx_stem *stem, double t, spx_xyz a
 }
 
 static spx_arc fallen_arc(spx_draft *draft, double y, double most_bend) {
-    double bend = draft->reach * most_bend * spx_roll(&draft->dice, 0.4, 1);
+    double bend = draft->reach * most_bend * spx_roll(&draft->dice, -1.4, 1.4);
     return (spx_arc){
         {-draft->reach, y, -bend / 2}, {0, y, bend}, {draft->reach, y * 0.7, -bend / 2}};
 }
@@ -103,10 +103,11 @@ void spx_draft_log(spx_draft *draft) {
                       .end_tile = END_GRAIN};
     spx_add_stem(draft, &trunk);
     for (int i = 0; i < 3; i++) {
-        double t = 0.3 + 0.2 * i + spx_roll(&draft->dice, -0.06, 0.06);
-        double length = i == 1 ? draft->reach * 0.3 : 0.6;
-        spx_xyz along = {length, i == 1 ? 0.15 : 0.62, length * (i % 2 ? 0.9 : -0.7)};
-        add_snag(draft, &trunk, t, along, END_GRAIN);
+        double t = 0.2 + 0.22 * i + spx_roll(&draft->dice, 0, 0.18);
+        double side = spx_roll(&draft->dice, -1, 1), length = spx_roll(&draft->dice, 0.3, 1);
+        spx_xyz stub = {length, 0.62, side * 0.8};
+        spx_xyz limb = {length * draft->reach * 0.6, 0, copysign(draft->reach * 0.28, side)};
+        add_snag(draft, &trunk, t, i == 1 ? limb : stub, END_GRAIN);
     }
     spx_mesh_facet(&draft->mesh, 0.5);
     spx_paint_bark(draft, SURFACE, draft->tint);
@@ -126,8 +127,8 @@ void spx_draft_twig(spx_draft *draft) {
                       .is_branch = true};
     spx_add_stem(draft, &stick);
     for (int i = 0; i < 3; i++) {
-        double turns = (i % 2 ? 1 : -1) * spx_roll(&draft->dice, 0.06, 0.13);
-        double length = draft->reach * spx_roll(&draft->dice, 0.5, 0.8) * (i == 2 ? 0.6 : 1);
+        double turns = (i % 2 ? 1 : -1) * spx_roll(&draft->dice, 0.04, 0.19);
+        double length = draft->reach * spx_roll(&draft->dice, 0.25, 0.9) * (i == 2 ? 0.6 : 1);
         add_snag(draft, &stick, i ? 2.0 / 3 : 1.0 / 3, spx_xyz_around(turns, length, 0.7 - 0.3 * i),
                  0);
     }

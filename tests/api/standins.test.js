@@ -17,9 +17,10 @@ async function checkLooks(biome, species) {
   const barren = species.map((one) => ({ ...one, per_hectare: 0 }));
   await server.daemon.put(`/v1/biomes/${biome}`, { species: barren });
   const scene = await server.daemon.createScene({ biome, rect: [0, 0, 16, 16] });
-  for (const { id, variants = 1, height } of species) {
+  for (const { id, stratum, variants = 1, height } of species) {
+    const layer = stratum === 'grass' ? 'grass' : 'vegetation';
     for (let variant = 0; variant < variants; variant++) {
-      const { bytes } = await scene.send('GET', `species/vegetation/${id}/${variant}.glb`);
+      const { bytes } = await scene.send('GET', `species/${layer}/${id}/${variant}.glb`);
       const { issues, info } = await validator.validateBytes(new Uint8Array(bytes));
       assert.deepEqual(issues.messages, [], id);
       assert.deepEqual([info.drawCallCount, info.materialCount], [1, 1], id);
@@ -33,7 +34,8 @@ async function checkLooks(biome, species) {
 }
 
 for (const file of files) {
-  test(`every stand-in of ${file} is valid glTF`, () => checkLooks(`barren-${file.replace('.json', '')}`, speciesIn(file)));
+  test(`every stand-in of ${file} is valid glTF`, () =>
+    checkLooks(`barren-${file.replace('.json', '')}`, speciesIn(file)));
 }
 
 test('every form is valid glTF at the most extreme sizes', async () => {
