@@ -12,6 +12,10 @@ enum { MAX_WAITING = 4096, MAX_WAITING_BULK = 256, MAX_UNWANTED_BODY_BYTES = 1 <
 static const size_t lane_threads[SPX_LANE_COUNT] = {
     [SPX_READS] = 32, [SPX_EDITS] = 32, [SPX_BULK] = 4};
 
+static const size_t body_bytes[] = {[SPX_JSON_BODY] = SPX_MAX_JSON_BYTES,
+                                    [SPX_FILE_BODY] = SPX_MAX_IMAGE_BYTES,
+                                    [SPX_MODEL_BODY] = SPX_MAX_MODEL_BYTES};
+
 struct spx_api {
     spx_api_def def;
     spx_http_server *server;
@@ -270,8 +274,7 @@ static spx_err on_head(void *user, spx_exchange *exchange, size_t *out_max_body_
     const char *length = spx_exchange_header(exchange, "Content-Length");
     spx_err err = admit(call);
     if (!err && call->route && call->route->body) {
-        *out_max_body_bytes =
-            call->route->body == SPX_JSON_BODY ? SPX_MAX_JSON_BYTES : SPX_MAX_IMAGE_BYTES;
+        *out_max_body_bytes = body_bytes[call->route->body];
     }
     /* A refused request's small body is read all the same, which keeps its connection. */
     if (err && (!length || strlen(length) > 4 || spx_exchange_header(exchange, "Expect"))) {
@@ -311,6 +314,12 @@ static void on_fault(void *user, spx_exchange *exchange, const spx_problem *prob
         admit(call); /* for the headers that it adds */
     }
     call->problem = *problem;
+    if (problem->code == SPX_ERR_BODY_TOO_LARGE && call->route &&
+        call->route->body == SPX_MODEL_BODY) {
+        snprintf(call->problem.detail, sizeof call->problem.detail,
+                 "The model is over %d bytes (the limit model_bytes). Shrink its textures.",
+                 SPX_MAX_MODEL_BYTES);
+    }
     finish(call);
 }
 

@@ -94,8 +94,9 @@ spx_err spx_change_existence(spx_call *call, spx_order *order,
         return change(call, order);
     }
     const spx_commons *commons = spx_call_commons(call);
+    const char *scene = spx_call_param(call, "scene");
     char key[SPX_NAME_LENGTH + MAX_KEY_BYTES + 2];
-    snprintf(key, sizeof key, "%s %s", spx_call_param(call, "scene"), order->key);
+    snprintf(key, sizeof key, "%s %s", scene ? scene : "/models", order->key);
     SPX_TRY(spx_library_hold_key(commons->library, key, order->request,
                                  spx_clock_now(commons->clock), &call->out, &call->problem));
     if (call->out.size) {

@@ -18,6 +18,12 @@ spx_err spx_get_biome(spx_call *call);
 spx_err spx_set_biome(spx_call *call);
 spx_err spx_delete_biome(spx_call *call);
 
+/* models.c */
+spx_err spx_get_models(spx_call *call);
+spx_err spx_get_model(spx_call *call);
+spx_err spx_set_model(spx_call *call);
+spx_err spx_delete_model(spx_call *call);
+
 /* scenes.c */
 spx_err spx_get_scenes(spx_call *call);
 spx_err spx_get_scene(spx_call *call);

@@ -14,6 +14,7 @@ api_lib = static_library(
   'lists.c',
   'looks.c',
   'manifests.c',
+  'models.c',
   'page.c',
   'preview.c',
   'query.c',

@@ -27,6 +27,11 @@ const spx_route spx_routes[] = {
     {"PUT",    "/v1/biomes/{biome}",                spx_set_biome,       EDITS_SLOWLY(SPX_JSON_BODY, "author dry_run"), BY_NAME},
     {"DELETE", "/v1/biomes/{biome}",                spx_delete_biome,    SPX_ROLE_EDIT, SPX_EDITS, SPX_NO_BODY, "author dry_run", BY_NAME},
 
+    {"GET",    "/v1/models",                        spx_get_models,      READS(SPX_READS, "limit page"), BY_NAME},
+    {"GET",    "/v1/models/{model}",                spx_get_model,       READS(SPX_READS, ""), BY_NAME},
+    {"PUT",    "/v1/models/{model}",                spx_set_model,       EDITS_SLOWLY(SPX_MODEL_BODY, "author dry_run"), BY_NAME},
+    {"DELETE", "/v1/models/{model}",                spx_delete_model,    SPX_ROLE_EDIT, SPX_EDITS, SPX_NO_BODY, "author dry_run", BY_NAME},
+
     {"GET",    "/v1/scenes",                        spx_get_scenes,      READS(SPX_READS, ""), BY_NAME},
     {"GET",    S,                                   spx_get_scene,       READS(SPX_READS, ""), OPEN},
     {"PUT",    S,                                   spx_create_scene,    EDITS(SPX_JSON_BODY), BY_NAME},

@@ -8,7 +8,7 @@
 typedef enum spx_thread { SPX_READS, SPX_EDITS, SPX_BULK, SPX_LOOP } spx_thread;
 enum { SPX_LANE_COUNT = SPX_LOOP };
 
-typedef enum spx_body { SPX_NO_BODY, SPX_JSON_BODY, SPX_FILE_BODY } spx_body;
+typedef enum spx_body { SPX_NO_BODY, SPX_JSON_BODY, SPX_FILE_BODY, SPX_MODEL_BODY } spx_body;
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the table reads */
 typedef struct spx_route {

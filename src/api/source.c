@@ -3,14 +3,26 @@
 
 #include "api/change.h"
 #include "api/handlers.h"
+#include "api/looks.h"
 #include "base/json_write.h"
 #include "formats/source.h"
+
+static bool find_model(void *user, const char *name, uint64_t *out_hash) {
+    spx_model_row row;
+    bool is_there = spx_models_find(user, name, &row);
+    *out_hash = row.hash;
+    return is_there;
+}
+
+static spx_model_finder models_of(const spx_call *call) {
+    return (spx_model_finder){spx_call_commons(call)->models, find_model};
+}
 
 spx_err spx_get_source(spx_call *call) {
     const spx_view *view = call->view;
     spx_wind wind = spx_level_now(call->level).wind;
-    SPX_TRY(spx_source_write(view->scene, view->tiles, &wind, SPX_MAX_IMAGE_BYTES, &call->out,
-                             &call->problem));
+    SPX_TRY(spx_source_write(view->scene, view->tiles, &wind, models_of(call), SPX_MAX_IMAGE_BYTES,
+                             &call->out, &call->problem));
     call->bytes = spx_bytes_take(&call->out); /* as they are: `out` would get another newline */
     if (!call->bytes) {
         return spx_no_memory(&call->problem);
@@ -35,6 +47,10 @@ static spx_err apply(void *user, spx_edit *edit, uint64_t revision) {
     }
     spx_put_bool(&edit->reply, "created", !edit->before);
     spx_put_bool(&edit->reply, "wind_changed", changes_wind);
+    spx_put_array(&edit->reply, "warnings");
+    spx_looks_warn(spx_call_commons(in->call)->models, spx_source_plan(in->source), &edit->reply);
+    spx_source_warn(in->source, models_of(in->call), &edit->reply);
+    spx_end_array(&edit->reply);
     return spx_source_apply(in->source, edit);
 }
 

@@ -248,6 +248,10 @@ void spx_glb_close(spx_glb *glb) {
     *glb = (spx_glb){0};
 }
 
+void spx_glb_pad(spx_buffer *out, char filler) {
+    spx_buffer_add(out, (char[]){filler, filler, filler}, spx_glb_align(out->size) - out->size);
+}
+
 static void put_u32(spx_buffer *out, uint32_t value) {
     uint8_t bytes[4];
     spx_store_u32(bytes, value);

@@ -149,7 +149,8 @@ static inline uint64_t spx_glb_align(uint64_t size) {
     return (size + 3) / 4 * 4;
 }
 
-/* For writers: the file's header, and a chunk's. */
+/* For writers: that padding, the file's header, and a chunk's. */
+void spx_glb_pad(spx_buffer *out, char filler);
 void spx_glb_put_header(spx_buffer *out, uint32_t file_bytes);
 void spx_glb_put_chunk_header(spx_buffer *out, uint32_t type, uint32_t chunk_bytes);
 

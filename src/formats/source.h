@@ -9,9 +9,16 @@
 
 enum { SPX_SOURCE_VERSION = 1 };
 
+/* Says whether the library has a model, and with what hash. */
+typedef struct spx_model_finder {
+    void *user;
+    bool (*find)(void *user, const char *name, uint64_t *out_hash);
+} spx_model_finder;
+
 /* Into an empty buffer. Fails if the file would pass `most_bytes` or the limit on lines. */
 spx_err spx_source_write(const spx_scene *scene, const spx_tile_store *tiles, const spx_wind *wind,
-                         size_t most_bytes, spx_buffer *out, spx_problem *problem);
+                         spx_model_finder models, size_t most_bytes, spx_buffer *out,
+                         spx_problem *problem);
 
 typedef struct spx_source spx_source;
 
@@ -24,6 +31,12 @@ void spx_source_free(spx_source *source);
 
 /* Its base wind, as the body of a change. Borrowed. */
 spx_json spx_source_wind(const spx_source *source);
+
+/* What its species are, settled. Borrowed. */
+const spx_plan *spx_source_plan(const spx_source *source);
+
+/* Writes into an open array a warning for each model that the library has with another hash. */
+void spx_source_warn(const spx_source *source, spx_model_finder models, spx_buffer *out);
 
 /* Makes the draft equal to the source, by effects on only what differs. */
 spx_err spx_source_apply(const spx_source *source, spx_edit *edit);

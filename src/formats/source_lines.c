@@ -152,7 +152,7 @@ static spx_err add_line(scanner *s, spx_json json, spx_json subject, spx_line_ki
     } else {
         spx_json_object(json, SPX_LINE_KINDS " value");
     }
-    if (kind != SPX_LINE_SPECIES && kind != SPX_LINE_REMOVAL) {
+    if (kind != SPX_LINE_SPECIES && kind != SPX_LINE_MODELS && kind != SPX_LINE_REMOVAL) {
         spx_json_name(subject);
     }
     const char *name = spx_json_string(subject, sizeof(spx_instance_id), "");

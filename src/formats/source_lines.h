@@ -9,13 +9,14 @@
 
 /* Each kind refers only to those before it, except that a biome takes in its species. */
 #define SPX_LINE_KINDS \
-    "setting wind layer biome species sheet terrain density weight object removal"
+    "setting wind layer biome species models sheet terrain density weight object removal"
 typedef enum spx_line_kind {
     SPX_LINE_SETTING,
     SPX_LINE_WIND,
     SPX_LINE_LAYER,
     SPX_LINE_BIOME,
     SPX_LINE_SPECIES,
+    SPX_LINE_MODELS,
     SPX_LINE_SHEET,
     SPX_LINE_TERRAIN,
     SPX_LINE_DENSITY,

@@ -207,6 +207,18 @@ static spx_err check_species(reader *r, spx_json value) {
                           r->line->name);
 }
 
+static spx_err read_models(reader *r, spx_json value) {
+    spx_json_object(value, NULL);
+    SPX_JSON_EACH (model, &value) {
+        const char *hash = spx_json_string(model, SIZE_MAX, "");
+        if (strlen(hash) != sizeof(spx_hex) - 1 || hash[strspn(hash, "0123456789abcdef")]) {
+            spx_json_fail(model, SPX_ERR_INVALID_VALUE,
+                          "A model's hash is 16 hex digits. Restore this line, or delete it.");
+        }
+    }
+    return r->problem->code;
+}
+
 static spx_err read_sheet(reader *r, spx_json value) {
     const char *number = r->line->name;
     if (strlen(number) != SHEET_DIGITS || strspn(number, "0123456789") != SHEET_DIGITS) {
@@ -395,6 +407,7 @@ static spx_err read_facts(reader *r) {
 static spx_err read_scene(reader *r) {
     SPX_TRY(spx_edit_begin(&r->edit));
     SPX_TRY(read_facts(r));
+    SPX_TRY(read_each(r, SPX_LINE_MODELS, read_models));
     SPX_TRY(read_each(r, SPX_LINE_TERRAIN, read_terrain));
     SPX_TRY(read_each(r, SPX_LINE_SHEET, check_sheet));
     SPX_TRY(read_each(r, SPX_LINE_DENSITY, read_paint));
@@ -436,4 +449,36 @@ void spx_source_free(spx_source *source) {
 
 spx_json spx_source_wind(const spx_source *source) {
     return spx_json_at(&source->wind, "value");
+}
+
+const spx_plan *spx_source_plan(const spx_source *source) {
+    return source->scene->land.plan;
+}
+
+static void warn_of_models(const spx_line *line, spx_model_finder models, spx_buffer *out) {
+    spx_problem problem = {0};
+    spx_json root, value = spx_line_value(line, &root, &problem);
+    SPX_JSON_EACH (model, &value) {
+        const char *wanted = spx_json_string(model, SIZE_MAX, "");
+        uint64_t hash;
+        if (models.find(models.user, model.key, &hash) &&
+            strcmp(spx_hash_hex(hash).text, wanted) != 0) {
+            char warning[512];
+            snprintf(warning, sizeof warning,
+                     "%s: the file was made with the model '%s' of hash %s, and the library's has "
+                     "%s. The library's is drawn; PUT /v1/models/%s replaces it.",
+                     line->name, model.key, wanted, spx_hash_hex(hash).text, model.key);
+            spx_put_string(out, NULL, warning);
+        }
+    }
+    spx_json_free(&root);
+    out->failed |= problem.code != SPX_OK;
+}
+
+void spx_source_warn(const spx_source *source, spx_model_finder models, spx_buffer *out) {
+    for (size_t i = 0; i < source->lines.count; i++) {
+        if (source->lines.items[i].kind == SPX_LINE_MODELS) {
+            warn_of_models(&source->lines.items[i], models, out);
+        }
+    }
 }

@@ -22,6 +22,7 @@ typedef struct item {
 typedef struct writer {
     const spx_scene *scene;
     const spx_tile_store *tiles;
+    spx_model_finder models;
     size_t most_bytes;
     spx_buffer *out;
     spx_problem *problem;
@@ -125,6 +126,28 @@ static int compare_species(const void *a, const void *b) {
                   (*(const spx_species *const *)b)->id.text);
 }
 
+/* Those of its models that the library has, if there are any. */
+static spx_err put_models(writer *w, const char *key, const spx_species *species) {
+    spx_buffer text = {0};
+    for (size_t i = 0; i < species->model_count; i++) {
+        const char *name = species->models[i].text;
+        uint64_t hash;
+        bool is_repeat = false;
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            is_repeat |= strcmp(species->models[earlier].text, name) == 0;
+        }
+        if (!is_repeat && w->models.find(w->models.user, name, &hash)) {
+            spx_buffer_add_text(&text, text.size ? "" : "{");
+            spx_put_string(&text, name, spx_hash_hex(hash).text);
+        }
+    }
+    if (!text.data && !text.failed) {
+        return SPX_OK;
+    }
+    spx_end_object(&text);
+    return put_value_from(w, SPX_LINE_MODELS, key, &text);
+}
+
 static spx_err put_species(writer *w, const char *layer, const spx_biome *biome) {
     const spx_species *sorted[2 * SPX_MAX_SPECIES]; /* its own, and those kept */
     for (size_t i = 0; i < biome->species_count; i++) {
@@ -135,6 +158,7 @@ static spx_err put_species(writer *w, const char *layer, const spx_biome *biome)
         char key[SPX_KEY_SIZE];
         snprintf(key, sizeof key, "%s/%s", layer, sorted[i]->id.text);
         SPX_TRY(put_value(w, SPX_LINE_SPECIES, key, sorted[i]->json));
+        SPX_TRY(put_models(w, key, sorted[i]));
     }
     return SPX_OK;
 }
@@ -302,8 +326,9 @@ static spx_err put_file(writer *w, const spx_wind *wind) {
 }
 
 spx_err spx_source_write(const spx_scene *scene, const spx_tile_store *tiles, const spx_wind *wind,
-                         size_t most_bytes, spx_buffer *out, spx_problem *problem) {
-    writer w = {scene, tiles, most_bytes, out, .problem = problem};
+                         spx_model_finder models, size_t most_bytes, spx_buffer *out,
+                         spx_problem *problem) {
+    writer w = {scene, tiles, models, most_bytes, out, .problem = problem};
     spx_err err = put_file(&w, wind);
     spx_free(w.items.items);
     return err;

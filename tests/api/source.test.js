@@ -142,7 +142,14 @@ test('the same file again makes no revision, however it was saved', async () => 
     [first, ...mixed.map(([, line]) => line), last].join('\n'),
     recordsOf(file).map(spaced).join('\n'),
   ]) {
-    const same = { revision, changed: false, dirty: null, created: false, wind_changed: false };
+    const same = {
+      revision,
+      changed: false,
+      dirty: null,
+      created: false,
+      wind_changed: false,
+      warnings: [],
+    };
     assert.deepEqual(await level.put('source', text), same);
     assert.equal(await sourceOf(await copyOf(text)), file);
   }

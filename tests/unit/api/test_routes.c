@@ -67,6 +67,7 @@ TEST(each_route_is_documented_with_its_query_and_body) {
 
         const cJSON *content = at(at(operation, "requestBody"), "content");
         spx_body body = at(content, "application/json") ? SPX_JSON_BODY : SPX_FILE_BODY;
+        body = at(content, "model/gltf-binary") ? SPX_MODEL_BODY : body;
         ck_assert_msg(route->body == (content ? body : SPX_NO_BODY),
                       "%s %s takes another kind of body", route->method, route->path);
         ck_assert_msg((route->role == SPX_ROLE_ANYONE) == (at(operation, "security") != NULL),

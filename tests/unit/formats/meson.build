@@ -1,9 +1,12 @@
 formats_tests = files(
+  'glbs.c',
   'images.c',
   'test_asc.c',
   'test_exr.c',
   'test_fill.c',
+  'test_glb.c',
   'test_image.c',
+  'test_model.c',
   'test_png.c',
   'test_preview.c',
   'test_public_files.c',

@@ -96,7 +96,7 @@ static spx_err rewrite(const char *text, size_t most_bytes, spx_buffer *out, spx
     if (!spx_source_read(text, strlen(text), &nursery, &source, problem) &&
         !spx_edit_begin(&edit) && !spx_source_apply(source, &edit) &&
         !spx_edit_finish(&edit, &dirty)) {
-        spx_source_write(edit.draft, NULL, &wind, most_bytes, out, problem);
+        spx_source_write(edit.draft, NULL, &wind, (spx_model_finder){0}, most_bytes, out, problem);
     }
     spx_release(edit.draft);
     spx_buffer_free(&edit.reply);
