@@ -17,6 +17,7 @@ build_needs=(
     'libspng-dev library spng'
     'libsqlite3-dev library sqlite3'
     'libuv1-dev library libuv'
+    'libwslay-dev header wslay/wslay.h'
     'libxxhash-dev library libxxhash'
     'libzstd-dev library libzstd'
     'nettle-dev library nettle'

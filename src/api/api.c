@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "api/poll.h"
 #include "api/routes.h"
 #include "api/stream.h"
 
@@ -10,7 +11,7 @@ enum { MAX_WAITING = 4096, MAX_WAITING_BULK = 256, MAX_UNWANTED_BODY_BYTES = 1 <
 
 /* Bulk requests hold whole images, so few run at once. */
 static const size_t lane_threads[SPX_LANE_COUNT] = {
-    [SPX_READS] = 32, [SPX_EDITS] = 32, [SPX_BULK] = 4};
+    [SPX_READS] = 32, [SPX_EDITS] = 32, [SPX_BULK] = 4, [SPX_WINDS] = 16};
 
 static const size_t body_bytes[] = {[SPX_JSON_BODY] = SPX_MAX_JSON_BYTES,
                                     [SPX_FILE_BODY] = SPX_MAX_IMAGE_BYTES,
@@ -22,6 +23,7 @@ struct spx_api {
     int port;
     spx_lane *lanes[SPX_LANE_COUNT];
     spx_streams *streams;
+    spx_polls polls;
     spx_call *away; /* the calls that are in a lane */
     bool is_stopping;
 
@@ -29,10 +31,15 @@ struct spx_api {
     uv_async_t wake;
     pthread_mutex_t lock;
     spx_call *posted;
+    atomic_bool has_level_news; /* for streams and polls */
 };
 
 spx_streams *spx_api_streams(const spx_api *api) {
     return api->streams;
+}
+
+spx_polls *spx_api_polls(spx_api *api) {
+    return &api->polls;
 }
 
 static spx_err open_scene(spx_call *call) {
@@ -86,7 +93,9 @@ static void finish(spx_call *call) {
     if (call->problem.code || !call->then || call->then(call) != SPX_OK) {
         spx_call_answer(call);
     }
-    spx_call_free(call);
+    if (!call->is_parked) {
+        spx_call_free(call);
+    }
 }
 
 /* With the lock held, which also keeps the loop from closing `wake` meanwhile. */
@@ -179,15 +188,20 @@ static bool take_news(spx_api *api) {
 
 static void on_wake(uv_async_t *wake) {
     spx_api *api = wake->data;
-    spx_streams_update(api->streams);
+    if (atomic_exchange(&api->has_level_news, false)) {
+        spx_streams_update(api->streams);
+        spx_polls_update(&api->polls);
+    }
     while (take_news(api)) {
     }
     close_if_idle(api);
 }
 
-/* Only an edit in a lane changes a level, and `wake` is open while any call is in one. */
+/* Only a call in a lane changes a level, and `wake` is open while any call is in one. */
 static void on_level_change(void *user) {
-    uv_async_send(&((spx_api *)user)->wake);
+    spx_api *api = user;
+    atomic_store(&api->has_level_news, true);
+    uv_async_send(&api->wake);
 }
 
 static void cancel(void *user) {
@@ -333,6 +347,7 @@ spx_err spx_api_start(uv_loop_t *loop, const spx_api_def *def, spx_api **out,
     }
     api->def = *def;
     api->wake.data = api;
+    api->polls.loop = loop;
     pthread_mutex_init(&api->lock, NULL);
     api->streams =
         spx_streams_new(loop, spx_service_commons(def->service)->clock, def->heartbeat_ms);
@@ -372,6 +387,7 @@ void spx_api_stop(spx_api *api) {
         spx_http_close(api->server);
     }
     spx_streams_stop(api->streams);
+    spx_polls_stop(&api->polls);
     close_if_idle(api);
 }
 

@@ -151,6 +151,7 @@ void spx_call_answer(spx_call *call) {
 }
 
 void spx_call_free(spx_call *call) {
+    spx_release(call->room);
     spx_release(call->view);
     spx_release(call->level);
     spx_release(call->bytes);

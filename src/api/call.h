@@ -24,6 +24,7 @@ typedef struct spx_call {
     spx_json body;        /* on a route that takes JSON; an empty body reads as {} */
     spx_level *level;     /* on a route that opens its scene */
     const spx_view *view; /* its latest revision when the handler began */
+    spx_room *room;       /* once it has entered one */
     const char *held_key;
 
     /* The reply: `bytes`, which the call releases, or else `out`. */
@@ -34,8 +35,9 @@ typedef struct spx_call {
     const char *problem_url; /* where to go instead, for a problem that says */
 
     /* A handler on the loop may set `needs_lane`, to be run again where it can wait. Any may set
-     * `then`, to have that take the exchange over, on the loop, instead of the reply being sent. */
-    bool is_on_loop, needs_lane;
+     * `then`, to have that take the exchange over, on the loop, instead of the reply being sent.
+     * If that sets `is_parked`, it has the call too, to answer and free. */
+    bool is_on_loop, needs_lane, is_parked;
     spx_err (*then)(struct spx_call *call);
     void *state; /* for `then`; in the arena */
 

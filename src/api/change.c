@@ -72,6 +72,10 @@ void spx_change_reply(spx_call *call, spx_outcome *outcome) {
     outcome->reply = (spx_buffer){0};
 }
 
+bool spx_change_has_created(const spx_call *call) {
+    return strstr(spx_buffer_text(&call->out), "\"created\":true") != NULL;
+}
+
 spx_err spx_change_submit(spx_call *call, spx_order *order) {
     spx_outcome outcome;
     if (spx_queue_submit(call->level, order, &outcome, &call->problem) == SPX_OK) {

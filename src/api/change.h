@@ -15,6 +15,9 @@ void spx_change_rehearse(spx_call *call, const spx_order *order);
 /* Takes the outcome's reply as the call's. */
 void spx_change_reply(spx_call *call, spx_outcome *outcome);
 
+/* Told from the reply, so that a retry gets the status that the first request had. */
+bool spx_change_has_created(const spx_call *call);
+
 /* Submits an order that has been read, and replies with the outcome. */
 spx_err spx_change_submit(spx_call *call, spx_order *order);
 

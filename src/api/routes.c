@@ -13,6 +13,7 @@
 #define ASKS                        SPX_ROLE_READ, SPX_READS, SPX_JSON_BODY, ""
 #define EDITS(body)                 SPX_ROLE_EDIT, SPX_EDITS, body, CHANGE
 #define EDITS_SLOWLY(body, query)   SPX_ROLE_EDIT, SPX_BULK, body, query
+#define BLOWS(body, query)          SPX_ROLE_WIND, SPX_WINDS, body, query
 #define BY_NAME                     true
 #define OPEN                        false
 
@@ -73,10 +74,17 @@ const spx_route spx_routes[] = {
     {"GET",    S "/species/{layer}/{species}/{variant}.glb", spx_get_look, READS(SPX_READS, ""), OPEN},
     {"GET",    S "/preview.png",                    spx_get_preview,     READS(SPX_BULK, "rect view layer width set legend"), OPEN},
 
-    {"GET",    S "/wind",                           spx_get_wind,        READS(SPX_LOOP, ""), OPEN},
-    {"PUT",    S "/wind",                           spx_set_wind,        SPX_ROLE_WIND, SPX_EDITS, SPX_JSON_BODY, "author dry_run if_revision", OPEN},
-    {"GET",    S "/time",                           spx_get_time,        READS(SPX_LOOP, ""), OPEN},
-    {"GET",    S "/stream",                         spx_get_stream,      READS(SPX_LOOP, "topics after access_token"), OPEN},
+    {"GET",    "/v1/wind/texture.png",              spx_get_gust_texture, READS(SPX_READS, ""), BY_NAME},
+    {"GET",    S "/wind",                           spx_get_wind,        READS(SPX_LOOP, "room after timeout"), OPEN},
+    {"PUT",    S "/wind",                           spx_set_wind,        BLOWS(SPX_JSON_BODY, "room " CHANGE), OPEN},
+    {"POST",   S "/wind/events",                    spx_post_event,      BLOWS(SPX_JSON_BODY, "room " CHANGE), OPEN},
+    {"DELETE", S "/wind/events/{id}",               spx_delete_event,    BLOWS(SPX_NO_BODY, "room " CHANGE), OPEN},
+    {"POST",   S "/wind/sample",                    spx_post_sample,     SPX_ROLE_READ, SPX_READS, SPX_JSON_BODY, "room", OPEN},
+    {"GET",    S "/rooms",                          spx_get_rooms,       READS(SPX_READS, "limit page"), OPEN},
+    {"PUT",    S "/rooms/{room}",                   spx_set_room,        BLOWS(SPX_JSON_BODY, CHANGE), OPEN},
+    {"DELETE", S "/rooms/{room}",                   spx_delete_room,     BLOWS(SPX_NO_BODY, CHANGE), OPEN},
+    {"GET",    S "/time",                           spx_get_time,        READS(SPX_LOOP, "room"), OPEN},
+    {"GET",    S "/stream",                         spx_get_stream,      READS(SPX_LOOP, "room topics after access_token"), OPEN},
 };
 /* clang-format on */
 
@@ -158,7 +166,8 @@ spx_err spx_route_find(spx_call *call, const char *method) {
 }
 
 spx_err spx_route_check(spx_call *call) {
-    static const char *const named[] = {"scene", "layer", "biome", "model", "species", "id"};
+    static const char *const named[] = {"scene",   "layer", "biome", "model",
+                                        "species", "room",  "id"};
     for (size_t i = 0; i < SPX_COUNT(named); i++) {
         const char *name = spx_call_param(call, named[i]);
         if (name && !spx_name_is_valid(name)) {

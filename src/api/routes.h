@@ -5,7 +5,7 @@
 #include "api/call.h"
 
 /* Where a handler runs. Those on the loop move to SPX_READS when they would have to wait. */
-typedef enum spx_thread { SPX_READS, SPX_EDITS, SPX_BULK, SPX_LOOP } spx_thread;
+typedef enum spx_thread { SPX_READS, SPX_EDITS, SPX_BULK, SPX_WINDS, SPX_LOOP } spx_thread;
 enum { SPX_LANE_COUNT = SPX_LOOP };
 
 typedef enum spx_body { SPX_NO_BODY, SPX_JSON_BODY, SPX_FILE_BODY, SPX_MODEL_BODY } spx_body;

@@ -1,11 +1,12 @@
 /* A scene's source file, in and out. */
-#include <string.h>
+#include <stdio.h>
 
 #include "api/change.h"
 #include "api/handlers.h"
 #include "api/looks.h"
 #include "base/json_write.h"
 #include "formats/source.h"
+#include "service/wind_order.h"
 
 static bool find_model(void *user, const char *name, uint64_t *out_hash) {
     spx_model_row row;
@@ -20,7 +21,8 @@ static spx_model_finder models_of(const spx_call *call) {
 
 spx_err spx_get_source(spx_call *call) {
     const spx_view *view = call->view;
-    spx_wind wind = spx_level_now(call->level).wind;
+    spx_wind wind;
+    SPX_TRY(spx_desk_wind(&call->level->desk, "", &wind, &call->problem));
     SPX_TRY(spx_source_write(view->scene, view->tiles, &wind, models_of(call), SPX_MAX_IMAGE_BYTES,
                              &call->out, &call->problem));
     call->bytes = spx_bytes_take(&call->out); /* as they are: `out` would get another newline */
@@ -42,8 +44,11 @@ static spx_err apply(void *user, spx_edit *edit, uint64_t revision) {
     const intake *in = user;
     bool changes_wind = true;
     if (edit->before) {
-        spx_wind trial = spx_level_now(in->call->level).wind;
-        SPX_TRY(spx_wind_change(&trial, spx_source_wind(in->source), 0, &changes_wind));
+        spx_desk *desk = &in->call->level->desk;
+        spx_wind trial;
+        SPX_TRY(spx_desk_wind(desk, "", &trial, edit->problem));
+        SPX_TRY(spx_wind_change(&trial, spx_source_wind(in->source), spx_clock_now(desk->clock),
+                                &changes_wind));
     }
     spx_put_bool(&edit->reply, "created", !edit->before);
     spx_put_bool(&edit->reply, "wind_changed", changes_wind);
@@ -63,6 +68,29 @@ static spx_err open_if_there(spx_call *call, const char *name) {
     return call->problem.code;
 }
 
+/* The wind has a file of its own, so this is a second commit, after the edit's. It keeps the key
+ * too: a retry finishes what a crash cut short, and does not undo a later change. */
+static spx_err take_wind(spx_call *call, const spx_order *edit) {
+    spx_wind_order order = {SPX_CHANGE_WIND, "", edit->wind, .terms = *edit};
+    spx_buffer key = {0};
+    if (edit->key) {
+        spx_buffer_printf(&key, "source\n%s", edit->key); /* which no header can hold */
+        order.terms.key = spx_buffer_text(&key);
+    }
+    order.terms.if_revision = -1;
+    spx_wind_outcome outcome = {0};
+    spx_problem *problem = &call->problem;
+    if (key.failed ? spx_no_memory(problem)
+                   : spx_wind_submit(call->level, &order, &outcome, problem)) {
+        snprintf(problem->detail, sizeof problem->detail,
+                 "The scene took the file, but its wind did not (%s). PUT it again.",
+                 spx_err_title(problem->code));
+    }
+    spx_buffer_free(&outcome.reply);
+    spx_buffer_free(&key);
+    return problem->code;
+}
+
 static spx_err create_or_submit(spx_call *call, const char *name, spx_order *order) {
     if (!call->level) {
         spx_outcome outcome;
@@ -73,11 +101,14 @@ static spx_err create_or_submit(spx_call *call, const char *name, spx_order *ord
         SPX_TRY(call->problem.code);
     }
     SPX_TRY(call->level ? spx_change_submit(call, order) : SPX_OK);
-    /* Told from the reply, so that a retry gets the status that the first request had. */
-    if (!order->is_dry_run && strstr(spx_buffer_text(&call->out), "\"created\":true")) {
-        call->status = 201;
+    if (order->is_dry_run) {
+        return SPX_OK;
     }
-    return SPX_OK;
+    if (spx_change_has_created(call)) {
+        call->status = 201;
+        return SPX_OK;
+    }
+    return take_wind(call, order);
 }
 
 spx_err spx_set_source(spx_call *call) {

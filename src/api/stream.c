@@ -1,38 +1,46 @@
 #include "api/stream.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "api/handlers.h"
+#include "api/message.h"
 #include "api/query.h"
+#include "api/wind.h"
+#include "base/json_copy.h"
 #include "base/json_write.h"
+#include "net/websocket.h"
 
 #define TOPICS "wind changes"
-enum { WIND = 1, CHANGES = 2, MESSAGES_KEPT = 32 };
+enum { WIND = 1, CHANGES = 2, MESSAGES_KEPT = 32, CLOSE_NOT_FOUND = 4404 };
 
 /* A place in no feed, which leads to a resync. */
 #define LOST UINT64_MAX
 
+/* What the subscribers of one room share. Holding the room keeps it in use. */
+typedef struct outlook {
+    spx_shared shared;
+    spx_room *room;
+    const spx_bulletin *bulletin; /* that `wind` was written from */
+    spx_message wind;
+} outlook;
+
 typedef struct subscriber {
     struct channel *channel;
+    outlook *outlook;
     spx_exchange *exchange;
+    bool is_websocket;
     unsigned topics;
     uint64_t revision, wind_revision; /* the last that it has been told of */
     struct subscriber *previous, *next;
 } subscriber;
 
-/* A message written once for all of a scene's subscribers. */
-typedef struct message {
-    uint64_t revision;
-    const spx_bytes *bytes;
-} message;
-
 /* One scene's subscribers. */
 typedef struct channel {
+    const spx_streams *streams;
     spx_level *level;
     spx_level_state state;
-    message wind, changes[MESSAGES_KEPT];
+    spx_message changes[MESSAGES_KEPT];
     subscriber *first;
     struct channel *next;
 } channel;
@@ -44,124 +52,159 @@ struct spx_streams {
     bool is_stopped;
 };
 
-/* Starts a Server-Sent Event, up to its JSON's `type`. With a level, it has an id. */
-static spx_buffer begin_event(const char *type, const spx_level *level, uint64_t revision) {
-    spx_buffer text = {0};
-    if (level) {
-        spx_buffer_printf(&text, "id: %s:%" PRIu64 "\n", level->uid.text, revision);
-    }
-    spx_buffer_printf(&text, "event: %s\ndata: ", type);
-    spx_put_object(&text, NULL);
-    spx_put_string(&text, "type", type);
-    if (level) {
-        spx_put_string(&text, "uid", level->uid.text);
-    }
-    return text;
+/* ---- Messages. Each sender gives false for want of memory. ---- */
+
+static bool tell(const subscriber *s, spx_message *message) {
+    return spx_message_send(message, s->exchange, s->is_websocket);
 }
 
-static const spx_bytes *end_event(spx_buffer *text) {
-    spx_buffer_add_text(text, "}\n\n");
-    return spx_bytes_take(text);
+/* For a message that has been begun, and is this subscriber's alone. */
+static bool tell_once(const subscriber *s, spx_message *message, spx_buffer *json) {
+    spx_message_end(message, json);
+    bool done = tell(s, message);
+    spx_message_free(message);
+    return done;
 }
 
-static const spx_bytes *keep(message *slot, uint64_t revision, spx_buffer *text) {
-    spx_release(slot->bytes);
-    slot->bytes = end_event(text);
-    slot->revision = slot->bytes ? revision : 0;
-    return slot->bytes;
-}
-
-static const spx_bytes *wind_message(channel *c) {
-    if (c->wind.revision == c->state.wind.revision) {
-        return c->wind.bytes;
+static bool tell_wind(subscriber *s) {
+    outlook *o = s->outlook;
+    const spx_bulletin *bulletin;
+    if (spx_desk_bulletin(&s->channel->level->desk, o->room, &bulletin, &(spx_problem){0})) {
+        return false;
     }
-    spx_buffer text = begin_event("wind", NULL, 0);
-    spx_wind_write(&c->state.wind, &text);
-    return keep(&c->wind, c->state.wind.revision, &text);
+    if (bulletin != o->bulletin || !o->wind.json) {
+        spx_buffer json = spx_message_begin(&o->wind, "wind", NULL, 0);
+        spx_put_members(&json, bulletin->json);
+        spx_message_end(&o->wind, &json);
+    }
+    spx_release(o->bulletin);
+    o->bulletin = bulletin;
+    s->wind_revision = bulletin->revision;
+    return tell(s, &o->wind);
 }
 
 /* NULL if the feed no longer has it. */
-static const spx_bytes *change_message(channel *c, uint64_t revision) {
-    message *slot = &c->changes[revision % MESSAGES_KEPT];
+static spx_message *change_message(channel *c, uint64_t revision) {
+    spx_message *slot = &c->changes[revision % MESSAGES_KEPT];
     spx_change change;
     if (slot->revision == revision) {
-        return slot->bytes;
+        return slot;
     }
     if (!spx_level_change(c->level, revision, &change)) {
         return NULL;
     }
-    spx_buffer text = begin_event("change", c->level, revision);
-    spx_change_write(&change, &text);
-    return keep(slot, revision, &text);
+    spx_buffer json = spx_message_begin(slot, "change", c->level->uid.text, revision);
+    spx_change_write(&change, &json);
+    spx_message_end(slot, &json);
+    return slot;
+}
+
+static bool tell_resync(subscriber *s) {
+    spx_message message = {0};
+    s->revision = s->channel->state.revision;
+    spx_buffer json =
+        spx_message_begin(&message, "resync", s->channel->level->uid.text, s->revision);
+    spx_put_integer(&json, "revision", (int64_t)s->revision);
+    return tell_once(s, &message, &json);
+}
+
+static void tell_pong(const subscriber *s, spx_json id) {
+    spx_message message = {0};
+    spx_buffer json = spx_message_begin(&message, "pong", NULL, 0);
+    if (id.node) {
+        spx_put_json(&json, "id", id);
+    }
+    spx_put_number(&json, "time", spx_clock_now(s->channel->streams->clock));
+    tell_once(s, &message, &json);
+}
+
+static const char *take_message(void *user, const uint8_t *text, size_t size) {
+    spx_problem problem = {0};
+    spx_json message;
+    spx_json_parse(text, size, &message, &problem);
+    spx_json_object(message, NULL);
+    if (strcmp(spx_json_string(spx_json_need(&message, "type"), size, ""), "ping") == 0) {
+        tell_pong(user, spx_json_at(&message, "id"));
+    }
+    spx_json_free(&message);
+    return problem.code ? "Send a JSON object with a type, such as {\"type\":\"ping\",\"id\":1}."
+                        : NULL;
+}
+
+/* ---- Subscribers ---- */
+
+static void end_stream(subscriber *s, uint16_t close_code, const char *reason) {
+    *(s->previous ? &s->previous->next : &s->channel->first) = s->next;
+    if (s->next) {
+        s->next->previous = s->previous;
+    }
+    if (s->is_websocket) {
+        spx_websocket_close(s->exchange, close_code, reason);
+    } else {
+        spx_exchange_end(s->exchange);
+    }
+    spx_release(s->outlook);
+    spx_free(s);
+}
+
+/* For one that has left, or cannot be told something. It resumes when it connects again. */
+static void drop(void *user) {
+    end_stream(user, SPX_CLOSE_SERVER_FAULT, "");
+}
+
+/* Ends the stream with its reason, if it has one to end. */
+static bool dismiss(subscriber *s) {
+    const channel *c = s->channel;
+    if (c->state.is_open && !c->streams->is_stopped && s->outlook->room->revision) {
+        return false;
+    }
+    const char *reason = spx_level_now(c->level).is_open ? "room_deleted" : "scene_deleted";
+    reason = c->streams->is_stopped ? "server_stopping" : reason;
+    spx_message message = {0};
+    spx_buffer json = spx_message_begin(&message, "end", NULL, 0);
+    spx_put_string(&json, "reason", reason);
+    tell_once(s, &message, &json);
+    end_stream(s, c->streams->is_stopped ? SPX_CLOSE_GOING_AWAY : CLOSE_NOT_FOUND, reason);
+    return true;
 }
 
 static bool has_room(const subscriber *s) {
     return spx_exchange_backlog(s->exchange) < SPX_MAX_READER_BACKLOG_BYTES;
 }
 
-/* False for want of memory. */
-static bool send_bytes(const subscriber *s, const spx_bytes *bytes) {
-    if (bytes) {
-        spx_exchange_send(s->exchange, bytes);
-    }
-    return bytes != NULL;
-}
-
-static bool send_resync(subscriber *s) {
-    const channel *c = s->channel;
-    spx_buffer text = begin_event("resync", c->level, c->state.revision);
-    spx_put_integer(&text, "revision", (int64_t)c->state.revision);
-    const spx_bytes *bytes = end_event(&text);
-    bool done = send_bytes(s, bytes);
-    spx_release(bytes);
-    s->revision = c->state.revision;
-    return done;
-}
-
-static void drop(void *user) {
-    subscriber *s = user;
-    *(s->previous ? &s->previous->next : &s->channel->first) = s->next;
-    if (s->next) {
-        s->next->previous = s->previous;
-    }
-    spx_exchange_end(s->exchange);
-    spx_free(s);
-}
-
-/* A subscriber that cannot be told something is dropped, and resumes when it connects again. */
 static void catch_up(void *user) {
     subscriber *s = user;
     channel *c = s->channel;
-    bool is_well = c->state.is_open;
-    if (is_well && (s->topics & WIND) && s->wind_revision != c->state.wind.revision &&
-        has_room(s)) {
-        is_well = send_bytes(s, wind_message(c));
-        s->wind_revision = c->state.wind.revision;
+    if (dismiss(s)) {
+        return;
+    }
+    bool is_well = true;
+    if ((s->topics & WIND) && s->wind_revision != s->outlook->room->revision && has_room(s)) {
+        is_well = tell_wind(s);
     }
     while (is_well && (s->topics & CHANGES) && s->revision != c->state.revision && has_room(s)) {
-        const spx_bytes *next =
+        spx_message *next =
             s->revision < c->state.revision ? change_message(c, ++s->revision) : NULL;
-        is_well = next ? send_bytes(s, next) : send_resync(s);
+        is_well = next ? tell(s, next) : tell_resync(s);
     }
-    if (!is_well) {
+    if (!is_well && !dismiss(s)) {
         drop(s);
     }
 }
 
-static void update_channel(channel *c, spx_level_state state) {
-    bool is_news = state.is_open != c->state.is_open || state.revision != c->state.revision ||
-                   state.wind.revision != c->state.wind.revision;
-    c->state = state;
-    for (subscriber *s = c->first, *next; s && is_news; s = next) {
+/* ---- Channels ---- */
+
+static void update_channel(channel *c) {
+    c->state = spx_level_now(c->level);
+    for (subscriber *s = c->first, *next; s; s = next) {
         next = s->next;
         catch_up(s);
     }
 }
 
 static void free_channel(channel *c) {
-    spx_release(c->wind.bytes);
     for (size_t i = 0; i < MESSAGES_KEPT; i++) {
-        spx_release(c->changes[i].bytes);
+        spx_message_free(&c->changes[i]);
     }
     spx_release(c->level);
     spx_free(c);
@@ -169,7 +212,7 @@ static void free_channel(channel *c) {
 
 void spx_streams_update(spx_streams *streams) {
     for (channel **link = &streams->first, *c; (c = *link);) {
-        update_channel(c, streams->is_stopped ? (spx_level_state){0} : spx_level_now(c->level));
+        update_channel(c);
         if (c->first) {
             link = &c->next;
         } else {
@@ -182,18 +225,19 @@ void spx_streams_update(spx_streams *streams) {
 static void beat(uv_timer_t *heart) {
     spx_streams *streams = heart->data;
     spx_streams_update(streams);
-    spx_buffer text = begin_event("heartbeat", NULL, 0);
-    spx_put_number(&text, "time", spx_clock_now(streams->clock));
-    const spx_bytes *bytes = end_event(&text);
+    spx_message message = {0};
+    spx_buffer json = spx_message_begin(&message, "heartbeat", NULL, 0);
+    spx_put_number(&json, "time", spx_clock_now(streams->clock));
+    spx_message_end(&message, &json);
     for (const channel *c = streams->first; c; c = c->next) {
         for (const subscriber *s = c->first; s; s = s->next) {
-            if (spx_exchange_backlog(s->exchange) ==
-                0) { /* behind a backlog its time would be wrong */
-                send_bytes(s, bytes);
+            /* Behind a backlog its time would be wrong. */
+            if (spx_exchange_backlog(s->exchange) == 0) {
+                tell(s, &message);
             }
         }
     }
-    spx_release(bytes);
+    spx_message_free(&message);
 }
 
 spx_streams *spx_streams_new(uv_loop_t *loop, spx_clock clock, uint64_t heartbeat_ms) {
@@ -225,6 +269,7 @@ static channel *channel_of(spx_streams *streams, spx_level *level) {
         c = c->next;
     }
     if (!c && (c = spx_alloc(1, sizeof *c))) {
+        c->streams = streams;
         c->level = spx_retain(level);
         c->next = streams->first;
         streams->first = c;
@@ -232,31 +277,66 @@ static channel *channel_of(spx_streams *streams, spx_level *level) {
     return c;
 }
 
+/* ---- Subscribing ---- */
+
+static void destroy_outlook(void *self) {
+    outlook *o = self;
+    spx_message_free(&o->wind);
+    spx_release(o->bulletin);
+    spx_release(o->room);
+}
+
+/* Retained for the caller. NULL when memory is short. */
+static outlook *outlook_of(const channel *c, spx_room *room) {
+    for (const subscriber *s = c->first; s; s = s->next) {
+        if (s->outlook->room == room) {
+            return spx_retain(s->outlook);
+        }
+    }
+    outlook *o = spx_shared_new(sizeof *o, destroy_outlook);
+    if (o) {
+        o->room = spx_retain(room);
+    }
+    return o;
+}
+
+static spx_err begin_stream(spx_call *call, bool is_websocket) {
+    if (is_websocket) {
+        SPX_CALL_HEADER(call, "Sec-WebSocket-Version: 13"); /* which a refusal must name */
+        return spx_websocket_accept(call->exchange, take_message, &call->problem);
+    }
+    call->content_type = "text/event-stream";
+    SPX_CALL_HEADER(call, "X-Accel-Buffering: no");
+    spx_http_reply head = spx_call_head(call);
+    spx_exchange_begin(call->exchange, &head);
+    return SPX_OK;
+}
+
 static spx_err subscribe(spx_call *call) {
     spx_streams *streams = spx_api_streams(call->api);
+    const subscriber *wanted = call->state;
     if (streams->is_stopped) {
         return SPX_FAIL(&call->problem, CANCELLED,
                         "The server is stopping. Retry once it is back.");
     }
     channel *c = channel_of(streams, call->level);
-    subscriber *s = c ? spx_alloc(1, sizeof *s) : NULL;
-    if (!s) {
-        return spx_no_memory(&call->problem);
+    outlook *o = c ? outlook_of(c, call->room) : NULL;
+    subscriber *s = o ? spx_alloc(1, sizeof *s) : NULL;
+    if (!s || begin_stream(call, wanted->is_websocket)) {
+        spx_free(s);
+        spx_release(o);
+        return spx_no_memory(&call->problem); /* unless the handshake has said why */
     }
-    update_channel(c, spx_level_now(c->level));
-    *s = *(const subscriber *)call->state;
+    *s = *wanted;
     s->channel = c;
+    s->outlook = o;
     s->next = c->first;
     if (s->next) {
         s->next->previous = s;
     }
     c->first = s;
-
-    call->content_type = "text/event-stream";
-    SPX_CALL_HEADER(call, "X-Accel-Buffering: no");
-    spx_http_reply head = spx_call_head(call);
     spx_exchange_watch(s->exchange, (spx_exchange_watcher){s, drop, catch_up});
-    spx_exchange_begin(s->exchange, &head);
+    c->state = spx_level_now(c->level); /* if that is news, an update for the others is due */
     catch_up(s);
     return SPX_OK;
 }
@@ -271,11 +351,16 @@ static uint64_t read_place(spx_call *call) {
         return LOST;
     }
     const char *digits = colon ? colon + 1 : text;
-    if (text == header &&
-        (!*digits || digits[strspn(digits, "0123456789")] || strlen(digits) > 11)) {
-        return LOST; /* an error would stop the browser for good */
+    if (*digits && !digits[strspn(digits, "0123456789")] && strlen(digits) <= 11) {
+        return strtoull(digits, NULL, 10);
     }
-    return (uint64_t)spx_text_integer(call, "after", digits, 0, SPX_LAST_REVISION, 0);
+    if (text != header) { /* for which an error would stop the browser for good */
+        spx_problem_set(&call->problem, SPX_ERR_INVALID_PARAMETER,
+                        "'after' is '%.64s'. Give uid:revision, as the last 'change' or 'resync' "
+                        "had them, or a revision alone.",
+                        text);
+    }
+    return LOST;
 }
 
 spx_err spx_get_stream(spx_call *call) {
@@ -284,8 +369,10 @@ spx_err spx_get_stream(spx_call *call) {
         return spx_no_memory(&call->problem);
     }
     wanted->exchange = call->exchange;
+    wanted->is_websocket = spx_websocket_is_wanted(call->exchange);
     wanted->topics = spx_param_choices(call, "topics", TOPICS, WIND | CHANGES);
     wanted->revision = read_place(call);
     call->then = subscribe;
-    return call->problem.code;
+    SPX_TRY(call->problem.code);
+    return spx_call_enter_room(call);
 }

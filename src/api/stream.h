@@ -1,4 +1,5 @@
-/* The subscribers to scenes' wind and changes. For the loop's thread.
+/* The subscribers to scenes' wind and changes, over Server-Sent Events or WebSocket. For the loop's
+ * thread.
  *
  * Nothing is queued for a subscriber. Each has only a place in its scene's feed, and is brought up
  * to date whenever its socket has room. So a slow one costs bounded memory, skips to the newest
@@ -13,7 +14,7 @@ typedef struct spx_streams spx_streams;
 /* NULL when memory is short. */
 spx_streams *spx_streams_new(uv_loop_t *loop, spx_clock clock, uint64_t heartbeat_ms);
 
-/* Some level has changed or closed. */
+/* Some level or room has changed or gone. */
 void spx_streams_update(spx_streams *streams);
 
 /* Ends every stream. Free it once the loop has run out. Both take NULL. */

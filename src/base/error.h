@@ -18,6 +18,7 @@
     X(FORBIDDEN_HOST, "forbidden_host", 403, "Host not allowed")                 \
     X(FORBIDDEN_ORIGIN, "forbidden_origin", 403, "Origin not allowed")           \
     X(NOT_FOUND, "not_found", 404, "Not found")                                  \
+    X(UNKNOWN_ROOM, "unknown_room", 404, "Unknown room")                         \
     X(STALE_BIN, "stale_bin", 404, "The bin has changed")                        \
     X(METHOD_NOT_ALLOWED, "method_not_allowed", 405, "Method not allowed")       \
     X(TIMEOUT, "timeout", 408, "The request stopped arriving")                   \

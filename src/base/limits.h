@@ -42,6 +42,11 @@
     X(SEARCH_INSTANCES, "search_instances", 5000000)               \
     X(PAGE_ITEMS, "page_items", 100000)                            \
     X(WIND_EVENTS, "wind_events", 64)                              \
+    X(WIND_SAMPLES, "wind_samples", 10000)                         \
+    X(ROOMS, "rooms", 10000)                                       \
+    X(ROOM_TTL_S, "room_ttl_seconds", 366 * 86400)                 \
+    X(POLL_S, "poll_seconds", 300)                                 \
+    X(CLIENT_MESSAGE_BYTES, "client_message_bytes", 4096)          \
     X(CONNECTIONS, "connections", 10000)                           \
     X(READER_BACKLOG_BYTES, "reader_backlog_bytes", 1 << 20)       \
     X(READER_STALL_S, "reader_stall_seconds", 30)

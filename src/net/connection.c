@@ -150,15 +150,18 @@ static void settle(spx_connection *connection) {
 
 static bool wants_input(const spx_connection *connection) {
     return connection->phase == SPX_PHASE_IDLE ||
-           (connection->exchange && spx_exchange_wants_input(connection->exchange));
+           (connection->exchange && (spx_exchange_wants_input(connection->exchange) ||
+                                     spx_websocket_wants_input(connection->exchange)));
 }
 
 /* Works through as many requests as can be answered now. Returns the bytes used. */
 static size_t consume(spx_connection *connection, const char *data, size_t size) {
     size_t used = 0;
     while (used < size && wants_input(connection)) {
-        if (connection->exchange) {
-            used += spx_exchange_receive(connection->exchange, data + used, size - used);
+        spx_exchange *exchange = connection->exchange;
+        if (exchange) {
+            used += exchange->websocket ? spx_websocket_receive(exchange, data + used, size - used)
+                                        : spx_exchange_receive(exchange, data + used, size - used);
             settle(connection);
         } else if (data[used] == '\r' || data[used] == '\n') {
             used++; /* some clients end a body with a spare CRLF */
@@ -188,7 +191,8 @@ static void heed_input_end(spx_connection *connection) {
         spx_exchange_cut_short(connection->exchange);
         settle(connection);
     }
-    if (connection->phase == SPX_PHASE_IDLE || connection->phase == SPX_PHASE_LINGERING) {
+    if (connection->phase == SPX_PHASE_IDLE || connection->phase == SPX_PHASE_LINGERING ||
+        (connection->exchange && connection->exchange->websocket)) {
         close_now(connection);
     }
 }

@@ -27,6 +27,7 @@ spx_exchange *spx_exchange_new(spx_connection *connection) {
 void spx_exchange_free(spx_exchange *exchange) {
     spx_parser_free(&exchange->parser);
     spx_body_free(&exchange->body);
+    spx_websocket_free(exchange->websocket);
     spx_free(exchange);
 }
 

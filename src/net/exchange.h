@@ -6,6 +6,7 @@
 
 #include "net/connection.h"
 #include "net/parser.h"
+#include "net/websocket.h"
 
 typedef enum spx_stage {
     SPX_STAGE_HEAD,
@@ -20,6 +21,7 @@ typedef enum spx_framing {
     SPX_FRAMING_CHUNKED,
     SPX_FRAMING_UNTIL_CLOSE,
     SPX_FRAMING_NO_BODY,
+    SPX_FRAMING_WEBSOCKET,
 } spx_framing;
 
 struct spx_exchange {
@@ -30,6 +32,7 @@ struct spx_exchange {
     spx_http_request request;
 
     spx_framing framing;
+    spx_websocket *websocket; /* with that framing */
     size_t sent_ahead; /* bytes of the status line or next chunk size that probes have sent */
 
     spx_exchange_watcher watcher;

@@ -18,6 +18,8 @@ if not llhttp_dep.found()
   llhttp_dep = declare_dependency(link_with: llhttp_lib, include_directories: llhttp_inc)
 endif
 
+wslay_dep = cc.find_library('wslay', has_headers: 'wslay/wslay.h') # it has no pkg-config file
+
 net_deps = [base_dep, dependency('libuv', version: '>=1.34'), dependency('threads')]
 net_lib = static_library(
   'net',
@@ -31,7 +33,8 @@ net_lib = static_library(
   'server.c',
   'spool.c',
   'url.c',
-  dependencies: [net_deps, llhttp_dep],
+  'websocket.c',
+  dependencies: [net_deps, llhttp_dep, wslay_dep, dependency('nettle')],
   kwargs: lib_settings,
 )
 net_dep = declare_dependency(link_with: net_lib, dependencies: net_deps)

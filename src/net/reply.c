@@ -74,7 +74,7 @@ static const char *date_line(spx_http_server *server) {
     return server->date_line;
 }
 
-static void write_frame(spx_exchange *exchange, spx_frame frame) {
+void spx_reply_write(spx_exchange *exchange, spx_frame frame) {
     spx_output *output = &exchange->connection->output;
     spx_output_write(output, frame);
     exchange->had_backlog |= output->queued_writes > 0;
@@ -114,8 +114,8 @@ static void write_head(spx_exchange *exchange, spx_buffer *head, const spx_bytes
         exchange->connection->output.failed = true;
     }
     exchange->sent_ahead = 0;
-    write_frame(exchange,
-                (spx_frame){.prefix = head->data, .prefix_size = head->size, .payload = body});
+    spx_reply_write(exchange,
+                    (spx_frame){.prefix = head->data, .prefix_size = head->size, .payload = body});
 }
 
 static bool status_has_body(int status) {
@@ -153,6 +153,17 @@ void spx_exchange_begin(spx_exchange *exchange, const spx_http_reply *reply) {
     spx_connection_wake(exchange->connection);
 }
 
+void spx_reply_switch(spx_exchange *exchange, const char *headers) {
+    assert(exchange->stage == SPX_STAGE_HELD && exchange->framing == SPX_FRAMING_NOT_BEGUN);
+    spx_buffer *head = &exchange->connection->server->reply_head;
+    head->size = 0;
+    spx_buffer_printf(head, "%s101 Switching Protocols\r\nConnection: Upgrade\r\n%s",
+                      &status_start[exchange->sent_ahead], headers);
+    write_head(exchange, head, NULL);
+    exchange->framing = SPX_FRAMING_WEBSOCKET;
+    spx_connection_wake(exchange->connection);
+}
+
 void spx_exchange_send(spx_exchange *exchange, const spx_bytes *piece) {
     assert(exchange->framing != SPX_FRAMING_NOT_BEGUN);
     if (piece->size == 0) {
@@ -162,16 +173,22 @@ void spx_exchange_send(spx_exchange *exchange, const spx_bytes *piece) {
         char line[24];
         int size = snprintf(line, sizeof line, "%zx\r\n", piece->size);
         exchange->sent_ahead = 0;
-        write_frame(exchange, (spx_frame){line, (size_t)size, piece, "\r\n"});
+        spx_reply_write(exchange, (spx_frame){line, (size_t)size, piece, "\r\n"});
     } else if (exchange->framing == SPX_FRAMING_UNTIL_CLOSE) {
-        write_frame(exchange, (spx_frame){.payload = piece});
+        spx_reply_write(exchange, (spx_frame){.payload = piece});
+    } else if (exchange->framing == SPX_FRAMING_WEBSOCKET) {
+        spx_websocket_send(exchange, piece);
     }
 }
 
 void spx_exchange_end(spx_exchange *exchange) {
     assert(exchange->framing != SPX_FRAMING_NOT_BEGUN);
+    if (exchange->framing == SPX_FRAMING_WEBSOCKET) {
+        spx_websocket_close(exchange, SPX_CLOSE_NORMAL, "");
+        return;
+    }
     if (exchange->framing == SPX_FRAMING_CHUNKED) {
-        write_frame(exchange, (spx_frame){.suffix = "0\r\n\r\n"});
+        spx_reply_write(exchange, (spx_frame){.suffix = "0\r\n\r\n"});
     }
     spx_connection_end_exchange(exchange->connection);
 }
@@ -189,6 +206,9 @@ bool spx_reply_probe(spx_exchange *exchange) {
     spx_output *output = &exchange->connection->output;
     if (output->queued_writes > 0 || exchange->framing == SPX_FRAMING_NO_BODY) {
         return true; /* a write that waits is a probe, and a finished reply needs none */
+    }
+    if (exchange->framing == SPX_FRAMING_WEBSOCKET) {
+        return true; /* with no backlog, reading is about to go on */
     }
     if (exchange->framing == SPX_FRAMING_UNTIL_CLOSE) {
         return false;

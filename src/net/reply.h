@@ -1,8 +1,15 @@
-/* What is written to a client: the reply functions of http.h, and these two. Private to net. */
+/* What is written to a client: the reply functions of http.h, and these. Private to net. */
 #ifndef SPX_NET_REPLY_H
 #define SPX_NET_REPLY_H
 
 #include "net/http.h"
+#include "net/output.h"
+
+/* Writes, and sees that a backlog or a failure is attended to. */
+void spx_reply_write(spx_exchange *exchange, spx_frame frame);
+
+/* Sends "101 Switching Protocols", after which pieces are WebSocket messages. */
+void spx_reply_switch(spx_exchange *exchange, const char *headers);
 
 /* Sends "100 Continue". */
 void spx_reply_continue(spx_exchange *exchange);

@@ -14,6 +14,7 @@ static void destroy_level(void *self) {
     pthread_mutex_destroy(&level->lock);
     pthread_mutex_destroy(&level->reader_lock);
     pthread_cond_destroy(&level->turn_ended);
+    spx_desk_free(&level->desk);
     spx_free(level->creation);
     spx_free(level->pins.items);
     spx_free(level->running_keys.items);
@@ -24,6 +25,7 @@ spx_level *spx_level_new(const spx_commons *commons, const char *name) {
     if (level) {
         level->commons = commons;
         level->name = spx_name_of(name);
+        spx_desk_init(&level->desk, name, commons->clock);
         level->tiles = spx_tiles_for_reading(level);
         pthread_mutex_init(&level->lock, NULL);
         pthread_mutex_init(&level->reader_lock, NULL);
@@ -89,23 +91,16 @@ static spx_err load_change(void *user, const spx_log_row *row) {
 }
 
 static spx_err load_values(spx_level *level, spx_problem *problem) {
-    spx_buffer uid = {0}, creation = {0}, wind = {0};
+    spx_buffer uid = {0}, creation = {0};
     spx_db_get(level->writer, "uid", &uid, problem);
     spx_db_get(level->writer, "creation", &creation, problem);
-    spx_db_get(level->writer, "wind", &wind, problem);
     snprintf(level->uid.text, sizeof level->uid.text, "%s", spx_buffer_text(&uid));
     level->creation = spx_duplicate(spx_buffer_text(&creation));
     if (!level->creation) {
         spx_no_memory(problem);
     }
-    spx_json json;
-    if (!spx_json_parse(wind.data, wind.size, &json, problem)) {
-        spx_wind_read(json, &level->wind);
-    }
-    spx_json_free(&json);
     spx_buffer_free(&uid);
     spx_buffer_free(&creation);
-    spx_buffer_free(&wind);
     return problem->code;
 }
 
@@ -123,8 +118,10 @@ static spx_err load_all(loading *l) {
     return level->present ? SPX_OK : spx_no_memory(l->problem);
 }
 
-spx_err spx_level_load(spx_level *level, const char *path, spx_problem *problem) {
-    SPX_TRY(spx_scene_file_open(path, level->name.text, &level->writer, &level->reader, problem));
+spx_err spx_level_load(spx_level *level, const spx_folder *folder, spx_problem *problem) {
+    const char *name = level->name.text;
+    SPX_TRY(spx_scene_file_open(spx_folder_scene(folder, name).text, name, &level->writer,
+                                &level->reader, problem));
     spx_problem cause = {0};
     loading l = {level, spx_scene_draft(NULL), &cause};
     spx_err err = l.draft ? load_all(&l) : spx_no_memory(&cause);
@@ -134,10 +131,11 @@ spx_err spx_level_load(spx_level *level, const char *path, spx_problem *problem)
             problem, DAMAGED,
             "The file of the scene '%s' is damaged, and has been left as it is. Restore it "
             "from a backup. (%.300s)",
-            level->name.text, cause.detail);
+            name, cause.detail);
     }
     *problem = cause;
-    return err;
+    SPX_TRY(err);
+    return spx_desk_open(&level->desk, spx_folder_wind(folder, name).text, (spx_json){0}, problem);
 }
 
 spx_err spx_revision_check(const char *what, uint64_t actual, int64_t wanted,
@@ -167,6 +165,7 @@ spx_err spx_level_close_at(spx_level *level, int64_t revision, spx_problem *prob
     SPX_TRY(err);
     spx_release(present);
     spx_level_expire_pins(level, HUGE_VAL);
+    spx_desk_close(&level->desk);
 
     pthread_mutex_lock(&level->reader_lock);
     spx_db_close(level->reader);
@@ -179,6 +178,12 @@ spx_err spx_level_close_at(spx_level *level, int64_t revision, spx_problem *prob
 
 void spx_level_close(spx_level *level) {
     spx_level_close_at(level, -1, &(spx_problem){0});
+}
+
+void spx_level_announce(const spx_level *level) {
+    if (level->commons->on_change) {
+        level->commons->on_change(level->commons->user);
+    }
 }
 
 spx_err spx_level_gone(const spx_level *level, spx_problem *problem) {
@@ -248,8 +253,7 @@ void spx_level_expire_pins(spx_level *level, double before_s) {
 
 spx_level_state spx_level_now(spx_level *level) {
     pthread_mutex_lock(&level->lock);
-    spx_level_state state = {level->present != NULL, level->present ? level->present->revision : 0,
-                             level->wind};
+    spx_level_state state = {level->present != NULL, level->present ? level->present->revision : 0};
     pthread_mutex_unlock(&level->lock);
     return state;
 }

@@ -1,5 +1,5 @@
-/* A level is a scene that is open: its file, its present snapshot, its wind and its edit queue.
- * It is shared, and safe from any thread. What is marked "waits" is not for the loop's. */
+/* A level is a scene that is open: its file, its present snapshot, its edit queue and its wind
+ * desk. It is shared, and safe from any thread. What is marked "waits" is not for the loop's. */
 #ifndef SPX_SERVICE_LEVEL_H
 #define SPX_SERVICE_LEVEL_H
 
@@ -8,12 +8,13 @@
 #include "scene/edit.h"
 #include "service/cache.h"
 #include "service/clock.h"
+#include "service/desk.h"
 #include "service/keys.h"
 #include "service/library.h"
 #include "service/models.h"
 #include "service/workers.h"
 #include "store/edit_log.h"
-#include "wind/wind.h"
+#include "store/folder.h"
 
 enum { SPX_FEED_LENGTH = 1024, SPX_PAGE_LIFE_S = 60 };
 
@@ -54,12 +55,12 @@ struct spx_level {
     spx_name name;
     spx_hex uid;
     char *creation; /* the body that made it, or "" */
+    spx_desk desk;
 
     /* Never held while waiting for the disk, nor while releasing a view. */
     pthread_mutex_t lock;
     const spx_view *present; /* NULL once closed */
-    spx_wind wind;
-    spx_view *views; /* all that exist */
+    spx_view *views;         /* all that exist */
     SPX_ARRAY(spx_pin) pins;
     spx_change feed[SPX_FEED_LENGTH]; /* each at its revision, wrapped */
     spx_keys running_keys;
@@ -79,14 +80,17 @@ struct spx_level {
 spx_level *spx_level_new(const spx_commons *commons, const char *name);
 
 /* Waits. Close the level if it fails. */
-spx_err spx_level_load(spx_level *level, const char *path, spx_problem *problem);
+spx_err spx_level_load(spx_level *level, const spx_folder *folder, spx_problem *problem);
 
-/* Waits for the edit in hand, refuses the rest, and closes the file. Holders may go on asking, and
+/* Waits for the edit in hand, refuses the rest, and closes the files. Holders may go on asking, and
  * are told that the scene is gone. */
 void spx_level_close(spx_level *level);
 
 /* The same, but only at this revision, or with -1 at any. No edit can slip in between. */
 spx_err spx_level_close_at(spx_level *level, int64_t revision, spx_problem *problem);
+
+/* Says that it, its wind or a room has changed. */
+void spx_level_announce(const spx_level *level);
 
 spx_err spx_level_gone(const spx_level *level, spx_problem *problem);
 
@@ -112,7 +116,6 @@ void spx_level_expire_pins(spx_level *level, double before_s);
 typedef struct spx_level_state {
     bool is_open;
     uint64_t revision;
-    spx_wind wind;
 } spx_level_state;
 
 spx_level_state spx_level_now(spx_level *level);

@@ -1,8 +1,10 @@
 service_deps = [scene_dep, store_dep, wind_dep, dependency('threads')]
 service_lib = static_library(
   'service',
+  'bulletin.c',
   'cache.c',
   'clock.c',
+  'desk.c',
   'growth.c',
   'journal.c',
   'keys.c',
@@ -15,6 +17,7 @@ service_lib = static_library(
   'report.c',
   'service.c',
   'tiles.c',
+  'wind_order.c',
   'workers.c',
   dependencies: service_deps,
   kwargs: lib_settings,

@@ -17,8 +17,7 @@ typedef struct spx_job {
     spx_outcome *outcome;
     spx_problem *problem;
 
-    spx_change change;      /* its revision is 0 if it made none */
-    uint64_t wind_revision; /* likewise */
+    spx_change change; /* its revision is 0 if it made none */
     bool is_done;
     struct spx_job *next;
 } job;
@@ -27,12 +26,7 @@ typedef struct spx_job {
 typedef struct turn {
     spx_level *level;
     const spx_view *view; /* NULL before its creation */
-    spx_wind wind;
 } turn;
-
-static bool changes_scene(const spx_order *order) {
-    return order->edit || order->switches;
-}
 
 static spx_err find_repeat(const turn *t, job *j, double now_s) {
     spx_buffer *reply = &j->outcome->reply;
@@ -40,14 +34,6 @@ static spx_err find_repeat(const turn *t, job *j, double now_s) {
                              j->problem));
     j->outcome->is_repeat = reply->size > 0;
     return SPX_OK;
-}
-
-static spx_err check_revision(const turn *t, const job *j) {
-    int64_t wanted = j->order->if_revision;
-    if (!changes_scene(j->order)) {
-        return spx_revision_check("wind", t->wind.revision, wanted, j->problem);
-    }
-    return spx_revision_check("scene", t->view ? t->view->revision : 0, wanted, j->problem);
 }
 
 static void write_edit_reply(const job *j, const spx_edit *edit, spx_rect dirty) {
@@ -108,36 +94,12 @@ static spx_err edit_scene(const turn *t, job *j, double now_s) {
     return err;
 }
 
-static spx_err change_wind(const turn *t, job *j, double now_s, spx_wind *wind) {
-    bool has_changed = false;
-    if (j->order->wind.node) {
-        /* A scene's first wind is set in the past, so that nobody sees it turn. */
-        SPX_TRY(spx_wind_change(wind, j->order->wind, t->view ? now_s : wind->valid_from_s,
-                                &has_changed));
-    }
-    spx_buffer document = {0};
-    spx_put_object(&document, NULL);
-    spx_wind_write(wind, &document);
-    spx_end_object(&document);
-    if (document.failed) {
-        spx_no_memory(j->problem);
-    } else if ((has_changed || !t->view) && !j->order->is_dry_run) {
-        spx_db_set(t->level->writer, "wind", spx_buffer_text(&document), j->problem);
-        j->wind_revision = wind->revision;
-    }
-    if (!changes_scene(j->order)) {
-        spx_buffer_add(&j->outcome->reply, document.data, document.size);
-    }
-    spx_buffer_free(&document);
-    return j->problem->code;
-}
-
 static spx_err keep_reply(const turn *t, const job *j, const char *json, double now_s) {
     return spx_replies_keep(t->level->writer, j->order->key, j->order->request, now_s, json,
                             j->problem);
 }
 
-static spx_err carry_out(const turn *t, job *j, spx_wind *wind) {
+static spx_err carry_out(const turn *t, job *j) {
     const spx_order *order = j->order;
     spx_clock clock = t->level->commons->clock;
     bool uses_key = order->key && !order->is_dry_run;
@@ -150,9 +112,9 @@ static spx_err carry_out(const turn *t, job *j, spx_wind *wind) {
         j->outcome->after = spx_retain(t->view);
         return SPX_OK;
     }
-    SPX_TRY(check_revision(t, j));
-    SPX_TRY(changes_scene(order) ? edit_scene(t, j, spx_clock_now(clock)) : SPX_OK);
-    SPX_TRY(order->wind.node || !t->view ? change_wind(t, j, spx_clock_now(clock), wind) : SPX_OK);
+    SPX_TRY(spx_revision_check("scene", t->view ? t->view->revision : 0, order->if_revision,
+                               j->problem));
+    SPX_TRY(edit_scene(t, j, spx_clock_now(clock)));
     if (j->outcome->reply.failed) {
         return spx_no_memory(j->problem);
     }
@@ -163,9 +125,8 @@ static spx_err carry_out(const turn *t, job *j, spx_wind *wind) {
 /* Fails only if the whole transaction is lost. */
 static spx_err run_job(turn *t, job *j, spx_problem *problem) {
     spx_db *db = t->level->writer;
-    spx_wind wind = t->wind;
     SPX_TRY(spx_db_begin_part(db, problem));
-    bool stands = carry_out(t, j, &wind) == SPX_OK;
+    bool stands = carry_out(t, j) == SPX_OK;
     if (spx_db_end_part(db, stands, problem)) {
         if (spx_err_status(j->problem->code) >= 500) { /* the job knows the cause */
             *problem = *j->problem;
@@ -176,9 +137,6 @@ static spx_err run_job(turn *t, job *j, spx_problem *problem) {
         spx_release(t->view);
         t->view = spx_retain(j->outcome->after);
     }
-    if (stands && j->wind_revision) {
-        t->wind = wind;
-    }
     return SPX_OK;
 }
 
@@ -187,7 +145,6 @@ static void publish(turn *t, const job *jobs) {
     pthread_mutex_lock(&level->lock);
     const spx_view *old = level->present;
     level->present = t->view;
-    level->wind = t->wind;
     for (const job *j = jobs; j; j = j->next) {
         if (!j->problem->code && j->change.revision) {
             level->feed[j->change.revision % SPX_FEED_LENGTH] = j->change;
@@ -201,14 +158,8 @@ static void publish(turn *t, const job *jobs) {
             spx_log_line("change", "%s revision %" PRIu64 ": %s%s%s", level->name.text,
                          j->change.revision, j->change.kind, by, j->order->author);
         }
-        if (!j->problem->code && j->wind_revision && old) {
-            spx_log_line("change", "%s wind revision %" PRIu64 "%s%s", level->name.text,
-                         j->wind_revision, by, j->order->author);
-        }
     }
-    if (level->commons->on_change) {
-        level->commons->on_change(level->commons->user);
-    }
+    spx_level_announce(level);
 }
 
 static void run_turn(turn *t, job *jobs, uint64_t oldest_revision) {
@@ -233,7 +184,7 @@ static void lead(spx_level *level) {
     job *jobs = level->waiting;
     level->waiting = NULL;
     if (level->present) {
-        turn t = {level, spx_retain(level->present), level->wind};
+        turn t = {level, spx_retain(level->present)};
         uint64_t oldest_revision = level->present->revision;
         for (const spx_view *view = level->views; view; view = view->next) {
             oldest_revision = SPX_MIN(oldest_revision, view->revision);
@@ -289,7 +240,7 @@ spx_err spx_queue_keep_reply(spx_level *level, const spx_order *order, const cha
 spx_err spx_queue_found(spx_level *level, spx_order *order, spx_outcome *out,
                         spx_problem *problem) {
     *out = (spx_outcome){0};
-    turn t = {level, NULL, level->wind};
+    turn t = {level, NULL};
     run_turn(&t, &(job){.order = order, .outcome = out, .problem = problem}, 0);
     return problem->code;
 }

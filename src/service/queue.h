@@ -1,4 +1,4 @@
-/* The one way that a level changes.
+/* The one way that a scene changes.
  *
  * Orders wait in line. Whichever thread finds nobody leading takes all that wait, carries them out
  * one by one, and commits them together. Each stands or falls alone, and none is seen by readers or
@@ -15,25 +15,25 @@ typedef spx_err (*spx_edit_fn)(void *user, spx_edit *edit, uint64_t revision);
 typedef enum spx_switch { SPX_NO_SWITCH, SPX_UNDO, SPX_REDO } spx_switch;
 
 typedef struct spx_order {
-    /* What to do: an edit or a switch, a change of wind, or both. */
+    /* What to do: an edit or a switch. */
     const char *kind;
     spx_edit_fn edit;
     void *user;
     spx_switch switches;
     uint64_t switched_revision; /* 0 for the author's latest step */
-    spx_json wind;              /* a change body, or absent; the edit may still set it */
+    spx_json wind;              /* for spx_service_create alone: the first wind, or absent */
 
     /* What every change takes. */
     const char *author; /* "" for none */
     const char *group;  /* or NULL */
     bool is_dry_run;
-    int64_t if_revision; /* or -1; with no edit or switch, the wind's */
+    int64_t if_revision; /* or -1 */
     const char *key;     /* its Idempotency-Key, or NULL */
     spx_digest request;  /* of all that must be the same in a retry */
 } spx_order;
 
 typedef struct spx_outcome {
-    spx_buffer reply;               /* JSON: the revision and dirty rect, or the wind document */
+    spx_buffer reply;               /* JSON: the revision and dirty rect */
     bool is_repeat;                 /* the key has been seen, and this is the reply that it had */
     const spx_view *before, *after; /* after a dry run, `after` has no cells for new tiles */
 } spx_outcome;

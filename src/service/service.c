@@ -111,9 +111,7 @@ static spx_err load(spx_service *service, const char *name, spx_level **out, spx
         return refuse_name(service, name, problem);
     }
     spx_level *level = spx_level_new(&service->commons, name);
-    spx_err err =
-        level ? spx_level_load(level, spx_folder_scene(&service->folder, name).text, problem)
-              : spx_no_memory(problem);
+    spx_err err = level ? spx_level_load(level, &service->folder, problem) : spx_no_memory(problem);
     if (err) {
         close_level(level);
         return err;
@@ -135,15 +133,12 @@ spx_err spx_service_level(spx_service *service, const char *name, spx_level **ou
 
 static spx_err fill_draft(spx_level *level, const char *path, const char *creation,
                           spx_order *order, spx_outcome *out, spx_problem *problem) {
-    uint64_t chance[2];
-    if (getentropy(chance, sizeof chance) != 0) {
+    uint64_t chance;
+    if (getentropy(&chance, sizeof chance) != 0) {
         return SPX_FAIL(problem, SYSTEM, "The system gives no random numbers: %s.",
                         strerror(errno));
     }
-    /* An hour ago, so that the first order can set the wind without anyone seeing it turn. */
-    level->wind =
-        spx_wind_default((uint32_t)chance[1], spx_clock_now(level->commons->clock) - 3600);
-    level->uid = spx_hash_hex(chance[0]);
+    level->uid = spx_hash_hex(chance);
     SPX_TRY(spx_scene_file_create(path, level->name.text, &level->writer, problem));
     spx_db_begin(level->writer, problem);
     spx_db_set(level->writer, "uid", level->uid.text, problem);
@@ -158,8 +153,14 @@ static spx_err found(spx_service *service, const char *name, const char *creatio
     spx_path path = spx_folder_clear_draft(&service->folder, name);
     spx_err err = draft ? fill_draft(draft, path.text, creation, order, out, problem)
                         : spx_no_memory(problem);
+    bool is_kept = !err && !order->is_dry_run;
+    if (is_kept) {
+        spx_folder_clear_wind(&service->folder, name);
+        err = spx_desk_open(&draft->desk, spx_folder_wind(&service->folder, name).text, order->wind,
+                            problem);
+    }
     close_level(draft);
-    if (!err && !order->is_dry_run) {
+    if (is_kept && !err) {
         err = spx_folder_publish_draft(&service->folder, name, problem);
     }
     spx_folder_clear_draft(&service->folder, name);
@@ -220,20 +221,21 @@ static spx_err mark_clock(spx_service *service, bool is_last, spx_problem *probl
 }
 
 /* Called and left with the lock held. A level that moves in the list meanwhile waits a round. */
-static void expire_pins(spx_service *service) {
+static void tend_levels(spx_service *service) {
     for (size_t i = 0; i < service->tenancies.count; i++) {
         spx_level *level = spx_retain(service->tenancies.items[i].level);
         pthread_mutex_unlock(&service->lock);
         if (level) {
             spx_level_expire_pins(level, spx_steady_s());
+            spx_desk_sweep(&level->desk);
         }
         spx_release(level);
         pthread_mutex_lock(&service->lock);
     }
 }
 
-/* Once a second: expires pages, notices biome files so that a broken one is logged at once, and now
- * and then marks the clock. */
+/* Once a second: expires pages and rooms, notices biome files so that a broken one is logged at
+ * once, and now and then marks the clock. */
 static void *keep_house(void *argument) {
     spx_service *service = argument;
     pthread_mutex_lock(&service->lock);
@@ -244,7 +246,7 @@ static void *keep_house(void *argument) {
         while (!service->is_stopping &&
                pthread_cond_timedwait(&service->changed, &service->lock, &until) == 0) {
         }
-        expire_pins(service);
+        tend_levels(service);
         pthread_mutex_unlock(&service->lock);
         spx_library_refresh(service->commons.library);
         spx_problem problem = {0};

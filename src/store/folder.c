@@ -11,6 +11,7 @@
 
 /* A scene's file is PREFIX, its name with a '+' before each capital, and SUFFIX. */
 #define PREFIX "scene-"
+#define WIND_PREFIX "wind-"
 #define SUFFIX ".db"
 
 enum { LONGEST_WITHIN = 256 };
@@ -90,8 +91,8 @@ spx_path spx_folder_library(const spx_folder *folder) {
     return joined(folder->path.text, "/library.db");
 }
 
-spx_path spx_folder_scene(const spx_folder *folder, const char *name) {
-    spx_path path = joined(folder->path.text, "/scenes/" PREFIX);
+static spx_path named(const spx_folder *folder, const char *start, const char *name) {
+    spx_path path = joined(folder->path.text, start);
     char *end = path.text + strlen(path.text);
     for (size_t i = 0; name[i] && i < SPX_NAME_LENGTH; i++) {
         if (isupper((unsigned char)name[i])) {
@@ -101,6 +102,14 @@ spx_path spx_folder_scene(const spx_folder *folder, const char *name) {
     }
     memcpy(end, SUFFIX, sizeof SUFFIX);
     return path;
+}
+
+spx_path spx_folder_scene(const spx_folder *folder, const char *name) {
+    return named(folder, "/scenes/" PREFIX, name);
+}
+
+spx_path spx_folder_wind(const spx_folder *folder, const char *name) {
+    return named(folder, "/scenes/" WIND_PREFIX, name);
 }
 
 bool spx_folder_has_scene(const spx_folder *folder, const char *name) {
@@ -142,6 +151,12 @@ static void delete_companions(const spx_path *file) {
     unlink(joined(file->text, "-journal").text);
 }
 
+void spx_folder_clear_wind(const spx_folder *folder, const char *name) {
+    spx_path file = spx_folder_wind(folder, name);
+    unlink(file.text);
+    delete_companions(&file);
+}
+
 static spx_path draft_path(const spx_folder *folder, const char *name) {
     return joined(spx_folder_scene(folder, name).text, ".draft");
 }
@@ -171,6 +186,7 @@ spx_err spx_folder_delete_scene(const spx_folder *folder, const char *name, spx_
         return refuse("delete the scene", name, problem);
     }
     delete_companions(&file);
+    spx_folder_clear_wind(folder, name);
     return sync_path(joined(folder->path.text, "/scenes").text)
                ? SPX_OK
                : refuse("delete the scene", name, problem);

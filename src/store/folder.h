@@ -1,4 +1,4 @@
-/* The data folder: library.db, a file for each scene under scenes/, and a lock. */
+/* The data folder: library.db, two files for each scene under scenes/, and a lock. */
 #ifndef SPX_STORE_FOLDER_H
 #define SPX_STORE_FOLDER_H
 
@@ -26,6 +26,7 @@ spx_path spx_folder_library(const spx_folder *folder);
 /* Scenes whose names differ in case, or are reserved somewhere, get files of their own on any
  * file system. */
 spx_path spx_folder_scene(const spx_folder *folder, const char *name);
+spx_path spx_folder_wind(const spx_folder *folder, const char *name);
 bool spx_folder_has_scene(const spx_folder *folder, const char *name);
 
 /* Sorted. */
@@ -36,5 +37,9 @@ spx_err spx_folder_list_scenes(const spx_folder *folder, spx_names *out, spx_pro
 spx_path spx_folder_clear_draft(const spx_folder *folder, const char *name);
 spx_err spx_folder_publish_draft(const spx_folder *folder, const char *name, spx_problem *problem);
 spx_err spx_folder_delete_scene(const spx_folder *folder, const char *name, spx_problem *problem);
+
+/* A wind file counts only beside a scene's. So it is made before that is published and deleted
+ * after it, and one that a crash has left alone is cleared when its name is next used. */
+void spx_folder_clear_wind(const spx_folder *folder, const char *name);
 
 #endif

@@ -10,6 +10,7 @@ store_lib = static_library(
   'model_rows.c',
   'replies.c',
   'scene_file.c',
+  'wind_file.c',
   dependencies: [field_dep, store_deps],
   kwargs: lib_settings,
 )

@@ -213,9 +213,15 @@ test('dry runs, revisions, keys, the wind and another cell', async () => {
   const coarse = windy.replace('"cell","value":0.5', '"cell","value":1');
   assert.match((await scene.refuse('conflict', 'PUT', 'source', coarse)).detail, /DELETE/);
   assert.equal(await sourceOf(scene), painted);
-  const reply = await scene.put('source?if_revision=2', windy);
+  const request = ['source?if_revision=2', windy, { 'idempotency-key': 'second' }];
+  const reply = await scene.put(...request);
   assert.deepEqual([reply.revision, reply.changed, reply.wind_changed], [2, false, true]);
   assert.equal(await sourceOf(scene), windy);
+
+  const later = await scene.put('wind', { speed: 1 });
+  assert.deepEqual(await scene.put(...request), reply);
+  await scene.put('source', file, key);
+  assert.deepEqual(await scene.get('wind'), later, 'a retry does not undo a later wind');
 });
 
 test('the widest scene has a file of modest size', async () => {

@@ -9,6 +9,7 @@ import { Daemon, checkedProgram, daemonFor, temporaryFolder } from './lib/daemon
 import { biomeWith } from './lib/editing.js';
 import { subscribe } from './lib/events.js';
 import { document } from './lib/openapi.js';
+import { subscribeBySocket } from './lib/socket.js';
 
 const ROLES = ['read', 'wind', 'edit'];
 const ORIGIN = 'http://editor.test:5173';
@@ -75,9 +76,12 @@ test('each role does its own work, and only a whole token will do', async () => 
 
 test('the stream alone takes a token in its query', async () => {
   const query = `?access_token=${encodeURIComponent(tokenOf('read'))}`;
-  const stream = await subscribe(scene, query);
-  assert.equal((await stream.next()).type, 'wind');
-  stream.close();
+  for (const open of [subscribe, subscribeBySocket]) {
+    const stream = await open(scene, query, { origin: ORIGIN });
+    assert.equal((await stream.next()).type, 'wind');
+    stream.close();
+  }
+  await assert.rejects(subscribeBySocket(scene), /401/);
   await scene.refuse('unauthorized', 'GET', `wind${query}`);
   await scene.refuse('unauthorized', 'GET', 'stream?access_token=hush');
 });

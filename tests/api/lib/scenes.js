@@ -18,6 +18,12 @@ export function sharedServer(options) {
   return server;
 }
 
+/** A scene where nothing grows, which is quick to make and to open. */
+export async function bareScene(daemon, settings = {}, name = undefined) {
+  await daemon.put('/v1/biomes/bare', { species: [] });
+  return daemon.createScene({ biome: 'bare', ...settings }, name);
+}
+
 /** A scene of `scrub`, painted all over. */
 export async function paintedScene(daemon, settings = {}, name = undefined) {
   const body = { biome: 'scrub', rect: [-32, -32, 32, 32], seed: 3, ...settings };
