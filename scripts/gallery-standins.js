@@ -47,7 +47,10 @@ try {
   const stage = await openStage(page, daemon, 'forms', { antialias: true });
   await stage.look({ at: [0, 2.7, 1], from: [0, 300, 600], span: 14.5 });
   const file = join(process.argv[2], 'standins.png');
-  await writeFile(file, execFileSync('pngquant', ['--speed=1', '-'], { input: await stage.draw(0) }));
+  await writeFile(
+    file,
+    execFileSync('pngquant', ['--nofs', '--speed=1', '-'], { input: await stage.draw(0) }),
+  );
   console.log(file);
 } finally {
   await browser.close();

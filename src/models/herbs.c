@@ -9,8 +9,8 @@ static const spx_tint straw = {226, 200, 138};
 
 /* Darker and greener at the root, and bleached at the tip by this share. */
 static void paint_blades(spx_draft *draft, int tile, double dryness, int count, double radius) {
-    spx_tint root = spx_tint_lit(spx_tint_mix(draft->tint, spx_tint_of(0x66784a), 0.3), -0.45);
-    spx_tint tip = spx_tint_mix(spx_tint_lit(draft->tint, 0.25), straw, dryness);
+    spx_tint root = spx_tint_lit(spx_tint_mix(draft->tint, spx_tint_of(0x66784a), 0.2), -0.35);
+    spx_tint tip = spx_tint_mix(spx_tint_lit(draft->tint, 0.08), straw, dryness);
     spx_paint_blades(draft, tile, root, tip, count, radius);
 }
 
@@ -24,7 +24,7 @@ void spx_draft_grass(spx_draft *draft) {
         spx_xyz across = spx_xyz_around(turns + spx_roll(dice, 0.14, 0.2), reach * 0.85, 0);
         draft->mesh.part = (uint8_t)i;
         spx_add_fan(draft, spx_xyz_around(turns, reach * 0.18, -0.15), tip, across, i);
-        paint_blades(draft, i, 0.08 * i, 8, 0.017);
+        paint_blades(draft, i, 0.06 * i, 8, 0.017);
     }
 }
 
@@ -33,8 +33,8 @@ static void add_cushion(spx_draft *draft, spx_xyz foot, double radius, bool is_w
     static const spx_ring rings[] = {{0.72, 0.7, 0.6}, {1, -0.25, 1}};
     spx_add_dome(draft, &(spx_dome){.foot = foot,
                                     .axis = SPX_UP,
-                                    .radius = radius * (is_whole ? 0.62 : 0.78),
-                                    .height = is_whole ? 0.6 : 0.55,
+                                    .radius = radius * (is_whole ? 0.62 : 0.85),
+                                    .height = is_whole ? 0.6 : 0.85,
                                     .rings = is_whole ? rings : rings + 1,
                                     .ring_count = is_whole ? 2 : 1,
                                     .sides = is_whole ? 7 : 4,
@@ -43,8 +43,8 @@ static void add_cushion(spx_draft *draft, spx_xyz foot, double radius, bool is_w
                                     .heart = spx_xyz_step(foot, SPX_UP, -0.3 * radius)});
     spx_add_burst(draft, &(spx_burst){.middle = spx_xyz_step(foot, SPX_UP, -0.05),
                                       .radius = radius,
-                                      .height = 1.05,
-                                      .low = 0.2,
+                                      .height = is_whole ? 1.05 : 1.3,
+                                      .low = is_whole ? 0.2 : 0.4,
                                       .high = 1,
                                       .width = is_whole ? 0.36 : 0.55,
                                       .rooting = is_whole ? 0.5 : 0.1,
@@ -67,7 +67,7 @@ void spx_draft_hummock(spx_draft *draft) {
     }
     spx_paint_thatch(draft, SOLID, draft->tint);
     for (int tile = FRESH; tile <= DRY; tile++) {
-        paint_blades(draft, tile, 0.2 * (tile - FRESH), 7, 0.019);
+        paint_blades(draft, tile, 0.25 * (tile - FRESH), 7, 0.02);
     }
 }
 

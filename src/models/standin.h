@@ -10,7 +10,7 @@
 #include "models/mesh.h"
 
 /* Texels with less alpha are cut out. It is under a half so that leaves last into small mipmaps. */
-#define SPX_STANDIN_ALPHA_CUTOFF 0.3125
+#define SPX_STANDIN_ALPHA_CUTOFF 0.4375
 
 typedef struct spx_standin {
     spx_mesh mesh;

@@ -187,5 +187,5 @@ TEST(the_models_are_the_same_on_every_machine) {
         }
     }
     spx_hex hex = spx_hash_hex(digest.low);
-    ck_assert_str_eq(hex.text, "963e3d1cdf9d1c4e");
+    ck_assert_str_eq(hex.text, "5de94ab3132309ce");
 }
