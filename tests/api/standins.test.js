@@ -13,7 +13,7 @@ const files = readdirSync(folder).filter((file) => file.endsWith('.json'));
 const speciesIn = (file) => JSON.parse(readFileSync(new URL(file, folder))).species;
 
 /** Validates every variant of these species. Nothing need grow for that, so nothing does. */
-async function checkLooks(biome, species) {
+async function checkLooks(biome, species, isPlausible = true) {
   const barren = species.map((one) => ({ ...one, per_hectare: 0 }));
   await server.daemon.put(`/v1/biomes/${biome}`, { species: barren });
   const scene = await server.daemon.createScene({ biome, rect: [0, 0, 16, 16] });
@@ -24,6 +24,11 @@ async function checkLooks(biome, species) {
       const { issues, info } = await validator.validateBytes(new Uint8Array(bytes));
       assert.deepEqual(issues.messages, [], id);
       assert.deepEqual([info.drawCallCount, info.materialCount], [1, 1], id);
+
+      if (isPlausible) {
+        const { warnings } = await server.daemon.put('/v1/models/look?dry_run=true', bytes);
+        assert.deepEqual(warnings, [], id);
+      }
 
       const gltf = JSON.parse(bytes.subarray(20, 20 + bytes.readUInt32LE(12)));
       const { POSITION, COLOR_0 } = gltf.meshes[0].primitives[0].attributes;
@@ -45,5 +50,5 @@ test('every form is valid glTF at the most extreme sizes', async () => {
     { id: `thin-${form}`, stratum: 'shrub', form, height: 200, crown: 0 },
     { id: `flat-${form}`, stratum: 'shrub', form, height: 0, crown: 32 },
   ]);
-  await checkLooks('extremes', species);
+  await checkLooks('extremes', species, false);
 });
