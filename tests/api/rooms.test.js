@@ -1,6 +1,8 @@
 // Rooms, and long polls.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { get } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -10,7 +12,7 @@ import { subscribe } from './lib/events.js';
 import { bareScene, sharedServer } from './lib/scenes.js';
 import { subscribeBySocket } from './lib/socket.js';
 
-const server = sharedServer();
+const server = sharedServer({ biomes: {} });
 const newScene = () => bareScene(server.daemon);
 const namesIn = async (scene) => (await scene.all('rooms', 'rooms')).map(({ name }) => name);
 
@@ -56,7 +58,10 @@ test('a long poll waits for another revision of its own wind, or for its timeout
   // More than all lanes have threads, and yet the changes below get through.
   const polls = Array.from({ length: 100 }, () => scene.get('wind?after=1&timeout=300'));
   const inRoom = scene.get('wind?room=a&after=1&timeout=300');
+  const impatient = get(server.daemon.url + scene.path('wind?after=1&timeout=300'));
   await scene.get('wind?after=1&timeout=0.05');
+  await assert.rejects(once(impatient.destroy(), 'response'), /hang up/);
+  await scene.get('wind?after=1&timeout=0.2'); // by when the server has seen it go
   await scene.patch('', { bin_size: 8 });
   const gale = await scene.put('wind?room=a', { speed: 30 });
   assert.deepEqual(await inRoom, gale);

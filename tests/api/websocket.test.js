@@ -9,7 +9,7 @@ import { subscribe } from './lib/events.js';
 import { bareScene, sharedServer } from './lib/scenes.js';
 import { subscribeBySocket } from './lib/socket.js';
 
-const server = sharedServer({ args: ['--heartbeat', '3600'] });
+const server = sharedServer({ biomes: {}, args: ['--heartbeat', '3600'] });
 const newScene = () => bareScene(server.daemon, { rect: [0, 0, 16, 16] });
 
 // The key and its answer are the example of RFC 6455, 1.3.

@@ -14,7 +14,7 @@ import { airAt, baseAt, texels, windTime } from './lib/wind.js';
 
 const [HOUR, MONTH] = [3600, 30 * 86400];
 const vectors = JSON.parse(readFileSync(join(root, 'proto/vectors/wind.json')));
-const server = sharedServer();
+const server = sharedServer({ biomes: {} });
 const newScene = () => bareScene(server.daemon, { rect: [-64, -64, 64, 64] });
 const numbersOf = ({ velocity, dust }) => [...velocity, dust];
 

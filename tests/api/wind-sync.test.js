@@ -50,7 +50,7 @@ const transports = {
 
 /** A player behind a proxy of its own, whose clock reads `skew` seconds more than ours. */
 async function join(t, name, transport, skew) {
-  const proxy = await startProxy(daemon.url, { delayMs: DELAY_MS, jitterMs: 20, seed: skew });
+  const proxy = await startProxy(daemon.url, { delayMs: DELAY_MS, jitterMs: 40, seed: skew });
   t.after(() => proxy.close());
   const client = Object.assign(new Client(), { url: proxy.url });
   const { ask, next } = await transports[transport](client.scene(name));

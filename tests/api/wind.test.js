@@ -9,7 +9,7 @@ import { bareScene, sharedServer } from './lib/scenes.js';
 import { subscribeBySocket } from './lib/socket.js';
 import { baseAt } from './lib/wind.js';
 
-const server = sharedServer({ args: ['--heartbeat', '0.1'] });
+const server = sharedServer({ biomes: {}, args: ['--heartbeat', '0.1'] });
 const newScene = () => bareScene(server.daemon);
 
 test("time is the machine's, in seconds since 1970", async () => {

@@ -7,12 +7,12 @@ import { scrub } from './fixtures.js';
 /** So thick that a little paint makes a great deal of work. */
 export const lawn = { species: [{ id: 'turf', stratum: 'grass', per_hectare: 2000000 }] };
 
-/** One daemon for a whole file, with the biome `scrub`. It is `.daemon` once the tests run. */
-export function sharedServer(options) {
+/** One daemon for a whole file, with `biomes`. It is `.daemon` once the tests run. */
+export function sharedServer({ biomes = { scrub }, ...options } = {}) {
   const server = {};
   before(async () => {
     server.daemon = await Daemon.start(options);
-    await server.daemon.put('/v1/biomes/scrub', scrub);
+    for (const name in biomes) await server.daemon.put(`/v1/biomes/${name}`, biomes[name]);
   });
   after(() => server.daemon?.stop());
   return server;

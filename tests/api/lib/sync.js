@@ -53,12 +53,13 @@ export class ServerClock {
 /** Passes TCP on to `url`, in order, with `delayMs` and up to `jitterMs` more in each direction. */
 export async function startProxy(url, { delayMs, jitterMs, seed }) {
   const random = seededRandom(seed);
+  const jitter = () => jitterMs * random.between(0, 1) ** 3; // mostly little, as on a real line
   const { hostname, port } = new URL(url);
   const sockets = [];
   const relay = (from, to) => {
     let turn = Promise.resolve();
     const later = (action) => {
-      const due = new Promise((resolve) => setTimeout(resolve, delayMs + random.below(jitterMs)));
+      const due = new Promise((resolve) => setTimeout(resolve, delayMs + jitter()));
       turn = turn.then(() => due).then(action);
     };
     sockets.push(from.setNoDelay());
