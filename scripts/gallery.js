@@ -1,10 +1,12 @@
-// The scenes of the gallery. scripts/gallery runs this with the server's path and a folder.
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+// The scenes of the gallery, and their pictures. scripts/gallery runs this with a folder, and perhaps
+// the names of the pictures to make.
+import { execFileSync } from 'node:child_process';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
+
+import { Daemon } from '../tests/api/lib/daemon.js';
+import { launchBrowser, newPage } from '../tests/browser/lib/browser.js';
+import { openStage } from '../tests/browser/lib/stage.js';
 
 const { sin, cos, exp, hypot, min, max, abs } = Math;
 
@@ -38,30 +40,31 @@ const alongCreek = (layer, radius, more) => ({
 });
 
 // `height` and `density` are functions of a place. With neither `density` nor `paint`, the scene is
-// painted evenly. The wide picture is `wide` metres across, and the close one is at [x, z, across].
+// painted evenly. The isometric picture is `above: [x, z, metres high]`, and the one at eye level is
+// `along: [x, z]` towards the point `[x, z]` after it.
 const scenes = {
-  wandoo: { height: (x, z) => 5 * swell(x, z, 130), wide: 240, close: [0, 0, 44] },
-  'salmon-gum': { wide: 240, close: [0, 0, 44] },
-  mallee: { height: (x, z) => 2 * swell(x, z, 90), wide: 200, close: [0, 0, 28] },
+  wandoo: { height: (x, z) => 5 * swell(x, z, 130), above: [0, 0, 52], along: [4, 30, 0, 0] },
+  'salmon-gum': { above: [0, 0, 64], along: [4, 30, 0, 0] },
+  mallee: { height: (x, z) => 2 * swell(x, z, 90), above: [0, 0, 36], along: [4, 30, 0, 0] },
   mulga: {
     height: (x, z) => -0.03 * hypot(x + 130, z + 210) + 0.5 * swell(x, z, 170),
-    wide: 480,
-    close: [-132, -4, 36],
+    above: [-132, -4, 56],
+    along: [-128, 26, -132, -4],
   },
   spinifex: {
     height: (x, z) => 4 * duneRise(x, z),
     density: (x, z) => 1 - 0.9 * square(duneRise(x, z)),
-    wide: 200,
-    close: [0, 50, 22],
+    above: [0, 50, 30],
+    along: [4, 80, 0, 50],
   },
   'salt-lake': {
     height: (x, z) => 3 * clamp(fromShore(x, z) / 120),
     density: (x, z) => 0.1 + max(fromShore(x, z) / 130, 0),
-    wide: 240,
-    close: [-12, -4, 50],
+    above: [-5, -4, 56],
+    along: [-40, -4, 20, 10],
   },
-  kwongan: { height: (x, z) => 2 * swell(x, z, 80), wide: 160, close: [0, 0, 20] },
-  jarrah: { height: (x, z) => 9 * swell(x, z, 140), wide: 240, close: [0, 0, 40] },
+  kwongan: { height: (x, z) => 2 * swell(x, z, 80), above: [0, 0, 22], along: [4, 30, 0, 0] },
+  jarrah: { height: (x, z) => 9 * swell(x, z, 140), above: [0, 0, 70], along: [4, 30, 0, 0] },
   creek: {
     biome: 'mulga',
     layers: { creek: { kind: 'vegetation', biome: 'creek', replaces: ['vegetation'] } },
@@ -73,14 +76,14 @@ const scenes = {
       alongCreek('creek', 9, { value: 0.12, soft_edge: 4 }),
       alongCreek('vegetation', 20, { mode: 'erase' }),
     ],
-    wide: 300,
-    close: [0, 8, 50],
+    above: [0, 8, 60],
+    along: [-30, -21, 0, 8],
   },
   granite: {
     height: (x, z) => 16 * domeRise(x, z),
     density: (x, z) => 1 - 0.9 * square(domeRise(x, z)),
-    wide: 280,
-    close: [118, -74, 36],
+    above: [85, 30, 56],
+    along: [118, 70, 60, 20],
   },
 };
 
@@ -147,59 +150,105 @@ async function build(url, { biome, layers = {}, grassOn, height, density, paint,
   }
 }
 
-/** Cut to 256 colours, which leaves a third of the bytes. */
-async function save(url, file) {
-  const png = await request('GET', url);
-  await writeFile(file, execFileSync('pngquant', ['--nofs', '--speed=1', '-'], { input: png }));
-  console.log(file);
+const SMALL = { width: 640, height: 400 };
+const EYE_M = 2.2;
+
+/** What is drawn with the renderer. `event` is of the wind, and is shown at its `age`. */
+const demoShots = {
+  demo: { size: { width: 1400, height: 640 }, at: [-22, 6, -16], from: [62, 20, 84], fov: 34 },
+  storm: {
+    at: [-40, 14, -30],
+    from: [70, 6, 60],
+    event: {
+      type: 'dust_storm',
+      position: [-260, -60],
+      direction: [1, 0.1],
+      height: 220,
+      starts_in: 1000,
+    },
+    age: 5,
+  },
+  devil: {
+    at: [-20, 14, -84],
+    from: [40, -2, 58],
+    event: { type: 'dust_devil', position: [-26, -84], speed: 0, height: 48, starts_in: 2000 },
+    age: 10,
+  },
+};
+
+const isWanted = (name) => names.length === 0 || names.includes(name);
+
+async function save(name, bytes) {
+  await writeFile(join(folder, name), bytes);
+  console.log(join(folder, name));
 }
 
-function photograph(url, [x, z, across], query, file) {
-  const rect = [x - across / 2, z - (across * 3) / 8, x + across / 2, z + (across * 3) / 8];
-  return save(`${url}/preview.png?rect=${rect}&${query}`, file);
-}
-
-async function makeGallery(origin, folder) {
-  await mkdir(folder, { recursive: true });
-  for (const [name, scene] of Object.entries(scenes)) {
-    const url = `${origin}/v1/scenes/${name}`;
-    await build(url, { biome: name, ...scene });
-    await photograph(url, [0, 0, scene.wide], 'width=640', join(folder, `${name}.png`));
-    await photograph(url, scene.close, 'width=640', join(folder, `${name}-close.png`));
+/** Draws a scene with the web client's renderer, once for each of `shots`, by their names. */
+async function photograph(scene, shots) {
+  for (const [name, { size = SMALL, event, age, ...shot }] of Object.entries(shots)) {
+    const page = await newPage(browser, daemon, { viewport: size });
+    const stage = await openStage(page, daemon, scene, {
+      antialias: true,
+      shadowSize: 2 * size.height,
+    });
+    await stage.look(shot);
+    const begun =
+      event && (await daemon.scene(scene).post('wind/events', { ...event, duration: 90 }));
+    if (begun) {
+      await stage.hear(begun);
+    }
+    await save(`${name}.jpg`, await stage.draw(begun ? begun.start + age : 0, 'image/jpeg'));
+    await page.context().close();
   }
-  const url = `${origin}/v1/scenes/homestead`;
+}
+
+async function drawBiome(name, { above: [x, z, span], along: [fromX, fromZ, toX, toZ], ...scene }) {
+  await build(`${daemon.url}/v1/scenes/${name}`, { biome: name, ...scene });
+  const rise = scene.height ? scene.height(fromX, fromZ) - scene.height(toX, toZ) : 0;
+  await photograph(name, {
+    [name]: { at: [x, 0, z], span },
+    [`${name}-close`]: { at: [toX, 3, toZ], from: [fromX - toX, rise + EYE_M - 3, fromZ - toZ] },
+  });
+}
+
+/** Cut to 256 colours, which leaves a third of the bytes. */
+async function drawPreviews() {
+  const url = `${daemon.url}/v1/scenes/homestead`;
   await build(url, homestead);
   for (const view of ['plants', 'density', 'roots', 'soil']) {
-    await photograph(url, [0, 0, 160], `width=480&view=${view}`, join(folder, `view-${view}.png`));
+    const input = await request(
+      'GET',
+      `${url}/preview.png?rect=-80,-60,80,60&width=480&view=${view}`,
+    );
+    await save(
+      `view-${view}.png`,
+      execFileSync('pngquant', ['--nofs', '--speed=1', '-'], { input }),
+    );
   }
-  const banner = 'rect=-190,-100,190,30&width=1200';
-  await save(`${origin}/v1/scenes/demo/preview.png?${banner}`, join(folder, 'demo.png'));
 }
 
-async function originOf(server) {
-  for await (const line of createInterface({ input: server.stdout })) {
-    if (line.startsWith('listening on ')) {
-      return line.slice('listening on '.length);
-    }
-  }
-  throw new Error('The server ended before it was ready.');
+const [folder, ...names] = process.argv.slice(2);
+const known = [...Object.keys(demoShots), ...Object.keys(scenes), 'previews'];
+const unknown = names.find((name) => !known.includes(name));
+if (unknown) {
+  console.error(`There is no picture '${unknown}'. Choose from: ${known.join(' ')}`);
+  process.exit(2);
 }
-
-const [program, folder] = process.argv.slice(2);
-const data = await mkdtemp(join(tmpdir(), 'spinifex-gallery-'));
-const server = spawn(program, ['--listen', '127.0.0.1:0', '--data', data, '--demo'], {
-  stdio: ['ignore', 'pipe', 'pipe'],
-});
-let log = '';
-server.stderr.on('data', (text) => (log += text));
-const ended = once(server, 'exit');
+await mkdir(folder, { recursive: true });
+const daemon = await Daemon.start({ fast: true, args: ['--demo'] });
+const browser = await launchBrowser();
 try {
-  await makeGallery(await originOf(server), folder);
-} catch (error) {
-  console.error(log);
-  throw error;
+  await photograph(
+    'demo',
+    Object.fromEntries(Object.entries(demoShots).filter(([name]) => isWanted(name))),
+  );
+  for (const [name, scene] of Object.entries(scenes).filter(([name]) => isWanted(name))) {
+    await drawBiome(name, scene);
+  }
+  if (isWanted('previews')) {
+    await drawPreviews();
+  }
 } finally {
-  server.kill();
-  await ended;
-  await rm(data, { recursive: true });
+  await browser.close();
+  await daemon.stop();
 }

@@ -27,7 +27,12 @@ build_needs=(
 unit_test_needs=('check library check')
 node_needs=('nodejs node 18' 'npm command npm')
 api_test_needs=("${node_needs[@]}" 'curl command curl' 'git command git')
-browser_test_needs=("${node_needs[@]}" 'chromium browser chromium')
+browser_needs=("${node_needs[@]}" 'chromium browser chromium')
+browser_test_needs=(
+    "${browser_needs[@]}"
+    'glslang-tools command glslangValidator'
+    'spirv-cross command spirv-cross'
+)
 lint_needs=(
     "${node_needs[@]}"
     'clang-format command clang-format'

@@ -1,5 +1,6 @@
 #include "daemon/demo.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "field/noise.h"
@@ -17,41 +18,90 @@
     "[187,-106],[204,-109],[219,-117],[233,-126],[248,-133],[265,-137],[282,-141],[296,-150]]"
 
 static const char scene_json[] = "{\"biome\":\"mulga\",\"rect\":[-256,-256,256,256],\"seed\":7}";
-static const char creek_json[] = "{\"biome\":\"creek\",\"replaces\":[\"vegetation\"]}";
-static const char creek_grass_json[] = "{\"link\":\"creek\"}";
 
-/* Thin paint makes the creek biome a bed of cobbles, so the mulga is cleared from under it first.
- */
 /* clang-format off */
+static const char spinifex_json[] =
+    "{\"spinifex\":{\"biome\":\"spinifex\",\"replaces\":[\"vegetation\"]}}";
+static const char pasture_json[] = "{\"pasture\":{\"kind\":\"grass\",\"biome\":\"wandoo\"}}";
+static const char creek_json[] =
+    "{\"creek\":{\"biome\":\"creek\",\"replaces\":[\"vegetation\",\"pasture\"]}}";
+static const char creek_grass_json[] = "{\"creek-grass\":{\"link\":\"creek\"}}";
+
+/* Thin paint makes the creek biome a bed of cobbles, so the rest is cleared from under it first. */
 static const char paint_json[] =
-    "[{\"layer\":\"vegetation\",\"fill\":{},\"value\":0.7},"
+    "[{\"layer\":\"vegetation\",\"fill\":{},\"value\":0.8},"
     " {\"layer\":\"vegetation\",\"fill\":{},\"mode\":\"add\","
     "  \"pattern\":{\"noise\":{\"size\":140}}},"
+    " {\"layer\":\"spinifex\",\"fill\":{},"
+    "  \"pattern\":{\"altitude\":{\"min\":10,\"soft_edge\":3}}},"
+    " {\"layer\":\"pasture\",\"stroke\":{\"points\":" CREEK ",\"radius\":105},\"soft_edge\":65,"
+    "  \"pattern\":{\"noise\":{\"size\":34,\"cover\":0.55,\"contrast\":0.55}}},"
     " {\"layer\":\"vegetation\",\"stroke\":{\"points\":" CREEK ",\"radius\":14},\"value\":0},"
-    " {\"layer\":\"creek\",\"stroke\":{\"points\":" CREEK ",\"radius\":26}},"
+    " {\"layer\":\"pasture\",\"stroke\":{\"points\":" CREEK ",\"radius\":14},\"value\":0},"
+    " {\"layer\":\"creek\",\"stroke\":{\"points\":" CREEK ",\"radius\":24}},"
     " {\"layer\":\"creek\",\"stroke\":{\"points\":" CREEK ",\"radius\":6},\"value\":0.15}]";
 
 static const char objects_json[] =
-    "{\"road\":{\"path\":{\"points\":[[-150,-256],[-104,-180],[-66,-128],[-30,-70],[2,-8],[26,60],"
-    "                                [44,112],[76,168],[150,256]],\"width\":6},"
-    "           \"margin\":{\"canopy\":3,\"shrub\":1.5}},"
-    " \"yard\":{\"box\":{\"center\":[-84,-62],\"size\":[56,36],\"yaw\":30},\"soft_edge\":6},"
-    " \"shade-tree\":{\"species\":\"creek/river-red-gum\",\"position\":[-94,-60]}}";
+    "{\"road\":{\"path\":{\"points\":[[-150,-256],[-126,-214],[-100,-180],[-66,-146],[-40,-116],"
+    "    [-22,-86],[-9,-56],[0,-26],[6,2],[14,30],[27,60],[40,92],[52,126],[76,168],[110,212],"
+    "    [150,256]],\"width\":6},\"margin\":{\"canopy\":3,\"shrub\":1.5}},"
+    " \"drive\":{\"path\":{\"points\":[[-5,-42],[-14,-44],[-24,-43],[-34,-39],[-42,-33]],"
+    "    \"width\":3.5},\"margin\":{\"canopy\":3}},"
+    " \"yard\":{\"box\":{\"center\":[-52,-36],\"size\":[40,28],\"yaw\":15},\"soft_edge\":5,"
+    "    \"margin\":{\"canopy\":3}},"
+    " \"house\":{\"box\":{\"center\":[-57,-38],\"size\":[19,12],\"yaw\":15}},"
+    " \"shed\":{\"box\":{\"center\":[-40,-48],\"size\":[8,5],\"yaw\":15}},"
+    " \"shade-tree\":{\"species\":\"creek/river-red-gum\",\"position\":[-72,-42],\"scale\":0.9}}";
 /* clang-format on */
 
+enum { MOST_CREEK_POINTS = 64 };
+
+typedef struct creek {
+    spx_point points[MOST_CREEK_POINTS];
+    size_t count;
+} creek;
+
+static double distance_m(const creek *line, spx_point at) {
+    double least_m2 = INFINITY;
+    for (const spx_point *a = line->points; a + 1 < line->points + line->count; a++) {
+        double dx = a[1].x - a->x, dz = a[1].z - a->z, x = at.x - a->x, z = at.z - a->z;
+        double along = spx_clamp((x * dx + z * dz) / (dx * dx + dz * dz), 0, 1);
+        x -= along * dx;
+        z -= along * dz;
+        least_m2 = SPX_MIN(least_m2, x * x + z * z);
+    }
+    return sqrt(least_m2);
+}
+
+/* 1 at 0, and half at `width`. */
+static double hump(double distance, double width) {
+    return width * width / (width * width + distance * distance);
+}
+
+/* A channel in a flood plain, from which the ground rolls up to ridges on either side. */
+static double height_m(const creek *line, spx_point at) {
+    double from_creek_m = distance_m(line, at), upland = 1 - hump(from_creek_m, 130);
+    double swell = spx_noise(7, at.x / 330, at.z / 330);
+    return upland * (15 + 5.5 * swell) + 0.5 * spx_noise(8, at.x / 120, at.z / 120) -
+           2 * hump(from_creek_m, 7);
+}
+
+/* The body is the creek's points. */
 static spx_err add_terrain(spx_edit *edit, spx_json body) {
-    (void)body;
-    enum { SIDE = 129, STEP_M = 4 };
+    enum { SIDE = 257, STEP_M = 2 };
+    creek line = {0};
+    SPX_JSON_EACH (point, &body) {
+        assert(line.count < MOST_CREEK_POINTS);
+        line.points[line.count++] = spx_json_point(point, (spx_point){0});
+    }
     float *heights = spx_alloc((size_t)SIDE * SIDE, sizeof *heights);
     if (!heights) {
         return spx_no_memory(edit->problem);
     }
     for (int row = 0; row < SIDE; row++) {
         for (int column = 0; column < SIDE; column++) {
-            double x = column * STEP_M - 256, z = row * STEP_M - 256;
-            double from_creek_m = 0.53 * x + 0.85 * z - 12;
-            heights[row * SIDE + column] = (float)(0.05 * sqrt(from_creek_m * from_creek_m + 900)) +
-                                           1.6f * spx_noise(7, x / 260, z / 260);
+            spx_point at = {column * STEP_M - 256, row * STEP_M - 256};
+            heights[row * SIDE + column] = (float)height_m(&line, at);
         }
     }
     spx_err err = spx_edit_import_terrain(
@@ -60,12 +110,12 @@ static spx_err add_terrain(spx_edit *edit, spx_json body) {
     return err;
 }
 
-static spx_err add_creek(spx_edit *edit, spx_json body) {
-    return spx_edit_put_layer(edit, "creek", body);
-}
-
-static spx_err add_creek_grass(spx_edit *edit, spx_json body) {
-    return spx_edit_put_layer(edit, "creek-grass", body);
+/* The body has one member: a layer, under its name. */
+static spx_err add_layer(spx_edit *edit, spx_json body) {
+    SPX_JSON_EACH (layer, &body) {
+        SPX_TRY(spx_edit_put_layer(edit, layer.key, layer));
+    }
+    return SPX_OK;
 }
 
 typedef struct step {
@@ -75,8 +125,9 @@ typedef struct step {
 
 /* Step i makes revision i + 1. */
 static const step steps[] = {
-    {"create", scene_json, spx_edit_create}, {"terrain", "{}", add_terrain},
-    {"layer", creek_json, add_creek},        {"layer", creek_grass_json, add_creek_grass},
+    {"create", scene_json, spx_edit_create}, {"terrain", CREEK, add_terrain},
+    {"layer", spinifex_json, add_layer},     {"layer", pasture_json, add_layer},
+    {"layer", creek_json, add_layer},        {"layer", creek_grass_json, add_layer},
     {"paint", paint_json, spx_edit_paint},   {"object", objects_json, spx_edit_patch_objects},
 };
 

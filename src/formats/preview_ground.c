@@ -16,10 +16,23 @@ static float tint_of(float density) {
     return 1 - bare4 * bare4 * bare4 * bare4;
 }
 
-/* Unpainted ground is a faded form of the first layer's, so that paint shows against it. */
+/* The land's own colour: that of the first layer of plants that replaces no other. */
+static uint32_t base_color(const spx_plan *plan) {
+    uint32_t replacing = 0;
+    for (size_t i = 0; i < plan->layer_count; i++) {
+        replacing |= plan->layers[i].thinned_by;
+    }
+    for (size_t i = 0; i < plan->layer_count; i++) {
+        if (plan->layers[i].set == SPX_SET_PLANTS && !(replacing >> i & 1)) {
+            return plan->layers[i].biome->ground_color;
+        }
+    }
+    return plan->layer_count ? plan->layers[0].biome->ground_color : DUST;
+}
+
+/* Unpainted ground is a faded form of it, so that paint shows against it. */
 static spx_color bare_color(const spx_plan *plan) {
-    uint32_t first = plan->layer_count ? plan->layers[0].biome->ground_color : DUST;
-    return spx_color_mix(spx_color_of(first), spx_color_of(DUST), 0.25f);
+    return spx_color_mix(spx_color_of(base_color(plan)), spx_color_of(DUST), 0.25f);
 }
 
 /* A linked layer has its link's ground. Grass of its own would hide that of the plants over it. */

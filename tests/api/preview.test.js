@@ -131,6 +131,55 @@ describe('preview.png', () => {
     assert.ok(Math.abs((await reach('soil')) - 2.4) < 0.5);
   });
 
+  it('gives the ground alone, unlit, dark with soil and tinted by grass', async () => {
+    const map = await picture(scene, `${BARE}&view=ground`);
+    const [left, right] = [
+      [0, 0, 120, 128],
+      [160, 0, 256, 128],
+    ];
+    const isTinted = ([r, g]) => g > r;
+    assert.equal(map.count(isTree), 0);
+    assert.ok(map.count(isTinted, left) > 1000);
+    assert.equal(
+      map.count((pixel) => `${pixel}` === `${map.at(255, 0)}`, right),
+      96 * 128,
+    );
+
+    const own = await daemon.createScene({ biome: 'vivid', rect: [-32, -16, 32, 16] });
+    await own.put('objects/one', { species: 'vegetation/tree', position: [0, 0] });
+    await own.put(
+      'terrain?format=r32&width=2&height=1',
+      new Uint8Array(Float32Array.of(0, 40).buffer),
+    );
+    const bare = await picture(own, `${BARE}&view=ground`);
+    assert.deepEqual(bare.at(20, 64), map.at(255, 0));
+    assert.ok(brightness(bare.at(128, 64)) < 0.9 * brightness(bare.at(20, 64)));
+  });
+
+  it('joins tiles of the ground without a seam', async () => {
+    const whole = await picture(scene, `${BARE}&view=ground`);
+    const part = await picture(scene, 'view=ground&legend=false&rect=-24,-8,-8,8&width=64');
+    for (let i = 0; i < 64 * 64; i++) {
+      const [x, y] = [i % 64, i >> 6];
+      assert.ok(Math.abs(brightness(part.at(x, y)) - brightness(whole.at(32 + x, 32 + y))) <= 3);
+    }
+  });
+
+  it('judges the ground of a vast scene from its paint', async () => {
+    const rect = [-32768, -32768, 32768, 32768];
+    const own = await daemon.createScene({ biome: 'vivid', rect, cell: 4 });
+    await own.post('paint', { layer: 'vegetation', fill: { rect: [0, 0, 8192, 8192] } });
+    const map = await picture(own, 'view=ground&legend=false&width=64');
+    assert.equal(
+      map.count(([red]) => red < map.at(0, 0)[0] - 30, [32, 32, 40, 40]),
+      64,
+    );
+    assert.equal(
+      map.count((pixel) => `${pixel}` !== `${map.at(0, 0)}`),
+      64,
+    );
+  });
+
   it('lights slopes that face the top left, only faintly under a colour ramp', async () => {
     const own = await daemon.createScene({ biome: 'vivid', rect: [-32, -16, 32, 16] });
     const ridge = new Uint8Array(Float32Array.of(0, 8, 0, 0, 8, 0).buffer);

@@ -1,5 +1,13 @@
 // A page with the renderer and nothing else, which draws only when asked. stage.js drives it.
-import { OrthographicCamera, PerspectiveCamera, Raycaster, Scene, WebGLRenderer } from 'three';
+import {
+  Color,
+  DataTexture,
+  OrthographicCamera,
+  PerspectiveCamera,
+  Raycaster,
+  Scene,
+  WebGLRenderer,
+} from 'three';
 
 import { Api, LiveSource, SceneRenderer } from '../../../clients/web/src/renderer/index.ts';
 
@@ -59,11 +67,25 @@ const stage = {
     return renderer.stats;
   },
 
-  draw(windTime) {
+  draw(windTime, type) {
     renderer.wind.fixedTime = windTime ?? renderer.wind.fixedTime ?? renderer.wind.time;
     renderer.update(stage.camera);
     gl.render(scene, stage.camera);
-    return gl.domElement.toDataURL();
+    return gl.domElement.toDataURL(type, 0.88);
+  },
+
+  /** Lays one colour over a rect of the ground. */
+  drape(color, rect) {
+    const texel = [...new Color(color).toArray().map((value) => 255 * value), 255];
+    const texture = new DataTexture(Uint8Array.from(texel));
+    texture.needsUpdate = true;
+    renderer.setOverlay({ texture, rect });
+  },
+
+  /** Puts the page's own clock forward. */
+  skip(seconds) {
+    const now = performance.now.bind(performance);
+    performance.now = () => now() + 1000 * seconds;
   },
 
   /** Through a point of the screen, from -1 to 1 each way. */

@@ -28,9 +28,9 @@ export async function openStage(page, server, name, options = {}) {
     hear: ({ id }) =>
       until((own) => window.stage.renderer.wind.document?.events.some((e) => e.id === own), id),
 
-    /** A PNG file. The wind stays at the last time given, or at that of the first picture. */
-    async draw(windTime) {
-      const url = await page.evaluate((time) => window.stage.draw(time), windTime);
+    /** An image file. The wind stays at the last time given, or at that of the first picture. */
+    async draw(windTime, type = 'image/png') {
+      const url = await page.evaluate((given) => window.stage.draw(...given), [windTime, type]);
       return Buffer.from(url.split(',')[1], 'base64');
     },
   };

@@ -1,5 +1,5 @@
 // Reads the instance buffers and bundles of proto/buffer.md. Records are viewed, never copied.
-import { Matrix4, Quaternion, Vector3 } from 'three';
+import { Box3, Matrix4, Quaternion, Vector3 } from 'three';
 
 import type { HashedBuffer, InstanceSet } from './source.ts';
 
@@ -23,8 +23,7 @@ export interface BinBuffer {
   z: number;
   binSize: number;
   count: number;
-  /** Least x, y, z, then greatest. */
-  bounds: number[];
+  bounds: Box3;
   batches: Batch[];
 }
 
@@ -70,6 +69,8 @@ export function decodeBuffer(bytes: Uint8Array): BinBuffer {
   const view = open(bytes, 'SPXB', 64);
   const u16 = (at: number) => view.getUint16(at, true);
   const u32 = (at: number) => view.getUint32(at, true);
+  const cornerAt = (at: number) =>
+    new Vector3(...[0, 4, 8].map((i) => view.getFloat32(at + i, true)));
   const set = SETS[view.getUint8(13)];
   check(view.getUint8(12) === 0 && u16(10) === 4 * RECORD_WORDS, 'its records are not packed');
   check(set !== undefined, 'its set is unknown');
@@ -93,7 +94,7 @@ export function decodeBuffer(bytes: Uint8Array): BinBuffer {
     z: view.getInt32(20, true),
     binSize: u32(24),
     count,
-    bounds: Array.from({ length: 6 }, (_, i) => view.getFloat32(40 + 4 * i, true)),
+    bounds: new Box3(cornerAt(40), cornerAt(52)),
     batches,
   };
 }

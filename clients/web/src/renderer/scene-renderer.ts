@@ -39,15 +39,15 @@ export interface RendererOptions extends Quality {
   growSeconds: number;
 }
 
-const DEFAULTS: RendererOptions = {
+const defaults = (): RendererOptions => ({
   environment: true,
-  shadowSize: 2048,
+  shadowSize: MathUtils.clamp(256 * Math.round(innerHeight / 128), 512, 2048),
   sheds: true,
   growSeconds: 0.35,
   detail: 1.25,
   budget: 600_000,
   distance: { plants: 700, grass: 130 },
-};
+});
 
 export interface RendererEvents {
   /** There is something new to show. Only a page that draws on demand needs this. */
@@ -125,7 +125,7 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
 
   constructor(source: Source, given: Partial<RendererOptions> = {}) {
     super();
-    const options = { ...DEFAULTS, ...given };
+    const options = { ...defaults(), ...given };
     const host: Host = {
       signal: this.#life.signal,
       onProgress: () => this.#onProgress(),
@@ -214,6 +214,7 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
   update(camera: Camera): void {
     const view = new View(camera, this.object);
     const altitude = Math.max(view.eye.y - this.heightAt(view.eye.x, view.eye.z), 0);
+    const focus = this.#focusOf(view, altitude);
     const hasClimbed = view.isPerspective && Math.abs(altitude - this.#altitude) > 4;
     if (!this.#view?.isNear(view) || hasClimbed) {
       if (Math.abs(altitude - this.#altitude) > 100 || this.#view?.height !== view.height) {
@@ -222,8 +223,8 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
       [this.#view, this.#altitude] = [view, altitude];
       this.#bins.refresh();
       this.#ground.setView(view);
+      this.#plants.setView(view, this.environment?.shadowReach(view, focus) ?? Infinity);
     }
-    const focus = this.#focusOf(view, altitude);
     this.#placeOrigin(view, focus);
     this.#uniforms.spxReach.value.set(...this.#sight.reach(view, altitude), this.#detail);
     const { channel, binBorders } = this.debug;

@@ -14,7 +14,7 @@ export interface Quality {
 }
 
 /** Metres around the view, for what casts a shadow into it. */
-const MARGIN = 16;
+const MARGIN = 12;
 /** An isometric view taller than this, in metres, has plants only in its middle. */
 const TALLEST_VIEW = 1600;
 /** Grass that would have under a card in this many left is not worth a request. */

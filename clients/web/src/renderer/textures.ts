@@ -62,5 +62,6 @@ export function noiseTexture(): DataTexture {
   const texture = tilingTexture(new Uint8Array(texels.buffer), side);
   texture.minFilter = LinearMipmapLinearFilter;
   texture.generateMipmaps = true;
+  texture.anisotropy = 4;
   return texture;
 }

@@ -10,7 +10,7 @@ const SUN_COLOR = '#ffe9c8';
 const SUN_INTENSITY = 3.7;
 const HORIZON = new Color('#d5dfe0');
 /** Clear air hides about two thirds of what is this many metres off. */
-const VISIBILITY = 4200;
+const VISIBILITY = 3000;
 /** Room in a shadow map's depth for hills and trees, in metres. */
 const RELIEF = 400;
 
@@ -48,10 +48,16 @@ export class Environment {
     this.#cascaded.visible = view.isPerspective;
     this.#fitted.visible = !view.isPerspective;
     if (view.isPerspective) {
-      this.#fitCascades(view.eye.distanceTo(focus), view.eye.y - focus.y);
+      this.#fitCascades(shadowDepth(view, focus));
     } else {
       this.#fitShadow(view, focus);
     }
+  }
+
+  /** How far from the eye something may stand whose shadow shows. */
+  shadowReach(view: View, focus: Vector3): number {
+    const toCorner = Math.hypot(1, (view.height * view.aspect) / 2);
+    return view.isPerspective ? shadowDepth(view, focus) * toCorner : Infinity;
   }
 
   dispose(): void {
@@ -61,12 +67,12 @@ export class Environment {
     this.#sky.material.dispose();
   }
 
-  #fitCascades(away: number, altitude: number): void {
+  #fitCascades(depth: number): void {
     const { shadow, position } = this.#cascaded;
     // It shines from its place in the world to the world's origin, wherever the scene has been put.
     position.copy(this.sun).transformDirection(this.object.matrixWorld);
     this.object.worldToLocal(position);
-    shadow.camera.far = stepped(130 + Math.max(away, 9 * Math.max(altitude, 0)));
+    shadow.camera.far = depth;
     shadow.normalBias = (1.2 * shadow.camera.far) / shadow.mapSize.x;
   }
 
@@ -84,6 +90,10 @@ export class Environment {
     Object.assign(shadow.camera, sides, { far: 2 * (radius + RELIEF) }).updateProjectionMatrix();
     shadow.normalBias = 2 * texel;
   }
+}
+
+function shadowDepth({ eye }: View, focus: Vector3): number {
+  return stepped(130 + Math.max(eye.distanceTo(focus), 9 * (eye.y - focus.y)));
 }
 
 /** Rounds up to one of four sizes an octave, so that a small move leaves a shadow map's alone. */

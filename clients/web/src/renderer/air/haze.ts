@@ -61,7 +61,7 @@ void spxFindHaze(vec3 place, float dust) {
   float away = length(ray);
   float within = away * min(42.0 / max(abs(ray.y), 1.0), 1.0);
   vec4 storm = spxDustAlong(place - ray * within / away, place, dust * 45.0 * within / (within + 45.0));
-  float haze = 1.0 - exp(-away * spxHazeDepth.x);
+  float haze = 1.0 - exp(-away * spxHazeDepth.x * away / (away + 500.0));
   haze = spxEye.w * mix(haze, 1.0, smoothstep(0.5, 0.95, away * spxHazeDepth.y));
   vSpxHaze = mix(vec4(spxHazeColor, 1.0) * haze, vec4(storm.rgb, 1.0), storm.a);
   vSpxDust = dust;

@@ -66,7 +66,11 @@ const FRAGMENT: Patch = {
       earth *= mix(vec3(0.93, 0.88, 0.86), vec3(1.06, 1.12, 1.14), smoothstep(-0.2, 0.25, drift));
       float roughness = 1.0 - 0.6 * smoothstep(0.0, 0.15, drift);
       earth = spxWorn(earth, clods.x + 0.8 * patchy.x + 0.3 * grit.x, roughness);
-      diffuseColor.rgb = earth * (1.0 + roughness * (0.22 * clods.x + 0.2 * grit.x + 0.22 * grit.w));`,
+      earth *= 1.0 + roughness * (0.3 * clods.x + 0.26 * grit.x + 0.3 * grit.w);
+
+      // The peaks of the white noise are gravel, which gathers where the crust is bare.
+      float gravel = smoothstep(0.3, 0.36, clods.w + 0.25 * grit.x + 0.3 * grit.w + 0.2 * (roughness - 1.2));
+      diffuseColor.rgb = earth * mix(vec3(1.0), grit.y > 0.04 ? vec3(1.25, 1.5, 1.7) : vec3(0.55, 0.58, 0.66), 0.7 * gravel);`,
     normal_fragment_maps: /* glsl */ `
       vec2 slope = 0.12 * broad.yz + 0.14 * patchy.yz + roughness * (0.3 * clods.yz + 0.45 * grit.yz);
       normal = normalize(normal - mat3(viewMatrix) * vec3(slope.x, 0.0, slope.y));`,

@@ -1,5 +1,5 @@
 // Finds the instance that a ray meets first, as it stands in still air.
-import { Box3, type BufferGeometry, Ray, Vector3 } from 'three';
+import { type BufferGeometry, Ray, Vector3 } from 'three';
 
 import { type Batch, countOf, decodeInstance, type Instance, placeOf, viewOf } from '../buffer.ts';
 import type { HeldBin } from './bins.ts';
@@ -31,11 +31,9 @@ export function pickInstance(
   modelOf: (batch: Batch) => Model | undefined,
 ): Instance | undefined {
   let nearest: Instance | undefined;
-  const [box, root] = [new Box3(), new Vector3()];
+  const root = new Vector3();
   for (const { buffer } of bins) {
-    box.min.fromArray(buffer.bounds);
-    box.max.fromArray(buffer.bounds, 3);
-    for (const batch of ray.intersectsBox(box) ? buffer.batches : []) {
+    for (const batch of ray.intersectsBox(buffer.bounds) ? buffer.batches : []) {
       const [model, records] = [modelOf(batch), viewOf(batch)];
       for (let i = 0; model && i < countOf(batch.records); i++) {
         const radius = placeOf(buffer, records, i, root) * model.radius;

@@ -1,14 +1,15 @@
 // The instances in view: sorts the held bins' batches into a pool for each model, loads the models,
 // and times what grows and shrinks.
-import { Group } from 'three';
+import { Box3, Group } from 'three';
 
 import { type Batch, countOf, RECORD_WORDS } from '../buffer.ts';
 import { Chore, type Host } from '../chore.ts';
 import type { SceneDocument, Source } from '../source.ts';
 import type { Uniforms } from '../uniforms.ts';
+import type { View } from '../view.ts';
 import type { HeldBin } from './bins.ts';
 import { type Model, readModel } from './model.ts';
-import { Pool } from './pool.ts';
+import { Pool, type Role } from './pool.ts';
 import { departure, type Run, succeed } from './runs.ts';
 
 interface Kind {
@@ -22,6 +23,8 @@ interface Kind {
 
 /** A pool that has been empty this long gives up its model too. */
 const MODEL_KEPT_S = 60;
+/** A model's radius as a share of the screen's height. */
+const LEAST_CASTER_SPAN = 1 / 110;
 
 const idOf = ({ key, variant }: Batch) => `${key}/${variant}`;
 
@@ -40,6 +43,7 @@ export class Plants {
   #leaving: { kind: Kind; run: Run; end: number }[] = [];
   #species: SceneDocument['species'] = {};
   #settledAt = 0;
+  #roleOf: (run: Run, radius: number) => Role = () => 'unseen';
 
   constructor(source: Source, host: Host, uniforms: Uniforms, growSeconds: number) {
     this.#source = source;
@@ -98,6 +102,18 @@ export class Plants {
     this.#settledAt = now + this.#growSeconds;
   }
 
+  /** Only what is large enough in this view, and within `shadowReach` of it, casts a shadow. */
+  setView(view: View, shadowReach: number): void {
+    const [frustum, box] = [view.frustum(1.02), new Box3()];
+    this.#roleOf = ({ bounds }, radius) => {
+      const away = bounds.distanceToPoint(view.eye);
+      const casts = away < shadowReach && radius * view.magnification(away) > LEAST_CASTER_SPAN;
+      const isSeen = frustum.intersectsBox(box.copy(bounds).expandByScalar(1 + 2 * radius));
+      return !isSeen ? 'unseen' : casts ? 'caster' : 'plain';
+    };
+    this.#kinds.forEach((kind) => this.#changed.add(kind));
+  }
+
   update(): void {
     const now = this.#now();
     // With no time to grow, the clock runs ahead, so that all is done.
@@ -108,10 +124,11 @@ export class Plants {
     }
     this.#leaving = this.#leaving.filter(({ end }) => end > now);
     for (const kind of this.#changed) {
-      kind.pool.flush();
+      kind.pool.flush(this.#roleOf);
       kind.pool.object.visible = kind.pool.count > 0;
-      this.#emptySince.delete(kind);
-      if (kind.pool.count === 0) {
+      if (kind.pool.runs.size > 0) {
+        this.#emptySince.delete(kind);
+      } else if (!this.#emptySince.has(kind)) {
         this.#emptySince.set(kind, now);
       }
     }
@@ -183,6 +200,7 @@ export class Plants {
       model.dispose();
     } else {
       pool.setModel(model);
+      this.#kinds.forEach((kind) => kind.pool === pool && this.#changed.add(kind));
     }
   }
 }
@@ -191,6 +209,7 @@ function runOf({ records }: Batch, { buffer, lod }: HeldBin): Omit<Run, 'since'>
   const count = Math.ceil(countOf(records) / 2 ** (lod - buffer.lod));
   return {
     records: records.subarray(0, count * RECORD_WORDS),
+    bounds: buffer.bounds,
     x: buffer.x * buffer.binSize,
     z: buffer.z * buffer.binSize,
     rankStep: buffer.set === 'grass' ? 1 / (countOf(records) * 2 ** buffer.lod) : 0,

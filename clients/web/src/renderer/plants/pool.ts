@@ -15,6 +15,8 @@ import type { Model } from './model.ts';
 import type { Run } from './runs.ts';
 
 const LEAST_CAPACITY = 64;
+/** As a share of a shadow map: a few texels. */
+const LEAST_SHADOW_SPAN = 1 / 160;
 
 function makeAttributes(capacity: number) {
   const attribute = (array: Uint32Array | Float32Array) =>
@@ -24,6 +26,11 @@ function makeAttributes(capacity: number) {
     spxExtra: attribute(new Float32Array(4 * capacity)),
   };
 }
+
+/** Whether a run is drawn with a shadow, without, or not at all. */
+export type Role = 'caster' | 'plain' | 'unseen';
+
+const countIn = (runs: Run[]) => runs.reduce((sum, run) => sum + run.since.length, 0);
 
 export class Pool {
   readonly object = new Group();
@@ -35,6 +42,7 @@ export class Pool {
   #meshes: Mesh<InstancedBufferGeometry>[] = [];
   #attributes = makeAttributes(0);
   #written: Run[] = [];
+  #casterCount = 0;
 
   get model(): Model | undefined {
     return this.#model;
@@ -51,10 +59,13 @@ export class Pool {
     return this.#attributes.spxRecord.array.byteLength + this.#attributes.spxExtra.array.byteLength;
   }
 
-  /** Brings the buffers up to date, from the first run that differs. */
-  flush(): void {
-    const runs = [...this.runs];
-    this.count = runs.reduce((sum, run) => sum + run.since.length, 0);
+  /** Writes the buffers from the first run that differs. Those that cast shadows come first. */
+  flush(roleOf: (run: Run, radius: number) => Role): void {
+    const byRole: Record<Role, Run[]> = { caster: [], plain: [], unseen: [] };
+    this.runs.forEach((run) => byRole[roleOf(run, this.#model?.radius ?? 0)].push(run));
+    const casters = byRole.caster;
+    const runs = casters.concat(byRole.plain);
+    [this.#casterCount, this.count] = [countIn(casters), countIn(runs)];
     const capacity = this.#attributes.spxRecord.count;
     if (this.count > capacity || capacity > 4 * Math.max(this.count, LEAST_CAPACITY)) {
       this.#attributes = makeAttributes(Math.max(Math.ceil(1.5 * this.count), LEAST_CAPACITY));
@@ -106,6 +117,12 @@ export class Pool {
       const mesh = new Mesh(geometry, part.material);
       mesh.customDepthMaterial = part.depthMaterial;
       mesh.castShadow = part.castsShadow;
+      mesh.onBeforeShadow = (_renderer, _scene, _camera, light) => {
+        const span = (this.#model?.radius ?? 0) * light.projectionMatrix.elements[5];
+        const isTooSmall = light.projectionMatrix.elements[15] === 1 && span < LEAST_SHADOW_SPAN;
+        geometry.instanceCount = isTooSmall ? 0 : this.#casterCount;
+      };
+      mesh.onAfterShadow = () => (geometry.instanceCount = this.count);
       mesh.receiveShadow = true;
       mesh.frustumCulled = false;
       mesh.raycast = () => undefined; // it would hit the model at the origin

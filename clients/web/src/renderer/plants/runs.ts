@@ -1,11 +1,14 @@
 // A run is one bin's records of one model, with when each began to grow. Comparing a bin's new run
 // with its old one is what lets only the difference grow and shrink.
+import type { Box3 } from 'three';
+
 import { countOf, RECORD_WORDS } from '../buffer.ts';
 
 export interface Run {
   readonly records: Uint32Array;
   /** On the growing clock. Negative, it is when the instance began to shrink away. */
   readonly since: Float32Array;
+  readonly bounds: Box3;
   /** The bin's corner. */
   readonly x: number;
   readonly z: number;

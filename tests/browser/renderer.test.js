@@ -1,0 +1,346 @@
+// The renderer, alone in a page with no editor: what it fetches, what it frees, and what it draws.
+import assert from 'node:assert/strict';
+import { after, before, describe, it } from 'node:test';
+
+import { PNG } from 'pngjs';
+
+import { Daemon } from '../api/lib/daemon.js';
+import { launchBrowser, newPage } from './lib/browser.js';
+import { openStage } from './lib/stage.js';
+
+// Colours that no ground or shadow could be taken for.
+const vivid = {
+  ground_color: '#b08060',
+  species: [
+    {
+      id: 'bush',
+      stratum: 'shrub',
+      form: 'shrub',
+      color: '#0000ff',
+      per_hectare: 40,
+      height: 3,
+      crown: 2,
+      spacing: 8,
+      variants: 1,
+      flexibility: 0.8,
+    },
+    { id: 'blade', stratum: 'grass', color: '#00ff00', per_hectare: 600, height: 1, variants: 1 },
+  ],
+};
+
+const [WIDTH, HEIGHT] = [160, 120];
+const FAR = 100_000;
+const LIFE_S = { starts_in: 1000, duration: 100 };
+
+const isBush = ([r, g, b]) => b > r + 30 && b > g + 30;
+const isGrass = ([r, g, b]) => g > r + 30 && g > b + 30;
+
+function pixelsOf(file) {
+  const { data } = PNG.sync.read(file);
+  return Array.from({ length: WIDTH * HEIGHT }, (_, i) => [...data.subarray(4 * i, 4 * i + 3)]);
+}
+
+const share = (pixels, test) => pixels.filter(test).length / pixels.length;
+const differing = (a, b) =>
+  share(a, (pixel, i) => pixel.some((v, k) => Math.abs(v - b[i][k]) > 24));
+const idOf = ({ x, z, set }) => `${set} ${x} ${z}`;
+
+describe('the renderer', () => {
+  let daemon, browser;
+
+  before(async () => {
+    [daemon, browser] = await Promise.all([Daemon.start({ fast: true }), launchBrowser()]);
+    await daemon.put('/v1/biomes/vivid', vivid);
+  });
+
+  after(() => Promise.all([browser.close(), daemon.stop()]));
+
+  async function paintedScene(more, name) {
+    const body = { biome: 'vivid', rect: [-256, -256, 256, 256], ...more };
+    const scene = await daemon.createScene(body, name);
+    await scene.post('paint', { layer: 'vegetation', fill: {} });
+    return scene;
+  }
+
+  /** A stage that also notes the bins asked for and the latest manifest. */
+  async function open(scene, options) {
+    const page = await newPage(browser, daemon, { viewport: { width: WIDTH, height: HEIGHT } });
+    const [asked, manifests] = [[], []];
+    page.on('request', (request) => {
+      if (request.url().endsWith('/buffers')) asked.push(...request.postDataJSON().bins);
+      if (request.url().endsWith('/visible')) manifests.push(request.postDataJSON());
+    });
+    const stage = await openStage(page, daemon, scene.name, {
+      shadowSize: 128,
+      detail: 1,
+      ...options,
+    });
+    return {
+      ...stage,
+      /** Those since it was last called. */
+      takeAsked: () => asked.splice(0).map(idOf).sort(),
+      manifest: async () => (await scene.post('visible', manifests.at(-1))).bins,
+      pixels: async (time) => pixelsOf(await stage.draw(time)),
+      async close() {
+        await page.context().close();
+        assert.deepEqual(page.faults, []);
+      },
+    };
+  }
+
+  describe('as the camera moves', () => {
+    let scene, stage;
+
+    before(async () => {
+      scene = await paintedScene();
+      stage = await open(scene);
+    });
+
+    after(() => stage.close());
+
+    const lacking = (now, held) => now.filter(({ hash }) => !held.some((bin) => bin.hash === hash));
+
+    it('draws each visible bin, with a call for each model', async () => {
+      const stats = await stage.look({ span: 30 });
+      const bins = await stage.manifest();
+      assert.deepEqual(stage.takeAsked(), bins.map(idOf).sort());
+      assert.equal(
+        stats.bytesHeld,
+        bins.reduce((sum, bin) => sum + bin.bytes, 0),
+      );
+      assert.equal(stats.drawCalls, 2);
+      const pixels = await stage.pixels();
+      assert.ok(share(pixels, isBush) > 0.01 && share(pixels, isGrass) > 0.002);
+    });
+
+    it('fetches nothing for a still camera', async () => {
+      stage.page.requests.length = 0;
+      await stage.look({ span: 30 });
+      await stage.draw();
+      await stage.page.evaluate(() => fetch('/v1/health'));
+      assert.deepEqual(stage.page.requests, ['GET /v1/health']);
+    });
+
+    it('fetches only new bins for a pan, and lets go of those left behind', async () => {
+      const held = await stage.manifest();
+      const stats = await stage.look({ span: 30, at: [40, 0, 0] });
+      const bins = await stage.manifest();
+      const fresh = lacking(bins, held);
+      assert.ok(fresh.length > 0 && fresh.length < bins.length && lacking(held, bins).length > 0);
+      assert.deepEqual(stage.takeAsked(), fresh.map(idOf).sort());
+      assert.equal(stats.bins, bins.length);
+    });
+
+    it('fetches only changed bins after an edit', async () => {
+      const held = await stage.manifest();
+      const fill = { circle: { center: [48, 16], radius: 7 } };
+      await stage.follow(await scene.post('paint', { layer: 'grass', mode: 'erase', fill }));
+      const changed = lacking(await stage.manifest(), held).map(idOf);
+      assert.deepEqual(changed, ['grass 1 0']);
+      assert.deepEqual(stage.takeAsked(), changed);
+    });
+
+    it('draws coarser grass from what it holds, until that changes', async () => {
+      await stage.look({ span: 70, at: [40, 0, 0] });
+      const bin = (await stage.manifest()).find((each) => idOf(each) === 'grass 1 0');
+      assert.ok(bin.lod > 0);
+      assert.ok(!stage.takeAsked().includes('grass 1 0'));
+      const fill = { rect: [32, 0, 48, 32] };
+      await stage.follow(await scene.post('paint', { layer: 'grass', mode: 'erase', fill }));
+      assert.ok(stage.takeAsked().includes('grass 1 0'));
+    });
+
+    it('does not fetch a hidden set', async () => {
+      await stage.page.evaluate(() => window.stage.renderer.setShown('grass', false));
+      await stage.look({ span: 30, at: [-150, 0, -150] });
+      assert.deepEqual([...new Set(stage.takeAsked().map((id) => id.split(' ')[0]))], ['plants']);
+      assert.equal(share(await stage.pixels(), isGrass), 0);
+      await stage.page.evaluate(() => window.stage.renderer.setShown('grass', true));
+    });
+
+    it('frees what leaves the view, and everything when disposed of', async () => {
+      const memory = () => stage.page.evaluate(() => window.stage.gl.info.memory);
+      const wide = await stage.look({ span: 300 });
+      await stage.draw();
+      const held = await memory();
+      const none = await stage.look({ span: 30, at: [5000, 0, 0] });
+      await stage.draw();
+      assert.deepEqual([none.bins, none.bytesHeld, none.instances], [0, 0, 0]);
+      assert.ok(none.gpuBytes < wide.gpuBytes / 10, `${none.gpuBytes} of ${wide.gpuBytes}`);
+      assert.ok((await memory()).textures < held.textures);
+      await stage.page.evaluate(() => window.stage.renderer.dispose());
+      const left = await memory();
+      assert.deepEqual([left.geometries, left.textures], [0, 0]);
+      assert.deepEqual(await stage.page.evaluate(() => window.stage.errors), []);
+    });
+  });
+
+  describe('on a slope, 100 km out', () => {
+    const [at, span] = [[FAR, 0, FAR], 12];
+    const heightAt = (x) => 50 + (x - FAR) / 8;
+    let scene, stage;
+
+    before(async () => {
+      const rect = [FAR - 64, FAR - 64, FAR + 64, FAR + 64];
+      scene = await daemon.createScene({ biome: 'vivid', rect });
+      const heights = new Uint8Array(Float32Array.of(42, 58, 42, 58).buffer);
+      await scene.put('terrain?format=r32&width=2&height=2', heights);
+      await scene.put('objects/one', { species: 'vegetation/bush', position: [FAR, FAR] });
+      await scene.put('wind', { speed: 0, transition: 0 });
+      stage = await open(scene);
+      await stage.look({ at, span });
+    });
+
+    after(() => stage.close());
+
+    it('picks the ground and the instance under a point', async () => {
+      const found = await stage.page.evaluate(() => {
+        const { renderer, rayAt } = window.stage;
+        const ground = renderer.pickGround(rayAt(0.7, -0.5));
+        const [hit, miss] = [rayAt(0, 0.15), rayAt(0.7, -0.5)].map((r) => renderer.pickInstance(r));
+        return { ground, off: rayAt(0.7, -0.5).distanceToPoint(ground), id: hit?.id, miss };
+      });
+      const [instance] = (await scene.get(`instances?near=${FAR},${FAR}&radius=1`)).instances;
+      assert.deepEqual([found.id, found.miss], [instance.id, undefined]);
+      assert.ok(Math.abs(found.ground.y - heightAt(found.ground.x)) < 1e-3 && found.off < 1e-3);
+    });
+
+    it('keeps a plant in place to a fraction of a millimetre', async () => {
+      // A float has steps of 8 mm here, and this view moves by a pixel for each millimetre.
+      const time = (await scene.get('time')).time + 60;
+      const rows = [];
+      await stage.follow(
+        await scene.put('objects/one', {
+          species: 'vegetation/bush',
+          position: [FAR + 0.003, FAR],
+          scale: 0.01,
+        }),
+      );
+      for (const shift of [0, 0.003, 0.006]) {
+        await stage.look({ at: [FAR + shift, 0, FAR], from: [0, 600, 600], span: 0.12 });
+        const columns = (await stage.pixels(time)).flatMap((p, i) =>
+          isBush(p) ? [i % WIDTH] : [],
+        );
+        rows.push(columns.reduce((sum, column) => sum + column) / columns.length);
+      }
+      assert.ok(
+        Math.abs(rows[0] - rows[1] - 3) < 0.5 && Math.abs(rows[1] - rows[2] - 3) < 0.5,
+        `${rows}`,
+      );
+    });
+
+    it('shows a road, an overlay and the borders of bins on the ground', async () => {
+      await stage.look({ at, span });
+      const bare = await stage.pixels();
+      const path = {
+        points: [
+          [FAR - 30, FAR],
+          [FAR + 30, FAR],
+        ],
+        width: 4,
+      };
+      await stage.follow(await scene.put('objects/road', { path }));
+      const paved = await stage.pixels();
+      assert.ok(differing(bare, paved) > 0.1 && differing(bare, paved) < 0.5);
+      await stage.page.evaluate(
+        (far) => window.stage.drape('#00ff00', [far, far - 64, far + 64, far + 64]),
+        FAR,
+      );
+      const draped = await stage.pixels();
+      assert.ok(Math.abs(share(draped, isGrass) - 0.5) < 0.1);
+      assert.ok(isGrass(draped.at(-1)) && !isGrass(draped[0]));
+      await stage.page.evaluate(() => (window.stage.renderer.debug.binBorders = true));
+      assert.ok(differing(draped, await stage.pixels()) > 0.02);
+    });
+  });
+
+  describe('in weather and trouble', () => {
+    const shot = { at: [0, 2, 0], from: [0, 6, 24] };
+    let scene, stage;
+
+    before(async () => {
+      scene = await paintedScene({ rect: [-32, -32, 32, 32] });
+      stage = await open(scene);
+      await stage.look(shot);
+    });
+
+    after(() => stage.close());
+
+    async function begin(event) {
+      const begun = await scene.post('wind/events', event);
+      await stage.hear(begun);
+      return begun.start;
+    }
+
+    it('bends plants in a storm, as the server says that it blows, with no dust', async () => {
+      const time = 50 + (await begin({ type: 'dust_storm', ...LIFE_S, strength: 30, dust: 0 }));
+      const [calm, bent] = [await stage.pixels(time - 60), await stage.pixels(time)];
+      assert.deepEqual(await stage.pixels(time), bent);
+      const moved = share(calm, (pixel, i) => isBush(pixel) !== isBush(bent[i]));
+      assert.ok(moved > 0.15 * share(calm, isBush), `${moved} of ${share(calm, isBush)}`);
+      const air = await stage.page.evaluate(() => window.stage.renderer.wind.at(3, 2, -5));
+      const { samples } = await scene.post('wind/sample', { time, points: [[3, 2, -5]] });
+      assert.ok(air.velocity.every((v, i) => Math.abs(v - samples[0].velocity[i]) < 1e-4));
+    });
+
+    it('fills the sky with the dust of a storm, and raises a column for a devil', async () => {
+      const sky = (pixels) => pixels.slice(0, 10 * WIDTH);
+      const isDusty = ([r, , b]) => r > b + 20;
+      const storm = await begin({ type: 'dust_storm', ...LIFE_S, starts_in: 2000 });
+      assert.equal(share(sky(await stage.pixels(storm - 1)), isDusty), 0);
+      assert.equal(share(sky(await stage.pixels(storm + 50)), isDusty), 1);
+      const place = { position: [0, -20], speed: 0, starts_in: 3000 };
+      const devil = await begin({ type: 'dust_devil', ...LIFE_S, ...place });
+      const column = share(sky(await stage.pixels(devil + 50)), isDusty);
+      assert.ok(column > 0.02 && column < 0.4, `${column}`);
+    });
+
+    it('draws the same after losing its context, and fetches nothing for it', async () => {
+      const time = (await scene.get('time')).time;
+      const pixels = await stage.pixels(time);
+      stage.takeAsked();
+      await stage.page.evaluate(async () => {
+        const { gl } = window.stage;
+        const once = (type) => new Promise((done) => gl.domElement.addEventListener(type, done));
+        await Promise.all([once('webglcontextlost'), gl.forceContextLoss()]);
+        await new Promise((done) => setTimeout(done)); // until the event is over
+        await Promise.all([once('webglcontextrestored'), gl.forceContextRestore()]);
+      });
+      assert.deepEqual(await stage.pixels(time), pixels);
+      assert.deepEqual(stage.takeAsked(), []);
+    });
+
+    it('empties when its scene is deleted, and follows a new one of that name', async () => {
+      await scene.delete('');
+      await stage.until(() => window.stage.renderer.connection === 'missing');
+      assert.equal((await stage.stats()).bins, 0);
+      const { uid } = await (await paintedScene({ rect: [-16, -16, 0, 0] }, scene.name)).get('');
+      await stage.until((own) => window.stage.renderer.scene?.uid === own, uid);
+      await stage.until(() => window.stage.renderer.stats.bins === 2);
+    });
+  });
+
+  it('keeps what it has while a fetch fails, and then changes only the difference', async (t) => {
+    const scene = await paintedScene({ rect: [-32, -32, 32, 32] });
+    const stage = await open(scene, { growSeconds: 1000, shadowSize: 0 });
+    t.after(() => stage.close());
+    const skip = (seconds) => stage.page.evaluate((s) => window.stage.skip(s), seconds);
+    await stage.look({ span: 30 });
+    const bushes = async () => share(await stage.pixels(), isBush);
+    assert.equal(await bushes(), 0, 'they grow from nothing');
+    await skip(1000);
+    const full = await bushes();
+
+    await stage.page.route('**/buffers', (route) => route.abort());
+    const fill = { rect: [-32, -32, 10, 32] };
+    const edit = await scene.post('paint', { layer: 'vegetation', mode: 'erase', fill });
+    await stage.until(() => window.stage.errors.length > 0);
+    assert.equal(await bushes(), full);
+    await stage.page.unroute('**/buffers');
+    await stage.follow(edit);
+    assert.ok(Math.abs((await bushes()) / full - 1) < 0.1, 'nothing has flashed');
+    await skip(1000);
+    const left = await bushes();
+    assert.ok(left > 0 && left < 0.6 * full, `${left} of ${full}`);
+  });
+});

@@ -1,0 +1,214 @@
+// The renderer's TypeScript, and both reference shaders on the GPU, against proto/vectors.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, before, describe, it } from 'node:test';
+
+import { PNG } from 'pngjs';
+
+import { Daemon, root, temporaryFolder } from '../api/lib/daemon.js';
+import { launchBrowser, loadModule, newPage } from './lib/browser.js';
+
+const read = (path) => readFileSync(join(root, 'proto', path), 'utf8');
+const bytesOf = (name) => [...Buffer.from(read(`vectors/${name}`).replace(/\s/g, ''), 'hex')];
+const [bin, wind] = ['bin', 'wind'].map((name) => JSON.parse(read(`vectors/${name}.json`)));
+
+function assertClose(found, expected, within, what) {
+  assert.equal(found.length, expected.length, what);
+  const isClose = found.every((value, i) => Math.abs(value - expected[i]) <= within);
+  assert.ok(isClose, `${what}: ${found} is not within ${within} of ${expected}`);
+}
+
+// Each takes a place, its height and a phase; an offset; and a wind colour.
+const glsl = () => `#version 300 es
+  precision highp float;
+  ${read('shaders/wind.glsl')}
+  layout(location = 0) in vec4 plant;
+  layout(location = 1) in vec4 offset;
+  layout(location = 2) in vec4 color;
+  out vec4 air, bent;
+  void main() {
+    SpxAir here = spxWindAt(plant.xy, plant.z);
+    air = vec4(here.velocity, here.dust);
+    SpxAir over = spxWindAtPlant(plant.xy, plant.z);
+    bent = vec4(spxBend(offset.xyz, color.rgb, plant.z, plant.w, over), here.ripple);
+    gl_Position = vec4(0.0);
+  }`;
+
+function hlsl() {
+  const folder = temporaryFolder();
+  const [source, binary] = ['wind.hlsl', 'wind.spv'].map((name) => join(folder, name));
+  writeFileSync(
+    source,
+    `${read('shaders/wind.hlsl')}
+    float4 main(float4 plant : A, float4 offset : B, float4 color : C,
+                out float4 air : D, out float4 bent : E) : SV_Position {
+      SpxAir here = spxWindAt(plant.xy, plant.z);
+      air = float4(here.velocity, here.dust);
+      SpxAir over = spxWindAtPlant(plant.xy, plant.z);
+      bent = float4(spxBend(offset.xyz, color.rgb, plant.z, plant.w, over), here.ripple);
+      return float4(0.0, 0.0, 0.0, 0.0);
+    }`,
+  );
+  execFileSync('glslangValidator', [...'-D -V -S vert -e main -o'.split(' '), binary, source]);
+  const names = ['air', 'bent'].flatMap((name, i) => [
+    '--rename-interface-variable',
+    'out',
+    i,
+    name,
+  ]);
+  const flags = ['--es', '--version', '300', '--flatten-ubo', ...names].map(String);
+  return execFileSync('spirv-cross', [binary, ...flags], { encoding: 'utf8' });
+}
+
+describe('test vectors', () => {
+  let daemon, browser, page;
+
+  before(async () => {
+    [daemon, browser] = await Promise.all([Daemon.start({ fast: true }), launchBrowser()]);
+    page = await newPage(browser, daemon);
+    await loadModule(page, daemon, join(root, 'tests/browser/lib/ports-page.js'));
+    await page.waitForFunction(() => window.ports);
+  });
+
+  after(async () => {
+    await Promise.all([browser.close(), daemon.stop()]);
+    assert.deepEqual(page.faults, []);
+  });
+
+  it('reads a buffer', async () => {
+    const found = await page.evaluate((bytes) => {
+      const { decodeBuffer, decodeInstance } = window.ports;
+      const buffer = decodeBuffer(Uint8Array.from(bytes));
+      const instances = buffer.batches.flatMap((batch) =>
+        Array.from({ length: batch.records.length / 4 }, (_, i) =>
+          decodeInstance(buffer, batch, i),
+        ),
+      );
+      return { ...buffer, bounds: [...buffer.bounds.min, ...buffer.bounds.max], instances };
+    }, bytesOf('bin.hex'));
+    for (const field of ['set', 'lod', 'x', 'z', 'count', 'bounds']) {
+      assert.deepEqual(found[field], bin[field], field);
+    }
+    const batchOf = (i) => bin.batches.findLast(({ first }) => first <= i);
+    assert.equal(found.instances.length, bin.records.length);
+    bin.records.forEach(({ id, mat3x4 }, i) => {
+      const { matrix, vigour, phase, scale, ...instance } = found.instances[i];
+      const corner = [bin.x * bin.bin_size, 0, bin.z * bin.bin_size];
+      const rows = corner.flatMap((shift, row) =>
+        [0, 4, 8, 12].map((column) => matrix.elements[column + row] - (column === 12 ? shift : 0)),
+      );
+      assert.deepEqual([instance.id, instance.variant], [id, batchOf(i).variant]);
+      assertClose([...rows, vigour, phase, scale, 0], mat3x4, 1e-5, id);
+    });
+  });
+
+  it('reads a bundle, and refuses either file when it is cut short or newer', async () => {
+    const found = await page.evaluate(
+      ([buffer, bundle]) => {
+        const { decodeBuffer, decodeBundle } = window.ports;
+        const outcome = (decode, bytes) => {
+          try {
+            return decode(Uint8Array.from(bytes)) && 'accepted';
+          } catch (error) {
+            return error.message;
+          }
+        };
+        const cuts = (decode, bytes) => bytes.map((_, end) => outcome(decode, bytes.slice(0, end)));
+        return {
+          parts: decodeBundle(Uint8Array.from(bundle)).map(({ hash, bytes }) => [hash, [...bytes]]),
+          cuts: [...new Set([...cuts(decodeBuffer, buffer), ...cuts(decodeBundle, bundle)])],
+          newer: outcome(decodeBuffer, Object.assign([...buffer], { 4: 2 })),
+        };
+      },
+      [bytesOf('bin.hex'), bytesOf('bundle.hex')],
+    );
+    assert.deepEqual(found.parts[0], [bin.hash, bytesOf('bin.hex')]);
+    assert.equal(found.parts[1][1].length, 64);
+    assert.deepEqual(found.cuts, ['Cannot read the instance data: it is cut short.']);
+    assert.match(found.newer, /version 2, which needs a newer client/);
+  });
+
+  it('evaluates the wind', async () => {
+    const gusts = PNG.sync.read(await daemon.get('/v1/wind/texture.png')).data.toString('base64');
+    const found = await page.evaluate(
+      ([{ document, times, bases, samples, uniforms }, encoded]) => {
+        const texels = Uint8Array.from(atob(encoded), (byte) => byte.charCodeAt(0));
+        const at = (time) => new window.ports.WindMoment(document, time);
+        return {
+          times: times.map((each) => window.ports.windTime(document.clock, each.server_time)),
+          bases: bases.map(({ time }) => at(time)),
+          samples: samples.map(({ time, point }) => at(time).sample(texels, ...point)),
+          uniforms: uniforms.map(({ time, origin }) => at(time).uniforms(origin)),
+        };
+      },
+      [wind, gusts],
+    );
+    const numbers = {
+      times: (each) => [each.time ?? each],
+      bases: ({ mean, offset, gustiness, seed }) => [...mean, ...offset, gustiness, seed],
+      samples: ({ velocity, dust, ripple }) => [...velocity, dust, ripple],
+      uniforms: (each) => each.rows?.flat() ?? each,
+    };
+    for (const [list, of] of Object.entries(numbers)) {
+      const within = list === 'uniforms' ? 1e-5 : 1e-6;
+      assert.ok(wind[list].length > 0);
+      wind[list].forEach((each, i) => assertClose(of(found[list][i]), of(each), within, list + i));
+    }
+  });
+
+  it('trusts the quickest round trip, slews to a small error and steps to a large one', async () => {
+    const found = await page.evaluate(() => {
+      const clock = new window.ports.ServerClock();
+      const trip = (sent, took, offset) => ({
+        sent,
+        received: sent + took,
+        serverTime: sent + took / 2 + offset,
+      });
+      clock.correct([trip(0, 1, 1000.4), trip(1, 0.02, 1000)], 2);
+      const first = clock.at(2);
+      clock.correct([trip(9, 0.02, 999.5)], 10);
+      const slewing = [10, 12, 20, 30].map((local) => clock.at(local));
+      clock.correct([trip(39, 0.02, 2000)], 40);
+      return [first, ...slewing, clock.at(40)];
+    });
+    assertClose(found, [1002, 1010, 1011.9, 1019.5, 1029.5, 2040], 1e-9, 'the clock');
+  });
+
+  for (const [name, source] of Object.entries({ glsl, hlsl })) {
+    it(`gets the wind and the bend from wind.${name} on the GPU`, async () => {
+      const cases = [
+        ...wind.samples.map(({ time, point: [x, height, z] }) => ({ time, root: [x, z], height })),
+        ...wind.bends,
+      ];
+      const found = await page.evaluate(
+        ([document, shader, all]) => {
+          const inputsOf = ({
+            time,
+            root,
+            height,
+            phase = 0,
+            offset = [0, 1, 0],
+            color = offset,
+          }) => {
+            const origin = root.map((metres) => 256 * Math.round(metres / 256));
+            const plant = [root[0] - origin[0], root[1] - origin[1], height, phase];
+            const rows = new window.ports.WindMoment(document, time).uniforms(origin);
+            return { rows, inputs: [plant, [...offset, 0], [...color, 0]] };
+          };
+          return window.ports.runShader(shader, all.map(inputsOf));
+        },
+        [wind.document, source(), cases],
+      );
+      wind.samples.forEach(({ velocity, dust, ripple }, i) => {
+        assertClose(found[i].slice(0, 3), velocity, 0.1, `velocity ${i}`);
+        assertClose([found[i][3], found[i][7]], [dust, ripple], 0.02, `dust and ripple ${i}`);
+      });
+      assert.ok(wind.bends.length > 0);
+      wind.bends.forEach(({ bent }, i) => {
+        assertClose(found[wind.samples.length + i].slice(4, 7), bent, 0.01, `bend ${i}`);
+      });
+    });
+  }
+});
