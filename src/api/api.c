@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "api/download.h"
 #include "api/poll.h"
 #include "api/routes.h"
 #include "api/stream.h"
@@ -24,6 +25,7 @@ struct spx_api {
     spx_lane *lanes[SPX_LANE_COUNT];
     spx_streams *streams;
     spx_polls polls;
+    spx_downloads downloads;
     spx_call *away; /* the calls that are in a lane */
     bool is_stopping;
 
@@ -36,6 +38,10 @@ struct spx_api {
 
 spx_streams *spx_api_streams(const spx_api *api) {
     return api->streams;
+}
+
+spx_downloads *spx_api_downloads(spx_api *api) {
+    return &api->downloads;
 }
 
 spx_polls *spx_api_polls(spx_api *api) {
@@ -90,6 +96,10 @@ static spx_err handle(spx_call *call) {
 }
 
 static void finish(spx_call *call) {
+    if (call->download) {
+        spx_download_advance(call);
+        return;
+    }
     if (call->problem.code || !call->then || call->then(call) != SPX_OK) {
         spx_call_answer(call);
     }
@@ -123,7 +133,11 @@ void spx_call_send_line(spx_call *call, spx_buffer *line) {
 static void run_in_lane(spx_task *task) {
     spx_call *call = (spx_call *)task;
     spx_api *api = call->api;
-    handle(call);
+    if (call->download) {
+        call->download->next(call, call->download->user);
+    } else {
+        handle(call);
+    }
     pthread_mutex_lock(&api->lock);
     call->is_done = true;
     post(call);
@@ -226,6 +240,12 @@ static spx_err send_away(spx_call *call) {
     api->away = call;
     spx_exchange_watch(call->exchange, (spx_exchange_watcher){call, cancel, NULL});
     return SPX_OK;
+}
+
+spx_err spx_api_resume(spx_call *call) {
+    call->is_done = false;
+    call->previous = NULL;
+    return send_away(call);
 }
 
 static spx_call *new_call(spx_api *api, spx_exchange *exchange) {
@@ -388,6 +408,7 @@ void spx_api_stop(spx_api *api) {
     }
     spx_streams_stop(api->streams);
     spx_polls_stop(&api->polls);
+    spx_downloads_stop(&api->downloads);
     close_if_idle(api);
 }
 

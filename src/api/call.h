@@ -39,7 +39,8 @@ typedef struct spx_call {
      * If that sets `is_parked`, it has the call too, to answer and free. */
     bool is_on_loop, needs_lane, is_parked;
     spx_err (*then)(struct spx_call *call);
-    void *state; /* for `then`; in the arena */
+    void *state;                         /* for `then`; in the arena */
+    const struct spx_download *download; /* or a handler may set this, to reply in pieces */
 
     /* The API's own. */
     atomic_bool is_cancelled;

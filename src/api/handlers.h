@@ -83,6 +83,9 @@ spx_err spx_get_explain(spx_call *call);
 /* looks.c */
 spx_err spx_get_look(spx_call *call);
 
+/* exports.c */
+spx_err spx_get_export(spx_call *call);
+
 /* preview.c */
 spx_err spx_get_preview(spx_call *call);
 

@@ -5,8 +5,8 @@
  * ends early once it has searched SPX_MAX_SEARCH_INSTANCES. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "api/filter.h"
 #include "api/handlers.h"
 #include "api/page.h"
 #include "api/query.h"
@@ -22,8 +22,7 @@ typedef struct search {
     bool is_near;
     spx_point centre;
     double radius_m;
-    spx_sets sets;
-    bool *wants_kind;
+    spx_filter filter;
 
     pthread_mutex_t lock;
     spx_instances found;
@@ -35,29 +34,9 @@ static double distance_m(const search *s, const spx_instance *instance) {
                 (at.z - s->centre.z) * (at.z - s->centre.z));
 }
 
-/* Each is a key, or a species' id in any layer. */
-static void read_species(spx_call *call, const char *list, search *s) {
-    s->sets = 0;
-    for (; list; list = strchr(list, ',') ? strchr(list, ',') + 1 : NULL) {
-        char name[SPX_KEY_SIZE + 1];
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(list, ","), list);
-        bool is_known = false;
-        for (size_t i = 0; i < s->plan->kind_count; i++) {
-            const spx_kind *kind = &s->plan->kinds[i];
-            if (strcmp(kind->key, name) == 0 || strcmp(kind->species->id.text, name) == 0) {
-                s->wants_kind[i] = is_known = true;
-                s->sets |= 1u << spx_stratum_set(kind->species->stratum);
-            }
-        }
-        if (!is_known) {
-            spx_plan_need_kind(s->plan, (spx_json){.problem = &call->problem}, name);
-        }
-    }
-}
-
 static spx_err read_search(spx_call *call, search *s) {
     const spx_land *land = &call->view->scene->land;
-    *s = (search){.plan = land->plan, .sets = SPX_PLANTS_BIT};
+    *s = (search){.plan = land->plan};
     spx_rect rect = spx_param_rect(call, "rect", land->rect);
     s->is_near = spx_param_point(call, "near", &s->centre);
     s->radius_m = spx_param_number(call, "radius", 0, SPX_MAX_SCENE_SIDE_M, -1);
@@ -67,21 +46,7 @@ static spx_err read_search(spx_call *call, search *s) {
     }
     s->box = spx_rect_lattice(
         s->is_near ? spx_rect_around(s->centre, s->radius_m + 1.0 / SPX_LATTICE) : rect);
-    s->wants_kind = spx_arena_alloc(&call->arena, s->plan->kind_count, sizeof *s->wants_kind);
-    if (!s->wants_kind) {
-        return spx_no_memory(&call->problem);
-    }
-    const char *species = spx_param(call, "species");
-    if (species) {
-        read_species(call, species, s);
-    }
-    s->sets = spx_param_choices(call, "set", SPX_SETS, s->sets);
-    bool solid = spx_param_bool(call, "solid", false);
-    for (size_t i = 0; i < s->plan->kind_count; i++) {
-        s->wants_kind[i] = (!species || s->wants_kind[i]) &&
-                           (!spx_param(call, "solid") || s->plan->kinds[i].species->solid == solid);
-    }
-    return call->problem.code;
+    return spx_filter_read(call, &s->filter);
 }
 
 static spx_err collect(void *user, size_t parcel, const spx_crop *crop, spx_problem *problem) {
@@ -91,7 +56,7 @@ static spx_err collect(void *user, size_t parcel, const spx_crop *crop, spx_prob
     bool done = SPX_RESERVE(&s->found, crop->counts[0]);
     spx_crop_reader reader = {s->plan, .crop = crop};
     for (spx_instance instance; done && spx_crop_read(&reader, &instance);) {
-        if (s->wants_kind[instance.kind] && spx_box_has(s->box, instance.x, instance.z) &&
+        if (s->filter.wants_kind[instance.kind] && spx_box_has(s->box, instance.x, instance.z) &&
             (!s->is_near || distance_m(s, &instance) <= s->radius_m)) {
             s->found.items[s->found.count++] = instance;
         }
@@ -201,8 +166,8 @@ spx_err spx_get_instances(spx_call *call) {
     SPX_TRY(spx_page_read(call, INSTANCES_A_PAGE, &page));
     SPX_TRY(read_search(call, &s));
     const spx_land *land = &call->view->scene->land;
-    spx_survey_def def = {spx_land_bins_of(land, spx_box_rect(s.box, 1.0 / SPX_LATTICE)), s.sets,
-                          true, .max_parcels = SIZE_MAX};
+    spx_survey_def def = {spx_land_bins_of(land, spx_box_rect(s.box, 1.0 / SPX_LATTICE)),
+                          s.filter.sets, true, .max_parcels = SIZE_MAX};
     spx_survey survey;
     pthread_mutex_init(&s.lock, NULL);
     if (spx_survey_land(land, &def, &survey, &call->problem) == SPX_OK) {

@@ -7,6 +7,7 @@
 #define S "/v1/scenes/{scene}"
 #define CHANGE "author group dry_run if_revision"
 #define IMAGE "rect min max format width height endian flip"
+#define EXPORT "rect set species solid engine up handed units origin"
 
 /* clang-format off */
 #define READS(thread, query)        SPX_ROLE_READ, thread, SPX_NO_BODY, query
@@ -71,6 +72,9 @@ const spx_route spx_routes[] = {
     {"GET",    S "/bins/{x}/{z}/{set}/{lod}/{hash}", spx_get_hashed_bin, READS(SPX_LOOP, "format"), OPEN},
     {"POST",   S "/buffers",                        spx_post_buffers,    ASKS, OPEN},
     {"GET",    S "/explain",                        spx_get_explain,     READS(SPX_READS, "at"), OPEN},
+    {"GET",    S "/export.glb",                     spx_get_export,      READS(SPX_READS, EXPORT " wind_colors instancing"), OPEN},
+    {"GET",    S "/export.usda",                    spx_get_export,      READS(SPX_READS, EXPORT " wind_colors"), OPEN},
+    {"GET",    S "/export.csv",                     spx_get_export,      READS(SPX_READS, EXPORT), OPEN},
     {"GET",    S "/species/{layer}/{species}/{variant}.glb", spx_get_look, READS(SPX_READS, ""), OPEN},
     {"GET",    S "/preview.png",                    spx_get_preview,     READS(SPX_BULK, "rect view layer width set legend"), OPEN},
 

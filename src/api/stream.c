@@ -11,8 +11,8 @@
 #include "base/json_write.h"
 #include "net/websocket.h"
 
-#define TOPICS "wind changes"
-enum { WIND = 1, CHANGES = 2, MESSAGES_KEPT = 32, CLOSE_NOT_FOUND = 4404 };
+#define TOPICS "wind changes models"
+enum { WIND = 1, CHANGES = 2, MODELS = 4, MESSAGES_KEPT = 32, CLOSE_NOT_FOUND = 4404 };
 
 /* A place in no feed, which leads to a resync. */
 #define LOST UINT64_MAX
@@ -31,7 +31,7 @@ typedef struct subscriber {
     spx_exchange *exchange;
     bool is_websocket;
     unsigned topics;
-    uint64_t revision, wind_revision; /* the last that it has been told of */
+    uint64_t revision, wind_revision, models_hash; /* the last that it has been told of */
     struct subscriber *previous, *next;
 } subscriber;
 
@@ -108,6 +108,18 @@ static bool tell_resync(subscriber *s) {
     return tell_once(s, &message, &json);
 }
 
+static bool tell_models(subscriber *s) {
+    uint64_t hash = spx_models_hash(s->channel->level->commons->models);
+    if (hash == s->models_hash) {
+        return true;
+    }
+    s->models_hash = hash;
+    spx_message message = {0};
+    spx_buffer json = spx_message_begin(&message, "models", NULL, 0);
+    spx_put_string(&json, "hash", spx_hash_hex(hash).text);
+    return tell_once(s, &message, &json);
+}
+
 static void tell_pong(const subscriber *s, spx_json id) {
     spx_message message = {0};
     spx_buffer json = spx_message_begin(&message, "pong", NULL, 0);
@@ -181,6 +193,9 @@ static void catch_up(void *user) {
     bool is_well = true;
     if ((s->topics & WIND) && s->wind_revision != s->outlook->room->revision && has_room(s)) {
         is_well = tell_wind(s);
+    }
+    if (is_well && (s->topics & MODELS) && has_room(s)) {
+        is_well = tell_models(s);
     }
     while (is_well && (s->topics & CHANGES) && s->revision != c->state.revision && has_room(s)) {
         spx_message *next =
@@ -372,6 +387,7 @@ spx_err spx_get_stream(spx_call *call) {
     wanted->is_websocket = spx_websocket_is_wanted(call->exchange);
     wanted->topics = spx_param_choices(call, "topics", TOPICS, WIND | CHANGES);
     wanted->revision = read_place(call);
+    wanted->models_hash = LOST;
     call->then = subscribe;
     SPX_TRY(call->problem.code);
     return spx_call_enter_room(call);

@@ -39,6 +39,9 @@
     X(MANIFEST_INSTANCES, "manifest_instances", 50000000)          \
     X(BUFFERS_BYTES, "buffers_bytes", 256 << 20)                   \
     X(REGENERATE_INSTANCES, "regenerate_instances", 2000000000)    \
+    X(EXPORT_INSTANCES, "export_instances", 50000000)              \
+    X(EXPORT_MODEL_BYTES, "export_model_bytes", 1 << 30)           \
+    X(EXPORTS, "exports", 8)                                       \
     X(SEARCH_INSTANCES, "search_instances", 5000000)               \
     X(PAGE_ITEMS, "page_items", 100000)                            \
     X(WIND_EVENTS, "wind_events", 64)                              \

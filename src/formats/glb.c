@@ -252,19 +252,25 @@ void spx_glb_pad(spx_buffer *out, char filler) {
     spx_buffer_add(out, (char[]){filler, filler, filler}, spx_glb_align(out->size) - out->size);
 }
 
-static void put_u32(spx_buffer *out, uint32_t value) {
+void spx_glb_put_u32(spx_buffer *out, uint32_t value) {
     uint8_t bytes[4];
     spx_store_u32(bytes, value);
     spx_buffer_add(out, bytes, sizeof bytes);
 }
 
+void spx_glb_put_floats(spx_buffer *out, const double *values, int count) {
+    for (int i = 0; i < count; i++) {
+        spx_glb_put_u32(out, spx_float_bits((float)values[i]));
+    }
+}
+
 void spx_glb_put_header(spx_buffer *out, uint32_t file_bytes) {
-    put_u32(out, SPX_GLB_MAGIC);
-    put_u32(out, 2);
-    put_u32(out, file_bytes);
+    spx_glb_put_u32(out, SPX_GLB_MAGIC);
+    spx_glb_put_u32(out, 2);
+    spx_glb_put_u32(out, file_bytes);
 }
 
 void spx_glb_put_chunk_header(spx_buffer *out, uint32_t type, uint32_t chunk_bytes) {
-    put_u32(out, chunk_bytes);
-    put_u32(out, type);
+    spx_glb_put_u32(out, chunk_bytes);
+    spx_glb_put_u32(out, type);
 }

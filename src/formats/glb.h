@@ -32,6 +32,8 @@ typedef enum spx_glb_component {
     SPX_GLB_F32,
 } spx_glb_component;
 
+#define SPX_GLB_TYPES "SCALAR VEC2 VEC3 VEC4 MAT2 MAT3 MAT4"
+
 typedef enum spx_glb_mode {
     SPX_GLB_POINTS,
     SPX_GLB_LINES,
@@ -149,8 +151,10 @@ static inline uint64_t spx_glb_align(uint64_t size) {
     return (size + 3) / 4 * 4;
 }
 
-/* For writers: that padding, the file's header, and a chunk's. */
+/* For writers: that padding, numbers, the file's header, and a chunk's. */
 void spx_glb_pad(spx_buffer *out, char filler);
+void spx_glb_put_u32(spx_buffer *out, uint32_t value);
+void spx_glb_put_floats(spx_buffer *out, const double *values, int count);
 void spx_glb_put_header(spx_buffer *out, uint32_t file_bytes);
 void spx_glb_put_chunk_header(spx_buffer *out, uint32_t type, uint32_t chunk_bytes);
 

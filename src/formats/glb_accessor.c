@@ -4,8 +4,6 @@
 #include "base/limits.h"
 #include "formats/glb_parts.h"
 
-#define TYPES "SCALAR VEC2 VEC3 VEC4 MAT2 MAT3 MAT4"
-
 static size_t bytes_of(spx_glb_component component) {
     return component <= SPX_GLB_U8 ? 1 : component <= SPX_GLB_U16 ? 2 : 4;
 }
@@ -118,7 +116,7 @@ void spx_glb_read_accessors(spx_glb *glb) {
     glb->accessors = spx_glb_list(glb, accessors, sizeof *glb->accessors, &glb->accessor_count);
     SPX_JSON_EACH (json, &accessors) {
         spx_glb_accessor *a = &glb->accessors[json.index];
-        int type = spx_json_choice(spx_json_need(&json, "type"), TYPES, 0);
+        int type = spx_json_choice(spx_json_need(&json, "type"), SPX_GLB_TYPES, 0);
         a->name = spx_json_string(spx_json_at(&json, "name"), SIZE_MAX, "");
         a->width = type < 4 ? type + 1 : 0;
         a->component = read_component(&json);
@@ -136,7 +134,7 @@ const spx_glb_accessor *spx_glb_accessor_at(const spx_glb *glb, spx_json at, int
     int index = spx_glb_index(at, glb->accessor_count, "accessor");
     if (index >= 0 && (glb->accessors[index].width < least || glb->accessors[index].width > most)) {
         spx_json_fail(at, SPX_ERR_INVALID_VALUE, "Accessor %d is not of the type %s.", index,
-                      spx_words_at(TYPES, most - 1).text);
+                      spx_words_at(SPX_GLB_TYPES, most - 1).text);
         return NULL;
     }
     return index < 0 ? NULL : &glb->accessors[index];

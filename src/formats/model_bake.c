@@ -41,10 +41,6 @@ typedef struct baker {
     size_t added;
 } baker;
 
-static bool is_baked(const spx_glb_accessor *colors) {
-    return colors && strcmp(colors->name, SPX_MODEL_BAKED) == 0;
-}
-
 static const char *keep_text(baker *b, const char *format, ...) SPX_PRINTF(2);
 static const char *keep_text(baker *b, const char *format, ...) {
     char text[48];
@@ -67,8 +63,8 @@ static void splice(baker *b, spx_splice change) {
 
 /* Finds the run's colours a place: that of its last bake, or a new one. */
 static void make_room(baker *b, run *r, const spx_glb_accessor *old) {
-    if (is_baked(old) && old->data && old->component == SPX_GLB_U8 && old->is_normalized &&
-        old->width == 4 && old->stride == COLOR_BYTES && !old->sparse_count &&
+    if (spx_model_is_baked(old) && old->data && old->component == SPX_GLB_U8 &&
+        old->is_normalized && old->width == 4 && old->stride == COLOR_BYTES && !old->sparse_count &&
         !b->claims[old - b->glb.accessors].is_overwritten) {
         r->accessor = (size_t)(old - b->glb.accessors);
         r->offset = (size_t)(old->data - b->glb.bin.data);
@@ -121,8 +117,8 @@ static void shift_colors(baker *b, spx_json attributes) {
 static void point_at_colors(baker *b, const spx_glb_primitive *primitive, size_t accessor) {
     const spx_glb_accessor *old = primitive->attributes[SPX_GLB_COLOR_0];
     spx_json attributes = spx_json_at(&primitive->json, "attributes");
-    if (old && (is_baked(old) || !b->has_paint)) {
-        if (!is_baked(old)) {
+    if (old && (spx_model_is_baked(old) || !b->has_paint)) {
+        if (!spx_model_is_baked(old)) {
             spx_model_find(b->report, "colors_replaced",
                            "COLOR_0 held wind colours already, and the baked ones take their "
                            "place. To keep wind colours that were painted, do not bake.");

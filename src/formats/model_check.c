@@ -128,7 +128,7 @@ bool spx_model_check_colors(const spx_glb *glb, const spx_model_shape *shape,
             take_draw(&p, d, shape);
             /* The baker may have been told of other names for cloth. */
             bool is_cloth = spx_model_is_cloth(glb, d->primitive, options) ||
-                            (p.most_red > 0 && strcmp(colors->name, SPX_MODEL_BAKED) == 0);
+                            (p.most_red > 0 && spx_model_is_baked(colors));
             is_red_a_mask &=
                 check_red(&p, spx_model_material_name(glb, d->primitive), is_cloth, report);
         }

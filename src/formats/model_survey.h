@@ -3,11 +3,17 @@
 #ifndef SPX_FORMATS_MODEL_SURVEY_H
 #define SPX_FORMATS_MODEL_SURVEY_H
 
+#include <string.h>
+
 #include "formats/glb.h"
 #include "formats/model.h"
 
 /* The name of each accessor that the baker writes, by which it knows them again. */
 #define SPX_MODEL_BAKED "Spinifex wind"
+
+static inline bool spx_model_is_baked(const spx_glb_accessor *colors) {
+    return colors && strcmp(colors->name, SPX_MODEL_BAKED) == 0;
+}
 
 typedef struct spx_model_shape {
     spx_span all;

@@ -128,6 +128,22 @@ spx_err spx_png_decode(const spx_image_file *file, spx_image *out, spx_problem *
     return err;
 }
 
+void spx_png_decode_rgba(const uint8_t *data, size_t size, size_t most_texels, spx_rgba *out) {
+    spng_ctx *png = spng_ctx_new(0);
+    struct spng_ihdr header = {0};
+    bool has_header = png && !read_header(png, &(spx_image_file){.data = data, .size = size},
+                                          &header, &(spx_problem){0});
+    size_t count = (size_t)header.width * header.height;
+    *out = (spx_rgba){has_header && count <= most_texels ? spx_alloc(count, RGBA) : NULL,
+                      header.width, header.height};
+    if (!out->texels ||
+        spng_decode_image(png, out->texels, count * RGBA, SPNG_FMT_RGBA8, SPNG_DECODE_TRNS)) {
+        spx_free(out->texels);
+        *out = (spx_rgba){0};
+    }
+    spng_ctx_free(png);
+}
+
 static int append(spng_ctx *png, void *user, void *data, size_t size) {
     (void)png;
     spx_buffer *out = user;

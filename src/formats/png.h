@@ -15,4 +15,12 @@ spx_err spx_png_encode_rgb(const uint8_t *rgb, uint32_t width, uint32_t height, 
 spx_err spx_png_encode_rgba(const uint8_t *rgba, uint32_t width, uint32_t height, spx_buffer *out,
                             spx_problem *problem);
 
+typedef struct spx_rgba {
+    uint8_t *texels; /* as above; free them with spx_free */
+    uint32_t width, height;
+} spx_rgba;
+
+/* Leaves `out` zeroed if the file is no sound PNG, is too large, or memory is short. */
+void spx_png_decode_rgba(const uint8_t *data, size_t size, size_t most_texels, spx_rgba *out);
+
 #endif

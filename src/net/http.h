@@ -91,6 +91,10 @@ void spx_exchange_begin(spx_exchange *exchange, const spx_http_reply *reply);
 void spx_exchange_send(spx_exchange *exchange, const spx_bytes *piece);
 void spx_exchange_end(spx_exchange *exchange);
 
+/* In place of the end, for a reply that failed midway: resets the connection, so that no client
+ * takes the part for the whole. */
+void spx_exchange_abort(spx_exchange *exchange);
+
 /* Bytes sent that the socket has not yet taken; 0 once the client has left. Only the application
  * bounds it. A backlog that does not move for stall_timeout_ms drops the client. */
 size_t spx_exchange_backlog(const spx_exchange *exchange);

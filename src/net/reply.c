@@ -193,6 +193,11 @@ void spx_exchange_end(spx_exchange *exchange) {
     spx_connection_end_exchange(exchange->connection);
 }
 
+void spx_exchange_abort(spx_exchange *exchange) {
+    exchange->connection->output.failed |= exchange->framing != SPX_FRAMING_NO_BODY;
+    spx_connection_end_exchange(exchange->connection);
+}
+
 size_t spx_exchange_backlog(const spx_exchange *exchange) {
     return spx_output_backlog(&exchange->connection->output);
 }

@@ -15,6 +15,7 @@ service_lib = static_library(
   'models.c',
   'queue.c',
   'report.c',
+  'roster.c',
   'service.c',
   'tiles.c',
   'wind_order.c',

@@ -4,6 +4,7 @@ import { test } from 'node:test';
 
 import { assertClose } from './lib/checks.js';
 import { daemonFor } from './lib/daemon.js';
+import { subscribe } from './lib/events.js';
 import { assertValidGlb, signpost } from './lib/glb.js';
 import { scrubWith, sharedServer } from './lib/scenes.js';
 
@@ -71,6 +72,18 @@ test('a stored model is served as it came, by name and as a look, until it is de
   assert.match((await daemon.refuse('not_found', 'DELETE', '/v1/models/gun')).detail, /'gum'\?/);
   await daemon.delete('/v1/models/gum');
   assert.deepEqual(await looksOf(scene), standIn);
+});
+
+test('subscribers to the topic models hear of each change to the library', async (t) => {
+  const { daemon } = server;
+  const stream = await subscribe(await sceneNaming(['watched']), '?topics=models');
+  t.after(stream.close);
+  const first = await stream.next('models');
+  await daemon.put('/v1/models/watched', signpost());
+  await daemon.put('/v1/models/watched', signpost());
+  assert.notEqual((await stream.next('models')).hash, first.hash);
+  await daemon.delete('/v1/models/watched');
+  assert.equal((await stream.next('models')).hash, first.hash);
 });
 
 test('a file that is no usable GLB is refused, and the stored model stays', async () => {
