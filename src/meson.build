@@ -7,6 +7,7 @@ lib_settings = {'include_directories': src_inc, 'implicit_include_directories': 
 
 subdir('base')
 subdir('wire')
+subdir('sight')
 subdir('field')
 subdir('flora')
 subdir('models')

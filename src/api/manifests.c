@@ -133,11 +133,12 @@ static spx_err choose(spx_call *call, const spx_sight *sight, spx_bin_format for
         return spx_no_memory(&call->problem);
     }
     for (size_t i = 0; i < m->count; i++) {
-        sightings[i].crop = &m->husks[i].crop;
+        sightings[i].bin = &m->husks[i].crop.bin.header;
+        sightings[i].counts = m->husks[i].crop.counts;
     }
     m->count = spx_sight_choose(sight, sightings, m->count, out_over_budget);
     for (size_t i = 0; i < m->count; i++) {
-        const spx_bin_header *header = &sightings[i].crop->bin.header;
+        const spx_bin_header *header = sightings[i].bin;
         m->wishes[i] = (spx_wish){{header->x, header->z, header->set}, sightings[i].lod, format};
     }
     return SPX_OK;

@@ -34,16 +34,12 @@ static uint32_t least_scale(const spx_species *species, uint32_t lod) {
     return (uint32_t)spx_ceil(SPX_MIN(scale, UINT16_MAX + 1.0));
 }
 
-static uint32_t kept_of_grass(uint32_t count, uint32_t lod) {
-    return (count + (1u << lod) - 1) >> lod;
-}
-
 /* How many of a batch's records a level keeps. With `out`, it copies them there. */
 static uint32_t keep_records(const spx_species *species, const uint8_t *records, uint32_t count,
                              uint32_t lod, uint8_t *out) {
     uint32_t least = species->stratum == SPX_GRASS ? 0 : least_scale(species, lod);
     if (least == 0) {
-        uint32_t kept = species->stratum == SPX_GRASS ? kept_of_grass(count, lod) : count;
+        uint32_t kept = species->stratum == SPX_GRASS ? spx_lod_grass_count(count, lod) : count;
         if (out) {
             memcpy(out, records, (size_t)kept * SPX_RECORD_BYTES);
         }

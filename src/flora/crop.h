@@ -17,11 +17,6 @@ typedef struct spx_crop {
     uint64_t digest; /* a sum over instances in world space, so any bin size gives one total */
 } spx_crop;
 
-/* Plants smaller than this are left out of a level above 0, unless they are solid. */
-static inline double spx_lod_least_size_m(uint32_t lod) {
-    return 0.125 * (1 << lod);
-}
-
 /* Grows a box of bins as one plot. `out` has a place for each set of each bin, at
  * spx_crop_index; those of `sets` are filled at level 0, and the caller releases them, whether or
  * not it succeeds. */

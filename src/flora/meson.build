@@ -14,7 +14,6 @@ flora_lib = static_library(
   'flora',
   'biome.c',
   'calibrate.c',
-  'camera.c',
   'cards.c',
   'clearings.c',
   'compete.c',
@@ -40,7 +39,7 @@ flora_lib = static_library(
   'survey.c',
   'trial.c',
   blue_noise_table,
-  dependencies: [field_dep, wire_dep, dependency('cglm')],
+  dependencies: [field_dep, sight_dep],
   kwargs: lib_settings,
 )
-flora_dep = declare_dependency(link_with: flora_lib, dependencies: [field_dep, wire_dep])
+flora_dep = declare_dependency(link_with: flora_lib, dependencies: [field_dep, sight_dep])

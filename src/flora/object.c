@@ -131,16 +131,6 @@ void spx_objects_sort(const spx_object **objects, size_t count) {
     spx_sort(objects, count, sizeof *objects, compare_ids);
 }
 
-spx_instance_id spx_instance_id_of(const char *key, int32_t x, int32_t z) {
-    spx_instance_id id;
-    snprintf(id.text, sizeof id.text, "%s~%d~%d", key, x, z);
-    char *slash = strchr(id.text, '/');
-    if (slash) {
-        *slash = '~';
-    }
-    return id;
-}
-
 bool spx_instance_id_parse(const char *id, char out_key[static SPX_KEY_SIZE], int32_t *out_x,
                            int32_t *out_z) {
     spx_name parts[4] = {{{0}}};

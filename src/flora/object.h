@@ -4,6 +4,7 @@
 
 #include "field/shape.h"
 #include "flora/plan.h"
+#include "wire/id.h"
 
 typedef enum spx_object_role {
     SPX_OBJECT_CLEARING, /* a shape that is kept clear */
@@ -37,13 +38,6 @@ spx_err spx_removal_read(const char *instance_id, spx_json json, const spx_objec
 
 /* By id. */
 void spx_objects_sort(const spx_object **objects, size_t count);
-
-/* "layer~species~x~z" */
-typedef struct spx_instance_id {
-    char text[SPX_KEY_SIZE + 24];
-} spx_instance_id;
-
-spx_instance_id spx_instance_id_of(const char *key, int32_t x, int32_t z);
 
 /* False unless it is exactly as spx_instance_id_of would write it. */
 bool spx_instance_id_parse(const char *id, char out_key[static SPX_KEY_SIZE], int32_t *out_x,

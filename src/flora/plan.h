@@ -74,8 +74,4 @@ static inline spx_stratum spx_set_last_stratum(spx_set set) {
     return set == SPX_SET_GRASS ? SPX_GRASS : SPX_DEBRIS;
 }
 
-/* A bit for each spx_set. */
-typedef unsigned spx_sets;
-enum { SPX_PLANTS_BIT = 1 << SPX_SET_PLANTS, SPX_GRASS_BIT = 1 << SPX_SET_GRASS, SPX_ALL_SETS = 3 };
-
 #endif

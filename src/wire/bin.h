@@ -13,6 +13,10 @@
 #define SPX_SETS "plants grass"
 typedef enum spx_set { SPX_SET_PLANTS, SPX_SET_GRASS, SPX_SET_COUNT } spx_set;
 
+/* A bit for each spx_set. */
+typedef unsigned spx_sets;
+enum { SPX_PLANTS_BIT = 1 << SPX_SET_PLANTS, SPX_GRASS_BIT = 1 << SPX_SET_GRASS, SPX_ALL_SETS = 3 };
+
 #define SPX_BIN_FORMATS "packed mat3x4"
 typedef enum spx_bin_format { SPX_BIN_PACKED, SPX_BIN_MAT3X4 } spx_bin_format;
 
@@ -28,6 +32,16 @@ enum {
 
 static inline uint64_t spx_wire_align(uint64_t offset) {
     return (offset + SPX_WIRE_ALIGNMENT - 1) / SPX_WIRE_ALIGNMENT * SPX_WIRE_ALIGNMENT;
+}
+
+/* Plants smaller than this are left out of a level above 0, unless they are solid. */
+static inline double spx_lod_least_size_m(uint32_t lod) {
+    return 0.125 * (1 << lod);
+}
+
+/* How many of a batch of grass are left, `levels` coarser. */
+static inline uint32_t spx_lod_grass_count(uint32_t count, uint32_t levels) {
+    return (count + (1u << levels) - 1) >> levels;
 }
 
 typedef struct spx_record {

@@ -1,5 +1,8 @@
 #include "wire/bundle.h"
 
+#include <assert.h>
+
+#include "base/hash.h"
 #include "wire/bin.h"
 
 static const uint8_t MAGIC[4] = {'S', 'P', 'X', 'M'};
@@ -40,4 +43,52 @@ spx_bytes *spx_bundle_new(const spx_bytes *const *buffers, const uint64_t *hashe
         end = offset + buffers[i]->size;
     }
     return bundle;
+}
+
+static spx_err damaged(spx_problem *problem, const char *cause) {
+    return SPX_FAIL(problem, INVALID_BUFFER, "The bundle is damaged: %s. Fetch it again.", cause);
+}
+
+/* The sizes are the bundle's own, since a later writer may add fields. */
+static uint64_t entry_offset(const uint8_t *data, uint32_t index) {
+    return spx_load_u16(data + AT_HEADER_BYTES) +
+           (uint64_t)index * spx_load_u16(data + AT_ENTRY_BYTES);
+}
+
+spx_err spx_bundle_open(const uint8_t *data, size_t size, spx_bundle *out, spx_problem *problem) {
+    if (size < HEADER_BYTES || memcmp(data, MAGIC, sizeof MAGIC) != 0) {
+        return SPX_FAIL(problem, INVALID_BUFFER,
+                        "These bytes do not start with the header of a bundle ('SPXM'). Check the "
+                        "reply's status, and undo any compression.");
+    }
+    int version = spx_load_u16(data + AT_VERSION);
+    if (version != SPX_BUNDLE_VERSION) {
+        return SPX_FAIL(problem, INVALID_BUFFER,
+                        "The bundle has version %d, and this reader knows version %d. Use a reader "
+                        "that matches the server.",
+                        version, SPX_BUNDLE_VERSION);
+    }
+    uint32_t count = spx_load_u32(data + AT_COUNT);
+    if (spx_load_u16(data + AT_HEADER_BYTES) < HEADER_BYTES ||
+        spx_load_u16(data + AT_ENTRY_BYTES) < ENTRY_BYTES || entry_offset(data, count) > size) {
+        return damaged(problem, "its table is cut short");
+    }
+    *out = (spx_bundle){data, size, count};
+    return SPX_OK;
+}
+
+spx_err spx_bundle_at(const spx_bundle *bundle, uint32_t index, spx_bundle_entry *out,
+                      spx_problem *problem) {
+    assert(index < bundle->count);
+    const uint8_t *at = bundle->data + entry_offset(bundle->data, index);
+    spx_bundle_entry entry = {spx_load_u32(at + ENTRY_OFFSET), spx_load_u32(at + ENTRY_SIZE),
+                              spx_load_u64(at + ENTRY_HASH)};
+    if ((uint64_t)entry.offset + entry.size > bundle->size) {
+        return damaged(problem, "a buffer is cut short");
+    }
+    if (spx_hash_bytes(bundle->data + entry.offset, entry.size) != entry.hash) {
+        return damaged(problem, "a buffer does not have its hash");
+    }
+    *out = entry;
+    return SPX_OK;
 }

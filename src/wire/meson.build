@@ -2,6 +2,7 @@ wire_lib = static_library(
   'wire',
   'bin.c',
   'bundle.c',
+  'id.c',
   'record.c',
   dependencies: base_dep,
   kwargs: lib_settings,

@@ -7,6 +7,7 @@ endif
 unit_suites = {}
 subdir('base')
 subdir('wire')
+subdir('sight')
 subdir('field')
 subdir('flora')
 subdir('models')

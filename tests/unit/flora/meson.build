@@ -1,1 +1,1 @@
-unit_suites += {'flora': [files('../field/support.c', 'test_biome.c', 'test_camera.c'), [flora_dep, dependency('cglm')]]}
+unit_suites += {'flora': [files('../field/support.c', 'test_biome.c'), [flora_dep]]}

@@ -1,7 +1,7 @@
 /* The reference is a plain matrix in double precision, and clipping as a GPU does it. */
 #include "base/json_write.h"
-#include "flora/camera.h"
 #include "harness.h"
+#include "sight/camera.h"
 
 static spx_err try_camera(const char *text, spx_camera *out, spx_problem *problem) {
     spx_json json;

@@ -1,7 +1,7 @@
 /* Both kinds of request become inward planes in world space, in double precision: 131 km from the
  * origin a float is good to only 16 mm, and a far plane taken from a float matrix to tens of
  * metres. cglm works only relative to the eye, where its numbers are small. */
-#include "flora/camera.h"
+#include "sight/camera.h"
 
 #include <cglm/cglm.h>
 #include <float.h>

@@ -1,7 +1,7 @@
 /* What a camera sees: which boxes, and how large. Nothing here is stored or hashed, so it may use
  * cglm and the C library's maths. */
-#ifndef SPX_FLORA_CAMERA_H
-#define SPX_FLORA_CAMERA_H
+#ifndef SPX_SIGHT_CAMERA_H
+#define SPX_SIGHT_CAMERA_H
 
 #include <stdbool.h>
 

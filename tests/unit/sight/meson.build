@@ -1,0 +1,1 @@
+unit_suites += {'sight': [files('test_camera.c'), [sight_dep]]}
