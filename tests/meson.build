@@ -1,1 +1,4 @@
 subdir('unit')
+if not get_option('tests').disabled()
+  subdir('probe')
+endif

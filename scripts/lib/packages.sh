@@ -13,6 +13,7 @@ build_needs=(
     'pkgconf command pkg-config'
     'libcglm-dev library cglm'
     'libcjson-dev library libcjson'
+    'libcurl4-openssl-dev library libcurl'
     'libllhttp-dev|node-llhttp library libllhttp'
     'libspng-dev library spng'
     'libsqlite3-dev library sqlite3'
@@ -26,7 +27,13 @@ build_needs=(
 )
 unit_test_needs=('check library check')
 node_needs=('nodejs node 18' 'npm command npm')
-api_test_needs=("${node_needs[@]}" 'curl command curl' 'git command git')
+api_test_needs=(
+    "${node_needs[@]}"
+    'curl command curl'
+    'git command git'
+    'g++ command c++'
+    'mono-mcs command mcs'
+)
 browser_needs=("${node_needs[@]}" 'chromium browser chromium')
 browser_test_needs=(
     "${browser_needs[@]}"

@@ -63,6 +63,23 @@ spx_buffer read_test_file(const char *folder, const char *name) {
     return content;
 }
 
+spx_bytes *read_test_hex(const char *folder, const char *name) {
+    spx_buffer text = read_test_file(folder, name);
+    spx_buffer content = {0};
+    char *end = NULL;
+    for (const char *at = spx_buffer_text(&text);; at = end) {
+        uint8_t byte = (uint8_t)strtoul(at, &end, 16);
+        if (end == at) {
+            break;
+        }
+        spx_buffer_add(&content, &byte, 1);
+    }
+    spx_buffer_free(&text);
+    spx_bytes *bytes = spx_bytes_take(&content);
+    ck_assert(bytes);
+    return bytes;
+}
+
 const char *test_data_folder(void) {
     const char *folder = getenv("SPINIFEX_TEST_DATA");
     return folder && *folder ? folder : NULL;

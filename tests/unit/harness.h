@@ -48,6 +48,9 @@ int random_below(test_random *random, int count);
 /* The whole file at `folder`/`name`, which must exist. The caller frees it. */
 spx_buffer read_test_file(const char *folder, const char *name);
 
+/* The bytes that such a file spells in hex. The caller releases them. */
+spx_bytes *read_test_hex(const char *folder, const char *name);
+
 /* The folder of extra public test files that SPINIFEX_TEST_DATA names, or NULL. */
 const char *test_data_folder(void);
 

@@ -18,6 +18,7 @@ subdir('service')
 subdir('formats')
 subdir('net')
 subdir('api')
+subdir('library')
 
 foreach name, suite : unit_suites
   program = executable(

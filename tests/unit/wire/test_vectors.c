@@ -10,23 +10,6 @@
 
 #define VECTORS SPX_SOURCE_DIR "/proto/vectors"
 
-static spx_bytes *read_hex(const char *name) {
-    spx_buffer text = read_test_file(VECTORS, name);
-    spx_buffer content = {0};
-    char *end = NULL;
-    for (const char *at = spx_buffer_text(&text);; at = end) {
-        uint8_t byte = (uint8_t)strtoul(at, &end, 16);
-        if (end == at) {
-            break;
-        }
-        spx_buffer_add(&content, &byte, 1);
-    }
-    spx_buffer_free(&text);
-    spx_bytes *bytes = spx_bytes_take(&content);
-    ck_assert(bytes);
-    return bytes;
-}
-
 static spx_bin open_bin(const spx_bytes *bytes) {
     spx_problem problem = {0};
     spx_bin bin = {0};
@@ -85,7 +68,7 @@ static void assert_record(const spx_json *json, const spx_bin *bin, const char *
 }
 
 TEST(the_buffer_decodes_to_the_published_values) {
-    spx_bytes *bytes = read_hex("bin.hex");
+    spx_bytes *bytes = read_test_hex(VECTORS, "bin.hex");
     spx_bin bin = open_bin(bytes);
     spx_buffer text = read_test_file(VECTORS, "bin.json");
     spx_problem problem = {0};
@@ -121,7 +104,7 @@ static void assert_same(const spx_bytes *a, const spx_bytes *b) {
 }
 
 TEST(the_writers_give_the_published_bytes) {
-    spx_bytes *published = read_hex("bin.hex");
+    spx_bytes *published = read_test_hex(VECTORS, "bin.hex");
     spx_bin bin = open_bin(published);
     ck_assert_uint_eq(bin.header.batch_count, 3);
     const spx_batch batches[] = {spx_bin_batch(&bin, 0), spx_bin_batch(&bin, 1),
@@ -139,7 +122,7 @@ TEST(the_writers_give_the_published_bytes) {
                                spx_hash_bytes(empty->data, empty->size)};
     spx_bytes *bundle = spx_bundle_new((const spx_bytes *[]){full, empty}, hashes, 2);
     ck_assert(bundle);
-    spx_bytes *published_bundle = read_hex("bundle.hex");
+    spx_bytes *published_bundle = read_test_hex(VECTORS, "bundle.hex");
     assert_same(bundle, published_bundle);
 
     spx_release(published_bundle);

@@ -1,0 +1,342 @@
+/* libspinifex: vegetation and wind from a Spinifex server or a bake. MIT licence.
+ *
+ * Space    Metres, right-handed, Y up.
+ * Errors   A function that returns spx_result_t leaves its handle as it was when it fails, and
+ *          spx_get_error then names the cause and the mend. Bytes and JSON may be hostile. A handle
+ *          must be one that was created and not yet destroyed; destroying NULL does nothing.
+ * Structs  Zero one, and set its `size` to sizeof it, whether you or the library will fill it. Zero
+ *          means the default. Fields are only ever added at the end, and each side ignores those
+ *          that it does not know, so a program works with older and newer libraries.
+ * Memory   The library copies what it keeps. What it points you at belongs to the handle.
+ * Threads  There is nothing to initialise, and separate handles share nothing. Any number of
+ *          threads may pass a handle as `const` at once; any other call needs it to itself. */
+#ifndef SPINIFEX_H
+#define SPINIFEX_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef SPX_API
+#if defined(__GNUC__)
+#define SPX_API __attribute__((visibility("default")))
+#else
+#define SPX_API
+#endif
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Errors --------------------------------------------------------------------------------- */
+
+typedef int32_t spx_result_t;
+enum {
+    SPX_SUCCESS = 0,
+    SPX_ERROR_ARGUMENT = 1,    /* the call was wrong */
+    SPX_ERROR_DATA = 2,        /* the bytes are damaged, or of an unknown format */
+    SPX_ERROR_MEMORY = 3,      /* memory ran out */
+    SPX_ERROR_SYSTEM = 4,      /* a file could not be read, or a thread started */
+    SPX_ERROR_UNSUPPORTED = 5, /* the library was built without the transport */
+    SPX_ERROR_BUSY = 6         /* too many requests are open */
+};
+
+/* The message of this thread's latest failure. Never NULL. */
+SPX_API const char *spx_get_error(void);
+
+/* Such as "1.2.3". */
+SPX_API const char *spx_get_version(void);
+
+/* ---- Buffers: the instances of one bin ------------------------------------------------------ */
+
+typedef struct spx_buffer_t spx_buffer_t;
+
+enum { SPX_PLANTS = 0, SPX_GRASS = 1 }; /* the sets */
+
+enum {
+    SPX_RECORD_SIZE = 16, /* bytes; proto/buffer.md lays a record out */
+    SPX_MATRIX_FLOATS = 16,
+    SPX_ID_SIZE = 160 /* holds any instance's id, and its NUL */
+};
+
+typedef struct spx_buffer_info_t {
+    uint32_t size;
+    uint32_t set, lod;
+    int32_t x, z; /* the bin's index */
+    uint32_t bin_size_m;
+    uint32_t count, batch_count;
+    double corner_m[3];  /* in the world; records count from it */
+    float bounds_m[6];   /* in the world, least x, y, z and then greatest, with room to sway */
+    uint64_t hash;       /* of the bytes that it was created from */
+    const void *records; /* count * SPX_RECORD_SIZE bytes, for the GPU as they are */
+} spx_buffer_info_t;
+
+/* A run of instances that share a model: one instanced draw. */
+typedef struct spx_batch_t {
+    uint32_t size;
+    uint32_t variant;
+    uint32_t first, count;
+    const char *species; /* "layer/species", a key of the scene's species table */
+} spx_batch_t;
+
+/* Decodes a `packed` buffer. Grass that is finer than `lod` is thinned to that level, so pass the
+ * `lod` of the event that asked for it, or 0 to keep everything. */
+SPX_API spx_result_t spx_buffer_create(const void *data, size_t size, uint32_t lod,
+                                       spx_buffer_t **out);
+SPX_API void spx_buffer_destroy(spx_buffer_t *buffer);
+
+SPX_API spx_result_t spx_buffer_get_info(const spx_buffer_t *buffer, spx_buffer_info_t *out);
+SPX_API spx_result_t spx_buffer_get_batch(const spx_buffer_t *buffer, uint32_t index,
+                                          spx_batch_t *out);
+
+/* Writes SPX_MATRIX_FLOATS for each of `count` instances: a row-major 3x4 transform, then vigour
+ * (0 to 1, for tint), wind phase (0 to 1), scale and 0. Positions count from the world point
+ * origin_m[3], or from the bin's corner if that is NULL. */
+SPX_API spx_result_t spx_buffer_get_matrices(const spx_buffer_t *buffer, uint32_t first,
+                                             uint32_t count, const double *origin_m, float *out);
+
+/* The id by which the server knows an instance, at any level of detail and bin size. */
+SPX_API spx_result_t spx_buffer_get_id(const spx_buffer_t *buffer, uint32_t index, char *out,
+                                       size_t capacity);
+
+/* A bundle is the reply of POST buffers. Finding one of its buffers checks that buffer's hash. */
+SPX_API spx_result_t spx_bundle_get_count(const void *data, size_t size, uint32_t *out_count);
+SPX_API spx_result_t spx_bundle_find(const void *data, size_t size, uint32_t index,
+                                     size_t *out_offset, size_t *out_size);
+
+/* ---- Wind ----------------------------------------------------------------------------------- */
+
+/* A wind document, and the moment at which it stands. */
+typedef struct spx_wind_t spx_wind_t;
+
+enum {
+    SPX_UNIFORM_FLOATS = 780, /* the whole of the reference shaders' array `spxWind` */
+    SPX_TEXTURE_SIDE = 256
+};
+
+typedef struct spx_wind_info_t {
+    uint32_t size;
+    uint32_t event_count; /* gusts, devils and storms under way */
+    uint64_t revision;    /* 0 until a document is parsed */
+    double valid_from_s;  /* the wind time from which the document is exact */
+    double time_s;        /* the wind time at which it stands */
+    double mean_mps[2];   /* x and z at 10 m, without gusts or events */
+    double gustiness;     /* 0 to 1 */
+} spx_wind_info_t;
+
+/* It is dead calm until it is given a document. */
+SPX_API spx_result_t spx_wind_create(spx_wind_t **out);
+SPX_API void spx_wind_destroy(spx_wind_t *wind);
+
+/* Takes a new document. It stands at the time last set, or at its valid_from_s if none was. */
+SPX_API spx_result_t spx_wind_parse(spx_wind_t *wind, const void *json, size_t size);
+
+/* Call one of these each frame. Server time goes through the document's pauses and slow motion, and
+ * keeps all clients in step. Wind time is for a game that keeps its own, as with a bake. */
+SPX_API spx_result_t spx_wind_set_server_time(spx_wind_t *wind, double server_time_s);
+SPX_API spx_result_t spx_wind_set_time(spx_wind_t *wind, double wind_time_s);
+
+SPX_API spx_result_t spx_wind_get_info(const spx_wind_t *wind, spx_wind_info_t *out);
+
+/* Reads three numbers a point: x, the height above the ground, and z. Writes four: the velocity's
+ * x, y and z in m/s, and the dust from 0 to 1. It allocates nothing. */
+SPX_API spx_result_t spx_wind_evaluate(const spx_wind_t *wind, const double *points_m, size_t count,
+                                       float *out);
+
+/* Fills SPX_UNIFORM_FLOATS for shaders whose positions count from this origin, near the camera. */
+SPX_API spx_result_t spx_wind_get_uniforms(const spx_wind_t *wind, double origin_x_m,
+                                           double origin_z_m, float *out);
+
+/* The shaders' `spxGusts`: SPX_TEXTURE_SIDE squared texels of 8-bit RGB. Sample it bilinear and
+ * repeating, and not as sRGB. */
+SPX_API const uint8_t *spx_wind_get_texture(const spx_wind_t *wind);
+
+/* ---- The clock: server time, from a steady local clock of your choice ----------------------- */
+
+typedef struct spx_clock_t spx_clock_t;
+
+SPX_API spx_result_t spx_clock_create(spx_clock_t **out);
+SPX_API void spx_clock_destroy(spx_clock_t *clock);
+
+/* One round trip: you asked at sent_s, and were told server_time_s at received_s. Give a few to
+ * begin with, and one now and then. The quickest of the recent ones is believed. */
+SPX_API spx_result_t spx_clock_add_sample(spx_clock_t *clock, double sent_s, double server_time_s,
+                                          double received_s);
+
+/* The server's time, or 0 before any sample. It slews to each new estimate, and never runs back. */
+SPX_API double spx_clock_read(spx_clock_t *clock, double local_s);
+
+/* ---- Cameras and events --------------------------------------------------------------------- */
+
+enum {
+    SPX_CAMERA_PERSPECTIVE = 0,
+    SPX_CAMERA_ORTHOGRAPHIC = 1,
+    SPX_CAMERA_MATRIX_GL = 2,      /* view_projection, with depth from -1 (near) to 1 */
+    SPX_CAMERA_MATRIX_D3D = 3,     /* from 0 to 1, as in Vulkan and Metal too */
+    SPX_CAMERA_MATRIX_REVERSED = 4 /* from 1 to 0 */
+};
+
+typedef struct spx_camera_t {
+    uint32_t size;
+    uint32_t type;
+
+    /* Perspective and orthographic cameras. */
+    double position_m[3], target_m[3];
+    double up[3];          /* +Y by default */
+    double fov_y_deg;      /* a perspective camera needs it */
+    double ortho_height_m; /* an orthographic one needs it: the screen's full height */
+    double aspect;         /* 16/9 by default */
+    double near_m, far_m;  /* 0 and 1,000 by default; far_m may be infinite */
+
+    /* The others: projection times view, column by column. The far plane may be infinite. */
+    double view_projection[16];
+
+    double margin_m;          /* taken in around the view, for shadow casters */
+    double plants_distance_m; /* no limit by default */
+    double grass_distance_m;  /* 120 by default in perspective, and otherwise no limit */
+    double detail;            /* 2 picks levels as if all were twice as large on screen */
+    uint32_t sets;            /* bits, such as 1 << SPX_PLANTS; all by default */
+    uint32_t budget;          /* of instances, which far bins give up first; none by default */
+} spx_camera_t;
+
+enum { SPX_REQUEST_SIZE = 2048 }; /* holds any camera's JSON, and its NUL */
+
+/* The body of POST visible, for an engine with its own HTTP. */
+SPX_API spx_result_t spx_camera_get_request(const spx_camera_t *camera, char *out, size_t capacity);
+
+/* Pass over types that you do not know. */
+enum {
+    /* From a view or a client. */
+    SPX_EVENT_LOAD = 1,       /* put this bin in `slot`, in place of anything there */
+    SPX_EVENT_DROP = 2,       /* free what is in `slot` */
+    SPX_EVENT_VIEW_READY = 3, /* you have had every load and drop for the latest camera */
+
+    /* From a client. All but the first have `data`. */
+    SPX_EVENT_CONNECTED = 4,
+    SPX_EVENT_DISCONNECTED = 5, /* why, in words; it keeps trying, and what you hold stays good */
+    SPX_EVENT_SCENE = 6,        /* JSON with the species table; anything may have changed */
+    SPX_EVENT_WIND = 7,         /* the newest document, for spx_wind_parse or for relaying */
+    SPX_EVENT_CHANGE = 8,       /* the stream's `change` message; bins follow by themselves */
+    SPX_EVENT_REPLY = 9,        /* to `request`: the body, or why there is none if `status` is 0 */
+    SPX_EVENT_VIEW_REFUSED = 10 /* why the server will not serve this camera, in words */
+};
+
+/* Its pointers hold until the next call on the handle that is not `const`; for a client, until the
+ * next spx_client_poll. */
+typedef struct spx_event_t {
+    uint32_t size;
+    uint32_t type;
+
+    /* A load or a drop. A bin keeps its slot until it is dropped. Slots are reused, and stay below
+     * the most bins that were ever in view at once, so they can index an array. */
+    uint32_t slot;
+    int32_t x, z;
+    uint32_t set, lod;
+    uint32_t count;       /* of the bin's instances; for SPX_EVENT_VIEW_READY, of the view's */
+    uint32_t over_budget; /* for SPX_EVENT_VIEW_READY: 1 if the coarsest levels do not fit */
+    uint32_t request;     /* as spx_client_request gave it */
+    uint32_t status;      /* HTTP's, of a reply or a refusal; 0 if there was no answer */
+    uint32_t data_size;
+    uint64_t hash; /* of the bin's bytes */
+
+    /* A view's load says where its buffer is: a path in the bake, or a URL under the scene's. */
+    const char *path;
+
+    /* A client's load has the buffer itself. A NUL follows the bytes, so text is a C string. */
+    const void *data;
+} spx_event_t;
+
+/* ---- Views: which bins to load, and which to drop ------------------------------------------- */
+
+typedef struct spx_view_t spx_view_t;
+
+SPX_API spx_result_t spx_view_create(spx_view_t **out);
+SPX_API void spx_view_destroy(spx_view_t *view);
+
+/* Wants the bins of a server's manifest, and no others. For a bake, see spx_bake_cull. */
+SPX_API spx_result_t spx_view_set_manifest(spx_view_t *view, const void *json, size_t size);
+
+/* Gives 1 and the next step from what you hold to what is wanted, or 0 if there is none (or `out`
+ * lacks its size). Drops come first, then loads from near to far. Take as few a frame as you like:
+ * steps that a later update makes needless never come. */
+SPX_API int32_t spx_view_poll(spx_view_t *view, spx_event_t *out);
+
+/* Says that a load failed, so that the next update asks for it again. The slot stays the bin's. */
+SPX_API spx_result_t spx_view_retry(spx_view_t *view, uint32_t slot);
+
+/* ---- Bakes: a scene as static files --------------------------------------------------------- */
+
+typedef struct spx_bake_t spx_bake_t;
+
+typedef struct spx_bake_def_t {
+    uint32_t size;
+    const char *folder; /* that holds bake.json */
+
+    /* In place of `folder`, for an archive: gives the file at a path in the bake, or NULL. The
+     * bytes must last until it is called again. It runs within your own calls on the bake. */
+    const void *(*read)(void *user, const char *path, size_t *out_size);
+    void *user;
+} spx_bake_def_t;
+
+typedef struct spx_bake_info_t {
+    uint32_t size;
+    uint32_t bin_size_m;
+    const char *scene_path; /* JSON, with the species table */
+    const char *wind_path;  /* for spx_wind_parse */
+} spx_bake_info_t;
+
+SPX_API spx_result_t spx_bake_create(const spx_bake_def_t *def, spx_bake_t **out);
+SPX_API void spx_bake_destroy(spx_bake_t *bake);
+
+SPX_API spx_result_t spx_bake_get_info(const spx_bake_t *bake, spx_bake_info_t *out);
+
+/* Makes the view want what the camera sees: the bins and levels that a server would choose. It
+ * reads one file for each region that has come into sight. */
+SPX_API spx_result_t spx_bake_cull(spx_bake_t *bake, const spx_camera_t *camera, spx_view_t *view);
+
+/* Reads any file of the bake, and checks it against the hash in its name. The bytes hold until the
+ * next call on the bake that is not `const`. */
+SPX_API spx_result_t spx_bake_read(spx_bake_t *bake, const char *path, const void **out_data,
+                                   size_t *out_size);
+
+/* ---- Clients: a live scene ------------------------------------------------------------------ */
+
+/* It has a thread of its own for all that may wait, so none of these calls does. */
+typedef struct spx_client_t spx_client_t;
+
+typedef struct spx_client_def_t {
+    uint32_t size;
+    uint32_t timeout_ms; /* the silence after which a request fails; 30,000 by default */
+    const char *url;     /* "http://127.0.0.1:7470" by default */
+    const char *scene;
+    const char *room;  /* whose wind to follow; the scene's own by default */
+    const char *token; /* if the server wants one */
+} spx_client_def_t;
+
+/* It succeeds with no server there: events say how the connection fares. */
+SPX_API spx_result_t spx_client_create(const spx_client_def_t *def, spx_client_t **out);
+
+/* Abandons requests that have had no reply. */
+SPX_API void spx_client_destroy(spx_client_t *client);
+
+/* Call it every frame if you like. No bins come until the first call. */
+SPX_API spx_result_t spx_client_set_camera(spx_client_t *client, const spx_camera_t *camera);
+
+/* Gives 1 and the next event, or 0 if there is none yet (or `out` lacks its size). The scene comes
+ * before any bin. A client that is not polled stops fetching, and keeps only the newest news. */
+SPX_API int32_t spx_client_poll(spx_client_t *client, spx_event_t *out);
+
+/* The server's time, which is known before the first wind comes, and 0 until it is. */
+SPX_API double spx_client_get_time(spx_client_t *client);
+
+/* Sends a request, once, after those before it have been answered. `path` is under the scene's URL
+ * ("wind/events?room=a"), or under the server's if it starts with '/'. `json` and out_request may
+ * be NULL. Each request gets one SPX_EVENT_REPLY. */
+SPX_API spx_result_t spx_client_request(spx_client_t *client, const char *method, const char *path,
+                                        const char *json, uint32_t *out_request);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

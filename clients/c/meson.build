@@ -1,0 +1,97 @@
+# libspinifex. It takes in what it needs of base, wire, sight and wind, and nothing above them.
+spinifex_header = files('include/spinifex/spinifex.h')
+spinifex_inc = include_directories('include')
+curl_dep = dependency('libcurl', version: '>=7.68', required: get_option('transport'))
+
+library_sources = files(
+  'src/bake.c',
+  'src/boundary.c',
+  'src/buffer.c',
+  'src/camera.c',
+  'src/clock.c',
+  'src/files.c',
+  'src/region.c',
+  'src/view.c',
+  'src/wind.c',
+)
+library_deps = [sight_dep, wind_dep]
+private_libs = '-lcjson -lxxhash -lm'
+if curl_dep.found()
+  library_sources += files(
+    'src/transport/client.c',
+    'src/transport/fetcher.c',
+    'src/transport/http.c',
+    'src/transport/line.c',
+    'src/transport/mailbox.c',
+    'src/transport/session.c',
+  )
+  library_deps += [curl_dep, dependency('threads')]
+  private_libs += ' -lcurl -pthread'
+else
+  library_sources += files('src/transport/absent.c')
+endif
+
+library_objects = static_library(
+  'spinifex-objects',
+  library_sources,
+  dependencies: library_deps,
+  include_directories: [spinifex_inc, include_directories('src')],
+  implicit_include_directories: false,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+# The soname changes only if a program built against a release would break, which must not happen.
+spinifex_lib = shared_library(
+  'spinifex',
+  objects: library_objects.extract_all_objects(recursive: false),
+  dependencies: library_deps,
+  link_args: '-Wl,--exclude-libs,ALL',
+  version: '1.0.0',
+  soversion: '1',
+  install: true,
+)
+spinifex_dep = declare_dependency(link_with: spinifex_lib, include_directories: spinifex_inc)
+
+# objcopy cannot hide symbols in code that is still to be optimised at link time.
+archive_flags = []
+if get_option('b_lto')
+  archive_flags = cc.get_id() == 'gcc' ? ['-flto', '-flinker-output=nolto-rel'] : ['-flto']
+endif
+custom_target(
+  output: 'libspinifex.a',
+  command: [
+    find_program('archive.sh'),
+    '@OUTPUT@',
+    spinifex_header,
+    find_program('ar'),
+    find_program('objcopy'),
+    cc.cmd_array(),
+    archive_flags,
+    ['-Wl,--whole-archive', library_objects, '-Wl,--no-whole-archive'],
+    [sight_lib, wind_lib, wire_lib, base_lib],
+  ],
+  install: true,
+  install_dir: get_option('libdir'),
+)
+
+install_headers(spinifex_header, subdir: 'spinifex')
+
+# Meson makes a folder relative whenever it lies under the prefix.
+pc_prefix = get_option('prefix')
+if not get_option('libdir').startswith('/')
+  pc_prefix = '${libdir}'
+  foreach folder : get_option('libdir').split('/')
+    pc_prefix = pc_prefix / '..'
+  endforeach
+endif
+configure_file(
+  input: 'spinifex.pc.in',
+  output: 'spinifex.pc',
+  configuration: {
+    'INCLUDEDIR': pc_prefix / get_option('includedir'),
+    'PRIVATE_LIBS': private_libs,
+    'VERSION': meson.project_version(),
+  },
+  install_dir: get_option('libdir') / 'pkgconfig',
+)

@@ -1,0 +1,16 @@
+/* A caller's camera. It is written as a request and read back by the server's own code, so that it
+ * is checked, and sees, exactly as it would there. */
+#ifndef SPX_CLIENT_CAMERA_H
+#define SPX_CLIENT_CAMERA_H
+
+#include "boundary.h"
+#include "sight/choice.h"
+
+typedef struct spx_look {
+    char request[SPX_REQUEST_SIZE]; /* the body of POST visible */
+    spx_sight sight;
+} spx_look;
+
+spx_result_t spx_look_of(const spx_camera_t *camera, spx_look *out);
+
+#endif

@@ -1,0 +1,183 @@
+#include "transport/http.h"
+
+#include <curl/curl.h>
+#include <pthread.h>
+#include <stdio.h>
+
+#include "base/limits.h"
+
+/* A full bundle, with room for its table. */
+enum { MAX_BODY_BYTES = SPX_MAX_BUFFERS_BYTES + (1 << 20), LONGEST_WAIT_MS = 10000 };
+
+struct spx_http {
+    CURLM *multi;
+    struct curl_slist *headers;
+    spx_transfer *running;
+    bool has_news; /* a transfer ended outside spx_http_run */
+};
+
+static CURLcode curl_state;
+
+static void start_curl(void) {
+    curl_state = curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+static bool add_header(spx_http *http, const char *start, const char *value) {
+    spx_buffer line = {0};
+    spx_buffer_printf(&line, "%s%s", start, value);
+    struct curl_slist *list =
+        line.failed ? NULL : curl_slist_append(http->headers, spx_buffer_text(&line));
+    spx_buffer_free(&line);
+    http->headers = list ? list : http->headers;
+    return list != NULL;
+}
+
+spx_result_t spx_http_open(const char *token, spx_http **out) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_curl);
+    spx_http *http = spx_alloc(1, sizeof *http);
+    if (!http) {
+        return spx_refuse_memory();
+    }
+    http->multi = curl_state == CURLE_OK ? curl_multi_init() : NULL;
+    if (!http->multi || !add_header(http, "Content-Type: ", "application/json") ||
+        !add_header(http, "Expect:", "") ||
+        (token && !add_header(http, "Authorization: Bearer ", token))) {
+        spx_http_close(http);
+        return spx_refuse(SPX_ERROR_SYSTEM, "libcurl could not start. Free some memory or files.");
+    }
+    *out = http;
+    return SPX_SUCCESS;
+}
+
+void spx_http_close(spx_http *http) {
+    if (http) {
+        curl_multi_cleanup(http->multi);
+        curl_slist_free_all(http->headers);
+        spx_free(http);
+    }
+}
+
+static size_t take_header(char *data, size_t one, size_t size, void *user) {
+    (void)data;
+    spx_transfer *transfer = user;
+    long status = 0;
+    curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
+    transfer->status = status >= 200 ? (uint32_t)status : 0;
+    transfer->heard_s = spx_steady_s();
+    return one * size;
+}
+
+static size_t take_body(char *data, size_t one, size_t size, void *user) {
+    spx_transfer *transfer = user;
+    transfer->heard_s = spx_steady_s();
+    spx_buffer_add(&transfer->body, data, one * size);
+    return transfer->body.failed || transfer->body.size > MAX_BODY_BYTES ? 0 : one * size;
+}
+
+static bool configure(const spx_http *http, spx_transfer *transfer, const spx_transfer_def *def) {
+    CURL *curl = transfer->handle;
+#if LIBCURL_VERSION_NUM >= 0x075700
+    /* Else ending a transfer waits for its name lookup. */
+    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
+#endif
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, (long)def->is_once);
+    curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, (long)def->is_once);
+    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "libspinifex/" SPX_VERSION);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, http->headers);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->failure);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    return !curl_easy_setopt(curl, CURLOPT_URL, def->url) &&
+           !curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, def->method) &&
+           !(def->json && curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, def->json));
+}
+
+_Static_assert(sizeof((spx_transfer *)0)->failure >= CURL_ERROR_SIZE, "libcurl writes there");
+
+static void detach(spx_http *http, spx_transfer *transfer) {
+    for (spx_transfer **link = &http->running; *link; link = &(*link)->next) {
+        if (*link == transfer) {
+            *link = transfer->next;
+            curl_multi_remove_handle(http->multi, transfer->handle);
+            break;
+        }
+    }
+    curl_easy_cleanup(transfer->handle);
+    transfer->handle = NULL;
+}
+
+/* `failure` is NULL for a whole reply. libcurl's own words come first, if it left any. */
+static void finish(spx_http *http, spx_transfer *transfer, const char *failure) {
+    bool has_words = *transfer->failure;
+    detach(http, transfer);
+    transfer->state = SPX_DONE;
+    if (failure) {
+        transfer->status = 0;
+    }
+    if (failure && !has_words) {
+        snprintf(transfer->failure, sizeof transfer->failure, "%s", failure);
+    }
+}
+
+void spx_http_start(spx_http *http, spx_transfer *transfer, const spx_transfer_def *def) {
+    double now_s = spx_steady_s();
+    *transfer = (spx_transfer){SPX_RUNNING, .started_s = now_s, .heard_s = now_s,
+                               .patience_s = def->patience_s, .handle = curl_easy_init()};
+    if (transfer->handle && configure(http, transfer, def) &&
+        curl_multi_add_handle(http->multi, transfer->handle) == CURLM_OK) {
+        transfer->next = http->running;
+        http->running = transfer;
+    } else {
+        finish(http, transfer, "Memory ran out");
+        http->has_news = true;
+    }
+}
+
+void spx_http_reset(spx_http *http, spx_transfer *transfer) {
+    detach(http, transfer);
+    spx_buffer_free(&transfer->body);
+    *transfer = (spx_transfer){0};
+}
+
+static void collect_ended(spx_http *http) {
+    int left;
+    for (CURLMsg *message; (message = curl_multi_info_read(http->multi, &left));) {
+        CURLcode code = message->data.result;
+        for (spx_transfer *t = http->running; t && message->msg == CURLMSG_DONE; t = t->next) {
+            if (t->handle == message->easy_handle) {
+                finish(http, t, code == CURLE_OK ? NULL : curl_easy_strerror(code));
+                break;
+            }
+        }
+    }
+}
+
+void spx_http_run(spx_http *http, double until_s) {
+    for (spx_transfer *t = http->running; t; t = t->next) {
+        until_s = fmin(until_s, t->heard_s + t->patience_s);
+    }
+    double wait_ms = http->has_news ? 0 : ceil((until_s - spx_steady_s()) * 1000);
+    http->has_news = false;
+    int count;
+    curl_multi_poll(http->multi, NULL, 0, (int)spx_clamp(wait_ms, 0, LONGEST_WAIT_MS), NULL);
+    double now_s = spx_steady_s(); /* whatever had come by now is about to be heard */
+    curl_multi_perform(http->multi, &count);
+    collect_ended(http);
+    for (spx_transfer *t = http->running, *next; t; t = next) {
+        next = t->next;
+        if (now_s >= t->heard_s + t->patience_s) {
+            char words[64];
+            snprintf(words, sizeof words, "It was silent for %.0f ms", t->patience_s * 1000);
+            finish(http, t, words);
+        }
+    }
+}
+
+void spx_http_wake(spx_http *http) {
+    curl_multi_wakeup(http->multi);
+}

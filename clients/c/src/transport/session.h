@@ -1,0 +1,35 @@
+/* What a client's thread does: set the clock, follow the stream, send the caller's requests, and
+ * begin again after any fault. It never resumes a stream: each one opens with a resync, and the
+ * view's hashes see to it that only what has changed is fetched again. */
+#ifndef SPX_CLIENT_SESSION_H
+#define SPX_CLIENT_SESSION_H
+
+#include "transport/fetcher.h"
+
+/* Zeroed, with its line and its fetcher's view, is ready. */
+typedef struct spx_session {
+    spx_line line;
+    spx_fetcher fetcher;
+
+    spx_transfer ping;
+    unsigned ping_count; /* since the line last broke */
+    double next_ping_s;
+    unsigned failure_count; /* since it last held for a while */
+    uint32_t told_status;   /* of the fault that the caller was last told of */
+    bool has_told_fault;
+
+    spx_transfer stream;
+    spx_buffer message; /* the data of the event that is arriving */
+    bool is_connected;  /* the stream's first resync has come */
+
+    spx_transfer errand;
+    spx_letter *request; /* that the errand is for */
+} spx_session;
+
+/* Does what is due, and then waits for more to do, or for spx_http_wake. */
+void spx_session_step(spx_session *session);
+
+/* Ends every transfer. */
+void spx_session_end(spx_session *session);
+
+#endif

@@ -1,0 +1,244 @@
+#include "view.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/limits.h"
+
+#define NO_SLOT UINT32_MAX
+
+typedef struct holding {
+    bool is_used;
+    bool is_unwanted; /* its drop is to come */
+    bool has_failed;
+    spx_place place;
+    uint32_t lod;
+    uint64_t hash;
+} holding;
+
+struct spx_view_t {
+    SPX_ARRAY(holding) slots; /* at least as many as there are wants, so polling cannot fail */
+    spx_want *wants;
+    size_t want_count;
+    bool is_over_budget, owes_ready;
+    size_t next_drop, next_want, next_free; /* all before these have been dealt with */
+};
+
+spx_result_t spx_view_create(spx_view_t **out) {
+    SPX_REQUIRE(out);
+    *out = spx_alloc(1, sizeof **out);
+    return *out ? SPX_SUCCESS : spx_refuse_memory();
+}
+
+void spx_view_destroy(spx_view_t *view) {
+    if (view) {
+        spx_free(view->slots.items);
+        spx_free(view->wants);
+        spx_free(view);
+    }
+}
+
+/* Of pointers to places, or to wants, which start with theirs. */
+static int compare_places(const void *one, const void *other) {
+    const spx_place *a = *(const spx_place *const *)one, *b = *(const spx_place *const *)other;
+    int order = a->z != b->z ? SPX_COMPARE(a->z, b->z) : SPX_COMPARE(a->x, b->x);
+    return order ? order : SPX_COMPARE(a->set, b->set);
+}
+
+static spx_result_t sort_by_place(spx_want *wants, size_t count, spx_place **out) {
+    for (size_t i = 0; i < count; i++) {
+        wants[i].slot = NO_SLOT;
+        out[i] = &wants[i].place;
+    }
+    spx_sort(out, count, sizeof *out, compare_places);
+    for (size_t i = 1; i < count; i++) {
+        if (compare_places(&out[i - 1], &out[i]) == 0) {
+            return spx_refuse(SPX_ERROR_DATA,
+                              "Bin (%d, %d) is listed twice. Use the list as it was written.",
+                              out[i]->x, out[i]->z);
+        }
+    }
+    return SPX_SUCCESS;
+}
+
+static void match_slots(spx_view_t *view, spx_place **sorted, size_t count) {
+    while (view->slots.count < count) {
+        view->slots.items[view->slots.count++] = (holding){0};
+    }
+    for (uint32_t slot = 0; slot < view->slots.count; slot++) {
+        holding *held = &view->slots.items[slot];
+        const spx_place *place = &held->place;
+        spx_place **found =
+            held->is_used ? bsearch(&place, sorted, count, sizeof *sorted, compare_places) : NULL;
+        held->is_unwanted = held->is_used && !found;
+        if (found) {
+            ((spx_want *)*found)->slot = slot;
+        }
+    }
+}
+
+static bool is_held(const spx_view_t *view, const spx_want *want) {
+    const holding *held = want->slot == NO_SLOT ? NULL : &view->slots.items[want->slot];
+    return held && !held->has_failed && held->hash == want->hash && held->lod == want->lod;
+}
+
+static void skip_to_next_step(spx_view_t *view) {
+    while (view->next_drop < view->slots.count && !view->slots.items[view->next_drop].is_unwanted) {
+        view->next_drop++;
+    }
+    while (view->next_want < view->want_count && is_held(view, &view->wants[view->next_want])) {
+        view->next_want++;
+    }
+}
+
+spx_result_t spx_view_want(spx_view_t *view, spx_want *wants, size_t count, bool is_over_budget) {
+    spx_place **sorted = spx_alloc(count, sizeof *sorted);
+    size_t more = count - SPX_MIN(count, view->slots.count);
+    spx_result_t result = sorted && SPX_RESERVE(&view->slots, more)
+                              ? sort_by_place(wants, count, sorted)
+                              : spx_refuse_memory();
+    if (result == SPX_SUCCESS) {
+        match_slots(view, sorted, count);
+        spx_free(view->wants);
+        *view = (spx_view_t){view->slots, wants, count, is_over_budget, .owes_ready = true};
+        skip_to_next_step(view);
+    } else {
+        spx_free(wants);
+    }
+    spx_free(sorted);
+    return result;
+}
+
+spx_place spx_place_read(const spx_json *bin) {
+    const int64_t far = SPX_MAX_COORDINATE_M;
+    spx_place place;
+    place.x = (int32_t)spx_json_integer(spx_json_need(bin, "x"), -far, far, 0);
+    place.z = (int32_t)spx_json_integer(spx_json_need(bin, "z"), -far, far, 0);
+    place.set = (spx_set)spx_json_choice(spx_json_need(bin, "set"), SPX_SETS, 0);
+    return place;
+}
+
+static void read_want(const spx_json *bin, spx_want *out) {
+    spx_json_object(*bin, NULL);
+    out->place = spx_place_read(bin);
+    out->lod = (uint32_t)spx_json_integer(spx_json_need(bin, "lod"), 0, SPX_MAX_LOD, 0);
+    out->count = (uint32_t)spx_json_integer(spx_json_need(bin, "count"), 0, UINT32_MAX, 0);
+    out->size_bytes = (uint32_t)spx_json_integer(spx_json_need(bin, "bytes"), 0, UINT32_MAX, 0);
+    out->hash = spx_document_hash(spx_json_need(bin, "hash"));
+    snprintf(out->path, sizeof out->path, "%s",
+             spx_json_string(spx_json_need(bin, "url"), sizeof out->path - 1, ""));
+}
+
+spx_result_t spx_view_set_manifest(spx_view_t *view, const void *json, size_t size) {
+    SPX_REQUIRE(view);
+    SPX_REQUIRE(json);
+    spx_problem problem = {0};
+    spx_json manifest;
+    spx_document_parse(json, size, &manifest, &problem);
+    spx_json bins = spx_json_need(&manifest, "bins");
+    size_t count = spx_json_array(bins, 0, (size_t)SPX_MAX_MANIFEST_BINS * SPX_SET_COUNT);
+    spx_want *wants = spx_alloc(count, sizeof *wants);
+    if (!wants) {
+        spx_json_free(&manifest);
+        return spx_refuse_memory();
+    }
+    SPX_JSON_EACH (bin, &bins) {
+        read_want(&bin, &wants[bin.index]);
+    }
+    bool is_over_budget = spx_json_bool(spx_json_at(&manifest, "over_budget"), false);
+    spx_json_free(&manifest);
+    if (problem.code) {
+        spx_free(wants);
+        return spx_refuse_problem(SPX_ERROR_DATA, "The manifest", &problem);
+    }
+    return spx_view_want(view, wants, count, is_over_budget);
+}
+
+uint32_t spx_view_next_type(const spx_view_t *view) {
+    if (view->next_drop < view->slots.count) {
+        return SPX_EVENT_DROP;
+    }
+    if (view->next_want < view->want_count) {
+        return SPX_EVENT_LOAD;
+    }
+    return view->owes_ready ? SPX_EVENT_VIEW_READY : 0;
+}
+
+const spx_want *spx_view_next_load(const spx_view_t *view, size_t *cursor) {
+    for (*cursor = SPX_MAX(*cursor, view->next_want); *cursor < view->want_count;) {
+        const spx_want *want = &view->wants[(*cursor)++];
+        if (!is_held(view, want)) {
+            return want;
+        }
+    }
+    return NULL;
+}
+
+static spx_event_t event_of(const spx_view_t *view, uint32_t type, size_t slot) {
+    const holding *held = &view->slots.items[slot];
+    return (spx_event_t){.type = type,
+                         .slot = (uint32_t)slot,
+                         .x = held->place.x,
+                         .z = held->place.z,
+                         .set = held->place.set,
+                         .lod = held->lod,
+                         .hash = held->hash};
+}
+
+static spx_event_t take_drop(spx_view_t *view) {
+    spx_event_t event = event_of(view, SPX_EVENT_DROP, view->next_drop);
+    view->slots.items[view->next_drop] = (holding){0};
+    return event;
+}
+
+static spx_event_t take_load(spx_view_t *view) {
+    spx_want *want = &view->wants[view->next_want++];
+    for (; want->slot == NO_SLOT; view->next_free++) {
+        if (!view->slots.items[view->next_free].is_used) {
+            want->slot = (uint32_t)view->next_free;
+        }
+    }
+    view->slots.items[want->slot] =
+        (holding){.is_used = true, .place = want->place, .lod = want->lod, .hash = want->hash};
+    spx_event_t event = event_of(view, SPX_EVENT_LOAD, want->slot);
+    event.count = want->count;
+    event.path = want->path;
+    return event;
+}
+
+static spx_event_t take_ready(spx_view_t *view) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < view->want_count; i++) {
+        count += view->wants[i].count;
+    }
+    view->owes_ready = false;
+    return (spx_event_t){.type = SPX_EVENT_VIEW_READY,
+                         .count = (uint32_t)SPX_MIN(count, UINT32_MAX),
+                         .over_budget = view->is_over_budget};
+}
+
+int32_t spx_view_poll(spx_view_t *view, spx_event_t *out) {
+    uint32_t type = view && !spx_struct_check(out) ? spx_view_next_type(view) : 0;
+    if (!type) {
+        return 0;
+    }
+    spx_event_t event = type == SPX_EVENT_DROP   ? take_drop(view)
+                        : type == SPX_EVENT_LOAD ? take_load(view)
+                                                 : take_ready(view);
+    skip_to_next_step(view);
+    spx_struct_give(out, &event, sizeof event);
+    return 1;
+}
+
+spx_result_t spx_view_retry(spx_view_t *view, uint32_t slot) {
+    SPX_REQUIRE(view);
+    if (slot >= view->slots.count || !view->slots.items[slot].is_used) {
+        return spx_refuse(SPX_ERROR_ARGUMENT, "Slot %u holds no bin. Give that of a load.", slot);
+    }
+    view->slots.items[slot].has_failed = true;
+    return SPX_SUCCESS;
+}
+
+void spx_view_amend(spx_view_t *view, uint32_t slot, uint64_t hash) {
+    view->slots.items[slot].hash = hash;
+}

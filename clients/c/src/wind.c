@@ -1,0 +1,137 @@
+/* The wind. Invariant: `moment` is the document's at the time last set, so reading is const. */
+#include <string.h>
+
+#include "boundary.h"
+#include "wind/moment.h"
+#include "wind/texture.h"
+
+_Static_assert(SPX_UNIFORM_FLOATS == 4 * SPX_WIND_ROWS, "uniforms");
+_Static_assert((int)SPX_TEXTURE_SIDE == SPX_GUST_SIDE, "texture");
+
+static const double FURTHEST_M = 1e9;
+static const double LATEST_S = 1e11;
+
+typedef enum time_kind { UNSET, SERVER_TIME, WIND_TIME } time_kind;
+
+struct spx_wind_t {
+    bool has_document;
+    spx_wind document;
+    time_kind kind;
+    double given_s;
+    spx_wind_moment moment;
+};
+
+static void find_moment(spx_wind_t *wind) {
+    if (!wind->has_document) {
+        wind->moment.time_s = wind->given_s;
+        return;
+    }
+    double time_s = wind->kind == UNSET ? wind->document.valid_from_s : wind->given_s;
+    if (wind->kind == SERVER_TIME) {
+        time_s = spx_wind_time(&wind->document, time_s);
+    }
+    spx_wind_at(&wind->document, time_s, &wind->moment);
+}
+
+spx_result_t spx_wind_create(spx_wind_t **out) {
+    SPX_REQUIRE(out);
+    *out = spx_alloc(1, sizeof **out);
+    return *out ? SPX_SUCCESS : spx_refuse_memory();
+}
+
+void spx_wind_destroy(spx_wind_t *wind) {
+    spx_free(wind);
+}
+
+spx_result_t spx_wind_parse(spx_wind_t *wind, const void *json, size_t size) {
+    SPX_REQUIRE(wind);
+    SPX_REQUIRE(json);
+    spx_problem problem = {0};
+    spx_json document;
+    if (!spx_document_parse(json, size, &document, &problem) &&
+        !spx_wind_read(document, &wind->document)) {
+        wind->has_document = true;
+        find_moment(wind);
+    }
+    spx_json_free(&document);
+    return spx_refuse_problem(SPX_ERROR_DATA, "The wind document", &problem);
+}
+
+static spx_result_t set_time(spx_wind_t *wind, time_kind kind, double time_s) {
+    if (!(fabs(time_s) <= LATEST_S)) {
+        return spx_refuse(SPX_ERROR_ARGUMENT, "The time is %g. Give seconds, within 1e11.", time_s);
+    }
+    wind->kind = kind;
+    wind->given_s = time_s;
+    find_moment(wind);
+    return SPX_SUCCESS;
+}
+
+spx_result_t spx_wind_set_server_time(spx_wind_t *wind, double server_time_s) {
+    SPX_REQUIRE(wind);
+    return set_time(wind, SERVER_TIME, server_time_s);
+}
+
+spx_result_t spx_wind_set_time(spx_wind_t *wind, double wind_time_s) {
+    SPX_REQUIRE(wind);
+    return set_time(wind, WIND_TIME, wind_time_s);
+}
+
+spx_result_t spx_wind_get_info(const spx_wind_t *wind, spx_wind_info_t *out) {
+    SPX_REQUIRE(wind);
+    spx_wind_info_t info = {
+        .event_count = (uint32_t)wind->moment.feature_count,
+        .revision = wind->document.revision,
+        .valid_from_s = wind->document.valid_from_s,
+        .time_s = wind->moment.time_s,
+        .mean_mps = {wind->moment.mean_mps.x, wind->moment.mean_mps.z},
+        .gustiness = wind->moment.gustiness,
+    };
+    return spx_struct_give(out, &info, sizeof info);
+}
+
+static spx_result_t check_places(const double *values_m, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (!(fabs(values_m[i]) <= FURTHEST_M)) {
+            return spx_refuse(SPX_ERROR_ARGUMENT,
+                              "Point %zu has the coordinate %g. Give metres, within 1e9.", i / 3,
+                              values_m[i]);
+        }
+    }
+    return SPX_SUCCESS;
+}
+
+spx_result_t spx_wind_evaluate(const spx_wind_t *wind, const double *points_m, size_t count,
+                               float *out) {
+    SPX_REQUIRE(wind);
+    if (count == 0) {
+        return SPX_SUCCESS;
+    }
+    SPX_REQUIRE(points_m);
+    SPX_REQUIRE(out);
+    SPX_PASS(check_places(points_m, 3 * count));
+    for (size_t i = 0; i < count; i++, out += 4) {
+        spx_air air = spx_wind_sample(&wind->moment, points_m + 3 * i);
+        for (int axis = 0; axis < 3; axis++) {
+            out[axis] = (float)air.velocity_mps[axis];
+        }
+        out[3] = (float)air.dust;
+    }
+    return SPX_SUCCESS;
+}
+
+spx_result_t spx_wind_get_uniforms(const spx_wind_t *wind, double origin_x_m, double origin_z_m,
+                                   float *out) {
+    SPX_REQUIRE(wind);
+    SPX_REQUIRE(out);
+    SPX_PASS(check_places((const double[]){origin_x_m, origin_z_m}, 2));
+    size_t filled = 4 * spx_wind_uniforms(&wind->moment, (spx_point){origin_x_m, origin_z_m}, out);
+    memset(out + filled, 0, (SPX_UNIFORM_FLOATS - filled) * sizeof *out);
+    return SPX_SUCCESS;
+}
+
+/* Every document of model 1 has this one. */
+const uint8_t *spx_wind_get_texture(const spx_wind_t *wind) {
+    (void)wind;
+    return (const uint8_t *)spx_gust_texels;
+}

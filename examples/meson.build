@@ -1,0 +1,4 @@
+# Built with the rest, so that the tests can run them. Each needs nothing but the installed library.
+foreach name : ['renderer', 'game_server', 'player']
+  executable(name.replace('_', '-'), name + '.c', dependencies: spinifex_dep)
+endforeach

@@ -1,0 +1,1 @@
+executable('probe', 'probe.c', dependencies: spinifex_dep)

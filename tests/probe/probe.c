@@ -1,0 +1,139 @@
+/* Lets the black-box tests drive libspinifex. It reads commands, and prints each event as a line of
+ * JSON. It runs in the environment's locale, so it prints whole numbers and hex alone.
+ *
+ *     probe FOLDER | probe URL SCENE ROOM TOKEN TIMEOUT_MS      ("-" is none)
+ *     camera HEX | request METHOD PATH [JSON] | air | pause | resume */
+#include <inttypes.h>
+#include <locale.h>
+#include <poll.h>
+#include <spinifex/spinifex.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static spx_client_t *client;
+static spx_bake_t *bake;
+static spx_view_t *view;
+static spx_wind_t *wind;
+static bool is_paused;
+
+static void check(spx_result_t result) {
+    if (result != SPX_SUCCESS) {
+        fprintf(stderr, "%s\n", spx_get_error());
+        exit(EXIT_FAILURE);
+    }
+}
+
+static void print_data(const void *data, size_t size) {
+    fputs("\"data\":\"", stdout);
+    for (size_t i = 0; i < 2 * size; i++) {
+        putchar("0123456789abcdef"[((const uint8_t *)data)[i / 2] >> (i % 2 ? 0 : 4) & 15]);
+    }
+    puts("\"}");
+}
+
+/* A load's data is its records, once decoded. */
+static void print_event(const spx_event_t *e) {
+    printf("{\"type\":%u,\"slot\":%u,\"x\":%d,\"z\":%d,\"set\":%u,\"lod\":%u,\"count\":%u,"
+           "\"over_budget\":%u,\"request\":%u,\"status\":%u,\"hash\":\"%016" PRIx64 "\",",
+           e->type, e->slot, e->x, e->z, e->set, e->lod, e->count, e->over_budget, e->request,
+           e->status, e->hash);
+    const void *data = e->data;
+    size_t size = e->data_size;
+    spx_buffer_t *buffer = NULL;
+    if (e->type == SPX_EVENT_WIND) {
+        check(spx_wind_parse(wind, data, size));
+    } else if (e->type == SPX_EVENT_LOAD) {
+        spx_buffer_info_t info = {.size = sizeof info};
+        check(bake ? spx_bake_read(bake, e->path, &data, &size) : SPX_SUCCESS);
+        check(spx_buffer_create(data, size, e->lod, &buffer));
+        check(spx_buffer_get_info(buffer, &info));
+        data = info.records;
+        size = (size_t)info.count * SPX_RECORD_SIZE;
+    }
+    print_data(data, size);
+    spx_buffer_destroy(buffer);
+}
+
+static void set_camera(const char *hex) {
+    spx_camera_t camera = {0};
+    for (size_t i = 0; i < sizeof camera && hex[2 * i]; i++) {
+        ((uint8_t *)&camera)[i] =
+            (uint8_t)strtoul((char[]){hex[2 * i], hex[2 * i + 1], 0}, NULL, 16);
+    }
+    check(bake ? spx_bake_cull(bake, &camera, view) : spx_client_set_camera(client, &camera));
+}
+
+/* The wind time as a double, and then the air at [3, 2, 1] as floats. */
+static void print_air(void) {
+    struct {
+        double time_s;
+        float air[4];
+    } out;
+    spx_wind_info_t info = {.size = sizeof info};
+    check(spx_wind_set_server_time(wind, spx_client_get_time(client)));
+    check(spx_wind_get_info(wind, &info));
+    check(spx_wind_evaluate(wind, (const double[]){3, 2, 1}, 1, out.air));
+    out.time_s = info.time_s;
+    fputs("{\"type\":\"air\",", stdout);
+    print_data(&out, sizeof out);
+}
+
+static void obey(char *line) {
+    const char *command = strtok(line, " \n"), *first = strtok(NULL, " \n");
+    const char *second = strtok(NULL, " \n"), *rest = strtok(NULL, "\n");
+    if (strcmp(command, "camera") == 0) {
+        set_camera(first);
+    } else if (strcmp(command, "request") == 0) {
+        check(spx_client_request(client, first, second, rest, NULL));
+    } else if (strcmp(command, "air") == 0) {
+        print_air();
+    } else {
+        is_paused = strcmp(command, "pause") == 0;
+    }
+    puts("{\"type\":\"done\",\"data\":\"\"}");
+}
+
+static const char *optional(const char *argument) {
+    return strcmp(argument, "-") == 0 ? NULL : argument;
+}
+
+int main(int argc, char **argv) {
+    /* Set any sooner, it would make glibc leak while libcurl's own libraries load. */
+    const char *locales = getenv("PROBE_LOCPATH");
+    if (locales) {
+        setenv("LOCPATH", locales, 1);
+    }
+    setlocale(LC_ALL, "");
+    printf("{\"type\":\"locale\",\"half\":\"%.1f\",\"data\":\"\"}\n", 0.5);
+    check(spx_wind_create(&wind));
+    check(spx_view_create(&view));
+    if (argc == 6) {
+        spx_client_def_t def = {sizeof def,        (uint32_t)strtoul(argv[5], NULL, 10),
+                                argv[1],           argv[2],
+                                optional(argv[3]), optional(argv[4])};
+        check(spx_client_create(&def, &client));
+    } else {
+        check(spx_bake_create(&(spx_bake_def_t){sizeof(spx_bake_def_t), .folder = argv[1]}, &bake));
+    }
+    setvbuf(stdin, NULL, _IONBF, 0); /* so that poll tells the truth */
+    for (char line[4096];; fflush(stdout)) {
+        if (poll(&(struct pollfd){0, POLLIN, 0}, 1, 5) > 0) {
+            if (!fgets(line, sizeof line, stdin)) {
+                break;
+            }
+            obey(line);
+        }
+        spx_event_t event = {.size = sizeof event};
+        while (!is_paused &&
+               (bake ? spx_view_poll(view, &event) : spx_client_poll(client, &event))) {
+            print_event(&event);
+        }
+    }
+    spx_client_destroy(client);
+    spx_bake_destroy(bake);
+    spx_view_destroy(view);
+    spx_wind_destroy(wind);
+    return 0;
+}

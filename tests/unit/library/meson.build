@@ -1,0 +1,14 @@
+library_tests = files(
+  'support.c',
+  'test_abi.c',
+  'test_bake.c',
+  'test_buffer.c',
+  'test_clock.c',
+  'test_view.c',
+  'test_wind.c',
+)
+# An older libcurl waits for its name lookups.
+if curl_dep.found() and curl_dep.version().version_compare('>=7.87')
+  library_tests += files('test_client.c')
+endif
+unit_suites += {'library': [library_tests, [spinifex_dep, dependency('threads')]]}

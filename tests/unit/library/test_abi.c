@@ -1,0 +1,19 @@
+/* Released programs and bindings have these layouts built in. A struct may only grow at its end. */
+#include "support.h"
+
+TEST(structs_keep_their_layout) {
+    const size_t pointer = sizeof(void *);
+    ck_assert_uint_eq(offsetof(spx_buffer_info_t, corner_m), 32);
+    ck_assert_uint_eq(offsetof(spx_buffer_info_t, records), 88);
+    ck_assert_uint_eq(offsetof(spx_batch_t, species), 16);
+    ck_assert_uint_eq(offsetof(spx_wind_info_t, gustiness), 48);
+    ck_assert_uint_eq(offsetof(spx_camera_t, view_projection), 120);
+    ck_assert_uint_eq(offsetof(spx_camera_t, budget), 284);
+    ck_assert_uint_eq(offsetof(spx_event_t, hash), 48);
+    ck_assert_uint_eq(offsetof(spx_event_t, data), 56 + pointer);
+    ck_assert_uint_eq(offsetof(spx_bake_def_t, user), 3 * pointer);
+    ck_assert_uint_eq(offsetof(spx_bake_info_t, wind_path), 8 + pointer);
+    ck_assert_uint_eq(offsetof(spx_client_def_t, token), 8 + 3 * pointer);
+    ck_assert_str_eq(spx_get_version(), SPX_VERSION);
+}
+END_TEST
