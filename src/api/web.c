@@ -5,11 +5,11 @@
 #include "base/hash.h"
 
 /* The page may load only its own files, talk only to its own server, and never parse text as
- * markup. */
-#define POLICY                                                                          \
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "         \
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " \
-    "require-trusted-types-for 'script'"
+ * markup. A model's textures are read from blobs. */
+#define POLICY                                                                        \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; " \
+    "connect-src 'self' blob:; base-uri 'none'; form-action 'none'; "                 \
+    "frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 static const struct {
     const char *ending, *type;

@@ -1,0 +1,52 @@
+// What stays over the view for as long as it is true: the server is away, or the scene is bare.
+import { openScene } from './address.ts';
+import { openTokenPrompt } from './dialogs/identity.ts';
+import type { Session } from './session.ts';
+import { button } from './ui/controls.ts';
+import { type Child, fill, h } from './ui/dom.ts';
+import { attempt } from './ui/form.ts';
+import type { Viewport } from './view/viewport.ts';
+
+export function linkBanner(session: Session, { source }: Viewport): HTMLElement {
+  const { workspace, link } = session;
+  const { obstacle } = workspace.outbox;
+  const element = h('div.notice.warning', { role: 'alert' });
+  const askForToken = () => openTokenPrompt(workspace, () => source.reconnect());
+  const contents: Record<string, Child> = {
+    lost: h('span', {}, 'The server has gone away. Your edits are kept, and sent when it is back.'),
+    locked: [h('span', {}, 'The server needs a token.'), button('Enter a token', askForToken)],
+    missing: [
+      h('span', {}, 'This scene has been deleted.'),
+      button('Open another', () => openScene()),
+    ],
+  };
+  let shown: string | undefined;
+  const show = () => {
+    const held = obstacle.get() && (obstacle.get()?.isPassing ? 'lost' : 'locked');
+    const state = link.get() in contents ? link.get() : held;
+    element.hidden = !state;
+    if (state && state !== shown) fill(element, contents[state]);
+    if (state === 'locked' && shown !== 'locked') askForToken();
+    shown = state;
+  };
+  link.watch(show);
+  obstacle.onChange(show);
+  return element;
+}
+
+/** For a scene that nobody has edited. */
+export function bareBanner(session: Session): HTMLElement {
+  const cover = () => {
+    const pattern = { noise: { size: 80, cover: 0.75 } };
+    const body = { layer: session.layer.get(), fill: {}, pattern };
+    return attempt(element, () => session.edit('post', '/paint', { body }));
+  };
+  const element: HTMLElement = h(
+    'div.notice',
+    {},
+    h('span', {}, 'Nothing grows here yet. Drag on the ground to paint, or'),
+    button('Cover the scene', cover, { look: 'primary' }),
+  );
+  session.revision.watch((revision) => (element.hidden = revision > 1));
+  return element;
+}

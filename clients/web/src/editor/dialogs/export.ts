@@ -1,0 +1,109 @@
+// Saving a scene, or part of it, as a file.
+//
+// The file is fetched and then handed to the browser, and is not a plain link, so that the token
+// stays out of URLs and a refusal is shown here.
+import { type Query, reaching } from '../../api/index.ts';
+import type { Session } from '../session.ts';
+import * as ui from '../ui/controls.ts';
+import { openForm } from '../ui/dialog.ts';
+import { h, hint } from '../ui/dom.ts';
+import { formatBytes } from '../ui/format.ts';
+import { type Progress, progressBar, tell } from '../ui/notices.ts';
+import { Value } from '../ui/value.ts';
+
+interface Format {
+  label: string;
+  about: string;
+  route: string;
+  /** Of the file's name, after the scene's. */
+  ending: string;
+  query?: Query;
+  /** It holds the whole scene, whatever rect is given. */
+  isWhole?: boolean;
+}
+
+function formatsOf(session: Session): Format[] {
+  const masks = session.layers.get().map(([name]) => ({
+    label: `Mask of ${name} (PNG)`,
+    about: 'Its density as 16-bit grey, to paint elsewhere and drop back in.',
+    route: `/layers/${name}/density`,
+    ending: `-${name}.png`,
+  }));
+  return [
+    {
+      label: 'Heightmap (PNG)',
+      about: 'The ground as 16-bit grey.',
+      route: '/terrain',
+      ending: '-terrain.png',
+    },
+    ...masks,
+    {
+      label: 'Source (JSON Lines)',
+      about: 'All that makes the scene, to keep in version control or as a backup.',
+      route: '/source',
+      ending: '.jsonl',
+      isWhole: true,
+    },
+  ];
+}
+
+function blobOf(response: Response, report: Progress): Promise<Blob> {
+  let bytes = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      report(`Exporting: ${formatBytes((bytes += chunk.length))}`);
+      controller.enqueue(chunk);
+    },
+  });
+  return reaching(new Response(response.body?.pipeThrough(counter)).blob());
+}
+
+function save(blob: Blob, name: string): void {
+  const href = URL.createObjectURL(blob);
+  h('a', { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export function openExport(session: Session): void {
+  const formats = formatsOf(session);
+  const chosen = new Value('0');
+  const format = () => formats[Number(chosen.get())];
+  const { name, rect } = session.scene.get();
+  const [from, to] = [new Value(rect.slice(0, 2)), new Value(rect.slice(2))];
+  const [bar, report] = progressBar();
+  const about = hint();
+  const place = h(
+    'div.stack',
+    {},
+    ui.pairField('From', ['x', 'z'], from, { unit: 'm' }),
+    ui.pairField('To', ['x', 'z'], to, { unit: 'm' }),
+  );
+  chosen.watch(() => {
+    about.textContent = format().about;
+    place.hidden = Boolean(format().isWhole);
+  });
+
+  async function download(signal: AbortSignal): Promise<void> {
+    const { route, ending, isWhole } = format();
+    const query = { ...format().query, rect: isWhole ? undefined : [...from.get(), ...to.get()] };
+    report('Exporting');
+    await session.turn();
+    const response = await session.api.send('get', route, { query, signal });
+    const blob = await blobOf(response, report);
+    save(blob, name + ending);
+    const range = new URLSearchParams(response.headers.get('Spinifex-Image') ?? '');
+    const heights =
+      route === '/terrain' && ` Black is ${range.get('min')} m, and white ${range.get('max')} m.`;
+    tell(`Exported ${name}${ending}, ${formatBytes(blob.size)}.${heights || ''}`);
+  }
+
+  const submit = (signal: AbortSignal) => download(signal).finally(() => (bar.hidden = true));
+  const choices = formats.map(({ label }, index) => [String(index), label] as const);
+  openForm(
+    { title: 'Export', action: 'Export', submit },
+    ui.selectField('Format', chosen, choices),
+    place,
+    about,
+    bar,
+  );
+}

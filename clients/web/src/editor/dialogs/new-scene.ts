@@ -1,0 +1,43 @@
+// Making a scene.
+import { openScene } from '../address.ts';
+import * as ui from '../ui/controls.ts';
+import { openForm } from '../ui/dialog.ts';
+import { type Child, hint } from '../ui/dom.ts';
+import { refusal } from '../ui/form.ts';
+import { Value } from '../ui/value.ts';
+import type { Workspace } from '../workspace.ts';
+
+/** The fields, and what to do when they are submitted. */
+export function newSceneForm(workspace: Workspace, suggested = ''): [Child, () => Promise<void>] {
+  const biomes = workspace.biomes.get();
+  const biome = new Value((biomes.find(([key]) => key === 'spinifex') ?? biomes[0])[0]);
+  const [name, size] = [new Value(suggested), new Value([512, 512])];
+  const about = hint();
+  biome.watch((key) => {
+    about.textContent = workspace.library.get().find((one) => one.name === key)?.description ?? '';
+  });
+
+  async function submit(): Promise<void> {
+    const scene = name.get().trim();
+    if (!/[^.]/.test(scene)) throw refusal('Give it a name, such as north-paddock.', 'name');
+    const [x, z] = size.get().map((side) => side / 2);
+    await workspace.api.scene(scene).call('put', '', {
+      query: { author: workspace.author.get() },
+      body: { biome: biome.get(), rect: [-x, -z, x, z] },
+    });
+    openScene(scene);
+  }
+
+  const fields = [
+    ui.textField('Name', name, { pointer: 'name invalid_name conflict' }, { autofocus: true }),
+    ui.pairField('Size', ['x', 'z'], size, { unit: 'm', pointer: '/rect' }),
+    ui.selectField('Biome', biome, biomes, { pointer: '/biome' }),
+    about,
+  ];
+  return [fields, submit];
+}
+
+export function openNewScene(workspace: Workspace): void {
+  const [fields, submit] = newSceneForm(workspace);
+  openForm({ title: 'New scene', action: 'Create', submit }, fields);
+}

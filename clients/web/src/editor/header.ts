@@ -1,0 +1,70 @@
+// The bar along the top: the scene, undo, whether edits are saved, and the dialogs.
+import { openScene } from './address.ts';
+import { openExport } from './dialogs/export.ts';
+import { openIdentity } from './dialogs/identity.ts';
+import { openNewScene } from './dialogs/new-scene.ts';
+import type { Session } from './session.ts';
+import { openHelp, type Parts } from './shortcuts.ts';
+import { button, iconButton, select, toggle } from './ui/controls.ts';
+import { fill, h } from './ui/dom.ts';
+import { counted } from './ui/format.ts';
+import { Value } from './ui/value.ts';
+
+export function brand(): HTMLElement {
+  return h('h1.brand', {}, h('img', { src: 'web/icon.svg', alt: '' }), h('span', {}, 'Spinifex'));
+}
+
+function status({ link, workspace: { outbox } }: Session): HTMLElement {
+  const element = h('span.status');
+  const show = () => {
+    const count = outbox.waiting.get().length;
+    const isDown = link.get() !== 'open' || outbox.obstacle.get() !== undefined;
+    const whenDown = link.get() === 'connecting' ? 'Connecting' : 'Offline';
+    const whenUp = count ? 'Saving' : 'Saved';
+    element.classList.toggle('down', isDown);
+    fill(
+      element,
+      isDown ? whenDown : whenUp,
+      isDown && count > 0 && `, ${counted(count, 'edit')} waiting`,
+    );
+  };
+  for (const value of [link, outbox.waiting, outbox.obstacle]) value.watch(show);
+  return element;
+}
+
+function scenePicker(session: Session): HTMLElement {
+  const { workspace } = session;
+  const chosen = new Value(session.api.name);
+  chosen.onChange(openScene);
+  // Nothing announces a new scene or biome, so look when the user may be about to want one.
+  const refresh = session.refresher(() => workspace.refresh());
+  addEventListener('focus', refresh);
+  const attributes = { 'aria-label': 'Open scene', onpointerenter: refresh, onfocus: refresh };
+  return select(chosen, workspace.scenes, attributes);
+}
+
+export function header({ session, viewport, isDockShown }: Parts): HTMLElement {
+  const { workspace } = session;
+  const person = button('', () => openIdentity(workspace), { icon: 'person', look: 'quiet' });
+  person.title = 'Who is editing';
+  person.classList.add('person');
+  workspace.author.watch((name) => person.lastChild && (person.lastChild.textContent = name));
+  const loading = h('div.loading');
+  viewport.isBusy.watch((isBusy) => loading.classList.toggle('on', isBusy));
+  return h(
+    'header.top',
+    {},
+    brand(),
+    scenePicker(session),
+    iconButton('plus', 'New scene', () => openNewScene(workspace)),
+    h('hr'),
+    iconButton('undo', 'Undo', () => session.step('undo'), 'Ctrl+Z'),
+    iconButton('redo', 'Redo', () => session.step('redo'), 'Ctrl+Shift+Z'),
+    status(session),
+    button('Export', () => openExport(session), { icon: 'download', look: 'quiet' }),
+    person,
+    iconButton('help', 'Controls', openHelp, '?'),
+    toggle('panel', 'Side panel', isDockShown, 'N'),
+    loading,
+  );
+}

@@ -1,0 +1,146 @@
+// The scene's layers: which one is painted, what grows on it, and adding and deleting them.
+import type { Schemas } from '../../api/index.ts';
+import { chooseImage } from '../dialogs/import.ts';
+import { regenerate } from '../regenerate.ts';
+import type { Session } from '../session.ts';
+import * as ui from '../ui/controls.ts';
+import { openForm } from '../ui/dialog.ts';
+import { type Child, fill, h, hint, section, swatch } from '../ui/dom.ts';
+import { attempt, refusal } from '../ui/form.ts';
+import { icon } from '../ui/icons.ts';
+import { Value } from '../ui/value.ts';
+
+const OWN_BIOME = '';
+
+function vegetationLayers(session: Session): string[] {
+  const { layers } = session.scene.get();
+  return Object.keys(layers).filter((name) => layers[name].kind === 'vegetation');
+}
+
+function putLayer(session: Session, layer: string, body: Schemas['LayerRequest']) {
+  return session.edit('put', '/layers/{layer}', { path: { layer }, body });
+}
+
+function openNewLayer(session: Session): void {
+  const biomes = session.workspace.biomes.get();
+  const [name, biome] = [new Value(''), new Value(biomes[0][0])];
+  const kind = new Value<Schemas['LayerKind']>('vegetation');
+  const [replaces, hasGrass] = [new Value(true), new Value(true)];
+  const extras = h(
+    'div.stack',
+    {},
+    ui.checkbox('Thin the other layers where it is painted', replaces),
+    ui.checkbox('Add a grass layer that follows it', hasGrass),
+  );
+  kind.onChange(() => (extras.hidden = kind.get() === 'grass'));
+
+  async function submit(): Promise<void> {
+    const layer = name.get().trim() || biome.get();
+    const isVegetation = kind.get() === 'vegetation';
+    const grass = isVegetation && hasGrass.get() ? `${layer}-grass` : '';
+    const taken = [layer, grass].find((one) => Object.hasOwn(session.scene.get().layers, one));
+    if (taken) throw refusal(`There is a layer '${taken}' already. Choose another name.`, 'name');
+    await putLayer(session, layer, {
+      kind: kind.get(),
+      biome: biome.get(),
+      replaces: isVegetation && replaces.get() ? vegetationLayers(session) : undefined,
+    });
+    session.layer.set(layer);
+    if (grass) await putLayer(session, grass, { link: layer });
+  }
+
+  const nameField = ui.textField('Name', name, { pointer: 'name invalid_name' });
+  biome.watch((key) => nameField.querySelector('input')?.setAttribute('placeholder', key));
+  openForm(
+    { title: 'New layer', action: 'Add', submit },
+    nameField,
+    ui.selectField('Biome', biome, biomes, { pointer: '/biome' }),
+    ui.selectField('Grows', kind, [
+      ['vegetation', 'Trees, shrubs and debris'],
+      ['grass', 'Grass'],
+    ]),
+    extras,
+  );
+}
+
+function entry(session: Session, name: string): Child {
+  const { kind, link, biome, ground_color, outdated } = session.scene.get().layers[name];
+  const attributes = {
+    type: 'button',
+    'data-key': name,
+    'aria-pressed': String(name === session.layer.get()),
+    onclick: () => session.layer.set(name),
+  };
+  const about = link ? `Follows ${link}` : session.workspace.biomeTitle(biome);
+  return h(
+    'button.entry',
+    attributes,
+    icon(kind === 'grass' ? 'grass' : 'tree'),
+    h('span.lines', {}, h('strong', {}, name), h('small', {}, about, outdated && ' · outdated')),
+    swatch(ground_color),
+  );
+}
+
+function settings(session: Session, name: string, place: HTMLElement): Child {
+  const layer = session.scene.get().layers[name];
+  const others = vegetationLayers(session).filter((other) => other !== name);
+  /** A control goes back to what is stored if the server refuses its change. */
+  const bound = <T>(stored: T, send: (value: T) => Promise<unknown>) => {
+    const value = new Value(stored);
+    value.onChange((next) => {
+      if (next === stored) return;
+      void attempt(place, () => send(next)).then((isDone) => {
+        if (isDone) stored = next;
+        else value.set(stored);
+      });
+    });
+    return value;
+  };
+  const biome = bound(layer.biome, (key) => regenerate(session, { biomes: { [name]: key } }));
+  const link = bound(layer.link ?? OWN_BIOME, (to) =>
+    putLayer(session, name, to ? { link: to } : { link: null, biome: layer.biome }),
+  );
+  const replacing = (other: string) =>
+    bound(layer.replaces.includes(other), (isOn) => {
+      const rest = layer.replaces.filter((one) => one !== other);
+      return putLayer(session, name, { replaces: isOn ? [...rest, other] : rest });
+    });
+  const known = session.workspace.biomes.get();
+  const isKnown = known.some(([key]) => key === layer.biome);
+  const biomes = isKnown ? known : [...known, [layer.biome, layer.biome] as const];
+  const links = [[OWN_BIOME, 'Nothing'] as const, ...others.map((one) => [one, one] as const)];
+  const remove = () => session.edit('delete', '/layers/{layer}', { path: { layer: name } });
+  return section(
+    name,
+    layer.kind === 'grass' && ui.selectField('Follows', link, links, { pointer: '/link' }),
+    !layer.link && ui.selectField('Biome', biome, biomes, { pointer: '/biomes' }),
+    layer.link && hint('It grows where that layer is painted, until you paint over it.'),
+    layer.kind === 'vegetation' &&
+      others.map((other) => ui.checkbox(`Thins ${other}`, replacing(other))),
+    ui.row(
+      ui.button('Import mask', () => chooseImage(session, name), { icon: 'upload' }),
+      ui.button('Delete layer', () => attempt(place, remove), { icon: 'trash' }),
+    ),
+  );
+}
+
+export function layersPanel(session: Session): HTMLElement {
+  const list = h('div.list', { role: 'group', 'aria-label': 'Layer to paint' });
+  const chosen = h('div.stack');
+  let shown = '';
+  const show = () => {
+    const [{ layers }, name] = [session.scene.get(), session.layer.get()];
+    const state = JSON.stringify([layers, name, session.workspace.biomes.get()]);
+    if (state === shown) return;
+    shown = state;
+    const names = session.layers.get().map(([key]) => key);
+    fill(
+      list,
+      names.map((one) => entry(session, one)),
+    );
+    fill(chosen, names.includes(name) && settings(session, name, chosen));
+  };
+  for (const value of [session.scene, session.layer, session.workspace.biomes]) value.watch(show);
+  const add = ui.button('New layer', () => openNewLayer(session), { icon: 'plus' });
+  return h('div.stack', {}, list, add, chosen);
+}

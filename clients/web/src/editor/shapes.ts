@@ -1,0 +1,116 @@
+// Plane geometry for the objects of a scene. Points are [x, z], in metres.
+import type { Schemas } from '../api/index.ts';
+import { rounded } from './ui/format.ts';
+
+export type Point = number[];
+export type Rect = number[];
+export type SceneObject = Schemas['SceneObject'] & { id: string };
+export type Shape = Schemas['Fill'];
+
+const CIRCLE_SIDES = 48;
+
+export const distance = (a: Point, b: Point) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+export const plus = (a: Point, b: Point): Point => [a[0] + b[0], a[1] + b[1]];
+export const minus = (a: Point, b: Point): Point => [a[0] - b[0], a[1] - b[1]];
+
+/** To the centimetre, so that what is stored can be read. */
+export const tidy = (point: Point): Point => point.map((value) => rounded(value));
+
+export function between(a: Point, b: Point, share = 0.5): Point {
+  return [a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share];
+}
+
+/** Yaw is right-handed about +Y, so it turns +X towards -Z. */
+export function turned([x, z]: Point, yawDeg: number): Point {
+  const [sin, cos] = [Math.sin((yawDeg * Math.PI) / 180), Math.cos((yawDeg * Math.PI) / 180)];
+  return [x * cos + z * sin, z * cos - x * sin];
+}
+
+export function boundsOf(points: Point[]): Rect {
+  const [xs, zs] = [points.map(([x]) => x), points.map(([, z]) => z)];
+  return [Math.min(...xs), Math.min(...zs), Math.max(...xs), Math.max(...zs)];
+}
+
+export function cornersOf([x0, z0, x1, z1]: Rect): Point[] {
+  return [
+    [x0, z0],
+    [x1, z0],
+    [x1, z1],
+    [x0, z1],
+  ];
+}
+
+export function clamped([x, z]: Point, [x0, z0, x1, z1]: Rect): Point {
+  return [Math.min(Math.max(x, x0), x1), Math.min(Math.max(z, z0), z1)];
+}
+
+export function circleOf(center: Point, radius: number): Point[] {
+  return Array.from({ length: CIRCLE_SIDES }, (_, i) =>
+    plus(center, turned([radius, 0], (360 * i) / CIRCLE_SIDES)),
+  );
+}
+
+/** Down one side of a path and back up the other. */
+export function bandOf(points: Point[], width: number): Point[] {
+  const side = (sign: number) =>
+    points.map((point, i) => {
+      const [dx, dz] = minus(points[i + 1] ?? point, points[i - 1] ?? point);
+      const scale = (sign * width) / 2 / (Math.hypot(dx, dz) || 1);
+      return plus(point, [-dz * scale, dx * scale]);
+    });
+  return [...side(1), ...side(-1).reverse()];
+}
+
+/** The points of a path or polygon, which can be moved one by one. */
+export function pointsOf({ path, polygon }: Shape): Point[] {
+  return path?.points ?? (Array.isArray(polygon) ? polygon : polygon?.points) ?? [];
+}
+
+export function withPoints<T extends Shape>(shape: T, points: Point[]): T {
+  return shape.path ? { ...shape, path: { ...shape.path, points } } : { ...shape, polygon: points };
+}
+
+export function outlineOf(shape: Shape): Point[] {
+  const { rect, circle, box, path } = shape;
+  if (rect) return cornersOf(rect);
+  if (circle) return circleOf(circle.center, circle.radius);
+  if (path) return bandOf(path.points, path.width);
+  if (!box) return pointsOf(shape);
+  const [x, z] = box.size.map((side) => side / 2);
+  return cornersOf([-x, -z, x, z]).map((corner) => plus(box.center, turned(corner, box.yaw ?? 0)));
+}
+
+/** By the winding rule, so that a path may cross itself. */
+export function contains(outline: Point[], [x, z]: Point): boolean {
+  let winding = 0;
+  outline.forEach(([ax, az], i) => {
+    const [bx, bz] = outline[(i + 1) % outline.length];
+    const crosses = az > z !== bz > z && x < ax + ((z - az) * (bx - ax)) / (bz - az);
+    if (crosses) winding += Math.sign(bz - az);
+  });
+  return winding !== 0;
+}
+
+export function areaOf(outline: Point[]): number {
+  const twice = outline.reduce((sum, [ax, az], i) => {
+    const [bx, bz] = outline[(i + 1) % outline.length];
+    return sum + ax * bz - bx * az;
+  }, 0);
+  return Math.abs(twice) / 2;
+}
+
+export function middleOf(object: SceneObject): Point {
+  if ('species' in object) return object.position;
+  const [x0, z0, x1, z1] = boundsOf(outlineOf(object));
+  return between([x0, z0], [x1, z1]);
+}
+
+export function moved(object: SceneObject, by: Point): SceneObject {
+  const move = (point: Point) => tidy(plus(point, by));
+  if ('species' in object) return { ...object, position: move(object.position) };
+  const { rect, circle, box } = object;
+  if (rect) return { ...object, rect: [...move(rect.slice(0, 2)), ...move(rect.slice(2))] };
+  if (circle) return { ...object, circle: { ...circle, center: move(circle.center) } };
+  if (box) return { ...object, box: { ...box, center: move(box.center) } };
+  return withPoints(object, pointsOf(object).map(move));
+}

@@ -1,0 +1,150 @@
+// The keyboard's shortcuts, and the dialog that lists them with the mouse's controls.
+import type { Session } from './session.ts';
+import type { Toolbox } from './toolbox.ts';
+import { openDialog } from './ui/dialog.ts';
+import { type Child, h, section } from './ui/dom.ts';
+import type { Value } from './ui/value.ts';
+import type { Viewport } from './view/viewport.ts';
+import { MODES, type Views } from './view/views.ts';
+
+export interface Parts {
+  session: Session;
+  viewport: Viewport;
+  toolbox: Toolbox;
+  views: Views;
+  isDockShown: Value<boolean>;
+}
+
+const PAN_SHARE = 0.06;
+const ORBIT_DEG = 7.5;
+const ZOOM_FACTOR = 1.25;
+
+const HELP: Record<string, [keys: string, effect: string][]> = {
+  Camera: [
+    ['Right drag, Alt+drag', 'Orbit'],
+    ['Middle drag, Space+drag', 'Pan'],
+    ['Wheel, Pinch', 'Zoom to the pointer'],
+    ['Shift+scroll, Alt+scroll', 'Pan, orbit'],
+    ['Arrows, Shift+arrows', 'Pan, orbit'],
+    ['+, -', 'Zoom'],
+    ['F', 'Show the whole scene'],
+    ['C', 'Isometric or perspective'],
+  ],
+  Editing: [
+    ['Ctrl+Z, Ctrl+Shift+Z', 'Undo, redo your own step'],
+    ['[, ]', 'Brush radius'],
+    ['{, }', 'Brush strength'],
+    ['Ctrl+drag, Shift+drag', 'Erase, smooth'],
+    ['Enter', 'Click with the tool'],
+    ['Delete', 'Delete the selection'],
+    ['P', 'Pin the selected plant'],
+    ['Esc', 'Abandon, or deselect'],
+  ],
+  Tools: [
+    ['V', 'Select'],
+    ['B, E, S', 'Paint, erase, smooth'],
+    ['G', 'Fill'],
+    ['T, X, R', 'Tree, box, road'],
+    ['L', 'Next layer'],
+  ],
+  Views: [
+    ['1, 2, 3, 4', 'Scene, density, roots, colours'],
+    ['5, 6', 'Wind vectors, bin borders'],
+    ['K', 'Animate the wind'],
+    ['N', 'Side panel'],
+    ['?', 'This list'],
+  ],
+};
+
+export function openHelp(): void {
+  const line = ([keys, effect]: [string, string]): Child => {
+    const caps = keys.split(', ').map((key) => h('kbd', {}, key));
+    return h('div', {}, h('dt', {}, effect), h('dd', {}, caps));
+  };
+  const groups = Object.entries(HELP).map(([title, lines]) =>
+    section(title, h('dl.keys', {}, lines.map(line))),
+  );
+  openDialog('Controls', h('div.columns', {}, groups)).classList.add('wide');
+}
+
+type Bindings = Record<string, (() => unknown) | undefined>;
+
+/** These work anywhere but in a field that takes typing. */
+function pageBindings({ session, viewport, toolbox, views, isDockShown }: Parts): Bindings {
+  const { rig } = viewport;
+  const { brush, select, gestures, tool } = toolbox;
+  const flip = (value: Value<boolean>) => () => value.set(!value.get());
+  const step = (verb: 'undo' | 'redo') => () => gestures.isHeld || session.step(verb);
+  const nextLayer = () => {
+    const names = session.layers.get().map(([name]) => name);
+    session.layer.set(names[(names.indexOf(session.layer.get()) + 1) % names.length] ?? '');
+  };
+  return {
+    ...Object.fromEntries(toolbox.tools.map((one) => [one.shortcut, () => tool.set(one)])),
+    ...Object.fromEntries(MODES.map((mode) => [mode.shortcut, () => views.mode.set(mode.value)])),
+    'Ctrl+Z': step('undo'),
+    'Ctrl+Shift+Z': step('redo'),
+    'Ctrl+Y': step('redo'),
+    '[': () => brush.resize(-1),
+    ']': () => brush.resize(1),
+    '{': () => brush.strengthen(-1),
+    '}': () => brush.strengthen(1),
+    '+': () => rig.zoom(1 / ZOOM_FACTOR),
+    '=': () => rig.zoom(1 / ZOOM_FACTOR),
+    '-': () => rig.zoom(ZOOM_FACTOR),
+    '?': openHelp,
+    5: flip(views.hasArrows),
+    6: flip(views.hasBins),
+    C: () => rig.projection.set(rig.projection.get() === 'isometric' ? 'perspective' : 'isometric'),
+    F: () => rig.frame(),
+    K: flip(viewport.isAnimated),
+    L: nextLayer,
+    N: flip(isDockShown),
+    P: () => select.inspector.pin(),
+    Delete: () => select.inspector.remove(),
+    Backspace: () => select.inspector.remove(),
+    Escape: () => (gestures.isHeld ? gestures.cancel() : tool.get().abandon?.()),
+  };
+}
+
+/** These mean something else in a control, so they work only in the view. */
+function viewBindings({ viewport: { rig }, toolbox }: Parts): Bindings {
+  const bindings: Bindings = { Enter: () => toolbox.gestures.click() };
+  const arrows = { Left: [-1, 0], Right: [1, 0], Up: [0, -1], Down: [0, 1] };
+  for (const [name, [right, down]] of Object.entries(arrows)) {
+    bindings[`Arrow${name}`] = () => rig.pan(right * PAN_SHARE, down * PAN_SHARE);
+    bindings[`Shift+Arrow${name}`] = () => rig.orbit(right * ORBIT_DEG, -down * ORBIT_DEG);
+  }
+  return bindings;
+}
+
+/** Such as "Ctrl+Shift+Z". A sign's name leaves out the Shift or AltGr that typed it. */
+function nameOf({ key, code, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): string {
+  const isLatin = /^[ -~]+$/.test(key);
+  const letter = /^[a-z]$/i.test(key) ? key.toUpperCase() : !isLatin && /^Key(.)$/.exec(code)?.[1];
+  if (!letter && key.length === 1) return (ctrlKey || metaKey) && !altKey ? `Ctrl+${key}` : key;
+  const parts = [
+    (ctrlKey || metaKey) && 'Ctrl',
+    altKey && 'Alt',
+    shiftKey && 'Shift',
+    letter || key,
+  ];
+  return parts.filter(Boolean).join('+');
+}
+
+export function listenForShortcuts(parts: Parts): void {
+  const [onPage, inView] = [pageBindings(parts), viewBindings(parts)];
+  const typed = 'input:not([type=range], [type=radio], [type=checkbox], [type=color])';
+  addEventListener('keydown', (event) => {
+    const target = event.target as Element;
+    if (!event.key || target.matches(typed) || document.querySelector('dialog')) return;
+    const name = nameOf(event);
+    if (target.matches('select') && /^[A-Z\d]$/.test(name)) return; // which picks an option
+    const isInView = target === parts.viewport.element || target === document.body;
+    const action = onPage[name] ?? (isInView ? inView[name] : undefined);
+    if (!action) return;
+    event.preventDefault();
+    action();
+    parts.viewport.resketch();
+  });
+}

@@ -1,0 +1,81 @@
+// The tools, the rail that picks one, and the card with its options.
+import { Objects } from './objects.ts';
+import type { Session } from './session.ts';
+import { cornersOf } from './shapes.ts';
+import { Brush } from './tools/brush.ts';
+import { fillTool } from './tools/fill.ts';
+import { boxTool, roadTool, treeTool } from './tools/place.ts';
+import { SelectTool } from './tools/select.ts';
+import type { Tool } from './tools/tool.ts';
+import { iconButton } from './ui/controls.ts';
+import { fill, h, hint } from './ui/dom.ts';
+import { Value } from './ui/value.ts';
+import { Gestures } from './view/gestures.ts';
+import type { Sketch } from './view/sketch.ts';
+import type { Viewport } from './view/viewport.ts';
+
+export class Toolbox {
+  readonly element: HTMLElement;
+  readonly brush: Brush;
+  readonly select: SelectTool;
+  readonly tools: Tool[];
+  readonly tool: Value<Tool>;
+  readonly gestures: Gestures;
+  /** Those that work on objects, and so show their outlines. */
+  readonly #objectTools: Tool[];
+
+  constructor(
+    private readonly session: Session,
+    private readonly viewport: Viewport,
+  ) {
+    const objects = new Objects(session, viewport.region);
+    this.brush = new Brush(session, viewport);
+    this.select = new SelectTool(session, viewport, objects);
+    const painters = [...this.brush.tools, fillTool(session)];
+    const placers = [
+      treeTool(session, viewport, objects),
+      boxTool(viewport, objects),
+      roadTool(viewport, objects),
+    ];
+    this.tools = [this.select, ...painters, ...placers];
+    this.#objectTools = [this.select, ...placers];
+    this.tool = new Value<Tool>(painters[0]);
+    this.gestures = new Gestures(viewport, (press) => this.tool.get().press(press));
+    viewport.sketchers.push((sketch) => this.#draw(sketch));
+
+    const groups = [[this.select], painters, placers].map((group, i) => [
+      i > 0 && h('hr'),
+      group.map((tool) => this.#button(tool)),
+    ]);
+    const rail = h('div.rail.card', { role: 'group', 'aria-label': 'Tools' }, groups);
+    this.element = h('div.toolbox', {}, rail, this.#card());
+  }
+
+  #button(tool: Tool): HTMLElement {
+    const element = iconButton(tool.icon, tool.label, () => this.tool.set(tool), tool.shortcut);
+    element.setAttribute('aria-keyshortcuts', tool.shortcut);
+    this.tool.watch((current) => element.setAttribute('aria-pressed', String(current === tool)));
+    return element;
+  }
+
+  #card(): HTMLElement {
+    const [title, body] = [h('summary'), h('div.stack')];
+    this.tool.watch((tool) => {
+      this.tools.forEach((other) => other !== tool && other.abandon?.());
+      tool.show?.();
+      fill(title, h('h2', {}, tool.label), h('kbd', { 'aria-hidden': 'true' }, tool.shortcut));
+      fill(body, tool.options, hint(tool.hint));
+      this.viewport.element.classList.toggle('aiming', tool !== this.select);
+      this.viewport.resketch();
+    });
+    return h('details.options.card', { open: true, 'aria-label': 'Tool options' }, title, body);
+  }
+
+  #draw(sketch: Sketch): void {
+    const [tool, { aim }] = [this.tool.get(), this.gestures];
+    sketch.loop(cornersOf(this.session.scene.get().rect), { opacity: 0.35, width: 1 });
+    if (this.#objectTools.includes(tool)) this.select.drawObjects(sketch);
+    this.brush.drawWaiting(sketch);
+    tool.draw(sketch, aim && this.viewport.groundAt(aim));
+  }
+}

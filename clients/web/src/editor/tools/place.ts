@@ -1,0 +1,159 @@
+// Placing trees, boxes and roads.
+import type { Objects } from '../objects.ts';
+import type { Session } from '../session.ts';
+import * as shapes from '../shapes.ts';
+import type { Point } from '../shapes.ts';
+import * as ui from '../ui/controls.ts';
+import { h } from '../ui/dom.ts';
+import { commonName } from '../ui/format.ts';
+import { Value } from '../ui/value.ts';
+import { INK, type Pixel } from '../view/sketch.ts';
+import type { Viewport } from '../view/viewport.ts';
+import { CLICK_PX, type Drag, type Press, type Tool } from './tool.ts';
+
+const MARGIN = { min: 0, max: 32, step: 0.5, unit: 'm' };
+const STRATA = ['canopy', 'shrub', 'ground', 'debris'];
+const DRAFT = { color: INK.chosen, fill: 0.15 };
+const CLICKED_BOX_M = [12, 8];
+
+/** A drag that acts on its last sample when it is released. */
+function onRelease(first: Press, act: (last: Press) => void): Drag {
+  let last = first;
+  return { move: (press) => (last = press), end: () => act(last), cancel() {} };
+}
+
+export function treeTool(session: Session, viewport: Viewport, objects: Objects): Tool {
+  const [species, scale, isVaried] = [new Value(''), new Value(1), new Value(true)];
+  const choices = new Value<ui.Choice[]>([]);
+  session.scene.watch((scene) => {
+    const plants = Object.entries(scene.species).filter(([, one]) => one.set === 'plants');
+    const rank = ([, one]: (typeof plants)[number]) => STRATA.indexOf(one.stratum);
+    plants.sort((a, b) => rank(a) - rank(b) || b[1].height - a[1].height);
+    choices.setIfDifferent(
+      plants.map(([key, { name }]) => [key, `${commonName(name)} · ${key.split('/')[0]}`]),
+    );
+    if (!(species.get() in scene.species)) species.set(plants[0]?.[0] ?? '');
+  });
+
+  function plant({ at, pixel }: Press): void {
+    const variants = session.scene.get().species[species.get()]?.variants ?? 1;
+    const pick = (count: number) => (isVaried.get() ? Math.floor(Math.random() * count) : 0);
+    const tree = { species: species.get(), position: shapes.tidy(at), scale: scale.get() };
+    objects
+      .add('plant', { ...tree, yaw: pick(360), variant: pick(variants) })
+      .catch(viewport.warnerAt(pixel));
+  }
+
+  return {
+    label: 'Tree',
+    icon: 'tree',
+    shortcut: 'T',
+    hint: 'Click to plant one. It needs no paint, and the others make room.',
+    options: h(
+      'div.stack',
+      {},
+      ui.selectField('Species', species, choices),
+      ui.slider('Scale', scale, { min: 0.2, max: 4, step: 0.05, unit: '×' }),
+      ui.checkbox('Turn and vary each one', isVaried),
+    ),
+    press: (first) => onRelease(first, plant),
+    draw(sketch, hover) {
+      if (!hover) return;
+      const crown = session.scene.get().species[species.get()]?.crown ?? 1;
+      sketch.circle(hover, crown * scale.get(), DRAFT);
+      sketch.dot(hover, 2, INK.chosen);
+    },
+  };
+}
+
+export function boxTool(viewport: Viewport, objects: Objects): Tool {
+  const [margin, softEdge] = [new Value(1), new Value(2)];
+  let box: { center: Point; size: number[] } | undefined;
+
+  function press(first: Press): Drag {
+    box = { center: shapes.tidy(first.at), size: CLICKED_BOX_M };
+    return {
+      move({ at, pixel }) {
+        if (shapes.distance(pixel, first.pixel) < CLICK_PX) return;
+        const size = shapes.minus(at, first.at).map((side) => Math.max(Math.abs(side), 0.5));
+        box = { center: shapes.tidy(shapes.between(first.at, at)), size: shapes.tidy(size) };
+      },
+      end() {
+        const clearing = { box, margin: margin.get(), soft_edge: softEdge.get() };
+        objects.add('box', clearing).catch(viewport.warnerAt(first.pixel));
+        box = undefined;
+      },
+      cancel: () => (box = undefined),
+    };
+  }
+
+  return {
+    label: 'Box',
+    icon: 'box',
+    shortcut: 'X',
+    hint: 'Drag from corner to corner to keep the ground clear for a building or a yard.',
+    options: h(
+      'div.stack',
+      {},
+      ui.slider('Margin', margin, MARGIN),
+      ui.slider('Soft edge', softEdge, MARGIN),
+    ),
+    press,
+    draw: (sketch) => box && sketch.loop(shapes.outlineOf({ box }), DRAFT),
+  };
+}
+
+export function roadTool(viewport: Viewport, objects: Objects): Tool {
+  const [width, treeMargin] = [new Value(5), new Value(2)];
+  let points: Point[] = [];
+  let lastPixel: Pixel = [0, 0];
+
+  function abandon(): void {
+    points = [];
+  }
+
+  function finish(): void {
+    if (points.length < 2) return;
+    const road = { path: { points, width: width.get() }, margin: { canopy: treeMargin.get() } };
+    objects.add('road', road).catch(viewport.warnerAt(lastPixel));
+    abandon();
+  }
+
+  function extend({ at, pixel }: Press): void {
+    points.push(shapes.tidy(at));
+    lastPixel = pixel;
+  }
+
+  /** A click adds a point, and one on the last point finishes. A drag draws the rest freehand. */
+  function press(first: Press): Drag | undefined {
+    const end = points.length ? viewport.sketch.pixelOf(points[points.length - 1]) : undefined;
+    if (end && shapes.distance(end, first.pixel) < 2 * CLICK_PX) return void finish();
+    extend(first);
+    const count = points.length;
+    return {
+      move: (next) => shapes.distance(next.pixel, lastPixel) > 6 * CLICK_PX && extend(next),
+      end: () => points.length > count && finish(),
+      cancel: abandon,
+    };
+  }
+
+  return {
+    label: 'Road',
+    icon: 'road',
+    shortcut: 'R',
+    hint: 'Click each bend, and the last one twice. Or drag to draw it freehand.',
+    options: h(
+      'div.stack',
+      {},
+      ui.slider('Width', width, { min: 0.5, max: 30, step: 0.5, unit: 'm' }),
+      ui.slider('Verge', treeMargin, { ...MARGIN, help: 'More metres kept clear of trees.' }),
+    ),
+    press,
+    abandon,
+    draw(sketch, hover) {
+      sketch.loop(shapes.bandOf(hover ? [...points, hover] : points, width.get()), DRAFT);
+      points.forEach((point) => sketch.dot(point, 3, INK.chosen));
+      if (hover && points.length === 0) sketch.circle(hover, width.get() / 2, DRAFT);
+    },
+  };
+}

@@ -1,0 +1,42 @@
+// What the tools have in common.
+import type { Point } from '../shapes.ts';
+import type { IconName } from '../ui/icons.ts';
+import type { Pixel, Sketch } from '../view/sketch.ts';
+
+/** One sample of the pointer on the ground. */
+export interface Press {
+  at: Point;
+  pixel: Pixel;
+  /** From 0 to 1 with a pen, and otherwise 1. */
+  pressure: number;
+  /** Ctrl is held, or the pen is upside down. */
+  isErasing: boolean;
+  /** Shift is held. */
+  isSmoothing: boolean;
+}
+
+/** One press, from start to finish. Exactly one of `end` and `cancel` is called. */
+export interface Drag {
+  move(press: Press): void;
+  end(): void;
+  cancel(): void;
+}
+
+export interface Tool {
+  label: string;
+  icon: IconName;
+  shortcut: string;
+  /** Its controls. Tools may share them. */
+  options: HTMLElement;
+  hint: string;
+  /** When it is taken in hand. */
+  show?(): void;
+  press(press: Press): Drag | undefined;
+  /** `hover` is the ground under the pointer. */
+  draw(sketch: Sketch, hover: Point | undefined): void;
+  /** Drops what it has begun or selected. */
+  abandon?(): void;
+}
+
+/** A press that moves less than this is a click. */
+export const CLICK_PX = 4;

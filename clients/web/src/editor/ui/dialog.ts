@@ -1,0 +1,36 @@
+// Modal dialogs. The browser keeps the focus inside one, and closes it on Escape.
+import { button, iconButton } from './controls.ts';
+import { type Child, h } from './dom.ts';
+import { form } from './form.ts';
+
+export function openDialog(title: string, ...children: Child[]): HTMLDialogElement {
+  const close = iconButton('close', 'Close', () => dialog.close());
+  const dialog = h('dialog', { 'aria-label': title }, h('h2', {}, title), children, close);
+  dialog.addEventListener('close', () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+export interface FormDialog {
+  title: string;
+  /** The label of the button that submits. */
+  action: string;
+  isDangerous?: boolean;
+  /** The dialog closes if it succeeds. The signal aborts if the user closes it first. */
+  submit: (signal: AbortSignal) => Promise<unknown>;
+}
+
+export function openForm(options: FormDialog, ...children: Child[]): HTMLDialogElement {
+  const closing = new AbortController();
+  const footer = h(
+    'footer',
+    {},
+    button('Cancel', () => dialog.close()),
+    button(options.action, undefined, { look: options.isDangerous ? 'danger' : 'primary' }),
+  );
+  const submit = () => options.submit(closing.signal).then(() => dialog.close());
+  const dialog = openDialog(options.title, form(submit, children, footer));
+  dialog.addEventListener('close', () => closing.abort());
+  return dialog;
+}

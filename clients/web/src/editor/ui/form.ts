@@ -1,0 +1,79 @@
+// Shows a failure where the user acted: under the field whose `data-pointer` best matches the
+// problem's `pointer`, or else at the foot of the form.
+import { ApiError } from '../../api/index.ts';
+import { type Child, h, newElementId } from './dom.ts';
+
+export function isAbort(error: unknown): boolean {
+  return error instanceof DOMException && error.name === 'AbortError';
+}
+
+/** What to tell the user. Anything but an ApiError is a fault of ours, and is reported too. */
+export function detailOf(error: unknown): string {
+  if (error instanceof ApiError) return error.message;
+  reportError(error);
+  return `The editor failed: ${String(error)}`;
+}
+
+/** A fault that the page finds itself, in the shape of the server's. */
+export function refusal(detail: string, pointer?: string): ApiError {
+  return new ApiError({ status: 422, code: 'invalid_value', detail, pointer });
+}
+
+/** Where a problem has no pointer, its code may still name the field. */
+function fieldOf(place: Element, error: unknown): HTMLElement | undefined {
+  if (!(error instanceof ApiError)) return undefined;
+  const find = (word: string) =>
+    place.querySelector<HTMLElement>(`[data-pointer~="${CSS.escape(word)}"]`) ?? undefined;
+  for (let pointer = error.pointer; pointer; pointer = pointer.replace(/\/?[^/]*$/, '')) {
+    if (find(pointer)) return find(pointer);
+  }
+  return find(error.code);
+}
+
+export function clearProblem(place: Element): void {
+  place.querySelectorAll('.problem').forEach((note) => note.remove());
+  for (const input of place.querySelectorAll('[aria-invalid]')) {
+    input.removeAttribute('aria-invalid');
+    input.removeAttribute('aria-describedby');
+  }
+}
+
+export function showProblem(place: Element, error: unknown): void {
+  clearProblem(place);
+  if (isAbort(error)) return;
+  const note = h('p.problem', { role: 'alert', id: newElementId() }, detailOf(error));
+  const field = fieldOf(place, error);
+  const input = field?.querySelector<HTMLElement>('input, select');
+  if (field) field.append(note);
+  else place.insertBefore(note, place.querySelector(':scope > footer'));
+  note.closest('details')?.setAttribute('open', '');
+  input?.setAttribute('aria-invalid', 'true');
+  input?.setAttribute('aria-describedby', note.id);
+  input?.focus();
+  note.scrollIntoView({ block: 'nearest' });
+}
+
+/** Does what the user asked for in this place, which is marked busy meanwhile. */
+export async function attempt(place: Element, work: () => Promise<unknown>): Promise<boolean> {
+  clearProblem(place);
+  place.setAttribute('aria-busy', 'true');
+  try {
+    await work();
+    return true;
+  } catch (error) {
+    showProblem(place, error);
+    return false;
+  } finally {
+    place.removeAttribute('aria-busy');
+  }
+}
+
+/** A form that attempts `submit`, once at a time. */
+export function form(submit: () => Promise<unknown>, ...children: Child[]): HTMLFormElement {
+  const element = h('form.stack', { novalidate: true }, children);
+  element.addEventListener('submit', (event) => {
+    event.preventDefault();
+    if (!element.hasAttribute('aria-busy')) void attempt(element, submit);
+  });
+  return element;
+}

@@ -1,0 +1,75 @@
+// Passing messages over the view: results, progress, and failures that belong to no form.
+import { button, iconButton } from './controls.ts';
+import { fill, h } from './dom.ts';
+import { detailOf, isAbort } from './form.ts';
+
+const LIFE_MS = 5000;
+const MOST_SHOWN = 4;
+
+export const notices = h('div.notices', { role: 'status' });
+
+function post(notice: HTMLElement): HTMLElement {
+  const others = [...notices.querySelectorAll('.notice:not(.working)')];
+  others
+    .filter((old, i) => old.textContent === notice.textContent || i <= others.length - MOST_SHOWN)
+    .forEach((old) => old.remove());
+  return notices.appendChild(notice);
+}
+
+export function tell(text: string): void {
+  const notice = post(h('div.notice', {}, text));
+  setTimeout(() => notice.remove(), LIFE_MS);
+}
+
+/** Stays until it is dismissed. */
+export function warn(text: string): void {
+  const dismiss = iconButton('close', 'Dismiss', () => notice.remove());
+  const notice = post(h('div.notice.warning', { role: 'alert' }, h('span', {}, text), dismiss));
+}
+
+export function warnOf(error: unknown): void {
+  if (!isAbort(error)) warn(detailOf(error));
+}
+
+/** Shows a failure beside a point of the window, until the next press. */
+export function warnAt(x: number, y: number, error: unknown): void {
+  document.querySelector('.callout')?.remove();
+  const callout = h('p.problem.callout', { role: 'alert' }, detailOf(error));
+  document.body.append(callout);
+  callout.style.left = `${Math.min(x + 14, innerWidth - callout.offsetWidth - 8)}px`;
+  callout.style.top = `${Math.min(y + 14, innerHeight - callout.offsetHeight - 8)}px`;
+  for (const type of ['pointerdown', 'keydown']) {
+    addEventListener(type, () => callout.remove(), { once: true, capture: true });
+  }
+}
+
+/** Says how far long work has come. Without a share, the bar only shows that it goes on. */
+export type Progress = (text: string, share?: number) => void;
+
+/** A bar with a caption, hidden until there is progress. */
+export function progressBar(): [HTMLElement, Progress] {
+  const [caption, bar] = [h('span'), h('progress')];
+  const element = h('label.progress', { hidden: true }, caption, bar);
+  const report: Progress = (text, share) => {
+    element.hidden = false;
+    fill(caption, text);
+    if (share === undefined) bar.removeAttribute('value');
+    else bar.value = share;
+  };
+  return [element, report];
+}
+
+/** Shows the progress of work for as long as it runs, with a button that stops it. */
+export async function withProgress<T>(
+  work: (report: Progress, signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const stopping = new AbortController();
+  const [bar, report] = progressBar();
+  const stop = button('Stop', () => stopping.abort());
+  const notice = notices.appendChild(h('div.notice.working', {}, bar, stop));
+  try {
+    return await work(report, stopping.signal);
+  } finally {
+    notice.remove();
+  }
+}

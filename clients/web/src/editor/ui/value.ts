@@ -1,0 +1,50 @@
+// A value that can be watched: all the state that the page shares is made of these.
+
+export class Value<T> {
+  #value: T;
+  readonly #watchers = new Set<(value: T) => void>();
+
+  constructor(value: T) {
+    this.#value = value;
+  }
+
+  get(): T {
+    return this.#value;
+  }
+
+  set(value: T): void {
+    if (Object.is(value, this.#value)) return;
+    this.#value = value;
+    [...this.#watchers].forEach((watcher) => watcher(value));
+  }
+
+  /** Calls back on each change, until the signal aborts. */
+  onChange(watcher: (value: T) => void, signal?: AbortSignal): void {
+    this.#watchers.add(watcher);
+    signal?.addEventListener('abort', () => this.#watchers.delete(watcher));
+  }
+
+  /** Calls back now as well. */
+  watch(watcher: (value: T) => void, signal?: AbortSignal): void {
+    this.onChange(watcher, signal);
+    watcher(this.#value);
+  }
+
+  /** For a document that is fetched afresh: tells nobody if it reads the same. */
+  setIfDifferent(value: T): void {
+    if (JSON.stringify(value) !== JSON.stringify(this.#value)) this.set(value);
+  }
+}
+
+/** Wraps work so that one run goes at a time, and calls made meanwhile share one more run. */
+export function coalesced(work: () => Promise<void>): () => Promise<void> {
+  let running: Promise<unknown> = Promise.resolve();
+  let next: Promise<void> | undefined;
+  return () =>
+    (next ??= running.then(() => {
+      next = undefined;
+      const run = work();
+      running = run.catch(() => undefined);
+      return run;
+    }));
+}

@@ -1,0 +1,204 @@
+// The 3D view: the renderer, the camera, the sketch over them, and the loop that draws them.
+//
+// While the wind is not animated, a frame is drawn only when something has changed. The view is
+// `aria-busy` until it shows all that it has heard of.
+import * as THREE from 'three';
+
+import { LiveSource, SceneRenderer } from '../../renderer/index.ts';
+import type { Session } from '../session.ts';
+import { clamped, distance, minus, plus, type Point, type Rect } from '../shapes.ts';
+import { h } from '../ui/dom.ts';
+import { warnAt } from '../ui/notices.ts';
+import { Value } from '../ui/value.ts';
+import { Pacer } from './pacer.ts';
+import type { Graphics, Quality } from './quality.ts';
+import { Rig } from './rig.ts';
+import { type Pixel, Sketch } from './sketch.ts';
+
+/** An instance under the pointer. */
+export interface Picked {
+  id: string;
+  species: string;
+  position: Point;
+  scale: number;
+}
+
+/** Ground further than this outside the scene counts as sky. */
+const APRON_M = 500;
+const MOST_PIXELS = 4e6;
+/** A still view that is loading shows what it has this often. */
+const PARTIAL_FRAME_MS = 1000;
+
+export class Viewport {
+  readonly element: HTMLElement;
+  readonly world = new THREE.Scene();
+  readonly source: LiveSource;
+  readonly renderer: SceneRenderer;
+  readonly rig: Rig;
+  readonly sketch: Sketch;
+  readonly isAnimated = new Value(!matchMedia('(prefers-reduced-motion: reduce)').matches);
+  readonly isBusy = new Value(true);
+  /** A square around what the camera looks at. Its side is a power of two, and it moves in steps. */
+  readonly region = new Value<Rect>([0, 0, 1, 1]);
+  /** Called in order to draw the sketch. */
+  readonly sketchers: ((sketch: Sketch) => void)[] = [];
+  readonly pacer: Pacer;
+  readonly webgl: THREE.WebGLRenderer;
+  readonly #session: Session;
+  readonly #quality: Quality;
+  readonly #raycaster = new THREE.Raycaster();
+  #hasNews = true;
+  #hasMoved = false;
+  #isSketchStale = true;
+  #drawnMs = performance.now();
+
+  constructor(session: Session, { gl, quality }: Graphics) {
+    this.#session = session;
+    this.#quality = quality;
+    this.webgl = new THREE.WebGLRenderer({ canvas: gl.canvas, context: gl });
+    this.webgl.shadowMap.enabled = true;
+    this.pacer = new Pacer(gl);
+    this.source = new LiveSource(session.api);
+    this.renderer = new SceneRenderer(this.source, quality.renderer);
+    this.world.add(this.renderer.object);
+    session.follow(this.renderer);
+
+    this.rig = new Rig(() => session.scene.get().rect, this.heightAt);
+    this.sketch = new Sketch(() => this.rig.camera, this.heightAt);
+    const label = 'Scene view. Arrow keys move it, and Enter uses the tool in its middle.';
+    const attributes = { tabindex: 0, role: 'application', 'aria-label': label };
+    this.element = h('div.viewport', attributes, this.webgl.domElement, this.sketch.canvas);
+
+    this.isBusy.watch((isBusy) => this.element.setAttribute('aria-busy', String(isBusy)));
+    this.isAnimated.onChange(() => this.redraw());
+    this.rig.pose.onChange(() => this.#onMove());
+    this.renderer.addEventListener('redraw', () => this.redraw());
+    gl.canvas.addEventListener('webglcontextrestored', () => this.redraw());
+  }
+
+  readonly heightAt = ([x, z]: Point): number => this.renderer.heightAt(x, z);
+
+  /** Call once the element is in the page. */
+  start(): void {
+    this.#resize();
+    new ResizeObserver(() => this.#resize()).observe(this.element);
+    this.webgl.setAnimationLoop(() => this.#tick());
+  }
+
+  redraw(): void {
+    this.#hasNews = true;
+    this.isBusy.set(true);
+  }
+
+  resketch(): void {
+    this.#isSketchStale = true;
+  }
+
+  groundAt(pixel: Pixel): Point | undefined {
+    const hit = this.renderer.pickGround(this.#rayAt(pixel));
+    const point = hit && [hit.x, hit.z];
+    const isNear =
+      point && distance(point, clamped(point, this.#session.scene.get().rect)) < APRON_M;
+    return isNear ? point : undefined;
+  }
+
+  instanceAt(pixel: Pixel): Picked | undefined {
+    const found = this.renderer.pickInstance(this.#rayAt(pixel));
+    if (!found) return undefined;
+    const { id, key, position, scale } = found;
+    return { id, species: key, position: [position.x, position.z], scale };
+  }
+
+  /** Where a pixel's ray meets the level of what the camera looks at, unless that is far off. */
+  levelAt(pixel: Pixel): Point | undefined {
+    const level = new THREE.Plane(new THREE.Vector3(0, 1, 0), -this.rig.target.y);
+    const hit = this.#rayAt(pixel).intersectPlane(level, new THREE.Vector3());
+    const isNear = hit && hit.distanceTo(this.rig.target) < 4 * this.rig.pose.get().size;
+    return isNear ? [hit.x, hit.z] : undefined;
+  }
+
+  /** Moves the camera so that the ground at one pixel comes to another. */
+  slide(from: Pixel, to: Pixel): void {
+    const [held, wanted] = [this.levelAt(from), this.levelAt(to)];
+    const [right, down] = minus(from, to).map((px) => px / this.sketch.height);
+    if (held && wanted) this.rig.move({ at: plus(this.rig.pose.get().at, minus(held, wanted)) });
+    else this.rig.pan(right, down);
+  }
+
+  /** The ground at the pixel stays there. */
+  zoomAt(pixel: Pixel, factor: number): void {
+    const anchor = this.levelAt(pixel) && this.groundAt(pixel);
+    this.rig.zoom(factor);
+    const drifted = anchor && this.sketch.pixelOf(anchor);
+    if (drifted) this.slide(drifted, pixel);
+  }
+
+  /** Makes a function that shows a failure at this pixel. */
+  warnerAt([x, y]: Pixel): (error: unknown) => void {
+    const { left, top } = this.element.getBoundingClientRect();
+    return (error) => warnAt(left + x, top + y, error);
+  }
+
+  #rayAt([x, y]: Pixel): THREE.Ray {
+    const { width, height } = this.sketch;
+    const place = new THREE.Vector2((2 * x) / width - 1, 1 - (2 * y) / height);
+    this.#raycaster.setFromCamera(place, this.rig.camera);
+    return this.#raycaster.ray;
+  }
+
+  #resize(): void {
+    const [width, height] = [this.element.clientWidth || 1, this.element.clientHeight || 1];
+    this.sketch.resize(width, height);
+    this.rig.aspect = width / height;
+    this.rig.place();
+    this.#onMove();
+  }
+
+  #onMove(): void {
+    const { at, size, pitch } = this.rig.pose.get();
+    const depth = 1 / Math.max(Math.sin(THREE.MathUtils.degToRad(pitch)), 0.3);
+    const reach = this.rig.projection.get() === 'perspective' ? 1.6 : 1.1;
+    const across = Math.max(reach * size * Math.hypot(this.rig.aspect, depth), 32);
+    const side = THREE.MathUtils.ceilPowerOfTwo(across);
+    const [x, z] = at.map((middle) => (Math.round((8 * middle) / side) * side) / 8 - side / 2);
+    this.region.setIfDifferent([x, z, x + side, z + side]);
+    this.#hasMoved = true;
+    this.redraw();
+    this.resketch();
+  }
+
+  #tick(): void {
+    const { renderer, pacer } = this;
+    const isReady = pacer.isReady();
+    const isLive = this.isAnimated.get() || renderer.isGrowing;
+    if (this.#hasNews || (isReady && isLive)) {
+      this.rig.place(); // the ground under it may have arrived or changed
+      renderer.update(this.rig.camera);
+      const isOverdue = performance.now() - this.#drawnMs > PARTIAL_FRAME_MS;
+      const isWorthIt = this.isAnimated.get() || renderer.isLoaded || this.#hasMoved || isOverdue;
+      if (isReady && isWorthIt) this.#draw();
+    }
+    const isBehind = !this.isAnimated.get() && (pacer.isDrawing || renderer.isGrowing);
+    const isWaiting = this.#hasNews || !renderer.isLoaded || this.#session.refreshes.get() > 0;
+    this.isBusy.set(isBehind || isWaiting);
+    if (this.#isSketchStale) {
+      this.#isSketchStale = false;
+      this.sketch.clear();
+      this.sketchers.forEach((draw) => draw(this.sketch));
+    }
+  }
+
+  #draw(): void {
+    const { width, height } = this.sketch;
+    if (!this.isAnimated.get()) this.pacer.restore();
+    const affordable = Math.sqrt(MOST_PIXELS / (width * height));
+    const ratio = Math.min(devicePixelRatio, this.#quality.pixelRatio, affordable);
+    const [x, y] = [width, height].map((px) => Math.ceil(px * ratio * this.pacer.scale));
+    const { domElement } = this.webgl;
+    if (domElement.width !== x || domElement.height !== y) this.webgl.setSize(x, y, false);
+    this.pacer.draw(() => this.webgl.render(this.world, this.rig.camera));
+    this.#hasNews = this.#hasMoved = false;
+    this.#drawnMs = performance.now();
+    this.resketch();
+  }
+}
