@@ -80,7 +80,7 @@ export class Environment {
     const { shadow, position, target } = this.#fitted;
     const depth = view.height / Math.max(Math.abs(view.forward.y), 0.25);
     const radius = stepped(Math.hypot(view.height * view.aspect, depth) / 2 + 8);
-    const texel = (2 * radius) / shadow.mapSize.x;
+    const texel = (2 * radius) / Math.max(shadow.mapSize.x, 1);
     // Moving by whole texels keeps shadows' edges still.
     const turn = new Matrix4().lookAt(this.sun, new Vector3(), this.#fitted.up);
     target.position.copy(focus).applyMatrix4(turn.clone().transpose());
