@@ -321,7 +321,7 @@ editing('each view shows what it stands for', async () => {
     grey: (color) => Math.max(...color) - Math.min(...color) < 24 && color[0] > 90,
     blue: ([r, , b]) => b > r + 40,
     roots: ([r, g]) => r > 1.9 * g,
-    white: (color) => Math.min(...color) > 215,
+    arrow: ([, , b]) => b > 230,
   };
   const [plain] = await look('v');
   const shows = (colors, what) => {
@@ -335,7 +335,7 @@ editing('each view shows what it stands for', async () => {
   assert.ok(ratio > 2.5 && ratio < 6, `cubes of twice the density cover ${ratio} times as much`);
   shows((await look('3'))[0], 'roots');
   shows((await look('4'))[0], 'blue');
-  shows((await look('1', '5'))[0], 'white');
+  shows((await look('1', '5'))[0], 'arrow');
   const [binned] = await look('5', '6');
   assert.ok(countOf(binned, (color, i) => color[2] > plain[i][2] + 60) > 200, 'bins have borders');
   await editor.keys('6');

@@ -17,7 +17,7 @@ import { Viewport } from './view/viewport.ts';
 import { Views } from './view/views.ts';
 
 /** Where the scene that `spinifexd --demo` makes looks its best. */
-const DEMO_CAMERA = 'perspective,-20,-10,35,20,60';
+const DEMO_CAMERA = 'perspective,-28,-22,36,16,84';
 const LEAST_WIDTH_FOR_DOCK_PX = 900;
 
 function followCamera({ scene }: Session, { rig }: Viewport, views: Views): void {
