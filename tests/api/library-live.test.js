@@ -64,6 +64,18 @@ test('a client holds what the camera sees, and fetches only what paint changes',
   await settled(probe, scene, lookingAt(0));
 });
 
+test('a new model brings the scene again', async (t) => {
+  const species = [{ ...scrub.species[1], models: ['late'] }];
+  await server.daemon.put('/v1/biomes/modelled', { species });
+  const scene = await paintedScene(server.daemon, { biome: 'modelled' });
+  const probe = Probe.live(t, server.daemon.url, scene.name);
+  const modelIn = ({ data }) => JSON.parse(data).species['vegetation/bush'].looks[0].model;
+  assert.equal(modelIn(await probe.next('scene')), null);
+  const { data } = await probe.request('GET', 'species/vegetation/bush/0.glb');
+  await server.daemon.put('/v1/models/late', data);
+  await probe.next('scene', (event) => modelIn(event) === 'late');
+});
+
 test('a client that is not polled keeps only the newest news, and then catches up', async (t) => {
   const scene = await paintedScene(server.daemon, WIDE);
   const [probe, witness] = [0, 1].map(() => Probe.live(t, server.daemon.url, scene.name));

@@ -25,10 +25,6 @@ spx_result_t spx_refuse(spx_result_t result, const char *format, ...) {
     return result;
 }
 
-spx_result_t spx_refuse_memory(void) {
-    return spx_refuse(SPX_ERROR_MEMORY, "Memory ran out. Free some, and try again.");
-}
-
 spx_result_t spx_refuse_problem(spx_result_t result, const char *subject,
                                 const spx_problem *problem) {
     if (problem->code == SPX_OK) {

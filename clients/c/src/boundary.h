@@ -13,7 +13,11 @@
 
 /* Each keeps the message for spx_get_error, and returns the result to give the caller. */
 spx_result_t spx_refuse(spx_result_t result, const char *format, ...) SPX_PRINTF(2);
-spx_result_t spx_refuse_memory(void);
+
+static inline spx_result_t spx_refuse_memory(void) {
+    spx_refuse(SPX_ERROR_MEMORY, "Memory ran out. Free some, and try again.");
+    return SPX_ERROR_MEMORY;
+}
 
 /* SPX_SUCCESS if there is no problem. `subject` is what was being read, such as "The manifest". */
 spx_result_t spx_refuse_problem(spx_result_t result, const char *subject,

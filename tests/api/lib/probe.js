@@ -108,9 +108,8 @@ export class Probe {
 
   /** Waits until it holds exactly these bins. */
   async settle(bins) {
-    const wanted = String(bins.map(describe).sort());
-    const holds = () => String([...this.bins.values()].map(describe).sort()) === wanted;
-    while (!holds()) await this.next('ready');
+    const listing = (list) => String([...list].map((bin) => bin.hash + describe(bin)).sort());
+    while (listing(this.bins.values()) !== listing(bins)) await this.next('ready');
   }
 
   /** Fails on a crash, a leak or any other report of a sanitizer. */

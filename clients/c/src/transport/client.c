@@ -1,6 +1,5 @@
 /* A client, as its caller sees it. These calls touch only the mailbox, and never the network. */
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -76,10 +75,14 @@ static void *run(void *user) {
     return NULL;
 }
 
-/* The thread takes none of the host's signals, and a closed socket cannot raise SIGPIPE there. */
+/* The thread takes no signal, not even a closed socket's SIGPIPE, but a crash is still reported. */
 static spx_result_t start_thread(spx_client_t *client) {
     sigset_t all, previous;
     sigfillset(&all);
+    const int crashes[] = {SIGBUS, SIGFPE, SIGILL, SIGSEGV};
+    for (size_t i = 0; i < SPX_COUNT(crashes); i++) {
+        sigdelset(&all, crashes[i]);
+    }
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     int error = pthread_create(&client->thread, NULL, run, client);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);

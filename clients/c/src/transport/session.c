@@ -63,6 +63,8 @@ static void take_message(spx_session *s) {
         spx_line_tell(&s->line, SPX_EVENT_WIND, s->message.data, s->message.size);
     } else if (strcmp(type, "change") == 0) {
         take_change(s, &json);
+    } else if (strcmp(type, "models") == 0) {
+        s->fetcher.is_scene_stale = true;
     } else if (strcmp(type, "resync") == 0) {
         if (!s->is_connected) {
             spx_line_tell(&s->line, SPX_EVENT_CONNECTED, NULL, 0);
@@ -107,7 +109,8 @@ static void follow_stream(spx_session *s) {
     if (s->stream.state == SPX_IDLE && s->ping_count >= FIRST_PINGS) {
         const char *room = s->line.room.text;
         char path[128];
-        snprintf(path, sizeof path, "stream?topics=wind,changes%s%s", *room ? "&room=" : "", room);
+        snprintf(path, sizeof path, "stream?topics=wind,changes,models%s%s", *room ? "&room=" : "",
+                 room);
         spx_line_start(&s->line, &s->stream, path, NULL);
     }
     if (s->stream.status == 200 && s->stream.body.size) {
