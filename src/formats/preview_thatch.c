@@ -73,6 +73,6 @@ spx_err spx_thatch_estimate(spx_thatch *thatch, const spx_land *land, const spx_
 
 /* Crowns overlap, so cover rises ever more slowly with depth. What lies under them is in shade. */
 spx_color spx_thatch_over(spx_thatch thatch, spx_color ground) {
-    float bare = 1 / (1 + 0.6f * thatch.depth);
-    return spx_color_mix(ground, spx_color_lit(thatch.color, -0.1f), 1 - bare * bare);
+    float bare = 1 / (1 + thatch.depth);
+    return spx_color_mix(ground, spx_color_lit(thatch.color, -0.06f), 1 - bare * bare);
 }

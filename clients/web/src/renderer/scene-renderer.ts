@@ -82,6 +82,8 @@ const CHANNELS = { red: [1, 0, 0], green: [0, 1, 0], blue: [0, 0, 1], all: [1, 1
 const SETS: InstanceSet[] = ['plants', 'grass'];
 /** The shaders' origin moves in steps of this many metres. */
 const ORIGIN_STEP = 256;
+/** A model whose radius is less on a canvas as high as the window is drawn pruned. */
+const PRUNED_PIXELS = 7;
 /** What these kinds of change touch. Any other may touch anything. */
 const TOUCHED: Record<string, Aspect[] | undefined> = {
   paint: ['color'],
@@ -195,18 +197,12 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
   }
 
   get stats(): Stats {
-    const pools = this.#plants.pools;
-    const drawn = pools.filter(({ object }) => object.visible && object.parent?.visible);
-    const sum = <T>(items: Iterable<T>, valueOf: (item: T) => number) =>
-      [...items].reduce((total, item) => total + valueOf(item), 0);
     return {
-      instances: sum(drawn, (pool) => pool.count),
-      drawCalls: sum(drawn, (pool) => pool.object.children.length),
+      ...this.#plants.stats,
       bins: this.#bins.held.size,
       tiles: this.#ground.tileCount,
       bytesFetched: this.#source.bytesFetched,
-      bytesHeld: sum(this.#bins.held.values(), (bin) => bin.bytes),
-      gpuBytes: sum(pools, (pool) => pool.gpuBytes),
+      bytesHeld: [...this.#bins.held.values()].reduce((sum, bin) => sum + bin.bytes, 0),
     };
   }
 
@@ -223,7 +219,9 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
       [this.#view, this.#altitude] = [view, altitude];
       this.#bins.refresh();
       this.#ground.setView(view);
-      this.#plants.setView(view, this.environment?.shadowReach(view, focus) ?? Infinity);
+      const shadowReach = this.environment?.shadowReach(view, focus) ?? Infinity;
+      const prunedSpan = PRUNED_PIXELS / (this.#detail * innerHeight);
+      this.#plants.setOutlook({ view, frustum: view.frustum(1.02), shadowReach, prunedSpan });
     }
     this.#placeOrigin(view, focus);
     this.#uniforms.spxReach.value.set(...this.#sight.reach(view, altitude), this.#detail);

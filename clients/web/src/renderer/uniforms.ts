@@ -37,7 +37,7 @@ export function makeUniforms() {
     spxHazeColor: { value: new Color() },
     /** One over how far clear air hides things, and one over where the view ends. */
     spxHazeDepth: { value: new Vector2() },
-    spxDustColor: { value: new Color('#c98d55') },
+    spxDustColor: { value: new Color('#b98a60') },
     /** Two rows each: direction, front and depth; then dust, height, billows' shift and floor. */
     spxStorms: { value: new Float32Array(8 * MAX_HAZY_STORMS) },
   };

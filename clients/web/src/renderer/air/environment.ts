@@ -7,7 +7,7 @@ import type { View } from '../view.ts';
 import { makeSky } from './sky.ts';
 
 const SUN_COLOR = '#ffe9c8';
-const SUN_INTENSITY = 3.7;
+const SUN_INTENSITY = 3.8;
 const HORIZON = new Color('#d5dfe0');
 /** Clear air hides about two thirds of what is this many metres off. */
 const VISIBILITY = 3000;
@@ -35,7 +35,7 @@ export class Environment {
     }
     this.#cascaded.shadow.mapSize.setScalar(shadowSize);
     this.#fitted.shadow.mapSize.setScalar(Math.round(1.5 * shadowSize));
-    const skylight = new HemisphereLight('#b4cdf5', '#c99468', 1.35);
+    const skylight = new HemisphereLight('#b4cdf5', '#c99468', 1.6);
     this.object.add(this.#sky, this.#cascaded, this.#fitted, this.#fitted.target, skylight);
   }
 
@@ -88,7 +88,7 @@ export class Environment {
     position.copy(target.position).addScaledVector(this.sun, radius + RELIEF);
     const sides = { left: -radius, right: radius, top: radius, bottom: -radius };
     Object.assign(shadow.camera, sides, { far: 2 * (radius + RELIEF) }).updateProjectionMatrix();
-    shadow.normalBias = 2 * texel;
+    shadow.normalBias = 1.3 * texel;
   }
 }
 

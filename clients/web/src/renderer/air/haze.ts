@@ -35,15 +35,16 @@ vec4 spxDustAlong(vec3 from, vec3 to, float metres) {
     vec3 entry = mix(from, to, behind.x < 0.5 ? clamp((0.5 - behind.x) / change, 0.0, 1.0) : 0.0);
     vec2 onFace = vec2(dot(entry.xz, vec2(front.y, -front.x)) + body.z, entry.y - body.w);
     vec3 billow = textureLod(spxNoise, onFace / ${BILLOW_PERIOD}.0, 0.0).rgb - 0.5;
+    billow += 0.4 * (textureLod(spxNoise, onFace / ${BILLOW_PERIOD / 4}.0, 0.0).rgb - 0.5);
     float cover = abs(change) < 0.01 ? smoothstep(0.0, 1.0, behind.x)
                                      : (spxSmoothSum(behind.y) - spxSmoothSum(behind.x)) / change;
     float outside = 1.0 - smoothstep(-1.5, 0.5, behind.x);
     float rise = onFace.y / body.y;
-    float below = 1.0 - outside * smoothstep(0.5, 0.58, rise - 0.75 * billow.x);
+    float below = 1.0 - outside * smoothstep(0.5, 0.58, rise - 0.5 * billow.x);
     float opacity = below * (1.0 - exp(-body.x * max(cover, 0.0) * distance(from, to) / 80.0));
     opacity *= smoothstep(0.0, 0.4, body.x);
-    float lit = 0.72 + 0.9 * rise + 0.7 * billow.x - 1.1 * billow.z;
-    shade *= mix(1.0, clamp(lit, 0.45, 1.4), outside * opacity * smoothstep(0.0, 1.0, -behind.x));
+    float lit = 0.5 + 1.3 * rise + 0.9 * billow.x - 0.8 * billow.z;
+    shade *= mix(1.0, clamp(lit, 0.35, 1.5), outside * opacity * smoothstep(0.0, 1.0, -behind.x));
     clear *= 1.0 - opacity;
   }
   return vec4(spxDustColor * shade, 1.0 - clear);

@@ -54,8 +54,8 @@ function* devil({ event, centre, dust, shares }: Feature, time: number): Generat
       z: centre[1] + event.radius * width * Math.sin(angle) + sway(0.53),
       height: 0.4 + event.height * rise,
       radius: event.radius * (isSkirt ? 0.14 + 0.2 * life : 0.09 + 0.26 * rise),
-      opacity: 0.62 * dust * fade,
-      shade: 1.05 + 0.45 * rise + 0.3 * Math.cos(angle - 2.4) + 0.2 * random(i, 5),
+      opacity: (0.5 - 0.3 * rise) * dust * fade,
+      shade: 1 + 0.5 * rise + 0.45 * Math.cos(angle - 2.4) + 0.2 * random(i, 5),
       spin: angle,
       shape: random(i, 6),
     };

@@ -46,14 +46,14 @@ const FRAGMENT: Patch = {
     vec3 spxWorn(vec3 earth, float ragged, inout float roughness) {
       vec3 marks = (2.0 * texture2D(spxMarks, vSpxUv).rgb - 1.0) * spxTile.w;
       float blur = 0.04 * spxTile.w;
-      vec3 dust = mix(earth, vec3(0.62, 0.42, 0.25), 0.5);
+      vec3 dust = mix(earth, vec3(0.68, 0.43, 0.24), 0.62);
       float yard = 1.0 - smoothstep(-1.6, 1.2, marks.r + 3.0 * ragged);
       float road = 1.0 - smoothstep(-0.3 - blur, 0.15 + blur, marks.g + ragged);
       float verge = 1.0 - smoothstep(0.0, 0.7, abs(marks.g + ragged - 0.35));
       float rut = 1.0 - smoothstep(0.1, 0.55, abs(marks.b - 0.95 + 0.5 * ragged));
       roughness *= 1.0 - 0.6 * max(road, yard);
-      earth = mix(earth * (1.0 - 0.18 * verge * (1.0 - yard)), dust, 0.55 * yard);
-      return mix(earth, dust * (0.94 + 0.22 * rut), 0.9 * road);
+      earth = mix(earth * (1.0 - 0.26 * verge * (1.0 - yard)), dust, 0.45 * yard);
+      return mix(earth, dust * (0.92 + 0.26 * rut), 0.9 * road);
     }`,
   after: {
     color_fragment: /* glsl */ `

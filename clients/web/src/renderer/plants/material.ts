@@ -100,8 +100,8 @@ const VERTEX: Patch = {
       // gust catches the light.
       float rise = clamp(position.y / spxSpecies.x, 0.0, 1.0);
       vec3 health = mix(vec3(1.38, 1.12, 0.8), vec3(0.86, 0.98, 0.94), plant.vigour);
-      vSpxTint = mix(vec3(1.0), health * mix(0.72 - 0.17 * spxSpecies.z, 1.1, sqrt(rise)), spxSpecies.w);
-      vSpxTint *= 0.86 + 0.28 * fract(7.0 * plant.phase);
+      vSpxTint = mix(vec3(1.0), health * mix(0.5 * plant.girth, 1.05, sqrt(rise)), spxSpecies.w);
+      vSpxTint *= 1.0 + 0.28 * (fract(7.0 * plant.phase) - 0.5) / plant.girth;
       vSpxTint *= 1.0 + spxSpecies.z * 0.7 * rise * distance(bent, still) / plantHeight;
       vSpxColor = spxColor;
       spxFindHaze(transformed, air.dust);`,

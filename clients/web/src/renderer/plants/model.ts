@@ -16,6 +16,7 @@ import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import type { Species } from '../source.ts';
 import type { Uniforms } from '../uniforms.ts';
 import { plantMaterials } from './material.ts';
+import { prune } from './prune.ts';
 
 /** Anything lower, in metres, lies on the ground. */
 const LEAST_SHADOW_HEIGHT = 0.05;
@@ -29,6 +30,8 @@ export interface Part {
 
 export interface Model {
   parts: Part[];
+  /** For when it is small on screen. None if it is as cheap whole. */
+  prunedParts: Part[];
   /** At scale 1, nothing of it is further than this from its root. */
   radius: number;
   dispose(): void;
@@ -74,11 +77,15 @@ function disposeTextures(material: Material): void {
 }
 
 export async function readModel(
+  key: string,
   file: ArrayBuffer,
   species: Species,
   uniforms: Uniforms,
 ): Promise<Model> {
-  const { scene } = await new GLTFLoader().parseAsync(file, '');
+  const { scene } = await new GLTFLoader().parseAsync(file, '').catch((cause: unknown) => {
+    const error = new Error(`Cannot draw the model of ${key}: ${String(cause)}`, { cause });
+    throw Object.assign(error, { status: 422 }); // so that it is not tried again
+  });
   const byLook = new Map<MeshStandardMaterial, BufferGeometry[]>();
   const box = new Box3();
   scene.updateMatrixWorld(true);
@@ -103,5 +110,7 @@ export async function readModel(
       depthMaterial.dispose();
     }
   };
-  return { parts, radius, dispose };
+  const pruned = parts.map(({ geometry }) => prune(geometry));
+  const prunedParts = parts.map((part, i) => ({ ...part, geometry: pruned[i] ?? part.geometry.clone() }));
+  return { parts, prunedParts: pruned.some(Boolean) ? prunedParts : [], radius, dispose };
 }

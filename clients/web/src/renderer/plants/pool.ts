@@ -11,7 +11,7 @@ import {
 } from 'three';
 
 import { RECORD_WORDS } from '../buffer.ts';
-import type { Model } from './model.ts';
+import type { Part } from './model.ts';
 import type { Run } from './runs.ts';
 
 const LEAST_CAPACITY = 64;
@@ -27,31 +27,21 @@ function makeAttributes(capacity: number) {
   };
 }
 
-/** Whether a run is drawn with a shadow, without, or not at all. */
-export type Role = 'caster' | 'plain' | 'unseen';
-
 const countIn = (runs: Run[]) => runs.reduce((sum, run) => sum + run.since.length, 0);
 
 export class Pool {
   readonly object = new Group();
-  /** In the order added, so that the bins under a brush gather at the end. */
-  readonly runs = new Set<Run>();
   count = 0;
 
-  #model: Model | undefined;
+  #parts: Part[] = [];
+  #radius = 0;
   #meshes: Mesh<InstancedBufferGeometry>[] = [];
   #attributes = makeAttributes(0);
   #written: Run[] = [];
   #casterCount = 0;
 
-  get model(): Model | undefined {
-    return this.#model;
-  }
-
-  /** Takes ownership of the model. */
-  setModel(model: Model | undefined): void {
-    this.#model?.dispose();
-    this.#model = model;
+  setParts(parts: Part[], radius: number): void {
+    [this.#parts, this.#radius] = [parts, radius];
     this.#remakeMeshes();
   }
 
@@ -60,11 +50,8 @@ export class Pool {
   }
 
   /** Writes the buffers from the first run that differs. Those that cast shadows come first. */
-  flush(roleOf: (run: Run, radius: number) => Role): void {
-    const byRole: Record<Role, Run[]> = { caster: [], plain: [], unseen: [] };
-    this.runs.forEach((run) => byRole[roleOf(run, this.#model?.radius ?? 0)].push(run));
-    const casters = byRole.caster;
-    const runs = casters.concat(byRole.plain);
+  write(casters: Run[], others: Run[]): void {
+    const runs = casters.concat(others);
     [this.#casterCount, this.count] = [countIn(casters), countIn(runs)];
     const capacity = this.#attributes.spxRecord.count;
     if (this.count > capacity || capacity > 4 * Math.max(this.count, LEAST_CAPACITY)) {
@@ -82,17 +69,13 @@ export class Pool {
         attribute.needsUpdate = true;
       }
     }
-    runs.slice(kept).reduce((first, run) => this.#write(run, first), at);
+    runs.slice(kept).reduce((first, run) => this.#copy(run, first), at);
     this.#written = runs;
+    this.object.visible = this.count > 0;
     this.#meshes.forEach(({ geometry }) => (geometry.instanceCount = this.count));
   }
 
-  dispose(): void {
-    this.setModel(undefined);
-    this.object.removeFromParent();
-  }
-
-  #write({ records, since, x, z, rankStep }: Run, first: number): number {
+  #copy({ records, since, x, z, rankStep }: Run, first: number): number {
     const extra = this.#attributes.spxExtra.array;
     this.#attributes.spxRecord.array.set(records, RECORD_WORDS * first);
     for (let i = 0, at = 4 * first; i < since.length; i++) {
@@ -108,7 +91,7 @@ export class Pool {
   #remakeMeshes(): void {
     this.#meshes.forEach(({ geometry }) => geometry.dispose());
     this.object.clear();
-    this.#meshes = (this.#model?.parts ?? []).map((part) => {
+    this.#meshes = this.#parts.map((part) => {
       const geometry = new InstancedBufferGeometry();
       geometry.index = part.geometry.index;
       geometry.attributes = { ...part.geometry.attributes, ...this.#attributes };
@@ -118,7 +101,7 @@ export class Pool {
       mesh.customDepthMaterial = part.depthMaterial;
       mesh.castShadow = part.castsShadow;
       mesh.onBeforeShadow = (_renderer, _scene, _camera, light) => {
-        const span = (this.#model?.radius ?? 0) * light.projectionMatrix.elements[5];
+        const span = this.#radius * light.projectionMatrix.elements[5];
         const isTooSmall = light.projectionMatrix.elements[15] === 1 && span < LEAST_SHADOW_SPAN;
         geometry.instanceCount = isTooSmall ? 0 : this.#casterCount;
       };

@@ -8,8 +8,8 @@ import { type RoundTrip, ServerClock } from './clock.ts';
 import { type Air, GUST_SIDE, WindMoment, windTime } from './moment.ts';
 
 const ROUND_TRIPS = 4;
-/** A heartbeat this far from the estimate, as after a sleep, has the clock measured again. */
-const DOUBTFUL_S = 1;
+/** Clocks drift apart by some tens of milliseconds in this time. */
+const MEASURE_EVERY_S = 600;
 
 const localTime = () => performance.now() / 1000;
 
@@ -35,6 +35,7 @@ export class Wind implements WindView {
   readonly #timing: Chore;
   readonly #texturing: Chore;
   #hasTexture = false;
+  #measuredAt = localTime();
 
   constructor(source: Source, host: Host) {
     this.texture = tilingTexture(this.#texels, GUST_SIDE);
@@ -71,8 +72,13 @@ export class Wind implements WindView {
     }
   }
 
+  /** A heartbeat may be late but never early, so it shows a clock that is behind, as after sleep. */
   onHeartbeat(serverTime: number): void {
-    if (Math.abs(serverTime - this.#clock.at(localTime())) > DOUBTFUL_S) {
+    const now = localTime();
+    if (serverTime > this.#clock.at(now)) {
+      this.#clock.correct([{ sent: now, received: now, serverTime }], now);
+    }
+    if (now - this.#measuredAt > MEASURE_EVERY_S) {
       this.#timing.request();
     }
   }
@@ -91,7 +97,8 @@ export class Wind implements WindView {
         received: localTime(),
       });
     }
-    this.#clock.correct(trips, localTime());
+    this.#measuredAt = localTime();
+    this.#clock.correct(trips, this.#measuredAt);
   }
 
   async #loadTexture(source: Source, signal: AbortSignal): Promise<void> {

@@ -1,0 +1,92 @@
+// One model and all its instances, parted by how large they show: whole, pruned, or not at all.
+import { Box3, type Frustum, Group } from 'three';
+
+import { Chore, type Host } from '../chore.ts';
+import type { Source, Species } from '../source.ts';
+import { random } from '../textures.ts';
+import type { Uniforms } from '../uniforms.ts';
+import type { View } from '../view.ts';
+import { type Model, readModel } from './model.ts';
+import { Pool } from './pool.ts';
+import type { Run } from './runs.ts';
+
+/** A model's radius as a share of the screen's height. */
+const LEAST_CASTER_SPAN = 1 / 120;
+
+export interface Outlook {
+  view: View;
+  frustum: Frustum;
+  /** Nothing further from the eye casts a shadow. */
+  shadowReach: number;
+  /** A model is pruned once its radius is less than this share of the screen's height. */
+  prunedSpan: number;
+}
+
+const box = new Box3();
+
+export class Kind {
+  readonly key: string;
+  readonly object = new Group();
+  /** In the order added, so that the bins under a brush gather at the end of the buffers. */
+  readonly runs = new Set<Run>();
+  readonly pools = { whole: new Pool(), pruned: new Pool() };
+  readonly loading: Chore;
+  model: Model | undefined;
+  isStale = true;
+  /** On the growing clock. */
+  lastUsed = 0;
+
+  #species: Species | undefined;
+
+  constructor(key: string, variant: number, source: Source, host: Host, uniforms: Uniforms) {
+    this.key = key;
+    this.object.add(this.pools.whole.object, this.pools.pruned.object);
+    this.loading = new Chore(host, async (signal) => {
+      // Without its row, its bins are on their way out or the table is on its way in.
+      const species = this.#species;
+      if (species && variant < species.variants) {
+        const model = await readModel(key, await source.model(key, variant, signal), species, uniforms);
+        return signal.aborted ? model.dispose() : this.#setModel(model);
+      }
+    });
+  }
+
+  /** The old model stays until the new one has arrived. */
+  setSpecies(species: Species | undefined): void {
+    if (JSON.stringify(species) !== JSON.stringify(this.#species)) {
+      this.#species = species;
+      this.loading.request();
+    }
+  }
+
+  flush({ view, frustum, shadowReach, prunedSpan }: Outlook): void {
+    const { radius = 0, prunedParts = [] } = this.model ?? {};
+    const [whole, pruned] = [0, 1].map(() => ({ casters: [] as Run[], others: [] as Run[] }));
+    for (const run of this.runs) {
+      if (frustum.intersectsBox(box.copy(run.bounds).expandByScalar(1 + 2 * radius))) {
+        // Bins change over at sizes of their own, so that a zoom changes few at once.
+        const away = run.bounds.distanceToPoint(view.eye);
+        const span = radius * view.magnification(away) * (0.85 + 0.3 * random(run.x, run.z));
+        const pool = span < prunedSpan && prunedParts.length > 0 ? pruned : whole;
+        (away < shadowReach && span > LEAST_CASTER_SPAN ? pool.casters : pool.others).push(run);
+      }
+    }
+    this.pools.whole.write(whole.casters, whole.others);
+    this.pools.pruned.write(pruned.casters, pruned.others);
+    this.isStale = false;
+  }
+
+  dispose(): void {
+    this.loading.cancel();
+    this.#setModel(undefined);
+    this.object.removeFromParent();
+  }
+
+  #setModel(model: Model | undefined): void {
+    this.model?.dispose();
+    this.model = model;
+    this.pools.whole.setParts(model?.parts ?? [], model?.radius ?? 0);
+    this.pools.pruned.setParts(model?.prunedParts ?? [], model?.radius ?? 0);
+    this.isStale = true;
+  }
+}
