@@ -41,19 +41,32 @@ const alongCreek = (layer, radius, more) => ({
 
 // `height` and `density` are functions of a place. With neither `density` nor `paint`, the scene is
 // painted evenly. The isometric picture is `above: [x, z, metres high]`, and the one at eye level is
-// `along: [x, z]` towards the point `[x, z]` after it.
+// `along: [x, z]` towards the point `[x, z]` after it. Thick growth hides all
+// beyond `sees` metres, which saves drawing it.
 const scenes = {
-  wandoo: { height: (x, z) => 5 * swell(x, z, 130), above: [0, 0, 52], along: [4, 30, 0, 0] },
-  'salmon-gum': { above: [0, 0, 64], along: [4, 30, 0, 0] },
-  mallee: { height: (x, z) => 2 * swell(x, z, 90), above: [0, 0, 36], along: [4, 30, 0, 0] },
+  wandoo: {
+    height: (x, z) => 5 * swell(x, z, 130),
+    sees: 220,
+    above: [0, 0, 52],
+    along: [4, 30, 0, 0],
+  },
+  'salmon-gum': { sees: 300, above: [0, 0, 64], along: [4, 30, 0, 0] },
+  mallee: {
+    height: (x, z) => 2 * swell(x, z, 90),
+    sees: 130,
+    above: [0, 0, 36],
+    along: [4, 30, 0, 0],
+  },
   mulga: {
     height: (x, z) => -0.03 * hypot(x + 130, z + 210) + 0.5 * swell(x, z, 170),
+    sees: 300,
     above: [-132, -4, 56],
     along: [-128, 26, -132, -4],
   },
   spinifex: {
     height: (x, z) => 4 * duneRise(x, z),
     density: (x, z) => 1 - 0.9 * square(duneRise(x, z)),
+    sees: 300,
     above: [0, 50, 30],
     along: [4, 80, 0, 50],
   },
@@ -63,8 +76,18 @@ const scenes = {
     above: [-5, -4, 56],
     along: [-40, -4, 20, 10],
   },
-  kwongan: { height: (x, z) => 2 * swell(x, z, 80), above: [0, 0, 22], along: [4, 30, 0, 0] },
-  jarrah: { height: (x, z) => 9 * swell(x, z, 140), above: [0, 0, 70], along: [4, 30, 0, 0] },
+  kwongan: {
+    height: (x, z) => 2 * swell(x, z, 80),
+    sees: 130,
+    above: [0, 0, 22],
+    along: [4, 30, 0, 0],
+  },
+  jarrah: {
+    height: (x, z) => 9 * swell(x, z, 140),
+    sees: 200,
+    above: [0, 0, 70],
+    along: [4, 30, 0, 0],
+  },
   creek: {
     biome: 'mulga',
     layers: { creek: { kind: 'vegetation', biome: 'creek', replaces: ['vegetation'] } },
@@ -76,6 +99,7 @@ const scenes = {
       alongCreek('creek', 9, { value: 0.12, soft_edge: 4 }),
       alongCreek('vegetation', 20, { mode: 'erase' }),
     ],
+    sees: 250,
     above: [0, 8, 60],
     along: [-30, -21, 0, 8],
   },
@@ -185,12 +209,10 @@ async function save(name, bytes) {
 
 /** Draws a scene with the web client's renderer, once for each of `shots`, by their names. */
 async function photograph(scene, shots) {
-  for (const [name, { size = SMALL, event, age, ...shot }] of Object.entries(shots)) {
+  for (const [name, { size = SMALL, sees = 700, event, age, ...shot }] of Object.entries(shots)) {
     const page = await newPage(browser, daemon, { viewport: size });
-    const stage = await openStage(page, daemon, scene, {
-      antialias: true,
-      shadowSize: 2 * size.height,
-    });
+    const options = { antialias: true, distance: { plants: sees, grass: 130 } };
+    const stage = await openStage(page, daemon, scene, options);
     await stage.look(shot);
     const begun =
       event && (await daemon.scene(scene).post('wind/events', { ...event, duration: 90 }));
@@ -202,12 +224,19 @@ async function photograph(scene, shots) {
   }
 }
 
-async function drawBiome(name, { above: [x, z, span], along: [fromX, fromZ, toX, toZ], ...scene }) {
+async function drawBiome(
+  name,
+  { above: [x, z, span], along: [fromX, fromZ, toX, toZ], sees, ...scene },
+) {
   await build(`${daemon.url}/v1/scenes/${name}`, { biome: name, ...scene });
   const rise = scene.height ? scene.height(fromX, fromZ) - scene.height(toX, toZ) : 0;
   await photograph(name, {
     [name]: { at: [x, 0, z], span },
-    [`${name}-close`]: { at: [toX, 3, toZ], from: [fromX - toX, rise + EYE_M - 3, fromZ - toZ] },
+    [`${name}-close`]: {
+      at: [toX, 3, toZ],
+      from: [fromX - toX, rise + EYE_M - 3, fromZ - toZ],
+      sees,
+    },
   });
 }
 

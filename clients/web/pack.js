@@ -33,7 +33,9 @@ async function pack(out) {
   });
   writeTypes(join(out, 'types'));
   const { license, dependencies } = JSON.parse(readFileSync(join(here, 'package.json'), 'utf8'));
-  const [, version] = /version: '(.+?)'/.exec(readFileSync(join(here, '../../meson.build'), 'utf8'));
+  const [, version] = /version: '(.+?)'/.exec(
+    readFileSync(join(here, '../../meson.build'), 'utf8'),
+  );
   const manifest = {
     name: 'spinifex-renderer',
     version,

@@ -71,8 +71,9 @@ spx_err spx_thatch_estimate(spx_thatch *thatch, const spx_land *land, const spx_
     return err;
 }
 
-/* Crowns overlap, so cover rises ever more slowly with depth. What lies under them is in shade. */
+/* A lone tuft leaves next to no stain. Crowns overlap, so cover then rises ever more slowly with
+ * depth. What lies under them is in shade. */
 spx_color spx_thatch_over(spx_thatch thatch, spx_color ground) {
-    float bare = 1 / (1 + thatch.depth);
+    float bare = 1 / (1 + 1.3f * thatch.depth * thatch.depth / (thatch.depth + 0.4f));
     return spx_color_mix(ground, spx_color_lit(thatch.color, -0.06f), 1 - bare * bare);
 }

@@ -5,6 +5,7 @@ import { after, before, describe, it } from 'node:test';
 import { PNG } from 'pngjs';
 
 import { Daemon } from '../api/lib/daemon.js';
+import { signpost } from '../api/lib/glb.js';
 import { launchBrowser, newPage } from './lib/browser.js';
 import { openStage } from './lib/stage.js';
 
@@ -24,7 +25,15 @@ const vivid = {
       variants: 1,
       flexibility: 0.8,
     },
-    { id: 'blade', stratum: 'grass', color: '#00ff00', per_hectare: 600, height: 1, variants: 1 },
+    {
+      id: 'blade',
+      stratum: 'grass',
+      color: '#00ff00',
+      per_hectare: 600,
+      height: 2,
+      crown: 0.3,
+      variants: 1,
+    },
   ],
 };
 
@@ -33,7 +42,7 @@ const FAR = 100_000;
 const LIFE_S = { starts_in: 1000, duration: 100 };
 
 const isBush = ([r, g, b]) => b > r + 30 && b > g + 30;
-const isGrass = ([r, g, b]) => g > r + 30 && g > b + 30;
+const isGrass = ([r, g, b]) => g > 2 * Math.max(r, b) + 20;
 
 function pixelsOf(file) {
   const { data } = PNG.sync.read(file);
@@ -110,7 +119,8 @@ describe('the renderer', () => {
       );
       assert.equal(stats.drawCalls, 2);
       const pixels = await stage.pixels();
-      assert.ok(share(pixels, isBush) > 0.01 && share(pixels, isGrass) > 0.002);
+      const [bushes, grass] = [share(pixels, isBush), share(pixels, isGrass)];
+      assert.ok(bushes > 0.01 && grass > 0.002, `${bushes} and ${grass}`);
     });
 
     it('fetches nothing for a still camera', async () => {
@@ -166,7 +176,7 @@ describe('the renderer', () => {
       const none = await stage.look({ span: 30, at: [5000, 0, 0] });
       await stage.draw();
       assert.deepEqual([none.bins, none.bytesHeld, none.instances], [0, 0, 0]);
-      assert.ok(none.gpuBytes < wide.gpuBytes / 10, `${none.gpuBytes} of ${wide.gpuBytes}`);
+      assert.ok(wide.gpuBytes > 0 && none.gpuBytes === 0, `${none.gpuBytes} of ${wide.gpuBytes}`);
       assert.ok((await memory()).textures < held.textures);
       await stage.page.evaluate(() => window.stage.renderer.dispose());
       const left = await memory();
@@ -253,6 +263,40 @@ describe('the renderer', () => {
       await stage.page.evaluate(() => (window.stage.renderer.debug.binBorders = true));
       assert.ok(differing(draped, await stage.pixels()) > 0.02);
     });
+
+    it('draws each part of a library model where its nodes put it, with no wind colours', async () => {
+      const meshes = [
+        { primitives: [{ attributes: { POSITION: 0, TEXCOORD_0: 2 }, material: 0 }] },
+      ];
+      const upright = { mesh: 0, rotation: [-Math.SQRT1_2, 0, 0, Math.SQRT1_2] };
+      const nodes = [
+        { children: [1, 2], scale: [8, 8, 8] },
+        upright,
+        { ...upright, scale: [-1, 1, 1] },
+      ];
+      await daemon.put('/v1/models/sign', signpost({ meshes, nodes }));
+      await daemon.put('/v1/biomes/signs', {
+        species: [{ ...vivid.species[0], models: ['sign'] }],
+      });
+      await scene.put('layers/signs', { biome: 'signs' });
+      await stage.follow(
+        await scene.put('objects/one', { species: 'signs/bush', position: [FAR, FAR] }),
+      );
+      await stage.page.evaluate(() => {
+        window.stage.renderer.setOverlay(undefined);
+        window.stage.renderer.debug.binBorders = false;
+      });
+      await stage.look({ at: [FAR, 2, FAR], from: [0, 100, 600], span: 6 });
+      const pixels = await stage.pixels();
+      // Each triangle is 2 by 4 m, in a view of 8 by 6.
+      for (const isRight of [false, true]) {
+        const half = share(
+          pixels,
+          (pixel, i) => isGrass(pixel) && i % WIDTH >= WIDTH / 2 === isRight,
+        );
+        assert.ok(Math.abs(half - 4 / 48) < 0.01, `${half}`);
+      }
+    });
   });
 
   describe('in weather and trouble', () => {
@@ -276,8 +320,9 @@ describe('the renderer', () => {
 
     it('bends plants in a storm, as the server says that it blows, with no dust', async () => {
       const time = 50 + (await begin({ type: 'dust_storm', ...LIFE_S, strength: 30, dust: 0 }));
-      const [calm, bent] = [await stage.pixels(time - 60), await stage.pixels(time)];
+      const calm = await stage.pixels(time - 60);
       assert.deepEqual(await stage.pixels(time - 70.3), calm);
+      const bent = await stage.pixels(time);
       const moved = share(calm, (pixel, i) => isBush(pixel) !== isBush(bent[i]));
       assert.ok(moved > 0.04 * share(calm, isBush), `${moved} of ${share(calm, isBush)}`);
       const air = await stage.page.evaluate(() => window.stage.renderer.wind.at(3, 2, -5));

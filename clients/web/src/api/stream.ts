@@ -12,6 +12,8 @@ const SILENCE_MS = 35_000;
 export interface StreamOptions {
   /** By default `wind` and `changes`. */
   topics?: string[];
+  /** Whose wind to follow, in place of the scene's. */
+  room?: string;
   onMessage(message: Schemas['StreamMessage']): void;
   /** Each time that it connects. */
   onOpen?(): void;
@@ -63,7 +65,7 @@ export class SceneStream {
 
   async #listen(signal: AbortSignal): Promise<void> {
     const topics = (this.#options.topics ?? ['wind', 'changes']).join();
-    const query = { topics, after: this.#lastId };
+    const query = { topics, room: this.#options.room, after: this.#lastId };
     this.#expectNews();
     const response = await this.#scene.send('get', '/stream', { query, signal });
     this.#retryMs = FIRST_RETRY_MS;

@@ -24,10 +24,13 @@ export class LiveSource implements Source {
   bytesFetched = 0;
 
   readonly #scene: SceneApi;
+  readonly #room: string | undefined;
   readonly #streams = new Set<SceneStream>();
 
-  constructor(scene: SceneApi) {
+  /** With a `room`, the wind is that room's. */
+  constructor(scene: SceneApi, { room }: { room?: string } = {}) {
     this.#scene = scene;
+    this.#room = room;
   }
 
   /** Connects afresh now, as after a change of token. */
@@ -37,6 +40,7 @@ export class LiveSource implements Source {
 
   follow(follower: Follower, signal: AbortSignal): void {
     const stream = new SceneStream(this.#scene, {
+      room: this.#room,
       onMessage: (message) => follower.onMessage(message),
       onOpen: () => follower.onConnection('open'),
       onLost: (error) => follower.onConnection(error.status === 404 ? 'missing' : 'lost', error),

@@ -6,7 +6,7 @@ import { Environment } from './air/environment.ts';
 import { writeStorms } from './air/haze.ts';
 import { puffsOf } from './air/puffs.ts';
 import type { Instance } from './buffer.ts';
-import { Chore, type Host } from './chore.ts';
+import { Chore, type Host, isFinal } from './chore.ts';
 import { type Cursor, Drapes, type Overlay } from './ground/drapes.ts';
 import { Ground } from './ground/ground.ts';
 import { type Aspect, ASPECTS } from './ground/tile.ts';
@@ -123,6 +123,7 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
   #altitude = 0;
   /** Where the ground is to be fetched again once the scene has been read. */
   #unread: (Rect | undefined)[] = [];
+  #wasRefused = false;
   #waiting: (() => void)[] = [];
 
   constructor(source: Source, given: Partial<RendererOptions> = {}) {
@@ -289,9 +290,9 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
     this.#drapes.cursor = cursor;
   }
 
-  /** For when a model in the library has been replaced, which is no change to the scene. */
-  reloadModels(): void {
-    this.#plants.reloadModels();
+  /** Reads the scene again, as is needed to see a model replaced in the library. */
+  refresh(): void {
+    this.#reading.request();
   }
 
   dispose(): void {
@@ -362,6 +363,10 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
       this.#setScene(undefined);
     }
     this.#bins.doubt(undefined, 0);
+    this.#readAll();
+  }
+
+  #readAll(): void {
     this.#unread.push(undefined);
     this.#reading.request();
   }
@@ -412,11 +417,21 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
     this.#connection = connection;
     if (connection === 'open') {
       this.#wind.onConnected();
+      this.#recover();
     } else if (connection === 'missing' && this.#scene) {
       this.#setScene(undefined);
     }
     this.dispatchEvent({ type: 'connection', connection, error });
     this.#onProgress();
+  }
+
+  /** What was refused, as for a wrong token, may be granted on a new connection. */
+  #recover(): void {
+    if (this.#wasRefused) {
+      this.#wasRefused = false;
+      this.#plants.reloadModels();
+      this.#readAll();
+    }
   }
 
   #onProgress(): void {
@@ -425,6 +440,7 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
   }
 
   #onError(cause: unknown): void {
+    this.#wasRefused ||= isFinal(cause);
     const error = cause instanceof Error ? cause : new Error(String(cause));
     this.dispatchEvent({ type: 'error', error });
   }

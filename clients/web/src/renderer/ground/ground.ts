@@ -177,6 +177,7 @@ export class Ground {
     this.#shown.forEach(({ object }) => this.object.add(object));
   }
 
+  /** Holes first. Then any, so that a tile under a brush does not starve the rest. */
   #next(): Tile | undefined {
     const due = this.#wanted.filter(({ stale, isLoading }) => stale.size > 0 && !isLoading);
     return due.find(({ field }) => !field) ?? due.at(Math.floor(due.length * Math.random()));

@@ -45,7 +45,12 @@ export class Kind {
       // Without its row, its bins are on their way out or the table is on its way in.
       const species = this.#species;
       if (species && variant < species.variants) {
-        const model = await readModel(key, await source.model(key, variant, signal), species, uniforms);
+        const model = await readModel(
+          key,
+          await source.model(key, variant, signal),
+          species,
+          uniforms,
+        );
         return signal.aborted ? model.dispose() : this.#setModel(model);
       }
     });

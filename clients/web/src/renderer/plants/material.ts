@@ -1,12 +1,6 @@
 // The shaders of instances. They unpack a record as proto/buffer.md says, and bend it with the
 // reference wind shader, for the picture and for its shadows alike.
-import {
-  DoubleSide,
-  MeshDepthMaterial,
-  MeshLambertMaterial,
-  type MeshStandardMaterial,
-  Vector4,
-} from 'three';
+import { MeshDepthMaterial, MeshLambertMaterial, type MeshStandardMaterial, Vector4 } from 'three';
 
 import { HAZE_FRAGMENT, HAZE_VERTEX } from '../air/haze.ts';
 import type { Species } from '../source.ts';
@@ -138,7 +132,7 @@ const FRAGMENT: Patch = {
       #if defined(USE_MAP) && defined(USE_ALPHATEST)
         // Mipmaps thin a cut-out, until far leaves would vanish.
         vec2 texels = fwidth(vMapUv) * vec2(textureSize(map, 0));
-        diffuseColor.a *= 1.0 + 0.2 * max(log2(max(texels.x, texels.y)), 0.0);
+        diffuseColor.a *= 1.0 + 0.2 * spxSpecies.w * max(log2(max(texels.x, texels.y)), 0.0);
       #endif`,
     // Both sides of a card of leaves are lit alike.
     normal_fragment_begin: /* glsl */ `
@@ -146,6 +140,8 @@ const FRAGMENT: Patch = {
         normal *= faceDirection;
       #endif`,
     envmap_fragment: /* glsl */ `
+      // A soft shoulder keeps the colour in pale leaves that face the sun.
+      reflectedLight.directDiffuse *= 1.08 / (1.0 + 0.75 * spxSpecies.w * reflectedLight.directDiffuse.g);
       outgoingLight = spxHazed(reflectedLight, totalEmissiveRadiance);
       if (spxChannels != vec3(0.0)) {
         // A part's index is tiny, so each gets a shade of its own.
@@ -170,7 +166,7 @@ export function plantMaterials(
     color: look.color,
     map: look.map,
     side: look.side,
-    shadowSide: DoubleSide,
+    shadowSide: look.side,
     alphaTest,
   });
   return {

@@ -111,6 +111,9 @@ export async function readModel(
     }
   };
   const pruned = parts.map(({ geometry }) => prune(geometry));
-  const prunedParts = parts.map((part, i) => ({ ...part, geometry: pruned[i] ?? part.geometry.clone() }));
+  const prunedParts = parts.map((part, i) => ({
+    ...part,
+    geometry: pruned[i] ?? part.geometry.clone(),
+  }));
   return { parts, prunedParts: pruned.some(Boolean) ? prunedParts : [], radius, dispose };
 }

@@ -14,7 +14,8 @@ import { RECORD_WORDS } from '../buffer.ts';
 import type { Part } from './model.ts';
 import type { Run } from './runs.ts';
 
-const LEAST_CAPACITY = 64;
+/** Room for this many more instances, so that a small pool is not made anew for each. */
+const SPARE = 64;
 /** As a share of a shadow map: a few texels. */
 const LEAST_SHADOW_SPAN = 1 / 160;
 
@@ -54,8 +55,8 @@ export class Pool {
     const runs = casters.concat(others);
     [this.#casterCount, this.count] = [countIn(casters), countIn(runs)];
     const capacity = this.#attributes.spxRecord.count;
-    if (this.count > capacity || capacity > 4 * Math.max(this.count, LEAST_CAPACITY)) {
-      this.#attributes = makeAttributes(Math.max(Math.ceil(1.5 * this.count), LEAST_CAPACITY));
+    if (this.count > capacity || capacity > 4 * this.count + (this.count && SPARE)) {
+      this.#attributes = makeAttributes(this.count && Math.ceil(1.5 * this.count) + SPARE);
       this.#written = [];
       this.#remakeMeshes();
     }

@@ -27,7 +27,9 @@ export function prune(geometry: BufferGeometry): BufferGeometry | undefined {
 
   const pruned = new BufferGeometry();
   for (const [name, from] of Object.entries(geometry.attributes)) {
-    const valuesOf = (i: number) => [...from.array.slice(i * from.itemSize, (i + 1) * from.itemSize)];
+    const valuesOf = (i: number) => [
+      ...from.array.slice(i * from.itemSize, (i + 1) * from.itemSize),
+    ];
     const values = Float32Array.from(faces.flatMap(cornersOf).flatMap(valuesOf));
     pruned.setAttribute(name, new BufferAttribute(values, from.itemSize));
   }
@@ -35,7 +37,10 @@ export function prune(geometry: BufferGeometry): BufferGeometry | undefined {
   const longest = 0.4 * box.min.distanceTo(box.max);
   faces.forEach((face, at) => {
     const triangle = triangleOf(face);
-    const [middle, corners] = [triangle.getMidpoint(new Vector3()), [triangle.a, triangle.b, triangle.c]];
+    const [middle, corners] = [
+      triangle.getMidpoint(new Vector3()),
+      [triangle.a, triangle.b, triangle.c],
+    ];
     const size = Math.max(...corners.map((corner) => corner.distanceTo(middle)));
     const growth = Math.max(Math.min(Math.sqrt(share / areas[face]), longest / size), 1);
     corners.forEach((corner, k) => {
@@ -43,5 +48,6 @@ export function prune(geometry: BufferGeometry): BufferGeometry | undefined {
       grown.toArray(pruned.attributes.position.array, 9 * at + 3 * k);
     });
   });
-  return pruned;
+  const bothSides = (at: number) => [0, 1, 2, 2, 1, 0].map((k) => 3 * at + k);
+  return pruned.setIndex(faces.flatMap((_, at) => bothSides(at)));
 }

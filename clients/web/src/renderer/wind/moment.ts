@@ -19,24 +19,7 @@ const LAYERS = [
 /** `[x, z]` */
 export type Point = readonly [number, number];
 
-export interface WindEvent {
-  id: string;
-  type: string;
-  start: number;
-  duration: number;
-  fade_in: number;
-  fade_out: number;
-  cancelled?: number;
-  position: number[];
-  direction: number[];
-  speed: number;
-  radius: number;
-  height: number;
-  strength: number;
-  dust: number;
-  blast?: boolean;
-  clockwise?: boolean;
-}
+type WindEvent = WindDocument['events'][number];
 
 /** An event where it stands at the moment, with its fade applied. */
 export interface Feature {
@@ -168,14 +151,8 @@ function addLocal(air: Air, feature: Feature, place: Point, height: number): voi
   air.dust += (1 - air.dust) * weight * feature.dust;
 }
 
-interface Leg {
-  server: number;
-  local: number;
-  rate: number;
-}
-
 /** The wind's time at one of the server's. */
-export function windTime(clock: Leg & { before?: Leg[] }, serverTime: number): number {
+export function windTime(clock: WindDocument['clock'], serverTime: number): number {
   const legs = [...(clock.before ?? []), clock];
   const leg = legs.reduce((last, next) => (next.server <= serverTime ? next : last));
   return leg.local + (serverTime - leg.server) * leg.rate;
@@ -202,7 +179,7 @@ export class WindMoment {
     this.offset = pointOf((i) => flow.offset[i] + flow.from[i] * seconds + change[i] * integral);
     this.gustiness = gusts.from + (gusts.to - gusts.from) * gustShare;
     this.seed = gusts.seed;
-    const events = document.events as unknown as WindEvent[];
+    const { events } = document;
     this.storms = featuresOf(events, ['dust_storm'], time);
     this.locals = featuresOf(events, ['gust', 'dust_devil'], time);
   }
