@@ -33,6 +33,7 @@ werror_option() {
 build_release() {
     build release -Dbuildtype=release -Dtests=disabled -Dweb=enabled "$@"
     ln -sfn release/src/spinifexd "$root/build/spinifexd"
+    ln -sfn release/clients/cli/spinifex "$root/build/spinifex"
 }
 
 # It has no editor, so the tests try a build of each kind.

@@ -1,0 +1,288 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for syncfs */
+#include "bake/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/exact.h"
+#include "base/text.h"
+#include "files.h"
+
+#define INDEX_NAME "bake.json"
+#define ENDINGS ".bin .json .png .glb .r32"
+enum { MAX_FILE_BYTES = 1 << 30, SHELVES = 256, HASH_DIGITS = 16 };
+enum { HASHES_A_SWEEP = 1 << 21 }; /* bounds the memory of tidying a large bake */
+
+typedef struct file_path {
+    char text[PATH_MAX];
+} file_path;
+
+static bool starts_with_hash(const char *text) {
+    return strspn(text, "0123456789abcdef") == HASH_DIGITS;
+}
+
+static file_path path_of(const cli_folder *folder, const char *hash, const char *ending) {
+    file_path path;
+    snprintf(path.text, sizeof path.text, "%s/data/%.2s/%.16s%s", folder->path, hash, hash, ending);
+    return path;
+}
+
+/* Into an empty buffer. A hash from a file or a server is never trusted to be one. */
+static bool load(const cli_folder *folder, const char *hash, const char *ending, spx_buffer *out) {
+    file_path path = path_of(folder, hash, ending);
+    return starts_with_hash(hash) && access(path.text, R_OK) == 0 &&
+           !cli_read_file(path.text, MAX_FILE_BYTES, out) &&
+           strcmp(spx_hash_hex(spx_hash_bytes(cli_text_of(out), out->size)).text, hash) == 0;
+}
+
+static cli_status fail_to_load(const cli_folder *folder, const char *hash, const char *ending) {
+    return CLI_FAIL(REFUSED, "%s is missing or damaged. Bake %s again.",
+                    path_of(folder, hash, ending).text, folder->path);
+}
+
+static cli_status read_index(cli_folder *folder, const char *path) {
+    spx_buffer text = {0};
+    cli_status status = cli_read_file(path, MAX_FILE_BYTES, &text);
+    folder->index = status ? NULL : cJSON_Parse(cli_text_of(&text));
+    spx_buffer_free(&text);
+    CLI_TRY(status);
+    if (!cli_says(folder->index, "format", CLI_BAKE_FORMAT)) {
+        return CLI_FAIL(REFUSED, "%s is not the index of a bake. Remove it, or use another folder.",
+                        path);
+    }
+    return cli_number(folder->index, "version") == CLI_BAKE_VERSION
+               ? CLI_OK
+               : CLI_FAIL(REFUSED, "%s is of a newer version. Upgrade spinifex.", path);
+}
+
+static cli_status take_lock(cli_folder *folder) {
+    CLI_TRY(cli_make_folder(folder->path));
+    folder->lock = open(folder->path, O_RDONLY | O_DIRECTORY);
+    if (folder->lock < 0) {
+        return CLI_FAIL(FAILED, "%s cannot be written: %s.", folder->path, strerror(errno));
+    }
+    /* Some network file systems have no locks, and go without. */
+    if (flock(folder->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        cli_note("Waiting for another bake into %s.", folder->path);
+        flock(folder->lock, LOCK_EX);
+    }
+    return CLI_OK;
+}
+
+cli_status cli_folder_open(const char *path, bool is_to_write, cli_folder *out) {
+    *out = (cli_folder){path, .lock = -1};
+    const char *index = cli_format("%s/" INDEX_NAME, path);
+    CLI_TRY(is_to_write ? take_lock(out) : CLI_OK);
+    return is_to_write && access(index, F_OK) != 0 ? CLI_OK : read_index(out, index);
+}
+
+void cli_folder_close(cli_folder *folder) {
+    cJSON_Delete(folder->index);
+    if (folder->lock >= 0) {
+        close(folder->lock);
+    }
+}
+
+bool cli_folder_has(const cli_folder *folder, const char *hash, const char *ending) {
+    spx_buffer bytes = {0};
+    bool is_there = load(folder, hash, ending, &bytes);
+    spx_buffer_free(&bytes);
+    return is_there;
+}
+
+cli_status cli_folder_put(cli_folder *folder, const void *data, size_t size, const char *ending,
+                          spx_hex *out_hash) {
+    *out_hash = spx_hash_hex(spx_hash_bytes(data, size));
+    if (cli_folder_has(folder, out_hash->text, ending)) {
+        return CLI_OK;
+    }
+    file_path path = path_of(folder, out_hash->text, ending), shelf = path;
+    *strrchr(shelf.text, '/') = '\0';
+    CLI_TRY(access(shelf.text, F_OK) == 0 ? CLI_OK : cli_make_folder(shelf.text));
+    cli_output output;
+    CLI_TRY(cli_output_open(path.text, &output));
+    output.skips_sync = true; /* one sync serves them all */
+    folder->written++;
+    folder->written_bytes += size;
+    return cli_output_close(&output, cli_output_write(&output, data, size));
+}
+
+cli_status cli_folder_get_json(const cli_folder *folder, const char *hash, cJSON **out) {
+    spx_buffer text = {0};
+    *out = load(folder, hash, ".json", &text) ? cJSON_Parse(cli_text_of(&text)) : NULL;
+    spx_buffer_free(&text);
+    return *out ? CLI_OK : fail_to_load(folder, hash, ".json");
+}
+
+/* A visit of every file that an index leads to. Each is visited before it is read from `folder`. */
+typedef struct walk {
+    cli_folder *folder;
+    cli_status (*visit)(struct walk *w, const char *hash, const char *ending);
+    const cli_folder *parts; /* to gather from */
+    size_t part_count;
+    unsigned first_shelf, end_shelf; /* whose hashes are wanted */
+    SPX_ARRAY(uint64_t) hashes;
+} walk;
+
+static cli_status walk_images(walk *w, const cJSON *owner) {
+    const char *terrain = cli_string(cli_at(owner, "terrain"), "hash");
+    const char *ground = cli_string(cli_at(owner, "ground"), "hash");
+    CLI_TRY(*terrain ? w->visit(w, terrain, ".r32") : CLI_OK);
+    return *ground ? w->visit(w, ground, ".png") : CLI_OK;
+}
+
+/* A scene's species list their looks as a region's bins list their files. */
+static cli_status walk_lists(walk *w, const cJSON *owners, const char *key, const char *ending) {
+    CLI_EACH (owner, owners) {
+        CLI_EACH (file, cli_at(owner, key)) {
+            CLI_TRY(w->visit(w, cli_string(file, "hash"), ending));
+        }
+    }
+    return CLI_OK;
+}
+
+static cli_status walk_document(walk *w, const char *hash) {
+    cJSON *json;
+    CLI_TRY(w->visit(w, hash, ".json"));
+    CLI_TRY(cli_folder_get_json(w->folder, hash, &json));
+    cli_status status = walk_images(w, json);
+    status = status ? status : walk_lists(w, cli_at(json, "species"), "looks", ".glb");
+    status = status ? status : walk_lists(w, cli_at(json, "bins"), "files", ".bin");
+    cJSON_Delete(json);
+    return status;
+}
+
+static cli_status walk_index(walk *w, const cJSON *index) {
+    CLI_TRY(walk_document(w, cli_string(index, "scene")));
+    CLI_TRY(w->visit(w, cli_string(index, "wind"), ".json"));
+    CLI_TRY(w->visit(w, cli_string(index, "gust_texture"), ".png"));
+    CLI_TRY(walk_images(w, cli_at(index, "overview")));
+    double done = 0, count = cJSON_GetArraySize(cli_at(index, "regions"));
+    CLI_EACH (region, cli_at(index, "regions")) {
+        cli_progress(w->parts ? "Combining" : "Tidying", done++, count, false);
+        CLI_TRY(walk_document(w, cli_string(region, "hash")));
+    }
+    return CLI_OK;
+}
+
+static cli_status copy_file(walk *w, const char *hash, const char *ending) {
+    bool is_found = cli_folder_has(w->folder, hash, ending);
+    cli_status status = CLI_OK;
+    for (size_t i = 0; i < w->part_count && !is_found; i++) {
+        spx_buffer bytes = {0};
+        spx_hex same;
+        is_found = load(&w->parts[i], hash, ending, &bytes);
+        if (is_found) {
+            status = cli_folder_put(w->folder, cli_text_of(&bytes), bytes.size, ending, &same);
+        }
+        spx_buffer_free(&bytes);
+    }
+    return is_found ? status
+                    : CLI_FAIL(REFUSED,
+                               "data/%.2s/%s%s is missing or damaged in every part. Copy "
+                               "or bake the parts again.",
+                               hash, hash, ending);
+}
+
+cli_status cli_folder_gather(cli_folder *folder, const char *index, const cli_folder *parts,
+                             size_t part_count) {
+    cJSON *json = cJSON_Parse(index);
+    cli_need(json);
+    cli_status status =
+        walk_index(&(walk){folder, copy_file, parts, .part_count = part_count}, json);
+    cJSON_Delete(json);
+    return status;
+}
+
+static cli_status count_file(walk *w, const char *hash, const char *ending) {
+    w->folder->files++;
+    return access(path_of(w->folder, hash, ending).text, F_OK) == 0
+               ? CLI_OK
+               : fail_to_load(w->folder, hash, ending);
+}
+
+static cli_status note_hash(walk *w, const char *hash, const char *ending) {
+    (void)ending;
+    uint64_t bits = strtoull(hash, NULL, 16);
+    if (bits >> 56 >= w->first_shelf && bits >> 56 < w->end_shelf) {
+        cli_need(SPX_PUSH(&w->hashes, bits));
+    }
+    return CLI_OK;
+}
+
+static int compare_hashes(const void *a, const void *b) {
+    return SPX_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* Whether a bake wrote this file, and has no more use for it. */
+static bool is_spent(const walk *w, unsigned shelf, const char *name) {
+    if (strncmp(name, CLI_TEMPORARY_PREFIX, strlen(CLI_TEMPORARY_PREFIX)) == 0) {
+        return starts_with_hash(name + strlen(CLI_TEMPORARY_PREFIX));
+    }
+    uint64_t bits = strtoull(name, NULL, 16);
+    return starts_with_hash(name) && bits >> 56 == shelf &&
+           spx_words_find(ENDINGS, name + HASH_DIGITS) >= 0 &&
+           !(w->hashes.count &&
+             bsearch(&bits, w->hashes.items, w->hashes.count, sizeof bits, compare_hashes));
+}
+
+static void sweep_shelf(walk *w, unsigned shelf) {
+    file_path path;
+    snprintf(path.text, sizeof path.text, "%s/data/%02x", w->folder->path, shelf);
+    DIR *listing = opendir(path.text);
+    if (!listing) {
+        return;
+    }
+    for (const struct dirent *file; (file = readdir(listing));) {
+        if (is_spent(w, shelf, file->d_name) && unlinkat(dirfd(listing), file->d_name, 0) == 0) {
+            w->folder->removed++;
+        }
+    }
+    closedir(listing);
+    rmdir(path.text); /* if that emptied it */
+}
+
+static cli_status sweep(cli_folder *folder, const cJSON *index) {
+    unsigned step = (unsigned)SPX_MAX(SHELVES / (1 + folder->files / HASHES_A_SWEEP), 1);
+    cli_status status = CLI_OK;
+    for (unsigned first = 0; first < SHELVES && !status; first += step) {
+        walk w = {folder, note_hash, .first_shelf = first, SPX_MIN(first + step, SHELVES)};
+        status = walk_index(&w, index);
+        spx_sort(w.hashes.items, w.hashes.count, sizeof *w.hashes.items, compare_hashes);
+        for (unsigned shelf = first; shelf < w.end_shelf && !status; shelf++) {
+            sweep_shelf(&w, shelf);
+        }
+        spx_free(w.hashes.items);
+    }
+    return status;
+}
+
+static cli_status replace_index(cli_folder *folder, const char *index) {
+    const char *path = cli_format("%s/" INDEX_NAME, folder->path);
+    if (syncfs(folder->lock) != 0) {
+        return CLI_FAIL(FAILED, "%s cannot be written: %s.", folder->path, strerror(errno));
+    }
+    CLI_TRY(cli_write_file(path, index, strlen(index)));
+    fsync(folder->lock); /* so that no removal reaches the disk before it */
+    folder->written++;
+    folder->written_bytes += strlen(index);
+    return CLI_OK;
+}
+
+cli_status cli_folder_publish(cli_folder *folder, const char *index) {
+    cJSON *json = cJSON_Parse(index);
+    cli_need(json);
+    folder->files = 1;
+    cli_status status = walk_index(&(walk){folder, .visit = count_file}, json);
+    if (!status && !cJSON_Compare(json, folder->index, true)) {
+        status = replace_index(folder, index);
+    }
+    status = status ? status : sweep(folder, json);
+    cJSON_Delete(json);
+    return status;
+}

@@ -1,0 +1,133 @@
+/* Heightmaps, masks, source files and exports, in and out. */
+#include <string.h>
+
+#include "parse.h"
+#include "send.h"
+
+#define IMAGE_FORMATS "png|r8|r16|r32|hgt|asc|exr"
+
+/* Without --format, takes the file's ending if it is one of these. */
+static void guess_format(cli_call *call, const char *formats) {
+    const char *ending = cli_extension(cli_get(call, "FILE"));
+    if (!cli_has(call, "--format") && *ending && spx_words_find(formats, ending) >= 0) {
+        cli_set(call, "--format", ending);
+    }
+}
+
+/* The server tells the other formats from their bytes, which is surer than a name. */
+static cli_status import_image(cli_call *call) {
+    guess_format(call, "r8 r16 r32 hgt");
+    return cli_upload(call);
+}
+
+static void show_import(const cli_call *call, const cJSON *reply) {
+    const char *range =
+        cli_format(", from %.1f to %.1f m", cli_number(reply, "low"), cli_number(reply, "high"));
+    cli_show_edit(call, reply, "imported %.0f by %.0f samples of %s%s", cli_number(reply, "width"),
+                  cli_number(reply, "height"), cli_string(reply, "format"),
+                  cli_at(reply, "low") ? range : "");
+}
+
+/* Guessing would give a file that is not what its name says. */
+static cli_status export_as(cli_call *call, const char *formats, const char *fallback) {
+    guess_format(call, formats);
+    if (!cli_has(call, "--format") && *cli_extension(cli_get(call, "FILE"))) {
+        return cli_misuse(call, "The format cannot be told from the name '%s'. Give --format.%s",
+                          cli_get(call, "FILE"),
+                          spx_words_hint(formats, cli_extension(cli_get(call, "FILE"))).text);
+    }
+    if (!cli_has(call, "--format")) {
+        cli_set(call, "--format", fallback);
+    }
+    return cli_download(call);
+}
+
+static cli_status export_image(cli_call *call) {
+    return export_as(call, "png r8 r16 r32 hgt asc exr", "png");
+}
+
+static cli_status export_instances(cli_call *call) {
+    return export_as(call, "glb usda csv", "glb");
+}
+
+static void show_source(const cli_call *call, const cJSON *reply) {
+    cli_show_edit(call, reply, "%s %s", cli_is(reply, "created") ? "made it from" : "loaded",
+                  cli_input_name(cli_get(call, "FILE")));
+}
+
+/* clang-format off */
+#define LAYER CLI_OPTION("--layer", "LAYER", CLI_NAME, NULL, "Whose density it is.", .fallback = "vegetation", .letter = 'l')
+#define IMAGE CLI_ARGUMENT("FILE", CLI_PATH, NULL, "The image. Its first row lies at the lowest Z.")
+
+static const cli_option image_options[] = {
+    CLI_RECT("?rect", "Where the image lies; the whole scene by default."),
+    CLI_OPTION("--min", "N", CLI_NUMBERS, "?min", "What black stands for, in png, r8 and r16."),
+    CLI_OPTION("--max", "N", CLI_NUMBERS, "?max", "What white stands for."),
+    CLI_OPTION("--format", IMAGE_FORMATS, CLI_CHOICE, "?format", "By default it is told from the file or its name."),
+    CLI_OPTION("--width", "PIXELS", CLI_COUNT, "?width", "The image's width."),
+    CLI_OPTION("--height", "PIXELS", CLI_COUNT, "?height", "The image's height."),
+    CLI_OPTION("--endian", "little|big", CLI_CHOICE, "?endian", "The byte order of r16 and r32."),
+    CLI_OPTION("--flip", "x|z|xz", CLI_CHOICE, "?flip", "Mirror it along these axes."),
+    {0},
+};
+
+const cli_command cli_file_commands[] = {
+    {"import terrain", "Lay a heightmap",
+     "Black and white are 0 and 100 m, unless --min and --max say otherwise. The formats r32, hgt, "
+     "asc and exr hold metres already.",
+     "spinifex import terrain station hills.png --min -2 --max 12",
+     CLI_OPTIONS(CLI_SCENE, IMAGE), image_options,
+     CLI_EDITS, "PUT scenes/{SCENE}/terrain", import_image, .show = show_import},
+
+    {"import density", "Paint a layer from a mask", NULL,
+     "spinifex import density station mask.png --layer banks --rect 0,0,32,32",
+     CLI_OPTIONS(CLI_SCENE, IMAGE, LAYER), image_options,
+     CLI_EDITS, "PUT scenes/{SCENE}/layers/{--layer}/density", import_image, .show = show_import},
+
+    {"export", "Save a scene's instances as GLB, USD or CSV",
+     "The file is replaced only once all of it has come.",
+     "spinifex export station station.glb --engine blender\n"
+     "spinifex export station trees.csv --solid --up z --handed left --units cm\n"
+     "spinifex export station corner.usda --rect 0,0,32,32 --set plants,grass",
+     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT,
+        CLI_OPTION("--format", "glb|usda|csv", CLI_CHOICE, NULL, "By default, the file's ending."),
+        CLI_RECT("?rect", "Only those rooted in this."),
+        CLI_OPTION("--set", "plants|grass", CLI_WORDS, "?set", "Of these sets; plants by default."),
+        CLI_OPTION("--species", "KEY,...", CLI_WORDS, "?species", "Of these species, each as LAYER/SPECIES."),
+        CLI_OPTION("--solid", NULL, CLI_FLAG, "?solid", "Only those that block movement."),
+        CLI_OPTION("--engine", "unity|unreal|godot|blender", CLI_CHOICE, "?engine",
+            "Whatever comes out the right way round in this engine. The options below override it."),
+        CLI_OPTION("--up", "y|z", CLI_CHOICE, "?up", "The axis that points up."),
+        CLI_OPTION("--handed", "right|left", CLI_CHOICE, "?handed", "The axes' handedness."),
+        CLI_OPTION("--units", "m|cm", CLI_CHOICE, "?units", "The unit of length."),
+        CLI_OPTION("--origin", "X,Z", CLI_NUMBERS, "?origin", "The point of the scene to put at the file's origin."),
+        CLI_OPTION("--plain", NULL, CLI_FLAG, "?instancing",
+            "In a GLB, a node for each instance, for importers that lack EXT_mesh_gpu_instancing.", "false", .rivals = 1),
+        CLI_OPTION("--instancing", NULL, CLI_FLAG, "?instancing", "Use that extension, whatever the engine.", .rivals = 1),
+        CLI_OPTION("--wind-colors", NULL, CLI_FLAG, "?wind_colors", "Keep the models' wind colours, for a shader that reads them.")),
+     .route = "GET scenes/{SCENE}/export.{--format}", .run = export_instances},
+
+    {"export terrain", "Save the terrain as a heightmap", NULL,
+     "spinifex export terrain station terrain.r16 --width 129 --height 129",
+     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT), image_options,
+     .route = "GET scenes/{SCENE}/terrain", .run = export_image},
+
+    {"export density", "Save a layer's paint as a mask", NULL,
+     "spinifex export density station grass.png --layer grass",
+     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT, LAYER), image_options,
+     .route = "GET scenes/{SCENE}/layers/{--layer}/density", .run = export_image},
+
+    {"source export", "Save all that a scene grows from, as text for git", NULL,
+     "spinifex source export station station.jsonl",
+     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT),
+     .route = "GET scenes/{SCENE}/source", .run = cli_download},
+
+    {"source import", "Make a scene equal to a source file",
+     "It makes the scene if need be. Otherwise it is one edit, which can be undone.",
+     "spinifex source import station station.jsonl\n"
+     "spinifex source export station - | spinifex source import station-copy -",
+     CLI_OPTIONS(CLI_SCENE, CLI_ARGUMENT("FILE", CLI_PATH, NULL, "The source file.")),
+     .effect = CLI_EDITS, .route = "PUT scenes/{SCENE}/source", .run = cli_upload, .show = show_source},
+    {0},
+};
+/* clang-format on */

@@ -1,0 +1,72 @@
+/* query, explain and preview. */
+#include "send.h"
+
+static void add_instance(cli_table *table, const cJSON *instance) {
+    cli_cell(table, "%s", cli_string(instance, "id"));
+    cli_cell(table, "%s", cli_string(instance, "species"));
+    for (int i = 0; i < 3; i++) {
+        cli_cell(table, "%.3f",
+                 cli_number(cJSON_GetArrayItem(cli_at(instance, "position"), i), NULL));
+    }
+    cli_cell(table, "%.1f", cli_number(instance, "yaw"));
+    cli_cell(table, "%.3f", cli_number(instance, "scale"));
+}
+
+static cli_status query(cli_call *call) {
+    return cli_send_list(call, "instances", "ID\tSPECIES\tX\tY\tZ\tYAW\tSCALE", add_instance);
+}
+
+static void show_explanation(const cli_call *call, const cJSON *reply) {
+    (void)call;
+    cli_print("At %s: height %.2f m, slope %.1f degrees, roots %.2f, soil %.2f.",
+              cli_list(reply, "at").text, cli_number(reply, "height"), cli_number(reply, "slope"),
+              cli_number(reply, "roots"), cli_number(reply, "soil"));
+    CLI_EACH (layer, cli_at(reply, "layers")) {
+        cli_print("The layer %s has density %.2f.", layer->string, cli_number(layer, "density"));
+    }
+    cli_print("%s", "");
+    cli_table table = {"SPECIES\tGROWS\tWHY", .is_for_people = true};
+    CLI_EACH (species, cli_at(reply, "species")) {
+        cli_cell(&table, "%s", species->string);
+        cli_cell(&table, "%s", cli_is(species, "grows") ? "yes" : "no");
+        cli_cell(&table, "%s", cli_string(species, "reason"));
+        cli_end_row(&table);
+    }
+    cli_end_table(&table);
+}
+
+/* clang-format off */
+const cli_command cli_query_commands[] = {
+    {"query", "List the instances in a rect, or near a point",
+     "With --near, the nearest come first. Into a pipe, each is one line with tabs between id, "
+     "species, x, y, z, yaw and scale.",
+     "spinifex query station --near 0,-20 --radius 30 --solid -n 5\n"
+     "spinifex query station --rect -32,-32,0,0 --species vegetation/mulga --json",
+     CLI_OPTIONS(CLI_SCENE,
+        CLI_OPTION("--rect", "X0,Z0,X1,Z1", CLI_NUMBERS, "?rect", "Those rooted in this.", .rivals = 1),
+        CLI_OPTION("--near", "X,Z", CLI_NUMBERS, "?near", "Those around this point.", .rivals = 1, .needs = "--radius"),
+        CLI_OPTION("--radius", "METRES", CLI_NUMBERS, "?radius", "How far around.", .needs = "--near"),
+        CLI_OPTION("--set", "plants|grass", CLI_WORDS, "?set", "Of these sets; plants by default."),
+        CLI_OPTION("--species", "KEY,...", CLI_WORDS, "?species", "Of these species, each as LAYER/SPECIES."),
+        CLI_OPTION("--solid", NULL, CLI_FLAG, "?solid", "Only those that block movement."),
+        CLI_LIMIT),
+     .route = "GET scenes/{SCENE}/instances", .run = query},
+
+    {"explain", "Say why each species does or does not grow at a point", NULL,
+     "spinifex explain station -20,30",
+     CLI_OPTIONS(CLI_SCENE, CLI_ARGUMENT("X,Z", CLI_NUMBERS, "?at", "The point.")),
+     .route = "GET scenes/{SCENE}/explain", .show = show_explanation},
+
+    {"preview", "Draw a scene from above, as a PNG", NULL,
+     "spinifex preview station roots.png --view roots --rect 0,0,48,48 --width 256",
+     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT,
+        CLI_RECT("?rect", "Only this."),
+        CLI_OPTION("--view", "plants|density|roots|soil|ground", CLI_CHOICE, "?view", "What to draw; plants by default."),
+        CLI_OPTION("--layer", "LAYER", CLI_NAME, "?layer", "Whose density to draw.", .letter = 'l'),
+        CLI_OPTION("--set", "plants|grass", CLI_WORDS, "?set", "Which of the plants to draw."),
+        CLI_OPTION("--width", "PIXELS", CLI_COUNT, "?width", "The map's width."),
+        CLI_OPTION("--no-legend", NULL, CLI_FLAG, "?legend", "Leave out the legend, scale and outlines.", "false")),
+     .route = "GET scenes/{SCENE}/preview.png", .run = cli_download},
+    {0},
+};
+/* clang-format on */

@@ -1,0 +1,69 @@
+/* From a command line to a request, by the table's routes and wires, and from the reply to what is
+ * printed. With --json that is the server's own bytes, a problem's too. */
+#ifndef SPX_CLI_SEND_H
+#define SPX_CLI_SEND_H
+
+#include "command.h"
+#include "document.h"
+#include "http.h"
+
+cli_status cli_connect(const cli_call *call);
+
+/* The request of the command's route, with its options in their places. */
+cli_request cli_request_of(const cli_call *call);
+
+/* The pattern, with each {NAME} in it replaced by that value, percent-encoded. */
+const char *cli_fill(const cli_call *call, const char *pattern);
+
+/* The same path with one more parameter. */
+const char *cli_with_parameter(const char *path, const char *name, const char *value);
+
+/* The first typed option that goes into the body, or NULL. */
+const char *cli_body_option(const cli_call *call);
+
+/* Says why a reply is no success. `place` is where the fault lies, or NULL to name the option that
+ * the reply points at. */
+cli_status cli_refusal(const cli_call *call, const cli_reply *reply, const char *place);
+
+/* Fails unless the reply is a success. Free `out` either way. */
+cli_status cli_fetch(const cli_call *call, const cli_request *request, cli_reply *out);
+
+/* The same for a GET of JSON. */
+cli_status cli_fetch_json(const cli_call *call, const char *path, cli_reply *out);
+
+/* Prints a successful reply, as JSON or with the command's `show`. */
+cli_status cli_present(const cli_call *call, const cli_reply *reply);
+
+/* Each makes a request and presents its reply. */
+cli_status cli_send(const cli_call *call, const cli_request *request);
+cli_status cli_send_plainly(const cli_call *call);
+cli_status cli_send_document(const cli_call *call, const char *path); /* a JSON file as the body */
+
+/* Each is a command's `run`, with its argument FILE as the request's body, or as the reply's. */
+cli_status cli_upload(cli_call *call);
+cli_status cli_download(cli_call *call);
+
+/* The pages of a list, one at a time. */
+typedef struct cli_pages {
+    spx_buffer path;
+    cli_reply page;
+    cli_status status;
+} cli_pages;
+
+cli_pages cli_pages_from(const char *path);
+
+/* False after the last, or on failure. */
+bool cli_pages_next(const cli_call *call, cli_pages *pages);
+
+/* Frees them, and says how it went. */
+cli_status cli_pages_end(cli_pages *pages);
+
+/* Prints a list that may come in pages, up to --limit items. For --json, several pages are joined
+ * into one document. */
+cli_status cli_send_list(const cli_call *call, const char *key, const char *headings,
+                         void (*add_row)(cli_table *table, const cJSON *item));
+
+/* Tells of an edit: "station: painted (revision 5)", or that it changed nothing. */
+void cli_show_edit(const cli_call *call, const cJSON *reply, const char *format, ...) SPX_PRINTF(3);
+
+#endif
