@@ -50,27 +50,49 @@ static class Spx
     // Where only the runtime is installed, the file is libspinifex.so.1.
     const string Library = "spinifex";
 
-    [DllImport(Library)] static extern IntPtr spx_get_error();
+    [DllImport(Library)]
+    static extern IntPtr spx_get_error();
 
-    [DllImport(Library)] public static extern int spx_bake_create(ref BakeDef def, out IntPtr bake);
-    [DllImport(Library)] public static extern void spx_bake_destroy(IntPtr bake);
-    [DllImport(Library)] public static extern int spx_bake_get_info(IntPtr bake, ref BakeInfo info);
-    [DllImport(Library)] public static extern int spx_bake_cull(IntPtr bake, ref Camera camera, IntPtr view);
-    [DllImport(Library)] public static extern int spx_bake_read(IntPtr bake, IntPtr path, out IntPtr data, out UIntPtr size);
+    [DllImport(Library)]
+    public static extern int spx_bake_create(ref BakeDef def, out IntPtr bake);
+    [DllImport(Library)]
+    public static extern void spx_bake_destroy(IntPtr bake);
+    [DllImport(Library)]
+    public static extern int spx_bake_get_info(IntPtr bake, ref BakeInfo info);
+    [DllImport(Library)]
+    public static extern int spx_bake_cull(IntPtr bake, ref Camera camera, IntPtr view);
+    [DllImport(Library)]
+    public static extern int spx_bake_read(
+        IntPtr bake, IntPtr path, out IntPtr data, out UIntPtr size);
 
-    [DllImport(Library)] public static extern int spx_view_create(out IntPtr view);
-    [DllImport(Library)] public static extern void spx_view_destroy(IntPtr view);
-    [DllImport(Library)] public static extern int spx_view_poll(IntPtr view, ref Event step);
+    [DllImport(Library)]
+    public static extern int spx_view_create(out IntPtr view);
+    [DllImport(Library)]
+    public static extern void spx_view_destroy(IntPtr view);
+    [DllImport(Library)]
+    public static extern int spx_view_poll(IntPtr view, ref Event step);
 
-    [DllImport(Library)] public static extern int spx_buffer_create(IntPtr data, UIntPtr size, uint lod, out IntPtr buffer);
-    [DllImport(Library)] public static extern void spx_buffer_destroy(IntPtr buffer);
-    [DllImport(Library)] public static extern int spx_buffer_get_matrices(IntPtr buffer, uint first, uint count, ref Vector origin, [Out] float[] matrices);
-    [DllImport(Library)] public static extern int spx_buffer_get_id(IntPtr buffer, uint index, [Out] byte[] id, UIntPtr capacity);
+    [DllImport(Library)]
+    public static extern int spx_buffer_create(
+        IntPtr data, UIntPtr size, uint lod, out IntPtr buffer);
+    [DllImport(Library)]
+    public static extern void spx_buffer_destroy(IntPtr buffer);
+    [DllImport(Library)]
+    public static extern int spx_buffer_get_matrices(
+        IntPtr buffer, uint first, uint count, ref Vector origin, [Out] float[] matrices);
+    [DllImport(Library)]
+    public static extern int spx_buffer_get_id(
+        IntPtr buffer, uint index, [Out] byte[] id, UIntPtr capacity);
 
-    [DllImport(Library)] public static extern int spx_wind_create(out IntPtr wind);
-    [DllImport(Library)] public static extern void spx_wind_destroy(IntPtr wind);
-    [DllImport(Library)] public static extern int spx_wind_parse(IntPtr wind, IntPtr json, UIntPtr size);
-    [DllImport(Library)] public static extern int spx_wind_evaluate(IntPtr wind, ref Vector point, UIntPtr count, [Out] float[] air);
+    [DllImport(Library)]
+    public static extern int spx_wind_create(out IntPtr wind);
+    [DllImport(Library)]
+    public static extern void spx_wind_destroy(IntPtr wind);
+    [DllImport(Library)]
+    public static extern int spx_wind_parse(IntPtr wind, IntPtr json, UIntPtr size);
+    [DllImport(Library)]
+    public static extern int spx_wind_evaluate(
+        IntPtr wind, ref Vector point, UIntPtr count, [Out] float[] air);
 
     public static void Check(int result)
     {
@@ -84,7 +106,8 @@ static class Reader
 {
     static IntPtr OpenBake(string folder)
     {
-        var def = new BakeDef { Size = Spx.SizeOf<BakeDef>(), Folder = Marshal.StringToCoTaskMemUTF8(folder) };
+        var def = new BakeDef { Size = Spx.SizeOf<BakeDef>() };
+        def.Folder = Marshal.StringToCoTaskMemUTF8(folder);
         int result = Spx.spx_bake_create(ref def, out IntPtr bake);
         Marshal.FreeCoTaskMem(def.Folder);
         Spx.Check(result);
@@ -118,8 +141,10 @@ static class Reader
             Spx.Check(Spx.spx_wind_evaluate(wind, ref above, (UIntPtr)1, air));
             Spx.Check(Spx.spx_buffer_get_id(buffer, i, id, (UIntPtr)id.Length));
             string name = Encoding.ASCII.GetString(id, 0, Array.IndexOf(id, (byte)0));
+            string blowing = FormattableString.Invariant(
+                $"wind [{air[0]:F4}, {air[1]:F4}, {air[2]:F4}]");
             Console.WriteLine(FormattableString.Invariant(
-                $"{name} at [{x:F4}, {y:F4}, {z:F4}] wind [{air[0]:F4}, {air[1]:F4}, {air[2]:F4}]"));
+                $"{name} at [{x:F4}, {y:F4}, {z:F4}] ") + blowing);
         }
         Spx.spx_buffer_destroy(buffer);
     }

@@ -9,6 +9,7 @@
 enum {
     BAKE_VERSION = 1,
     MAX_REGIONS = 1 << 21,
+    MAX_LOADED_BINS = 1 << 19, /* of the regions in sight: about 80 MB */
     SPARE_REGIONS = 128, /* kept out of sight, so that looking round does not read them again */
 };
 
@@ -124,6 +125,12 @@ static spx_result_t load_regions(spx_bake_t *bake, const spx_sight *sight, size_
             *out_bins += region->bin_count;
         } else if (spare > SPARE_REGIONS) {
             spx_region_unload(region);
+        }
+        if (*out_bins > MAX_LOADED_BINS) {
+            return spx_refuse(SPX_ERROR_ARGUMENT,
+                              "The regions in sight have over %d bins. Lower the camera's far "
+                              "plane, 'ortho_height_m' or 'plants_distance_m'.",
+                              MAX_LOADED_BINS);
         }
     }
     return SPX_SUCCESS;
