@@ -1,0 +1,154 @@
+// libspinifex on what `spinifex bake` writes, and the examples.
+import assert from 'node:assert/strict';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { after, test } from 'node:test';
+import { promisify } from 'node:util';
+
+import { fetchRecords } from './lib/buffer.js';
+import { assertClose } from './lib/checks.js';
+import { Daemon, root, temporaryFolder } from './lib/daemon.js';
+import { scrub, seededRandom } from './lib/fixtures.js';
+import { Probe, checkedBuild, describe, fastBuild } from './lib/probe.js';
+import { localeWith, plainEnv, seenBy } from './lib/probe.js';
+import { addHills, paintedScene } from './lib/scenes.js';
+
+const example = (name) => join(checkedBuild, 'examples', name);
+
+async function run(program, args, env = {}) {
+  const options = { env: { ...plainEnv, ...env }, maxBuffer: 2 ** 26, timeout: 120000 };
+  return (await promisify(execFile)(program, args, options)).stdout.trim().split('\n');
+}
+
+// It lies across four regions.
+const daemon = await Daemon.start({ fast: true });
+after(() => daemon.stop());
+await daemon.put('/v1/biomes/scrub', scrub);
+const scene = await paintedScene(daemon, { rect: [-48, -40, 56, 40], bin_size: 16 });
+await addHills(scene);
+const folder = join(temporaryFolder(), 'bäke');
+await run(join(fastBuild, 'clients/cli/spinifex'), ['bake', scene.name, folder], {
+  SPINIFEX_URL: daemon.url,
+});
+
+/** Looks along -Z from this far, with depth running over this range. */
+function matrixRequest(distance, depth) {
+  const [[start, end], near, far] = [depth.split('..').map(Number), 0.5, distance + 10];
+  const bend = (start - end) / (1 / near - 1 / far);
+  const slope = start - bend / near;
+  const columns = [
+    [1.2, 0, 0, 0],
+    [0, 2.1, 0, 0],
+    [0, 0, -slope, -1],
+    [0, 0, bend + slope * distance, distance],
+  ];
+  return { view_projection: columns.flat(), depth };
+}
+
+function randomRequest(random) {
+  const maybe = (value) => (random.below(3) ? undefined : value);
+  const spot = (reach) => [0, 1, 2].map(() => random.between(-reach, reach));
+  const size = 2 ** random.between(4, 10);
+  const lens = random.below(3) ? { fov_y: random.between(10, 100) } : { ortho_height: size };
+  const pose = { position: spot(size), target: spot(40), up: maybe(spot(1)) };
+  const camera = { ...pose, ...lens, aspect: maybe(0.7), near: 0.5, far: maybe(size * 1.5) };
+  return {
+    ...(random.below(5) ? { camera } : matrixRequest(size, random.pick(['-1..1', '0..1', '1..0']))),
+    margin: maybe(9.5),
+    detail: maybe(random.between(0.1, 4)),
+    budget: maybe(1 + random.below(1500)),
+    sets: maybe([random.pick(['plants', 'grass'])]),
+    distance: { plants: maybe(size), grass: maybe(2000) },
+  };
+}
+
+test("culling a bake gives the bins, levels, order and records of the server's", async (t) => {
+  const probe = new Probe(t, [folder], localeWith(','));
+  assert.equal((await probe.next('locale')).half, '0,5');
+  const [random, met] = [seededRandom(5), new Set()];
+  for (let round = 0; round < 120; round++) {
+    const request = randomRequest(random);
+    const [mark, held] = [probe.history.length, new Set([...probe.bins.values()].map(describe))];
+    const [ready, manifest] = await Promise.all([probe.look(request), seenBy(scene, request)]);
+    const [wanted, what] = [manifest.bins.map(describe), JSON.stringify(request)];
+    assert.deepEqual([...probe.bins.values()].map(describe).sort(), [...wanted].sort(), what);
+    const fresh = wanted.filter((bin) => !held.has(bin));
+    assert.deepEqual(probe.since(mark, 'load').map(describe), fresh, what);
+    assert.deepEqual(
+      [ready.count, !!ready.over_budget],
+      [manifest.instances, manifest.over_budget],
+    );
+    manifest.bins.forEach(({ set, lod }) => met.add(`${set} ${lod}`));
+    met.add(`over ${manifest.over_budget}`);
+  }
+  for (const kind of ['grass 0', 'grass 2', 'grass 4', 'grass 7', 'plants 3', 'over true']) {
+    assert.ok(met.has(kind), `no camera gave ${kind}`);
+  }
+});
+
+const cameraAt = (x) => ({
+  camera: { position: [x, 30, 60], target: [x, 0, 0], fov_y: 50, near: 0, far: 300 },
+});
+
+test('the renderer draws the same from the server and from the bake', async () => {
+  const [live, baked] = await Promise.all([
+    run(example('renderer'), [daemon.url, scene.name]),
+    run(example('renderer'), [folder]),
+  ]);
+  assert.deepEqual(live, baked);
+  for (const [i, x] of [-40, 0, 40].entries()) {
+    const { bins, instances } = await scene.post('visible', cameraAt(x));
+    const wanted = `x = ${x}: ${bins.length} bins, N draws, ${instances} instances, wind [5, 0]`;
+    assert.equal(live[i].replace(/[1-9]\d* draws/, 'N draws'), wanted);
+  }
+  await assert.rejects(run(example('renderer'), [daemon.url, 'nonesuch']), /answered 404/);
+});
+
+test("the C# reader gives the server's plants and wind", async () => {
+  const program = join(temporaryFolder(), 'Reader.exe');
+  await run('mcs', ['-warnaserror', `-out:${program}`, join(root, 'examples/Reader.cs')]);
+  const env = { LD_LIBRARY_PATH: join(fastBuild, 'clients/c'), LC_ALL: 'C.UTF-8' };
+  const plants = (await run('mono', [program, folder], env)).map((line) => {
+    const [, id, position, wind] = /^(\S+) at (.*) wind (.*)$/.exec(line);
+    return { id, position: JSON.parse(position), wind: JSON.parse(wind) };
+  });
+  const { instances } = await scene.post('visible', { ...cameraAt(0), sets: ['plants'] });
+  assert.equal(new Set(plants.map(({ id }) => id)).size, instances);
+
+  const records = new Map((await fetchRecords(scene, '?set=plants')).map((r) => [r.id, r]));
+  const points = plants.map(({ position: [x, , z] }) => [x, 2, z]);
+  const time = (await scene.get('wind')).valid_from;
+  const { samples } = await scene.post('wind/sample', { time, points });
+  plants.forEach(({ id, position, wind }, i) => {
+    assertClose(position, records.get(id).position, 1e-4, id);
+    assertClose(wind, samples[i].velocity, 1e-3, id);
+  });
+  await assert.rejects(run('mono', [program, temporaryFolder()], env), /bake.json: No such file/);
+});
+
+test('the game server starts a storm in its room, and its players feel it', async (t) => {
+  const args = [daemon.url, scene.name, 'match-17', '2'];
+  const options = { env: plainEnv, stdio: ['pipe', 'pipe', 'inherit'] };
+  const server = spawn(example('game-server'), args, options);
+  t.after(() => server.kill());
+  const closed = once(server, 'close');
+  const [line] = await once(createInterface(server.stdout), 'line');
+  const port = /^players join on port (\d+)$/.exec(line)[1];
+  const outputs = await Promise.all([0, 1].map(() => run(example('player'), [port])));
+
+  const room = await scene.get('wind?room=match-17');
+  assert.equal(room.events.map((event) => event.type).join(), 'dust_storm');
+  assert.deepEqual((await scene.get('wind')).events, []);
+  const now = (await scene.get('time')).time;
+  for (const { revision, time, velocity, dust } of outputs.map(([text]) => JSON.parse(text))) {
+    assert.ok(revision === room.revision && time > room.events[0].start && time < now + 1);
+    const query = { time, points: [[0, 1.8, 0]] };
+    const [sample] = (await scene.post('wind/sample?room=match-17', query)).samples;
+    assertClose([...velocity, dust], [...sample.velocity, sample.dust], 1e-3);
+  }
+  server.stdin.end('\n');
+  assert.deepEqual(await closed, [0, null]);
+  await scene.refuse('unknown_room', 'GET', 'wind?room=match-17');
+});
