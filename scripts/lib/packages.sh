@@ -155,10 +155,11 @@ install_needs() {
     fi
 }
 
-# Those of the tests, and those of the web client.
+# Those of the tests, of the web client, and of any further folders.
+# shellcheck disable=SC2120 # most callers have none
 install_node_modules() {
     local folder installed
-    for folder in "$root" "$root/clients/web"; do
+    for folder in "$root" "$root/clients/web" "$@"; do
         installed=$folder/node_modules/.installed-lock.json
         if ! cmp -s "$folder/package-lock.json" "$installed"; then
             say "Installing the npm packages of $folder/package-lock.json."

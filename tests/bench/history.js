@@ -4,7 +4,8 @@ import { join } from 'node:path';
 
 import { Daemon } from '../api/lib/daemon.js';
 import { seededRandom } from '../api/lib/fixtures.js';
-import { median, printTable, referenceBiome, timed } from './measure.js';
+import { median, referenceBiome, timed } from './measure.js';
+import { printTable } from './table.js';
 
 const HISTORIES = [1000, 20000, 100000];
 const PAINTERS = 8;
@@ -43,11 +44,12 @@ async function sample(daemon, history) {
   }
 }
 
-export async function history() {
+export async function history({ shrink }) {
   const daemon = await Daemon.start({ fast: true });
   await timed(daemon, 'PUT', 'biomes/reference', referenceBiome);
   const histories = [];
-  for (const strokes of HISTORIES) histories.push(await paintHistory(daemon, strokes));
+  for (const strokes of HISTORIES)
+    histories.push(await paintHistory(daemon, Math.round(strokes / shrink)));
   await daemon.stop();
   for (const one of histories) {
     one.bytes = statSync(join(daemon.data, `scenes/scene-after-${one.strokes}.db`)).size;
@@ -65,12 +67,12 @@ export async function history() {
   const costs = (one) => [one.open, one.paint, one.undo].map(median);
   const [first, last] = [histories[0], histories.at(-1)];
   printTable('The cost of a long history', [
-    ['strokes', 'open ms', 'paint ms', 'undo ms', 'file MB'],
+    ['Strokes', 'Open, ms', 'Paint, ms', 'Undo, ms', 'File, MB'],
     ...histories.map((one) => [
       one.strokes.toLocaleString('en'),
       ...costs(one).map((ms) => ms.toFixed(2)),
       (one.bytes / 1e6).toFixed(0),
     ]),
-    ['last / first', ...costs(last).map((ms, i) => (ms / costs(first)[i]).toFixed(2)), ''],
+    ['Last / first', ...costs(last).map((ms, i) => (ms / costs(first)[i]).toFixed(2)), ''],
   ]);
 }
