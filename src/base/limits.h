@@ -30,7 +30,7 @@
     X(IMAGE_SIDE, "image_side", 16385)                             \
     X(IMAGE_BYTES, "image_bytes", 1280 << 20)                      \
     X(MODEL_BYTES, "model_bytes", 64 << 20)                        \
-    X(MODEL_VERTICES, "model_vertices", 1 << 23)                   \
+    X(MODEL_VERTICES, "model_vertices", 1 << 22)                   \
     X(SOURCE_LINES, "source_lines", 1 << 23)                       \
     X(PREVIEW_SIDE, "preview_side", 4096)                          \
     X(PREVIEW_INSTANCES, "preview_instances", 50000000)            \

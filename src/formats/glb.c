@@ -166,6 +166,7 @@ static void read_views(spx_glb *glb) {
 static void read_images(spx_glb *glb) {
     spx_json images = spx_json_at(&glb->json, "images");
     glb->images = spx_glb_list(glb, images, sizeof *glb->images, &glb->image_count);
+    uint64_t total_bytes = 0;
     SPX_JSON_EACH (json, &images) {
         spx_glb_image *image = &glb->images[json.index];
         image->uri = spx_json_string(spx_json_at(&json, "uri"), SIZE_MAX, NULL);
@@ -173,6 +174,12 @@ static void read_images(spx_glb *glb) {
         if (!image->uri) {
             int view = spx_glb_index(spx_json_need(&json, "bufferView"), glb->view_count, "view");
             image->bytes = view < 0 ? image->bytes : glb->views[view];
+        }
+        if ((total_bytes += image->bytes.size) > SPX_MAX_MODEL_BYTES) {
+            spx_json_fail(json, SPX_ERR_LIMIT_EXCEEDED,
+                          "The model's images share their bytes, and come to over %d (the limit "
+                          "model_bytes). Have its textures share an image instead.",
+                          SPX_MAX_MODEL_BYTES);
         }
     }
 }

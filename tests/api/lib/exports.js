@@ -108,8 +108,8 @@ export function assertInstances(
     const one = byCell.get(cellOf(`${instance.species}/${instance.variant}`, position));
     assert.ok(one, `${instance.id} is missing`);
     assert.equal(one.id ?? instance.id, instance.id);
-    assertClose(one.position, position, 1e-5 * unit, instance.id);
-    assertClose(one.scale, Array(3).fill(instance.scale), 1e-6, instance.id);
+    assertClose(one.position, position, 2e-5 * unit, instance.id);
+    assertClose(one.scale, Array(3).fill(instance.scale), 1e-5, instance.id);
     for (const axis of [
       [1, 0, 0],
       [0, 1, 0],

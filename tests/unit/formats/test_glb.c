@@ -137,6 +137,19 @@ TEST(a_small_file_cannot_ask_for_endless_work) {
     }
 }
 
+TEST(images_cannot_multiply_their_bytes) {
+    static const uint8_t bin[1 << 16];
+    spx_buffer members = {0};
+    spx_buffer_add_text(&members, "'bufferViews':[{'buffer':0,'byteLength':65536}],'images':[");
+    for (int i = 0; i <= 1024; i++) {
+        spx_buffer_add_text(&members, i < 1024 ? "{'bufferView':0}," : "{'bufferView':0}]");
+    }
+    spx_buffer file = glb_of(spx_buffer_text(&members), bin, sizeof bin);
+    assert_refused(file.data, file.size, SPX_ERR_LIMIT_EXCEEDED, "model_bytes");
+    spx_buffer_free(&file);
+    spx_buffer_free(&members);
+}
+
 TEST(other_files_and_every_truncation_are_refused) {
     assert_refused(" {\"asset\":{}}", 13, SPX_ERR_INVALID_MODEL, ".gltf");
     assert_refused("glTF\1\0\0\0\14\0\0\0", 12, SPX_ERR_INVALID_MODEL, "is glTF 1");

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "formats/glb.h"
+#include "formats/glb_merge.h"
 #include "formats/model.h"
 #include "formats/standin_glb.h"
 #include "glbs.h"
@@ -275,7 +275,7 @@ TEST_ROUNDS(the_checker_passes_each_form_of_stand_in, SPX_FORM_MOUND + 1) {
     spx_release(biome);
 }
 
-TEST(a_model_with_changed_bytes_is_baked_or_refused) {
+TEST(a_model_with_changed_bytes_is_refused_or_else_baked_and_exported) {
     test_primitive p[2] = {tree(), {.material = "cloth"}};
     add_quad(&p[1], 0.1f, 1, 1, 2, 0);
     paint(p, 1, 1, 1);
@@ -298,6 +298,16 @@ TEST(a_model_with_changed_bytes_is_baked_or_refused) {
         refused += spx_model_bake(bytes, model.size, &options, &out, &(spx_model_report){0},
                                   &problem) != SPX_OK;
         expect(!problem.code || problem.code == SPX_ERR_INVALID_MODEL, "%s", problem.detail);
+        if (!problem.code) {
+            spx_glb_merge merge = {.axes = SPX_AFFINE_IDENTITY};
+            spx_bytes baked_bytes = {.data = out.data, out.size};
+            spx_buffer bin = {0};
+            expect(!spx_glb_merge_add(&merge, &baked_bytes, "", &bin, &problem) &&
+                       bin.size == merge.bin_bytes,
+                   "%s", problem.detail);
+            spx_glb_merge_free(&merge);
+            spx_buffer_free(&bin);
+        }
         spx_buffer_free(&out);
         spx_free(bytes);
     }
