@@ -28,6 +28,7 @@ static const char *codes_of(const spx_model_report *report) {
 }
 
 static bool is_subsequence(spx_glb_view part, spx_glb_view whole) {
+    ck_assert(part.data && part.size > 0);
     size_t found = 0;
     for (size_t i = 0; i < whole.size && found < part.size; i++) {
         found += whole.data[i] == part.data[found];
