@@ -146,7 +146,7 @@ const char *cli_usage_of(const cli_command *command) {
 static void add_command(page *p, const cli_command *command) {
     cli_option_list options = cli_options_of(command);
     add_paragraphs(p, cli_format("%s.", command->summary));
-    add_paragraphs(p, cli_format("Usage: %s", cli_usage_of(command)));
+    add_paragraphs(p, p->is_roff ? NULL : cli_format("Usage: %s", cli_usage_of(command)));
     add_paragraphs(p, command->about);
     for (size_t i = 0; i < options.own_count; i++) {
         bool is_argument = cli_is_argument(options.items[i]);

@@ -323,7 +323,8 @@ static bool pause_to_retry(const transfer *t, CURLcode code, int tries) {
     curl_off_t asked_s = 0;
     curl_easy_getinfo(server.curl, CURLINFO_RETRY_AFTER, &asked_s);
     cli_output *output = t->request->output;
-    if (!may_pass(t, code) || tries > server.settings.retries || asked_s > LONGEST_RETRY_AFTER_S ||
+    bool is_spent = tries > server.settings.retries && !t->request->is_patient;
+    if (!may_pass(t, code) || is_spent || asked_s > LONGEST_RETRY_AFTER_S ||
         (output && !cli_output_rewind(output))) {
         return false;
     }
@@ -344,9 +345,7 @@ static cli_status give_up(const transfer *t, CURLcode code) {
                         server.address, curl_easy_strerror(code));
     }
     return CLI_FAIL(UNREACHABLE, "The request to %s failed: %s.%s", server.address, t->error,
-                    t->request->is_change && t->reply->follows_a_loss
-                        ? " The change may have been made: see 'spinifex history'."
-                        : "");
+                    t->reply->follows_a_loss ? " " CLI_IN_DOUBT : "");
 }
 
 static cli_status send_to(const char *url, struct curl_slist *headers, const cli_request *request,
@@ -358,7 +357,8 @@ static cli_status send_to(const char *url, struct curl_slist *headers, const cli
         CLI_TRY(t.failure);
         const char *body = cli_text_of(&out->body);
         out->json = !code && *body == '{' ? cJSON_Parse(body) : NULL;
-        out->follows_a_loss |= is_loss(code) || out->status == 502 || out->status == 504;
+        out->follows_a_loss |=
+            request->is_change && (is_loss(code) || out->status == 502 || out->status == 504);
         server.has_answered |= out->status || is_loss(code);
         if (is_absence(code) && cli_now_s() < wait_until_s) {
             cli_sleep(FIRST_PAUSE_S / 4);

@@ -7,6 +7,8 @@
 #include "files.h"
 #include "json.h"
 
+#define CLI_IN_DOUBT "A change may have been made: see 'spinifex history'."
+
 typedef struct cli_server {
     const char *url, *token; /* the token may be NULL */
     double retries;
@@ -35,6 +37,7 @@ typedef struct cli_request {
     cli_output *output;
     bool (*on_line)(void *user, const char *line); /* false hangs up */
     void *user;
+    bool is_patient; /* it is retried without limit */
     bool is_endless; /* its end is for the caller to deal with, however it comes */
 } cli_request;
 
@@ -44,7 +47,7 @@ typedef struct cli_reply {
     cJSON *json;         /* if the body is an object in JSON */
     double revision;     /* the header Spinifex-Revision, or 0 */
     char image[512];     /* the header Spinifex-Image */
-    bool follows_a_loss; /* an earlier try may have arrived, and its reply was lost */
+    bool follows_a_loss; /* a try of this change may have arrived, and lost its reply */
 } cli_reply;
 
 /* Succeeds if a whole reply came, whatever its status. Free `out` either way. */

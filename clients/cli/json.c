@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "advice.h"
 #include "base/json_copy.h"
 #include "base/json_write.h"
 
@@ -67,7 +68,8 @@ void cli_put(spx_buffer *out, const char *key, const cJSON *json) {
 size_t cli_show_warnings(const cJSON *reply, const char *about) {
     size_t count = 0;
     CLI_EACH (warning, cli_at(reply, "warnings")) {
-        cli_warn("%s%s%s", about ? about : "", about ? ": " : "", cli_string(warning, NULL));
+        cli_warn("%s%s%s", about ? about : "", about ? ": " : "",
+                 cli_advice(cli_string(warning, NULL)));
         count++;
     }
     return count;

@@ -4,6 +4,7 @@ endif
 
 spinifex = executable(
   'spinifex',
+  'advice.c',
   'bake/bins.c',
   'bake/folder.c',
   'bake/index.c',

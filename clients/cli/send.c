@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "advice.h"
 #include "base/json_write.h"
 #include "parse.h"
 
@@ -40,6 +41,15 @@ static cli_status status_of(long http_status) {
 }
 
 static cli_status refuse_stranger(const cli_reply *reply) {
+    if (reply->status >= 502 && reply->status <= 504) {
+        return CLI_FAIL(
+            UNREACHABLE, "The proxy at %s answered %ld: spinifexd is down or busy behind it.%s",
+            cli_http_address(), reply->status, reply->follows_a_loss ? " " CLI_IN_DOUBT : "");
+    }
+    if (reply->status == 413) {
+        return CLI_FAIL(REFUSED, "The proxy at %s takes no body so large. Raise its limit.",
+                        cli_http_address());
+    }
     cli_error("%s answered %ld, but not as spinifexd does. Check --url or SPINIFEX_URL, and any "
               "proxy between.",
               cli_http_address(), reply->status);
@@ -55,7 +65,8 @@ cli_status cli_refusal(const cli_call *call, const cli_reply *reply, const char 
         cli_print_document(cli_text_of(&reply->body));
     }
     place = place ? place : option_at(call, cli_string(problem, "pointer"));
-    cli_error("%s%s%s", place ? place : "", place ? ": " : "", cli_string(problem, "detail"));
+    cli_error("%s%s%s", place ? place : "", place ? ": " : "",
+              cli_advice(cli_string(problem, "detail")));
     if (cli_says(problem, "code", "unauthorized") || cli_says(problem, "code", "forbidden_role")) {
         cli_note("spinifex takes its token from SPINIFEX_TOKEN.");
     }

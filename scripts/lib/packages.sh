@@ -29,7 +29,9 @@ unit_test_needs=('check library check')
 node_needs=('nodejs node 18' 'npm command npm')
 api_test_needs=(
     "${node_needs[@]}"
+    'bsdutils command script'
     'curl command curl'
+    'jq command jq'
     'git command git'
     'g++ command c++'
     'mono-mcs command mcs'

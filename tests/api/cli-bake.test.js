@@ -229,7 +229,7 @@ test('bake refuses what it cannot do, and touches nothing', async () => {
   const user = new User(server.daemon.url);
   user.write('bake.json', '{"recipe": "damper"}');
   await user.fails(`bake ${scene.name} .`, exit.refused, /not the index of a bake/);
-  await user.fails('bake nowhere out', exit.refused, /no scene 'nowhere'/);
+  await user.fails('bake nowhere out', exit.refused, /no scene 'nowhere'.*scene create/);
   await user.fails(`bake ${scene.name} out --rect 40,0,50,9`, exit.refused, /none of the scene/);
   await user.fails(`bake ${scene.name} bake.json/out`, exit.failed, /cannot be written/);
   assert.deepEqual(user.files(), ['bake.json']);

@@ -23,7 +23,7 @@ static const char *const scripts[] = {
     "        else\n"
     "            COMPREPLY+=(\"${line%%$'\\t'*}\")\n"
     "        fi\n"
-    "    done < <(\"${1/#\\~/$HOME}\" complete -- \"${words[@]:1}\" 2>/dev/null)\n"
+    "    done < <(\"${1/#\\~/${HOME-}}\" complete -- \"${words[@]:1}\" 2>/dev/null)\n"
     "}\n"
     "complete -F _spinifex spinifex\n",
 
@@ -48,11 +48,11 @@ static const char *const scripts[] = {
     "    set -l program $words[1]\n"
     "    set -e words[1]\n"
     "    set -l offers ($program complete -- $words \"$word\" 2>/dev/null)\n"
+    "    set -l option (string match -r -- '^--[^=]*=' \"$word\")\n"
     "    if test \"$offers[1]\" = " FILES "\n"
-    "        __fish_complete_path (string replace -r -- '^--[^=]*=' '' \"$word\")\n"
-    "    else\n"
-    "        string join \\n -- $offers\n"
+    "        set offers (__fish_complete_path (string replace -r -- '^--[^=]*=' '' \"$word\"))\n"
     "    end\n"
+    "    string join \\n -- \"$option\"$offers\n"
     "end\n"
     "complete -c spinifex -f -a '(__spinifex_complete)'\n",
 };

@@ -3,7 +3,6 @@
 
 #include "base/hash.h"
 #include "base/json_write.h"
-#include "base/limits.h"
 #include "commands/shapes.h"
 #include "objects/list.h"
 #include "parse.h"
@@ -37,14 +36,21 @@ static cli_status set_object(cli_call *call) {
                                                   "--box, --polygon or --path.");
 }
 
+typedef struct import {
+    cli_call *call;
+    cli_objects objects;
+    double request_bytes; /* the most that the server takes in one */
+    cli_reply reply;      /* the last that changed anything */
+} import;
+
 /* Writes as many as one request holds, from `first`. Gives the index of the next. */
-static size_t write_batch(const cli_objects *objects, size_t first, spx_buffer *out) {
+static size_t write_batch(const import *job, size_t first, spx_buffer *out) {
     size_t i = first;
     spx_put_object(out, NULL);
-    for (; i < objects->list.count; i++) {
-        const cli_object *object = &objects->list.items[i];
-        if (i > first &&
-            out->size + strlen(object->json) + 2 * sizeof(spx_name) > SPX_MAX_JSON_BYTES) {
+    for (; i < job->objects.list.count; i++) {
+        const cli_object *object = &job->objects.list.items[i];
+        size_t size = out->size + strlen(object->id) + strlen(object->json) + strlen(",\"\":}");
+        if (i > first && (double)size > job->request_bytes) {
             break;
         }
         spx_put_raw(out, object->id, object->json);
@@ -53,78 +59,92 @@ static size_t write_batch(const cli_objects *objects, size_t first, spx_buffer *
     return i;
 }
 
-/* Sends them all, and leaves the last reply that changed anything in `out`. */
-static cli_status send_batches(cli_call *call, const cli_objects *objects, cli_reply *out) {
+static cli_status send_batch(import *job, const char *body) {
+    cli_call *call = job->call;
+    cli_reply reply;
+    cli_request request = cli_request_of(call);
+    request.body = body;
+    cli_status status = cli_http_send(&request, &reply);
+    if (!status && !cli_at(reply.json, "changed")) {
+        const char *pointer = cli_string(reply.json, "pointer");
+        status = cli_refusal(call, &reply, cli_objects_place(&job->objects, pointer));
+    }
+    if (cli_has(call, "--if-revision") && !cli_has(call, "--dry-run")) {
+        cli_set(call, "--if-revision", cli_format("%.0f", cli_number(reply.json, "revision")));
+    }
+    if (!job->reply.json || cli_is(reply.json, "changed")) {
+        cli_reply_free(&job->reply);
+        job->reply = reply;
+    } else {
+        cli_reply_free(&reply);
+    }
+    return status;
+}
+
+static cli_status send_batches(import *job) {
     cli_status status = CLI_OK;
-    size_t next = 0;
+    size_t next = 0, count = job->objects.list.count;
+    cli_reply_free(&job->reply);
     do {
         spx_buffer body = {0};
-        cli_reply reply;
-        cli_request request = cli_request_of(call);
-        cli_progress("Sending", (double)next, (double)objects->list.count, false);
-        next = write_batch(objects, next, &body);
-        request.body = cli_text_of(&body);
-        status = cli_http_send(&request, &reply);
-        if (!status && !cli_at(reply.json, "changed")) {
-            status = cli_refusal(call, &reply,
-                                 cli_objects_place(objects, cli_string(reply.json, "pointer")));
-        }
-        if (cli_has(call, "--if-revision")) {
-            cli_set(call, "--if-revision", cli_format("%.0f", cli_number(reply.json, "revision")));
-        }
-        bool is_kept = !out->json || cli_is(reply.json, "changed");
-        cli_reply_free(is_kept ? out : &reply);
-        *out = is_kept ? reply : *out;
+        size_t first = next;
+        cli_progress("Sending", (double)first, (double)count, false);
+        next = write_batch(job, first, &body);
+        status = send_batch(job, cli_text_of(&body));
         spx_buffer_free(&body);
-    } while (!status && next < objects->list.count);
+        if (status && first && !cli_has(job->call, "--dry-run")) {
+            cli_warn("The first %zu were placed. Run this again, or 'spinifex undo'.", first);
+        }
+    } while (!status && next < count);
     return status;
 }
 
 /* More than one request holds are all tried first, and then sent as one step of undo. */
-static cli_status rehearse(cli_call *call, const cli_objects *objects) {
+static cli_status rehearse(import *job) {
     spx_buffer body = {0};
-    bool is_one_request = write_batch(objects, 0, &body) == objects->list.count;
+    bool is_one_request = write_batch(job, 0, &body) == job->objects.list.count;
     spx_buffer_free(&body);
-    if (is_one_request || cli_has(call, "--dry-run")) {
+    if (is_one_request || cli_has(job->call, "--dry-run")) {
         return CLI_OK;
     }
-    const char *revision = cli_get(call, "--if-revision");
-    cli_reply reply = {0};
-    cli_set(call, "--if-revision", NULL);
-    cli_set(call, "--dry-run", "");
-    cli_status status = send_batches(call, objects, &reply);
-    cli_reply_free(&reply);
-    cli_set(call, "--dry-run", NULL);
-    cli_set(call, "--if-revision", revision);
-    if (!cli_get(call, "--group")) {
-        cli_set(call, "--group", cli_format("import-%s", spx_hash_hex(cli_random()).text));
+    if (!cli_get(job->call, "--group")) {
+        cli_set(job->call, "--group", cli_format("import-%s", spx_hash_hex(cli_random()).text));
     }
+    cli_set(job->call, "--dry-run", "");
+    cli_status status = send_batches(job);
+    cli_set(job->call, "--dry-run", NULL);
+    return status;
+}
+
+static cli_status prepare(import *job) {
+    cli_reply scene, health = {0};
+    const char *mark = cli_get(job->call, "--decimal");
+    char decimal = !mark ? 0 : strcmp(mark, "comma") == 0 ? ',' : '.';
+    cli_status status = cli_fetch_json(job->call, cli_fill(job->call, "scenes/{SCENE}"), &scene);
+    status = status ? status : cli_fetch_json(job->call, "health", &health);
+    if (!status) {
+        job->request_bytes = cli_number(cli_at(health.json, "limits"), "json_bytes");
+        status = cli_objects_read(cli_get(job->call, "FILE"), cli_at(scene.json, "species"),
+                                  decimal, &job->objects);
+    }
+    cli_reply_free(&scene);
+    cli_reply_free(&health);
     return status;
 }
 
 static cli_status import_objects(cli_call *call) {
-    cli_reply scene, reply = {0};
-    cli_objects objects = {0};
-    const char *mark = cli_get(call, "--decimal");
-    cli_status status = cli_fetch_json(call, cli_fill(call, "scenes/{SCENE}"), &scene);
-    if (!status) {
-        status = cli_objects_read(cli_get(call, "FILE"), cli_at(scene.json, "species"),
-                                  !mark                        ? 0
-                                  : strcmp(mark, "comma") == 0 ? ','
-                                                               : '.',
-                                  &objects);
-    }
-    status = status ? status : rehearse(call, &objects);
-    status = status ? status : send_batches(call, &objects, &reply);
+import job = {.call = call };
+    cli_status status = prepare(&job);
+    status = status ? status : rehearse(&job);
+    status = status ? status : send_batches(&job);
     if (!status && cli_has(call, "--json")) {
-        cli_print_document(cli_text_of(&reply.body));
+        cli_print_document(cli_text_of(&job.reply.body));
     } else if (!status) {
-        cli_show_edit(call, reply.json, "imported %s",
-                      cli_count((double)objects.list.count, "object").text);
+        cli_show_edit(call, job.reply.json, "imported %s",
+                      cli_count((double)job.objects.list.count, "object").text);
     }
-    cli_objects_free(&objects);
-    cli_reply_free(&reply);
-    cli_reply_free(&scene);
+    cli_objects_free(&job.objects);
+    cli_reply_free(&job.reply);
     return status;
 }
 

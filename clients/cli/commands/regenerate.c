@@ -137,7 +137,7 @@ static cli_status regenerate(cli_call *call) {
             call, is_many ? cli_format("%s (%zu of %zu)", name, i + 1, scenes.count) : name,
             is_many);
         worst = SPX_MAX(worst, status);
-        goes_on = status != CLI_DENIED && (status != CLI_UNREACHABLE);
+        goes_on = status != CLI_DENIED && status != CLI_UNREACHABLE;
     }
     spx_free(scenes.items);
     return worst;
@@ -151,7 +151,7 @@ const cli_command cli_regenerate_commands[] = {
      "With several scenes, one that fails does not stop the rest, and the exit status is the "
      "highest of theirs. --json then prints a line for each, with its name added as \"scene\".",
      "spinifex regenerate station --json\n"
-     "spinifex regenerate station --seed 12 --biome banks=mulga\n"
+     "spinifex regenerate station --seed 12 --biome banks=creek\n"
      "spinifex regenerate --all --check",
      CLI_OPTIONS(
         CLI_OPTION("SCENE", NULL, CLI_NAME, NULL, "The scenes' names.", .is_repeated = true, .rivals = 1),

@@ -146,7 +146,7 @@ const cli_command cli_scene_commands[] = {
     {"layer set", "Add or change a layer",
      "A layer of the kind vegetation grows all of its biome but the grass. One of the kind grass "
      "has a biome of its own, or a link to a layer whose biome and paint it follows.",
-     "spinifex layer set station banks --biome mulga --replaces vegetation\n"
+     "spinifex layer set station banks --biome creek --replaces vegetation\n"
      "spinifex layer set station banks-grass --link banks",
      CLI_OPTIONS(CLI_SCENE, LAYER,
         CLI_OPTION("--biome", "BIOME", CLI_NAME, "/biome", "What grows in it."),

@@ -11,6 +11,7 @@ typedef struct watcher {
     double left;     /* messages still wanted */
     char place[128]; /* the id of the last event that was shown */
     char id[128];    /* of the event being read */
+    bool has_heard;
     spx_buffer data;
     spx_buffer wind; /* the last shown, since each connection starts with it again */
 } watcher;
@@ -51,6 +52,7 @@ static void take_event(watcher *w) {
         show_message(message);
     }
     w->left -= is_news;
+    w->has_heard |= message != NULL;
     cli_flush();
     cJSON_Delete(message);
     spx_buffer_free(&w->data);
@@ -77,11 +79,18 @@ static cli_status follow(watcher *w, const char *first_path) {
         cli_http_escape(&path, w->place);
     }
     memcpy(w->id, w->place, sizeof w->id);
-    cli_request request = {
-        "GET",     cli_text_of(&path), .accept = "text/event-stream", .on_line = take_line,
-        .user = w, .is_endless = true};
+    cli_request request = {"GET",
+                           cli_text_of(&path),
+                           .accept = "text/event-stream",
+                           .on_line = take_line,
+                           .user = w,
+                           .is_patient = w->has_heard && !cli_has(w->call, "--retries"),
+                           .is_endless = true};
     cli_reply reply;
     cli_status status = cli_fetch(w->call, &request, &reply);
+    if (!status && !w->has_heard && !cli_has(w->call, "--after")) {
+        status = CLI_FAIL(UNREACHABLE, "%s gave no stream of events.", cli_http_address());
+    }
     cli_reply_free(&reply);
     spx_buffer_free(&path);
     spx_buffer_free(&w->data);
@@ -106,7 +115,7 @@ static cli_status watch(cli_call *call) {
 const cli_command cli_watch_commands[] = {
     {"watch", "Print a scene's changes and wind as they happen",
      "It starts with the present wind and revision, and runs until it is interrupted or the scene "
-     "is deleted. If the link drops, it reconnects and misses no change. With --json, each message "
+     "is deleted. If the link drops, it reconnects, however long that takes, and misses no change. With --json, each message "
      "is one line.",
      "spinifex watch station --topics wind --json -n 1",
      CLI_OPTIONS(CLI_SCENE,

@@ -19,6 +19,8 @@ typedef struct sheet {
     cli_csv csv;
     cli_columns columns;
     cli_notation notation;
+    cli_notation
+        in_points;    /* those are text to a spreadsheet, which leaves them as they were typed */
     bool is_learning; /* the first of two readings, which only looks at numbers */
 
     /* Of the row. After its first fault, the rest is read for nothing. */
@@ -56,11 +58,15 @@ static const char *need(sheet *s, cli_column column) {
 
 static double number_in(sheet *s, cli_column column, const char *text) {
     double value = 0;
+    cli_notation *notation = column == CLI_COLUMN_POINTS ? &s->in_points : &s->notation;
     if (s->is_learning) {
-        cli_notation_learn(&s->notation, text);
+        cli_notation_learn(notation, text);
         return value;
     }
-    cli_numeral kind = cli_notation_read(&s->notation, text, &value);
+    cli_numeral kind = cli_notation_read(notation, text, &value);
+    if (kind == CLI_EITHER_NUMBER) {
+        kind = cli_notation_read(&s->notation, text, &value);
+    }
     if (kind == CLI_NO_NUMBER) {
         refuse(s, "'%s' is '%.64s', which is not a number%s.", cli_column_name(column).text, text,
                s->notation.stated ? " with that --decimal" : "");

@@ -80,7 +80,7 @@ export class User {
   }
 
   async shell(script) {
-    const result = await this.start('bash', ['-euo', 'pipefail', '-c', script]).ended;
+    const result = await this.start('bash', ['--norc', '-euo', 'pipefail', '-c', script]).ended;
     assert.equal(result.status, 0, result.err || result.out);
     return result.out;
   }

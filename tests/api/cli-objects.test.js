@@ -1,0 +1,118 @@
+// `spinifex object import`, with files as people and their spreadsheets save them.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { User, exit, proxyFor } from './lib/cli.js';
+import { biomeWith, smallScene } from './lib/editing.js';
+import { sharedServer } from './lib/scenes.js';
+
+const server = sharedServer({ biomes: { scrub: biomeWith(300) }, fast: true });
+
+const clean = `id,species,x,z,yaw,scale,radius,width,depth,points,soft_edge
+fire,,-12.5,8,,,3.5,,,,0.5
+gum,vegetation/tree,1204.5,-5.25,30,1.125,,,,,
+hut,,30,10.75,20,,,8,5.5,,
+track,,,,,,,4.5,,-64 -20|0.5 -14,
+yard,,,,,,,,,10 10|30 10|20 25.5,
+`;
+
+// prettier-ignore
+const objects = [
+  { id: 'fire', circle: { center: [-12.5, 8], radius: 3.5 }, soft_edge: 0.5 },
+  { id: 'gum', species: 'vegetation/tree', position: [1204.5, -5.25], yaw: 30, scale: 1.125 },
+  { id: 'hut', box: { center: [30, 10.75], size: [8, 5.5], yaw: 20 } },
+  { id: 'track', path: { points: [[-64, -20], [0.5, -14]], width: 4.5 } },
+  { id: 'yard', polygon: [[10, 10], [30, 10], [20, 25.5]] },
+];
+
+const german = clean.replaceAll(',', ';').replaceAll('.', ',');
+const quoted = (text, separator) =>
+  text.replace(/^.+$/gm, (row) => `"${row.split(separator).join('","')}"`);
+
+const forms = {
+  clean,
+  'semicolons and decimal commas': german,
+  'points as they were typed': german.replace('25,5', '25.5').replace('0,5 ', '0.5 '),
+  'a byte-order mark and CRLF': `\ufeff${clean.replaceAll('\n', '\r\n')}`,
+  'CR alone, and none at the end': clean.trim().replaceAll('\n', '\r'),
+  'tabs in UTF-16': Buffer.from(`\ufeff${clean.replaceAll(',', '\t')}`, 'utf16le'),
+  'a title in Windows-1252': Buffer.from(`sep=;\nCafé 6" camp, x;;\n;;;\n${german}`, 'latin1'),
+  'other case and units': clean
+    .replace(/.*/, (header) => header.toUpperCase().replace('SOFT_EDGE', 'Soft edge (m)'))
+    .replace('vegetation/tree', 'Tree'),
+  'empty rows, spaces and the header again': clean
+    .replace(/(.*)\n(.*)\n/, '$1\n\n$2\n,,,,\n$1\n')
+    .replaceAll(',', ' , '),
+  'quotes around decimal commas': quoted(german, ';').replaceAll('|', ';\n'),
+  'thousands and minus signs': german.replace('1204', '1.204').replaceAll('-', '\u2212'),
+  'a column of notes': clean.replaceAll('\n', ',"a ""b"", c"\n').replace('"a ""b"", c"', 'Notes'),
+  'an array': JSON.stringify(objects),
+  'a page': `\ufeff${JSON.stringify({ revision: 9, objects, next: null })}`,
+  'by id': JSON.stringify(Object.fromEntries(objects.map(({ id, ...rest }) => [id, rest]))),
+};
+
+test('every form of a file places the same objects', async () => {
+  const user = new User(server.daemon.url);
+  const scene = await server.daemon.createScene(smallScene);
+  for (const [name, bytes] of Object.entries(forms)) {
+    await user.ok(`object import ${scene.name} -`, bytes);
+    assert.deepEqual(await scene.all('objects', 'objects'), objects, name);
+    await scene.post('undo?author=tester');
+  }
+});
+
+test('a fault is named with its line, and places nothing', async () => {
+  const user = new User(server.daemon.url);
+  const scene = await server.daemon.createScene(smallScene);
+  const titled = `Camp\r\n\r\n${german.replaceAll('\n', '\r\n')}`;
+  const faults = [
+    [titled.replace('3,5', '-3,5'), /line 4 \(fire\/circle\/radius\): .*above 0/],
+    [titled.replace('/tree', '/tre'), /line 5 .*Did you mean 'vegetation\/tree'/],
+    [titled.replace('10,75', '10,75 m'), /line 6: 'z' is '10,75 m', which is not a number/],
+    [titled.replace('1,125', '1.125'), /line 5: 'scale' is '1.125'.*--decimal/],
+    [titled.replace('hut', 'fire'), /line 6: The object 'fire' is on line 4 too/],
+    [titled.replace('hut', 'old hut'), /line 6: 'old hut' cannot be an id/],
+    [titled.replace('radius', 'raduis'), /line 3: .*Did you mean 'radius'/],
+    [titled.replace('radius', 'radius (cm)'), /line 3: .*is in cm/],
+    [titled.replace(';z;', ';y;'), /line 3: There is a column y, but no z/],
+    [titled.replace('hut', '"hut'), /line 6: A quote .* never closed/],
+    [titled.replace('8;;;3,5', '8;;2;3,5'), /line 4: A circle has no 'scale'/],
+    [`${titled}Total;;5`, /line 9: This row is no object/],
+    ['id,x,z,radius\na,1,5,2,3', /line 2: This row has 5 cells, but the header has 4/],
+    ['id,x,z,radius,notes\na,1,2,3,"two\nlines"\nb,1,,3', /line 4: A circle needs 'z'/],
+    ['a,1,2,3', /No row names the columns/],
+    ['PK\x03\x04', /workbook/],
+    ['', /is empty/],
+    [JSON.stringify(objects, null, 1).replace('3.5', '0'), /line 9 \(fire\/circle\/radius\)/],
+  ];
+  for (const [bytes, message] of faults) {
+    await user.fails(`object import ${scene.name} -`, exit.refused, message, bytes);
+  }
+  assert.equal((await scene.get('')).revision, 1);
+});
+
+test('--decimal settles a doubt, and rows with no id are placed once', async () => {
+  const user = new User(server.daemon.url);
+  const scene = await server.daemon.createScene(smallScene);
+  const load = (mark) => user.ok(`object import ${scene.name} - ${mark}`, 'x;z;radius\n1.250;2;3');
+  await load('--decimal point');
+  assert.match(await load('--decimal point'), /nothing to change/);
+  await load('--decimal comma');
+  const placed = await scene.all('objects', 'objects');
+  assert.deepEqual(placed.map(({ circle }) => circle.center[0]).sort(), [1.25, 1250]);
+});
+
+test('more than one request holds are all checked first, and undone as one', async (t) => {
+  const proxy = await proxyFor(t, server.daemon, ({ path }, response) => {
+    return path.endsWith('health') && response.end('{"limits": {"json_bytes": 150}}');
+  });
+  const user = new User(proxy.url);
+  const scene = await server.daemon.createScene(smallScene);
+  const line = `object import ${scene.name} - --if-revision 1`;
+  await user.fails(line, exit.refused, /line 6 \(yard/, clean.replace('|20 25.5', ''));
+  assert.equal((await scene.get('')).revision, 1);
+  assert.ok((await user.json(line, clean)).revision > 3);
+  assert.deepEqual(await scene.all('objects', 'objects'), objects);
+  await user.ok(`undo ${scene.name}`);
+  assert.deepEqual(await scene.all('objects', 'objects'), []);
+});
