@@ -117,6 +117,16 @@ editing('erasing, smoothing, grass, the radius keys and a pen', async () => {
   await editor.keys('l');
 });
 
+editing('the keyboard alone paints', async () => {
+  await brush('b', 3);
+  await page.mouse.move(400, 20);
+  await editor.button('Side panel').focus();
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Enter');
+  await editor.settled();
+  assert.deepEqual([await densityAt([0.5, 0]), await densityAt([4, 0])], [1, 0]);
+});
+
 editing('a new layer is filled with a pattern', async () => {
   await editor.tab('Layers');
   await editor.button('New layer').click();
@@ -182,7 +192,9 @@ editing('trees, boxes and roads are placed, moved, changed and deleted', async (
   await page.getByText(`Placed by hand, as ${box.id}`).waitFor();
   await editor.enter('Soft edge', 99);
   assert.match(await editor.problemAt(editor.field('Soft edge')), /32/);
-  await editor.enter('Turn', 30);
+  await editor.field('Turn').fill('30');
+  await page.keyboard.press('Tab');
+  assert.ok(await editor.field('Margin').evaluate((input) => input === document.activeElement));
   await editor.settled();
   [box, tree, road] = await objects();
   assert.ok(isNear([...box.box.center, box.box.yaw], [9, -5, 30]));
@@ -260,8 +272,15 @@ editing("a biome's numbers, the seed and the biome itself are changed", async ()
   assert.match(await editor.problemAt(editor.field('Spacing')), /32/);
   await editor.enter('Spacing', 2);
   await editor.enter('Per hectare', 900);
+  await page.locator('.notices').evaluate((notices) => {
+    const said = (window.said = []);
+    const note = (records) =>
+      records.forEach(({ addedNodes }) => said.push(addedNodes[0]?.textContent));
+    new MutationObserver(note).observe(notices, { childList: true, subtree: true });
+  });
   await editor.button('Save and regenerate').click();
-  await page.getByText(/^Regenerated/).waitFor();
+  await page.waitForFunction(() => window.said.some((text) => /^Regenerated/.test(text)));
+  assert.match(await page.evaluate(() => window.said.join()), /Regenerating: \d+%/);
   assert.equal((await scene.get('')).species['vegetation/tree'].per_hectare, 900);
 
   await editor.tab('Scene');

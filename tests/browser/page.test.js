@@ -55,6 +55,19 @@ test('no stroke is lost or doubled when the server dies and the page is reloaded
   await assertHalf([4, -5], [22, -5], [12, 6], [22, 6]);
   assert.equal(await densityAt([4, 6]), 0);
 
+  // A hidden tab holds no stream, and catches up when it is shown.
+  const show = (isShown) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, 'hidden', { value, configurable: true });
+      document.dispatchEvent(new Event('visibilitychange'));
+    }, !isShown);
+  const streamEnded = page.waitForEvent('requestfailed', (request) => /stream/.test(request.url()));
+  await show(false);
+  await streamEnded;
+  await scene.put('layers/dunes', { biome: 'sparse' });
+  await show(true);
+  await page.getByRole('button', { name: 'dunes' }).waitFor();
+
   await scene.delete('');
   await page.getByText('This scene has been deleted').waitFor();
 });
@@ -115,8 +128,22 @@ test('a newcomer gives a token, makes a scene, looks around and exports it', asy
       return [(await download).suggestedFilename(), readFileSync(await (await download).path())];
     };
     await editor.button('Export').click();
-    await editor.field('Format').selectOption({ label: 'Source (JSON Lines)' });
-    assert.deepEqual(await exported(), ['first.jsonl', await scene.get('source')]);
+    await editor.enter('To x', -30);
+    await editor.button('Export').click();
+    await page.getByRole('dialog').getByRole('alert').getByText(/rect/).waitFor();
+    await editor.button('Cancel').click();
+    for (const [label, engine, name, path] of [
+      ['glTF, instanced (GLB)', '', 'first.glb', 'export.glb'],
+      ['USD (USDA)', 'blender', 'first.usda', 'export.usda?engine=blender'],
+      ['Table (CSV)', 'unreal', 'first.csv', 'export.csv?engine=unreal'],
+      ['Source (JSON Lines)', '', 'first.jsonl', 'source'],
+    ]) {
+      await editor.dialogClosed();
+      await editor.button('Export').click();
+      await editor.field('Engine').selectOption(engine);
+      await editor.field('Format').selectOption({ label });
+      assert.deepEqual(await exported(), [name, await scene.get(path)]);
+    }
     assert.ok(!page.requests.some((line) => line.includes('sesame')), 'no URL holds the token');
   });
 

@@ -1,6 +1,9 @@
 // A scene's stream, which connects again for as long as it is open and resumes where it stopped.
 // It reads the events through fetch, since EventSource can neither send a token in a header nor
 // tell why it failed.
+//
+// It lets go of its connection while the page is hidden. A browser allows only six to a host, for
+// all its tabs together, so otherwise a sixth tab would stall them all.
 import { ApiError, linesOf, type SceneApi } from './client.ts';
 import type { Schemas } from './types.ts';
 
@@ -32,12 +35,13 @@ export class SceneStream {
   constructor(scene: SceneApi, options: StreamOptions) {
     this.#scene = scene;
     this.#options = options;
+    globalThis.document?.addEventListener('visibilitychange', this.#onVisibility);
     this.reconnect();
   }
 
   /** Connects afresh now, as after a change of token. */
   reconnect(): void {
-    this.close();
+    this.#stop();
     const { signal } = (this.#attempt = new AbortController());
     this.#listen(signal).then(
       () => signal.aborted || this.#lose(new ApiError({ detail: 'The server ended the stream.' })),
@@ -46,12 +50,19 @@ export class SceneStream {
   }
 
   close(): void {
+    globalThis.document?.removeEventListener('visibilitychange', this.#onVisibility);
+    this.#stop();
+  }
+
+  readonly #onVisibility = () => (document.hidden ? this.#stop() : this.reconnect());
+
+  #stop(): void {
     this.#attempt.abort();
     clearTimeout(this.#timer);
   }
 
   #lose(error: ApiError): void {
-    this.close();
+    this.#stop();
     this.#timer = setTimeout(() => this.reconnect(), this.#retryMs * (0.5 + Math.random() / 2));
     this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
     this.#options.onLost?.(error);

@@ -22,6 +22,43 @@ interface Format {
   isWhole?: boolean;
 }
 
+const INSTANCE_FORMATS: Format[] = [
+  {
+    label: 'glTF, instanced (GLB)',
+    about: 'Every instance with its model, under EXT_mesh_gpu_instancing.',
+    route: '/export.glb',
+    ending: '.glb',
+    query: { instancing: true },
+  },
+  {
+    label: 'glTF, plain nodes (GLB)',
+    about: 'A node for each instance: larger, but every importer reads it.',
+    route: '/export.glb',
+    ending: '.glb',
+    query: { instancing: false },
+  },
+  {
+    label: 'USD (USDA)',
+    about: 'Every instance with its model, in PointInstancers.',
+    route: '/export.usda',
+    ending: '.usda',
+  },
+  {
+    label: 'Table (CSV)',
+    about: 'A row for each instance.',
+    route: '/export.csv',
+    ending: '.csv',
+  },
+];
+
+const ENGINES: ui.Choice[] = [
+  ['', 'Any: Y up, in metres'],
+  ['unity', 'Unity'],
+  ['unreal', 'Unreal'],
+  ['godot', 'Godot'],
+  ['blender', 'Blender'],
+];
+
 function formatsOf(session: Session): Format[] {
   const masks = session.layers.get().map(([name]) => ({
     label: `Mask of ${name} (PNG)`,
@@ -30,6 +67,7 @@ function formatsOf(session: Session): Format[] {
     ending: `-${name}.png`,
   }));
   return [
+    ...INSTANCE_FORMATS,
     {
       label: 'Heightmap (PNG)',
       about: 'The ground as 16-bit grey.',
@@ -78,14 +116,30 @@ export function openExport(session: Session): void {
     ui.pairField('From', ['x', 'z'], from, { unit: 'm' }),
     ui.pairField('To', ['x', 'z'], to, { unit: 'm' }),
   );
+  const [engine, set] = [new Value(''), new Value('plants')];
+  const contents = h(
+    'div.stack',
+    {},
+    ui.selectField('Engine', engine, ENGINES, { help: 'Sets the axes and units that it imports.' }),
+    ui.selectField('Contents', set, [
+      ['plants', 'Plants, rocks and debris'],
+      ['grass', 'Grass'],
+      ['plants,grass', 'Both'],
+    ]),
+  );
   chosen.watch(() => {
+    contents.hidden = !INSTANCE_FORMATS.includes(format());
     about.textContent = format().about;
     place.hidden = Boolean(format().isWhole);
   });
 
   async function download(signal: AbortSignal): Promise<void> {
     const { route, ending, isWhole } = format();
-    const query = { ...format().query, rect: isWhole ? undefined : [...from.get(), ...to.get()] };
+    const query = {
+      ...format().query,
+      ...(contents.hidden ? {} : { engine: engine.get() || undefined, set: set.get() }),
+      rect: isWhole ? undefined : [...from.get(), ...to.get()],
+    };
     report('Exporting');
     await session.turn();
     const response = await session.api.send('get', route, { query, signal });
@@ -102,8 +156,9 @@ export function openExport(session: Session): void {
   openForm(
     { title: 'Export', action: 'Export', submit },
     ui.selectField('Format', chosen, choices),
-    place,
     about,
+    contents,
+    place,
     bar,
   );
 }

@@ -82,7 +82,9 @@ function inputsFor(biome: Json, path: Path, label: string, about: Schema): HTMLE
 function fieldsOf(biome: Json, path: Path, { properties = {} }: Schema, prefix = ''): Child {
   return Object.entries(properties).map(([key, unresolved]) => {
     const [about, at] = [resolved(unresolved), [...path, key]];
-    const label = titled(prefix + key).replace(/olor$/, 'olour').replace('Patches', 'Patch');
+    const label = titled(prefix + key)
+      .replace(/olor$/, 'olour')
+      .replace('Patches', 'Patch');
     if (about.properties) return fieldsOf(biome, at, about, `${key} `);
     if (key === 'gathers') {
       return ((read(biome, at) ?? []) as Json[]).map(({ species }, i) =>

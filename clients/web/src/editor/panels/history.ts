@@ -37,7 +37,9 @@ function entry(session: Session, { step, kind, author, time, undone }: Edit): Ch
   const flip = (revision: number) =>
     attempt(item, () => session.edit('post', `/${verb}`, { body: { revision } }));
   const control =
-    step !== null && iconButton(verb, `${titled(verb)} step ${step}`, () => flip(step));
+    step !== null &&
+    kind !== 'create' &&
+    iconButton(verb, `${titled(verb)} step ${step}`, () => flip(step));
   if (control) control.dataset.key = `step ${step}`;
   const who = author === session.workspace.author.get() ? 'You' : author;
   const about = [who, when(time), undone && 'undone'].filter(Boolean).join(' · ');

@@ -15,12 +15,15 @@ type Clearing = Schemas['Clearing'];
 const SHAPES = ['box', 'path', 'circle', 'rect', 'polygon'] as const;
 const STRATA = ['canopy', 'shrub', 'ground', 'debris', 'grass'] as const;
 
+const shapeOf = (object: SceneObject) => SHAPES.find((name) => name in object) ?? '';
+
 export class Inspector {
   readonly element = h('div');
   /** An object's id, or a generated plant. */
   readonly selection = new Value<string | Picked | undefined>(undefined);
-  /** What the fields show, so that they are not made afresh under the user's hands. */
   #shown = '';
+  /** Each brings one field up to date with the object. */
+  #updaters: ((object: SceneObject) => void)[] = [];
 
   constructor(
     private readonly session: Session,
@@ -64,11 +67,15 @@ export class Inspector {
     });
   }
 
+  /** The form is made afresh only if it needs other fields, so that it stays put in use. */
   #show(): void {
     const { object, instance } = this;
-    const shown = JSON.stringify(object ?? instance) ?? '';
-    if (shown === this.#shown) return;
+    const kind =
+      object && ('species' in object ? object.species : typeof object.margin === 'object');
+    const shown = JSON.stringify([object?.id, object && shapeOf(object), kind, instance?.id]);
+    if (shown === this.#shown) return this.#updaters.forEach((update) => object && update(object));
     this.#shown = shown;
+    this.#updaters = [];
     fill(this.element, object ? this.#objectForm(object) : instance && this.#plantForm(instance));
   }
 
@@ -87,62 +94,68 @@ export class Inspector {
     );
   }
 
-  /** A value that changes the object when the user changes it. */
-  #bound<T>(object: SceneObject, initial: T, change: (value: T) => object): Value<T> {
-    const value = new Value(initial);
+  /** A value that shows part of the selected object, and changes it when the user changes it. */
+  #bound<T>(read: (object: SceneObject) => T, write: (object: SceneObject, value: T) => object) {
+    const value = new Value(read(this.object as SceneObject));
+    this.#updaters.push((object) => value.setIfDifferent(read(object)));
     value.onChange((next) => {
-      const changed = { ...object, ...change(next) };
+      const { object } = this;
+      if (!object || JSON.stringify(next) === JSON.stringify(read(object))) return;
+      const changed = write(object, next) as SceneObject;
       void attempt(this.element, () => this.objects.set(object.id, changed));
     });
     return value;
   }
 
+  /** What is at a pointer of one or two steps into the object. */
+  #member<T>(pointer: string, usual: T): Value<T> {
+    const [, key, inner] = pointer.split('/');
+    const at = (object: unknown, name: string) => (object as Record<string, unknown>)[name];
+    return this.#bound(
+      (object) => ((inner ? at(at(object, key), inner) : at(object, key)) ?? usual) as T,
+      (object, value) => ({
+        ...object,
+        [key]: inner ? { ...(at(object, key) as object), [inner]: value } : value,
+      }),
+    );
+  }
+
+  #number(label: string, pointer: string, unit: string, usual = 0): Child {
+    return numberField(label, this.#member(pointer, usual), { unit, pointer });
+  }
+
   #objectForm(object: SceneObject): Child {
-    const middle = middleOf(object);
-    const position = this.#bound(object, tidy(middle), (to) => moved(object, minus(to, middle)));
+    const position = this.#bound(
+      (one) => tidy(middleOf(one)),
+      (one, to) => moved(one, minus(to, middleOf(one))),
+    );
     const isPlant = 'species' in object;
-    const shape = SHAPES.find((name) => name in object) ?? '';
+    const shape = shapeOf(object);
     const pointer = '/position /box/center /circle/center /path/points /rect /polygon';
     return section(
       isPlant ? this.#nameOf(object.species) : shape === 'path' ? 'Road' : titled(shape),
       hint(`Placed by hand, as ${object.id}. Drag it to move it.`),
       pairField('Position', ['x', 'z'], position, { unit: 'm', pointer }),
       isPlant
-        ? [
-            this.#number(object, 'Turn', '/yaw', '°', 0),
-            this.#number(object, 'Scale', '/scale', '×', 1),
-          ]
+        ? [this.#number('Turn', '/yaw', '°'), this.#number('Scale', '/scale', '×', 1)]
         : this.#clearingFields(object),
       row(button('Delete', () => this.remove(), { icon: 'trash', shortcut: 'Delete' })),
     );
   }
 
-  /** The number at a pointer of one or two steps into the object. */
-  #number(object: SceneObject, label: string, pointer: string, unit: string, usual = 0): Child {
-    const [, key, innerKey] = pointer.split('/');
-    const outer = (object as Record<string, unknown>)[key];
-    const number = innerKey ? (outer as Record<string, unknown>)[innerKey] : outer;
-    const value = this.#bound(object, (number as number | undefined) ?? usual, (next) => ({
-      [key]: innerKey ? { ...(outer as object), [innerKey]: next } : next,
-    }));
-    return numberField(label, value, { unit, pointer });
-  }
-
-  #clearingFields(object: SceneObject & Clearing): Child {
-    const { box, path, circle, margin } = object;
-    const size = box && this.#bound(object, box.size, (size) => ({ box: { ...box, size } }));
-    const strata = STRATA.filter((name) => typeof margin === 'object' && margin[name]);
+  #clearingFields({ box, path, circle, margin }: Clearing): Child {
+    const size = { unit: 'm', pointer: '/box/size' };
     return [
-      size && pairField('Size', ['x', 'z'], size, { unit: 'm', pointer: '/box/size' }),
-      box && this.#number(object, 'Turn', '/box/yaw', '°'),
-      path && this.#number(object, 'Width', '/path/width', 'm'),
-      circle && this.#number(object, 'Radius', '/circle/radius', 'm'),
+      box && pairField('Size', ['x', 'z'], this.#member(size.pointer, box.size), size),
+      box && this.#number('Turn', '/box/yaw', '°'),
+      path && this.#number('Width', '/path/width', 'm'),
+      circle && this.#number('Radius', '/circle/radius', 'm'),
       typeof margin === 'object'
-        ? (strata.length ? strata : ['canopy']).map((name) =>
-            this.#number(object, `${titled(name)} margin`, `/margin/${name}`, 'm'),
+        ? STRATA.filter((name) => name === 'canopy' || margin[name]).map((name) =>
+            this.#number(`${titled(name)} margin`, `/margin/${name}`, 'm'),
           )
-        : this.#number(object, 'Margin', '/margin', 'm'),
-      this.#number(object, 'Soft edge', '/soft_edge', 'm', 1),
+        : this.#number('Margin', '/margin', 'm'),
+      this.#number('Soft edge', '/soft_edge', 'm', 1),
     ];
   }
 }
