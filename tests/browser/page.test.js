@@ -133,7 +133,7 @@ test('a newcomer gives a token, makes a scene, looks around and exports it', asy
     await page.getByRole('dialog').getByRole('alert').getByText(/rect/).waitFor();
     await editor.button('Cancel').click();
     for (const [label, engine, name, path] of [
-      ['glTF, instanced (GLB)', '', 'first.glb', 'export.glb'],
+      ['glTF (GLB)', '', 'first.glb', 'export.glb'],
       ['USD (USDA)', 'blender', 'first.usda', 'export.usda?engine=blender'],
       ['Table (CSV)', 'unreal', 'first.csv', 'export.csv?engine=unreal'],
       ['Source (JSON Lines)', '', 'first.jsonl', 'source'],

@@ -44,7 +44,7 @@ export function bareBanner(session: Session): HTMLElement {
   const element: HTMLElement = h(
     'div.notice',
     {},
-    h('span', {}, 'Nothing grows here yet. Drag on the ground to paint, or'),
+    h('span', {}, 'Nothing grows here yet. Drag to paint, or'),
     button('Cover the scene', cover, { look: 'primary' }),
   );
   session.revision.watch((revision) => (element.hidden = revision > 1));

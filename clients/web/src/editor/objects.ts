@@ -7,6 +7,8 @@ import { Value } from './ui/value.ts';
 
 /** More than this in one view are not outlined. */
 const MOST_OBJECTS = 2000;
+/** The renderer draws boxes up to this size with walls and a roof. */
+const LARGEST_BUILDING_M = 24;
 
 export class Objects {
   readonly all = new Value<ReadonlyMap<string, SceneObject>>(new Map());
@@ -70,11 +72,15 @@ export class Objects {
     return this.set(id, { ...object, id });
   }
 
-  /** The smallest shape that a point is in. */
-  shapeAt(point: Point): SceneObject | undefined {
-    return [...this.all.get().values()]
-      .map((object) => ({ object, outline: 'species' in object ? [] : outlineOf(object) }))
-      .filter(({ outline }) => contains(outline, point))
-      .sort((a, b) => areaOf(a.outline) - areaOf(b.outline))[0]?.object;
+  /** The smallest shape that a line of sight meets, given its points from the ground upwards. */
+  shapeAlong(sight: Point[]): SceneObject | undefined {
+    const met = [...this.all.get().values()].flatMap((object) => {
+      if ('species' in object) return [];
+      const outline = outlineOf(object);
+      const isBuilding = object.box && Math.max(...object.box.size) <= LARGEST_BUILDING_M;
+      const isMet = sight.slice(0, isBuilding ? undefined : 1).some((at) => contains(outline, at));
+      return isMet ? [{ object, area: areaOf(outline) }] : [];
+    });
+    return met.sort((a, b) => a.area - b.area)[0]?.object;
   }
 }

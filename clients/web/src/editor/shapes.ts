@@ -50,15 +50,16 @@ export function circleOf(center: Point, radius: number): Point[] {
   );
 }
 
-/** Down one side of a path and back up the other. */
+/** Down one side of a path, round its end, and back up the other. */
 export function bandOf(points: Point[], width: number): Point[] {
-  const side = (sign: number) =>
-    points.map((point, i) => {
-      const [dx, dz] = minus(points[i + 1] ?? point, points[i - 1] ?? point);
-      const scale = (sign * width) / 2 / (Math.hypot(dx, dz) || 1);
-      return plus(point, [-dz * scale, dx * scale]);
+  const side = (way: Point[]) =>
+    way.flatMap((point, i) => {
+      const [dx, dz] = minus(way[i + 1] ?? point, way[i - 1] ?? point);
+      const scale = width / 2 / (Math.hypot(dx, dz) || 1);
+      const turns = i === way.length - 1 ? [0, 22.5, 45, 67.5, 90, 112.5, 135, 157.5] : [0];
+      return turns.map((yaw) => plus(point, turned([-dz * scale, dx * scale], yaw)));
     });
-  return [...side(1), ...side(-1).reverse()];
+  return [...side(points), ...side([...points].reverse())];
 }
 
 /** The points of a path or polygon, which can be moved one by one. */

@@ -24,11 +24,10 @@ interface Format {
 
 const INSTANCE_FORMATS: Format[] = [
   {
-    label: 'glTF, instanced (GLB)',
-    about: 'Every instance with its model, under EXT_mesh_gpu_instancing.',
+    label: 'glTF (GLB)',
+    about: 'Every instance with its model, instanced if the engine can import that.',
     route: '/export.glb',
     ending: '.glb',
-    query: { instancing: true },
   },
   {
     label: 'glTF, plain nodes (GLB)',

@@ -18,7 +18,7 @@ function rawFields(ending: string): [HTMLElement[], () => Query] {
   const format = new Value(RAW_FORMATS.includes(ending) ? ending : '');
   const [width, endian] = [new Value(NaN), new Value('little')];
   const fields = [
-    ui.selectField('Samples', format, [
+    ui.selectField('Format', format, [
       ['', 'Tell from the file'],
       ['r8', '8 bits'],
       ['r16', '16 bits'],

@@ -16,6 +16,8 @@ import type { Picked, Viewport } from '../view/viewport.ts';
 import { CLICK_PX, type Drag, type Press, type Tool } from './tool.ts';
 
 const HANDLE_PX = 5;
+/** A building is hit by its walls and roof too. */
+const SIGHT_HEIGHTS_M = [0, 1.5, 3, 4.5];
 /** Paths with more points than this show no handles. */
 const MOST_HANDLES = 200;
 
@@ -50,7 +52,8 @@ export class SelectTool implements Tool {
   press(first: Press): Drag {
     const instance = this.viewport.instanceAt(first.pixel);
     const placed = this.#placedAs(instance);
-    const reshape = this.#reshaper(first, placed);
+    const shape = this.objects.shapeAlong(this.viewport.sightOf(first, SIGHT_HEIGHTS_M));
+    const reshape = this.#reshaper(first, placed, shape);
     let last = first;
     let isDragging = false;
     return {
@@ -62,7 +65,8 @@ export class SelectTool implements Tool {
       },
       end: () => {
         if (this.#draft) this.#drop(this.#draft, last);
-        else if (!isDragging) this.#click(first.at, instance, placed);
+        else if (!isDragging)
+          this.#click(placed?.id ?? instance ?? shape?.id, instance?.position ?? first.at);
         this.#draft = undefined;
       },
       cancel: () => (this.#draft = undefined),
@@ -75,9 +79,9 @@ export class SelectTool implements Tool {
     this.#probe.set(undefined);
   }
 
-  #click(at: Point, instance?: Picked, placed?: SceneObject): void {
-    this.inspector.selection.set(placed?.id ?? instance ?? this.objects.shapeAt(at)?.id);
-    this.#probe.set(shapes.tidy(instance?.position ?? at));
+  #click(selection: string | Picked | undefined, at: Point): void {
+    this.inspector.selection.set(selection);
+    this.#probe.set(shapes.tidy(at));
   }
 
   /** The object that an instance is, if it was placed by hand. */
@@ -94,7 +98,11 @@ export class SelectTool implements Tool {
   }
 
   /** What a drag from here makes of an object, given how far it has gone. */
-  #reshaper(press: Press, placed?: SceneObject): ((by: Point) => SceneObject) | undefined {
+  #reshaper(
+    press: Press,
+    placed?: SceneObject,
+    shape?: SceneObject,
+  ): ((by: Point) => SceneObject) | undefined {
     const selected = this.inspector.object;
     if (selected && !('species' in selected)) {
       const handles = this.#handlesOf(selected);
@@ -106,7 +114,8 @@ export class SelectTool implements Tool {
         handles.map((point, i) => (i === index ? shapes.tidy(shapes.plus(point, by)) : point));
       if (index >= 0) return (by) => shapes.withPoints(selected, shifted(by));
     }
-    const isHeld = selected && shapes.contains(this.#outlineOf(selected), press.at);
+    const isHeld =
+      selected && (selected === shape || shapes.contains(this.#outlineOf(selected), press.at));
     const object = placed ?? (isHeld ? selected : undefined);
     return object && ((by) => shapes.moved(object, by));
   }

@@ -102,6 +102,12 @@ export class Viewport {
     return isNear ? point : undefined;
   }
 
+  /** Where the line of sight to a point on the ground is at these heights above that point. */
+  sightOf({ at, pixel }: { at: Point; pixel: Pixel }, heights: number[]): Point[] {
+    const { x, y, z } = this.#rayAt(pixel).direction;
+    return heights.map((height) => plus(at, [(x / y) * height, (z / y) * height]));
+  }
+
   instanceAt(pixel: Pixel): Picked | undefined {
     const found = this.renderer.pickInstance(this.#rayAt(pixel));
     if (!found) return undefined;
