@@ -342,6 +342,20 @@ describe('the renderer', () => {
       assert.ok(column > 0.02 && column < 0.4, `${column}`);
     });
 
+    it('shows a channel of the wind colours', async () => {
+      const time = (await scene.get('time')).time;
+      const show = async (channel) => {
+        await stage.page.evaluate(
+          (given) => (window.stage.renderer.debug.channel = given),
+          channel,
+        );
+        return (await stage.pixels(time)).slice((WIDTH * HEIGHT) / 2);
+      };
+      assert.equal(share(await show('red'), isBush), 0, 'plants have no cloth');
+      const [flexibility, own] = [await show('blue'), await show(undefined)];
+      assert.ok(share(flexibility, isBush) > share(own, isBush), 'grass has turned blue too');
+    });
+
     it('draws the same after losing its context, and fetches nothing for it', async () => {
       const time = (await scene.get('time')).time;
       const pixels = await stage.pixels(time);
@@ -365,6 +379,29 @@ describe('the renderer', () => {
       await stage.until((own) => window.stage.renderer.scene?.uid === own, uid);
       await stage.until(() => window.stage.renderer.stats.bins === 2);
     });
+  });
+
+  it('holds few tiles of the largest scene, from above or on the ground', async (t) => {
+    const rect = [-32768, -32768, 32768, 32768];
+    const scene = await daemon.createScene({ biome: 'vivid', rect, cell: 4 });
+    const heights = Float32Array.from({ length: 65 * 65 }, (_, i) => 20 * (i % 7));
+    await scene.put('terrain?format=r32&width=65&height=65', new Uint8Array(heights.buffer));
+    await scene.post('paint', { layer: 'vegetation', fill: { rect: [30000, 0, 30100, 100] } });
+    const stage = await open(scene, { environment: false });
+    t.after(() => stage.close());
+    const whole = await stage.look({ span: 80000, from: [50000, 50000, 50000] });
+    const close = await stage.look({ at: [30050, 2, 50], from: [20, 0, 20] });
+    assert.ok(
+      whole.tiles > 0 && whole.tiles < 30 && close.tiles < 120,
+      `${whole.tiles} and ${close.tiles}`,
+    );
+    const { instances } = await scene.get('instances?near=30050,50&radius=40&limit=20');
+    const gaps = await stage.page.evaluate(
+      (all) => all.map(({ position: [x, y, z] }) => y - window.stage.renderer.heightAt(x, z)),
+      instances,
+    );
+    assert.ok(gaps.length === 20 && gaps.every((gap) => Math.abs(gap) < 0.01), `${gaps}`);
+    assert.deepEqual(await stage.page.evaluate(() => window.stage.errors), []);
   });
 
   it('keeps what it has while a fetch fails, and then changes only the difference', async (t) => {

@@ -10,10 +10,17 @@ import { Chore, type Host, isFinal } from './chore.ts';
 import { type Cursor, Drapes, type Overlay } from './ground/drapes.ts';
 import { Ground } from './ground/ground.ts';
 import { type Aspect, ASPECTS } from './ground/tile.ts';
+import {
+  type Channel,
+  defaults,
+  type RendererEvents,
+  type RendererOptions,
+  type Stats,
+} from './options.ts';
 import { Bins } from './plants/bins.ts';
 import { pickInstance } from './plants/pick.ts';
 import { Plants } from './plants/plants.ts';
-import { type Quality, Sight } from './sight.ts';
+import { Sight } from './sight.ts';
 import type {
   Change,
   Connection,
@@ -27,56 +34,6 @@ import { noiseTexture } from './textures.ts';
 import { makeUniforms } from './uniforms.ts';
 import { View } from './view.ts';
 import { Wind, type WindView } from './wind/wind.ts';
-
-export interface RendererOptions extends Quality {
-  /** Brings its own sun, skylight, sky and haze. Without, it takes the scene's lights and fog. */
-  environment: boolean;
-  /** The side of the environment's shadow maps, in texels; 0 for no shadows. */
-  shadowSize: number;
-  /** Draws boxes of up to 24 m as buildings. */
-  sheds: boolean;
-  /** How long an instance takes to grow in or shrink away. */
-  growSeconds: number;
-}
-
-const defaults = (): RendererOptions => ({
-  environment: true,
-  shadowSize: MathUtils.clamp(256 * Math.round(innerHeight / 128), 512, 2048),
-  sheds: true,
-  growSeconds: 0.35,
-  detail: 1.25,
-  budget: 600_000,
-  distance: { plants: 700, grass: 130 },
-});
-
-export interface RendererEvents {
-  /** There is something new to show. Only a page that draws on demand needs this. */
-  redraw: object;
-  /** `scene` is new, or has gone. */
-  scene: object;
-  change: { change: Change };
-  /** Changes may have been missed. */
-  resync: object;
-  /** `wind.document` is new. */
-  wind: object;
-  connection: { connection: Connection; error?: Error };
-  /** Something could not be loaded. What may yet succeed is tried again. */
-  error: { error: Error };
-}
-
-export interface Stats {
-  instances: number;
-  /** Of instances, in one pass. The WebGLRenderer's `info` counts them all. */
-  drawCalls: number;
-  bins: number;
-  tiles: number;
-  bytesFetched: number;
-  /** Of the instance buffers that it holds, and of those on the GPU. */
-  bytesHeld: number;
-  gpuBytes: number;
-}
-
-export type Channel = 'red' | 'green' | 'blue' | 'all';
 
 const CHANNELS = { red: [1, 0, 0], green: [0, 1, 0], blue: [0, 0, 1], all: [1, 1, 1] };
 const SETS: InstanceSet[] = ['plants', 'grass'];

@@ -17,6 +17,8 @@ export interface Quality {
 const MARGIN = 12;
 /** An isometric view taller than this, in metres, has plants only in its middle. */
 const TALLEST_VIEW = 1600;
+/** In one taller than this they would all be under a pixel, and the ground has their colour. */
+const TALLEST_PLANTED_VIEW = 6400;
 /** Grass that would have under a card in this many left is not worth a request. */
 const THINNEST_GRASS = 1 / 128;
 
@@ -61,6 +63,7 @@ export class Sight {
       detail: Math.max(detail * widening, 0.001),
       budget,
     };
-    return sets.length > 0 ? request : undefined;
+    const isPlanted = view.isPerspective || view.height <= TALLEST_PLANTED_VIEW;
+    return sets.length > 0 && isPlanted ? request : undefined;
   }
 }

@@ -29,7 +29,7 @@ export interface Puff {
 export interface Stage {
   centre: Point;
   side: number;
-  dustAt(x: number, z: number): number;
+  dustAt: (x: number, z: number) => number;
 }
 
 /** Of a pattern that repeats every `side`, the copy nearest to 0. */
