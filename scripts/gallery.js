@@ -106,8 +106,8 @@ const scenes = {
   granite: {
     height: (x, z) => 16 * domeRise(x, z),
     density: (x, z) => 1 - 0.9 * square(domeRise(x, z)),
-    above: [85, 30, 56],
-    along: [118, 70, 60, 20],
+    above: [-92, 56, 44],
+    along: [-128, 72, -85, 42],
   },
 };
 
