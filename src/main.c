@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "daemon/demo.h"
 #include "daemon/embedded.h"
@@ -85,10 +88,21 @@ static void raise_file_limit(void) {
     }
 }
 
+/* Each block that is grown takes a few megabytes and gives them back. Left to itself, glibc would
+ * hand them to the kernel each time, and fault them in again for the next. */
+static void keep_freed_memory(void) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    mallopt(M_TOP_PAD, 4 << 20);
+#endif
+}
+
 static spx_err run(spx_options *options, spx_problem *problem) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a file that may grow no more is then reported as a full disk */
     raise_file_limit();
+    keep_freed_memory();
     options->service.shipped_biomes = spx_shipped_biomes;
     options->api.openapi = spx_openapi;
     options->api.web_files = spx_web_files;

@@ -83,22 +83,38 @@ spx_err spx_delete_event(spx_call *call) {
                                                    .event = spx_call_param(call, "id")});
 }
 
+enum { RUN = 128 }; /* points that are sampled at once */
+
+static void put_run(spx_buffer *out, const spx_wind_moment *moment, const double *points_m,
+                    size_t count) {
+    spx_air air[RUN];
+    spx_wind_sample_all(moment, points_m, count, air);
+    for (size_t i = 0; i < count; i++) {
+        spx_put_object(out, NULL);
+        spx_put_numbers(out, "velocity", air[i].velocity_mps, 3);
+        spx_put_number(out, "dust", air[i].dust);
+        spx_end_object(out);
+    }
+}
+
 /* With `ground`, each y is the world's, and is taken down to a height above the ground. */
 static void put_samples(spx_buffer *out, const spx_wind_moment *moment, spx_json points,
                         spx_relief *ground) {
+    double points_m[3 * RUN] = {0};
+    size_t count = 0;
     spx_put_array(out, "samples");
     SPX_JSON_EACH (point, &points) {
-        double at_m[3] = {0};
+        double *at_m = &points_m[3 * count++];
         if (spx_json_numbers(point, 3, -SPX_MAX_COORDINATE_M, SPX_MAX_COORDINATE_M, at_m) &&
             ground) {
             at_m[1] -= spx_relief_at(ground, (spx_point){at_m[0], at_m[2]}).y_m;
         }
-        spx_air air = spx_wind_sample(moment, at_m);
-        spx_put_object(out, NULL);
-        spx_put_numbers(out, "velocity", air.velocity_mps, 3);
-        spx_put_number(out, "dust", air.dust);
-        spx_end_object(out);
+        if (count == RUN) {
+            put_run(out, moment, points_m, count);
+            count = 0;
+        }
     }
+    put_run(out, moment, points_m, count);
     spx_end_array(out);
 }
 

@@ -17,12 +17,20 @@ static inline float spx_float_from_bits(uint32_t bits) {
     return value;
 }
 
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Spinifex needs a little-endian processor."
+#endif
+
 static inline uint16_t spx_load_u16(const uint8_t *at) {
-    return (uint16_t)(at[0] | at[1] << 8);
+    uint16_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
 }
 
 static inline uint32_t spx_load_u32(const uint8_t *at) {
-    return spx_load_u16(at) | (uint32_t)spx_load_u16(at + 2) << 16;
+    uint32_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
 }
 
 static inline uint64_t spx_load_u64(const uint8_t *at) {
@@ -34,13 +42,11 @@ static inline float spx_load_f32(const uint8_t *at) {
 }
 
 static inline void spx_store_u16(uint8_t *at, uint16_t value) {
-    at[0] = (uint8_t)value;
-    at[1] = (uint8_t)(value >> 8);
+    memcpy(at, &value, sizeof value);
 }
 
 static inline void spx_store_u32(uint8_t *at, uint32_t value) {
-    spx_store_u16(at, (uint16_t)value);
-    spx_store_u16(at + 2, (uint16_t)(value >> 16));
+    memcpy(at, &value, sizeof value);
 }
 
 static inline void spx_store_u64(uint8_t *at, uint64_t value) {

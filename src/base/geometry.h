@@ -103,8 +103,23 @@ static inline bool spx_box_has(spx_box b, int32_t x, int32_t z) {
 }
 
 /* Where a square of the box comes in row-major order. */
+static inline bool spx_box_covers(spx_box outer, spx_box inner) {
+    return outer.x0 <= inner.x0 && outer.z0 <= inner.z0 && outer.x1 >= inner.x1 &&
+           outer.z1 >= inner.z1;
+}
+
+/* spx_box_has without branches: -1 or 0. */
+static inline int32_t spx_box_mask(spx_box b, int32_t x, int32_t z) {
+    return -((x >= b.x0) & (x < b.x1) & (z >= b.z0) & (z < b.z1));
+}
+
 static inline size_t spx_box_index(spx_box b, int32_t x, int32_t z) {
     return (size_t)(z - b.z0) * (size_t)(b.x1 - b.x0) + (size_t)(x - b.x0);
+}
+
+/* The same in 32 bits, which vectorise, for a box of fewer than 2^31 places. */
+static inline int32_t spx_box_place(spx_box b, int32_t x, int32_t z) {
+    return (z - b.z0) * (b.x1 - b.x0) + (x - b.x0);
 }
 
 static inline spx_box spx_box_grow(spx_box b, int32_t margin) {

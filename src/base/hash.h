@@ -24,9 +24,29 @@ static inline uint64_t spx_hash_at(uint64_t hash, int32_t x, int32_t z) {
     return spx_hash_with(hash, (uint64_t)(uint32_t)x << 32 | (uint32_t)z);
 }
 
+/* For the hot loops, since SIMD multiplies 32 bits at a time. The constants are Chris Wellons's
+ * "lowbias32". */
+static inline uint32_t spx_hash32_mix(uint32_t bits) {
+    bits = (bits ^ bits >> 16) * 0x7feb352du;
+    bits = (bits ^ bits >> 15) * 0x846ca68bu;
+    return bits ^ bits >> 16;
+}
+
+#define SPX_HASH32_STEP 0x9e3779b9u
+
+/* Takes two fields into a seed. */
+static inline uint32_t spx_hash32_at(uint64_t seed, uint32_t x, uint32_t z) {
+    return spx_hash32_mix((spx_hash32_mix(x ^ (uint32_t)seed) + (uint32_t)(seed >> 32)) ^ z);
+}
+
+/* Further bits from the same source. */
+static inline uint32_t spx_hash32_next(uint32_t bits) {
+    return spx_hash32_mix(bits + SPX_HASH32_STEP);
+}
+
 /* The low 16 bits as a fraction from 0 up to 1. */
 static inline float spx_hash_fraction(uint64_t bits) {
-    return (float)(int32_t)(bits & 0xffff) * 0x1p-16f;
+    return (float)(int32_t)((uint32_t)bits & 0xffff) * 0x1p-16f;
 }
 
 /* XXH3, 64 bits. */

@@ -15,6 +15,7 @@ base_lib = static_library(
   'json_syntax.c',
   'json_write.c',
   'memory.c',
+  'simd.c',
   'text.c',
   dependencies: base_deps,
   kwargs: lib_settings,

@@ -90,6 +90,10 @@ static uint16_t coverage_at_depth(const spx_brush *brush, double depth_m) {
 
 static void cover_cells(sweep *s, const spx_outline *outline, spx_box cells) {
     uint16_t even = coverage_at_depth(s->brush, outline->even_m);
+    double centres_m[SPX_TILE_SIDE], depths_m[SPX_TILE_SIDE];
+    for (int32_t x = cells.x0; x < cells.x1; x++) {
+        centres_m[x - cells.x0] = (x + 0.5) * s->cell_m;
+    }
     for (int32_t z = cells.z0; z < cells.z1; z++) {
         uint16_t *row = &s->coverage[spx_box_index(s->tile, cells.x0, z)];
         if (outline->is_even) {
@@ -98,9 +102,10 @@ static void cover_cells(sweep *s, const spx_outline *outline, spx_box cells) {
             }
             continue;
         }
+        spx_outline_row(outline, centres_m, (z + 0.5) * s->cell_m, (size_t)(cells.x1 - cells.x0),
+                        depths_m);
         for (int32_t x = cells.x0; x < cells.x1; x++, row++) {
-            spx_point centre = {(x + 0.5) * s->cell_m, (z + 0.5) * s->cell_m};
-            *row = coverage_at_depth(s->brush, spx_outline_depth(outline, centre));
+            *row = coverage_at_depth(s->brush, depths_m[x - cells.x0]);
             if (*row) {
                 s->covered = spx_box_join(s->covered, (spx_box){x, z, x + 1, z + 1});
             }

@@ -1,5 +1,7 @@
 #include "field/outline.h"
 
+#include "base/simd.h"
+
 /* Far above rounding error, and far below anything drawn. */
 #define HAIR_M 1e-7
 
@@ -26,21 +28,40 @@ typedef struct contact {
     double dx, dz, distance_m; /* from its centre to the point */
 } contact;
 
-/* Being exact, it is the same for an edge as for its two halves. */
-static inline contact contact_of(const spx_shape *shape, uint32_t edge, spx_point at) {
+/* An edge, with what all points need of it. */
+typedef struct sweep {
+    spx_vertex from;
+    double ex, ez, growth_m;
+    double length2;
+    double slant; /* how far a growing radius moves the contact along, for each metre aside */
+    double start;
+} sweep;
+
+static inline sweep sweep_of(const spx_shape *shape, uint32_t edge) {
     const spx_vertex *a = &shape->vertices[edge], *b = edge_end(shape, edge);
-    double ex = b->x - a->x, ez = b->z - a->z, px = at.x - a->x, pz = at.z - a->z;
+    double ex = b->x - a->x, ez = b->z - a->z;
     double growth = b->radius_m - a->radius_m, length2 = ex * ex + ez * ez;
-    double t = growth > 0; /* when one end's disc holds the other's */
-    if (length2 > growth * growth + HAIR_M * HAIR_M) {
-        double along = px * ex + pz * ez;
-        if (growth != 0) {
-            along += fabs(px * ez - pz * ex) * growth / sqrt(length2 - growth * growth);
-        }
-        t = spx_clamp(along / length2, 0, 1);
+    if (length2 <= growth * growth + HAIR_M * HAIR_M) { /* one end's disc holds the other's */
+        return (sweep){*a, ex, ez, growth, HUGE_VAL, 0, growth > 0};
     }
-    double dx = px - t * ex, dz = pz - t * ez, distance_m = sqrt(dx * dx + dz * dz);
-    return (contact){a->radius_m + t * growth - distance_m, dx, dz, distance_m};
+    double slant = growth == 0 ? 0 : growth / sqrt(length2 - growth * growth);
+    return (sweep){*a, ex, ez, growth, length2, slant, 0};
+}
+
+/* Being exact, it is the same for an edge as for its two halves. */
+static inline contact contact_with(const sweep *s, spx_point at) {
+    double px = at.x - s->from.x, pz = at.z - s->from.z;
+    double along = px * s->ex + pz * s->ez + fabs(px * s->ez - pz * s->ex) * s->slant;
+    double t = s->start + along / s->length2;
+    t = (t + fabs(t)) / 2; /* at least 0, in a form that vectorises */
+    t = SPX_MIN(t, 1);
+    double dx = px - t * s->ex, dz = pz - t * s->ez, distance_m = sqrt(dx * dx + dz * dz);
+    return (contact){s->from.radius_m + t * s->growth_m - distance_m, dx, dz, distance_m};
+}
+
+static inline contact contact_of(const spx_shape *shape, uint32_t edge, spx_point at) {
+    sweep s = sweep_of(shape, edge);
+    return contact_with(&s, at);
 }
 
 static inline contact deepest(const spx_outline *outline, spx_point at) {
@@ -159,4 +180,30 @@ bool spx_outline_narrow(const spx_outline *wide, spx_rect rect, spx_arena *arena
     }
     out->crossed_count = (size_t)(edges - out->crossed);
     return true;
+}
+
+SPX_KERNEL(deepen,
+           (sweep s, const double *restrict x, double z, size_t count, double *restrict depths_m),
+           (s, x, z, count, depths_m)) {
+    for (size_t i = 0; i < count; i++) {
+        double depth_m = contact_with(&s, (spx_point){x[i], z}).depth_m;
+        depths_m[i] = SPX_MAX(depth_m, depths_m[i]);
+    }
+}
+
+void spx_outline_row(const spx_outline *outline, const double *x, double z, size_t count,
+                     double *out_m) {
+    for (size_t i = 0; i < count; i++) {
+        out_m[i] = outline->is_even ? outline->even_m : -HUGE_VAL;
+    }
+    if (outline->is_even) {
+        return;
+    }
+    for (size_t k = 0; k < outline->near_count; k++) {
+        deepen(sweep_of(outline->shape, edge_at(outline->near, k)), x, z, count, out_m);
+    }
+    for (size_t i = 0; i < count; i++) {
+        out_m[i] = spx_clamp(signed_depth(outline, (spx_point){x[i], z}, out_m[i]), outline->low_m,
+                             outline->high_m);
+    }
 }

@@ -30,4 +30,8 @@ bool spx_outline_narrow(const spx_outline *wide, spx_rect rect, spx_arena *arena
  * polygon counts as just inside or just outside, so that rects are half-open. */
 double spx_outline_depth(const spx_outline *outline, spx_point at);
 
+/* The same for `count` points that share their z. */
+void spx_outline_row(const spx_outline *outline, const double *x, double z, size_t count,
+                     double *out_m);
+
 #endif

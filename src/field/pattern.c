@@ -1,5 +1,6 @@
 #include "field/pattern.h"
 
+#include "base/simd.h"
 #include "field/noise.h"
 
 #define PATTERNS "noise stripes gradient slope altitude"
@@ -86,14 +87,30 @@ spx_err spx_pattern_read(spx_json json, spx_pattern *out) {
     return spx_json_status(json);
 }
 
-static float plain_weight(const spx_pattern *pattern, spx_relief *relief, spx_point at) {
+SPX_KERNEL(weigh_noise,
+           (const spx_pattern *pattern, const double *restrict x, double z, size_t count,
+            float *restrict out),
+           (pattern, x, z, count, out)) {
+    const spx_band band = pattern->band;
+    const double size_m = pattern->size_m;
+    double across[SPX_TILE_SIDE] = {0}, down[SPX_TILE_SIDE] = {0};
+    for (size_t i = 0; i < count; i++) {
+        across[i] = x[i] / size_m;
+        down[i] = z / size_m;
+        out[i] = 0;
+    }
+    spx_noise_add(pattern->seed, across, down, count, out);
+    for (size_t i = 0; i < count; i++) {
+        out[i] = spx_band_weight(band, spx_noise_share(out[i]));
+    }
+}
+
+/* Of any pattern but noise. */
+static float weight_at(const spx_pattern *pattern, spx_relief *relief, spx_point at) {
     double size_m = pattern->size_m;
     double along =
         (at.x - pattern->from.x) * pattern->way.x + (at.z - pattern->from.z) * pattern->way.z;
     switch (pattern->kind) {
-    case SPX_PATTERN_NOISE:
-        return spx_band_weight(
-            pattern->band, spx_noise_share(spx_noise(pattern->seed, at.x / size_m, at.z / size_m)));
     case SPX_PATTERN_STRIPES:
         return spx_band_weight(pattern->band, along - size_m * floor(along / size_m + 0.5));
     case SPX_PATTERN_GRADIENT:
@@ -107,9 +124,18 @@ static float plain_weight(const spx_pattern *pattern, spx_relief *relief, spx_po
     }
 }
 
-float spx_pattern_at(const spx_pattern *pattern, spx_relief *relief, spx_point at) {
-    float weight = plain_weight(pattern, relief, at);
-    return pattern->invert ? 1 - weight : weight;
+void spx_pattern_row(const spx_pattern *pattern, spx_relief *relief, const double *x, double z,
+                     size_t count, float *out) {
+    if (pattern->kind == SPX_PATTERN_NOISE) {
+        weigh_noise(pattern, x, z, count, out);
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            out[i] = weight_at(pattern, relief, (spx_point){x[i], z});
+        }
+    }
+    for (size_t i = 0; i < count && pattern->invert; i++) {
+        out[i] = 1 - out[i];
+    }
 }
 
 void spx_pattern_digest(const spx_pattern *pattern, spx_digest *digest) {

@@ -59,6 +59,16 @@ spx_err spx_relief_close(spx_relief *relief);
 
 spx_surface spx_relief_at(spx_relief *relief, spx_point at);
 
+enum { SPX_RELIEF_RUN = 256 };
+
+typedef struct spx_surfaces {
+    float y_m[SPX_RELIEF_RUN], rise_x[SPX_RELIEF_RUN], rise_z[SPX_RELIEF_RUN];
+} spx_surfaces;
+
+/* What spx_relief_at gives for each of up to SPX_RELIEF_RUN lattice points, but faster. */
+void spx_relief_read(spx_relief *relief, const int32_t *x, const int32_t *z, size_t count,
+                     spx_surfaces *out);
+
 /* Heights that no place in the rect lies outside. */
 void spx_relief_range(spx_relief *relief, spx_rect rect, double *out_low_m, double *out_high_m);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/exact.h"
+#include "base/simd.h"
 
 spx_tile *spx_tile_new(size_t cell_bytes) {
     spx_tile *tile = spx_shared_new(sizeof *tile + cell_bytes * SPX_TILE_CELLS, NULL);
@@ -86,6 +87,15 @@ static inline uint16_t blend_cell(spx_blend blend, uint32_t cell, uint32_t cover
                                              : cell - SPX_MIN(cell, amount));
 }
 
+SPX_KERNEL(blend_cells,
+           (spx_blend blend, uint16_t *restrict cells, const uint16_t *restrict coverage,
+            const uint16_t *restrict target),
+           (blend, cells, coverage, target)) {
+    for (int i = 0; i < SPX_TILE_CELLS; i++) {
+        cells[i] = blend_cell(blend, cells[i], coverage[i], target[i]);
+    }
+}
+
 spx_err spx_tile_apply(const spx_tile_store *store, spx_tile_key before, spx_tile_effect effect,
                        spx_tile_key *out_after, spx_problem *problem) {
     if (effect.blend == SPX_BLEND_TOWARDS && spx_tile_is(effect.coverage, SPX_FULL)) {
@@ -103,9 +113,7 @@ spx_err spx_tile_apply(const spx_tile_store *store, spx_tile_key before, spx_til
     SPX_TRY(read_density(store, before, cells, problem));
     SPX_TRY(read_density(store, effect.coverage, coverage, problem));
     SPX_TRY(read_density(store, effect.target, target, problem));
-    for (int i = 0; i < SPX_TILE_CELLS; i++) {
-        cells[i] = blend_cell(effect.blend, cells[i], coverage[i], target[i]);
-    }
+    blend_cells(effect.blend, cells, coverage, target);
     return spx_tile_put(store, cells, sizeof *cells, out_after, problem);
 }
 

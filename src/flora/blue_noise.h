@@ -3,7 +3,7 @@
 #ifndef SPX_FLORA_BLUE_NOISE_H
 #define SPX_FLORA_BLUE_NOISE_H
 
-#include <stdint.h>
+#include "base/simd.h"
 
 enum {
     SPX_BLUE_BITS = 15, /* the square is 32 m of lattice across */
@@ -14,13 +14,9 @@ enum {
     SPX_BLUE_PARTS = SPX_BLUE_PARTS_ACROSS * SPX_BLUE_PARTS_ACROSS,
 };
 
-typedef struct spx_blue_point {
-    uint16_t x, z; /* within its part */
-    uint16_t order;
-} spx_blue_point;
-
 /* Row-major part p has the points from starts[p] up to starts[p + 1], by rising order. */
 extern const uint16_t spx_blue_starts[SPX_BLUE_PARTS + 1];
-extern const spx_blue_point spx_blue_points[SPX_BLUE_POINTS];
+extern const int32_t spx_blue_places[SPX_BLUE_POINTS + SPX_LANES]; /* x + (z << 16), in its part */
+extern const float spx_blue_orders[SPX_BLUE_POINTS + SPX_LANES];
 
 #endif

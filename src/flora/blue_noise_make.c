@@ -72,21 +72,31 @@ static void place_points(void) {
     }
 }
 
-int main(void) {
-    place_points();
-    int32_t starts[SPX_BLUE_PARTS + 1] = {0}, within = (1 << SPX_BLUE_PART_BITS) - 1;
-    puts("#include \"flora/blue_noise.h\"\nconst spx_blue_point spx_blue_points[] = {");
+static int32_t starts[SPX_BLUE_PARTS + 1];
+
+/* Each point's place or order, part by part. */
+static void print_column(bool of_places) {
+    int32_t within = (1 << SPX_BLUE_PART_BITS) - 1;
     for (int32_t part = 0; part < SPX_BLUE_PARTS; part++) {
         starts[part + 1] = starts[part];
         for (int32_t n = 0; n < SPX_BLUE_POINTS; n++) {
             int32_t x = points[n].x, z = points[n].z;
             if ((z >> SPX_BLUE_PART_BITS) * SPX_BLUE_PARTS_ACROSS + (x >> SPX_BLUE_PART_BITS) ==
                 part) {
-                printf("{%d, %d, %d},\n", x & within, z & within, n);
+                printf("%d,\n", of_places ? (x & within) | (z & within) << 16 : n);
                 starts[part + 1]++;
             }
         }
     }
+}
+
+int main(void) {
+    place_points();
+    puts("#include \"flora/blue_noise.h\"\n"
+         "const int32_t spx_blue_places[SPX_BLUE_POINTS + SPX_LANES] = {");
+    print_column(true);
+    puts("};\nconst float spx_blue_orders[SPX_BLUE_POINTS + SPX_LANES] = {");
+    print_column(false);
     puts("};\nconst uint16_t spx_blue_starts[] = {");
     for (int32_t part = 0; part <= SPX_BLUE_PARTS; part++) {
         printf("%d,\n", starts[part]);

@@ -34,17 +34,37 @@ static int32_t shear_at_knot(uint64_t seed, int32_t knot) {
            wave_at(seed, knot, LONG_WAVE_BITS, LONG_HEIGHT);
 }
 
-static inline int32_t between_knots(int32_t a, int32_t b, int32_t offset) {
-    return a + ((b - a) * offset >> PART_BITS);
+/* A shear over the stretch that one part can cover, which spans at most this many knots. */
+enum { BENDS = 3 };
+typedef struct shear {
+    int32_t first, base; /* the first knot's place, and the shear there */
+    int32_t rises[BENDS];
+} shear;
+
+enum { STEEPEST = (SHORT_HEIGHT >> SHORT_WAVE_BITS) + (LONG_HEIGHT >> LONG_WAVE_BITS) + 2 };
+_Static_assert(2 * PART + BENDS * STEEPEST <= BENDS * PART, "from anywhere between two knots");
+
+/* `knots` are the shear at each from `first_knot` on. */
+static shear shear_from(const int32_t *knots, int32_t first_knot, int32_t place) {
+    const int32_t *at = &knots[(place >> PART_BITS) - first_knot];
+    return (shear){place & -PART, at[0], {at[1] - at[0], at[2] - at[1], at[3] - at[2]}};
+}
+
+static inline int32_t ramp(int32_t rise, int32_t offset) {
+    return rise * SPX_MIN(SPX_MAX(offset, 0), PART) >> PART_BITS;
+}
+
+static inline int32_t shear_at(const shear *s, int32_t place) {
+    int32_t offset = place - s->first;
+    return s->base + ramp(s->rises[0], offset) + ramp(s->rises[1], offset - PART) +
+           ramp(s->rises[2], offset - 2 * PART);
 }
 
 /* One pass of the noise over a box. Past the noise's last point, further passes lie over it. */
 typedef struct pass {
     spx_niche niche;
-    uint16_t kind;
     spx_box box;
-    spx_box
-        rough; /* the box, out to whole squares of 8 x 8, and to all that the last shear brings */
+    spx_box rough; /* the box, out to squares of 8 x 8, and to all that the last shear brings */
     spx_instances *out;
     int32_t index;
     uint64_t seed;
@@ -52,23 +72,82 @@ typedef struct pass {
     int32_t first_knot; /* along X, of the shear in Z */
     int32_t *z_shears;
     int32_t *last_shears; /* from the knot at rough.z0 */
+    spx_seeds seeds;      /* whose rank is still their order */
 } pass;
 
-static inline void try_card(pass *p, int32_t x, int32_t z, float order) {
-    uint64_t bits = spx_hash_at(p->niche.kind->seed, x, z);
-    float rank = (order + spx_hash_fraction(bits >> 48)) * (1.0f / SPX_BLUE_M2);
-    spx_factors factors;
-    if (!spx_niche_admits(&p->niche, x, z, (uint32_t)(bits >> 32), rank, &factors)) {
-        return;
+/* Cards' fields, packed into words as a spx_instance has them. */
+typedef struct cards {
+    uint32_t looks[SPX_SEEDS];
+    float y_m[SPX_SEEDS];
+    uint32_t yaw_scale[SPX_SEEDS], vigour_phase[SPX_SEEDS], kind_variant_detail[SPX_SEEDS];
+} cards;
+
+SPX_KERNEL(draw_chances, (uint64_t seed, spx_seeds *restrict s, cards *restrict c), (seed, s, c)) {
+    for (size_t i = 0, count = s->count; i < count; i++) {
+        uint32_t looks = c->looks[i] = spx_instance_looks(seed, s->x[i], s->z[i]);
+        s->bits[i] = spx_hash32_next(looks);
+        s->rank[i] = (s->rank[i] + spx_hash_fraction(looks)) * (1.0f / SPX_BLUE_M2);
     }
+}
+
+SPX_KERNEL(dress, (const spx_niche *niche, const spx_seeds *restrict s, cards *restrict c),
+           (niche, s, c)) {
+    const spx_habit habit = niche->habit;
+    const int variants = niche->kind->species->variants;
+    const float sink_m = (float)niche->kind->species->sink_m;
+    const uint32_t kind = niche->kind_index;
+    for (size_t i = 0, count = s->count; i < count; i++) {
+        spx_growth growth = spx_seed_growth(&habit, s, i);
+        uint32_t looks = c->looks[i];
+        c->y_m[i] = spx_sunk_m(sink_m, growth.scale);
+        c->yaw_scale[i] = (looks & 0xffff) | growth.scale << 16;
+        c->vigour_phase[i] = growth.vigour << 16 | (looks >> 16) << 24;
+        c->kind_variant_detail[i] =
+            kind | spx_looks_variant(looks, variants) << 16 | growth.detail << 24;
+    }
+}
+
+/* Takes out the cards that were removed by hand, and says how many are left. */
+static size_t spare_removed(const spx_plot *plot, spx_instance *laid, size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        spx_mark *removal = spx_plot_removal(plot, laid[i].x, laid[i].z, laid[i].kind);
+        if (removal) {
+            removal->is_met = true;
+        } else {
+            laid[kept++] = laid[i];
+        }
+    }
+    return kept;
+}
+
+/* Turns the seeds so far into cards. False when memory is short. */
+static bool flush(pass *p) {
+    spx_seeds *s = &p->seeds;
     spx_plot *plot = p->niche.plot;
-    spx_mark *removal = plot->removals.count ? spx_plot_removal(plot, x, z, p->kind) : NULL;
-    if (removal) {
-        removal->is_met = true;
-        return;
+    if (!SPX_RESERVE(p->out, SPX_SEEDS)) {
+        return false;
     }
-    spx_sprout sprout = spx_niche_sprout(&p->niche, x, z, rank, &factors, bits);
-    p->out->items[p->out->count++] = spx_instance_of(plot, &sprout);
+    cards c;
+    draw_chances(p->niche.kind->seed, s, &c);
+    size_t count = spx_niche_sift(&p->niche, s);
+    dress(&p->niche, s, &c);
+    spx_instance *restrict laid = p->out->items + p->out->count;
+    for (size_t k = 0; k < count; k++) {
+        uint32_t i = s->sprouting[k];
+        uint8_t *card = (uint8_t *)&laid[k];
+        laid[k].x = s->x[i];
+        laid[k].z = s->z[i];
+        laid[k].y_m = c.y_m[i];
+        spx_store_u32(card + offsetof(spx_instance, yaw), c.yaw_scale[i]);
+        spx_store_u32(card + offsetof(spx_instance, up_x), c.vigour_phase[i]);
+        spx_store_u32(card + offsetof(spx_instance, kind), c.kind_variant_detail[i]);
+    }
+    count = plot->removals.count ? spare_removed(plot, laid, count) : count;
+    spx_stand_on_terrain(plot, laid, count);
+    p->out->count += count;
+    s->count = 0;
+    return true;
 }
 
 /* The lattice points of the box to which the part at (i, j) may go. */
@@ -87,6 +166,45 @@ static spx_box destination(const pass *p, int32_t i, int32_t j, const int32_t x_
     return spx_box_clip(to, (spx_box){to.x0, j * PART + least, to.x1, (j + 1) * PART + greatest});
 }
 
+/* Where one part's points go. */
+typedef struct placing {
+    int32_t x0, z0, x_rise; /* the part's corner after the first shear, and that shear's slope */
+    shear z, last;
+    spx_box to, box;
+    int32_t index;
+    float first_order;
+} placing;
+
+/* Appends `count` points, rounded up to whole vectors, and says in `keeps` which are in the box. */
+SPX_KERNEL(place, (const placing *placed, size_t first, size_t count, spx_seeds *restrict s),
+           (placed, first, count, s)) {
+    const placing p = *placed;
+    size_t at = s->count;
+    for (size_t i = 0; i < (count + SPX_LANES - 1) / SPX_LANES * SPX_LANES; i++) {
+        int32_t point = spx_blue_places[first + i], down = point >> 16;
+        int32_t x = p.x0 + (point & 0xffff) + (p.x_rise * down >> PART_BITS);
+        int32_t z = p.z0 + down + shear_at(&p.z, x);
+        int32_t is_near = spx_box_mask(p.to, x, z);
+        x += shear_at(&p.last, z);
+        /* Each pass keeps to its own lattice point in every 8 x 8, so passes never meet. */
+        x = (x & ~CLASS_MASK) | ((p.index + (z >> CLASS_BITS)) & CLASS_MASK);
+        z = (z & ~CLASS_MASK) | (((p.index >> CLASS_BITS) + (x >> CLASS_BITS)) & CLASS_MASK);
+        s->x[at + i] = x;
+        s->z[at + i] = z;
+        s->rank[at + i] = p.first_order + spx_blue_orders[first + i];
+        s->keeps[i] = is_near & spx_box_mask(p.box, x, z);
+    }
+}
+
+/* The first point from `first` up to `end` whose order is not below this. */
+static size_t end_of_order(size_t first, size_t end, float order) {
+    size_t count = end - first;
+    for (; count > 1; count -= count / 2) {
+        first += spx_blue_orders[first + count / 2 - 1] < order ? count / 2 : 0;
+    }
+    return first + (count && spx_blue_orders[first] < order);
+}
+
 static bool lay_part(pass *p, int32_t i, int32_t j, const int32_t x_shears[static 2]) {
     spx_box to = destination(p, i, j, x_shears);
     if (spx_box_is_empty(to)) {
@@ -97,36 +215,38 @@ static bool lay_part(pass *p, int32_t i, int32_t j, const int32_t x_shears[stati
     float last_order = spx_niche_ceiling(&p->niche, landing) * SPX_BLUE_M2 - p->first_order;
     int32_t wrap = SPX_BLUE_PARTS_ACROSS - 1,
             part = (j & wrap) * SPX_BLUE_PARTS_ACROSS + (i & wrap);
-    const spx_blue_point *point = &spx_blue_points[spx_blue_starts[part]];
-    const spx_blue_point *end = &spx_blue_points[spx_blue_starts[part + 1]];
-    if (!SPX_RESERVE(p->out, (size_t)(end - point))) {
-        return false;
-    }
-    for (; point < end && (float)point->order < last_order; point++) {
-        int32_t x = i * PART + point->x + between_knots(x_shears[0], x_shears[1], point->z);
-        if (x < to.x0 || x >= to.x1) {
-            continue;
+    placing placed = {
+        .x0 = i * PART + x_shears[0],
+        .z0 = j * PART,
+        .x_rise = x_shears[1] - x_shears[0],
+        .z = shear_from(p->z_shears, p->first_knot, to.x0),
+        .last = shear_from(p->last_shears, p->rough.z0 >> PART_BITS, to.z0),
+        .to = to,
+        .box = p->box,
+        .index = p->index,
+        .first_order = p->first_order,
+    };
+    bool is_inside = spx_box_covers(p->box, landing);
+    size_t first = spx_blue_starts[part];
+    size_t end = end_of_order(first, spx_blue_starts[part + 1], last_order);
+    for (size_t count; first < end; first += count) {
+        count = SPX_MIN(end - first, SPX_SEEDS - p->seeds.count);
+        place(&placed, first, count, &p->seeds);
+        if (is_inside) {
+            p->seeds.count += count;
+        } else {
+            spx_seeds_take(&p->seeds, count, false);
         }
-        const int32_t *z_shears = &p->z_shears[(x >> PART_BITS) - p->first_knot];
-        int32_t z = j * PART + point->z + between_knots(z_shears[0], z_shears[1], x & (PART - 1));
-        if (z < to.z0 || z >= to.z1) {
-            continue;
-        }
-        const int32_t *last = &p->last_shears[(z >> PART_BITS) - (p->rough.z0 >> PART_BITS)];
-        x += between_knots(last[0], last[1], z & (PART - 1));
-        /* Each pass keeps to its own lattice point in every 8 x 8, so passes never meet. */
-        x = (x & ~CLASS_MASK) | ((p->index + (z >> CLASS_BITS)) & CLASS_MASK);
-        z = (z & ~CLASS_MASK) | (((p->index >> CLASS_BITS) + (x >> CLASS_BITS)) & CLASS_MASK);
-        if (spx_box_has(p->box, x, z)) {
-            try_card(p, x, z, p->first_order + (float)point->order);
+        if (p->seeds.count > SPX_SEEDS - SPX_SEEDS / 8 && !flush(p)) {
+            return false;
         }
     }
     return true;
 }
 
-/* Those that a span of the lattice lies between. */
+/* Those that a span of the lattice lies between, and that a shear from its end reads. */
 static int32_t count_knots(int32_t from, int32_t to) {
-    return ((to - 1) >> PART_BITS) - (from >> PART_BITS) + 2;
+    return ((to - 1) >> PART_BITS) - (from >> PART_BITS) + 1 + BENDS;
 }
 
 static bool lay_pass(pass *p) {
@@ -159,7 +279,7 @@ static bool lay_pass(pass *p) {
 spx_err spx_cards_lay(spx_plot *plot, uint16_t kind, spx_box box, spx_instances *out) {
     spx_box rough = {(box.x0 & ~CLASS_MASK) - SHORT_HEIGHT, box.z0 & ~CLASS_MASK,
                      (box.x1 + CLASS_MASK) & ~CLASS_MASK, (box.z1 + CLASS_MASK) & ~CLASS_MASK};
-    pass p = {spx_niche_of(plot, kind), kind, box, rough, out, .first_knot = rough.x0 >> PART_BITS};
+    pass p = {spx_niche_of(plot, kind), box, rough, out, .first_knot = rough.x0 >> PART_BITS};
     float orders = spx_niche_ceiling(&p.niche, box) * SPX_BLUE_M2;
     p.z_shears =
         spx_arena_alloc(&plot->arena, (size_t)count_knots(rough.x0, rough.x1), sizeof(int32_t));
@@ -171,5 +291,5 @@ spx_err spx_cards_lay(spx_plot *plot, uint16_t kind, spx_box box, spx_instances 
         p.first_order = (float)p.index * SPX_BLUE_POINTS;
         done = lay_pass(&p);
     }
-    return done ? SPX_OK : spx_no_memory(plot->problem);
+    return done && flush(&p) ? SPX_OK : spx_no_memory(plot->problem);
 }

@@ -9,8 +9,7 @@ static void add_roots(spx_earth *earth, const spx_clearing *clearing, spx_box sq
             spx_point centre = {(x + 0.5) * SPX_ROOT_CELL_M, (z + 0.5) * SPX_ROOT_CELL_M};
             double outside_m = -spx_outline_depth(&clearing->outline, centre);
             float share = (float)SPX_MAX(outside_m, 0) / clearing->object->roots_m;
-            size_t cell = spx_box_index(earth->cells, x, z);
-            spx_earth_add(&earth->roots[cell], &earth->soil[cell], share * share);
+            spx_earth_add(&earth->ground[spx_box_index(earth->cells, x, z)], share * share);
         }
     }
 }

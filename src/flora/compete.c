@@ -1,68 +1,105 @@
 #include "flora/compete.h"
 
-#include "flora/discs.h"
+#include "base/simd.h"
 
-enum { COMPARISONS_A_SEED = 8 }; /* that take about as long */
-
-typedef struct entry {
-    int32_t x, z, radius;
-    uint32_t index;
-} entry;
+enum {
+    COMPARISONS_A_SEED = 8, /* that take about as long */
+    PAIRS = 1024,           /* that are found before they are judged */
+    ROW_BITS = 2,           /* cells are this much deeper than wide, so a search meets few rows */
+    COHORT_SHIFT = 62,
+};
 
 typedef struct pair {
     uint32_t elder, younger;
 } pair;
 
-/* Sprouts sorted into the squares of a grid, row by row, with about one a square. */
+/* Sprouts sorted into the cells of a grid, row by row, with about one a cell. */
 typedef struct contest {
     spx_sprout *sprouts;
+    size_t count;
     const spx_plan *plan;
-    bool banded_apart;
-    int bits;
-    spx_box squares;
-    uint32_t *starts; /* of each square's entries, and one more for the end */
-    entry *entries;
+    bool banded_apart, has_exceptions;
+    int bits; /* of a cell's width */
+    spx_box cells;
+    uint32_t *starts; /* of each cell's entries, and one more for the end */
+
+    /* Columns of entries, in the order of the grid. */
+    int32_t *x, *z, *radius;
+    uint32_t *index;
+
+    /* For each sprout. */
+    uint64_t *ages; /* its cohort, youth and luck: the lower comes first */
+    uint8_t *has_lost;
+
+    /* Rivals, by index. */
+    size_t pair_count;
+    uint32_t ones[PAIRS + SPX_LANES], others[PAIRS + SPX_LANES];
+
     SPX_ARRAY(pair) undecided; /* until it is known whether the elder survives */
     size_t comparisons;
     bool failed;
 } contest;
 
-static inline int32_t column_of(const contest *c, int32_t x) {
-    int32_t column = x >> c->bits;
-    return SPX_MIN(SPX_MAX(column, c->squares.x0), c->squares.x1 - 1);
+static spx_box cells_over(spx_box box, int bits) {
+    spx_box wide = spx_box_coarsen(box, bits), deep = spx_box_coarsen(box, bits + ROW_BITS);
+    return (spx_box){wide.x0, deep.z0, wide.x1, deep.z1};
 }
 
-static inline int32_t row_of(const contest *c, int32_t z) {
-    int32_t row = z >> c->bits;
-    return SPX_MIN(SPX_MAX(row, c->squares.z0), c->squares.z1 - 1);
+/* Both count from the grid's corner. */
+static inline int32_t column_of(spx_box cells, int bits, int32_t x) {
+    return SPX_MIN(SPX_MAX(x >> bits, cells.x0), cells.x1 - 1) - cells.x0;
 }
 
-static inline size_t square_of(const contest *c, const spx_sprout *sprout) {
-    return spx_box_index(c->squares, column_of(c, sprout->x), row_of(c, sprout->z));
+static inline int32_t row_of(spx_box cells, int bits, int32_t z) {
+    return SPX_MIN(SPX_MAX(z >> (bits + ROW_BITS), cells.z0), cells.z1 - 1) - cells.z0;
 }
 
-static bool sort_into_squares(contest *c, size_t count, spx_box box) {
-    while (spx_box_area(spx_box_coarsen(box, c->bits)) > 2 * count + 4) {
+static uint64_t age_of(const spx_sprout *sprout) {
+    return (uint64_t)sprout->cohort << COHORT_SHIFT |
+           (uint64_t)(spx_float_bits(sprout->youth) & INT32_MAX) << 31 | sprout->luck >> 1;
+}
+
+static bool sort_into_cells(contest *c, spx_box box) {
+    size_t count = c->count, room = count + SPX_LANES;
+    while (spx_box_area(cells_over(box, c->bits)) > 2 * count + 4) {
         c->bits++;
     }
-    c->squares = spx_box_coarsen(box, c->bits);
-    size_t squares = spx_box_area(c->squares);
-    c->starts = spx_alloc(squares + 2, sizeof *c->starts);
-    c->entries = spx_resize(NULL, count, sizeof *c->entries);
-    if (!c->starts || !c->entries) {
+    const spx_box cells = c->cells = cells_over(box, c->bits);
+    const int bits = c->bits;
+    uint32_t *starts = c->starts = spx_alloc(spx_box_area(cells) + 2, sizeof *starts);
+    c->x = spx_resize(NULL, 5 * room, sizeof *c->x);
+    c->ages = spx_resize(NULL, count, sizeof *c->ages);
+    c->has_lost = spx_alloc(count, 1);
+    if (!starts || !c->x || !c->ages || !c->has_lost) {
         return false;
+    }
+    c->z = c->x + room;
+    c->radius = c->z + room;
+    c->index = (uint32_t *)c->radius + room;
+    uint32_t *homes = c->index + room, exceptions = 0;
+    for (int32_t *column = c->x; column <= c->radius + room; column += room) {
+        memset(column + count, 0, SPX_LANES * sizeof *column);
     }
     /* Counted two places on and filled one place on, the starts end up in place. */
     for (size_t i = 0; i < count; i++) {
-        c->starts[square_of(c, &c->sprouts[i]) + 2]++;
+        const spx_sprout *sprout = &c->sprouts[i];
+        homes[i] = (uint32_t)(row_of(cells, bits, sprout->z) * (cells.x1 - cells.x0) +
+                              column_of(cells, bits, sprout->x));
+        starts[homes[i] + 2]++;
+        c->ages[i] = age_of(sprout);
+        exceptions |= sprout->probe | (sprout->flags & SPX_SPROUT_PINNED);
     }
-    for (size_t square = 2; square < squares + 2; square++) {
-        c->starts[square] += c->starts[square - 1];
+    c->has_exceptions = exceptions || c->banded_apart;
+    for (size_t cell = 2, sum = 0, end = spx_box_area(cells) + 2; cell < end; cell++) {
+        starts[cell] = (uint32_t)(sum += starts[cell]);
     }
     for (size_t i = 0; i < count; i++) {
-        const spx_sprout *sprout = &c->sprouts[i];
-        c->entries[c->starts[square_of(c, sprout) + 1]++] =
-            (entry){sprout->x, sprout->z, sprout->radius, (uint32_t)i};
+        const spx_sprout sprout = c->sprouts[i];
+        uint32_t at = starts[homes[i] + 1]++;
+        c->x[at] = sprout.x;
+        c->z[at] = sprout.z;
+        c->radius[at] = sprout.radius;
+        c->index[at] = (uint32_t)i;
     }
     return true;
 }
@@ -77,75 +114,138 @@ static bool grows_among(const spx_species *a, const spx_species *b) {
                       overlap(a->slope, b->slope) && overlap(a->altitude, b->altitude));
 }
 
-static bool comes_first(const spx_sprout *a, const spx_sprout *b) {
-    if (a->cohort != b->cohort) {
-        return a->cohort < b->cohort;
-    }
-    if (a->youth != b->youth) {
-        return a->youth < b->youth;
-    }
-    return a->luck != b->luck ? a->luck < b->luck : a < b;
+static bool is_spared(const contest *c, pair p) {
+    const spx_sprout *elder = &c->sprouts[p.elder], *younger = &c->sprouts[p.younger];
+    return (elder->probe && elder->probe != younger->probe) ||
+           ((elder->flags & SPX_SPROUT_PLACED) && (younger->flags & SPX_SPROUT_PINNED)) ||
+           (c->banded_apart && !grows_among(c->plan->kinds[elder->kind].species,
+                                            c->plan->kinds[younger->kind].species));
 }
 
-static void judge(contest *c, uint32_t one, uint32_t other) {
-    pair p =
-        comes_first(&c->sprouts[one], &c->sprouts[other]) ? (pair){one, other} : (pair){other, one};
-    const spx_sprout *elder = &c->sprouts[p.elder];
-    spx_sprout *younger = &c->sprouts[p.younger];
-    bool spared = younger->cohort == SPX_STANDING || (younger->flags & SPX_SPROUT_LOST) ||
-                  (elder->probe && elder->probe != younger->probe) ||
-                  ((elder->flags & SPX_SPROUT_PLACED) && (younger->flags & SPX_SPROUT_PINNED));
-    if (spared || (c->banded_apart && !grows_among(c->plan->kinds[elder->kind].species,
-                                                   c->plan->kinds[younger->kind].species))) {
-        return;
+/* Who wins is as good as random, so this takes no branch on it. */
+static void judge_pairs(contest *c) {
+    c->failed |= !SPX_RESERVE(&c->undecided, c->pair_count);
+    const uint64_t *ages = c->ages;
+    uint8_t *restrict has_lost = c->has_lost;
+    pair *restrict undecided = c->undecided.items;
+    size_t waiting = c->undecided.count;
+    for (size_t i = 0, count = c->failed ? 0 : c->pair_count; i < count; i++) {
+        uint32_t one = c->ones[i], other = c->others[i];
+        uint32_t swaps = (ages[other] < ages[one]) | ((ages[other] == ages[one]) & (other < one));
+        uint32_t both = (one ^ other) & -swaps;
+        pair p = {one ^ both, other ^ both};
+        if (c->has_exceptions && is_spared(c, p)) {
+            continue;
+        }
+        uint64_t elder = ages[p.elder] >> COHORT_SHIFT, younger = ages[p.younger] >> COHORT_SHIFT;
+        bool waits = (elder == SPX_ELDER) & (younger == SPX_YOUNGER);
+        undecided[waiting] = p;
+        waiting += waits & !has_lost[p.younger];
+        has_lost[p.younger] |= !waits & (younger != SPX_STANDING);
     }
-    if (elder->cohort == SPX_ELDER && younger->cohort == SPX_YOUNGER) {
-        c->failed |= !SPX_PUSH(&c->undecided, p);
-    } else {
-        younger->flags |= SPX_SPROUT_LOST;
-    }
+    c->undecided.count = waiting;
+    c->pair_count = 0;
 }
 
-/* Each pair is found by its larger member, so small plants never search a large one's range. */
-static void find_rivals(contest *c, const entry *self) {
-    int32_t range = 2 * self->radius;
-    int32_t first = column_of(c, self->x - range), last = column_of(c, self->x + range);
-    int32_t last_row = row_of(c, self->z + range);
-    for (int32_t row = row_of(c, self->z - range); row <= last_row; row++) {
-        const uint32_t *starts = &c->starts[spx_box_index(c->squares, first, row)];
-        const entry *end = &c->entries[starts[last - first + 1]];
-        c->comparisons += starts[last - first + 1] - starts[0];
-        for (const entry *other = &c->entries[starts[0]]; other < end; other++) {
-            int32_t apart = self->radius + other->radius;
-            bool is_smaller =
-                (other->radius < self->radius) | ((other->radius == self->radius) & (other < self));
-            if (is_smaller &
-                spx_is_within(other->x - self->x, other->z - self->z, SPX_MAX(apart, 1))) {
-                judge(c, self->index, other->index);
-            }
+/* Lists the rivals of one entry among those from `first` up to `end`, at most SPX_LANES of them.
+ * Each pair is found by its larger member, so small plants never search a large one's range. */
+static inline size_t match(contest *c, size_t at, uint32_t self, uint32_t first, uint32_t end) {
+    for (uint32_t other = first; other < SPX_MIN(end, first + SPX_LANES); other++) {
+        float dx = (float)(c->x[other] - c->x[self]), dz = (float)(c->z[other] - c->z[self]);
+        float apart = (float)SPX_MAX(c->radius[self] + c->radius[other], 1);
+        bool is_smaller = c->radius[other] < c->radius[self] + (other < self);
+        c->ones[at] = c->index[self];
+        c->others[at] = c->index[other];
+        at += is_smaller & (dx * dx + dz * dz < apart * apart);
+    }
+    return at;
+}
+
+typedef size_t matcher(contest *c, size_t at, uint32_t self, uint32_t first, uint32_t end);
+
+static inline __attribute__((always_inline)) void find_rivals(contest *c, matcher *find) {
+    const spx_box cells = c->cells;
+    const int bits = c->bits;
+    size_t pairs = 0, comparisons = 0;
+    for (uint32_t self = 0; self < c->count; self++) {
+        int32_t x = c->x[self], z = c->z[self], range = 2 * c->radius[self];
+        int32_t low = column_of(cells, bits, x - range), high = column_of(cells, bits, x + range);
+        int32_t last_row = row_of(cells, bits, z + range);
+        for (int32_t row = row_of(cells, bits, z - range); row <= last_row; row++) {
+            const uint32_t *starts = &c->starts[(size_t)row * (size_t)(cells.x1 - cells.x0)];
+            uint32_t first = starts[low], end = starts[high + 1];
+            comparisons += end - first;
+            do {
+                pairs = find(c, pairs, self, first, end);
+                if (pairs >= PAIRS) {
+                    c->pair_count = pairs;
+                    judge_pairs(c);
+                    pairs = 0;
+                }
+            } while ((first += SPX_LANES) < end);
         }
     }
+    c->pair_count = pairs;
+    c->comparisons = comparisons;
+    judge_pairs(c);
 }
+
+static void search(contest *c) {
+    find_rivals(c, match);
+}
+
+#ifdef SPX_HAS_AVX2_CODE
+#include <immintrin.h>
+
+typedef int32_t lanes __attribute__((vector_size(32), aligned(4), may_alias));
+
+static inline SPX_AVX2 size_t match_avx2(contest *c, size_t at, uint32_t self, uint32_t first,
+                                         uint32_t end) {
+    lanes others = (lanes){0, 1, 2, 3, 4, 5, 6, 7} + (int32_t)first;
+    lanes radii = *(const lanes *)&c->radius[first];
+    __m256 dx = _mm256_cvtepi32_ps((__m256i)(*(const lanes *)&c->x[first] - c->x[self]));
+    __m256 dz = _mm256_cvtepi32_ps((__m256i)(*(const lanes *)&c->z[first] - c->z[self]));
+    __m256 apart =
+        _mm256_max_ps(_mm256_cvtepi32_ps((__m256i)(radii + c->radius[self])), _mm256_set1_ps(1));
+    lanes is_smaller = radii < c->radius[self] - (others < (int32_t)self);
+    lanes is_rival = is_smaller & (others < (int32_t)end) & (dx * dx + dz * dz < apart * apart);
+    unsigned found = (unsigned)_mm256_movemask_ps((__m256)is_rival);
+    __m256i places = _mm256_cvtepu8_epi32(_mm_loadu_si64(spx_lane_places[found]));
+    __m256i indexes = _mm256_loadu_si256((const void *)&c->index[first]);
+    _mm256_storeu_si256((void *)&c->ones[at], _mm256_set1_epi32((int32_t)c->index[self]));
+    _mm256_storeu_si256((void *)&c->others[at], _mm256_permutevar8x32_epi32(indexes, places));
+    return at + (size_t)__builtin_popcount(found);
+}
+
+static SPX_AVX2 void search_avx2(contest *c) {
+    find_rivals(c, match_avx2);
+}
+#else
+#define search_avx2 search
+#endif
 
 bool spx_compete(spx_sprouts *sprouts, spx_box box, const spx_plan *plan, bool banded_apart,
                  size_t *work) {
     if (sprouts->count < 2) {
         return true;
     }
-    contest c = {sprouts->items, plan, banded_apart, .bits = SPX_LATTICE_BITS - 4};
-    c.failed = !sort_into_squares(&c, sprouts->count, box);
-    for (size_t i = 0; i < sprouts->count && !c.failed; i++) {
-        find_rivals(&c, &c.entries[i]);
-    }
-    for (size_t i = 0; i < c.undecided.count; i++) {
-        pair p = c.undecided.items[i];
-        if (!(c.sprouts[p.elder].flags & SPX_SPROUT_LOST)) {
-            c.sprouts[p.younger].flags |= SPX_SPROUT_LOST;
+    contest c = {sprouts->items, sprouts->count, plan, banded_apart, .bits = SPX_LATTICE_BITS - 5};
+    c.failed = !sort_into_cells(&c, box);
+    if (!c.failed) {
+        SPX_CHOOSE(search_avx2, search)(&c);
+        for (size_t i = 0; i < c.undecided.count; i++) {
+            pair p = c.undecided.items[i];
+            c.has_lost[p.younger] |= !c.has_lost[p.elder];
+        }
+        for (size_t i = 0; i < c.count; i++) {
+            c.sprouts[i].flags |= c.has_lost[i] * SPX_SPROUT_LOST;
         }
     }
     *work += sprouts->count + c.comparisons / COMPARISONS_A_SEED;
     spx_free(c.starts);
-    spx_free(c.entries);
+    spx_free(c.x);
+    spx_free(c.ages);
+    spx_free(c.has_lost);
     spx_free(c.undecided.items);
     return !c.failed;
 }

@@ -54,7 +54,13 @@ spx_err spx_cover_open(spx_cover *cover, const spx_land *land, const spx_tile_st
         return spx_no_memory(problem);
     }
     SPX_TRY(spx_land_read_density(land, store, layer, &probe, cover->density, problem));
-    find_peaks(cover, columns);
+    size_t rest_bytes = (spx_box_area(cells) - 1) * sizeof *cover->density;
+    if (memcmp(cover->density, cover->density + 1, rest_bytes) == 0) {
+        cover->even = cover->density[0];
+        cover->density = NULL;
+    } else {
+        find_peaks(cover, columns);
+    }
     return SPX_OK;
 }
 

@@ -17,22 +17,13 @@ typedef struct spx_crop {
     uint64_t digest; /* a sum over instances in world space, so any bin size gives one total */
 } spx_crop;
 
-/* Grows a box of bins as one plot. `out` has a place for each set of each bin, at
- * spx_crop_index; those of `sets` are filled at level 0, and the caller releases them, whether or
- * not it succeeds. */
-spx_err spx_crops_grow(const spx_land *land, const spx_tile_store *store, spx_box bins,
-                       spx_sets sets, const spx_crop **out, spx_problem *problem);
-
-static inline size_t spx_crop_index(spx_box bins, spx_bin_id bin) {
-    return spx_box_index(bins, bin.x, bin.z) * SPX_SET_COUNT + bin.set;
-}
+/* Takes over a packed buffer at level 0, which this plan grew. NULL when memory is short, as
+ * `bytes` may be. */
+const spx_crop *spx_crop_new(const spx_plan *plan, const spx_bytes *bytes, uint64_t digest);
 
 /* `whole` is packed, at level 0, and was grown by this plan. NULL when memory is short. */
 const spx_crop *spx_crop_derive(const spx_plan *plan, const spx_crop *whole, uint32_t lod,
                                 spx_bin_format format);
-
-/* What one instance adds to a crop's digest. */
-uint64_t spx_instance_digest(const spx_plan *plan, const spx_instance *instance);
 
 /* Reads a packed crop's records in order, as instances. */
 typedef struct spx_crop_reader {

@@ -3,6 +3,7 @@
 #ifndef SPX_FLORA_CURVE_H
 #define SPX_FLORA_CURVE_H
 
+#include "base/exact.h"
 #include "base/memory.h"
 
 enum { SPX_KNOT_COUNT = 6 };
@@ -17,15 +18,17 @@ typedef struct spx_curve {
     float fits_per_m2;           /* if so, a lower count that was found to; 0 if none was */
 } spx_curve;
 
-/* Seeds a square metre. Never falls as density rises; 0 < density <= 1. */
+/* Seeds a square metre. Never falls as density rises; 0 <= density <= 1. */
 static inline float spx_curve_seeds(const spx_curve *curve, float density) {
-    int knot = 1;
-    while (knot < SPX_KNOT_COUNT - 1 && density > SPX_KNOTS[knot]) {
-        knot++;
+    float yield = curve->yield[0];
+#pragma GCC unroll 8
+    for (int k = 1; k < SPX_KNOT_COUNT; k++) {
+        float past = density - SPX_KNOTS[k - 1], width = SPX_KNOTS[k] - SPX_KNOTS[k - 1];
+        /* `past`, held between 0 and `width`, in a form with no branch to stop it vectorising. */
+        float within = (fabsf(past) - fabsf(past - width) + width) / 2;
+        yield += (curve->yield[k] - curve->yield[k - 1]) / width * within;
     }
-    float t = (density - SPX_KNOTS[knot - 1]) / (SPX_KNOTS[knot] - SPX_KNOTS[knot - 1]);
-    return density * curve->asked_per_m2 /
-           (curve->yield[knot - 1] * (1 - t) + curve->yield[knot] * t);
+    return density * curve->asked_per_m2 / (yield + 1e-30f);
 }
 
 /* A curve for each species of a biome, in its order, leaving out those kept. Immutable. */

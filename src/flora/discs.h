@@ -33,15 +33,19 @@ static inline bool spx_is_within(int32_t dx, int32_t dz, int32_t radius) {
     return (int64_t)dx * dx + (int64_t)dz * dz < (int64_t)radius * radius;
 }
 
+/* The place in `firsts` for a point. */
+static inline int32_t spx_discs_square(const spx_discs *discs, int32_t x, int32_t z) {
+    return spx_box_place(discs->squares, x >> SPX_DISC_SQUARE_BITS, z >> SPX_DISC_SQUARE_BITS);
+}
+
 /* The next disc after `after` (NULL at first) that covers the point, or NULL. */
 static inline const spx_disc *spx_discs_over(const spx_discs *discs, int32_t x, int32_t z,
                                              const spx_disc *after) {
     if (!discs->firsts) {
         return NULL;
     }
-    size_t square =
-        spx_box_index(discs->squares, x >> SPX_DISC_SQUARE_BITS, z >> SPX_DISC_SQUARE_BITS);
-    for (uint32_t link = after ? after->next : discs->firsts[square]; link;) {
+    uint32_t link = after ? after->next : discs->firsts[spx_discs_square(discs, x, z)];
+    while (link) {
         const spx_disc *disc = &discs->entries.items[link - 1];
         if (spx_is_within(x - disc->x, z - disc->z, disc->radius)) {
             return disc;

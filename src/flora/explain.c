@@ -22,13 +22,12 @@ static spx_neighbour neighbour_of(int kind, int32_t at_x, int32_t at_z, int32_t 
 static void find_factors(spx_plot *plot, uint16_t kind, int32_t x, int32_t z, spx_reasons *out) {
     spx_niche niche = spx_niche_of(plot, kind);
     spx_factors *f = &out->factors;
-    spx_niche_admits(&niche, x, z, SPX_NO_DITHER, -1, f);
-    const spx_disc *disc = f->footprint;
+    *f = spx_niche_factors(&niche, x, z);
+    const spx_disc *disc = spx_discs_over(&plot->footprints, x, z, NULL);
     out->footprint = disc ? neighbour_of(disc->kind, disc->x, disc->z, disc->radius, x, z)
                           : (spx_neighbour){.kind = -1};
-    f->footprint = NULL;
-    out->sprouts_per_hectare = (double)niche.seeds_per_m2 * SPX_M2_PER_HECTARE * f->patch *
-                               f->slope * f->altitude * f->roots * f->soil * f->clearing;
+    out->sprouts_per_hectare = (double)f->seeds_per_m2 * SPX_M2_PER_HECTARE * f->patch * f->slope *
+                               f->altitude * f->roots * f->soil * f->clearing;
 }
 
 /* The survivor that leaves the least room here for even the smallest of this kind. */
@@ -61,9 +60,9 @@ static spx_err explain_strata(spx_plot *plot, int32_t x, int32_t z, spx_explanat
     for (size_t i = 0; i < plan->kind_count; i++) {
         out->reasons[i].rival = find_rival(plot, &plan->kinds[i], x, z);
     }
-    size_t cell = spx_earth_cell(&plot->earth, x, z, SPX_NO_DITHER);
-    out->roots = (float)plot->earth.roots[cell] / SPX_EARTH_FULL;
-    out->soil = (float)plot->earth.soil[cell] / SPX_EARTH_FULL;
+    spx_ground ground = plot->earth.ground[spx_earth_cell(plot->earth.cells, x, z, SPX_NO_DITHER)];
+    out->roots = (float)ground.roots / SPX_EARTH_FULL;
+    out->soil = (float)ground.soil / SPX_EARTH_FULL;
     out->surface = spx_relief_at(&plot->relief, spx_lattice_point(x, z));
     return SPX_OK;
 }

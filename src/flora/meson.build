@@ -10,6 +10,12 @@ blue_noise_table = custom_target(
   capture: true,
 )
 
+xxh_dispatch = cc.has_function(
+  'XXH3_64bits_dispatch',
+  prefix: '#include <xxh_x86dispatch.h>',
+  dependencies: base_deps,
+)
+
 flora_lib = static_library(
   'flora',
   'biome.c',
@@ -32,6 +38,7 @@ flora_lib = static_library(
   'patches.c',
   'plan.c',
   'plot.c',
+  'reap.c',
   'sample.c',
   'sight.c',
   'sow.c',
@@ -39,6 +46,7 @@ flora_lib = static_library(
   'survey.c',
   'trial.c',
   blue_noise_table,
+  c_args: xxh_dispatch ? '-DSPX_HAS_XXH_DISPATCH' : [],
   dependencies: [field_dep, sight_dep],
   kwargs: lib_settings,
 )

@@ -9,105 +9,94 @@
 
 #include "flora/plot.h"
 
-/* Each from 0 to 1, where 1 holds nothing back. */
-typedef struct spx_factors {
-    float paint; /* the density, measured against the species' band if it has one */
-    float patch, slope, altitude, roots, soil, clearing;
-    float threshold;
-    const spx_object *cleared_by;
-    const spx_disc *footprint; /* that covers the place, and makes the threshold 0 */
-} spx_factors;
+/* Seeds are judged this many at a time. */
+enum { SPX_SEEDS = 256, SPX_SEED_ROOM = SPX_SEEDS + SPX_LANES };
+
+typedef struct spx_seeds {
+    /* Whoever draws them fills these. */
+    size_t count;
+    int32_t x[SPX_SEED_ROOM], z[SPX_SEED_ROOM];
+    float rank[SPX_SEED_ROOM];
+    uint32_t bits[SPX_SEED_ROOM]; /* random: 14 of dither, 10 for size, and 8 for vigour */
+    int32_t keeps[SPX_SEED_ROOM]; /* scratch, for spx_column_filter */
+
+    /* Sifting fills these. */
+    float paint[SPX_SEEDS];   /* the density, measured against the species' band if it has one */
+    float lasting[SPX_SEEDS]; /* the factors that paint cannot change: patch, slope and altitude */
+    float roots[SPX_SEEDS], clearing[SPX_SEEDS];
+    float threshold[SPX_SEEDS];
+    uint32_t sprouting[SPX_SEED_ROOM];
+} spx_seeds;
+
+/* Takes on those of `count` seeds, written after the ones held, that `keeps` marks. */
+void spx_seeds_take(spx_seeds *seeds, size_t count, bool with_bits);
+
+/* What a kind's seeds grow by. */
+typedef struct spx_habit {
+    float youth_per_rank;
+    int32_t least_scale;
+    float scale_range;
+} spx_habit;
 
 /* One kind in one plot. */
 typedef struct spx_niche {
     spx_plot *plot;
     const spx_kind *kind;
+    uint16_t kind_index;
     const spx_cover *cover;
     spx_patch_window *patches;
+    spx_habit habit;
     float patchiness, root_aversion, soil_affinity;
+    float full_density; /* at which it reaches its full count: the top of its band */
     bool has_density_band, has_terrain_bands;
-    uint16_t density; /* the last one asked about, and what follows from it */
-    float paint, seeds_per_m2;
+    float even_paint, even_seeds_per_m2, even_ceiling; /* if the cover is even */
 } spx_niche;
 
 spx_niche spx_niche_of(spx_plot *plot, uint16_t kind);
 
-void spx_niche_paint(spx_niche *niche, uint16_t density);
-
 /* No threshold in this box of the lattice is higher. */
 float spx_niche_ceiling(const spx_niche *niche, spx_box box);
 
-/* Whether a seed of this rank sprouts here. It stops at the first factor that says no, so only a
- * negative rank is sure to fill them all. */
-static inline bool spx_niche_admits(spx_niche *niche, int32_t x, int32_t z, uint32_t dither,
-                                    float rank, spx_factors *out) {
-    spx_plot *plot = niche->plot;
-    const spx_species *species = niche->kind->species;
-    uint16_t density = spx_cover_at(niche->cover, x, z);
-    if (density != niche->density) {
-        spx_niche_paint(niche, density);
-    }
-    out->paint = niche->paint;
-    out->patch = out->slope = out->altitude = out->clearing = 1;
-    if (niche->patchiness > 0) {
-        out->patch = 1 - niche->patchiness * (1 - spx_patch_window_at(niche->patches, x, z));
-    }
-    size_t cell = spx_earth_cell(&plot->earth, x, z, dither);
-    const float per_unit = 1.0f / SPX_EARTH_FULL;
-    out->roots = 1 - niche->root_aversion * ((float)plot->earth.roots[cell] * per_unit);
-    out->soil = 1 - niche->soil_affinity * (1 - (float)plot->earth.soil[cell] * per_unit);
-    out->threshold = niche->seeds_per_m2 * out->patch * out->roots * out->soil;
-    if (rank >= out->threshold) {
-        return false;
-    }
-    if (niche->has_terrain_bands) {
-        spx_surface surface = spx_relief_at(&plot->relief, spx_lattice_point(x, z));
-        out->slope = spx_band_weight(species->slope, spx_surface_slope_degrees(surface));
-        out->altitude = spx_band_weight(species->altitude, surface.y_m);
-        out->threshold *= out->slope * out->altitude;
-    }
-    const spx_clearing *clearings = spx_clearings_near(&plot->clearings, x, z);
-    if (clearings) {
-        out->clearing = spx_clearing_weight(clearings, species->stratum, x, z, &out->cleared_by);
-        out->threshold *= out->clearing;
-    }
-    out->footprint = spx_discs_over(&plot->footprints, x, z, NULL);
-    if (out->footprint) {
-        out->threshold = 0;
-    }
-    return rank < out->threshold;
-}
+/* Lists in `sprouting` the seeds whose rank is under their threshold, and returns how many. They
+ * all lie in the box that the kind's stratum is sown over. */
+size_t spx_niche_sift(const spx_niche *niche, spx_seeds *seeds);
 
-/* What a seed that was admitted grows into. `bits` are its own random ones. */
-static inline spx_sprout spx_niche_sprout(const spx_niche *niche, int32_t x, int32_t z, float rank,
-                                          const spx_factors *factors, uint64_t bits) {
-    /* Age and full size rest only on what paint cannot change, or painting would move old plants.
-     */
-    const spx_kind *kind = niche->kind;
-    float lasting = factors->patch * factors->slope * factors->altitude;
-    float youth =
-        rank * kind->curve.yield[SPX_KNOT_COUNT - 1] / (kind->curve.asked_per_m2 * lasting);
-    float growth = spx_saturate(1 - 0.6f * youth - 0.4f * spx_hash_fraction(bits));
-    float range = (float)(kind->scale_max - kind->scale_min);
-    uint32_t full_scale = kind->scale_min + (uint32_t)(range * growth);
+/* The parts of one place's threshold, but for footprints. */
+typedef struct spx_factors {
+    float seeds_per_m2;
+    float paint, patch, slope, altitude, roots, soil, clearing; /* 1 holds nothing back */
+    const spx_object *cleared_by;
+} spx_factors;
+
+spx_factors spx_niche_factors(const spx_niche *niche, int32_t x, int32_t z);
+
+typedef struct spx_growth {
+    float youth;
+    uint32_t full_scale; /* at which it competes */
+    uint32_t scale, vigour, detail;
+} spx_growth;
+
+/* What a sifted seed grows into. It is harmless for one that does not sprout, so that loops over
+ * all of them need no branch. */
+static inline spx_growth spx_seed_growth(const spx_habit *habit, const spx_seeds *s, size_t i) {
+    const float least = 1e-20f;
+    /* Age and full size rest only on what paint cannot change, or painting would move plants. */
+    float youth = s->rank[i] * habit->youth_per_rank / SPX_MAX(s->lasting[i], least);
+    float luck = (float)(int32_t)(s->bits[i] >> 14 & 1023) * 0x1p-10f;
+    float size = habit->scale_range * spx_saturate(1 - 0.6f * youth - 0.4f * luck);
 
     /* It is drawn smaller at the thin edge of a stand. */
     float thickness =
-        SPX_MIN(1.6f * factors->paint, 1.0f) * (0.5f + 0.5f * lasting) * factors->clearing;
-    float vigour =
-        0.3f + 0.3f * thickness + 0.15f * factors->roots + 0.25f * spx_hash_fraction(bits >> 16);
-    return (spx_sprout){
-        .x = x,
-        .z = z,
-        .radius = spx_scaled_units(kind->species->spacing_m / 2, full_scale),
+        SPX_MIN(1.6f * s->paint[i], 1.0f) * (0.5f + 0.5f * s->lasting[i]) * s->clearing[i];
+    float vigour = 0.3f + 0.3f * thickness + 0.15f * s->roots[i] +
+                   (float)(int32_t)(s->bits[i] >> 24) * 0x1p-10f;
+    float share = s->rank[i] / SPX_MAX(s->threshold[i], least);
+    return (spx_growth){
         .youth = youth,
-        .luck = (uint32_t)(bits >> 32),
-        .kind = (uint16_t)(kind - niche->plot->plan->kinds),
-        .scale =
-            (uint16_t)(kind->scale_min + (uint32_t)(range * growth * (0.3f + 0.7f * thickness))),
-        .vigour = (uint8_t)(vigour * UINT8_MAX),
-        .cohort = youth < 0.5f ? SPX_ELDER : SPX_YOUNGER,
-        .detail = (uint8_t)(rank / factors->threshold * UINT8_MAX),
+        .full_scale = (uint32_t)(habit->least_scale + (int32_t)size),
+        .scale = (uint32_t)(habit->least_scale + (int32_t)(size * (0.3f + 0.7f * thickness))),
+        .vigour = (uint32_t)(int32_t)(vigour * UINT8_MAX),
+        .detail = (uint32_t)(int32_t)(SPX_MIN(share, 1.0f) * UINT8_MAX),
     };
 }
 

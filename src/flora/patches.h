@@ -20,9 +20,6 @@ spx_patch_field spx_patch_field_of(spx_patches patches, uint64_t seed);
 /* How far from a place the terrain that shapes its patch may be. */
 double spx_patch_field_contour_m(const spx_patch_field *field);
 
-/* Spread evenly from 0 to 1, and lowest in the hearts of patches. */
-float spx_patch_field_node(const spx_patch_field *field, spx_relief *relief, int32_t i, int32_t j);
-
 static inline float spx_patch_field_weight(const spx_patch_field *field, float level) {
     return spx_smoothstep((field->cover - level) * field->sharpness + 0.5f);
 }
@@ -44,19 +41,29 @@ bool spx_patch_window_open(spx_patch_window *window, const spx_patch_field *fiel
 
 void spx_patch_window_fill(spx_patch_window *window, int32_t i, int32_t j);
 
-/* 1 in a patch and 0 in the open, at a lattice point. */
-static inline float spx_patch_window_at(spx_patch_window *window, int32_t x, int32_t z) {
-    int bits = window->field->node_bits;
-    int32_t i = x >> bits, j = z >> bits, within = (1 << bits) - 1;
-    const float *near = &window->levels[spx_box_index(window->nodes, i, j)];
+/* The levels around node (i, j): it and the next along X, and the same a row on. */
+static inline void spx_patch_window_corners(spx_patch_window *window, int32_t i, int32_t j,
+                                            float out[static 4]) {
+    const float *near = &window->levels[spx_box_place(window->nodes, i, j)];
     const float *far = near + (window->nodes.x1 - window->nodes.x0);
     if (near[0] * near[1] * far[0] * far[1] == 0) {
         spx_patch_window_fill(window, i, j);
     }
-    float step = spx_float_from_bits((uint32_t)(127 - bits) << 23); /* 2^-bits */
-    float u = (float)(x & within) * step, v = (float)(z & within) * step;
-    float a = near[0] + (near[1] - near[0]) * u, b = far[0] + (far[1] - far[0]) * u;
-    return spx_patch_field_weight(window->field, a + (b - a) * v - 1);
+    memcpy(out, near, 2 * sizeof *out);
+    memcpy(out + 2, far, 2 * sizeof *out);
 }
+
+/* 1 in a patch and 0 in the open, at a lattice point among these corners. */
+static inline float spx_patch_between(const spx_patch_field *field, const float corners[static 4],
+                                      int32_t x, int32_t z) {
+    int32_t within = (1 << field->node_bits) - 1;
+    float step = spx_float_from_bits((uint32_t)(127 - field->node_bits) << 23); /* 2^-bits */
+    float u = (float)(x & within) * step, v = (float)(z & within) * step;
+    float a = corners[0] + (corners[1] - corners[0]) * u;
+    float b = corners[2] + (corners[3] - corners[2]) * u;
+    return spx_patch_field_weight(field, a + (b - a) * v - 1);
+}
+
+float spx_patch_window_at(spx_patch_window *window, int32_t x, int32_t z);
 
 #endif

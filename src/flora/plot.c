@@ -160,8 +160,8 @@ static spx_err settle(spx_plot *plot, spx_stratum stratum, size_t first) {
     size_t kept = first;
     for (size_t i = first; i < sprouts->count; i++) {
         spx_sprout sprout = sprouts->items[i];
-        bool stands = !(sprout.flags & SPX_SPROUT_LOST) && !covers_placed_plant(plot, &sprout);
-        spx_mark *removal = stands && (sprout.flags & SPX_SPROUT_REMOVED)
+        bool stands = !(sprout.flags & SPX_SPROUT_LOST) & !covers_placed_plant(plot, &sprout);
+        spx_mark *removal = (sprout.flags & SPX_SPROUT_REMOVED) && stands
                                 ? spx_plot_removal(plot, sprout.x, sprout.z, sprout.kind)
                                 : NULL;
         if (removal) {

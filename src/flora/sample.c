@@ -11,9 +11,9 @@ enum {
 /* Part of a grid of even cells, whose cell (0, 0) has its low corner at the world's origin. */
 typedef struct source {
     double cell_m;
-    spx_box cells; /* those to add */
-    spx_box held;  /* those that the array holds */
-    const uint8_t *bytes;
+    spx_box cells;         /* those to add */
+    spx_box held;          /* those that the array holds */
+    const uint8_t *bytes;  /* one field of the earth, so a spx_ground apart */
     const uint16_t *words; /* in place of `bytes` */
 } source;
 
@@ -40,7 +40,8 @@ static double mean_over(const source *from, window across, window down) {
         double row = 0;
         for (int32_t i = across.first; i < across.end; i++) {
             size_t at = spx_box_index(from->held, i, j);
-            row += share_of(across, i) * (from->words ? from->words[at] : from->bytes[at]);
+            row += share_of(across, i) *
+                   (from->words ? from->words[at] : from->bytes[at * sizeof(spx_ground)]);
         }
         sum += row * share_of(down, j);
     }
@@ -137,9 +138,10 @@ static spx_err visit_set(growth *g, spx_plot *plot, spx_set set) {
     return SPX_OK;
 }
 
-static void add_earth(const spx_plot *plot, spx_box cells, const uint8_t *field,
-                      const spx_frame *frame, float *out) {
+static void add_earth(const spx_plot *plot, spx_box cells, size_t offset, const spx_frame *frame,
+                      float *out) {
     if (out) {
+        const uint8_t *field = (const uint8_t *)plot->earth.ground + offset;
         add_means(&(source){SPX_ROOT_CELL_M, cells, plot->earth.cells, .bytes = field}, frame, out);
     }
 }
@@ -150,8 +152,8 @@ static spx_err read_plot(growth *g, spx_plot *plot, spx_box cells) {
     for (int stratum = 0; stratum < SPX_GRASS; stratum++) {
         SPX_TRY(spx_plot_grow(plot, (spx_stratum)stratum));
     }
-    add_earth(plot, cells, plot->earth.roots, &def->frame, def->roots);
-    add_earth(plot, cells, plot->earth.soil, &def->frame, def->soil);
+    add_earth(plot, cells, offsetof(spx_ground, roots), &def->frame, def->roots);
+    add_earth(plot, cells, offsetof(spx_ground, soil), &def->frame, def->soil);
     if (def->sets & SPX_GRASS_BIT) {
         SPX_TRY(spx_plot_grow(plot, SPX_GRASS));
     }

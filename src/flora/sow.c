@@ -15,37 +15,124 @@ typedef struct sowing {
     uint32_t probe; /* of the family being sown; 0 for real seeds */
     size_t tried;
     uint32_t counted; /* members of families in the plot's own box, that paint would admit */
+    spx_seeds seeds;
+    uint32_t probes[SPX_SEEDS]; /* of each seed */
 } sowing;
 
-/* False when memory is short. */
-static inline bool try_seed(sowing *s, int32_t x, int32_t z, float rank, uint64_t bits) {
-    spx_factors factors;
-    s->tried++;
-    if (!spx_box_has(s->box, x, z) ||
-        !spx_niche_admits(&s->niche, x, z, (uint32_t)(bits >> 2 * SPX_SQUARE_BITS), rank,
-                          &factors)) {
-        return true;
+typedef struct shoots {
+    int32_t radius[SPX_SEEDS];
+    float youth[SPX_SEEDS];
+    uint32_t scale[SPX_SEEDS], vigour[SPX_SEEDS], detail[SPX_SEEDS];
+} shoots;
+
+SPX_KERNEL(grow, (const spx_niche *niche, const spx_seeds *restrict s, shoots *restrict out),
+           (niche, s, out)) {
+    const spx_habit habit = niche->habit;
+    const double half_spacing_m = niche->kind->species->spacing_m / 2;
+    for (size_t i = 0, count = s->count; i < count; i++) {
+        spx_growth growth = spx_seed_growth(&habit, s, i);
+        out->radius[i] = spx_scaled_units(half_spacing_m, growth.full_scale);
+        out->youth[i] = growth.youth;
+        out->scale[i] = growth.scale;
+        out->vigour[i] = growth.vigour;
+        out->detail[i] = growth.detail;
     }
-    spx_sprout sprout = spx_niche_sprout(&s->niche, x, z, rank, &factors, spx_hash_mix(bits));
-    sprout.probe = s->probe;
-    return SPX_PUSH(s->sprouts, sprout);
+}
+
+/* Turns the seeds so far into sprouts. False when memory is short. */
+static bool flush(sowing *s) {
+    spx_seeds *seeds = &s->seeds;
+    if (!SPX_RESERVE(s->sprouts, SPX_SEEDS)) {
+        return false;
+    }
+    size_t count = spx_niche_sift(&s->niche, seeds);
+    shoots grown;
+    grow(&s->niche, seeds, &grown);
+    spx_sprout *restrict sprouts = s->sprouts->items + s->sprouts->count;
+    for (size_t k = 0; k < count; k++) {
+        uint32_t i = seeds->sprouting[k];
+        sprouts[k] = (spx_sprout){
+            .x = seeds->x[i],
+            .z = seeds->z[i],
+            .radius = grown.radius[i],
+            .youth = grown.youth[i],
+            .luck = seeds->bits[i],
+            .probe = s->probes[i],
+            .kind = s->niche.kind_index,
+            .scale = (uint16_t)grown.scale[i],
+            .vigour = (uint8_t)grown.vigour[i],
+            .cohort = grown.youth[i] < 0.5f ? SPX_ELDER : SPX_YOUNGER,
+            .detail = (uint8_t)grown.detail[i],
+        };
+    }
+    s->sprouts->count += count;
+    seeds->count = 0;
+    return true;
+}
+
+/* Writes a square's seeds from its `first` on, `count` rounded up to whole vectors, after those
+ * that are held. Each one's rank is still its gap from the one before. */
+SPX_KERNEL(draw, (sowing *restrict s, spx_box square, uint64_t state, uint32_t first, size_t count),
+           (s, square, state, first, count)) {
+    const spx_box box = s->box;
+    const float rank_step = s->rank_step;
+    size_t at = s->seeds.count;
+    for (uint32_t i = 0; i < (count + SPX_LANES - 1) / SPX_LANES * SPX_LANES; i++) {
+        uint32_t step = (first + i) * SPX_HASH32_STEP;
+        uint32_t place = spx_hash32_mix((uint32_t)state + step);
+        uint32_t chance = spx_hash32_mix(place ^ (uint32_t)(state >> 32));
+        int32_t x = square.x0 + (int32_t)(place & SQUARE_MASK);
+        int32_t z = square.z0 + (int32_t)(place >> 16 & SQUARE_MASK);
+        float gap = -spx_log((float)(int32_t)((chance >> 9) + 1) * 0x1p-23f);
+        s->seeds.x[at + (size_t)i] = x;
+        s->seeds.z[at + (size_t)i] = z;
+        s->seeds.rank[at + (size_t)i] = SPX_MAX(gap, 0.0f) * rank_step;
+        s->seeds.bits[at + (size_t)i] = spx_hash32_next(chance);
+        s->seeds.keeps[i] = spx_box_mask(box, x, z);
+    }
 }
 
 /* Ranks rise by exponential gaps, which makes the seeds below any rank a Poisson process. Even
  * steps would give every square the same count, and its borders would show. */
 static bool sow_singly(sowing *s, spx_box square, uint64_t state, float ceiling) {
-    for (float rank = 0;;) {
-        uint64_t bits = spx_hash_mix(state += SPX_HASH_STEP);
-        float gap = -spx_log((float)(int32_t)((bits >> 41) + 1) * 0x1p-23f);
-        rank += SPX_MAX(gap, 0.0f) * s->rank_step;
-        if (rank >= ceiling) {
-            return true;
-        }
-        if (!try_seed(s, square.x0 + (int32_t)(bits & SQUARE_MASK),
-                      square.z0 + (int32_t)(bits >> SPX_SQUARE_BITS & SQUARE_MASK), rank, bits)) {
+    spx_seeds *seeds = &s->seeds;
+    bool is_inside = spx_box_covers(s->box, square);
+    float rank = 0;
+    for (uint32_t first = 0; rank < ceiling;) {
+        if (seeds->count > SPX_SEEDS - SPX_SEEDS / 4 && !flush(s)) {
             return false;
         }
+        /* A little more than it is likely to take. */
+        float likely = SPX_MIN(1.1f * (ceiling - rank) / s->rank_step + 3, SPX_SEEDS);
+        size_t drawn = SPX_MIN((size_t)likely | (SPX_LANES - 1), SPX_SEEDS - seeds->count);
+        draw(s, square, state, first, drawn);
+        float *ranks = &seeds->rank[seeds->count];
+        size_t count = 0;
+        while (count < drawn && (rank += ranks[count]) < ceiling) {
+            ranks[count++] = rank;
+        }
+        if (is_inside) {
+            seeds->count += count;
+        } else {
+            spx_seeds_take(seeds, count, true);
+        }
+        first += (uint32_t)count;
+        s->tried += count;
     }
+    return true;
+}
+
+/* False when memory is short. */
+static bool add_seed(sowing *s, int32_t x, int32_t z, float rank, uint32_t bits) {
+    spx_seeds *seeds = &s->seeds;
+    seeds->x[seeds->count] = x;
+    seeds->z[seeds->count] = z;
+    seeds->rank[seeds->count] = rank;
+    seeds->bits[seeds->count] = bits;
+    s->probes[seeds->count] = s->probe;
+    seeds->count += spx_box_mask(s->box, x, z) & 1;
+    s->tried++;
+    return seeds->count < SPX_SEEDS || flush(s);
 }
 
 /* A fraction for each square, such that every aligned 2 x 2, 4 x 4, ... of squares holds an even
@@ -80,11 +167,11 @@ static bool sow_families(sowing *s, spx_box square, uint64_t state, float ceilin
         for (int member = 0; member < s->members; member++) {
             int32_t dx, dz;
             spx_random_offset(&kin, s->family_radius, &dx, &dz);
-            if (!try_seed(s, x + dx, z + dz, rank, spx_hash_mix(~kin))) {
+            if (!add_seed(s, x + dx, z + dz, rank, (uint32_t)spx_hash_mix(~kin))) {
                 return false;
             }
-            s->counted +=
-                spx_box_has(s->niche.plot->box, x + dx, z + dz) && rank < s->niche.seeds_per_m2;
+            s->counted += spx_box_has(s->niche.plot->box, x + dx, z + dz) &&
+                          rank < s->niche.even_seeds_per_m2;
         }
     }
 }
@@ -122,9 +209,12 @@ static spx_err run(sowing *s) {
         }
     }
     spx_plot *plot = s->niche.plot;
+    if (!flush(s)) {
+        return spx_no_memory(plot->problem);
+    }
     plot->work += s->tried;
     if (plot->seed_counts) {
-        plot->seed_counts[2 * (s->niche.kind - plot->plan->kinds) + (s->probe > 0)] = s->counted;
+        plot->seed_counts[2 * s->niche.kind_index + (s->probe > 0)] = s->counted;
     }
     return SPX_OK;
 }

@@ -32,6 +32,7 @@ typedef struct spx_sprout {
 /* Invariant: any two sprouts come in the same order in every plot that holds both. */
 typedef SPX_ARRAY(spx_sprout) spx_sprouts;
 
+/* From y_m to phase it is laid out as a record is. */
 typedef struct spx_instance {
     int32_t x, z; /* on the lattice */
     float y_m;
@@ -42,17 +43,28 @@ typedef struct spx_instance {
     uint8_t variant, detail;
 } spx_instance;
 
+_Static_assert(offsetof(spx_instance, kind) == 20 && sizeof(spx_instance) == 24, "no padding");
+
 typedef SPX_ARRAY(spx_instance) spx_instances;
 
 /* A length at a record's scale, in lattice units, rounded up. */
 static inline int32_t spx_scaled_units(double length_m, uint32_t scale) {
-    return spx_ceil(length_m * scale * ((double)SPX_LATTICE / SPX_SCALE_ONE));
+    return spx_ceil(length_m * (int32_t)scale * ((double)SPX_LATTICE / SPX_SCALE_ONE));
 }
 
-/* The chance in an instance's looks and in what it gathers. It comes from its place alone, so a
- * pinned plant looks as it did. */
+/* The chance in what an instance gathers. It comes from its place alone, so a pinned plant keeps
+ * its debris. */
 static inline uint64_t spx_instance_bits(const spx_kind *kind, int32_t x, int32_t z) {
     return spx_hash_at(~kind->seed, x, z);
+}
+
+/* Likewise in its looks: its yaw in the low 16 bits, then its phase, then its variant. */
+static inline uint32_t spx_instance_looks(uint64_t kind_seed, int32_t x, int32_t z) {
+    return spx_hash32_at(kind_seed, (uint32_t)x, (uint32_t)z);
+}
+
+static inline uint32_t spx_looks_variant(uint32_t looks, int variants) {
+    return (looks >> 16) * (uint32_t)variants >> 16;
 }
 
 #endif

@@ -37,11 +37,17 @@ typedef struct painter {
 
 static void weigh_pattern(painter *p, int32_t tile_x, int32_t tile_z, double value) {
     double cell_m = p->edit->before->land.cell_m;
-    for (int32_t i = 0; i < SPX_TILE_CELLS; i++) {
-        spx_point centre = {(tile_x * SPX_TILE_SIDE + i % SPX_TILE_SIDE + 0.5) * cell_m,
-                            (tile_z * SPX_TILE_SIDE + (i >> SPX_TILE_BITS) + 0.5) * cell_m};
-        double weight = spx_pattern_at(&p->brush->pattern, &p->relief, centre);
-        p->target[i] = (uint16_t)spx_round(weight * value * SPX_FULL);
+    double x[SPX_TILE_SIDE];
+    for (int32_t i = 0; i < SPX_TILE_SIDE; i++) {
+        x[i] = (tile_x * SPX_TILE_SIDE + i + 0.5) * cell_m;
+    }
+    for (int32_t j = 0; j < SPX_TILE_SIDE; j++) {
+        float weights[SPX_TILE_SIDE];
+        spx_pattern_row(&p->brush->pattern, &p->relief, x,
+                        (tile_z * SPX_TILE_SIDE + j + 0.5) * cell_m, SPX_TILE_SIDE, weights);
+        for (int32_t i = 0; i < SPX_TILE_SIDE; i++) {
+            p->target[j * SPX_TILE_SIDE + i] = (uint16_t)(weights[i] * value * SPX_FULL + 0.5);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef SPX_SERVICE_GROWTH_H
 #define SPX_SERVICE_GROWTH_H
 
-#include "flora/crop.h"
+#include "flora/reap.h"
 #include "flora/survey.h"
 #include "service/level.h"
 

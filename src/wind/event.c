@@ -40,7 +40,7 @@ double spx_wind_event_presence(const spx_wind_event *event, double time_s) {
     double age_s = time_s - event->start_s;
     return spx_wind_smooth(age_s / event->fade_in_s) *
            spx_wind_smooth((event->duration_s - age_s) / event->fade_out_s) *
-           spx_wind_smooth(1 - (time_s - event->cancelled_s) / event->fade_out_s);
+           spx_wind_smooth(1 - fmax(time_s - event->cancelled_s, 0) / event->fade_out_s);
 }
 
 /* Short numbers keep a document of 64 events within one message of the stream. */

@@ -14,9 +14,19 @@
 /* Far past any time that is written, yet small enough that evaluating cannot overflow. */
 #define SPX_WIND_LAST_S 1e12
 
+/* At least 0, in a form that vectorises. The value is finite. */
+static inline double spx_wind_positive(double x) {
+    return (x + fabs(x)) * 0.5;
+}
+
+/* From 0 to 1, likewise. */
+static inline double spx_wind_share(double x) {
+    return 1 - spx_wind_positive(1 - spx_wind_positive(x));
+}
+
 /* S of proto/wind.md. */
 static inline double spx_wind_smooth(double x) {
-    double u = spx_clamp(x, 0, 1);
+    double u = spx_wind_share(x);
     return u * u * (3 - 2 * u);
 }
 

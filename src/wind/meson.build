@@ -13,9 +13,11 @@ gust_texture = custom_target(
 
 wind_lib = static_library(
   'wind',
+  'air.c',
   'document.c',
   'event.c',
   'fields.c',
+  'gusts.c',
   'moment.c',
   'pace.c',
   'track.c',

@@ -34,8 +34,16 @@ typedef struct spx_air {
     double ripple; /* the finest gusts alone, about 0; they run through grass */
 } spx_air;
 
-/* `point_m` is x, the height above the ground, and z: finite, and within 1e9 m. */
-spx_air spx_wind_sample(const spx_wind_moment *moment, const double point_m[3]);
+/* Each point is x, the height above the ground, and z: finite, and within 1e9 m. */
+void spx_wind_sample_all(const spx_wind_moment *moment, const double *points_m, size_t count,
+                         spx_air *out);
+
+/* The same bits for one point, at several times the cost. */
+static inline spx_air spx_wind_sample(const spx_wind_moment *moment, const double point_m[3]) {
+    spx_air air;
+    spx_wind_sample_all(moment, point_m, 1, &air);
+    return air;
+}
 
 /* The shaders' uniform array holds a head, and then each feature. Each row is four floats. */
 enum {

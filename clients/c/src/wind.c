@@ -110,12 +110,17 @@ spx_result_t spx_wind_evaluate(const spx_wind_t *wind, const double *points_m, s
     SPX_REQUIRE(points_m);
     SPX_REQUIRE(out);
     SPX_PASS(check_places(points_m, 3 * count));
+    spx_air run[128];
     for (size_t i = 0; i < count; i++, out += 4) {
-        spx_air air = spx_wind_sample(&wind->moment, points_m + 3 * i);
-        for (int axis = 0; axis < 3; axis++) {
-            out[axis] = (float)air.velocity_mps[axis];
+        if (i % SPX_COUNT(run) == 0) {
+            size_t length = count - i < SPX_COUNT(run) ? count - i : SPX_COUNT(run);
+            spx_wind_sample_all(&wind->moment, points_m + 3 * i, length, run);
         }
-        out[3] = (float)air.dust;
+        const spx_air *air = &run[i % SPX_COUNT(run)];
+        for (int axis = 0; axis < 3; axis++) {
+            out[axis] = (float)air->velocity_mps[axis];
+        }
+        out[3] = (float)air->dust;
     }
     return SPX_SUCCESS;
 }

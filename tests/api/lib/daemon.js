@@ -30,10 +30,10 @@ export function temporaryFolder() {
 }
 
 export class Daemon extends Client {
-  /** Options: `args` for its command line, `data` for its folder, and `fast`. */
-  static async start({ args = [], data = temporaryFolder(), fast = false } = {}) {
+  /** Options: `args` for its command line, `data` for its folder, `env`, and `fast`. */
+  static async start({ args = [], data = temporaryFolder(), env = {}, fast = false } = {}) {
     const daemon = new Daemon();
-    Object.assign(daemon, { args, data, program: fast ? fastProgram : checkedProgram });
+    Object.assign(daemon, { args, data, env, program: fast ? fastProgram : checkedProgram });
     await daemon.launch();
     return daemon;
   }
@@ -41,7 +41,11 @@ export class Daemon extends Client {
   /** Starts it again after stop or kill. The port is a new one, and clients of it follow. */
   async launch() {
     const args = ['--listen', '127.0.0.1:0', '--data', this.data, ...this.args];
-    const child = spawn(this.program, args, { cwd: tmpdir(), stdio: ['ignore', 'pipe', 'pipe'] });
+    const child = spawn(this.program, args, {
+      cwd: tmpdir(),
+      env: { ...process.env, ...this.env },
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
     children.add(child);
     Object.assign(this, { child, output: '', log: '', closed: once(child, 'close') });
     child.stderr.setEncoding('utf8').on('data', (text) => (this.log += text));

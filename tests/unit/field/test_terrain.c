@@ -56,6 +56,37 @@ TEST_ROUNDS(ground_is_bilinear_and_goes_on_level_beyond_its_edge, 3) {
 }
 END_TEST
 
+TEST_ROUNDS(a_run_of_points_reads_as_each_does_alone, 4) {
+    static const int32_t sizes[][2] = {{1, 1}, {1, 70}, {129, 1}, {200, 129}};
+    const spx_rect rect = {-70, -30, 50, 60};
+    spx_sheet sheet = sheet_of(rect, sizes[_i][0], sizes[_i][1], 0);
+    spx_problem problem = {0};
+    spx_relief relief;
+    spx_relief_open(&relief, (spx_terrain){&sheet, 1}, &memory_tiles, rect, &problem);
+    test_random random = {2};
+    for (size_t count = 1; count <= SPX_RELIEF_RUN; count += 5) {
+        int32_t x[SPX_RELIEF_RUN], z[SPX_RELIEF_RUN];
+        for (size_t i = 0; i < count; i++) {
+            x[i] = random_below(&random, 180 * SPX_LATTICE) - 90 * SPX_LATTICE;
+            z[i] = random_below(&random, 180 * SPX_LATTICE) - 90 * SPX_LATTICE;
+        }
+        spx_surfaces run;
+        spx_relief_read(&relief, x, z, count, &run);
+        for (size_t i = 0; i < count; i++) {
+            spx_point at = spx_lattice_point(x[i], z[i]);
+            spx_surface one = spx_relief_at(&relief, at);
+            double want = saddle(sizes[_i][0] > 1 ? spx_clamp(at.x, rect.x0, rect.x1) : rect.x0,
+                                 sizes[_i][1] > 1 ? spx_clamp(at.z, rect.z0, rect.z1) : rect.z0);
+            expect(one.y_m == run.y_m[i] && one.rise_x == run.rise_x[i] &&
+                       one.rise_z == run.rise_z[i] && fabs(one.y_m - want) < 1e-4,
+                   "at %g, %g", at.x, at.z);
+        }
+    }
+    assert_ok(spx_relief_close(&relief), &problem);
+    spx_grid_free(&sheet.tiles);
+}
+END_TEST
+
 TEST(the_topmost_sheet_gives_the_height_and_beyond_all_the_bottom_one) {
     spx_sheet sheets[] = {sheet_of((spx_rect){0, 0, 40, 40}, 9, 9, 0),
                           sheet_of((spx_rect){30, 0, 60, 10}, 5, 3, 100),
@@ -103,6 +134,12 @@ static spx_pattern pattern_of(const char *text) {
     return pattern;
 }
 
+static float weight_at(const spx_pattern *pattern, spx_relief *relief, spx_point at) {
+    float weight;
+    spx_pattern_row(pattern, relief, &at.x, at.z, 1, &weight);
+    return weight;
+}
+
 TEST(patterns_weigh_places_as_they_say) {
     static const struct {
         const char *pattern;
@@ -127,7 +164,7 @@ TEST(patterns_weigh_places_as_they_say) {
     spx_relief_open(&relief, (spx_terrain){&sheet, 1}, &memory_tiles, sheet.rect, &problem);
     for (size_t i = 0; i < SPX_COUNT(cases); i++) {
         spx_pattern pattern = pattern_of(cases[i].pattern);
-        double weight = spx_pattern_at(&pattern, &relief, cases[i].at);
+        double weight = weight_at(&pattern, &relief, cases[i].at);
         ck_assert_msg(fabs(weight - cases[i].weight) < 1e-5, "%s: %g", cases[i].pattern, weight);
     }
     assert_ok(spx_relief_close(&relief), &problem);
@@ -156,7 +193,7 @@ TEST(noise_covers_the_share_that_it_is_asked_to) {
             spx_point at;
             at.x = random_between(&random, -SPX_MAX_COORDINATE_M, SPX_MAX_COORDINATE_M);
             at.z = random_between(&random, -SPX_MAX_COORDINATE_M, SPX_MAX_COORDINATE_M);
-            sum += spx_pattern_at(&pattern, NULL, at);
+            sum += weight_at(&pattern, NULL, at);
         }
         ck_assert_msg(fabs(sum / 40000 - cases[i].mean) < cases[i].tolerance, "%s: %g",
                       cases[i].pattern, sum / 40000);

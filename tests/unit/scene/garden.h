@@ -4,7 +4,7 @@
 #define SPX_TESTS_SCENE_GARDEN_H
 
 #include "../field/support.h"
-#include "flora/crop.h"
+#include "flora/reap.h"
 #include "scene/import.h"
 
 /* Puts a biome in the library. It starts with "reference" and the files of biomes/ beside this. */

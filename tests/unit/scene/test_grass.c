@@ -96,7 +96,8 @@ TEST_ROUNDS(each_level_of_grass_is_an_evenly_spread_prefix, 2) {
         spx_instances kept = read_crop(&g, level);
         ck_assert_double_gt(clark_evans(kept, (spx_rect){-60, -60, -4, -4}), 1.4);
         double south = (double)count_within(kept, (spx_rect){-64, -64, 0, -32});
-        ck_assert_double_eq_tol(south / (double)kept.count, 0.5, 0.03);
+        /* Within three standard deviations of chance. */
+        ck_assert_double_eq_tol(south / (double)kept.count, 0.5, 1.5 / sqrt((double)kept.count));
         spx_free(kept.items);
         spx_release(level);
     }

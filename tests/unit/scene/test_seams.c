@@ -1,4 +1,5 @@
 /* Instances are a pure function of a scene, with a bounded reach. */
+#include "base/simd.h"
 #include "flora/survey.h"
 #include "measure.h"
 #include "samples.h"
@@ -113,7 +114,7 @@ END_TEST
 /* One stratum packed tight, so that a change travels nearly as far as the reach allows. */
 TEST(a_change_in_a_full_stand_stays_within_the_reach) {
     shelve("full", "{'species':[{'id':'a','stratum':'canopy','per_hectare':9000,'spacing':2}]}");
-    garden g = garden_of("full", spx_rect_around((spx_point){0}, 24), 1, 0);
+    garden g = garden_of("full", (spx_rect){-24, -96, 24, 96}, 1, 0);
     double furthest_m = 0;
     spx_instances before = grow(&g, SPX_PLANTS_BIT);
     for (int x = -16; x < 16; x++) {
@@ -195,13 +196,14 @@ TEST(a_survey_finds_every_bin_that_holds_anything) {
 END_TEST
 
 /* Once released, another digest here means a new SPX_GENERATOR. */
-TEST(the_sample_scene_has_one_digest_on_every_machine) {
+TEST_ROUNDS(the_sample_scene_has_one_digest_on_every_machine, 2) {
+    spx_uses_avx2 &= _i;
     garden g = sample_garden(1);
     uint64_t digest = bake(&g).digest;
     spx_hex hex = spx_hash_hex(digest);
     edit(&g, RESHAPE, NULL, "{'bin_size':64}");
     ck_assert_uint_eq(bake(&g).digest, digest);
-    ck_assert_str_eq(hex.text, "0e638c89cfae607f");
+    ck_assert_str_eq(hex.text, "47605d47154eaac2");
     garden_free(&g);
 }
 END_TEST

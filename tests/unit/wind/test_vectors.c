@@ -68,6 +68,24 @@ TEST(the_samples_hold) {
     close_vectors();
 }
 
+TEST(a_batch_has_the_bits_of_single_samples) {
+    enum { POINTS = 203 };
+    open_vectors();
+    spx_wind_moment moment;
+    spx_wind_at(&published, published.valid_from_s + 2.25, &moment);
+    test_random random = {1};
+    double points_m[3 * POINTS];
+    for (size_t i = 0; i < SPX_COUNT(points_m); i++) {
+        points_m[i] = random_between(&random, -40, 70);
+    }
+    spx_air batch[POINTS];
+    spx_wind_sample_all(&moment, points_m, POINTS, batch);
+    for (size_t i = 0; i < POINTS; i++) {
+        expect(air_gap(batch[i], spx_wind_sample(&moment, points_m + 3 * i)) == 0, "point %zu", i);
+    }
+    close_vectors();
+}
+
 TEST(the_uniforms_hold) {
     open_vectors();
     spx_json frames = list("uniforms");
