@@ -59,6 +59,9 @@ static bool judge_paint(const question *q, const spx_kind *kind, const spx_reaso
     const char *layer = land->plan->layers[kind->layer].name.text;
     if (!spx_rect_has(land->rect, spx_lattice_point(q->x, q->z))) {
         SAY(v, false, "scene", "The point is outside the scene's rect.");
+    } else if (r->stands) {
+        SAY(v, true, "neighbour", "One stands exactly here: %s.",
+            spx_instance_id_of(kind->key, q->x, q->z).text);
     } else if (species->per_hectare == 0) {
         SAY(v, false, "per_hectare",
             "Its per_hectare is 0, so it is only gathered or placed by hand.");
@@ -89,9 +92,6 @@ static bool judge_place(const question *q, const spx_kind *kind, const spx_reaso
     } else if (r->footprint.kind >= 0) {
         SAY(v, false, "footprint", "This is inside the footprint of %s.",
             id_of(plan, &r->footprint).text);
-    } else if (r->rival.kind >= 0 && r->rival.distance_m == 0 &&
-               &plan->kinds[r->rival.kind] == kind && !r->rival.is_removed) {
-        SAY(v, true, "neighbour", "One stands exactly here: %s.", id_of(plan, &r->rival).text);
     } else if (r->rival.kind >= 0) {
         SAY(v, false, "neighbour",
             "%s%s won this room: it is %.2f m away, and the two need %.2f m.",

@@ -47,6 +47,18 @@ static spx_neighbour find_rival(const spx_plot *plot, const spx_kind *kind, int3
     return rival;
 }
 
+static spx_err find_standing(spx_plot *plot, int32_t x, int32_t z, spx_reasons *reasons) {
+    spx_instances there = {0};
+    for (int set = 0; set < SPX_SET_COUNT && !plot->problem->code; set++) {
+        spx_harvest(plot, (spx_set)set, box_of_point(x, z), &there);
+    }
+    for (size_t i = 0; i < there.count; i++) {
+        reasons[there.items[i].kind].stands = true;
+    }
+    spx_free(there.items);
+    return plot->problem->code;
+}
+
 static spx_err explain_strata(spx_plot *plot, int32_t x, int32_t z, spx_explanation *out) {
     const spx_plan *plan = plot->plan;
     for (int stratum = 0; stratum < SPX_STRATUM_COUNT; stratum++) {
@@ -64,7 +76,7 @@ static spx_err explain_strata(spx_plot *plot, int32_t x, int32_t z, spx_explanat
     out->roots = (float)ground.roots / SPX_EARTH_FULL;
     out->soil = (float)ground.soil / SPX_EARTH_FULL;
     out->surface = spx_relief_at(&plot->relief, spx_lattice_point(x, z));
-    return SPX_OK;
+    return find_standing(plot, x, z, out->reasons);
 }
 
 static spx_err explain_layers(const spx_plot *plot, const spx_land *land,

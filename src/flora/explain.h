@@ -14,7 +14,8 @@ typedef struct spx_neighbour {
 } spx_neighbour;
 
 typedef struct spx_reasons {
-    spx_factors factors;        /* without its footprint */
+    bool stands; /* one is rooted exactly here, however it came */
+    spx_factors factors;
     spx_neighbour footprint;    /* of an earlier stratum, that covers the place */
     spx_neighbour rival;        /* of its own stratum, that won the room here */
     double sprouts_per_hectare; /* on ground all like this, before footprints and competition */

@@ -71,3 +71,17 @@ test('where an instance stands, it says that its species grows', async () => {
     assert.ok(answer.grows, `${id}: ${answer.reason}`);
   }
 });
+
+test('that holds for what was gathered or placed where none could sprout', async () => {
+  const gathers = [{ species: 'twig', count: [3, 3], radius: 0.1 }];
+  const biome = scrubWith({ tree: { gathers }, twig: { per_hectare: 0 } });
+  await server.daemon.put('/v1/biomes/tidy', biome);
+  const scene = await server.daemon.createScene({ biome: 'tidy' });
+  await scene.put('objects/gum', { species: 'vegetation/tree', position: [3, 4] });
+  const instances = await instancesOf(scene);
+  assert.equal(instances.length, 4);
+  for (const { id, species, position } of instances) {
+    const answer = (await scene.get(`explain?at=${position[0]},${position[2]}`)).species[species];
+    assert.deepEqual([answer.grows, answer.reason], [true, `One stands exactly here: ${id}.`]);
+  }
+});
