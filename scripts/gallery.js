@@ -107,7 +107,7 @@ const scenes = {
     height: (x, z) => 16 * domeRise(x, z),
     density: (x, z) => 1 - 0.9 * square(domeRise(x, z)),
     above: [-92, 56, 44],
-    along: [-128, 72, -85, 42],
+    along: [-86, 56, -103, 33],
   },
 };
 

@@ -60,7 +60,7 @@ varying float vSpxDust;
 void spxFindHaze(vec3 place, float dust) {
   vec3 ray = mix(1000.0 * spxGaze.xyz, place - spxEye.xyz, spxEye.w);
   float away = length(ray);
-  float within = away * min(42.0 / max(abs(ray.y), 1.0), 1.0);
+  float within = away * min(28.0 / max(abs(ray.y), 1.0), 1.0);
   vec4 storm = spxDustAlong(place - ray * within / away, place, dust * 45.0 * within / (within + 45.0));
   float haze = 1.0 - exp(-away * spxHazeDepth.x * away / (away + 500.0));
   haze = spxEye.w * mix(haze, 1.0, smoothstep(0.5, 0.95, away * spxHazeDepth.y));

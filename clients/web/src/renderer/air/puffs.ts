@@ -67,7 +67,7 @@ function* front(storm: Feature, time: number, stage: Stage): Generator<Puff> {
   const { event, centre, direction, dust } = storm;
   const [[dx, dz], span] = [direction, 2 * stage.side];
   const middle = (stage.centre[0] - centre[0]) * dz - (stage.centre[1] - centre[1]) * dx;
-  const tall = Math.min(0.5 * event.height, 0.16 * stage.side);
+  const tall = Math.min(0.5 * event.height, 0.07 * stage.side);
   for (let i = 0; i < 260; i++) {
     const life = (random(i, 11) + (time - event.start) * (0.05 + 0.05 * random(i, 12))) % 1;
     const off = wrapped(span * random(i, 13) - middle, span);
@@ -78,7 +78,7 @@ function* front(storm: Feature, time: number, stage: Stage): Generator<Puff> {
       z: centre[1] - (middle + off) * dx - behind * dz,
       height: tall * life,
       radius: tall * (0.22 + 0.3 * life + 0.15 * random(i, 15)),
-      opacity: 0.6 * dust * edgeFade(off, span) * Math.sin(Math.PI * Math.sqrt(life)),
+      opacity: 0.5 * dust * edgeFade(off, span) * Math.sin(Math.PI * Math.sqrt(life)),
       shade: 0.7 + 0.75 * life + 0.2 * random(i, 16),
       spin: TURN * random(i, 17) + life,
       shape: random(i, 18),
@@ -99,7 +99,7 @@ function* scud(travel: Point, { centre, side, dustAt }: Stage): Generator<Puff> 
       z,
       height: 0.35 * radius,
       radius,
-      opacity: 0.36 * Math.sqrt(dustAt(x, z)) * edgeFade(off(0), side) * edgeFade(off(1), side),
+      opacity: 0.24 * Math.sqrt(dustAt(x, z)) * edgeFade(off(0), side) * edgeFade(off(1), side),
       shade: 0.8 + 0.6 * random(i, 25),
       spin: TURN * random(i, 26) + (travel[0] + travel[1]) / 60,
       shape: random(i, 27),
