@@ -7,17 +7,24 @@ typedef struct entry {
     spx_digest key;
     const void *value;
     size_t size_bytes;
+    spx_use use;
     struct entry *next_in_bucket;
     struct entry *newer, *older;
 } entry;
+
+/* The entries of one use, in order. */
+typedef struct shelf {
+    entry ring; /* its `older` is the newest, and its `newer` the oldest */
+    size_t size_bytes;
+} shelf;
 
 struct spx_cache {
     pthread_mutex_t lock;
     pthread_cond_t claim_ended;
     entry **buckets;
     size_t bucket_count; /* a power of two */
-    size_t count, size_bytes, budget_bytes;
-    entry ring; /* its `older` is the newest, and its `newer` the oldest */
+    size_t count, budget_bytes;
+    shelf shelves[SPX_USE_LASTING + 1];
 };
 
 spx_cache *spx_cache_new(size_t budget_bytes) {
@@ -34,7 +41,9 @@ spx_cache *spx_cache_new(size_t budget_bytes) {
     pthread_mutex_init(&cache->lock, NULL);
     pthread_cond_init(&cache->claim_ended, NULL);
     cache->budget_bytes = budget_bytes;
-    cache->ring.newer = cache->ring.older = &cache->ring;
+    for (shelf *s = cache->shelves; s < cache->shelves + SPX_COUNT(cache->shelves); s++) {
+        s->ring.newer = s->ring.older = &s->ring;
+    }
     return cache;
 }
 
@@ -47,24 +56,27 @@ static entry **find(const spx_cache *cache, spx_digest key) {
     return link;
 }
 
-static void leave_ring(entry *e) {
+static void leave_shelf(spx_cache *cache, entry *e) {
+    cache->shelves[e->use].size_bytes -= e->size_bytes;
     e->newer->older = e->older;
     e->older->newer = e->newer;
 }
 
-static void make_newest(spx_cache *cache, entry *e) {
-    e->newer = &cache->ring;
-    e->older = cache->ring.older;
-    e->older->newer = cache->ring.older = e;
+static void make_newest(spx_cache *cache, spx_use use, entry *e) {
+    shelf *s = &cache->shelves[use];
+    s->size_bytes += e->size_bytes;
+    e->use = use;
+    e->newer = &s->ring;
+    e->older = s->ring.older;
+    e->older->newer = s->ring.older = e;
 }
 
 static void drop(spx_cache *cache, entry *e) {
     *find(cache, e->key) = e->next_in_bucket;
     if (e->value) {
-        leave_ring(e);
+        leave_shelf(cache, e);
     }
     cache->count--;
-    cache->size_bytes -= e->size_bytes;
     spx_release(e->value);
     spx_free(e);
 }
@@ -118,25 +130,27 @@ static entry *add(spx_cache *cache, spx_digest key) {
     return e;
 }
 
-static const void *use(spx_cache *cache, entry *e) {
+static const void *take(spx_cache *cache, spx_use use, entry *e) {
     if (!e || !e->value) {
         return NULL;
     }
-    leave_ring(e);
-    make_newest(cache, e);
+    if (use >= e->use) {
+        leave_shelf(cache, e);
+        make_newest(cache, use, e);
+    }
     return spx_retain(e->value);
 }
 
-const void *spx_cache_get(spx_cache *cache, spx_digest key) {
+const void *spx_cache_get_for(spx_cache *cache, spx_use use, spx_digest key) {
     pthread_mutex_lock(&cache->lock);
-    const void *value = use(cache, *find(cache, key));
+    const void *value = take(cache, use, *find(cache, key));
     pthread_mutex_unlock(&cache->lock);
     return value;
 }
 
-static spx_claim claim(spx_cache *cache, spx_digest key, const void **out) {
+static spx_claim claim(spx_cache *cache, spx_use use, spx_digest key, const void **out) {
     entry *e = *find(cache, key);
-    *out = use(cache, e);
+    *out = take(cache, use, e);
     if (!e) {
         add(cache, key);
         return SPX_CLAIM_YOURS;
@@ -144,24 +158,33 @@ static spx_claim claim(spx_cache *cache, spx_digest key, const void **out) {
     return *out ? SPX_CLAIM_FOUND : SPX_CLAIM_TAKEN;
 }
 
-spx_claim spx_cache_claim(spx_cache *cache, spx_digest key, const void **out) {
+spx_claim spx_cache_claim(spx_cache *cache, spx_use use, spx_digest key, const void **out) {
     pthread_mutex_lock(&cache->lock);
-    spx_claim result = claim(cache, key, out);
+    spx_claim result = claim(cache, use, key, out);
     pthread_mutex_unlock(&cache->lock);
     return result;
 }
 
-const void *spx_cache_wait(spx_cache *cache, spx_digest key) {
+const void *spx_cache_wait_for(spx_cache *cache, spx_use use, spx_digest key) {
     const void *value;
     pthread_mutex_lock(&cache->lock);
-    while (claim(cache, key, &value) == SPX_CLAIM_TAKEN) {
+    while (claim(cache, use, key, &value) == SPX_CLAIM_TAKEN) {
         pthread_cond_wait(&cache->claim_ended, &cache->lock);
     }
     pthread_mutex_unlock(&cache->lock);
     return value;
 }
 
-void spx_cache_put(spx_cache *cache, spx_digest key, const void *value, size_t size_bytes) {
+static void keep_to_budget(spx_cache *cache) {
+    shelf *passing = &cache->shelves[SPX_USE_PASSING], *lasting = &cache->shelves[SPX_USE_LASTING];
+    while (passing->size_bytes + lasting->size_bytes > cache->budget_bytes) {
+        shelf *s = passing->size_bytes > cache->budget_bytes / 4 ? passing : lasting;
+        drop(cache, s->ring.newer); /* NOLINT(clang-analyzer-unix.Malloc): dropping unlinks it */
+    }
+}
+
+void spx_cache_put_for(spx_cache *cache, spx_use use, spx_digest key, const void *value,
+                       size_t size_bytes) {
     enum { OVERHEAD_BYTES = sizeof(entry) + 64 }; /* with the heap's own, and a bucket */
     pthread_mutex_lock(&cache->lock);
     entry *e = *find(cache, key);
@@ -169,16 +192,11 @@ void spx_cache_put(spx_cache *cache, spx_digest key, const void *value, size_t s
     if (e && !e->value && value) {
         e->value = spx_retain(value);
         e->size_bytes = size_bytes + OVERHEAD_BYTES;
-        cache->size_bytes += e->size_bytes;
-        make_newest(cache, e);
+        make_newest(cache, use, e);
     } else if (e && !e->value) {
         drop(cache, e);
     }
-    for (entry *oldest = cache->ring.newer, *next; cache->size_bytes > cache->budget_bytes;
-         oldest = next) {
-        next = oldest->newer;
-        drop(cache, oldest);
-    }
+    keep_to_budget(cache);
     pthread_cond_broadcast(&cache->claim_ended);
     pthread_mutex_unlock(&cache->lock);
 }

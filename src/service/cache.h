@@ -1,6 +1,10 @@
 /* Shared, immutable things by the digest of what they were made from, within a budget of bytes.
- * The least recently used go first. Nothing is ever stale, so nothing is ever invalidated.
- * Safe from any thread; only spx_cache_wait blocks. */
+ * Nothing is ever stale, so nothing is ever invalidated.
+ *
+ * The least recently used go first. But what has only ever been used in passing goes before all
+ * else, down to a quarter of the budget, so a sweep over a scene cannot flush what viewers use.
+ *
+ * Safe from any thread; only waiting blocks. */
 #ifndef SPX_SERVICE_CACHE_H
 #define SPX_SERVICE_CACHE_H
 
@@ -13,21 +17,39 @@ typedef struct spx_cache spx_cache;
 spx_cache *spx_cache_new(size_t budget_bytes);
 void spx_cache_free(spx_cache *cache);
 
+typedef enum spx_use { SPX_USE_PASSING, SPX_USE_LASTING } spx_use;
+
 /* Retained for the caller, or NULL. */
-const void *spx_cache_get(spx_cache *cache, spx_digest key);
+const void *spx_cache_get_for(spx_cache *cache, spx_use use, spx_digest key);
 
 typedef enum spx_claim {
     SPX_CLAIM_FOUND, /* *out is retained for the caller */
-    SPX_CLAIM_YOURS, /* make it, and then call spx_cache_put whether or not that worked */
+    SPX_CLAIM_YOURS, /* make it, and then put it whether or not that worked */
     SPX_CLAIM_TAKEN, /* another thread is making it */
 } spx_claim;
 
-spx_claim spx_cache_claim(spx_cache *cache, spx_digest key, const void **out);
+spx_claim spx_cache_claim(spx_cache *cache, spx_use use, spx_digest key, const void **out);
 
 /* Claims it, waiting while it is taken. Hold no other claim meanwhile. NULL means it is yours. */
-const void *spx_cache_wait(spx_cache *cache, spx_digest key);
+const void *spx_cache_wait_for(spx_cache *cache, spx_use use, spx_digest key);
 
 /* Retains the value, and ends any claim on the key. NULL only does the latter. */
-void spx_cache_put(spx_cache *cache, spx_digest key, const void *value, size_t size_bytes);
+void spx_cache_put_for(spx_cache *cache, spx_use use, spx_digest key, const void *value,
+                       size_t size_bytes);
+
+/* The same, for lasting use. */
+
+static inline const void *spx_cache_get(spx_cache *cache, spx_digest key) {
+    return spx_cache_get_for(cache, SPX_USE_LASTING, key);
+}
+
+static inline const void *spx_cache_wait(spx_cache *cache, spx_digest key) {
+    return spx_cache_wait_for(cache, SPX_USE_LASTING, key);
+}
+
+static inline void spx_cache_put(spx_cache *cache, spx_digest key, const void *value,
+                                 size_t size_bytes) {
+    spx_cache_put_for(cache, SPX_USE_LASTING, key, value, size_bytes);
+}
 
 #endif

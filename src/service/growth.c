@@ -1,5 +1,7 @@
 #include "service/growth.h"
 
+#include <assert.h>
+
 static int block_shift(const spx_view *view) {
     return SPX_BLOCK_BITS - view->scene->land.bin_bits;
 }
@@ -22,9 +24,9 @@ static spx_digest key_of(const spx_view *view, spx_wish wish) {
     return key;
 }
 
-static void remember(const spx_view *view, spx_digest key, const spx_crop *crop) {
-    spx_cache_put(view->level->commons->cache, key, crop,
-                  crop ? sizeof *crop + sizeof *crop->bytes + crop->bytes->size : 0);
+static void remember(const spx_view *view, spx_use use, spx_digest key, const spx_crop *crop) {
+    spx_cache_put_for(view->level->commons->cache, use, key, crop,
+                      crop ? sizeof *crop + sizeof *crop->bytes + crop->bytes->size : 0);
 }
 
 /* A crop that a block still lacks. */
@@ -35,8 +37,8 @@ typedef struct gap {
 } gap;
 
 /* Grows the claimed gaps as one plot, and ends their claims. */
-static spx_err fill_claimed(const spx_view *view, const gap *gaps, size_t count, spx_block *block,
-                            spx_problem *problem) {
+static spx_err fill_claimed(const spx_view *view, spx_use use, const gap *gaps, size_t count,
+                            spx_block *block, spx_problem *problem) {
     spx_block grown = {0};
     spx_sets sets = 0;
     for (const gap *g = gaps; g < gaps + count; g++) {
@@ -52,27 +54,28 @@ static spx_err fill_claimed(const spx_view *view, const gap *gaps, size_t count,
         if (g->is_claimed) {
             const spx_crop *crop = err ? NULL : grown.crops[spx_crop_index(grown.bins, g->bin)];
             block->crops[spx_crop_index(block->bins, g->bin)] = spx_retain(crop);
-            remember(view, g->key, crop);
+            remember(view, use, g->key, crop);
         }
     }
     spx_block_release(&grown);
     return err;
 }
 
-static spx_err fill_gaps(const spx_view *view, gap *gaps, size_t count, spx_block *block,
-                         spx_problem *problem) {
+static spx_err fill_gaps(const spx_view *view, spx_use use, gap *gaps, size_t count,
+                         spx_block *block, spx_problem *problem) {
     spx_cache *cache = view->level->commons->cache;
     /* Each round grows what nobody else is growing. The next starts by waiting for one of the rest,
      * holding no claim, so two threads never wait for each other. */
     for (bool waits = false; count > 0; waits = true) {
         for (size_t i = 0; i < count; i++) {
-            const void *found = waits && i == 0 ? spx_cache_wait(cache, gaps[i].key) : NULL;
-            gaps[i].is_claimed =
-                waits && i == 0 ? !found
-                                : spx_cache_claim(cache, gaps[i].key, &found) == SPX_CLAIM_YOURS;
+            const void *found =
+                waits && i == 0 ? spx_cache_wait_for(cache, use, gaps[i].key) : NULL;
+            gaps[i].is_claimed = waits && i == 0 ? !found
+                                                 : spx_cache_claim(cache, use, gaps[i].key,
+                                                                   &found) == SPX_CLAIM_YOURS;
             block->crops[spx_crop_index(block->bins, gaps[i].bin)] = found;
         }
-        SPX_TRY(fill_claimed(view, gaps, count, block, problem));
+        SPX_TRY(fill_claimed(view, use, gaps, count, block, problem));
         size_t left = 0;
         for (size_t i = 0; i < count; i++) {
             if (!block->crops[spx_crop_index(block->bins, gaps[i].bin)]) {
@@ -95,9 +98,13 @@ static spx_bin_id bin_at(spx_box bins, size_t index) {
                         (spx_set)(index % SPX_SET_COUNT)};
 }
 
-spx_err spx_view_reap(const spx_view *view, const spx_parcel *parcels, size_t count, spx_block *out,
-                      spx_problem *problem) {
-    *out = (spx_block){.bins = block_around(view, parcels->bins.x0, parcels->bins.z0)};
+spx_err spx_view_reap(const spx_view *view, spx_use use, const spx_parcel *parcels, size_t count,
+                      spx_block *out, spx_problem *problem) {
+    *out = (spx_block){0};
+    for (size_t i = 0; i < count; i++) {
+        out->bins = spx_box_join(out->bins, parcels[i].bins);
+    }
+    assert(crop_count(out->bins) <= SPX_COUNT(out->crops));
     gap gaps[SPX_COUNT(out->crops)];
     bool is_listed[SPX_COUNT(out->crops)] = {0};
     size_t gap_count = 0;
@@ -111,7 +118,7 @@ spx_err spx_view_reap(const spx_view *view, const spx_parcel *parcels, size_t co
             }
         }
     }
-    return fill_gaps(view, gaps, gap_count, out, problem);
+    return fill_gaps(view, use, gaps, gap_count, out, problem);
 }
 
 void spx_block_release(spx_block *block) {
@@ -123,8 +130,9 @@ void spx_block_release(spx_block *block) {
 
 typedef struct growing {
     const spx_view *view;
+    spx_use use;
     const spx_parcel *parcels;
-    SPX_ARRAY(size_t) starts; /* of each run of parcels in one block, and one more for the end */
+    SPX_ARRAY(size_t) starts; /* of each run that is grown together, and one more for the end */
     spx_crop_visitor visit;
     void *user;
 } growing;
@@ -133,7 +141,7 @@ static spx_err grow_run(void *user, size_t run, spx_problem *problem) {
     const growing *g = user;
     size_t first = g->starts.items[run], end = g->starts.items[run + 1];
     spx_block block;
-    spx_err err = spx_view_reap(g->view, g->parcels + first, end - first, &block, problem);
+    spx_err err = spx_view_reap(g->view, g->use, g->parcels + first, end - first, &block, problem);
     for (size_t index = first; index < end && !err; index++) {
         spx_parcel parcel = g->parcels[index];
         for (size_t i = 0; i < crop_count(parcel.bins) && !err; i++) {
@@ -148,9 +156,19 @@ static spx_err grow_run(void *user, size_t run, spx_problem *problem) {
     return err;
 }
 
+/* Frees the starts. */
+static spx_err grow_runs(growing *g, spx_errand errand, size_t parcel_count) {
+    g->starts.items[g->starts.count] = parcel_count;
+    spx_err err =
+        spx_workers_run(g->view->level->commons->workers, errand, g->starts.count, grow_run, g);
+    spx_free(g->starts.items);
+    return err;
+}
+
 spx_err spx_view_grow(const spx_view *view, spx_errand errand, const spx_parcel *parcels,
                       size_t count, spx_crop_visitor visit, void *user) {
-    growing g = {view, parcels, .visit = visit, .user = user};
+    spx_use use = errand.is_bulk ? SPX_USE_PASSING : SPX_USE_LASTING;
+    growing g = {view, use, parcels, .visit = visit, .user = user};
     if (!SPX_RESERVE(&g.starts, count + 1)) {
         return spx_no_memory(errand.problem);
     }
@@ -161,33 +179,58 @@ spx_err spx_view_grow(const spx_view *view, spx_errand errand, const spx_parcel 
             g.starts.items[g.starts.count++] = i;
         }
     }
-    g.starts.items[g.starts.count] = count;
-    spx_err err =
-        spx_workers_run(view->level->commons->workers, errand, g.starts.count, grow_run, &g);
-    spx_free(g.starts.items);
-    return err;
+    return grow_runs(&g, errand, count);
 }
 
 const spx_crop *spx_view_cached(const spx_view *view, spx_wish wish) {
     return spx_cache_get(view->level->commons->cache, key_of(view, wish));
 }
 
+/* An even division of some bins into plots, each of which one worker grows. */
+typedef struct division {
+    spx_box bins;
+    int64_t columns, rows;
+} division;
+
+/* Every plot grows its own halo, so they are as few as can be: none is wider than a block. But
+ * while a worker would stand idle, and so a brush would wait, they are made narrower. */
+static division divide(const spx_view *view, spx_box bins) {
+    enum { NARROWEST_M = 32 };
+    int64_t width = bins.x1 - bins.x0, depth = bins.z1 - bins.z0, widest = 1 << block_shift(view);
+    int64_t narrowest = SPX_MAX(NARROWEST_M / spx_land_bin_size_m(&view->scene->land), 1);
+    division d = {bins, (width + widest - 1) / widest, (depth + widest - 1) / widest};
+    while (d.columns * d.rows < spx_workers_count(view->level->commons->workers)) {
+        bool is_wide = width * d.rows > depth * d.columns;
+        int64_t *parts = is_wide ? &d.columns : &d.rows;
+        if ((is_wide ? width : depth) / (*parts + 1) < narrowest) {
+            break;
+        }
+        ++*parts;
+    }
+    return d;
+}
+
+static int64_t plot_of(division d, spx_bin_id bin) {
+    int64_t column = (bin.x - d.bins.x0) * d.columns / (d.bins.x1 - d.bins.x0);
+    int64_t row = (bin.z - d.bins.z0) * d.rows / (d.bins.z1 - d.bins.z0);
+    return row * d.columns + column;
+}
+
 /* A wish that the cache could not grant. */
 typedef struct miss {
-    int32_t block_z, block_x;
     size_t wish;
+    int64_t plot;
 } miss;
 
 static int compare_misses(const void *one, const void *other) {
-    const miss *a = one, *b = other;
-    return a->block_z != b->block_z ? SPX_COMPARE(a->block_z, b->block_z)
-                                    : SPX_COMPARE(a->block_x, b->block_x);
+    return SPX_COMPARE(((const miss *)one)->plot, ((const miss *)other)->plot);
 }
 
 typedef struct fetching {
     const spx_view *view;
     const spx_wish *wishes;
     SPX_ARRAY(miss) misses;
+    spx_box missed; /* the bins around them */
     spx_wish_visitor visit;
     void *user;
 } fetching;
@@ -203,23 +246,34 @@ static spx_err grant(void *user, size_t parcel, const spx_crop *whole, spx_probl
     if (!crop) {
         return spx_no_memory(problem);
     }
-    remember(f->view, key_of(f->view, wish), crop);
+    remember(f->view, SPX_USE_LASTING, key_of(f->view, wish), crop);
     spx_err err = f->visit(f->user, index, crop, problem);
     spx_release(crop);
     return err;
 }
 
 static spx_err grant_misses(fetching *f, spx_errand errand) {
-    spx_sort(f->misses.items, f->misses.count, sizeof(miss), compare_misses);
-    spx_parcel *parcels = spx_alloc(f->misses.count, sizeof *parcels);
-    if (!parcels) {
+    miss *misses = f->misses.items;
+    size_t count = f->misses.count;
+    division d = divide(f->view, f->missed);
+    for (size_t i = 0; i < count; i++) {
+        misses[i].plot = plot_of(d, f->wishes[misses[i].wish].bin);
+    }
+    spx_sort(misses, count, sizeof *misses, compare_misses);
+    spx_parcel *parcels = spx_alloc(count, sizeof *parcels);
+    growing g = {f->view, SPX_USE_LASTING, parcels, .visit = grant, .user = f};
+    if (!parcels || !SPX_RESERVE(&g.starts, count + 1)) {
+        spx_free(parcels);
         return spx_no_memory(errand.problem);
     }
-    for (size_t i = 0; i < f->misses.count; i++) {
-        spx_bin_id bin = f->wishes[f->misses.items[i].wish].bin;
+    for (size_t i = 0; i < count; i++) {
+        spx_bin_id bin = f->wishes[misses[i].wish].bin;
         parcels[i] = (spx_parcel){spx_box_of_square(bin.x, bin.z, 0), 1u << bin.set};
+        if (i == 0 || misses[i].plot != misses[i - 1].plot) {
+            g.starts.items[g.starts.count++] = i;
+        }
     }
-    spx_err err = spx_view_grow(f->view, errand, parcels, f->misses.count, grant, f);
+    spx_err err = grow_runs(&g, errand, count);
     spx_free(parcels);
     return err;
 }
@@ -228,18 +282,21 @@ spx_err spx_view_fetch(const spx_view *view, spx_errand errand, const spx_wish *
                        size_t count, spx_wish_visitor visit, void *user) {
     fetching f = {view, wishes, .visit = visit, .user = user};
     spx_err err = SPX_OK;
-    int shift = block_shift(view);
     for (size_t i = 0; i < count && !err; i++) {
         const spx_crop *crop = spx_view_cached(view, wishes[i]);
         if (crop) {
             err = visit(user, i, crop, errand.problem);
             spx_release(crop);
-        } else if (!SPX_PUSH(&f.misses,
-                             (miss){wishes[i].bin.z >> shift, wishes[i].bin.x >> shift, i})) {
+        } else if (SPX_PUSH(&f.misses, (miss){.wish = i})) {
+            f.missed =
+                spx_box_join(f.missed, spx_box_of_square(wishes[i].bin.x, wishes[i].bin.z, 0));
+        } else {
             err = spx_no_memory(errand.problem);
         }
     }
-    err = err ? err : grant_misses(&f, errand);
+    if (!err && f.misses.count) {
+        err = grant_misses(&f, errand);
+    }
     spx_free(f.misses.items);
     return err;
 }

@@ -6,16 +6,17 @@
 #include "flora/survey.h"
 #include "service/level.h"
 
-/* The crops of one block, at level 0. */
+/* The crops of some bins that are grown together, at level 0. */
 typedef struct spx_block {
     spx_box bins;
     /* At spx_crop_index; NULL for those not asked for. A block has at most 16 x 16 bins. */
     const spx_crop *crops[16 * 16 * SPX_SET_COUNT];
 } spx_block;
 
-/* On a worker: grows parcels that all lie in one block. Release the block either way. */
-spx_err spx_view_reap(const spx_view *view, const spx_parcel *parcels, size_t count, spx_block *out,
-                      spx_problem *problem);
+/* On a worker: grows parcels that together span no more than a block does. Release `out` either
+ * way. */
+spx_err spx_view_reap(const spx_view *view, spx_use use, const spx_parcel *parcels, size_t count,
+                      spx_block *out, spx_problem *problem);
 void spx_block_release(spx_block *block);
 
 /* Runs on a worker, beside others. It retains the crop if it wants to keep it. */

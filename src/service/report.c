@@ -144,9 +144,9 @@ static spx_err report_block(void *user, size_t item, spx_problem *problem) {
     const spx_report_def *def = r->def;
     const spx_parcel *parcel = &r->survey.parcels.items[item];
     spx_block before = {0}, after;
-    spx_err err = spx_view_reap(def->after, parcel, 1, &after, problem);
+    spx_err err = spx_view_reap(def->after, SPX_USE_PASSING, parcel, 1, &after, problem);
     if (!err && r->has_changed) {
-        err = spx_view_reap(def->before, parcel, 1, &before, problem);
+        err = spx_view_reap(def->before, SPX_USE_PASSING, parcel, 1, &before, problem);
     }
     for (size_t i = 0; i < SPX_COUNT(after.crops) && !err; i++) {
         err = after.crops[i] ? add_crop(r, before.crops[i], after.crops[i], problem) : SPX_OK;

@@ -2,9 +2,10 @@
 
 #include "store/contents.h"
 
+/* A tile is far quicker to read again than a bin is to grow, so it is only ever in passing use. */
 static void remember(const spx_level *level, spx_tile_key key, const spx_tile *tile) {
-    spx_cache_put(level->commons->cache, key, tile,
-                  sizeof *tile + tile->cell_bytes * SPX_TILE_CELLS);
+    spx_cache_put_for(level->commons->cache, SPX_USE_PASSING, key, tile,
+                      sizeof *tile + tile->cell_bytes * SPX_TILE_CELLS);
 }
 
 static spx_err fetch_committed(spx_level *level, spx_tile_key key, spx_buffer *out,
@@ -18,7 +19,7 @@ static spx_err fetch_committed(spx_level *level, spx_tile_key key, spx_buffer *o
 
 static spx_err get(spx_level *level, bool is_editing, spx_tile_key key, const spx_tile **out,
                    spx_problem *problem) {
-    *out = spx_cache_get(level->commons->cache, key);
+    *out = spx_cache_get_for(level->commons->cache, SPX_USE_PASSING, key);
     if (*out) {
         return SPX_OK;
     }

@@ -3,6 +3,11 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "service/clock.h"
+
+/* Longer than the time between the pieces of a stroke. */
+#define YIELD_S 0.25
+
 typedef struct batch {
     spx_errand errand;
     spx_work work;
@@ -16,6 +21,8 @@ struct spx_workers {
     pthread_mutex_t lock;
     pthread_cond_t has_work;
     batch *queues[2]; /* urgent, then bulk: the batches with items yet to start */
+    int bulk_running;
+    double yields_until_s;
     bool is_stopping;
     int count;
     pthread_t threads[];
@@ -58,17 +65,36 @@ static void work_on(spx_workers *workers, batch *b) {
     }
 }
 
+/* Takes it off its queue. NULL if there is none that may run now. */
+static batch *choose(spx_workers *workers) {
+    batch **queue = &workers->queues[0];
+    if (!*queue &&
+        (2 * workers->bulk_running < workers->count || spx_steady_s() > workers->yields_until_s)) {
+        queue = &workers->queues[1];
+    }
+    batch *b = *queue;
+    if (b) {
+        *queue = b->next;
+    }
+    return b;
+}
+
 static void *run_worker(void *argument) {
     spx_workers *workers = argument;
     pthread_mutex_lock(&workers->lock);
     while (!workers->is_stopping) {
-        batch **queue = &workers->queues[workers->queues[0] == NULL], *b = *queue;
-        if (b) {
-            *queue = b->next;
-            work_on(workers, b);
-        } else {
+        batch *b = choose(workers);
+        if (!b) {
             pthread_cond_wait(&workers->has_work, &workers->lock);
+            continue;
         }
+        bool is_bulk = b->errand.is_bulk;
+        if (is_bulk && spx_steady_s() > workers->yields_until_s) {
+            pthread_cond_signal(&workers->has_work); /* to one that was yielding */
+        }
+        workers->bulk_running += is_bulk;
+        work_on(workers, b);
+        workers->bulk_running -= is_bulk;
     }
     pthread_mutex_unlock(&workers->lock);
     return NULL;
@@ -87,9 +113,16 @@ spx_err spx_workers_run(spx_workers *workers, spx_errand errand, size_t count, s
     while (b.started < b.count || b.running > 0) {
         pthread_cond_wait(&b.finished, &workers->lock);
     }
+    if (!errand.is_bulk) {
+        workers->yields_until_s = spx_steady_s() + YIELD_S;
+    }
     pthread_mutex_unlock(&workers->lock);
     pthread_cond_destroy(&b.finished);
     return errand.problem->code;
+}
+
+int spx_workers_count(const spx_workers *workers) {
+    return workers->count;
 }
 
 spx_err spx_workers_start(int count, spx_workers **out, spx_problem *problem) {

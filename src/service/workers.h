@@ -2,7 +2,9 @@
  *
  * Work comes in batches of short items. After every item a worker chooses again: urgent batches
  * before bulk ones, and among equals each in turn. So a full regeneration delays a brush by one
- * block at most. */
+ * block at most. And for a moment after any urgent batch, bulk work leaves half of the workers
+ * idle, so that the next dab finds a core for its commit, its bins and its replies. Lowering the
+ * bulk threads' priority would do that too, but would let any other busy program starve them. */
 #ifndef SPX_SERVICE_WORKERS_H
 #define SPX_SERVICE_WORKERS_H
 
@@ -15,6 +17,8 @@ spx_err spx_workers_start(int count, spx_workers **out, spx_problem *problem);
 
 /* No batch may be running. Takes NULL. */
 void spx_workers_stop(spx_workers *workers);
+
+int spx_workers_count(const spx_workers *workers);
 
 /* On whose behalf work is done. */
 typedef struct spx_errand {
