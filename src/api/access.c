@@ -9,6 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/exact.h"
 #include "base/text.h"
 
 #define BLANKS " \t\r\n"
@@ -98,15 +99,31 @@ static bool is_listed(const spx_strings *list, const char *text) {
     return false;
 }
 
-static bool is_our_host(const spx_access *access, const char *header) {
+typedef struct host_name {
+    char text[256];
+} host_name;
+
+/* Without the port and brackets of a Host header. False if that is malformed. */
+static bool read_host(const char *header, host_name *out) {
     bool is_v6 = *header == '[';
     const char *start = header + is_v6, *end = start + strcspn(start, is_v6 ? "]" : ":");
     const char *port = end + (is_v6 && *end);
-    char name[256];
-    snprintf(name, sizeof name, "%.*s", (int)(end - start), start);
-    bool is_well_formed = !*port || (*port == ':' && !port[1 + strspn(port + 1, "0123456789")]);
-    return is_well_formed && (spx_host_is_loopback(name) || is_listed(&access->hosts, name) ||
-                              is_listed(&access->hosts, header));
+    size_t length = SPX_MIN((size_t)(end - start), sizeof out->text - 1);
+    memcpy(out->text, start, length);
+    out->text[length] = '\0';
+    return !*port || (*port == ':' && !port[1 + strspn(port + 1, "0123456789")]);
+}
+
+bool spx_host_header_is_loopback(const char *header) {
+    host_name name;
+    return read_host(header, &name) && spx_host_is_loopback(name.text);
+}
+
+static bool is_our_host(const spx_access *access, const char *header) {
+    host_name name;
+    return read_host(header, &name) &&
+           (spx_host_is_loopback(name.text) || is_listed(&access->hosts, name.text) ||
+            is_listed(&access->hosts, header));
 }
 
 static bool is_same_origin(const char *origin, const char *host) {

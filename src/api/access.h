@@ -30,6 +30,9 @@ void spx_access_free(spx_access *access);
 /* A name or address, without port or brackets. */
 bool spx_host_is_loopback(const char *host);
 
+/* The same for the value of a Host header, which may have a port. */
+bool spx_host_header_is_loopback(const char *header);
+
 /* *out_origin is the request's Origin if it is another site's that is allowed, else NULL. */
 spx_err spx_access_check_site(const spx_access *access, const spx_exchange *exchange,
                               const char **out_origin, spx_problem *problem);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "api/coding.h"
 #include "api/download.h"
 #include "api/poll.h"
 #include "api/routes.h"
@@ -137,6 +138,7 @@ static void run_in_lane(spx_task *task) {
         call->download->next(call, call->download->user);
     } else {
         handle(call);
+        spx_coding_squeeze_json(call);
     }
     pthread_mutex_lock(&api->lock);
     call->is_done = true;

@@ -4,11 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "api/coding.h"
 #include "api/handlers.h"
 #include "api/query.h"
 #include "wire/bundle.h"
 
-#define BUFFER_TYPE "application/octet-stream"
+#define FOR_EVER(scope) "Cache-Control: " scope ", max-age=31536000, immutable\r\n"
 
 spx_bin_url spx_bin_url_of(const char *up, spx_wish wish, uint64_t hash) {
     spx_bin_url url;
@@ -49,16 +50,21 @@ static spx_err find_crop(spx_call *call, const char *lod, spx_wish *wish, const 
     return SPX_OK;
 }
 
+static void send_crop(spx_call *call, const spx_crop *crop, const char *caching) {
+    if (spx_coding_reply(call, crop->hash, crop->bytes) == SPX_OK && !call->needs_lane) {
+        spx_buffer_add_text(&call->headers, caching);
+    }
+}
+
 spx_err spx_get_bin(spx_call *call) {
     spx_wish wish;
     const spx_crop *crop;
     SPX_TRY(find_crop(call, spx_param(call, "lod"), &wish, &crop));
     if (crop) {
-        SPX_CALL_HEADER(call, "Cache-Control: no-cache");
-        spx_call_reply_tagged(call, crop->hash, BUFFER_TYPE, crop->bytes);
+        send_crop(call, crop, "Cache-Control: no-cache\r\n");
     }
     spx_release(crop);
-    return SPX_OK;
+    return call->problem.code;
 }
 
 spx_err spx_get_hashed_bin(spx_call *call) {
@@ -66,9 +72,8 @@ spx_err spx_get_hashed_bin(spx_call *call) {
     const spx_crop *crop;
     SPX_TRY(find_crop(call, spx_call_param(call, "lod"), &wish, &crop));
     if (crop && strcmp(spx_call_param(call, "hash"), spx_hash_hex(crop->hash).text) == 0) {
-        SPX_CALL_HEADER(call, "Cache-Control: %s, max-age=31536000, immutable",
-                        call->def->is_cache_public ? "public" : "private");
-        spx_call_reply_tagged(call, crop->hash, BUFFER_TYPE, crop->bytes);
+        send_crop(call, crop,
+                  call->def->is_cache_public ? FOR_EVER("public") : FOR_EVER("private"));
     } else if (crop) {
         spx_bin_url url = spx_bin_url_of("../../../../../", wish, crop->hash);
         call->problem_url = spx_arena_copy(&call->arena, url.text, strlen(url.text));
@@ -136,7 +141,7 @@ spx_err spx_post_buffers(spx_call *call) {
     SPX_TRY(spx_call_check_cost(call, instances, "Ask for fewer bins at a time."));
     if (spx_view_fetch(call->view, spx_call_errand(call, instances), wishes, count, add_to_bundle,
                        &b) == SPX_OK) {
-        call->content_type = BUFFER_TYPE;
+        call->content_type = "application/octet-stream";
         call->bytes = spx_bundle_new(b.buffers, b.hashes, count);
         call->out.failed |= !call->bytes;
         spx_call_name_revision(call);

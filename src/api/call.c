@@ -1,6 +1,7 @@
 #include "api/call.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "api/routes.h"
@@ -11,11 +12,12 @@
 #define BULK_INSTANCES 5e6
 
 const char *spx_call_param(const spx_call *call, const char *name) {
-    size_t length = strlen(name), index = 0;
-    for (const char *part = call->route->path; (part = strchr(part, '/')); index++) {
-        part++;
-        if (*part == '{' && strncmp(part + 1, name, length) == 0 && part[1 + length] == '}') {
-            return call->url.segments[index];
+    size_t length = strlen(name);
+    for (size_t i = 0; i < call->url.segment_count; i++) {
+        const char *part = call->route_parts[i];
+        if (part[0] == '{' && part[1] == *name && strncmp(part + 1, name, length) == 0 &&
+            part[1 + length] == '}') {
+            return call->url.segments[i];
         }
     }
     return NULL;
@@ -41,27 +43,53 @@ void spx_call_name_revision(spx_call *call) {
     SPX_CALL_HEADER(call, "Spinifex-Revision: %" PRIu64, call->view->revision);
 }
 
-bool spx_call_tag(spx_call *call, uint64_t hash) {
-    spx_hex tag = spx_hash_hex(hash);
+/* An entity tag, without its quotes. */
+typedef struct tag {
+    char text[sizeof(spx_hex) + 16];
+} tag;
+
+static tag tag_of(uint64_t hash, const char *coding) {
+    tag t;
+    memcpy(t.text, spx_hash_hex(hash).text, sizeof(spx_hex));
+    if (coding) {
+        snprintf(t.text, sizeof t.text, "%s-%s", spx_hash_hex(hash).text, coding);
+    }
+    return t;
+}
+
+static bool holds(const spx_call *call, const tag *t) {
     const char *held = spx_exchange_header(call->exchange, "If-None-Match");
-    SPX_CALL_HEADER(call, "ETag: \"%s\"", tag.text);
-    if (held && (strstr(held, tag.text) || strcmp(held, "*") == 0)) {
+    for (const char *at = held; at && (at = strstr(at, t->text)); at++) {
+        if (at[strlen(t->text)] != '-') {
+            return true;
+        }
+    }
+    return held && strcmp(held, "*") == 0;
+}
+
+bool spx_call_tag_coded(spx_call *call, uint64_t hash, const char *coding) {
+    tag t = tag_of(hash, coding);
+    spx_buffer_add_text(&call->headers, "ETag: \"");
+    spx_buffer_add_text(&call->headers, t.text);
+    spx_buffer_add_text(&call->headers, "\"\r\n");
+    if (holds(call, &t)) {
         call->status = 304;
     }
     return call->status == 304;
 }
 
+bool spx_call_tag(spx_call *call, uint64_t hash) {
+    return spx_call_tag_coded(call, hash, NULL);
+}
+
 bool spx_call_holds(const spx_call *call, uint64_t hash) {
-    const char *held = spx_exchange_header(call->exchange, "If-None-Match");
-    return held && (strstr(held, spx_hash_hex(hash).text) || strcmp(held, "*") == 0);
+    tag t = tag_of(hash, NULL);
+    return holds(call, &t);
 }
 
 void spx_call_reply_tagged(spx_call *call, uint64_t hash, const char *content_type,
                            const spx_bytes *bytes) {
-    SPX_CALL_HEADER(call, "ETag: \"%s\"", spx_hash_hex(hash).text);
-    if (spx_call_holds(call, hash)) {
-        call->status = 304;
-    } else {
+    if (!spx_call_tag(call, hash)) {
         call->content_type = content_type;
         call->bytes = spx_retain(bytes);
     }
@@ -71,6 +99,13 @@ void spx_call_begin_document(spx_call *call, const spx_view *view) {
     spx_put_object(&call->out, NULL);
     spx_put_string(&call->out, "uid", view->level->uid.text);
     spx_put_integer(&call->out, "revision", (int64_t)view->revision);
+}
+
+void spx_call_end_text(spx_call *call) {
+    spx_buffer *out = &call->out;
+    if (strstr(call->content_type, "json") && out->size && out->data[out->size - 1] != '\n') {
+        spx_buffer_add_text(out, "\n");
+    }
 }
 
 /* RFC 9457. */
@@ -131,9 +166,7 @@ void spx_call_answer(spx_call *call) {
         write_problem(call);
     }
     if (!call->bytes && call->out.size) {
-        if (strstr(call->content_type, "json")) { /* so that a shell's prompt starts a line */
-            spx_buffer_add_text(&call->out, "\n");
-        }
+        spx_call_end_text(call);
         call->bytes = spx_bytes_take(&call->out);
         call->status = call->bytes ? call->status : spx_err_status(SPX_ERR_NO_MEMORY);
     }

@@ -15,7 +15,8 @@ typedef struct spx_call {
     const spx_api_def *def;
     spx_exchange *exchange;
     const struct spx_route *route;
-    spx_arena arena; /* lives as long as the call */
+    const char *const *route_parts; /* where each segment starts in its path */
+    spx_arena arena;                /* lives as long as the call */
     spx_problem problem;
 
     /* The request. */
@@ -75,6 +76,9 @@ void spx_call_name_revision(spx_call *call);
 /* Sends the hash as the ETag. True, with the status 304, if the client holds those bytes. */
 bool spx_call_tag(spx_call *call, uint64_t hash);
 
+/* The same for those bytes in a content coding, which have a tag of their own. NULL is none. */
+bool spx_call_tag_coded(spx_call *call, uint64_t hash, const char *coding);
+
 /* Whether If-None-Match says that the client has the bytes of this hash. */
 bool spx_call_holds(const spx_call *call, uint64_t hash);
 
@@ -84,6 +88,9 @@ void spx_call_reply_tagged(spx_call *call, uint64_t hash, const char *content_ty
 
 /* Opens the reply's object with the view's `uid` and `revision`. */
 void spx_call_begin_document(spx_call *call, const spx_view *view);
+
+/* Ends a reply of JSON with a line break, so that a shell's prompt starts a line. */
+void spx_call_end_text(spx_call *call);
 
 /* From any thread: sends a line of JSON ahead of the reply, which then becomes the last line of an
  * NDJSON stream. Frees the buffer. */

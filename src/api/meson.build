@@ -1,4 +1,4 @@
-api_deps = [service_dep, formats_dep, net_dep, dependency('nettle')]
+api_deps = [service_dep, formats_dep, net_dep, dependency('nettle'), dependency('libzstd'), dependency('zlib')]
 api_lib = static_library(
   'api',
   'access.c',
@@ -7,6 +7,7 @@ api_lib = static_library(
   'bins.c',
   'call.c',
   'change.c',
+  'coding.c',
   'download.c',
   'edits.c',
   'explain.c',

@@ -1,7 +1,9 @@
 #include "api/query.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define REFUSE(call, ...) spx_problem_set(&(call)->problem, SPX_ERR_INVALID_PARAMETER, __VA_ARGS__)
@@ -34,6 +36,12 @@ double spx_param_number(spx_call *call, const char *name, double min, double max
 
 int64_t spx_text_integer(spx_call *call, const char *name, const char *text, int64_t min,
                          int64_t max, int64_t fallback) {
+    char *end = NULL;
+    int64_t plain =
+        text && isdigit((unsigned char)text[*text == '-']) ? strtoll(text, &end, 10) : 0;
+    if (end && !*end && plain >= min && plain <= max) {
+        return plain; /* nearly always, and far sooner */
+    }
     double value;
     if (text && parse_numbers(text, 1, (double)min, (double)max, &value) && value == floor(value)) {
         return (int64_t)value;

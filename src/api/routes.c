@@ -1,5 +1,7 @@
 #include "api/routes.h"
 
+#include <assert.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "api/handlers.h"
@@ -94,6 +96,21 @@ const spx_route spx_routes[] = {
 
 const size_t spx_route_count = SPX_COUNT(spx_routes);
 
+/* The paths, split once, since every request is held to most of them. */
+static struct {
+    const char *parts[12];
+    size_t count;
+} splits[SPX_COUNT(spx_routes)];
+
+static void split_paths(void) {
+    for (size_t i = 0; i < spx_route_count; i++) {
+        for (const char *at = spx_routes[i].path; (at = strchr(at, '/')) && *++at;) {
+            assert(splits[i].count < SPX_COUNT(splits[i].parts));
+            splits[i].parts[splits[i].count++] = at;
+        }
+    }
+}
+
 /* How many of the URL's segments the path agrees with, from the first. *out_rest is what is left of
  * the path. */
 static size_t agreement(const char *path, const spx_url *url, const char **out_rest) {
@@ -152,9 +169,14 @@ static spx_hint path_hint(const spx_url *url) {
 
 spx_err spx_route_find(spx_call *call, const char *method) {
     const char *wanted = strcmp(method, "HEAD") == 0 ? "GET" : method;
-    for (const spx_route *route = spx_routes; route < spx_routes + spx_route_count; route++) {
-        if (strcmp(route->method, wanted) == 0 && has_path(route, &call->url)) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, split_paths);
+    for (size_t i = 0; i < spx_route_count; i++) {
+        const spx_route *route = &spx_routes[i];
+        if (splits[i].count == call->url.segment_count && strcmp(route->method, wanted) == 0 &&
+            has_path(route, &call->url)) {
             call->route = route;
+            call->route_parts = splits[i].parts;
             return SPX_OK;
         }
     }

@@ -31,6 +31,15 @@ void spx_buffer_add_text(spx_buffer *buffer, const char *text) {
     spx_buffer_add(buffer, text, strlen(text));
 }
 
+void spx_buffer_add_decimal(spx_buffer *buffer, uint64_t number) {
+    char digits[20];
+    size_t start = sizeof digits;
+    do {
+        digits[--start] = (char)('0' + number % 10);
+    } while (number /= 10);
+    spx_buffer_add(buffer, digits + start, sizeof digits - start);
+}
+
 void spx_buffer_printf(spx_buffer *buffer, const char *format, ...) {
     char small[256];
     va_list args;

@@ -21,6 +21,7 @@ typedef struct spx_buffer {
 uint8_t *spx_buffer_extend(spx_buffer *buffer, size_t size);
 void spx_buffer_add(spx_buffer *buffer, const void *data, size_t size);
 void spx_buffer_add_text(spx_buffer *buffer, const char *text);
+void spx_buffer_add_decimal(spx_buffer *buffer, uint64_t number); /* far quicker than printf */
 void spx_buffer_printf(spx_buffer *buffer, const char *format, ...) SPX_PRINTF(2);
 void spx_buffer_free(spx_buffer *buffer);
 

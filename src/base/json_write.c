@@ -1,6 +1,5 @@
 #include "base/json_write.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,7 +78,10 @@ void spx_put_string(spx_buffer *out, const char *key, const char *text) {
 
 void spx_put_integer(spx_buffer *out, const char *key, int64_t value) {
     start_value(out, key);
-    spx_buffer_printf(out, "%" PRId64, value);
+    if (value < 0) {
+        spx_buffer_add_text(out, "-");
+    }
+    spx_buffer_add_decimal(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
 /* With the fewest digits, from `digits` up, that read back as the value. */

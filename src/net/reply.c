@@ -90,8 +90,11 @@ static spx_buffer *start_head(spx_exchange *exchange, const spx_http_reply *repl
     spx_connection *connection = exchange->connection;
     spx_buffer *head = &connection->server->reply_head;
     head->size = 0;
-    spx_buffer_printf(head, "%s%d %s\r\n", &status_start[exchange->sent_ahead], reply->status,
-                      reason_of(reply->status));
+    spx_buffer_add_text(head, &status_start[exchange->sent_ahead]);
+    spx_buffer_add_decimal(head, (uint64_t)reply->status);
+    spx_buffer_add_text(head, " ");
+    spx_buffer_add_text(head, reason_of(reply->status));
+    spx_buffer_add_text(head, "\r\n");
     spx_buffer_add_text(head, date_line(connection->server));
     if (reply->content_type) {
         spx_buffer_add_text(head, "Content-Type: ");
@@ -129,7 +132,9 @@ static bool sends_body(const spx_exchange *exchange, int status) {
 void spx_exchange_reply(spx_exchange *exchange, const spx_http_reply *reply) {
     spx_buffer *head = start_head(exchange, reply);
     if (status_has_body(reply->status)) {
-        spx_buffer_printf(head, "Content-Length: %zu\r\n", reply->body ? reply->body->size : 0);
+        spx_buffer_add_text(head, "Content-Length: ");
+        spx_buffer_add_decimal(head, reply->body ? reply->body->size : 0);
+        spx_buffer_add_text(head, "\r\n");
     }
     write_head(exchange, head, sends_body(exchange, reply->status) ? reply->body : NULL);
     spx_connection_end_exchange(exchange->connection);
@@ -164,16 +169,24 @@ void spx_reply_switch(spx_exchange *exchange, const char *headers) {
     spx_connection_wake(exchange->connection);
 }
 
+/* Without printf, since one message may go to thousands. */
+static void send_chunk(spx_exchange *exchange, const spx_bytes *piece) {
+    char line[] = "0123456789abcdef\r\n";
+    size_t start = sizeof line - sizeof "\r\n";
+    for (size_t size = piece->size; size; size >>= 4) {
+        line[--start] = "0123456789abcdef"[size & 15];
+    }
+    exchange->sent_ahead = 0;
+    spx_reply_write(exchange, (spx_frame){line + start, sizeof line - 1 - start, piece, "\r\n"});
+}
+
 void spx_exchange_send(spx_exchange *exchange, const spx_bytes *piece) {
     assert(exchange->framing != SPX_FRAMING_NOT_BEGUN);
     if (piece->size == 0) {
         return; /* an empty chunk would end the stream */
     }
     if (exchange->framing == SPX_FRAMING_CHUNKED) {
-        char line[24];
-        int size = snprintf(line, sizeof line, "%zx\r\n", piece->size);
-        exchange->sent_ahead = 0;
-        spx_reply_write(exchange, (spx_frame){line, (size_t)size, piece, "\r\n"});
+        send_chunk(exchange, piece);
     } else if (exchange->framing == SPX_FRAMING_UNTIL_CLOSE) {
         spx_reply_write(exchange, (spx_frame){.payload = piece});
     } else if (exchange->framing == SPX_FRAMING_WEBSOCKET) {

@@ -23,8 +23,8 @@ import { atLeast, atMost, comparison, figure } from './table.js';
 const RADIUS_M = 10;
 const VIEW_M = 64; // each way from the dab, which is beyond the reference biome's reach
 
-/** As a browser asks. */
-const headers = { 'accept-encoding': 'gzip, deflate, br, zstd' };
+/** As the editor's browser asks. */
+const headers = { 'accept-encoding': 'gzip, deflate, br, zstd', 'sec-fetch-site': 'same-origin' };
 
 const random = seededRandom(1);
 

@@ -101,7 +101,7 @@ export class Client extends Routes {
     for await (const chunk of response) chunks.push(chunk);
     const bytes = Buffer.concat(chunks);
     const isJson = bytes.length > 0 && /[/+]json/.test(response.headers['content-type']);
-    const json = isJson ? JSON.parse(bytes) : undefined;
+    const json = isJson && !response.headers['content-encoding'] ? JSON.parse(bytes) : undefined;
     const reply = { status: response.statusCode, headers: response.headers, bytes, json };
     checkReply({ method, path, body }, reply);
     return reply;

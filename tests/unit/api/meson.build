@@ -1,1 +1,1 @@
-unit_suites += {'api': [files('test_routes.c'), [api_dep]]}
+unit_suites += {'api': [files('test_coding.c', 'test_routes.c'), [api_dep]]}
