@@ -17,7 +17,9 @@ try {
   await page.addInitScript(() => globalThis.localStorage.setItem('spinifex:/:quality', 'high'));
   await page.goto(daemon.url);
   await new Editor(page).settled();
-  await page.mouse.move(820, 600);
+  // The time that a frame takes in software would mislead.
+  await page.locator('.readout').evaluate((readout) => (readout.hidden = true));
+  await page.mouse.move(900, 470);
   const path = join(process.argv[2], 'editor.jpg');
   await page.screenshot({ path, quality: 85 });
   console.log(path);

@@ -1,7 +1,7 @@
 // Editing with the mouse, the pen and the keyboard. The tests share one page, since compiling its
 // shaders is most of their time, and each starts from a bare scene.
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
+import { after, describe, test } from 'node:test';
 
 import { Daemon } from '../api/lib/daemon.js';
 import { instancesOf, raster, rawImage } from '../api/lib/scenes.js';
@@ -15,15 +15,13 @@ const browser = await launchBrowser();
 const page = await newPage(browser, daemon, STILL);
 const editor = await Editor.open(page, daemon.url, scene);
 
-after(async () => {
-  await browser.close();
-  await daemon.stop();
-});
-
 function editing(name, body) {
   test(name, async (t) => {
     await daemon.put('/v1/biomes/sparse', sparse);
-    await scene.put('source', bareSource);
+    page.requests.length = 0;
+    const { changed } = await scene.put('source', bareSource);
+    // The page asks for the objects once it has read the scene again.
+    await eventually(() => !changed || page.requests.some((line) => /^GET .*objects/.test(line)));
     await editor.keys('Escape', 'Escape', '1');
     await eventually(async () => (await editor.instances()) === 0);
     await body(t);
@@ -50,345 +48,368 @@ async function brush(key, radius) {
   await editor.enter('Radius, exactly', radius);
 }
 
-editing('a stroke grows plants under it while it is made, and is undone as one', async (t) => {
-  const follower = await Editor.open(await pageFor(t, browser, daemon, STILL), daemon.url, scene);
-  await brush('b', 4);
-  await editor.moveTo([5, -5]);
-  await page.mouse.down();
-  await editor.moveTo([12, -5]);
-  await eventually(() => editor.instances());
-  await editor.moveTo([20, -5]);
-  await page.mouse.up();
-  await editor.settled();
-
-  const places = (await instances()).map(({ position: [x, , z] }) => [x, z]);
-  const away = ([x, z]) => Math.hypot(Math.max(5 - x, 0, x - 20), z + 5);
-  assert.ok(Math.max(...places.map(away)) < 4.5, 'nothing grows beyond the brush');
-  for (const x of [5, 10, 15, 20]) {
-    assert.ok(places.some((place) => Math.hypot(place[0] - x, place[1] + 5) < 2.5));
-  }
-  await eventually(() => follower.instances());
-
-  await follower.keys('Control+z');
-  await follower.page.getByText(/to undo/).waitFor();
-  assert.equal((await instances()).length, places.length, "another's work is not undone");
-  await editor.keys('Control+z');
-  await editor.settled();
-  assert.deepEqual(await instances(), []);
-  await eventually(async () => (await follower.instances()) === 0);
-  await editor.keys('Control+Shift+z');
-  await editor.settled();
-  assert.equal((await instances()).length, places.length);
-
-  await editor.tab('History');
-  await page
-    .getByRole('button', { name: /^Undo step/ })
-    .first()
-    .click();
-  await page.getByText(/You · .* · undone/).waitFor();
-  assert.deepEqual(await instances(), []);
-});
-
-editing('erasing, smoothing, grass, the radius keys and a pen', async () => {
-  await cover();
-  await brush('e', 4);
-  await editor.keys(']', ']', '[');
-  assert.equal(await editor.field('Radius, exactly').inputValue(), '5');
-  await editor.click([8, 0]);
-  await editor.settled();
-  assert.deepEqual([await densityAt([8, 0]), await densityAt([13.5, 0])], [0, 1]);
-  await editor.keys('s');
-  await editor.click([13, 0]);
-  await editor.settled();
-  assert.ok((await densityAt([13.5, 0])) < 1);
-
-  await editor.keys('b', 'l');
-  assert.equal(await editor.field('Layer').inputValue(), 'grass');
-  const devtools = await page.context().newCDPSession(page);
-  const [x, y] = await editor.pixelOf([8, 0]);
-  for (const type of ['mousePressed', 'mouseReleased']) {
-    const pen = { pointerType: 'pen', force: 0.4, button: 'left', clickCount: 1 };
-    await devtools.send('Input.dispatchMouseEvent', { type, x, y, ...pen });
-  }
-  await editor.settled();
-  assert.ok((await densityAt([8, 0], 'grass')) > 0.5);
-  assert.equal(await densityAt([8, 2.2], 'grass'), 0, 'light pressure narrows the brush');
-  assert.equal(await densityAt([8, 0]), 0);
-  await editor.keys('l');
-});
-
-editing('the keyboard alone paints', async () => {
-  await brush('b', 3);
-  await page.mouse.move(400, 20);
-  await editor.button('Side panel').focus();
-  await page.keyboard.press('Tab');
-  await page.keyboard.press('Enter');
-  await editor.settled();
-  assert.deepEqual([await densityAt([0.5, 0]), await densityAt([4, 0])], [1, 0]);
-});
-
-editing('a new layer is filled with a pattern', async () => {
-  await editor.tab('Layers');
-  await editor.button('New layer').click();
-  await editor.field('Biome').selectOption('sparse');
-  await editor.enter('Name', 'no good');
-  await editor.button('Add').click();
-  assert.match(await editor.problemAt(editor.field('Name')), /'no good' is not a name/);
-  await editor.enter('Name', 'belt');
-  await editor.button('Add').click();
-  await editor.dialogClosed();
-  await page.getByText('Follows belt').waitFor();
-
-  await editor.keys('g');
-  await editor.field('Pattern').selectOption('gradient');
-  await editor.drag([4, -6], [24, 6]);
-  await editor.settled();
-  const places = [
-    [9, 0],
-    [19, 0],
-    [19, 8],
-  ];
-  const densities = await Promise.all(places.map((at) => densityAt(at, 'belt')));
-  assert.deepEqual(
-    densities.map((density) => Math.round(4 * density)),
-    [1, 3, 0],
-  );
-
-  await editor.button('Delete layer').click();
-  await page
-    .getByRole('tabpanel')
-    .getByRole('alert')
-    .getByText(/belt-grass/)
-    .waitFor();
-});
-
-editing('trees, boxes and roads are placed, moved, changed and deleted', async () => {
-  await editor.keys('t');
-  await editor.click([20, -8]);
-  await editor.keys('x');
-  await editor.drag([4, -8], [10, -4]);
-  await editor.keys('r');
-  for (const point of [
-    [4, 8],
-    [14, 6],
-    [22, 8],
-    [22, 8],
-  ])
-    await editor.click(point);
-  await eventually(() => editor.instances());
-  await editor.settled();
-  let [box, tree, road] = await objects();
-  assert.ok(isNear([...box.box.center, ...box.box.size], [7, -6, 6, 4]));
-  assert.ok(isNear(tree.position, [20, -8]));
-  assert.ok(isNear(road.path.points.flat(), [4, 8, 14, 6, 22, 8]));
-
-  await editor.keys('v');
-  await editor.click([20, -8]);
-  await editor.drag([20, -8], [18, -2]);
-  await editor.click([10, 7]);
-  await editor.drag([14, 6], [14, 10]);
-  await editor.click([7, -6]);
-  await editor.drag([7, -6], [9, -5]);
-  await page.getByText(`Placed by hand, as ${box.id}`).waitFor();
-  await editor.enter('Soft edge', 99);
-  assert.match(await editor.problemAt(editor.field('Soft edge')), /32/);
-  await editor.field('Turn').fill('30');
-  await page.keyboard.press('Tab');
-  assert.ok(await editor.field('Margin').evaluate((input) => input === document.activeElement));
-  await editor.settled();
-  [box, tree, road] = await objects();
-  assert.ok(isNear([...box.box.center, box.box.yaw], [9, -5, 30]));
-  assert.ok(isNear(tree.position, [18, -2]));
-  assert.ok(isNear(road.path.points.flat(), [4, 8, 14, 10, 22, 8]));
-
-  await editor.keys('Delete');
-  await editor.settled();
-  assert.deepEqual(await objects(), [tree, road]);
-});
-
-editing('a plant is pinned or removed, and the ground explained', async () => {
-  await cover();
-  const trees = await instancesOf(scene, 'set=plants&rect=3,-9,23,11');
-  const [kept, felled] = trees.map(({ id, position: [x, , z] }) => ({ id, at: [x, z] }));
-  await editor.keys('v');
-  await editor.click(kept.at);
-  await editor.button('Pin').click();
-  await page.getByText('Placed by hand').waitFor();
-  assert.ok(isNear((await objects())[0].position, kept.at));
-  await editor.click(felled.at);
-  await editor.button('Remove').click();
-  await editor.settled();
-  const left = await instancesOf(scene, 'set=plants&rect=3,-9,23,11');
-  assert.equal(left.length, trees.length - 1);
-  assert.ok(!left.some(({ id }) => id === felled.id));
-
-  await scene.put('objects/dam', { rect: [0, -14, 26, 14] });
-  await editor.click([13, 0]);
-  const { reason } = (await scene.get('explain?at=13,0')).species['grass/blade'];
-  assert.match(reason, /dam/);
-  await page.getByText(reason).first().waitFor();
-});
-
-editing('a dropped file becomes the ground or a mask, or is refused in its dialog', async () => {
-  const drop = (name, bytes) =>
-    page.evaluate(
-      ([name, bytes]) => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-        document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
-      },
-      [name, [...bytes]],
-    );
-  const ramp = rawImage(
-    raster(9, 9, (x) => (x * 65535) >> 3),
-    'UInt16LE',
-  );
-  await drop('ramp.r16', ramp);
-  await editor.enter('Heights of white', 4);
-  await editor.button('Import').click();
-  await page.getByText('Imported ramp.r16, 9 × 9').waitFor();
-  assert.ok(isNear([(await scene.get('explain?at=13,0')).height], [2]));
-
-  await drop('ramp.r16', ramp);
-  await editor.field('Use as').selectOption('vegetation');
-  await editor.button('Import').click();
-  await eventually(async () => (await densityAt([25, 0])) > 0.9);
-  await editor.dialogClosed();
-
-  const broken = Buffer.from('\x89PNG\r\n\x1a\nbroken', 'latin1');
-  const { detail } = await scene.refuse('invalid_image', 'PUT', 'terrain', broken);
-  await drop('broken.png', broken);
-  await editor.button('Import').click();
-  assert.equal(await page.getByRole('dialog').getByRole('alert').textContent(), detail);
-  await editor.button('Cancel').click();
-});
-
-editing("a biome's numbers, the seed and the biome itself are changed", async () => {
-  await cover();
-  await editor.tab('Biome');
-  await page.locator('summary', { hasText: 'Tree' }).click();
-  await editor.enter('Spacing', 40);
-  await editor.button('Save and regenerate').click();
-  assert.match(await editor.problemAt(editor.field('Spacing')), /32/);
-  await editor.enter('Spacing', 2);
-  await editor.enter('Per hectare', 900);
-  await page.locator('.notices').evaluate((notices) => {
-    const said = (window.said = []);
-    const note = (records) =>
-      records.forEach(({ addedNodes }) => said.push(addedNodes[0]?.textContent));
-    new MutationObserver(note).observe(notices, { childList: true, subtree: true });
+describe('the editor', () => {
+  after(async () => {
+    await browser.close();
+    await daemon.stop();
   });
-  await editor.button('Save and regenerate').click();
-  await page.waitForFunction(() => window.said.some((text) => /^Regenerated/.test(text)));
-  assert.match(await page.evaluate(() => window.said.join()), /Regenerating: \d+%/);
-  assert.equal((await scene.get('')).species['vegetation/tree'].per_hectare, 900);
 
-  await editor.tab('Scene');
-  await editor.enter('Seed', -1);
-  await editor.button('Regenerate').click();
-  assert.match(await editor.problemAt(editor.field('Seed')), /4294967295/);
-  await editor.enter('Seed', 12);
-  await editor.button('Regenerate').click();
-  await eventually(async () => (await scene.get('')).seed === 12);
-
-  await daemon.put('/v1/biomes/lawn', { species: [sparse.species[1]] });
-  await page.getByLabel('Open scene').focus();
-  await editor.tab('Layers');
-  await editor.field('Biome').selectOption('lawn');
-  await eventually(async () => (await scene.get('')).layers.vegetation.biome === 'lawn');
-});
-
-editing('markup in names and titles is shown as text', async () => {
-  const markup = (word) => `<img src=x onerror=alert(1)><b>${word}</b>`;
-  const [tree, blade] = sparse.species;
-  await daemon.put('/v1/biomes/sparse', {
-    title: markup('title'),
-    species: [{ ...tree, name: markup('species') }, blade],
-  });
-  await scene.post(`regenerate?author=${encodeURIComponent(markup('author'))}`, {});
-  await page.getByLabel('Open scene').focus();
-  await editor.keys('v');
-  await editor.click([13, 0]);
-  await page.locator('.reasons').getByText(markup('species')).waitFor();
-  for (const [tab, word] of Object.entries({
-    Layers: 'title',
-    Biome: 'species',
-    History: 'author',
-  })) {
-    await editor.tab(tab);
-    await page.getByRole('tabpanel').getByText(markup(word)).first().waitFor();
-  }
-  assert.equal(await page.locator('b, img[src=x]').count(), 0);
-});
-
-editing('each view shows what it stands for', async () => {
-  const halves = [
-    [1, -9, 12, 9],
-    [14, -9, 25, 9],
-  ];
-  const look = async (...keys) => {
-    await editor.keys(...keys);
+  editing('a stroke grows plants under it while it is made, and is undone as one', async (t) => {
+    const follower = await Editor.open(await pageFor(t, browser, daemon, STILL), daemon.url, scene);
+    await brush('b', 4);
+    await editor.moveTo([5, -5]);
+    await page.mouse.down();
+    await editor.moveTo([12, -5]);
+    await eventually(() => editor.instances());
+    await editor.moveTo([20, -5]);
+    await page.mouse.up();
     await editor.settled();
-    return [await editor.colors(halves[0]), await editor.colors(halves[1])];
-  };
-  await scene.post('paint', [
-    { layer: 'vegetation', fill: { rect: [0, -14, 13, 14] } },
-    { layer: 'vegetation', fill: { rect: [13, -14, 26, 14] }, value: 0.5 },
-  ]);
-  await eventually(() => editor.instances());
-  const tests = {
-    grey: (color) => Math.max(...color) - Math.min(...color) < 24 && color[0] > 90,
-    blue: ([r, , b]) => b > r + 40,
-    roots: ([r, g]) => r > 1.9 * g,
-    arrow: ([, , b]) => b > 230,
-  };
-  const [plain] = await look('v');
-  const shows = (colors, what) => {
-    const [now, before] = [colors, plain].map((list) => countOf(list, tests[what]));
-    assert.ok(now > 2 * before + 50, `${now} pixels are ${what}, against ${before}`);
-  };
 
-  const [full, half] = await look('2');
-  shows(half, 'grey');
-  const ratio = countOf(full, tests.grey) / countOf(half, tests.grey);
-  assert.ok(ratio > 2.5 && ratio < 6, `cubes of twice the density cover ${ratio} times as much`);
-  shows((await look('3'))[0], 'roots');
-  shows((await look('4'))[0], 'blue');
-  shows((await look('1', '5'))[0], 'arrow');
-  const [binned] = await look('5', '6');
-  assert.ok(countOf(binned, (color, i) => color[2] > plain[i][2] + 60) > 200, 'bins have borders');
-  await editor.keys('6');
-});
+    const places = (await instances()).map(({ position: [x, , z] }) => [x, z]);
+    const away = ([x, z]) => Math.hypot(Math.max(5 - x, 0, x - 20), z + 5);
+    assert.ok(Math.max(...places.map(away)) < 4.5, 'nothing grows beyond the brush');
+    for (const x of [5, 10, 15, 20]) {
+      assert.ok(places.some((place) => Math.hypot(place[0] - x, place[1] + 5) < 2.5));
+    }
+    await eventually(() => follower.instances());
 
-editing('the wind is steered, and its buttons start weather that moves the picture', async () => {
-  await cover();
-  await editor.tab('Wind');
-  await editor.enter('Direction, exactly', 180);
-  await editor.enter('Speed, exactly', 12);
-  await editor.enter('Gustiness, exactly', 80);
-  const wind = await eventually(async () => {
-    const now = await scene.get('wind');
-    return now.gustiness === 0.8 && now;
+    await follower.keys('Control+z');
+    await follower.said(/to undo/);
+    assert.equal((await instances()).length, places.length, "another's work is not undone");
+    await editor.keys('Control+z');
+    await editor.settled();
+    assert.deepEqual(await instances(), []);
+    await eventually(async () => (await follower.instances()) === 0);
+    await editor.keys('Control+Shift+z');
+    await editor.settled();
+    assert.equal((await instances()).length, places.length);
+
+    await editor.tab('History');
+    await page
+      .getByRole('button', { name: /^Undo step/ })
+      .first()
+      .click();
+    await page.getByText(/You · .* · undone/).waitFor();
+    assert.deepEqual(await instances(), []);
   });
-  assert.deepEqual([wind.direction, wind.speed], [[0, 1], 12]);
-  await scene.put('wind', { speed: 0, transition: 0 });
-  await eventually(async () => (await editor.field('Speed, exactly').inputValue()) === '0');
 
-  const hasEvent = (type) => async () =>
-    (await scene.get('wind')).events.find((event) => event.type === type);
-  await editor.button('Storm').click();
-  const storm = await eventually(hasEvent('dust_storm'));
-  const before = await editor.colors([1, -9, 25, 9]);
-  await eventually(async () => {
-    const now = await editor.colors([1, -9, 25, 9]);
-    return countOf(now, (color, i) => Math.abs(color[1] - before[i][1]) > 12) > now.length / 20;
+  editing('erasing, smoothing, grass, the radius keys and a pen', async () => {
+    await cover();
+    await brush('e', 4);
+    await editor.keys(']', ']', '[');
+    assert.equal(await editor.field('Radius, exactly').inputValue(), '5');
+    await editor.click([8, 0]);
+    await editor.settled();
+    assert.deepEqual([await densityAt([8, 0]), await densityAt([13.5, 0])], [0, 1]);
+    await editor.keys('s');
+    await editor.click([13, 0]);
+    await editor.settled();
+    assert.ok((await densityAt([13.5, 0])) < 1);
+
+    await editor.keys('b', 'l');
+    assert.equal(await editor.field('Layer').inputValue(), 'grass');
+    const devtools = await page.context().newCDPSession(page);
+    const [x, y] = await editor.pixelOf([8, 0]);
+    for (const type of ['mousePressed', 'mouseReleased']) {
+      const pen = { pointerType: 'pen', force: 0.4, button: 'left', clickCount: 1 };
+      await devtools.send('Input.dispatchMouseEvent', { type, x, y, ...pen });
+    }
+    await editor.settled();
+    assert.ok((await densityAt([8, 0], 'grass')) > 0.5);
+    assert.equal(await densityAt([8, 2.2], 'grass'), 0, 'light pressure narrows the brush');
+    assert.equal(await densityAt([8, 0]), 0);
+    await editor.keys('l');
   });
-  await editor.button('End').click();
-  await eventually(async () => (await hasEvent(storm.type)())?.cancelled);
-  for (const [name, type] of Object.entries({ Gust: 'gust', 'Dust devil': 'dust_devil' })) {
-    const reply = page.waitForResponse(/wind\/events\?/);
-    await editor.button(name).click();
-    assert.equal((await (await reply).json()).type, type);
-  }
-  await editor.keys('k');
+
+  editing('the keyboard alone paints', async () => {
+    await brush('b', 3);
+    await page.mouse.move(400, 20);
+    await editor.button('Side panel').focus();
+    await page.keyboard.press('Tab');
+    await page.keyboard.press('Enter');
+    await editor.settled();
+    assert.deepEqual([await densityAt([0.5, 0]), await densityAt([4, 0])], [1, 0]);
+  });
+
+  editing('a new layer is filled with a pattern', async () => {
+    await editor.tab('Layers');
+    await editor.button('New layer').click();
+    await editor.field('Biome').selectOption('sparse');
+    await editor.enter('Name', 'no good');
+    await editor.button('Add').click();
+    assert.match(await editor.problemAt(editor.field('Name')), /'no good' is not a name/);
+    await editor.enter('Name', 'belt');
+    await editor.button('Add').click();
+    await editor.dialogClosed();
+    await page.getByText('Follows belt').waitFor();
+
+    await editor.keys('g');
+    await editor.field('Pattern').selectOption('gradient');
+    await editor.drag([4, -6], [24, 6]);
+    await editor.settled();
+    const places = [
+      [9, 0],
+      [19, 0],
+      [19, 8],
+    ];
+    const densities = await Promise.all(places.map((at) => densityAt(at, 'belt')));
+    assert.deepEqual(
+      densities.map((density) => Math.round(4 * density)),
+      [1, 3, 0],
+    );
+
+    await editor.field('Pattern').selectOption('even');
+    await editor.field('Lasso').check();
+    await editor.drag([4, 7], [14, 7], [4, 13]);
+    await editor.settled();
+    assert.deepEqual([await densityAt([6, 9], 'belt'), await densityAt([12, 12], 'belt')], [1, 0]);
+
+    await editor.button('Delete layer').click();
+    await page
+      .getByRole('tabpanel')
+      .getByRole('alert')
+      .getByText(/belt-grass/)
+      .waitFor();
+  });
+
+  editing('trees, boxes and roads are placed, moved, changed and deleted', async () => {
+    await editor.keys('t');
+    await editor.click([20, -8]);
+    await editor.keys('x');
+    await editor.drag([4, -8], [10, -4]);
+    await editor.keys('r');
+    for (const point of [
+      [4, 8],
+      [14, 6],
+      [22, 8],
+      [22, 8],
+    ])
+      await editor.click(point);
+    await eventually(() => editor.instances());
+    await editor.settled();
+    let [box, tree, road] = await objects();
+    assert.ok(isNear([...box.box.center, ...box.box.size], [7, -6, 6, 4]));
+    assert.ok(isNear(tree.position, [20, -8]));
+    assert.ok(isNear(road.path.points.flat(), [4, 8, 14, 6, 22, 8]));
+
+    await editor.keys('v');
+    await editor.click([20, -8]);
+    await editor.drag([20, -8], [18, -2]);
+    await editor.click([10, 7]);
+    await editor.drag([14, 6], [14, 10]);
+    await editor.click([7, -6]);
+    await editor.drag([7, -6], [9, -5]);
+    await page.getByText(`Placed by hand, as ${box.id}`).waitFor();
+    await editor.enter('Soft edge', 99);
+    assert.match(await editor.problemAt(editor.field('Soft edge')), /32/);
+    await editor.field('Turn').fill('30');
+    await page.keyboard.press('Tab');
+    assert.ok(await editor.field('Margin').evaluate((input) => input === document.activeElement));
+    await editor.settled();
+    [box, tree, road] = await objects();
+    assert.ok(isNear([...box.box.center, box.box.yaw], [9, -5, 30]));
+    assert.ok(isNear(tree.position, [18, -2]));
+    assert.ok(isNear(road.path.points.flat(), [4, 8, 14, 10, 22, 8]));
+
+    await editor.keys('Delete');
+    await editor.settled();
+    assert.deepEqual(await objects(), [tree, road]);
+
+    await editor.keys('r');
+    await editor.drag([3, -8], [11, -8]);
+    await editor.settled();
+    assert.ok((await objects()).some(({ path }) => path && isNear(path.points.at(-1), [11, -8])));
+  });
+
+  editing('a plant is pinned or removed, and the ground explained', async () => {
+    await cover();
+    const trees = await instancesOf(scene, 'set=plants&rect=3,-9,23,11');
+    const [kept, felled] = trees.map(({ id, position: [x, , z] }) => ({ id, at: [x, z] }));
+    await editor.keys('v');
+    await editor.click(kept.at);
+    await editor.button('Pin').click();
+    await page.getByText('Placed by hand').waitFor();
+    assert.ok(isNear((await objects())[0].position, kept.at));
+    await editor.click(felled.at);
+    await editor.button('Remove').click();
+    await editor.settled();
+    const left = await instancesOf(scene, 'set=plants&rect=3,-9,23,11');
+    assert.equal(left.length, trees.length - 1);
+    assert.ok(!left.some(({ id }) => id === felled.id));
+
+    await scene.put('objects/dam', { rect: [0, -14, 26, 14] });
+    await editor.click([13, 0]);
+    const { reason } = (await scene.get('explain?at=13,0')).species['grass/blade'];
+    assert.match(reason, /dam/);
+    await page.getByText(reason).first().waitFor();
+  });
+
+  editing('a dropped file becomes the ground or a mask, or is refused in its dialog', async () => {
+    const drop = (name, bytes) =>
+      page.evaluate(
+        ([name, bytes]) => {
+          const dataTransfer = new DataTransfer();
+          dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+          document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
+        },
+        [name, [...bytes]],
+      );
+    const ramp = rawImage(
+      raster(9, 9, (x) => (x * 65535) >> 3),
+      'UInt16LE',
+    );
+    await drop('ramp.r16', ramp);
+    await editor.enter('Heights of white', 4);
+    await editor.button('Import').click();
+    await editor.said(/^Imported ramp.r16, 9 × 9/);
+    await editor.dialogClosed();
+    assert.ok(isNear([(await scene.get('explain?at=13,0')).height], [2]));
+
+    await drop('ramp.r16', ramp);
+    await editor.field('Use as').selectOption('vegetation');
+    await editor.button('Import').click();
+    await eventually(async () => (await densityAt([25, 0])) > 0.9);
+    await editor.dialogClosed();
+
+    const broken = Buffer.from('\x89PNG\r\n\x1a\nbroken', 'latin1');
+    const { detail } = await scene.refuse('invalid_image', 'PUT', 'terrain', broken);
+    await drop('broken.png', broken);
+    await editor.button('Import').click();
+    assert.equal(await page.getByRole('dialog').getByRole('alert').textContent(), detail);
+    await editor.button('Cancel').click();
+  });
+
+  editing("a biome's numbers, the seed and the biome itself are changed", async () => {
+    await cover();
+    await editor.tab('Biome');
+    await page.locator('summary', { hasText: 'Tree' }).click();
+    await editor.enter('Spacing', 40);
+    await editor.button('Save and regenerate').click();
+    assert.match(await editor.problemAt(editor.field('Spacing')), /32/);
+    await editor.enter('Spacing', 2);
+    await editor.enter('Per hectare', 900);
+    await editor.button('Save and regenerate').click();
+    await editor.said(/^Regenerating: \d+%/);
+    await editor.said(/^Regenerated/);
+    await editor.settled();
+    assert.equal((await scene.get('')).species['vegetation/tree'].per_hectare, 900);
+
+    await editor.enter('Per hectare', 100);
+    await editor.enter('Save as', 'thin');
+    await editor.button('Save and regenerate').click();
+    await eventually(async () => (await scene.get('')).layers.vegetation.biome === 'thin');
+    assert.equal((await daemon.get('/v1/biomes/sparse')).species[0].per_hectare, 900);
+
+    await editor.tab('Scene');
+    await editor.enter('Seed', -1);
+    await editor.button('Regenerate').click();
+    assert.match(await editor.problemAt(editor.field('Seed')), /4294967295/);
+    await editor.enter('Seed', 12);
+    await editor.button('Regenerate').click();
+    await eventually(async () => (await scene.get('')).seed === 12);
+
+    await daemon.put('/v1/biomes/lawn', { species: [sparse.species[1]] });
+    await page.getByLabel('Open scene').focus();
+    await editor.tab('Layers');
+    await editor.field('Biome').selectOption('lawn');
+    await eventually(async () => (await scene.get('')).layers.vegetation.biome === 'lawn');
+  });
+
+  editing('markup in names and titles is shown as text', async () => {
+    const markup = (word) => `<img src=x onerror=alert(1)><b>${word}</b>`;
+    const [tree, blade] = sparse.species;
+    await daemon.put('/v1/biomes/sparse', {
+      title: markup('title'),
+      species: [{ ...tree, name: markup('species') }, blade],
+    });
+    await scene.post(`regenerate?author=${encodeURIComponent(markup('author'))}`, {});
+    await page.getByLabel('Open scene').focus();
+    await editor.keys('v');
+    await editor.click([13, 0]);
+    await page.locator('.reasons').getByText(markup('species')).waitFor();
+    for (const [tab, word] of Object.entries({
+      Layers: 'title',
+      Biome: 'species',
+      History: 'author',
+    })) {
+      await editor.tab(tab);
+      await page.getByRole('tabpanel').getByText(markup(word)).first().waitFor();
+    }
+    assert.equal(await page.locator('b, img[src=x]').count(), 0);
+  });
+
+  editing('each view shows what it stands for', async () => {
+    const halves = [
+      [1, -9, 12, 9],
+      [14, -9, 25, 9],
+    ];
+    const look = async (...keys) => {
+      await editor.keys(...keys);
+      await editor.settled();
+      return [await editor.colors(halves[0]), await editor.colors(halves[1])];
+    };
+    await scene.post('paint', [
+      { layer: 'vegetation', fill: { rect: [0, -14, 13, 14] } },
+      { layer: 'vegetation', fill: { rect: [13, -14, 26, 14] }, value: 0.5 },
+    ]);
+    await eventually(() => editor.instances());
+    const tests = {
+      grey: (color) => Math.max(...color) - Math.min(...color) < 24 && color[0] > 90,
+      blue: ([r, , b]) => b > r + 40,
+      roots: ([r, g]) => r > 1.9 * g,
+      arrow: ([, , b]) => b > 230,
+    };
+    const [plain] = await look('v');
+    const shows = (colors, what) => {
+      const [now, before] = [colors, plain].map((list) => countOf(list, tests[what]));
+      assert.ok(now > 2 * before + 50, `${now} pixels are ${what}, against ${before}`);
+    };
+
+    const [full, half] = await look('2');
+    shows(half, 'grey');
+    const ratio = countOf(full, tests.grey) / countOf(half, tests.grey);
+    assert.ok(ratio > 2.5 && ratio < 6, `cubes of twice the density cover ${ratio} times as much`);
+    shows((await look('3'))[0], 'roots');
+    shows((await look('4'))[0], 'blue');
+    shows((await look('1', '5'))[0], 'arrow');
+    const [binned] = await look('5', '6');
+    assert.ok(
+      countOf(binned, (color, i) => color[2] > plain[i][2] + 60) > 200,
+      'bins have borders',
+    );
+    await editor.keys('6');
+  });
+
+  editing('the wind is steered, and its buttons start weather that moves the picture', async () => {
+    await cover();
+    await editor.tab('Wind');
+    await editor.enter('Direction, exactly', 180);
+    await editor.enter('Speed, exactly', 12);
+    await editor.enter('Gustiness, exactly', 80);
+    const wind = await eventually(async () => {
+      const now = await scene.get('wind');
+      return now.gustiness === 0.8 && now;
+    });
+    assert.deepEqual([wind.direction, wind.speed], [[0, 1], 12]);
+    await scene.put('wind', { speed: 0, transition: 0 });
+    await eventually(async () => (await editor.field('Speed, exactly').inputValue()) === '0');
+
+    const hasEvent = (type) => async () =>
+      (await scene.get('wind')).events.find((event) => event.type === type);
+    await editor.button('Storm').click();
+    const storm = await eventually(hasEvent('dust_storm'));
+    const before = await editor.colors([1, -9, 25, 9]);
+    await eventually(async () => {
+      const now = await editor.colors([1, -9, 25, 9]);
+      return countOf(now, (color, i) => Math.abs(color[1] - before[i][1]) > 12) > now.length / 20;
+    });
+    await editor.button('End').click();
+    await eventually(async () => (await hasEvent(storm.type)())?.cancelled);
+    for (const [name, type] of Object.entries({ Gust: 'gust', 'Dust devil': 'dust_devil' })) {
+      const reply = page.waitForResponse(/wind\/events\?/);
+      await editor.button(name).click();
+      assert.equal((await (await reply).json()).type, type);
+    }
+    await editor.keys('k');
+  });
 });

@@ -56,6 +56,12 @@ export class Editor {
     await page.goto(Editor.address(base, scene));
     const editor = new Editor(page);
     await editor.settled();
+    await page.locator('.notices').evaluate((notices) => {
+      const said = (window.said = []);
+      const note = ({ addedNodes }) => said.push(addedNodes[0]?.textContent);
+      const observer = new MutationObserver((records) => records.forEach(note));
+      observer.observe(notices, { childList: true, subtree: true });
+    });
     return editor;
   }
 
@@ -67,6 +73,11 @@ export class Editor {
         document.querySelector('.viewport[aria-busy=false]') &&
         !document.querySelector('[aria-busy=true]'),
     );
+  }
+
+  /** Waits for a notice, which may have come and gone already. */
+  said(pattern) {
+    return this.page.waitForFunction((it) => window.said.some((text) => it.test(text)), pattern);
   }
 
   async pixelOf([x, z]) {

@@ -1,7 +1,7 @@
 // The tools, the rail that picks one, and the card with its options.
 import { Objects } from './objects.ts';
 import type { Session } from './session.ts';
-import { cornersOf } from './shapes.ts';
+import { contains, cornersOf } from './shapes.ts';
 import { Brush } from './tools/brush.ts';
 import { fillTool } from './tools/fill.ts';
 import { boxTool, roadTool, treeTool } from './tools/place.ts';
@@ -73,9 +73,17 @@ export class Toolbox {
 
   #draw(sketch: Sketch): void {
     const [tool, { aim }] = [this.tool.get(), this.gestures];
-    sketch.loop(cornersOf(this.session.scene.get().rect), { opacity: 0.35, width: 1 });
+    const [hover, edge] = [
+      aim && this.viewport.groundAt(aim),
+      cornersOf(this.session.scene.get().rect),
+    ];
+    // In perspective the edge would cut across the distance, so it shows only when it is crossed.
+    const isOutside = hover && !contains(edge, hover);
+    if (isOutside || this.viewport.rig.projection.get() === 'isometric') {
+      sketch.loop(edge, { opacity: 0.5, width: 1 });
+    }
     if (this.#objectTools.includes(tool)) this.select.drawObjects(sketch);
     this.brush.drawWaiting(sketch);
-    tool.draw(sketch, aim && this.viewport.groundAt(aim));
+    tool.draw(sketch, hover);
   }
 }

@@ -22,8 +22,8 @@ const shades = Array.from({ length: SHADES }, (_, i) => {
   return from.lerp(to, place % 1).getStyle();
 });
 
-function addArrow(path: Path2D, [x0, y0]: Pixel, [x1, y1]: Pixel): void {
-  const head = Math.min(0.45 * Math.hypot(x1 - x0, y1 - y0), 9);
+function addArrow(path: Path2D, [x0, y0]: Pixel, [x1, y1]: Pixel, thickness: number): void {
+  const head = Math.min(0.45 * Math.hypot(x1 - x0, y1 - y0), 4.5 * thickness);
   const angle = Math.atan2(y1 - y0, x1 - x0);
   const barb = (turn: number): Pixel => [
     x1 - head * Math.cos(angle + turn),
@@ -56,6 +56,7 @@ function* gridOf(viewport: Viewport, scene: Rect, step: number): Generator<Point
 
 export function drawArrows(sketch: Sketch, viewport: Viewport, scene: Rect): void {
   const step = 2 ** (Math.round(2 * Math.log2(viewport.rig.pose.get().size / ROWS)) / 2);
+  const width = Math.max(sketch.height / 400, 2);
   const paths = shades.map(() => new Path2D());
   for (const [x, z] of gridOf(viewport, scene, step)) {
     const y = viewport.heightAt([x, z]) + ARROW_HEIGHT_M;
@@ -69,7 +70,7 @@ export function drawArrows(sketch: Sketch, viewport: Viewport, scene: Rect): voi
       sketch.pixelOf([x + s * vx, z + s * vz], y + s * vy),
     );
     const shade = MathUtils.clamp(Math.round((SHADES * speed) / FASTEST_MPS), 0, SHADES - 1);
-    if (tail && tip) addArrow(paths[shade], tail, tip);
+    if (tail && tip) addArrow(paths[shade], tail, tip, width);
   }
-  paths.forEach((path, i) => sketch.stroke(path, { color: shades[i], width: 2 }));
+  paths.forEach((path, i) => sketch.stroke(path, { color: shades[i], width }));
 }
