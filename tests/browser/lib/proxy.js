@@ -22,6 +22,9 @@ export async function proxyFor(test, daemon) {
     outgoing.on('close', () => upstream.destroy());
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  test.after(() => server.close().closeAllConnections());
+  test.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   return Object.assign(proxy, { url: `http://127.0.0.1:${server.address().port}${PREFIX}` });
 }
