@@ -46,14 +46,14 @@ const alongCreek = (layer, radius, more) => ({
 const scenes = {
   wandoo: {
     height: (x, z) => 5 * swell(x, z, 130),
-    sees: 220,
+    sees: 170,
     above: [0, 0, 52],
     along: [4, 30, 0, 0],
   },
   'salmon-gum': { sees: 300, above: [0, 0, 64], along: [4, 30, 0, 0] },
   mallee: {
     height: (x, z) => 2 * swell(x, z, 90),
-    sees: 130,
+    sees: 90,
     above: [0, 0, 36],
     along: [4, 30, 0, 0],
   },
@@ -78,13 +78,13 @@ const scenes = {
   },
   kwongan: {
     height: (x, z) => 2 * swell(x, z, 80),
-    sees: 130,
+    sees: 90,
     above: [0, 0, 22],
     along: [4, 30, 0, 0],
   },
   jarrah: {
     height: (x, z) => 9 * swell(x, z, 140),
-    sees: 200,
+    sees: 110,
     above: [0, 0, 70],
     along: [4, 30, 0, 0],
   },
@@ -179,7 +179,14 @@ const EYE_M = 2.2;
 
 /** What is drawn with the renderer. `event` is of the wind, and is shown at its `age`. */
 const demoShots = {
-  demo: { size: { width: 1400, height: 640 }, at: [-22, 6, -16], from: [62, 20, 84], fov: 34 },
+  demo: {
+    size: { width: 1280, height: 560 },
+    at: [-28, 10, -22],
+    from: [78, 28, 97],
+    fov: 38,
+    event: { type: 'dust_devil', position: [-22, -128], speed: 0, height: 52, starts_in: 500 },
+    age: 10,
+  },
   storm: {
     at: [-40, 14, -30],
     from: [70, 6, 60],

@@ -120,7 +120,7 @@ describe('the renderer', () => {
       assert.equal(stats.drawCalls, 2);
       const pixels = await stage.pixels();
       const [bushes, grass] = [share(pixels, isBush), share(pixels, isGrass)];
-      assert.ok(bushes > 0.01 && grass > 0.002, `${bushes} and ${grass}`);
+      assert.ok(bushes > 0.01 && grass > 0.02, `${bushes} and ${grass}`);
     });
 
     it('fetches nothing for a still camera', async () => {
@@ -164,7 +164,7 @@ describe('the renderer', () => {
       await stage.page.evaluate(() => window.stage.renderer.setShown('grass', false));
       await stage.look({ span: 30, at: [-150, 0, -150] });
       assert.deepEqual([...new Set(stage.takeAsked().map((id) => id.split(' ')[0]))], ['plants']);
-      assert.equal(share(await stage.pixels(), isGrass), 0);
+      assert.ok(share(await stage.pixels(), isGrass) < 0.005, 'only its stain on the ground is left');
       await stage.page.evaluate(() => window.stage.renderer.setShown('grass', true));
     });
 

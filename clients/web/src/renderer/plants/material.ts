@@ -130,9 +130,10 @@ const FRAGMENT: Patch = {
     color_fragment: /* glsl */ `
       diffuseColor.rgb *= vSpxTint;
       #if defined(USE_MAP) && defined(USE_ALPHATEST)
-        // Mipmaps thin a cut-out, until far leaves would vanish.
+        // Mipmaps thin a cut-out, until far leaves would vanish, and blades of grass sooner.
         vec2 texels = fwidth(vMapUv) * vec2(textureSize(map, 0));
-        diffuseColor.a *= 1.0 + 0.2 * spxSpecies.w * max(log2(max(texels.x, texels.y)), 0.0);
+        float level = max(log2(max(texels.x, texels.y)), 0.0);
+        diffuseColor.a *= 1.0 + level * (0.22 * spxSpecies.w + 0.13 * spxSpecies.z * level);
       #endif`,
     // Both sides of a card of leaves are lit alike.
     normal_fragment_begin: /* glsl */ `
