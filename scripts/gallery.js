@@ -78,7 +78,7 @@ const scenes = {
   },
   kwongan: {
     height: (x, z) => 2 * swell(x, z, 80),
-    sees: 90,
+    sees: 200,
     above: [0, 0, 22],
     along: [4, 30, 0, 0],
   },
@@ -181,10 +181,10 @@ const EYE_M = 2.2;
 const demoShots = {
   demo: {
     size: { width: 1280, height: 560 },
-    at: [-28, 10, -22],
-    from: [78, 28, 97],
+    at: [-32, 8, -22],
+    from: [22, 15, 98],
     fov: 38,
-    event: { type: 'dust_devil', position: [-22, -128], speed: 0, height: 52, starts_in: 500 },
+    event: { type: 'dust_devil', position: [28, -122], speed: 0, height: 44, starts_in: 500 },
     age: 10,
   },
   storm: {
