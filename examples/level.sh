@@ -6,7 +6,7 @@ set -euo pipefail
 scene=${1:?Name the scene.} folder=${2:?Name a folder for the results.}
 here=$(dirname "${BASH_SOURCE[0]}")
 
-# One `spinifex undo SCENE --author level-script` takes back all the edits of a run.
+# One `spinifex undo SCENE --author level-script` takes back a run's paint and objects.
 export SPINIFEX_AUTHOR=level-script SPINIFEX_GROUP="run-$$-$RANDOM"
 
 spinifex status --wait 30

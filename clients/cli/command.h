@@ -84,7 +84,7 @@ extern const cli_command cli_scene_commands[], cli_paint_commands[], cli_object_
 const cli_command *cli_next_command(const cli_command *command);
 
 #define CLI_EACH_COMMAND(c) \
-    for (const cli_command *c = cli_next_command(NULL); c; (c) = cli_next_command(c))
+    for (const cli_command *(c) = cli_next_command(NULL); c; (c) = cli_next_command(c))
 
 /* NULL if there is none. */
 const cli_command *cli_find_command(const char *name);
@@ -131,8 +131,8 @@ double cli_get_number(const cli_call *call, const char *name, double fallback);
 void cli_set(cli_call *call, const char *name, const char *text);
 
 /* Visits the values of an option or argument that may be repeated. */
-#define CLI_EACH_VALUE(value, call, name)                                  \
-    for (const cli_value *value = cli_next_value(call, name, NULL); value; \
+#define CLI_EACH_VALUE(value, call, name)                                    \
+    for (const cli_value *(value) = cli_next_value(call, name, NULL); value; \
          (value) = cli_next_value(call, name, value))
 
 const cli_value *cli_next_value(const cli_call *call, const char *name, const cli_value *after);

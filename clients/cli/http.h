@@ -17,7 +17,7 @@ typedef struct cli_server {
 } cli_server;
 
 /* Checks and keeps the settings. It makes no connection. */
-cli_status cli_http_open(const cli_server *server);
+cli_status cli_http_open(const cli_server *settings);
 void cli_http_close(void);
 
 /* The server's URL without any password, for messages. */

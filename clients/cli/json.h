@@ -9,7 +9,7 @@
 #include "terminal.h"
 
 #define CLI_EACH(item, container) \
-    for (const cJSON *item = cli_first(container); item; (item) = (item)->next)
+    for (const cJSON *(item) = cli_first(container); item; (item) = (item)->next)
 
 const cJSON *cli_at(const cJSON *json, const char *key);
 const cJSON *cli_first(const cJSON *container);

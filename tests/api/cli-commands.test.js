@@ -62,7 +62,7 @@ test('edits carry their author, and can be tried, guarded and undone', async () 
   assert.equal(await scene.digest(), before);
   assert.match(
     await user.ok(`history ${scene.name} -n 2`),
-    /\n3\t.*\ttester\tpaint\t.*\tundone\n$/,
+    /\tof step 3\n3\t.*\ttester\tpaint\t.*\tundone\n$/,
   );
 });
 

@@ -13,7 +13,11 @@ static void add_edit(cli_table *table, const cJSON *edit) {
     cli_cell(table, "%s", cli_string(edit, "kind"));
     cli_cell(table, "%s", cli_list(edit, "dirty").text);
     cli_cell(table, "%s", cli_string(edit, "group"));
-    cli_cell(table, "%s", cli_is(edit, "undone") ? "undone" : "");
+    if (cli_says(edit, "kind", "undo") || cli_says(edit, "kind", "redo")) {
+        cli_cell(table, "of step %.0f", cli_number(edit, "step"));
+    } else {
+        cli_cell(table, "%s", cli_is(edit, "undone") ? "undone" : "");
+    }
 }
 
 static cli_status list_edits(cli_call *call) {

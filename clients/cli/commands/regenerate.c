@@ -59,7 +59,10 @@ static bool would_change(const cJSON *report) {
 static void show_report(const cli_call *call, const cJSON *report, bool is_among_many) {
     const char *scene = cli_get(call, "SCENE");
     cli_words bins = cli_count(cli_number(report, "changed_bins"), "bin");
-    if (cli_has(call, "--dry-run") && would_change(report)) {
+    if (cli_has(call, "--dry-run") && would_change(report) &&
+        cli_number(report, "changed_bins") == 0) {
+        cli_print("%s: would change: its biomes or seed differ, though no instance would", scene);
+    } else if (cli_has(call, "--dry-run") && would_change(report)) {
         cli_print("%s: would change: %s added and %s removed, in %s", scene,
                   cli_count(cli_number(report, "added"), "instance").text,
                   cli_count(cli_number(report, "removed"), "").text, bins.text);
