@@ -19,6 +19,7 @@ typedef enum cli_type {
     CLI_POINTS,  /* one or more arguments, each of numbers with commas between */
 } cli_type;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that rows read best */
 typedef struct cli_option {
     const char *name;  /* "--rect", or in capitals for an argument: "SCENE" */
     const char *value; /* what help calls an option's value */
@@ -52,6 +53,7 @@ typedef enum cli_effect { CLI_READS, CLI_EDITS, CLI_BLOWS, CLI_STOCKS, CLI_LOCAL
 
 typedef struct cli_call cli_call;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that rows read best */
 typedef struct cli_command {
     const char *name; /* one word or two */
     const char *summary;
