@@ -164,7 +164,10 @@ describe('the renderer', () => {
       await stage.page.evaluate(() => window.stage.renderer.setShown('grass', false));
       await stage.look({ span: 30, at: [-150, 0, -150] });
       assert.deepEqual([...new Set(stage.takeAsked().map((id) => id.split(' ')[0]))], ['plants']);
-      assert.ok(share(await stage.pixels(), isGrass) < 0.005, 'only its stain on the ground is left');
+      assert.ok(
+        share(await stage.pixels(), isGrass) < 0.005,
+        'only its stain on the ground is left',
+      );
       await stage.page.evaluate(() => window.stage.renderer.setShown('grass', true));
     });
 
