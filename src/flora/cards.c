@@ -75,11 +75,10 @@ typedef struct pass {
     spx_seeds seeds;      /* whose rank is still their order */
 } pass;
 
-/* Cards' fields, packed into words as a spx_instance has them. */
 typedef struct cards {
     uint32_t looks[SPX_SEEDS];
     float y_m[SPX_SEEDS];
-    uint32_t yaw_scale[SPX_SEEDS], vigour_phase[SPX_SEEDS], kind_variant_detail[SPX_SEEDS];
+    uint32_t turn[SPX_SEEDS], tint[SPX_SEEDS], sort[SPX_SEEDS];
 } cards;
 
 SPX_KERNEL(draw_chances, (uint64_t seed, spx_seeds *restrict s, cards *restrict c), (seed, s, c)) {
@@ -100,10 +99,9 @@ SPX_KERNEL(dress, (const spx_niche *niche, const spx_seeds *restrict s, cards *r
         spx_growth growth = spx_seed_growth(&habit, s, i);
         uint32_t looks = c->looks[i];
         c->y_m[i] = spx_sunk_m(sink_m, growth.scale);
-        c->yaw_scale[i] = (looks & 0xffff) | growth.scale << 16;
-        c->vigour_phase[i] = growth.vigour << 16 | (looks >> 16) << 24;
-        c->kind_variant_detail[i] =
-            kind | spx_looks_variant(looks, variants) << 16 | growth.detail << 24;
+        c->turn[i] = spx_turn_word(looks, growth.scale);
+        c->tint[i] = spx_tint_word(looks, growth.vigour);
+        c->sort[i] = spx_sort_word(kind, spx_looks_variant(looks, variants), growth.detail);
     }
 }
 
@@ -135,13 +133,7 @@ static bool flush(pass *p) {
     spx_instance *restrict laid = p->out->items + p->out->count;
     for (size_t k = 0; k < count; k++) {
         uint32_t i = s->sprouting[k];
-        uint8_t *card = (uint8_t *)&laid[k];
-        laid[k].x = s->x[i];
-        laid[k].z = s->z[i];
-        laid[k].y_m = c.y_m[i];
-        spx_store_u32(card + offsetof(spx_instance, yaw), c.yaw_scale[i]);
-        spx_store_u32(card + offsetof(spx_instance, up_x), c.vigour_phase[i]);
-        spx_store_u32(card + offsetof(spx_instance, kind), c.kind_variant_detail[i]);
+        spx_instance_set(&laid[k], s->x[i], s->z[i], c.y_m[i], c.turn[i], c.tint[i], c.sort[i]);
     }
     count = plot->removals.count ? spare_removed(plot, laid, count) : count;
     spx_stand_on_terrain(plot, laid, count);

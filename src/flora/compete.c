@@ -66,8 +66,8 @@ static bool sort_into_cells(contest *c, spx_box box) {
     }
     const spx_box cells = c->cells = cells_over(box, c->bits);
     const int bits = c->bits;
-    uint32_t *starts = c->starts = spx_alloc(spx_box_area(cells) + 2, sizeof *starts);
-    c->x = spx_resize(NULL, 5 * room, sizeof *c->x);
+    uint32_t *starts = c->starts = spx_alloc(spx_box_area(cells) + 1, sizeof *starts);
+    c->x = spx_resize(NULL, 6 * room, sizeof *c->x);
     c->ages = spx_resize(NULL, count, sizeof *c->ages);
     c->has_lost = spx_alloc(count, 1);
     if (!starts || !c->x || !c->ages || !c->has_lost) {
@@ -76,26 +76,28 @@ static bool sort_into_cells(contest *c, spx_box box) {
     c->z = c->x + room;
     c->radius = c->z + room;
     c->index = (uint32_t *)c->radius + room;
-    uint32_t *homes = c->index + room, exceptions = 0;
+    uint32_t *homes = c->index + room, *turns = homes + room, exceptions = 0;
     for (int32_t *column = c->x; column <= c->radius + room; column += room) {
         memset(column + count, 0, SPX_LANES * sizeof *column);
     }
-    /* Counted two places on and filled one place on, the starts end up in place. */
     for (size_t i = 0; i < count; i++) {
         const spx_sprout *sprout = &c->sprouts[i];
         homes[i] = (uint32_t)(row_of(cells, bits, sprout->z) * (cells.x1 - cells.x0) +
                               column_of(cells, bits, sprout->x));
-        starts[homes[i] + 2]++;
         c->ages[i] = age_of(sprout);
         exceptions |= sprout->probe | (sprout->flags & SPX_SPROUT_PINNED);
     }
     c->has_exceptions = exceptions || c->banded_apart;
-    for (size_t cell = 2, sum = 0, end = spx_box_area(cells) + 2; cell < end; cell++) {
+    /* Taking turns here, and not while filling, keeps those stores from waiting on one another. */
+    for (size_t i = 0; i < count; i++) {
+        turns[i] = starts[homes[i] + 1]++;
+    }
+    for (size_t cell = 1, sum = 0, end = spx_box_area(cells) + 1; cell < end; cell++) {
         starts[cell] = (uint32_t)(sum += starts[cell]);
     }
     for (size_t i = 0; i < count; i++) {
         const spx_sprout sprout = c->sprouts[i];
-        uint32_t at = starts[homes[i] + 1]++;
+        uint32_t at = starts[homes[i]] + turns[i];
         c->x[at] = sprout.x;
         c->z[at] = sprout.z;
         c->radius[at] = sprout.radius;

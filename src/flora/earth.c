@@ -40,7 +40,7 @@ static SPX_AVX2 __m256i whole_part(__m256 share) {
                       _mm256_set1_ps(SPX_EARTH_FULL)));
 }
 
-static SPX_AVX2 void press_avx2(const stamp *s) {
+static SPX_AVX2 void press_avx2(const stamp *restrict s) {
     const __m256 lanes = {0, 1, 2, 3, 4, 5, 6, 7};
     for (int32_t i = 0; i < s->width; i += SPX_LANES) {
         __m256 columns = lanes + (float)i, dx = s->dx + columns * CELL;

@@ -68,8 +68,12 @@ static bool lay(spx_plot *plot, const spx_sprout *parent, size_t gather_index) {
 
 spx_err spx_gather_around(spx_plot *plot, spx_stratum stratum, int depth) {
     for (size_t i = 0, end = plot->sprouts[stratum].count; i < end; i++) {
+        const spx_species *species =
+            plot->plan->kinds[plot->sprouts[stratum].items[i].kind].species;
+        if (species->gather_count == 0) {
+            continue;
+        }
         spx_sprout parent = plot->sprouts[stratum].items[i]; /* a copy: debris may move the array */
-        const spx_species *species = plot->plan->kinds[parent.kind].species;
         if (parent.probe || (parent.flags & SPX_SPROUT_PINNED) ||
             (stratum == SPX_DEBRIS && species->gather_depth != depth)) {
             continue;

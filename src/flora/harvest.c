@@ -2,23 +2,16 @@
 
 #include "flora/cards.h"
 
-/* Writes in place: a struct of small fields that is built and then copied stalls the processor. */
 static inline spx_instance *add_instance(const spx_plot *plot, const spx_sprout *restrict sprout,
                                          spx_instances *out) {
     const spx_kind *kind = &plot->plan->kinds[sprout->kind];
     uint32_t looks = spx_instance_looks(kind->seed, sprout->x, sprout->z);
+    uint32_t variant = spx_looks_variant(looks, kind->species->variants);
     spx_instance *instance = &out->items[out->count++];
-    instance->x = sprout->x;
-    instance->z = sprout->z;
-    instance->y_m = spx_sunk_m((float)kind->species->sink_m, sprout->scale);
-    instance->yaw = (uint16_t)looks;
-    instance->scale = sprout->scale;
-    instance->up_x = instance->up_z = 0;
-    instance->vigour = sprout->vigour;
-    instance->phase = (uint8_t)(looks >> 16);
-    instance->kind = sprout->kind;
-    instance->variant = (uint8_t)spx_looks_variant(looks, kind->species->variants);
-    instance->detail = sprout->detail;
+    spx_instance_set(instance, sprout->x, sprout->z,
+                     spx_sunk_m((float)kind->species->sink_m, sprout->scale),
+                     spx_turn_word(looks, sprout->scale), spx_tint_word(looks, sprout->vigour),
+                     spx_sort_word(sprout->kind, variant, sprout->detail));
     return instance;
 }
 

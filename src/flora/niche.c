@@ -197,13 +197,16 @@ SPX_KERNEL(weigh_footprints, (const spx_discs *footprints, spx_seeds *restrict s
     for (size_t i = 0; i < count; i++) {
         s->keeps[i] = spx_discs_square(&discs, s->x[i], s->z[i]);
     }
-    /* Those in a square with any footprint. */
-    size_t near_count = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        s->sprouting[near_count] = (uint32_t)i;
-        near_count += discs.firsts[s->keeps[i]] != 0;
+        s->sprouting[i] = discs.firsts[s->keeps[i]];
     }
+    /* Few are in a square with any footprint. */
+    for (size_t i = 0; i < count; i++) {
+        s->keeps[i] = -((s->sprouting[i] != 0) & (s->rank[i] < s->threshold[i]));
+        s->sprouting[i] = (uint32_t)i;
+    }
+    size_t near_count = spx_column_filter(s->sprouting, s->sprouting, s->keeps, count);
     for (size_t k = 0; k < near_count; k++) {
         uint32_t i = s->sprouting[k];
         if (spx_discs_over(&discs, s->x[i], s->z[i], NULL)) {

@@ -159,16 +159,17 @@ static spx_err settle(spx_plot *plot, spx_stratum stratum, size_t first) {
     }
     size_t kept = first;
     for (size_t i = first; i < sprouts->count; i++) {
-        spx_sprout sprout = sprouts->items[i];
-        bool stands = !(sprout.flags & SPX_SPROUT_LOST) & !covers_placed_plant(plot, &sprout);
-        spx_mark *removal = (sprout.flags & SPX_SPROUT_REMOVED) && stands
-                                ? spx_plot_removal(plot, sprout.x, sprout.z, sprout.kind)
+        const spx_sprout *sprout = &sprouts->items[i];
+        bool stands = !(sprout->flags & SPX_SPROUT_LOST) &
+                      !(plot->near_placed.firsts && covers_placed_plant(plot, sprout));
+        spx_mark *removal = (sprout->flags & SPX_SPROUT_REMOVED) && stands
+                                ? spx_plot_removal(plot, sprout->x, sprout->z, sprout->kind)
                                 : NULL;
         if (removal) {
             removal->is_met = true;
         }
-        sprout.cohort = SPX_STANDING;
-        sprouts->items[kept] = sprout;
+        sprouts->items[kept] = *sprout;
+        sprouts->items[kept].cohort = SPX_STANDING;
         kept += stands;
     }
     sprouts->count = kept;

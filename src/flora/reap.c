@@ -14,7 +14,7 @@ typedef struct packer {
     spx_batch *batches;
     uint16_t *batch_kinds;
     SPX_ARRAY(uint32_t) slots;  /* how many instances sort into each, and then where they go */
-    SPX_ARRAY(uint32_t) places; /* each instance's slot */
+    SPX_ARRAY(uint32_t) places; /* each instance's slot, and then its turn within that */
     SPX_ARRAY(uint8_t) records; /* sorted here, in the cache, rather than in new memory */
     spx_instances sprouted, sorted, in_bin;
 } packer;
@@ -57,7 +57,7 @@ static bool count_slots(packer *p, spx_set set, const spx_instance *instances, s
     size_t batches = p->first_batch[p->land->plan->kind_count];
     uint32_t each = slots_a_batch(set), used = 1;
     p->places.count = p->slots.count = 0;
-    if (!SPX_RESERVE(&p->places, count + 1) ||
+    if (!SPX_RESERVE(&p->places, 2 * count + 1) ||
         !SPX_RESERVE(&p->slots, 1 + each * SPX_MIN(batches, count))) {
         return false;
     }
@@ -72,7 +72,10 @@ static bool count_slots(packer *p, spx_set set, const spx_instance *instances, s
             *first = used;
             used += each;
         }
-        slots[places[i] = *first + (instances[i].detail & (each - 1))]++;
+        places[i] = *first + (instances[i].detail & (each - 1));
+    }
+    for (size_t i = 0; i < count; i++) {
+        places[count + i] = slots[places[i]]++;
     }
     return true;
 }
@@ -109,11 +112,10 @@ static inline void store_record(uint8_t *restrict at, const spx_instance *restri
 static void write_records(packer *p, const spx_instance *instances, size_t count,
                           uint8_t *restrict records) {
     const uint32_t within = (1u << p->land->bin_bits) - 1;
-    const uint32_t *places = p->places.items;
-    uint32_t *slots = p->slots.items;
+    const uint32_t *places = p->places.items, *slots = p->slots.items;
     for (size_t i = 0; i < count; i++) {
-        store_record(records + (size_t)slots[places[i]]++ * SPX_RECORD_BYTES, &instances[i],
-                     within);
+        size_t place = slots[places[i]] + places[count + i];
+        store_record(records + place * SPX_RECORD_BYTES, &instances[i], within);
     }
 }
 
