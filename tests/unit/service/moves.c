@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "flora/crop.h"
+#include "flora/reap.h"
 #include "scene/import.h"
 #include "scene/layers.h"
 #include "scene/objects.h"
