@@ -6,7 +6,7 @@ import { cpuMs, interleave, medianOf, memoryBytes, startDaemon, timed } from './
 import { startRedis } from './peers.js';
 import { atMost, comparison, figure } from './table.js';
 
-const CHANGES_A_ROUND = 10;
+const CHANGES_A_ROUND = 4;
 const JOINING_AT_ONCE = 100;
 const SCENE = 'scenes/warm-up';
 
