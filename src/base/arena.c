@@ -6,7 +6,8 @@
 
 #include "base/memory.h"
 
-enum { CHUNK_BYTES = 4000, ALIGNMENT = alignof(max_align_t) };
+/* The first chunk is small, since it is all that most requests need. */
+enum { FIRST_CHUNK_BYTES = 480, CHUNK_BYTES = 4000, ALIGNMENT = alignof(max_align_t) };
 
 struct spx_arena_chunk {
     struct spx_arena_chunk *older;
@@ -21,7 +22,7 @@ void *spx_arena_alloc(spx_arena *arena, size_t count, size_t item_size) {
     size_t size = (count * item_size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     struct spx_arena_chunk *chunk = arena->newest;
     if (!chunk || chunk->size - chunk->used < size) {
-        size_t room = size > CHUNK_BYTES ? size : CHUNK_BYTES;
+        size_t least = chunk ? CHUNK_BYTES : FIRST_CHUNK_BYTES, room = size > least ? size : least;
         chunk = spx_alloc(1, sizeof *chunk + room);
         if (!chunk) {
             return NULL;

@@ -27,10 +27,6 @@ void spx_buffer_add(spx_buffer *buffer, const void *data, size_t size) {
     }
 }
 
-void spx_buffer_add_text(spx_buffer *buffer, const char *text) {
-    spx_buffer_add(buffer, text, strlen(text));
-}
-
 void spx_buffer_add_decimal(spx_buffer *buffer, uint64_t number) {
     char digits[20];
     size_t start = sizeof digits;

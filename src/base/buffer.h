@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -20,10 +21,14 @@ typedef struct spx_buffer {
 /* Appends `size` bytes for the caller to fill. NULL on failure. */
 uint8_t *spx_buffer_extend(spx_buffer *buffer, size_t size);
 void spx_buffer_add(spx_buffer *buffer, const void *data, size_t size);
-void spx_buffer_add_text(spx_buffer *buffer, const char *text);
 void spx_buffer_add_decimal(spx_buffer *buffer, uint64_t number); /* far quicker than printf */
 void spx_buffer_printf(spx_buffer *buffer, const char *format, ...) SPX_PRINTF(2);
 void spx_buffer_free(spx_buffer *buffer);
+
+/* Inline, so that a literal is measured by the compiler. */
+static inline void spx_buffer_add_text(spx_buffer *buffer, const char *text) {
+    spx_buffer_add(buffer, text, strlen(text));
+}
 
 /* The content as a C string; "" when there is none. */
 static inline const char *spx_buffer_text(const spx_buffer *buffer) {

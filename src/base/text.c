@@ -9,11 +9,17 @@
 #include "base/exact.h"
 #include "base/memory.h"
 
-#define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+/* In ASCII, whatever the locale. */
+static bool is_alphanumeric(char c) {
+    return (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z');
+}
 
 bool spx_name_is_valid(const char *text) {
-    size_t length = strspn(text, ALPHANUMERIC "_.-");
-    return strspn(text, ALPHANUMERIC) > 0 && length <= SPX_NAME_LENGTH && !text[length];
+    const char *at = text;
+    while (is_alphanumeric(*at) || *at == '_' || *at == '.' || *at == '-') {
+        at++;
+    }
+    return is_alphanumeric(*text) && at - text <= SPX_NAME_LENGTH && !*at;
 }
 
 static spx_name name_of_span(const char *text, size_t length) {

@@ -182,8 +182,24 @@ spx_err spx_view_grow(const spx_view *view, spx_errand errand, const spx_parcel 
     return grow_runs(&g, errand, count);
 }
 
+/* Players ask for the same bins of one view again and again, and a key takes a walk over the tiles
+ * and objects around its bin. So each thread remembers its latest. */
+static spx_digest recall_key(const spx_view *view, spx_wish wish) {
+    static _Thread_local struct memo {
+        uint64_t serial, place, kind;
+        spx_digest key;
+    } memos[1024];
+    uint64_t place = (uint64_t)(uint32_t)wish.bin.x << 32 | (uint32_t)wish.bin.z;
+    uint64_t kind = (uint64_t)wish.lod << 16 | (uint64_t)wish.format << 8 | wish.bin.set;
+    struct memo *memo = &memos[spx_hash_with(spx_hash_mix(place), kind) % SPX_COUNT(memos)];
+    if (memo->serial != view->serial || memo->place != place || memo->kind != kind) {
+        *memo = (struct memo){view->serial, place, kind, key_of(view, wish)};
+    }
+    return memo->key;
+}
+
 const spx_crop *spx_view_cached(const spx_view *view, spx_wish wish) {
-    return spx_cache_get(view->level->commons->cache, key_of(view, wish));
+    return spx_cache_get(view->level->commons->cache, recall_key(view, wish));
 }
 
 /* An even division of some bins into plots, each of which one worker grows. */

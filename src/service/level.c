@@ -55,6 +55,8 @@ const spx_view *spx_view_new(spx_level *level, const spx_scene *scene, uint64_t 
     view->level = spx_retain(level);
     view->scene = spx_retain(scene);
     view->revision = revision;
+    static atomic_uint_fast64_t views_made;
+    view->serial = ++views_made;
     view->tiles = &level->tiles;
     pthread_mutex_lock(&level->lock);
     view->next = level->views;

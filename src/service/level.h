@@ -39,6 +39,7 @@ typedef struct spx_view {
     spx_level *level;
     const spx_scene *scene;
     uint64_t revision;
+    uint64_t serial;             /* from 1, and never the same for two views in one run */
     const spx_tile_store *tiles; /* waits */
     struct spx_view *previous, *next;
 } spx_view;
