@@ -176,8 +176,15 @@ spx_digest view_digest(const spx_view *view) {
     " UNION SELECT prior FROM tile_effects) WHERE typeof(key) = 'blob'"
 #define STORED "SELECT key FROM contents JOIN bodies ON id = body"
 
+static spx_err change_nothing(void *user, spx_edit *edit, uint64_t revision) {
+    (void)user, (void)edit, (void)revision;
+    return SPX_OK;
+}
+
 void assert_contents_exact(const rig *r) {
-    ck_assert_int_eq(rig_submit(r, rig_order("")).code, SPX_OK); /* each turn starts by sweeping */
+    spx_order order = rig_order("");
+    order.edit = change_nothing;
+    ck_assert_int_eq(rig_submit(r, order).code, SPX_OK); /* each turn starts by sweeping */
     ck_assert_int_eq(rig_count(r, "SELECT count(*) FROM (" NAMED " EXCEPT " STORED ")"), 0);
     ck_assert_int_eq(rig_count(r, "SELECT count(*) FROM bodies"),
                      rig_count(r, "SELECT count(*) FROM (" NAMED ")"));
