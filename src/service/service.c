@@ -12,7 +12,10 @@
 typedef struct tenancy {
     spx_name name;
     spx_level *level; /* NULL while a thread has the name to itself */
+    bool is_leaving; /* a thread has the name, to delete it, but the level serves until it closes */
 } tenancy;
+
+typedef enum purpose { TO_USE, TO_MAKE, TO_DELETE } purpose;
 
 struct spx_service {
     spx_commons commons;
@@ -54,21 +57,19 @@ spx_level *spx_service_open_level(spx_service *service, const char *name) {
 }
 
 /* Gives the open level, retained; or NULL, and then the name is the caller's until it calls
- * hand_back. With `evicts` the name is the caller's either way. */
-static spx_err take(spx_service *service, const char *name, bool evicts, spx_level **out,
+ * hand_back. TO_DELETE, the name is the caller's either way. */
+static spx_err take(spx_service *service, const char *name, purpose why, spx_level **out,
                     spx_problem *problem) {
     pthread_mutex_lock(&service->lock);
     tenancy *t;
-    while ((t = find(service, name)) && !t->level) {
+    while ((t = find(service, name)) && (!t->level || (t->is_leaving && why != TO_USE))) {
         pthread_cond_wait(&service->changed, &service->lock);
     }
-    *out = t ? t->level : NULL;
-    if (t && evicts) {
-        t->level = NULL;
-    } else if (t) {
-        spx_retain(t->level);
+    *out = t ? spx_retain(t->level) : NULL;
+    if (t && why == TO_DELETE) {
+        t->is_leaving = true;
     }
-    bool done = t || SPX_PUSH(&service->tenancies, (tenancy){spx_name_of(name), NULL});
+    bool done = t || SPX_PUSH(&service->tenancies, (tenancy){.name = spx_name_of(name)});
     pthread_mutex_unlock(&service->lock);
     return done ? SPX_OK : spx_no_memory(problem);
 }
@@ -77,13 +78,15 @@ static spx_err take(spx_service *service, const char *name, bool evicts, spx_lev
 static void hand_back(spx_service *service, const char *name, spx_level *level) {
     pthread_mutex_lock(&service->lock);
     tenancy *t = find(service, name);
+    spx_level *old = t ? t->level : NULL;
     if (t && level) {
-        t->level = spx_retain(level);
+        *t = (tenancy){t->name, .level = spx_retain(level)};
     } else if (t) {
         *t = service->tenancies.items[--service->tenancies.count];
     }
     pthread_cond_broadcast(&service->changed);
     pthread_mutex_unlock(&service->lock);
+    spx_release(old);
 }
 
 static void close_level(spx_level *level) {
@@ -122,7 +125,7 @@ static spx_err load(spx_service *service, const char *name, spx_level **out, spx
 
 spx_err spx_service_level(spx_service *service, const char *name, spx_level **out,
                           spx_problem *problem) {
-    SPX_TRY(take(service, name, false, out, problem));
+    SPX_TRY(take(service, name, TO_USE, out, problem));
     if (*out) {
         return SPX_OK;
     }
@@ -171,7 +174,7 @@ spx_err spx_service_create(spx_service *service, const char *name, const char *c
                            spx_order *order, spx_outcome *out, spx_level **out_existing,
                            spx_problem *problem) {
     *out = (spx_outcome){0};
-    SPX_TRY(take(service, name, false, out_existing, problem));
+    SPX_TRY(take(service, name, TO_MAKE, out_existing, problem));
     if (*out_existing) {
         return SPX_OK;
     }
@@ -185,7 +188,7 @@ spx_err spx_service_create(spx_service *service, const char *name, const char *c
 spx_err spx_service_delete(spx_service *service, const char *name, int64_t if_revision,
                            spx_problem *problem) {
     spx_level *level;
-    SPX_TRY(take(service, name, true, &level, problem));
+    SPX_TRY(take(service, name, TO_DELETE, &level, problem));
     if ((!level && if_revision >= 0 && load(service, name, &level, problem)) ||
         (level && spx_level_close_at(level, if_revision, problem))) {
         hand_back(service, name, level);
