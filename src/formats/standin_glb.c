@@ -32,26 +32,14 @@ typedef struct chunk {
     size_t starts[VIEW_COUNT], sizes[VIEW_COUNT];
 } chunk;
 
-static void add_floats(spx_buffer *out, const double *values, int count) {
-    for (int i = 0; i < count; i++) {
-        uint8_t bytes[4];
-        spx_store_f32(bytes, (float)values[i]);
-        spx_buffer_add(out, bytes, sizeof bytes);
-    }
-}
-
-static void pad(spx_buffer *out, const char filler[static 3]) {
-    spx_buffer_add(out, filler, -out->size % 4);
-}
-
 static void add_attribute(spx_buffer *out, const spx_vertex *vertex, int view) {
     if (view == COLORS) {
         spx_buffer_add(out, (uint8_t[]){0, vertex->part, vertex->flexibility, UINT8_MAX}, 4);
     } else if (view == UVS) {
-        add_floats(out, (double[]){vertex->uv.u, vertex->uv.v}, 2);
+        spx_glb_put_floats(out, (double[]){vertex->uv.u, vertex->uv.v}, 2);
     } else {
         spx_xyz value = view == POSITIONS ? vertex->at : vertex->normal;
-        add_floats(out, (double[]){value.x, value.y, value.z}, 3);
+        spx_glb_put_floats(out, (double[]){value.x, value.y, value.z}, 3);
     }
 }
 
@@ -77,7 +65,7 @@ static spx_err fill_chunk(chunk *binary, const spx_standin *model, spx_problem *
         binary->starts[view] = binary->bytes.size;
         SPX_TRY(add_view(&binary->bytes, model, view, problem));
         binary->sizes[view] = binary->bytes.size - binary->starts[view];
-        pad(&binary->bytes, "\0\0\0");
+        spx_glb_pad(&binary->bytes, '\0');
     }
     return SPX_OK;
 }
@@ -168,7 +156,7 @@ static void put_document(spx_buffer *json, const char *name, const spx_standin *
     spx_put_integer(json, "byteLength", (int64_t)binary->bytes.size);
     end_sole(json);
     spx_end_object(json);
-    pad(json, "   ");
+    spx_glb_pad(json, ' ');
 }
 
 static void add_chunk(spx_buffer *out, uint32_t type, const spx_buffer *content) {
