@@ -132,14 +132,15 @@ typedef struct growing {
     const spx_view *view;
     spx_use use;
     const spx_parcel *parcels;
-    SPX_ARRAY(size_t) starts; /* of each run that is grown together, and one more for the end */
+    size_t *starts; /* of each run that is grown together, and one more for the end */
+    size_t run_count;
     spx_crop_visitor visit;
     void *user;
 } growing;
 
 static spx_err grow_run(void *user, size_t run, spx_problem *problem) {
     const growing *g = user;
-    size_t first = g->starts.items[run], end = g->starts.items[run + 1];
+    size_t first = g->starts[run], end = g->starts[run + 1];
     spx_block block;
     spx_err err = spx_view_reap(g->view, g->use, g->parcels + first, end - first, &block, problem);
     for (size_t index = first; index < end && !err; index++) {
@@ -158,10 +159,10 @@ static spx_err grow_run(void *user, size_t run, spx_problem *problem) {
 
 /* Frees the starts. */
 static spx_err grow_runs(growing *g, spx_errand errand, size_t parcel_count) {
-    g->starts.items[g->starts.count] = parcel_count;
+    g->starts[g->run_count] = parcel_count;
     spx_err err =
-        spx_workers_run(g->view->level->commons->workers, errand, g->starts.count, grow_run, g);
-    spx_free(g->starts.items);
+        spx_workers_run(g->view->level->commons->workers, errand, g->run_count, grow_run, g);
+    spx_free(g->starts);
     return err;
 }
 
@@ -169,14 +170,15 @@ spx_err spx_view_grow(const spx_view *view, spx_errand errand, const spx_parcel 
                       size_t count, spx_crop_visitor visit, void *user) {
     spx_use use = errand.is_bulk ? SPX_USE_PASSING : SPX_USE_LASTING;
     growing g = {view, use, parcels, .visit = visit, .user = user};
-    if (!SPX_RESERVE(&g.starts, count + 1)) {
+    g.starts = spx_alloc(count + 1, sizeof *g.starts);
+    if (!g.starts) {
         return spx_no_memory(errand.problem);
     }
     spx_box block = {0};
     for (size_t i = 0; i < count; i++) {
         if (!spx_box_has(block, parcels[i].bins.x0, parcels[i].bins.z0)) {
             block = block_around(view, parcels[i].bins.x0, parcels[i].bins.z0);
-            g.starts.items[g.starts.count++] = i;
+            g.starts[g.run_count++] = i;
         }
     }
     return grow_runs(&g, errand, count);
@@ -278,7 +280,8 @@ static spx_err grant_misses(fetching *f, spx_errand errand) {
     spx_sort(misses, count, sizeof *misses, compare_misses);
     spx_parcel *parcels = spx_alloc(count, sizeof *parcels);
     growing g = {f->view, SPX_USE_LASTING, parcels, .visit = grant, .user = f};
-    if (!parcels || !SPX_RESERVE(&g.starts, count + 1)) {
+    g.starts = parcels ? spx_alloc(count + 1, sizeof *g.starts) : NULL;
+    if (!g.starts) {
         spx_free(parcels);
         return spx_no_memory(errand.problem);
     }
@@ -286,7 +289,7 @@ static spx_err grant_misses(fetching *f, spx_errand errand) {
         spx_bin_id bin = f->wishes[misses[i].wish].bin;
         parcels[i] = (spx_parcel){spx_box_of_square(bin.x, bin.z, 0), 1u << bin.set};
         if (i == 0 || misses[i].plot != misses[i - 1].plot) {
-            g.starts.items[g.starts.count++] = i;
+            g.starts[g.run_count++] = i;
         }
     }
     spx_err err = grow_runs(&g, errand, count);
