@@ -70,8 +70,13 @@ static spx_err fill_chunk(chunk *binary, const spx_standin *model, spx_problem *
     return SPX_OK;
 }
 
+/* One at a time: gcc 12 drops the rounding from neighbours in an array of doubles. */
 static void put_as_stored(spx_buffer *json, const char *key, spx_xyz at) {
-    spx_put_numbers(json, key, (double[]){(float)at.x, (float)at.y, (float)at.z}, 3);
+    spx_put_array(json, key);
+    spx_put_number(json, NULL, (float)at.x);
+    spx_put_number(json, NULL, (float)at.y);
+    spx_put_number(json, NULL, (float)at.z);
+    spx_end_array(json);
 }
 
 static void put_extent(spx_buffer *json, const spx_mesh *mesh) {

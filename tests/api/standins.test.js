@@ -8,6 +8,7 @@ import validator from 'gltf-validator';
 import { sharedServer } from './lib/scenes.js';
 
 const server = sharedServer();
+const optimised = sharedServer({ fast: true });
 const folder = new URL('../../biomes/', import.meta.url);
 const files = readdirSync(folder).filter((file) => file.endsWith('.json'));
 const speciesIn = (file) => JSON.parse(readFileSync(new URL(file, folder))).species;
@@ -51,4 +52,28 @@ test('every form is valid glTF at the most extreme sizes', async () => {
     { id: `flat-${form}`, stratum: 'shrub', form, height: 0, crown: 32 },
   ]);
   await checkLooks('extremes', species, false);
+});
+
+test('the optimised daemon makes the same bytes', async () => {
+  const all = files.flatMap(speciesIn);
+  const species = [...new Map(all.map((one) => [one.form, one])).values()].map(
+    ({ form, height, crown }) => ({
+      id: form,
+      stratum: 'shrub',
+      per_hectare: 0,
+      form,
+      height,
+      crown,
+    }),
+  );
+  const [checked, fast] = await Promise.all(
+    [server, optimised].map(async ({ daemon }) => {
+      await daemon.put('/v1/biomes/forms', { species });
+      const scene = await daemon.createScene({ biome: 'forms', rect: [0, 0, 16, 16] });
+      return Promise.all(
+        species.map(({ id }) => scene.send('GET', `species/vegetation/${id}/0.glb`)),
+      );
+    }),
+  );
+  species.forEach(({ id }, i) => assert.ok(fast[i].bytes.equals(checked[i].bytes), id));
 });
