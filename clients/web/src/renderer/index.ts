@@ -3,7 +3,7 @@ export { Api, ApiError } from '../api/index.ts';
 export type { Environment } from './air/environment.ts';
 export { decodeBuffer, decodeBundle, decodeInstance } from './buffer.ts';
 export type { Batch, BinBuffer, Instance } from './buffer.ts';
-export { type Cursor, LOD_COLORS, type Overlay } from './ground/drapes.ts';
+export { LOD_COLORS, type Overlay } from './ground/drapes.ts';
 export { LiveSource } from './live-source.ts';
 export type { Channel, RendererEvents, RendererOptions, Stats } from './options.ts';
 export { SceneRenderer } from './scene-renderer.ts';

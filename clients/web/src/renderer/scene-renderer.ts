@@ -7,7 +7,7 @@ import { writeStorms } from './air/haze.ts';
 import { puffsOf } from './air/puffs.ts';
 import type { Instance } from './buffer.ts';
 import { Chore, type Host, isFinal } from './chore.ts';
-import { type Cursor, Drapes, type Overlay } from './ground/drapes.ts';
+import { Drapes, type Overlay } from './ground/drapes.ts';
 import { Ground } from './ground/ground.ts';
 import { type Aspect, ASPECTS } from './ground/tile.ts';
 import {
@@ -240,11 +240,6 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
   /** Drapes a picture over the ground. The texture stays the caller's to dispose of. */
   setOverlay(overlay: Overlay | undefined): void {
     this.#drapes.overlay = overlay;
-  }
-
-  /** Draws a ring on the ground. */
-  setCursor(cursor: Cursor | undefined): void {
-    this.#drapes.cursor = cursor;
   }
 
   /** Reads the scene again, as is needed to see a model replaced in the library. */

@@ -1,12 +1,5 @@
-// What an editor lays over the ground: a picture, a brush's ring, and the borders of bins.
-import {
-  Color,
-  type ColorRepresentation,
-  DataTexture,
-  type Texture,
-  type Vector2,
-  Vector4,
-} from 'three';
+// What an editor lays over the ground: a picture, and the borders of bins.
+import { Color, DataTexture, type Texture, type Vector2, Vector4 } from 'three';
 
 import type { HeldBin } from '../plants/bins.ts';
 import type { Rect } from '../source.ts';
@@ -25,15 +18,6 @@ export interface Overlay {
   opacity?: number;
 }
 
-export interface Cursor {
-  x: number;
-  z: number;
-  radius: number;
-  /** Of a second, fainter ring. */
-  innerRadius?: number;
-  color?: ColorRepresentation;
-}
-
 /** The map of bins wraps around after this many. */
 const BINS_SIDE = 512;
 
@@ -41,15 +25,13 @@ export const DRAPES = /* glsl */ `
 uniform sampler2D spxOverlay;
 uniform vec4 spxOverlayPlace;
 uniform float spxOverlayOpacity;
-uniform vec4 spxCursor;
-uniform vec3 spxCursorColor;
 uniform sampler2D spxBins;
 uniform float spxBinSize;
 uniform vec3 spxLodColors[8];
 
-// A line of this many pixels either side of where a distance is 0.
-float spxLine(float metres, float pixel, float width) {
-  return clamp(width + 0.5 - abs(metres) / pixel, 0.0, 1.0);
+// A line of this width either side of where a distance in pixels is 0.
+float spxLine(float pixels, float width) {
+  return clamp(width + 0.5 - abs(pixels), 0.0, 1.0);
 }
 
 // The plants' level is on the outside, and the grass's within it.
@@ -60,12 +42,12 @@ vec3 spxBinBorders(vec3 color, vec2 place) {
   vec2 pixels = (0.5 - abs(fract(inBins) - 0.5)) / fwidth(inBins);
   float inset = min(pixels.x, pixels.y);
   if (levels.x >= 0) {
-    color = mix(color, spxLodColors[levels.x], 0.12 + 0.88 * spxLine(inset - 2.0, 1.0, 1.2));
+    color = mix(color, spxLodColors[levels.x], 0.12 + 0.88 * spxLine(inset - 2.0, 1.2));
   }
   if (levels.y >= 0) {
-    color = mix(color, spxLodColors[levels.y], spxLine(inset - 6.5, 1.0, 0.7));
+    color = mix(color, spxLodColors[levels.y], spxLine(inset - 6.5, 0.7));
   }
-  return levels == ivec2(-1) ? color : color * (1.0 - 0.7 * spxLine(inset, 1.0, 0.6));
+  return levels == ivec2(-1) ? color : color * (1.0 - 0.7 * spxLine(inset, 0.6));
 }
 
 vec3 spxDraped(vec3 color, vec2 place, float light) {
@@ -78,20 +60,11 @@ vec3 spxDraped(vec3 color, vec2 place, float light) {
   if (spxBinSize > 0.0) {
     color = spxBinBorders(color, place);
   }
-  if (spxCursor.z > 0.0) {
-    float away = distance(place, spxCursor.xy);
-    float pixel = length(vec2(dFdx(away), dFdy(away))) + 1e-6;
-    color *= 1.0 - 0.6 * spxLine(away - spxCursor.z, pixel, 2.4);
-    float rings = spxLine(away - spxCursor.z, pixel, 1.1) + 0.06 * step(away, spxCursor.z) +
-                  0.5 * spxLine(away - spxCursor.w, pixel, 0.6);
-    color = mix(color, spxCursorColor, min(rings, 1.0));
-  }
   return color;
 }`;
 
 export class Drapes {
   overlay: Overlay | undefined;
-  cursor: Cursor | undefined;
 
   readonly #levels = new Uint8Array(4 * BINS_SIDE * BINS_SIDE);
   readonly #bins = new DataTexture(this.#levels, BINS_SIDE, BINS_SIDE);
@@ -102,8 +75,6 @@ export class Drapes {
     spxOverlay: { value: null as Texture | null },
     spxOverlayPlace: { value: new Vector4() },
     spxOverlayOpacity: { value: 0 },
-    spxCursor: { value: new Vector4() },
-    spxCursorColor: { value: new Color() },
     spxBins: { value: this.#bins },
     spxBinSize: { value: 0 },
     spxLodColors: { value: LOD_COLORS.map((color) => new Color(color)) },
@@ -115,14 +86,11 @@ export class Drapes {
 
   /** `bins` are those whose borders to show. */
   update(origin: Vector2, bins: Iterable<HeldBin> | undefined): void {
-    const { overlay, cursor, uniforms } = this;
+    const { overlay, uniforms } = this;
     uniforms.spxOverlay.value = overlay?.texture ?? null;
     uniforms.spxOverlayOpacity.value = overlay ? (overlay.opacity ?? 1) : 0;
     const [x0, z0, x1, z1] = overlay?.rect ?? [0, 0, 1, 1];
     uniforms.spxOverlayPlace.value.set(x0 - origin.x, z0 - origin.y, x1 - x0, z1 - z0);
-    const { x = 0, z = 0, radius = 0, innerRadius = 0, color = 'white' } = cursor ?? {};
-    uniforms.spxCursor.value.set(x - origin.x, z - origin.y, radius, innerRadius);
-    uniforms.spxCursorColor.value.set(color);
     if (bins && this.#areBinsStale) {
       this.#mapBins(bins);
     }
