@@ -267,7 +267,7 @@ describe('the renderer', () => {
       assert.ok(differing(draped, await stage.pixels()) > 0.02);
     });
 
-    it('draws each part of a library model where its nodes put it, with no wind colours', async () => {
+    it('draws each part of a library model where its nodes put it, until it is replaced', async () => {
       const meshes = [
         { primitives: [{ attributes: { POSITION: 0, TEXCOORD_0: 2 }, material: 0 }] },
       ];
@@ -299,6 +299,14 @@ describe('the renderer', () => {
         );
         assert.ok(Math.abs(half - 4 / 48) < 0.01, `${half}`);
       }
+
+      const oneSided = [{ ...nodes[0], children: [1] }, upright];
+      const fetched = stage.page.waitForRequest(/signs\/bush\/0.glb/);
+      await daemon.put('/v1/models/sign', signpost({ meshes, nodes: oneSided }));
+      await fetched;
+      await stage.page.evaluate(() => window.stage.renderer.whenLoaded());
+      const left = share(await stage.pixels(), isGrass);
+      assert.ok(Math.abs(left - 4 / 48) < 0.01, `${left}`);
     });
   });
 

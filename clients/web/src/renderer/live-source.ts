@@ -40,6 +40,7 @@ export class LiveSource implements Source {
 
   follow(follower: Follower, signal: AbortSignal): void {
     const stream = new SceneStream(this.#scene, {
+      topics: ['wind', 'changes', 'models'],
       room: this.#room,
       onMessage: (message) => follower.onMessage(message),
       onOpen: () => follower.onConnection('open'),

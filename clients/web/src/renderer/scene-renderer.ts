@@ -242,11 +242,6 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
     this.#drapes.overlay = overlay;
   }
 
-  /** Reads the scene again, as is needed to see a model replaced in the library. */
-  refresh(): void {
-    this.#reading.request();
-  }
-
   dispose(): void {
     this.#life.abort();
     this.#setScene(undefined);
@@ -306,6 +301,8 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
     } else if (message.type === 'change') {
       this.#onChange(message);
       this.dispatchEvent({ type: 'change', change: message });
+    } else if (message.type === 'models') {
+      this.#reading.request();
     }
     this.#onProgress();
   }
