@@ -252,7 +252,14 @@ describe('the renderer', () => {
         ],
         width: 4,
       };
+      // With one object to a page, the plant fills the first.
+      await stage.page.route(/objects\?/, (route) => {
+        const url = new URL(route.request().url());
+        url.searchParams.set('limit', 1);
+        return route.continue({ url: url.href });
+      });
       await stage.follow(await scene.put('objects/road', { path }));
+      await stage.page.unrouteAll();
       const paved = await stage.pixels();
       const road = differing(bare, paved);
       assert.ok(road > 0.05 && road < 0.5, `${road}`);

@@ -1,5 +1,11 @@
 // A scene on a running server, through the public protocol alone.
-import { reaching, type RequestOptions, type SceneApi, SceneStream } from '../api/index.ts';
+import {
+  reaching,
+  type RequestOptions,
+  type SceneApi,
+  SceneStream,
+  type Schemas,
+} from '../api/index.ts';
 import { decodeBundle } from './buffer.ts';
 import type {
   Bin,
@@ -15,8 +21,7 @@ import type {
 
 /** The server takes no coordinate further out. */
 const WORLD_EDGE = 131072;
-/** More than this on one tile of ground could not be told apart. */
-const MOST_CLEARINGS = 10000;
+const OBJECTS_A_PAGE = 10000;
 
 const inWorld = (rect: Rect) => rect.map((m) => Math.min(Math.max(m, -WORLD_EDGE), WORLD_EDGE));
 
@@ -82,9 +87,14 @@ export class LiveSource implements Source {
   }
 
   async clearings(rect: Rect, signal: AbortSignal): Promise<Clearing[]> {
-    const query = { rect: inWorld(rect), limit: MOST_CLEARINGS };
-    const page = await this.#json<{ objects: object[] }>('get', '/objects', { query, signal });
-    return page.objects.filter((object): object is Clearing => !('species' in object));
+    const query = { rect: inWorld(rect), limit: OBJECTS_A_PAGE };
+    let page = await this.#json<Schemas['ObjectPage']>('get', '/objects', { query, signal });
+    const pages: object[][] = [page.objects];
+    while (page.next) {
+      page = await this.#json('get', page.next, { signal });
+      pages.push(page.objects);
+    }
+    return pages.flat().filter((object): object is Clearing => !('species' in object));
   }
 
   async gustTexture(signal: AbortSignal): Promise<Blob> {
