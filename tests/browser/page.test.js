@@ -72,6 +72,18 @@ describe('the page', () => {
     await show(true);
     await page.getByRole('button', { name: 'dunes' }).waitFor();
 
+    // Passing notices do not push out the banner.
+    await page.route(/\/redo/, (route) => {
+      const json = { status: 422, code: 'invalid_value', detail: `No ${page.requests.length}.` };
+      return route.fulfill({ status: 422, contentType: 'application/problem+json', json });
+    });
+    for (const count of [1, 2, 3]) {
+      await editor.keys('Control+y');
+      await page
+        .getByText(/^No \d+/)
+        .nth(count - 1)
+        .waitFor();
+    }
     await scene.delete('');
     await page.getByText('This scene has been deleted').waitFor();
   });

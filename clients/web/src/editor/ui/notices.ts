@@ -8,8 +8,10 @@ const MOST_SHOWN = 4;
 
 export const notices = h('div.notices', { role: 'status' });
 
+/** It makes room among its own kind. Banners and progress stay. */
 function post(notice: HTMLElement): HTMLElement {
-  const others = [...notices.querySelectorAll('.notice:not(.working)')];
+  const others = [...notices.querySelectorAll('.passing')];
+  notice.classList.add('passing');
   others
     .filter((old, i) => old.textContent === notice.textContent || i <= others.length - MOST_SHOWN)
     .forEach((old) => old.remove());
