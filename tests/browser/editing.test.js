@@ -101,6 +101,9 @@ describe('the editor', () => {
     await editor.click([8, 0]);
     await editor.settled();
     assert.deepEqual([await densityAt([8, 0]), await densityAt([13.5, 0])], [0, 1]);
+    assert.equal(await page.getByText('changed nothing').count(), 0);
+    await editor.click([-7, 9]);
+    await editor.said(/changed nothing on the layer 'vegetation'/);
     await editor.keys('s');
     await editor.click([13, 0]);
     await editor.settled();

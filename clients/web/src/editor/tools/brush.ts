@@ -9,6 +9,7 @@ import { randomId } from '../storage.ts';
 import { checkbox, PERCENT, selectField, slider } from '../ui/controls.ts';
 import { h } from '../ui/dom.ts';
 import { rounded } from '../ui/format.ts';
+import { tell } from '../ui/notices.ts';
 import { Value } from '../ui/value.ts';
 import { INK, type Sketch } from '../view/sketch.ts';
 import type { Viewport } from '../view/viewport.ts';
@@ -50,6 +51,8 @@ class Stroke implements Drag {
   #isFresh = false;
   #sentMs = -Infinity;
   #isOver = false;
+  /** For each piece, whether it was taken and changed nothing. */
+  readonly #wereIdle: Promise<boolean>[] = [];
   readonly #timer = setInterval(() => this.#sendIfDue(), PIECE_MS);
   readonly #send = () => this.#sendPiece();
 
@@ -74,6 +77,7 @@ class Stroke implements Drag {
   end(): void {
     this.#sendPiece();
     this.cancel();
+    void this.#sayIfIdle();
   }
 
   /** What has been sent stays, for the user to undo. */
@@ -83,6 +87,13 @@ class Stroke implements Drag {
     this.points = [];
     this.#isFresh = false;
     this.#isOver = true;
+  }
+
+  /** Or the brush would seem broken to someone on the wrong layer. */
+  async #sayIfIdle(): Promise<void> {
+    if ((await Promise.all(this.#wereIdle)).every(Boolean)) {
+      tell(`That changed nothing on the layer '${this.paint.layer}'. L picks the next layer.`);
+    }
   }
 
   #sendIfDue(): void {
@@ -96,10 +107,15 @@ class Stroke implements Drag {
     this.points = this.points.slice(-1);
     this.#isFresh = false;
     this.#sentMs = performance.now();
-    this.session.edit('post', '/paint', { body }).catch((error) => {
-      this.cancel();
-      this.onRefused(error);
-    });
+    const wasIdle = this.session.edit('post', '/paint', { body }).then(
+      ({ changed }) => !changed,
+      (error) => {
+        this.cancel();
+        this.onRefused(error);
+        return false;
+      },
+    );
+    this.#wereIdle.push(wasIdle);
   }
 }
 
