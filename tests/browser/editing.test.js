@@ -112,13 +112,22 @@ describe('the editor', () => {
     await editor.keys('b', 'l');
     assert.equal(await editor.field('Layer').inputValue(), 'grass');
     const devtools = await page.context().newCDPSession(page);
-    const [x, y] = await editor.pixelOf([8, 0]);
-    for (const type of ['mousePressed', 'mouseReleased']) {
-      const pen = { pointerType: 'pen', force: 0.4, button: 'left', clickCount: 1 };
-      await devtools.send('Input.dispatchMouseEvent', { type, x, y, ...pen });
-    }
+    const pen = async (type, point) => {
+      const [x, y] = await editor.pixelOf(point);
+      const state = { pointerType: 'pen', force: 0.4, button: 'left', buttons: 1, clickCount: 1 };
+      await devtools.send('Input.dispatchMouseEvent', { type, x, y, ...state });
+    };
+    const touch = (type, ...touchPoints) =>
+      devtools.send('Input.dispatchTouchEvent', { type, touchPoints });
+    const [x, y] = await editor.pixelOf([20, 8]);
+    await pen('mousePressed', [8, 0]);
+    await touch('touchStart', { x, y });
+    await pen('mouseMoved', [5, 0]);
+    await touch('touchEnd');
+    await pen('mouseReleased', [5, 0]);
     await editor.settled();
     assert.ok((await densityAt([8, 0], 'grass')) > 0.5);
+    assert.ok((await densityAt([5, 0], 'grass')) > 0.5, 'a palm does not end the stroke');
     assert.equal(await densityAt([8, 2.2], 'grass'), 0, 'light pressure narrows the brush');
     assert.equal(await densityAt([8, 0]), 0);
     await editor.keys('l');

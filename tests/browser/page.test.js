@@ -134,13 +134,16 @@ describe('the page', () => {
           type,
           touchPoints: xs.map((x) => ({ x, y: 400 })),
         });
-      await editor.keys('v');
+      page.requests.length = 0;
+      await touch('touchStart', 400);
+      await page.evaluate(() => new Promise((done) => setTimeout(done, 100))); // a brush's turn
       await touch('touchStart', 400, 500);
       await touch('touchMove', 350, 550);
       await touch('touchEnd');
       await eventually(() => camera().endsWith(',0,90,20'));
+      assert.ok(!page.requests.some((line) => line.includes('/paint')), 'a pinch leaves no dab');
       await page.goto(Editor.address(daemon.url, scene));
-      await editor.keys('b', 'c', 'Shift+ArrowRight', 'Shift+ArrowDown', '+');
+      await editor.keys('c', 'Shift+ArrowRight', 'Shift+ArrowDown', '+');
       await becomes('perspective,0,0,7.5,82.5,32');
       await page.mouse.move(500, 300);
       await page.mouse.down({ button: 'right' });

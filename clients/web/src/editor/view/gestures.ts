@@ -1,6 +1,6 @@
 // Turns mouse, pen, touch and wheel into moves of the camera and presses of the tool.
 import { distance, minus, plus } from '../shapes.ts';
-import type { Drag, Press } from '../tools/tool.ts';
+import { CLICK_PX, type Drag, type Press } from '../tools/tool.ts';
 import type { Pixel } from './sketch.ts';
 import type { Viewport } from './viewport.ts';
 
@@ -21,6 +21,8 @@ export class Gestures {
   /** Where the pointer rests on the view. */
   #hover: Pixel | undefined;
   readonly #holds = new Map<number, Hold>();
+  /** Whether the holds are fingers. */
+  #isByTouch = false;
   #isSpaceDown = false;
 
   constructor(
@@ -99,6 +101,11 @@ export class Gestures {
     event.preventDefault(); // or the middle button would scroll
     element.focus({ preventScroll: true, focusVisible: false } as FocusOptions);
     element.setPointerCapture(event.pointerId);
+    // What touches the screen beside a pen is the hand that holds it.
+    const isTouch = event.pointerType === 'touch';
+    if (this.isHeld && isTouch && !this.#isByTouch) return;
+    if (this.#isByTouch && !isTouch) this.cancel();
+    this.#isByTouch = isTouch;
     const pixel = this.#pixelOf(event);
     const hold = this.#holdFor(event, pixel);
     if (hold) this.#holds.set(event.pointerId, hold);
@@ -108,13 +115,26 @@ export class Gestures {
   #holdFor(event: PointerEvent, pixel: Pixel): Hold | undefined {
     const { button, altKey, shiftKey } = event;
     const [other] = this.#holds.values();
-    if (other) return event.pointerType === 'touch' ? this.#pinch(other, pixel) : undefined;
+    if (other) return this.#isByTouch ? this.#pinch(other, pixel) : undefined;
     const orbits = button === RIGHT || (button === LEFT && altKey);
     if (button === MIDDLE || this.#isSpaceDown || (orbits && shiftKey)) return this.#pan(pixel);
     if (orbits) return this.#orbit(pixel);
     const press = this.#pressAt(pixel, event);
-    const drag = press && this.onPress(press);
+    const drag = press && (this.#isByTouch ? this.#hesitate(press) : this.onPress(press));
     return drag && this.#use(drag, pixel);
+  }
+
+  /** A finger uses the tool only once it moves or lifts, since it may be the first of two. */
+  #hesitate(first: Press): Drag {
+    let begun: { drag?: Drag } | undefined;
+    const begin = () => (begun ??= { drag: this.onPress(first) }).drag;
+    return {
+      move: (press) => {
+        if (begun || distance(press.pixel, first.pixel) > 2 * CLICK_PX) begin()?.move(press);
+      },
+      end: () => begin()?.end(),
+      cancel: () => begun?.drag?.cancel(),
+    };
   }
 
   #use(drag: Drag, pixel: Pixel): Hold {
@@ -164,7 +184,7 @@ export class Gestures {
       hold.move(event, hold.pixel);
       hold.pixel = pixel;
     }
-    this.#rest(pixel);
+    if (hold || !this.isHeld) this.#rest(pixel);
   }
 
   #up({ pointerId, type }: PointerEvent): void {
