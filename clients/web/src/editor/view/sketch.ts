@@ -44,7 +44,9 @@ export class Sketch {
     Object.assign(this.context, { lineJoin: 'round', lineCap: 'round' });
   }
 
+  /** It is hidden while blank, since Chromium may go on showing what was last drawn. */
   clear(): void {
+    this.canvas.style.visibility = 'hidden';
     this.context.clearRect(0, 0, this.width, this.height);
   }
 
@@ -75,6 +77,7 @@ export class Sketch {
   /** With a dark edge, so that it shows on any ground. */
   stroke(path: Path2D, { color = INK.plain, opacity = 1, width = 1.5, ...pen }: Pen): void {
     const { context } = this;
+    this.canvas.style.visibility = '';
     context.setLineDash(pen.isDashed ? [5, 6] : []);
     if (pen.fill) {
       Object.assign(context, { fillStyle: color, globalAlpha: pen.fill });
