@@ -18,6 +18,8 @@ import { Views } from './view/views.ts';
 
 /** Where the scene that `spinifexd --demo` makes looks its best. */
 const DEMO_CAMERA = 'perspective,-28,-22,36,16,84';
+/** The demo's first layer is painted all over, so a newcomer's first stroke would not show on it. */
+const DEMO_LAYER = 'creek';
 const LEAST_WIDTH_FOR_DOCK_PX = 900;
 
 function followCamera({ scene }: Session, { rig }: Viewport, views: Views): void {
@@ -35,6 +37,9 @@ function followCamera({ scene }: Session, { rig }: Viewport, views: Views): void
 }
 
 export function startEditor(session: Session, graphics: Graphics): void {
+  if (session.api.name === 'demo' && DEMO_LAYER in session.scene.get().layers) {
+    session.layer.set(DEMO_LAYER);
+  }
   const viewport = new Viewport(session, graphics);
   const views = new Views(session, viewport);
   const toolbox = new Toolbox(session, viewport);
