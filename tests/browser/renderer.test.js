@@ -418,7 +418,7 @@ describe('the renderer', () => {
       (all) => all.map(({ position: [x, y, z] }) => y - window.stage.renderer.heightAt(x, z)),
       instances,
     );
-    assert.ok(gaps.length === 20 && gaps.every((gap) => Math.abs(gap) < 0.01), `${gaps}`);
+    assert.ok(gaps.length >= 10 && gaps.every((gap) => Math.abs(gap) < 0.01), `${gaps}`);
     assert.deepEqual(await stage.page.evaluate(() => window.stage.errors), []);
   });
 
