@@ -46,6 +46,7 @@ lint_needs=(
     "${node_needs[@]}"
     'clang-format command clang-format'
     'clang-tidy command clang-tidy'
+    'flake8 command flake8'
     'git command git'
     'shellcheck command shellcheck'
 )
