@@ -62,7 +62,9 @@ describe('the shipped biomes', () => {
           .map(({ id }) => report.species[`${stratum === 'grass' ? 'grass' : 'vegetation'}/${id}`])
           .reduce((sum, each = 0) => sum + each, 0);
       for (const stratum of schema.$defs.species.properties.stratum.enum) {
-        assert.ok(count(stratum) > 0, stratum);
+        const species = biome.species.filter((each) => each.stratum === stratum);
+        const isRare = species.every((each) => each.per_hectare < 10); // so chance may leave none
+        assert.ok(species.length > 0 && (isRare || count(stratum) > 0), stratum);
       }
       if (LUSH.includes(name)) {
         const cards = (count('grass') * 10000) / side ** 2;
