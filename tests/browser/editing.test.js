@@ -351,14 +351,10 @@ describe('the editor', () => {
   });
 
   editing('each view shows what it stands for', async () => {
-    const halves = [
-      [1, -9, 12, 9],
-      [14, -9, 25, 9],
-    ];
     const look = async (...keys) => {
       await editor.keys(...keys);
       await editor.settled();
-      return [await editor.colors(halves[0]), await editor.colors(halves[1])];
+      return editor.colors([1, -9, 12, 9]);
     };
     await scene.post('paint', [
       { layer: 'vegetation', fill: { rect: [0, -14, 13, 14] } },
@@ -371,20 +367,20 @@ describe('the editor', () => {
       roots: ([r, g]) => r > 1.9 * g,
       arrow: ([, , b]) => b > 230,
     };
-    const [plain] = await look('v');
+    const plain = await look('v');
     const shows = (colors, what) => {
       const [now, before] = [colors, plain].map((list) => countOf(list, tests[what]));
       assert.ok(now > 2 * before + 50, `${now} pixels are ${what}, against ${before}`);
     };
 
-    const [full, half] = await look('2');
+    const [full, half] = [await look('2'), await editor.colors([14, -9, 25, 9])];
     shows(half, 'grey');
     const ratio = countOf(full, tests.grey) / countOf(half, tests.grey);
     assert.ok(ratio > 2.5 && ratio < 6, `cubes of twice the density cover ${ratio} times as much`);
-    shows((await look('3'))[0], 'roots');
-    shows((await look('4'))[0], 'blue');
-    shows((await look('1', '5'))[0], 'arrow');
-    const [binned] = await look('5', '6');
+    shows(await look('3'), 'roots');
+    shows(await look('4'), 'blue');
+    shows(await look('1', '5'), 'arrow');
+    const binned = await look('5', '6');
     assert.ok(
       countOf(binned, (color, i) => color[2] > plain[i][2] + 60) > 200,
       'bins have borders',
