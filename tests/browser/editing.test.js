@@ -154,6 +154,9 @@ describe('the editor', () => {
     await editor.button('Add').click();
     await editor.dialogClosed();
     await page.getByText('Follows belt').waitFor();
+    await scene.put('layers/turf', { kind: 'grass', biome: 'sparse' });
+    await editor.field('Thins turf').check();
+    await eventually(async () => (await scene.get('')).layers.belt.replaces.includes('turf'));
 
     await editor.keys('g');
     await editor.field('Pattern').selectOption('gradient');

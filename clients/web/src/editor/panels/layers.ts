@@ -82,7 +82,8 @@ function entry(session: Session, name: string): Child {
 }
 
 function settings(session: Session, name: string, place: HTMLElement): Child {
-  const layer = session.scene.get().layers[name];
+  const { layers } = session.scene.get();
+  const layer = layers[name];
   const others = vegetationLayers(session).filter((other) => other !== name);
   /** A control goes back to what is stored if the server refuses its change. */
   const bound = <T>(stored: T, send: (value: T) => Promise<unknown>) => {
@@ -105,6 +106,10 @@ function settings(session: Session, name: string, place: HTMLElement): Child {
       const rest = layer.replaces.filter((one) => one !== other);
       return putLayer(session, name, { replaces: isOn ? [...rest, other] : rest });
     });
+  // Grass that follows a layer thins with it.
+  const thinnable = Object.keys(layers).filter(
+    (other) => other !== name && (!layers[other].link || layer.replaces.includes(other)),
+  );
   const known = session.workspace.biomes.get();
   const isKnown = known.some(([key]) => key === layer.biome);
   const biomes = isKnown ? known : [...known, [layer.biome, layer.biome] as const];
@@ -116,7 +121,7 @@ function settings(session: Session, name: string, place: HTMLElement): Child {
     !layer.link && ui.selectField('Biome', biome, biomes, { pointer: '/biomes' }),
     layer.link && hint('It grows where that layer is painted, until you paint over it.'),
     layer.kind === 'vegetation' &&
-      others.map((other) => ui.checkbox(`Thins ${other}`, replacing(other))),
+      thinnable.map((other) => ui.checkbox(`Thins ${other}`, replacing(other))),
     ui.row(
       ui.button('Import mask', () => chooseImage(session, name), { icon: 'upload' }),
       ui.button('Delete layer', () => attempt(place, remove), { icon: 'trash' }),
