@@ -93,6 +93,8 @@ async function main(): Promise<void> {
     return showCard('This browser has no WebGL2', hint(`The editor draws with it. ${mend}`));
   }
   const workspace = new Workspace();
+  // A tab opened in the background gets no frame, so it takes no stream until it is shown.
+  await new Promise(requestAnimationFrame);
   await patiently(workspace, () => workspace.refresh());
   const scene = await findScene(workspace);
   if (scene) {
