@@ -79,12 +79,6 @@ static bool is_success(const cli_reply *reply) {
 
 cli_status cli_fetch(const cli_call *call, const cli_request *request, cli_reply *out) {
     CLI_TRY(cli_http_send(request, out));
-    /* The library takes no keys. If a deletion finds nothing, its lost try did the work. */
-    if (out->follows_a_loss && out->status == 404 && call->command->effect == CLI_STOCKS &&
-        strcmp(request->method, "DELETE") == 0) {
-        cli_reply_free(out);
-        out->status = 204;
-    }
     return is_success(out) ? CLI_OK : cli_refusal(call, out, NULL);
 }
 

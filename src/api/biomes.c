@@ -1,6 +1,6 @@
 /* The biome library. */
+#include "api/change.h"
 #include "api/handlers.h"
-#include "api/query.h"
 #include "base/json_write.h"
 #include "flora/calibrate.h"
 
@@ -54,12 +54,11 @@ spx_err spx_get_biome(spx_call *call) {
     return SPX_OK;
 }
 
-static spx_err store(spx_call *call, const spx_biome *biome, const spx_calibration **calibration) {
+static spx_err store(spx_call *call, const spx_biome *biome, bool is_dry_run,
+                     const spx_calibration **calibration) {
     spx_library *library = spx_call_commons(call)->library;
     const spx_nursery *nursery = spx_library_nursery(library);
     const char *name = spx_call_param(call, "biome");
-    bool is_dry_run = spx_param_bool(call, "dry_run", false);
-    SPX_TRY(call->problem.code);
     SPX_TRY(nursery->calibrate(nursery->user, biome, calibration, &call->problem));
     const spx_biome *old = spx_library_find(library, name);
     call->status = old || is_dry_run ? 200 : 201;
@@ -77,20 +76,26 @@ static spx_err store(spx_call *call, const spx_biome *biome, const spx_calibrati
     return SPX_OK;
 }
 
-spx_err spx_set_biome(spx_call *call) {
+static spx_err set_biome(spx_call *call, spx_order *order) {
     const spx_biome *biome;
     const spx_calibration *calibration = NULL;
     SPX_TRY(spx_biome_read(call->body, (spx_json){.problem = &call->problem}, &biome));
-    spx_err err = store(call, biome, &calibration);
+    spx_err err = store(call, biome, order->is_dry_run, &calibration);
     spx_release(calibration);
     spx_release(biome);
     return err;
 }
 
-spx_err spx_delete_biome(spx_call *call) {
-    bool is_dry_run = spx_param_bool(call, "dry_run", false);
-    SPX_TRY(call->problem.code);
-    call->status = 204;
+spx_err spx_set_biome(spx_call *call) {
+    return spx_change_existence(call, &(spx_order){0}, set_biome);
+}
+
+static spx_err delete_biome(spx_call *call, spx_order *order) {
     return spx_library_delete(spx_call_commons(call)->library, spx_call_param(call, "biome"),
-                              is_dry_run, &call->problem);
+                              order->is_dry_run, &call->problem);
+}
+
+spx_err spx_delete_biome(spx_call *call) {
+    call->status = 204;
+    return spx_change_existence(call, &(spx_order){0}, delete_biome);
 }

@@ -99,8 +99,9 @@ spx_err spx_change_existence(spx_call *call, spx_order *order,
     }
     const spx_commons *commons = spx_call_commons(call);
     const char *scene = spx_call_param(call, "scene");
+    const char *shelf = spx_call_param(call, "biome") ? "/biomes" : "/models";
     char key[SPX_NAME_LENGTH + MAX_KEY_BYTES + 2];
-    snprintf(key, sizeof key, "%s %s", scene ? scene : "/models", order->key);
+    snprintf(key, sizeof key, "%s %s", scene ? scene : shelf, order->key);
     SPX_TRY(spx_library_hold_key(commons->library, key, order->request,
                                  spx_clock_now(commons->clock), &call->out, &call->problem));
     if (call->out.size) {

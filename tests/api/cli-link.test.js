@@ -38,6 +38,27 @@ test('an edit whose reply is lost is sent again under its key, and applies once'
   assert.ok(proxy.requests[2].time - proxy.requests[1].time >= 990, 'Retry-After is honoured');
 });
 
+test('a retried change of a biome leaves alone what someone stored meanwhile', async (t) => {
+  const { daemon } = server;
+  const theirs = { ...biomeWith(20), title: 'Theirs' };
+  let isFirstTry;
+  const proxy = await proxyFor(t, daemon, async (seen, response, forward) => {
+    if (!isFirstTry) return false;
+    isFirstTry = false;
+    await forward();
+    await daemon.put('/v1/biomes/shared', theirs);
+    return response.destroy();
+  });
+  const user = new User(proxy.url);
+  for (const line of ['biome put shared -', 'biome delete shared']) {
+    isFirstTry = true;
+    await user.ok(line, JSON.stringify(biomeWith(10)));
+    assert.equal((await daemon.get('/v1/biomes/shared')).title, 'Theirs', line);
+  }
+  isFirstTry = true;
+  await user.fails('biome delete shraed', exit.refused, /no biome 'shraed'/);
+});
+
 test('retries end, and a refusal is not retried', async (t) => {
   const proxy = await proxyFor(t, server.daemon, ({ path }, response) => {
     return path.includes('undo') && response.destroy();
