@@ -64,6 +64,9 @@ test('a bake holds what the server gives', async () => {
   assert.deepEqual(user.files('out/level'), bake.named);
   assert.deepEqual([report.written, report.complete], [bake.named.length, true]);
   assert.deepEqual(bake.index.covers, [[-256, -256, 256, 256]]);
+  for (const name of bake.named.filter((one) => /^data.*json$/.test(one))) {
+    assert.doesNotMatch(user.read(`out/level/${name}`, 'utf8'), /\n/, 'git would convert it');
+  }
 
   for (let lod = 0; lod < 8; lod++) {
     const { bins } = await scene.get(`bins?lod=${lod}`);
@@ -91,6 +94,24 @@ test('a bake holds what the server gives', async () => {
   const [look] = bake.scene.species['vegetation/tree'].looks;
   assert.deepEqual(bake.file(look.hash, '.glb'), await scene.get('species/vegetation/tree/0.glb'));
   assert.deepEqual(JSON.parse(bake.file(bake.index.wind, '.json')), await scene.get('wind'));
+});
+
+test('a baked level starts in the wind that was set, and misses no event', async () => {
+  const scene = await paintedScene(server.daemon);
+  const user = new User(server.daemon.url);
+  const bakedWind = async () => {
+    await user.ok(`bake ${scene.name} out`);
+    const { file, index } = openBake(user, 'out');
+    return JSON.parse(file(index.wind, '.json'));
+  };
+  await user.ok(`wind set ${scene.name} --direction 0,1 --speed 12 --transition 600`);
+  const served = await scene.get('wind');
+  const { start, duration } = served.flow.at(-1);
+  assert.deepEqual(await bakedWind(), { ...served, valid_from: start + duration });
+
+  await user.ok(`wind event ${scene.name} dust_storm`);
+  const stormy = await bakedWind();
+  assert.equal(stormy.valid_from, stormy.events[0].start);
 });
 
 test('a second bake writes only what changed, and removes only its own files', async () => {

@@ -24,6 +24,15 @@ static cli_status store_reply(cli_oven *oven, const char *path, const char *endi
     return status;
 }
 
+/* With no line end, which git might convert and so spoil the hash. */
+static cli_status store_json(cli_oven *oven, const cJSON *json, spx_hex *out) {
+    spx_buffer text = {0};
+    cli_put(&text, NULL, json);
+    cli_status status = cli_folder_put(oven->folder, cli_text_of(&text), text.size, ".json", out);
+    spx_buffer_free(&text);
+    return status;
+}
+
 static bool is_whole_number(double value) {
     return fabs(value - round(value)) < 1e-6;
 }
@@ -169,14 +178,40 @@ static cli_status store_looks(cli_oven *oven) {
     return CLI_OK;
 }
 
+/* When the last change of the base wind has eased in, or the first event starts if that is sooner.
+ */
+static double settled_time_s(const cJSON *wind) {
+    static const char *const tracks[] = {"flow", "gusts"};
+    double time_s = -INFINITY;
+    for (size_t i = 0; i < SPX_COUNT(tracks); i++) {
+        CLI_EACH (ease, cli_at(wind, tracks[i])) {
+            time_s = fmax(time_s, cli_number(ease, "start") + cli_number(ease, "duration"));
+        }
+    }
+    CLI_EACH (event, cli_at(wind, "events")) {
+        time_s = fmin(time_s, cli_number(event, "start"));
+    }
+    return fmax(time_s, cli_number(wind, "valid_from"));
+}
+
+/* A game plays it from `valid_from`, which as served is just before the wind was last set. */
+static cli_status store_wind(cli_oven *oven, spx_hex *out) {
+    cli_reply reply;
+    cli_status status = cli_fetch_json(oven->call, cli_format("%s/wind", oven->scene_path), &reply);
+    if (!status) {
+        cJSON *start = cJSON_GetObjectItemCaseSensitive(reply.json, "valid_from");
+        cJSON_SetNumberValue(start, settled_time_s(reply.json));
+        status = store_json(oven, reply.json, out);
+    }
+    cli_reply_free(&reply);
+    return status;
+}
+
 static cli_status store_scene(cli_oven *oven) {
-    spx_buffer text = {0};
     spx_hex scene, wind, gusts;
     CLI_TRY(store_looks(oven));
-    cli_put(&text, NULL, oven->index.scene);
-    const char *json = cli_keep(&text);
-    CLI_TRY(cli_folder_put(oven->folder, json, strlen(json), ".json", &scene));
-    CLI_TRY(store_reply(oven, cli_format("%s/wind", oven->scene_path), ".json", &wind));
+    CLI_TRY(store_json(oven, oven->index.scene, &scene));
+    CLI_TRY(store_wind(oven, &wind));
     CLI_TRY(store_reply(oven, "wind/texture.png", ".png", &gusts));
     cli_need(cJSON_AddStringToObject(oven->index.head, "scene", scene.text) &&
              cJSON_AddStringToObject(oven->index.head, "wind", wind.text) &&
