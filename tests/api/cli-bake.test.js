@@ -144,6 +144,14 @@ test('a second bake writes only what changed, and removes only its own files', a
   assert.ok(second.written < first.written / 4 && second.removed > 1, JSON.stringify(second));
 });
 
+test("a bake that replaces another scene's says so", async () => {
+  const [first, second] = [await paintedScene(server.daemon), await paintedScene(server.daemon)];
+  const user = new User(server.daemon.url, { fast: true });
+  await user.fails(`bake ${first.name} out`, 0, /^$/);
+  await user.fails(`bake ${second.name} out`, 0, RegExp(`replaced the bake of '${first.name}'`));
+  await user.fails(`bake ${second.name} out`, 0, /^$/);
+});
+
 test('bakes of separate rects combine into the files of one whole bake', async () => {
   const scene = await paintedScene(server.daemon);
   const user = new User(server.daemon.url);

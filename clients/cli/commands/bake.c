@@ -32,6 +32,22 @@ static void report(const cli_call *call, const cli_folder *folder, const cli_ind
     cli_print_document(cli_keep(&out));
 }
 
+/* A slip in a script's loop would otherwise leave one level where several were meant, unseen. */
+static cli_status publish(cli_folder *folder, const cli_index *index, const char *text) {
+    const char *old_hash = cli_string(folder->index, "scene");
+    cJSON *old = NULL;
+    if (cli_folder_has(folder, old_hash, ".json")) {
+        CLI_TRY(cli_folder_get_json(folder, old_hash, &old));
+    }
+    cli_status status = cli_folder_publish(folder, text);
+    if (!status && old && !cli_says(old, "name", cli_string(index->scene, "name"))) {
+        cli_warn("This has replaced the bake of '%s' in %s. A folder holds one scene.",
+                 cli_string(old, "name"), folder->path);
+    }
+    cJSON_Delete(old);
+    return status;
+}
+
 /* What was fetched before an edit is mostly good after it, so a second try is quick. */
 static cli_status bake_one_revision(cli_oven *oven, spx_rect rect_m) {
     for (int tries = 1;; tries++) {
@@ -73,7 +89,7 @@ static cli_status bake(cli_call *call) {
     CLI_TRY(check_scene_is_there(&oven));
     cli_status status = cli_folder_open(cli_get(call, "FOLDER"), true, &folder);
     status = status ? status : bake_one_revision(&oven, (spx_rect){n[0], n[1], n[2], n[3]});
-    status = status ? status : cli_folder_publish(&folder, cli_index_text(&oven.index));
+    status = status ? status : publish(&folder, &oven.index, cli_index_text(&oven.index));
     if (!status) {
         report(call, &folder, &oven.index);
     }
@@ -93,7 +109,7 @@ static cli_status write_combined(const cli_call *call, const cli_index *index,
     cli_folder folder;
     cli_status status = cli_folder_open(cli_get(call, "FOLDER"), true, &folder);
     status = status ? status : cli_folder_gather(&folder, text, parts, count);
-    status = status ? status : cli_folder_publish(&folder, text);
+    status = status ? status : publish(&folder, index, text);
     if (!status) {
         report(call, &folder, index);
     }
