@@ -1,11 +1,13 @@
 #include "files.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +15,10 @@
 #include "terminal.h"
 
 enum { CHUNK_BYTES = 1 << 16 };
+
+/* A temporary file's name ends in hex digits: these many for its output's name, and as many random.
+ */
+enum { HALF_DIGITS = 8 };
 
 /* The open output's temporary file, for whatever ends the run to remove. */
 static char temporary[PATH_MAX + 64];
@@ -121,12 +127,18 @@ static void guard_temporaries(void) {
     }
 }
 
+static const char *name_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 /* `old` is the file that it will replace, whose permissions it takes; or NULL. */
 static FILE *open_temporary(const char *path, const struct stat *old) {
-    const char *slash = strrchr(path, '/');
+    const char *name = name_of(path);
     guard_temporaries();
-    snprintf(temporary, sizeof temporary, "%.*s" CLI_TEMPORARY_PREFIX "%s",
-             slash ? (int)(slash + 1 - path) : 0, path, spx_hash_hex(cli_random()).text);
+    snprintf(temporary, sizeof temporary, "%.*s" CLI_TEMPORARY_PREFIX "%.*s%.*s",
+             (int)(name - path), path, HALF_DIGITS, spx_hash_hex(spx_hash_text(0, name)).text,
+             HALF_DIGITS, spx_hash_hex(cli_random()).text);
     has_temporary = true;
     FILE *file = fopen(temporary, "wbx");
     if (file && old) {
@@ -136,10 +148,37 @@ static FILE *open_temporary(const char *path, const struct stat *old) {
     return file;
 }
 
-cli_status cli_output_open(const char *path, cli_output *out) {
+/* Removes the same output's other temporary files, unless a running writer has locked them. */
+static void drop_orphans(void) {
+    const char *ours = name_of(temporary);
+    size_t length = strlen(ours);
+    DIR *listing = opendir(cli_format("%.*s.", (int)(ours - temporary), temporary));
+    if (!listing) {
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        if (strlen(name) != length || strncmp(name, ours, length - HALF_DIGITS) != 0 ||
+            strcmp(name, ours) == 0) {
+            continue;
+        }
+        int file = openat(dirfd(listing), name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+        if (file >= 0) {
+            if (flock(file, LOCK_SH | LOCK_NB) == 0) {
+                unlinkat(dirfd(listing), name, 0);
+            }
+            close(file);
+        }
+    }
+    closedir(listing);
+}
+
+cli_status cli_output_open_in_bulk(const char *path, cli_output *out) {
     struct stat old;
     bool exists = !is_standard(path) && stat(path, &old) == 0;
-    *out = (cli_output){.is_direct = is_standard(path) || (exists && !S_ISREG(old.st_mode))};
+    *out = (cli_output){.lock = -1,
+                        .is_direct = is_standard(path) || (exists && !S_ISREG(old.st_mode)),
+                        .skips_sync = true};
     /* Through a link, it is the file that is replaced. */
     bool is_link = exists && !out->is_direct && realpath(path, out->path);
     if (!is_link && snprintf(out->path, sizeof out->path, "%s", path) >= PATH_MAX) {
@@ -150,6 +189,18 @@ cli_status cli_output_open(const char *path, cli_output *out) {
         out->file = open_temporary(out->path, exists ? &old : NULL);
     }
     return out->file ? CLI_OK : fail_to_write(path);
+}
+
+cli_status cli_output_open(const char *path, cli_output *out) {
+    CLI_TRY(cli_output_open_in_bulk(path, out));
+    out->skips_sync = false;
+    if (!out->is_direct) {
+        out->lock = dup(fileno(out->file)); /* it outlasts the file's closing, until the rename */
+        if (out->lock >= 0 && flock(out->lock, LOCK_EX) == 0) {
+            drop_orphans();
+        }
+    }
+    return CLI_OK;
 }
 
 cli_status cli_output_write(cli_output *output, const void *data, size_t size) {
@@ -184,6 +235,9 @@ cli_status cli_output_close(cli_output *output, cli_status status) {
         status = fail_to_write(output->path);
     }
     drop_temporary();
+    if (output->lock >= 0) {
+        close(output->lock);
+    }
     return status;
 }
 

@@ -25,12 +25,18 @@ cli_status cli_read_file(const char *path, size_t most_bytes, spx_buffer *out);
 typedef struct cli_output {
     char path[PATH_MAX];
     FILE *file;
+    int lock; /* on the temporary file, to show that its writer lives; or -1 */
     uint64_t size_bytes;
     bool is_direct;  /* a pipe or a device, which cannot be replaced or begun again */
     bool skips_sync; /* the caller will see to it that this reaches the disk */
 } cli_output;
 
+/* It also removes what a run that was killed left of the same file. */
 cli_status cli_output_open(const char *path, cli_output *out);
+
+/* For one of many files, which the caller will sync and tidy up after all at once. */
+cli_status cli_output_open_in_bulk(const char *path, cli_output *out);
+
 cli_status cli_output_write(cli_output *output, const void *data, size_t size);
 
 /* Empties it, if that can be done. */

@@ -114,6 +114,26 @@ test('a download that is cut off or interrupted leaves the old file whole', asyn
   assert.equal(statSync(user.path('old.csv')).mode & 0o777, 0o640);
 });
 
+test("the next download removes a killed one's file, and not a running one's", async (t) => {
+  const scene = await paintedScene(server.daemon);
+  const stalling = await proxyFor(t, server.daemon, () => true);
+  const user = new User(server.daemon.url);
+  const stall = async (name) => {
+    const count = stalling.requests.length;
+    const run = user.start('spinifex', ['export', scene.name, name, '--url', stalling.url]);
+    await until(() => stalling.requests.length > count);
+    return () => (run.child.kill('SIGKILL'), run.ended);
+  };
+  const kills = [await stall('a.csv'), await stall('b.csv')];
+  await user.ok(`export ${scene.name} a.csv`);
+  const whileRunning = user.files().length;
+  await Promise.all(kills.map((kill) => kill()));
+  await user.ok(`export ${scene.name} a.csv`);
+  assert.deepEqual([whileRunning, user.files().length], [3, 2]);
+  await user.ok(`export ${scene.name} ./b.csv`);
+  assert.deepEqual(user.files(), ['a.csv', 'b.csv']);
+});
+
 test('the token goes to the server alone, and is never printed', async (t) => {
   const token = 'a-token-that-is-long-enough';
   const files = new User(server.daemon.url);

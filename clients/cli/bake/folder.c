@@ -105,8 +105,7 @@ cli_status cli_folder_put(cli_folder *folder, const void *data, size_t size, con
     *strrchr(shelf.text, '/') = '\0';
     CLI_TRY(access(shelf.text, F_OK) == 0 ? CLI_OK : cli_make_folder(shelf.text));
     cli_output output;
-    CLI_TRY(cli_output_open(path.text, &output));
-    output.skips_sync = true; /* one sync serves them all */
+    CLI_TRY(cli_output_open_in_bulk(path.text, &output));
     folder->written++;
     folder->written_bytes += size;
     return cli_output_close(&output, cli_output_write(&output, data, size));
