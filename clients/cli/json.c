@@ -5,8 +5,10 @@
 #include <time.h>
 
 #include "advice.h"
+#include "base/exact.h"
 #include "base/json_copy.h"
 #include "base/json_write.h"
+#include "base/limits.h"
 
 const cJSON *cli_at(const cJSON *json, const char *key) {
     return key ? cJSON_GetObjectItemCaseSensitive(json, key) : json;
@@ -32,6 +34,15 @@ bool cli_is(const cJSON *json, const char *key) {
 
 bool cli_says(const cJSON *json, const char *key, const char *text) {
     return strcmp(cli_string(json, key), text) == 0;
+}
+
+spx_rect cli_rect_at(const cJSON *json, const char *key) {
+    double n[4];
+    for (int i = 0; i < 4; i++) {
+        n[i] = spx_clamp(cli_number(cJSON_GetArrayItem(cli_at(json, key), i), NULL),
+                         -SPX_MAX_COORDINATE_M, SPX_MAX_COORDINATE_M);
+    }
+    return (spx_rect){n[0], n[1], n[2], n[3]};
 }
 
 cli_words cli_list(const cJSON *json, const char *key) {

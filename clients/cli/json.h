@@ -6,6 +6,7 @@
 
 #include <cJSON.h>
 
+#include "base/geometry.h"
 #include "terminal.h"
 
 #define CLI_EACH(item, container) \
@@ -17,6 +18,8 @@ const char *cli_string(const cJSON *json, const char *key);
 double cli_number(const cJSON *json, const char *key);
 bool cli_is(const cJSON *json, const char *key);
 bool cli_says(const cJSON *json, const char *key, const char *text);
+
+spx_rect cli_rect_at(const cJSON *json, const char *key);
 
 /* An array of numbers or names as an option would take it: "-64,0,64,32". */
 cli_words cli_list(const cJSON *json, const char *key);

@@ -91,6 +91,17 @@ test('a fault is named with its line, and places nothing', async () => {
   assert.equal((await scene.get('')).revision, 1);
 });
 
+test('plants that clash, or stand outside the scene, are named by their lines', async () => {
+  const user = new User(server.daemon.url);
+  const scene = await server.daemon.createScene(smallScene);
+  const load = (rows, status, message) =>
+    user.fails(`object import ${scene.name} -`, status, message, `species,x,z,yaw\n${rows}`);
+  await load('tree,1,2,10\ntree,5,5\ntree,1,2,20', exit.conflict, /lines 2 and 4: .*same place/);
+  await load('tree,1,2,10', 0, /^$/);
+  await load('tree,5,5\ntree,1,2,20', exit.conflict, /line 3: .*same place/);
+  await load('tree,5,5\ntree,500,2\ntree,1,-900', 0, /line 3: This plant and 1 more stand outside/);
+});
+
 test('--decimal settles a doubt, and rows with no id are placed once', async () => {
   const user = new User(server.daemon.url);
   const scene = await server.daemon.createScene(smallScene);

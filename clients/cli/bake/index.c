@@ -3,18 +3,8 @@
 #include <string.h>
 
 #include "base/json_write.h"
-#include "base/limits.h"
 
 enum { REGION_M = 256, WIDE_SCENE_M = 32768 };
-
-spx_rect cli_rect_at(const cJSON *json, const char *key) {
-    double n[4];
-    for (int i = 0; i < 4; i++) {
-        n[i] = spx_clamp(cli_number(cJSON_GetArrayItem(cli_at(json, key), i), NULL),
-                         -SPX_MAX_COORDINATE_M, SPX_MAX_COORDINATE_M);
-    }
-    return (spx_rect){n[0], n[1], n[2], n[3]};
-}
 
 cli_status cli_index_start(cJSON *scene, cli_index *out) {
     spx_rect rect = cli_rect_at(scene, "rect");

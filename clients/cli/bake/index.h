@@ -20,8 +20,6 @@ typedef struct cli_index {
     cli_plot *plots; /* one for each of `regions` */
 } cli_index;
 
-spx_rect cli_rect_at(const cJSON *json, const char *key);
-
 /* Takes over `scene`, and covers nothing yet. Free `out` either way. */
 cli_status cli_index_start(cJSON *scene, cli_index *out);
 

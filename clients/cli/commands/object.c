@@ -66,8 +66,7 @@ static cli_status send_batch(import *job, const char *body) {
     request.body = body;
     cli_status status = cli_http_send(&request, &reply);
     if (!status && !cli_at(reply.json, "changed")) {
-        const char *pointer = cli_string(reply.json, "pointer");
-        status = cli_refusal(call, &reply, cli_objects_place(&job->objects, pointer));
+        status = cli_refusal(call, &reply, cli_objects_place(&job->objects, reply.json));
     }
     if (cli_has(call, "--if-revision") && !cli_has(call, "--dry-run")) {
         cli_set(call, "--if-revision", cli_format("%.0f", cli_number(reply.json, "revision")));
@@ -126,6 +125,9 @@ static cli_status prepare(import *job) {
         job->request_bytes = cli_number(cli_at(health.json, "limits"), "json_bytes");
         status = cli_objects_read(cli_get(job->call, "FILE"), cli_at(scene.json, "species"),
                                   decimal, &job->objects);
+    }
+    if (!status) {
+        cli_objects_warn_of_strays(&job->objects, scene.json);
     }
     cli_reply_free(&scene);
     cli_reply_free(&health);

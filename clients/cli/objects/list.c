@@ -113,7 +113,25 @@ void cli_objects_free(cli_objects *objects) {
     spx_arena_free(&objects->arena);
 }
 
-const char *cli_objects_place(const cli_objects *objects, const char *pointer) {
+/* A clash of two objects has no pointer, but its words quote their ids. */
+static const char *place_of_quoted(const cli_objects *objects, const char *detail) {
+    size_t lines[2], count = 0;
+    for (size_t i = 0; i < objects->list.count && count < SPX_COUNT(lines); i++) {
+        const cli_object *object = &objects->list.items[i];
+        char quoted[SPX_NAME_LENGTH + sizeof "''"];
+        snprintf(quoted, sizeof quoted, "'%s'", object->id);
+        if (strstr(detail, quoted)) {
+            lines[count++] = line_of(objects, object, "");
+        }
+    }
+    const char *name = objects->document.name;
+    return count == 2   ? cli_format("%s, lines %zu and %zu", name, lines[0], lines[1])
+           : count == 1 ? cli_format("%s, line %zu", name, lines[0])
+                        : NULL;
+}
+
+const char *cli_objects_place(const cli_objects *objects, const cJSON *problem) {
+    const char *pointer = cli_string(problem, "pointer");
     size_t length = *pointer ? strcspn(pointer + 1, "/") : 0;
     for (size_t i = 0; i < objects->list.count && length; i++) {
         const cli_object *object = &objects->list.items[i];
@@ -122,5 +140,37 @@ const char *cli_objects_place(const cli_objects *objects, const char *pointer) {
                               line_of(objects, object, pointer + 1 + length), pointer + 1);
         }
     }
-    return NULL;
+    return cli_says(problem, "code", "conflict")
+               ? place_of_quoted(objects, cli_string(problem, "detail"))
+               : NULL;
+}
+
+static bool is_plant_outside(const cli_object *object, spx_rect rect_m) {
+    cJSON *json = cJSON_Parse(object->json);
+    const cJSON *x = cli_first(cli_at(json, "position"));
+    bool is_outside =
+        x && !spx_rect_has(rect_m, (spx_point){cli_number(x, NULL), cli_number(x->next, NULL)});
+    cJSON_Delete(json);
+    return is_outside;
+}
+
+void cli_objects_warn_of_strays(const cli_objects *objects, const cJSON *scene) {
+    spx_rect rect_m = cli_rect_at(scene, "rect");
+    const cli_object *first = NULL;
+    double count = 0;
+    for (size_t i = 0; i < objects->list.count; i++) {
+        if (is_plant_outside(&objects->list.items[i], rect_m)) {
+            first = first ? first : &objects->list.items[i];
+            count++;
+        }
+    }
+    if (first) {
+        cli_warn("%s, line %zu: %s outside the scene, which is %s, and will not show. Are the "
+                 "places in metres?",
+                 objects->document.name, line_of(objects, first, ""),
+                 count > 1
+                     ? cli_format("This plant and %s more stand", cli_count(count - 1, "").text)
+                     : "This plant stands",
+                 cli_list(scene, "rect").text);
+    }
 }

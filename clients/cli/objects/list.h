@@ -26,8 +26,11 @@ typedef struct cli_objects {
 cli_status cli_objects_read(const char *path, const cJSON *species, char decimal, cli_objects *out);
 void cli_objects_free(cli_objects *objects);
 
-/* "FILE, line N", for a pointer into an object of them by id; or NULL. */
-const char *cli_objects_place(const cli_objects *objects, const char *pointer);
+/* "FILE, line N", for the server's refusal of an object of them by id; or NULL. */
+const char *cli_objects_place(const cli_objects *objects, const cJSON *problem);
+
+/* Warns of plants outside the scene's rect, which the server keeps but does not show. */
+void cli_objects_warn_of_strays(const cli_objects *objects, const cJSON *scene);
 
 /* For the readers. */
 void cli_objects_add(cli_objects *objects, const char *id, const char *json, size_t place);
