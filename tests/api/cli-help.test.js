@@ -117,6 +117,7 @@ test('a wrong command line is refused with the mend, before any request', async 
     'scene show a b': /'b' is one argument too many/,
     'scene delete a': /Add --yes/,
     'export a level.gbl': /Give --format/,
+    'preview a map.JPG': /is a PNG/,
     'scenes --url ftp://127.0.0.1': /not a server's address/,
     'scenes --token x': /SPINIFEX_TOKEN/,
   };
@@ -135,10 +136,10 @@ test('the level script builds a level, and the same one again', async () => {
   await server.daemon.delete('/v1/biomes/mulga'); // so that it grows the shipped one
   const script = `'${join(root, 'examples/level.sh')}' outpost out`;
   const regions = () => JSON.parse(user.read('out/outpost/bake.json')).regions;
-  await user.shell(script);
+  assert.match(await user.shell(script), /outpost: made a scene/);
   const [source, first] = [user.read('out/outpost.jsonl', 'utf8'), regions()];
   assert.equal(first.length, 4);
   assert.match(source, /shade-tree/);
-  await user.shell(script);
+  assert.match(await user.shell(script), /outpost: is there already/);
   assert.deepEqual([user.read('out/outpost.jsonl', 'utf8'), regions()], [source, first]);
 });

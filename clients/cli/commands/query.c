@@ -1,4 +1,5 @@
 /* query, explain and preview. */
+#include "parse.h"
 #include "send.h"
 
 static void add_instance(cli_table *table, const cJSON *instance) {
@@ -35,6 +36,14 @@ static void show_explanation(const cli_call *call, const cJSON *reply) {
     cli_end_table(&table);
 }
 
+static cli_status preview(cli_call *call) {
+    const char *ending = cli_extension(cli_get(call, "FILE"));
+    if (spx_words_find("jpg jpeg webp gif bmp tga tif tiff exr svg pdf", ending) >= 0) {
+        return cli_misuse(call, "A preview is a PNG. End its name with .png, not .%s.", ending);
+    }
+    return cli_download(call);
+}
+
 /* clang-format off */
 const cli_command cli_query_commands[] = {
     {"query", "List the instances in a rect, or near a point",
@@ -66,7 +75,7 @@ const cli_command cli_query_commands[] = {
         CLI_OPTION("--set", "plants|grass", CLI_WORDS, "?set", "Which of the plants to draw."),
         CLI_OPTION("--width", "PIXELS", CLI_COUNT, "?width", "The map's width."),
         CLI_OPTION("--no-legend", NULL, CLI_FLAG, "?legend", "Leave out the legend, scale and outlines.", "false")),
-     .route = "GET scenes/{SCENE}/preview.png", .run = cli_download},
+     .route = "GET scenes/{SCENE}/preview.png", .run = preview},
     {0},
 };
 /* clang-format on */

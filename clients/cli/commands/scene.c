@@ -19,6 +19,11 @@ static cli_status list_scenes(cli_call *call) {
 }
 
 static void show_created(const cli_call *call, const cJSON *reply) {
+    if (cli_number(reply, "revision") > 1) {
+        cli_tell("%s: is there already, and keeps its edits (revision %.0f)",
+                 cli_get(call, "SCENE"), cli_number(reply, "revision"));
+        return;
+    }
     cli_show_edit(call, reply, "made a scene of %s over %s", cli_get(call, "--biome"),
                   cli_list(reply, "rect").text);
 }
