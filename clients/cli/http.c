@@ -1,6 +1,5 @@
 #include "http.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
 #include <curl/curl.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 
 #include "base/exact.h"
 #include "base/hash.h"
+#include "base/host.h"
 
 #define FIRST_PAUSE_S 0.25
 enum { LONGEST_PAUSE_S = 8, LONGEST_RETRY_AFTER_S = 600, CONNECT_S = 10 };
@@ -38,13 +38,6 @@ static const char *url_part(CURLU *url, CURLUPart part) {
     return kept;
 }
 
-static bool is_loopback(const char *host) {
-    struct in_addr address;
-    const char *dot = strrchr(host, '.');
-    return strcasecmp(dot ? dot + 1 : host, "localhost") == 0 || strcmp(host, "[::1]") == 0 ||
-           (inet_pton(AF_INET, host, &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
-}
-
 /* Without the slashes or the /v1 that may end it. */
 static const char *root_of(CURLU *url) {
     char *text = cli_format("%s", url_part(url, CURLUPART_URL));
@@ -67,7 +60,7 @@ static cli_status take_url(const char *text) {
     is_valid &=
         (strcmp(scheme, "http") == 0 || strcmp(scheme, "https") == 0) && !strpbrk(text, "?#");
     if (is_valid) {
-        server.is_loopback = is_loopback(url_part(url, CURLUPART_HOST));
+        server.is_loopback = spx_host_needs_no_proxy(url_part(url, CURLUPART_HOST));
         server.base = cli_format("%s/v1/", root_of(url));
         curl_url_set(url, CURLUPART_USER, NULL, 0);
         curl_url_set(url, CURLUPART_PASSWORD, NULL, 0);

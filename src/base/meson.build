@@ -10,6 +10,7 @@ base_lib = static_library(
   'error.c',
   'exact.c',
   'hash.c',
+  'host.c',
   'json_copy.c',
   'json_read.c',
   'json_syntax.c',

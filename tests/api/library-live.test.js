@@ -196,6 +196,14 @@ test('the token is sent, and a wrong one is named', async (t) => {
   assert.equal((await reader.request('PUT', 'wind', { speed: 1 })).status, 403);
 });
 
+test("a server on this machine is reached without the environment's proxy", async (t) => {
+  const scene = await paintedScene(server.daemon);
+  const proxy = createHttpServer((request, response) => response.writeHead(502).end());
+  const env = { http_proxy: await listen(t, proxy), no_proxy: '', NO_PROXY: '' };
+  const probe = Probe.live(t, server.daemon.url, scene.name, { env });
+  assert.equal((await probe.request('GET', 'wind')).status, 200);
+});
+
 test('a server that accepts and never answers holds up no call', async (t) => {
   const silent = createServer();
   const url = await listen(t, silent);

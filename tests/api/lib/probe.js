@@ -12,8 +12,7 @@ import { checkedProgram, fastProgram, temporaryFolder } from './daemon.js';
 export const checkedBuild = join(checkedProgram, '../..');
 export const fastBuild = join(fastProgram, '../..');
 
-/** libcurl would send even loopback requests to a proxy that the environment names. */
-export const plainEnv = { ...process.env, no_proxy: '*', SPINIFEX_TOKEN: '' };
+export const plainEnv = { ...process.env, SPINIFEX_TOKEN: '' };
 
 const TYPES = '- load drop ready connected disconnected scene wind change reply refused'.split(' ');
 const SETS = ['plants', 'grass'];

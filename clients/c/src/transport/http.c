@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "base/host.h"
 #include "base/limits.h"
 
 /* A full bundle, with room for its table. */
@@ -75,6 +76,16 @@ static size_t take_body(char *data, size_t one, size_t size, void *user) {
     return transfer->body.failed || transfer->body.size > MAX_BODY_BYTES ? 0 : one * size;
 }
 
+static bool is_local(const char *text) {
+    CURLU *url = curl_url();
+    char *host = NULL;
+    bool is_here = url && !curl_url_set(url, CURLUPART_URL, text, 0) &&
+                   !curl_url_get(url, CURLUPART_HOST, &host, 0) && spx_host_needs_no_proxy(host);
+    curl_free(host);
+    curl_url_cleanup(url);
+    return is_here;
+}
+
 static bool configure(const spx_http *http, spx_transfer *transfer, const spx_transfer_def *def) {
     CURL *curl = transfer->handle;
 #if LIBCURL_VERSION_NUM >= 0x075700
@@ -82,6 +93,7 @@ static bool configure(const spx_http *http, spx_transfer *transfer, const spx_tr
     curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
 #endif
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_NOPROXY, is_local(def->url) ? "*" : NULL);
     curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, (long)def->is_once);
     curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, (long)def->is_once);
     curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
