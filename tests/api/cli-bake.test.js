@@ -29,6 +29,7 @@ function openBake(user, folder) {
   const bins = regions.flatMap((region) => region.bins);
   file(index.wind, '.json');
   file(index.gust_texture, '.png');
+  file(index.overview.beyond.hash, '.png');
   Object.values(scene.species).forEach(({ looks }) => looks.map(({ hash }) => file(hash, '.glb')));
   bins.forEach(({ files }) => files.forEach(({ hash }) => file(hash, '.bin')));
   for (const { terrain, ground } of [index.overview, ...regions]) {

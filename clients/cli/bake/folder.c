@@ -131,7 +131,9 @@ typedef struct walk {
 static cli_status walk_images(walk *w, const cJSON *owner) {
     const char *terrain = cli_string(cli_at(owner, "terrain"), "hash");
     const char *ground = cli_string(cli_at(owner, "ground"), "hash");
+    const char *beyond = cli_string(cli_at(owner, "beyond"), "hash");
     CLI_TRY(*terrain ? w->visit(w, terrain, ".r32") : CLI_OK);
+    CLI_TRY(*beyond ? w->visit(w, beyond, ".png") : CLI_OK);
     return *ground ? w->visit(w, ground, ".png") : CLI_OK;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/json_write.h"
+#include "base/limits.h"
 
 enum { OVERVIEW_PX = 512, OVERVIEW_SPANS = 512, REGION_SPANS = 1024 };
 
@@ -76,9 +77,10 @@ static cli_status put_terrain(cli_oven *oven, spx_rect rect, double most_spans, 
     return CLI_OK;
 }
 
-static cli_status put_ground(cli_oven *oven, spx_rect rect, double px_per_m, spx_buffer *out) {
+static cli_status put_ground(cli_oven *oven, const char *key, spx_rect rect, double px_per_m,
+                             spx_buffer *out) {
     if (px_per_m == 0) {
-        spx_put_string(out, "ground", NULL);
+        spx_put_string(out, key, NULL);
         return CLI_OK;
     }
     /* Pixels are square, so a sliver is widened to one. */
@@ -88,7 +90,7 @@ static cli_status put_ground(cli_oven *oven, spx_rect rect, double px_per_m, spx
     snprintf(route, sizeof route, "preview.png?view=ground&legend=false&width=%.0f&",
              (rect.x1 - rect.x0) * px_per_m);
     CLI_TRY(store_reply(oven, cli_oven_path_of(oven, route, rect).text, ".png", &hash));
-    spx_put_object(out, "ground");
+    spx_put_object(out, key);
     spx_put_rect(out, "rect", rect);
     spx_put_string(out, "hash", hash.text);
     spx_end_object(out);
@@ -127,7 +129,7 @@ static cli_status write_region(cli_oven *oven, int32_t x, int32_t z, spx_buffer 
     spx_end_array(out);
     CLI_TRY(put_clearings(oven, rect, out, &clearings));
     CLI_TRY(put_terrain(oven, rect, REGION_SPANS, out, &has_terrain));
-    CLI_TRY(put_ground(oven, rect, bins ? oven->ground_px_per_m : 0, out));
+    CLI_TRY(put_ground(oven, "ground", rect, bins ? oven->ground_px_per_m : 0, out));
     spx_end_object(out);
     if (!bins && !clearings && !has_terrain) {
         return CLI_OK;
@@ -219,6 +221,12 @@ static cli_status store_scene(cli_oven *oven) {
     return CLI_OK;
 }
 
+/* A square metre on the far side of the world, where nothing of the scene shows. */
+static spx_rect far_from(spx_rect scene) {
+    double x = scene.x0 > 0 ? -SPX_MAX_COORDINATE_M : SPX_MAX_COORDINATE_M - 1;
+    return (spx_rect){x, 0, x + 1, 1};
+}
+
 static cli_status store_overview(cli_oven *oven) {
     spx_rect rect = oven->index.rect_m;
     double px_per_m = fmin(OVERVIEW_PX / fmax(rect.x1 - rect.x0, rect.z1 - rect.z0), 1);
@@ -226,7 +234,8 @@ static cli_status store_overview(cli_oven *oven) {
     bool has_terrain;
     spx_put_object(&text, NULL);
     cli_status status = put_terrain(oven, rect, OVERVIEW_SPANS, &text, &has_terrain);
-    status = status ? status : put_ground(oven, rect, px_per_m, &text);
+    status = status ? status : put_ground(oven, "ground", rect, px_per_m, &text);
+    status = status ? status : put_ground(oven, "beyond", far_from(rect), 1, &text);
     spx_end_object(&text);
     const char *json = cli_keep(&text);
     cli_need(status || cJSON_AddItemToObject(oven->index.head, "overview", cJSON_Parse(json)));

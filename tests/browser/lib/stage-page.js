@@ -9,10 +9,16 @@ import {
   WebGLRenderer,
 } from 'three';
 
-import { Api, LiveSource, SceneRenderer } from '../../../clients/web/src/renderer/index.ts';
+import {
+  Api,
+  BakedSource,
+  LiveSource,
+  SceneRenderer,
+} from '../../../clients/web/src/renderer/index.ts';
 
 const {
   name,
+  bake,
   antialias = false,
   ...options
 } = JSON.parse(decodeURIComponent(location.search.slice(1)));
@@ -21,10 +27,8 @@ gl.setSize(innerWidth, innerHeight);
 gl.shadowMap.enabled = true;
 document.body.append(gl.domElement);
 
-const renderer = new SceneRenderer(new LiveSource(new Api().scene(name)), {
-  growSeconds: 0,
-  ...options,
-});
+const source = bake ? new BakedSource(bake) : new LiveSource(new Api().scene(name));
+const renderer = new SceneRenderer(source, { growSeconds: 0, ...options });
 const scene = new Scene().add(renderer.object);
 
 /** `span` metres high for an isometric camera, or else `fov` degrees. */
@@ -44,6 +48,8 @@ function cameraFor({ span, fov = 50 }) {
 
 const stage = {
   gl,
+  source,
+  BakedSource,
   renderer,
   camera: undefined,
   errors: [],

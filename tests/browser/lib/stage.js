@@ -5,7 +5,7 @@ import { loadModule } from './browser.js';
 
 const MODULE = fileURLToPath(new URL('stage-page.js', import.meta.url));
 
-/** Opens a scene by its name. The options are the renderer's, and `antialias`. */
+/** Opens a scene by its name. The options are the renderer's, `antialias`, and a `bake`'s URL. */
 export async function openStage(page, server, name, options = {}) {
   const search = `?${encodeURIComponent(JSON.stringify({ name, ...options }))}`;
   await loadModule(page, server, MODULE, search);

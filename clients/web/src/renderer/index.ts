@@ -1,6 +1,7 @@
 // Spinifex's renderer for three.js. clients/web/README.md shows how to use it.
 export { Api, ApiError } from '../api/index.ts';
 export type { Environment } from './air/environment.ts';
+export { BakedSource } from './baked/baked-source.ts';
 export { decodeBuffer, decodeBundle, decodeInstance } from './buffer.ts';
 export type { Batch, BinBuffer, Instance } from './buffer.ts';
 export { LOD_COLORS, type Overlay } from './ground/drapes.ts';

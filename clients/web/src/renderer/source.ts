@@ -44,7 +44,7 @@ export interface Source {
   /** `side` rows of `side` heights, the outermost on the rect's edges. */
   terrain(rect: Rect, side: number, signal: AbortSignal): Promise<Float32Array>;
   /** The ground's colour with its soil over a square: an image `side` pixels across. */
-  ground(rect: Rect, side: number, signal: AbortSignal): Promise<Blob>;
+  ground(rect: Rect, side: number, signal: AbortSignal): Promise<Blob | ImageData>;
   /** The hand-placed shapes that touch a rect. */
   clearings(rect: Rect, signal: AbortSignal): Promise<Clearing[]>;
   gustTexture(signal: AbortSignal): Promise<Blob>;

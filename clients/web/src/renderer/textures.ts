@@ -8,7 +8,7 @@ import {
 } from 'three';
 
 /** With no colour management, and the first row at v = 0. */
-export function decodeImage(file: Blob): Promise<ImageBitmap> {
+export function decodeImage(file: Blob | ImageData): Promise<ImageBitmap> {
   return createImageBitmap(file, { colorSpaceConversion: 'none', premultiplyAlpha: 'none' });
 }
 

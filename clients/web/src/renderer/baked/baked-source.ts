@@ -1,0 +1,169 @@
+// A scene from the static files of a bake, with no daemon. It culls, and keeps the time, by itself.
+import { ApiError } from '../../api/index.ts';
+import { Chore, isFinal } from '../chore.ts';
+import type {
+  Bin,
+  Clearing,
+  Follower,
+  HashedBuffer,
+  Manifest,
+  Rect,
+  SceneDocument,
+  Source,
+  VisibleRequest,
+  WindDocument,
+} from '../source.ts';
+import { Chooser, instancesIn, type Sighting } from './choice.ts';
+import { Folder, inTurns, MOST_REGIONS, unreadable } from './folder.ts';
+import type { Index } from './format.ts';
+import { Land } from './land.ts';
+import { bufferAtLevel } from './level.ts';
+
+/** As in a server's manifest. */
+const MOST_BINS = 16384;
+
+interface Bake {
+  index: Index;
+  scene: SceneDocument;
+  wind: WindDocument;
+  land: Land;
+}
+
+function checkLimit(count: number, most: number, things: string): void {
+  if (count > most) {
+    const detail = `The view takes in ${count} ${things}, and ${most} is the most. Look less far.`;
+    throw new ApiError({ status: 422, code: 'limit_exceeded', detail });
+  }
+}
+
+export class BakedSource implements Source {
+  readonly #folder: Folder;
+  readonly #startMs = performance.now();
+  readonly #openings = new Set<Chore>();
+  #latest: Bake | undefined;
+
+  /** The URL is that of the bake's folder or of its `bake.json`, and may be relative to the page. */
+  constructor(url: string | URL) {
+    this.#folder = new Folder(url, () => this.#onGone());
+  }
+
+  get bytesFetched(): number {
+    return this.#folder.bytesFetched;
+  }
+
+  /** Reads the index again, and shows a newer bake. It does so by itself if a file has gone. */
+  reload(): void {
+    this.#openings.forEach((opening) => opening.request());
+  }
+
+  follow(follower: Follower, signal: AbortSignal): void {
+    let announced: Bake | undefined;
+    let isOpen = false;
+    const onError = (cause: unknown) => {
+      const error = cause instanceof Error ? cause : new Error(String(cause));
+      isOpen = false;
+      follower.onConnection(isFinal(error) && !announced ? 'missing' : 'lost', error);
+    };
+    const opening = new Chore({ signal, onError, onProgress: () => undefined }, async () => {
+      const bake = await this.#read(signal);
+      if (bake !== announced || !isOpen) {
+        [announced, isOpen] = [bake, true];
+        follower.onConnection('open');
+        follower.onMessage({ type: 'resync', uid: bake.scene.uid, revision: bake.scene.revision });
+        follower.onMessage({ type: 'wind', ...bake.wind });
+      }
+    });
+    this.#openings.add(opening);
+    signal.addEventListener('abort', () => this.#openings.delete(opening));
+    opening.request();
+  }
+
+  async scene(signal: AbortSignal): Promise<SceneDocument> {
+    return (await this.#bake(signal)).scene;
+  }
+
+  /** A bin's `hash`, `bytes` and `url` are those of the file from which its level is drawn. */
+  async visible(request: VisibleRequest, signal: AbortSignal): Promise<Manifest> {
+    const [chooser, { index, scene }] = [new Chooser(request), await this.#bake(signal)];
+    const seen = index.regions.filter(({ bounds }) => bounds && chooser.takesIn(bounds));
+    checkLimit(seen.length, MOST_REGIONS, 'regions');
+    const regions = await this.#folder.regions(seen, signal);
+    const sightings = chooser.choose(regions.flatMap(({ bins }) => bins));
+    checkLimit(sightings.length, MOST_BINS, 'bins');
+    const instances = instancesIn(sightings);
+    return {
+      uid: scene.uid,
+      revision: scene.revision,
+      bin_size: scene.bin_size,
+      bins: sightings.map((sighting) => this.#entryOf(sighting)),
+      instances,
+      over_budget: instances > chooser.budget,
+    };
+  }
+
+  buffers(bins: readonly Bin[], signal: AbortSignal): Promise<HashedBuffer[]> {
+    return inTurns(bins, async ({ hash, lod }) => {
+      const file = await this.#folder.bytes(hash, '.bin', signal);
+      return { hash, bytes: bufferAtLevel(new Uint8Array(file), lod) };
+    });
+  }
+
+  async model(key: string, variant: number, signal: AbortSignal): Promise<ArrayBuffer> {
+    const look = (await this.scene(signal)).species[key]?.looks[variant];
+    if (!look) {
+      throw unreadable('The bake', `has no variant ${variant} of ${key}`);
+    }
+    return this.#folder.bytes(look.hash, '.glb', signal);
+  }
+
+  async terrain(rect: Rect, side: number, signal: AbortSignal): Promise<Float32Array> {
+    return (await this.#bake(signal)).land.terrain(rect, side, signal);
+  }
+
+  async ground(rect: Rect, side: number, signal: AbortSignal): Promise<ImageData> {
+    return (await this.#bake(signal)).land.ground(rect, side, signal);
+  }
+
+  async clearings(rect: Rect, signal: AbortSignal): Promise<Clearing[]> {
+    return (await this.#bake(signal)).land.clearings(rect, signal);
+  }
+
+  async gustTexture(signal: AbortSignal): Promise<Blob> {
+    const { index } = await this.#bake(signal);
+    return new Blob([await this.#folder.bytes(index.gust_texture, '.png', signal)]);
+  }
+
+  /** Seconds since it was made. The wind's clock starts then, from `valid_from`. */
+  time(): Promise<number> {
+    return Promise.resolve((performance.now() - this.#startMs) / 1000);
+  }
+
+  /** While the index is being read, it is the index that leads nowhere: reading again is no cure. */
+  #onGone(): void {
+    [...this.#openings].filter(({ isIdle }) => isIdle).forEach((opening) => opening.request());
+  }
+
+  async #bake(signal: AbortSignal): Promise<Bake> {
+    return this.#latest ?? this.#read(signal);
+  }
+
+  /** Gives the same object for as long as the index is the same. */
+  async #read(signal: AbortSignal): Promise<Bake> {
+    const index = await this.#folder.index(signal);
+    if (!this.#latest || JSON.stringify(index) !== JSON.stringify(this.#latest.index)) {
+      const [scene, wind] = await Promise.all([
+        this.#folder.json<SceneDocument>(index.scene, signal),
+        this.#folder.json<WindDocument>(index.wind, signal),
+      ]);
+      wind.clock = { server: 0, local: wind.valid_from, rate: 1 };
+      this.#latest = { index, scene, wind, land: new Land(this.#folder, index) };
+    }
+    return this.#latest;
+  }
+
+  #entryOf({ bin: { x, z, set, bounds, counts, files }, lod }: Sighting): Bin {
+    const { bytes, hash } = files.reduce((last, file) => (file.lod <= lod ? file : last));
+    const url = this.#folder.urlOf(hash, '.bin').href;
+    return { x, z, set, lod, count: counts[lod], bytes, bounds, hash, url };
+  }
+}

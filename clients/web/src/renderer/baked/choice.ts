@@ -1,0 +1,103 @@
+// Which bins to draw, and at what level of detail: "Choosing bins" in proto/bake.md.
+// Invariant: it chooses as src/sight/choice.c does.
+import { Box3 } from 'three';
+
+import type { InstanceSet, VisibleRequest } from '../source.ts';
+import type { BakedBin, Bounds } from './format.ts';
+import { Volume } from './volume.ts';
+
+const SETS: InstanceSet[] = ['plants', 'grass'];
+const MAX_LOD = 7;
+const GRASS_DISTANCE_M = 120;
+/** Level `k` keeps the plants that are `2^k` times this large. */
+const LEAST_SIZE_M = 0.125;
+/** As shares of the screen's height. */
+const LEAST_PLANT_SHOWN = 1 / 400;
+const WHOLE_GRASS_METRE = 1 / 40;
+
+export interface Sighting {
+  bin: BakedBin;
+  distance: number;
+  lod: number;
+}
+
+const boxOf = (bounds: Bounds) => new Box3().setFromArray(bounds);
+const canCoarsen = ({ bin, lod }: Sighting) => lod < MAX_LOD && bin.counts[lod + 1] > 0;
+
+export function instancesIn(sightings: Sighting[]): number {
+  return sightings.reduce((sum, { bin, lod }) => sum + bin.counts[lod], 0);
+}
+
+function nearestFirst({ bin: a, distance: p }: Sighting, { bin: b, distance: q }: Sighting) {
+  return p - q || a.z - b.z || a.x - b.x || SETS.indexOf(a.set) - SETS.indexOf(b.set);
+}
+
+/** Takes one level off each bin in turn, from far to near, until the rest fits. */
+function fitBudget(sightings: Sighting[], budget: number): void {
+  let total = instancesIn(sightings);
+  for (let round = 0; round < MAX_LOD; round++) {
+    for (let i = sightings.length - 1; i >= 0 && total > budget; i--) {
+      const sighting = sightings[i];
+      if (canCoarsen(sighting)) {
+        const { counts } = sighting.bin;
+        total -= counts[sighting.lod] - counts[++sighting.lod];
+      }
+    }
+  }
+}
+
+export class Chooser {
+  readonly budget: number;
+  readonly #volume: Volume;
+  readonly #sets: InstanceSet[];
+  readonly #margin: number;
+  readonly #detail: number;
+  readonly #distance: Record<InstanceSet, number>;
+
+  constructor(request: VisibleRequest) {
+    if (!request.view_projection || (request.depth ?? '-1..1') !== '-1..1') {
+      throw new TypeError('A bake is culled by a view_projection with depth from -1 to 1.');
+    }
+    this.budget = request.budget ?? Infinity;
+    this.#volume = new Volume(request.view_projection);
+    this.#sets = request.sets ?? SETS;
+    this.#margin = request.margin ?? 0;
+    this.#detail = request.detail ?? 1;
+    this.#distance = {
+      plants: request.distance?.plants ?? Infinity,
+      grass: request.distance?.grass ?? (this.#volume.isOrthographic ? Infinity : GRASS_DISTANCE_M),
+    };
+  }
+
+  /** Whether a bin of one of these sets could be chosen from within the bounds. */
+  takesIn(bounds: Bounds, sets = SETS): boolean {
+    const box = boxOf(bounds);
+    const away = this.#volume.distanceTo(box);
+    const reaches = (set: InstanceSet) =>
+      this.#sets.includes(set) && this.#distance[set] > 0 && away <= this.#distance[set];
+    return sets.some(reaches) && this.#volume.sees(box.expandByScalar(this.#margin));
+  }
+
+  /** From near to far. */
+  choose(bins: BakedBin[]): Sighting[] {
+    const sightings = bins
+      .filter(({ bounds, set }) => this.takesIn(bounds, [set]))
+      .map((bin) => this.#sight(bin))
+      .sort(nearestFirst);
+    fitBudget(sightings, this.budget);
+    return sightings;
+  }
+
+  #sight(bin: BakedBin): Sighting {
+    const sighting = { bin, distance: this.#volume.distanceTo(boxOf(bin.bounds)), lod: 0 };
+    const metre = this.#volume.magnification(sighting.distance) * this.#detail;
+    const isEnough = (lod: number) =>
+      bin.set === 'grass'
+        ? metre * metre * 2 ** lod <= WHOLE_GRASS_METRE * WHOLE_GRASS_METRE
+        : metre * LEAST_SIZE_M * 2 ** lod <= LEAST_PLANT_SHOWN;
+    while (canCoarsen(sighting) && isEnough(sighting.lod + 1)) {
+      sighting.lod++;
+    }
+    return sighting;
+  }
+}

@@ -1,0 +1,56 @@
+// The JSON files of a bake, as proto/bake.md has them.
+import type { Clearing, InstanceSet, Rect } from '../source.ts';
+
+/** `[x0, y0, z0, x1, y1, z1]`, in metres. */
+export type Bounds = number[];
+
+export interface Picture {
+  rect: Rect;
+  hash: string;
+}
+
+export interface Heightmap extends Picture {
+  width: number;
+  height: number;
+}
+
+export interface Images {
+  terrain: Heightmap | null;
+  ground: Picture | null;
+}
+
+export interface RegionEntry {
+  x: number;
+  z: number;
+  bounds: Bounds | null;
+  hash: string;
+}
+
+export interface Index {
+  format: string;
+  version: number;
+  bin_size: number;
+  region_size: number;
+  scene: string;
+  wind: string;
+  gust_texture: string;
+  overview: Images & { ground: Picture; beyond: Picture };
+  regions: RegionEntry[];
+}
+
+export interface BakedBin {
+  x: number;
+  z: number;
+  set: InstanceSet;
+  bounds: Bounds;
+  /** By level of detail. */
+  counts: number[];
+  files: { lod: number; bytes: number; hash: string }[];
+}
+
+export interface Region extends Images {
+  x: number;
+  z: number;
+  clearings: Clearing[];
+  bins: BakedBin[];
+}
