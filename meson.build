@@ -29,6 +29,7 @@ add_project_arguments(
 )
 
 openapi_document = files('proto/openapi.json')
+licence_dir = get_option('datadir') / 'licenses/spinifex'
 
 subdir('biomes')
 subdir('clients/web')
@@ -36,4 +37,5 @@ subdir('src')
 subdir('clients/c')
 subdir('examples')
 subdir('clients/cli')
+subdir('packaging')
 subdir('tests')

@@ -68,6 +68,7 @@ async function build(out) {
     logLevel: 'warning',
   });
   copied.forEach((file) => copyFileSync(join(here, file), join(out, file)));
+  writeFileSync(join(out, 'three.js.txt'), licence);
   writeDepfile(out, Object.keys(metafile.inputs));
 }
 

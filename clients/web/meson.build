@@ -3,11 +3,14 @@ web_files = []
 node = find_program('node', version: '>=18.18', required: get_option('web'))
 npm = find_program('npm', required: get_option('web'))
 if node.found() and npm.found()
-  web_files = custom_target(
+  web = custom_target(
     'web',
     input: ['build.js', 'index.html', 'icon.svg', 'package-lock.json'],
-    output: ['editor.js', 'editor.css', 'index.html', 'icon.svg'],
+    output: ['editor.js', 'editor.css', 'index.html', 'icon.svg', 'three.js.txt'],
     depfile: 'editor.d',
     command: [node, '@INPUT0@', '@OUTDIR@'],
-  ).to_list()
+    install: true,
+    install_dir: [false, false, false, false, licence_dir],
+  )
+  web_files = [web[0], web[1], web[2], web[3]]
 endif

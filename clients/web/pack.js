@@ -36,16 +36,20 @@ async function pack(out) {
   const [, version] = /version: '(.+?)'/.exec(
     readFileSync(join(here, '../../meson.build'), 'utf8'),
   );
+  const three = `>=${dependencies.three}`;
   const manifest = {
     name: 'spinifex-renderer',
     version,
+    description: 'Draws the vegetation and wind of a Spinifex server or bake in three.js',
     license,
     type: 'module',
     exports: { types: './types/renderer/index.d.ts', default: './renderer.js' },
-    peerDependencies: { three: `>=${dependencies.three}` },
+    peerDependencies: { three, '@types/three': three },
+    peerDependenciesMeta: { '@types/three': { optional: true } },
   };
   writeFileSync(join(out, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
   copyFileSync(join(here, '../../LICENSE'), join(out, 'LICENSE'));
+  copyFileSync(join(here, 'README.md'), join(out, 'README.md'));
 }
 
 if (process.argv.length === 3) {

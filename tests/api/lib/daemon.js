@@ -30,10 +30,17 @@ export function temporaryFolder() {
 }
 
 export class Daemon extends Client {
-  /** Options: `args` for its command line, `data` for its folder, `env`, and `fast`. */
-  static async start({ args = [], data = temporaryFolder(), env = {}, fast = false } = {}) {
+  /** Options: `args` for its command line, `data` for its folder, `env`, and `fast` or a `program`. */
+  static async start({
+    args = [],
+    data = temporaryFolder(),
+    env = {},
+    fast = false,
+    program,
+  } = {}) {
     const daemon = new Daemon();
-    Object.assign(daemon, { args, data, env, program: fast ? fastProgram : checkedProgram });
+    program ??= fast ? fastProgram : checkedProgram;
+    Object.assign(daemon, { args, data, env, program });
     await daemon.launch();
     return daemon;
   }

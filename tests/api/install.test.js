@@ -1,11 +1,12 @@
-// libspinifex as it is installed: what it exports, and building against it once it has been moved.
+// What `meson install` leaves, once it has been moved: the programs, their files, and libspinifex.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { root, temporaryFolder } from './lib/daemon.js';
+import { User } from './lib/cli.js';
+import { Daemon, root, temporaryFolder } from './lib/daemon.js';
 import { fastBuild } from './lib/probe.js';
 
 const work = temporaryFolder();
@@ -27,6 +28,51 @@ const globalsOf = (...args) =>
 
 const header = readFileSync(join(prefix, 'include/spinifex/spinifex.h'), 'utf8');
 const declared = [...header.matchAll(/\b(spx_\w+)\(/g)].map((match) => match[1]).sort();
+
+const textOf = (path) => readFileSync(join(prefix, path), 'utf8');
+
+test('the programs and the library have one version', () => {
+  const { version } = JSON.parse(
+    readFileSync(join(fastBuild, 'meson-info/intro-projectinfo.json')),
+  );
+  for (const name of ['spinifexd', 'spinifex']) {
+    assert.equal(run(join(prefix, 'bin', name), '--version'), `${name} ${version}`);
+  }
+  assert.deepEqual(flags('--modversion'), [version]);
+});
+
+test('the daemon serves its page, and the command line talks to it', async (t) => {
+  const daemon = await Daemon.start({ program: join(prefix, 'bin/spinifexd'), args: ['--demo'] });
+  t.after(() => daemon.stop());
+  assert.match(await (await fetch(daemon.url)).text(), /editor\.js/);
+  const user = new User(daemon.url, { env: { PATH: join(prefix, 'bin') } });
+  assert.match(await user.ok('scene list'), /demo/);
+});
+
+test('the manuals, formats, licences and unit are there', () => {
+  for (const path of [
+    'man/man1/spinifex.1',
+    'bash-completion/completions/spinifex.bash',
+    'zsh/site-functions/_spinifex',
+    'fish/vendor_completions.d/spinifex.fish',
+    'spinifex/biomes/mulga.json',
+    'spinifex/proto/openapi.json',
+    'spinifex/proto/shaders/wind.hlsl',
+  ]) {
+    assert.ok(existsSync(join(prefix, 'share', path)), path);
+  }
+  for (const name of ['spinifex', 'three.js']) {
+    assert.match(textOf(`share/licenses/spinifex/${name}.txt`), /Permission is hereby granted/);
+  }
+  const unit = textOf('lib/systemd/system/spinifexd.service');
+  assert.ok(unit.includes(`ExecStart="${option('prefix')}/bin/spinifexd"`));
+});
+
+test("the daemon's man page has the flags of its --help", () => {
+  const flagsIn = (text) => [...new Set(text.replaceAll('\\-', '-').match(/--[a-z-]+/g))].sort();
+  const help = run(join(prefix, 'bin/spinifexd'), '--help');
+  assert.deepEqual(flagsIn(textOf('share/man/man1/spinifexd.1')), flagsIn(help));
+});
 
 test("both libraries export the header's functions, and nothing else", () => {
   assert.ok(declared.length > 30);
