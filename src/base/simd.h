@@ -28,6 +28,7 @@ extern uint8_t spx_lane_places[1 << SPX_LANES][SPX_LANES];
 #endif
 
 /* Defines `static void name(parameters)` from the body that follows, once for AVX2 and once not. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these are lists, in their own parentheses */
 #define SPX_KERNEL(name, parameters, arguments)                               \
     static inline __attribute__((always_inline)) void name##_body parameters; \
     static SPX_AVX2 void name##_avx2 parameters {                             \
@@ -40,6 +41,7 @@ extern uint8_t spx_lane_places[1 << SPX_LANES][SPX_LANES];
         SPX_CHOOSE(name##_avx2, name##_plain) arguments;                      \
     }                                                                         \
     static inline void name##_body parameters
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Copies those 32-bit values of `from` whose `keeps` is -1, and not 0, to the front of `to`, which
  * may be `from`. Returns how many. */

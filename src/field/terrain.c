@@ -111,7 +111,7 @@ static inline span span_at(double at, double start, double end, int32_t samples)
     place = place - whole < 1e-9 ? whole : place; /* a sample, but for rounding */
     int32_t after = SPX_MIN((int32_t)place + 1, samples - 1), before = SPX_MAX(after - 1, 0);
     return (span){before, after, (float)(place - before),
-                  (float)((at < start) | (at > end) ? 0 : per_m)};
+                  (float)(((at < start) | (at > end)) ? 0 : per_m)};
 }
 
 /* Exact at both ends, so that a sample reads back as itself. */

@@ -60,6 +60,12 @@ static inline int32_t shear_at(const shear *s, int32_t place) {
            ramp(s->rises[2], offset - 2 * PART);
 }
 
+typedef struct cards {
+    uint32_t looks[SPX_SEEDS];
+    float y_m[SPX_SEEDS];
+    uint32_t turn[SPX_SEEDS], tint[SPX_SEEDS], sort[SPX_SEEDS];
+} cards;
+
 /* One pass of the noise over a box. Past the noise's last point, further passes lie over it. */
 typedef struct pass {
     spx_niche niche;
@@ -73,13 +79,8 @@ typedef struct pass {
     int32_t *z_shears;
     int32_t *last_shears; /* from the knot at rough.z0 */
     spx_seeds seeds;      /* whose rank is still their order */
+    cards cards;
 } pass;
-
-typedef struct cards {
-    uint32_t looks[SPX_SEEDS];
-    float y_m[SPX_SEEDS];
-    uint32_t turn[SPX_SEEDS], tint[SPX_SEEDS], sort[SPX_SEEDS];
-} cards;
 
 SPX_KERNEL(draw_chances, (uint64_t seed, spx_seeds *restrict s, cards *restrict c), (seed, s, c)) {
     for (size_t i = 0, count = s->count; i < count; i++) {
@@ -126,14 +127,14 @@ static bool flush(pass *p) {
     if (!SPX_RESERVE(p->out, SPX_SEEDS)) {
         return false;
     }
-    cards c;
-    draw_chances(p->niche.kind->seed, s, &c);
+    cards *c = &p->cards;
+    draw_chances(p->niche.kind->seed, s, c);
     size_t count = spx_niche_sift(&p->niche, s);
-    dress(&p->niche, s, &c);
+    dress(&p->niche, s, c);
     spx_instance *restrict laid = p->out->items + p->out->count;
     for (size_t k = 0; k < count; k++) {
         uint32_t i = s->sprouting[k];
-        spx_instance_set(&laid[k], s->x[i], s->z[i], c.y_m[i], c.turn[i], c.tint[i], c.sort[i]);
+        spx_instance_set(&laid[k], s->x[i], s->z[i], c->y_m[i], c->turn[i], c->tint[i], c->sort[i]);
     }
     count = plot->removals.count ? spare_removed(plot, laid, count) : count;
     spx_stand_on_terrain(plot, laid, count);

@@ -1,9 +1,9 @@
 #include "flora/earth.h"
 
-enum { CELL = 1 << SPX_EARTH_BITS };
+enum { CELL = 1 << SPX_EARTH_BITS, HALF_CELL = CELL / 2 };
 
 static spx_box cells_read_from(spx_box box) {
-    return spx_box_coarsen(spx_box_grow(box, CELL / 2), SPX_EARTH_BITS);
+    return spx_box_coarsen(spx_box_grow(box, HALF_CELL), SPX_EARTH_BITS);
 }
 
 bool spx_earth_open(spx_earth *earth, spx_box box, spx_arena *arena) {
@@ -67,8 +67,8 @@ void spx_earth_root(spx_earth *earth, int32_t x, int32_t z, int32_t radius, spx_
         return;
     }
     /* The cells whose centres may lie within the radius. */
-    spx_box cells = {x - radius + CELL / 2, z - radius + CELL / 2, x + radius + CELL / 2,
-                     z + radius + CELL / 2};
+    spx_box cells = {x - radius + HALF_CELL, z - radius + HALF_CELL, x + radius + HALF_CELL,
+                     z + radius + HALF_CELL};
     cells = (spx_box){cells.x0 >> SPX_EARTH_BITS, cells.z0 >> SPX_EARTH_BITS,
                       cells.x1 >> SPX_EARTH_BITS, cells.z1 >> SPX_EARTH_BITS};
     cells = spx_box_clip(cells, cells_read_from(needed));
@@ -80,8 +80,8 @@ void spx_earth_root(spx_earth *earth, int32_t x, int32_t z, int32_t radius, spx_
         .width = cells.x1 - cells.x0,
         .depth = cells.z1 - cells.z0,
         .stride = earth->cells.x1 - earth->cells.x0,
-        .dx = (float)(cells.x0 * CELL + CELL / 2 - x),
-        .dz = (float)(cells.z0 * CELL + CELL / 2 - z),
+        .dx = (float)(cells.x0 * CELL + HALF_CELL - x),
+        .dz = (float)(cells.z0 * CELL + HALF_CELL - z),
         .per_radius2 = 1 / ((float)radius * (float)radius),
     };
     SPX_CHOOSE(press_avx2, press)(&s);

@@ -4,6 +4,12 @@
 
 enum { SQUARE_MASK = (1 << SPX_SQUARE_BITS) - 1 };
 
+typedef struct shoots {
+    int32_t radius[SPX_SEEDS];
+    float youth[SPX_SEEDS];
+    uint32_t scale[SPX_SEEDS], vigour[SPX_SEEDS], detail[SPX_SEEDS];
+} shoots;
+
 typedef struct sowing {
     spx_niche niche;
     spx_sprouts *sprouts;
@@ -17,13 +23,8 @@ typedef struct sowing {
     uint32_t counted; /* members of families in the plot's own box, that paint would admit */
     spx_seeds seeds;
     uint32_t probes[SPX_SEEDS]; /* of each seed */
+    shoots shoots;
 } sowing;
-
-typedef struct shoots {
-    int32_t radius[SPX_SEEDS];
-    float youth[SPX_SEEDS];
-    uint32_t scale[SPX_SEEDS], vigour[SPX_SEEDS], detail[SPX_SEEDS];
-} shoots;
 
 SPX_KERNEL(grow, (const spx_niche *niche, const spx_seeds *restrict s, shoots *restrict out),
            (niche, s, out)) {
@@ -46,23 +47,23 @@ static bool flush(sowing *s) {
         return false;
     }
     size_t count = spx_niche_sift(&s->niche, seeds);
-    shoots grown;
-    grow(&s->niche, seeds, &grown);
+    shoots *grown = &s->shoots;
+    grow(&s->niche, seeds, grown);
     spx_sprout *restrict sprouts = s->sprouts->items + s->sprouts->count;
     for (size_t k = 0; k < count; k++) {
         uint32_t i = seeds->sprouting[k];
         sprouts[k] = (spx_sprout){
             .x = seeds->x[i],
             .z = seeds->z[i],
-            .radius = grown.radius[i],
-            .youth = grown.youth[i],
+            .radius = grown->radius[i],
+            .youth = grown->youth[i],
             .luck = seeds->bits[i],
             .probe = s->probes[i],
             .kind = s->niche.kind_index,
-            .scale = (uint16_t)grown.scale[i],
-            .vigour = (uint8_t)grown.vigour[i],
-            .cohort = grown.youth[i] < 0.5f ? SPX_ELDER : SPX_YOUNGER,
-            .detail = (uint8_t)grown.detail[i],
+            .scale = (uint16_t)grown->scale[i],
+            .vigour = (uint8_t)grown->vigour[i],
+            .cohort = grown->youth[i] < 0.5f ? SPX_ELDER : SPX_YOUNGER,
+            .detail = (uint8_t)grown->detail[i],
         };
     }
     s->sprouts->count += count;
