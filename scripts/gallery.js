@@ -181,10 +181,10 @@ const EYE_M = 2.2;
 const demoShots = {
   demo: {
     size: { width: 1280, height: 560 },
-    at: [-32, 8, -22],
-    from: [22, 15, 98],
+    at: [-28, 7, -24],
+    from: [72, 13, 66],
     fov: 38,
-    event: { type: 'dust_devil', position: [28, -122], speed: 0, height: 44, starts_in: 500 },
+    event: { type: 'dust_devil', position: [-48, -130], speed: 0, height: 44, starts_in: 500 },
     age: 10,
   },
   storm: {
