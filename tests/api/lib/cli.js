@@ -114,7 +114,7 @@ async function listen(server) {
 export async function closedAddress() {
   const server = createServer();
   const url = await listen(server);
-  await once(server.close(), 'close');
+  await new Promise((resolve) => server.close(resolve));
   return url;
 }
 
@@ -146,7 +146,10 @@ export async function proxyFor(test, daemon, meddle = () => false, prefix = '') 
     response.writeHead(reply.statusCode, reply.headers).on('close', () => reply.destroy());
     reply.on('error', () => response.destroy()).pipe(response);
   });
-  test.after(() => server.close().closeAllConnections());
+  test.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   return { url: (await listen(server)) + prefix, requests, server };
 }
 
