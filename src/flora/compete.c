@@ -226,9 +226,38 @@ static SPX_AVX2 void search_avx2(contest *c) {
 #define search_avx2 search
 #endif
 
+/* Sprouts that take no room, as most debris, are rivals only at one place. A hash set rules that
+ * out for far less than a search costs. False if it cannot. */
+static bool are_all_apart(const spx_sprouts *sprouts) {
+    for (size_t i = 0; i < sprouts->count; i++) {
+        if (sprouts->items[i].radius) {
+            return false;
+        }
+    }
+    size_t mask = 15;
+    while (mask < 4 * sprouts->count) {
+        mask = 2 * mask + 1;
+    }
+    uint32_t *seen = spx_alloc(mask + 1, sizeof *seen);
+    bool are_apart = seen != NULL;
+    for (size_t i = 0; i < sprouts->count && are_apart; i++) {
+        uint64_t hash = spx_hash_at(0, sprouts->items[i].x, sprouts->items[i].z);
+        uint32_t mark = (uint32_t)(hash >> 32) | 1;
+        size_t slot = hash & mask;
+        while (seen[slot] && seen[slot] != mark) {
+            slot = (slot + 1) & mask;
+        }
+        are_apart = !seen[slot];
+        seen[slot] = mark;
+    }
+    spx_free(seen);
+    return are_apart;
+}
+
 bool spx_compete(spx_sprouts *sprouts, spx_box box, const spx_plan *plan, bool banded_apart,
                  size_t *work) {
-    if (sprouts->count < 2) {
+    if (sprouts->count < 2 || are_all_apart(sprouts)) {
+        *work += sprouts->count;
         return true;
     }
     contest c = {sprouts->items, sprouts->count, plan, banded_apart, .bits = SPX_LATTICE_BITS - 5};

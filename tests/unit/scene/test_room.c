@@ -284,3 +284,20 @@ TEST_ROUNDS(instances_stand_on_the_terrain_and_within_their_bins_bounds, PLACES)
     garden_free(&g);
 }
 END_TEST
+
+/* Fifty pieces fall on the nine lattice points around each trunk. */
+TEST(debris_with_no_spacing_still_never_shares_a_place) {
+    shelve("heap", "{'species':[{'id':'a','stratum':'canopy','per_hectare':100,'spacing':1,"
+                   "'gathers':[{'species':'b','count':[50,50],'radius':0.002}]},"
+                   "{'id':'b','stratum':'debris','per_hectare':0}]}");
+    garden g = garden_of("heap", (spx_rect){0, 0, 64, 64}, 1, 0);
+    spx_instances all = grow(&g, SPX_PLANTS_BIT);
+    ck_assert_uint_gt(all.count, 200);
+    for (size_t i = 1; i < all.count; i++) {
+        expect(compare_places(&all.items[i - 1], &all.items[i]) != 0, "%s is there twice",
+               id_of(&g, &all.items[i]).text);
+    }
+    spx_free(all.items);
+    garden_free(&g);
+}
+END_TEST
