@@ -87,7 +87,7 @@ static void count_crop(const reporting *r, const spx_crop *crop) {
     const spx_bin_header *header = &crop->bin.header;
     spx_report *report = r->report;
     spx_box box = spx_land_bins_box(land, spx_box_of_square(header->x, header->z, 0));
-    if (spx_box_area(spx_box_clip(box, r->box)) < spx_box_area(box)) {
+    if (!spx_box_covers(r->box, box)) {
         spx_crop_reader reader = {land->plan, .crop = crop};
         for (spx_instance instance; read_within(r, &reader, &instance);) {
             report->digest += spx_instance_digest(land->plan, &instance);

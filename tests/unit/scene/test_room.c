@@ -67,6 +67,13 @@ TEST_ROUNDS(spacing_and_footprints_hold_across_bins_and_layers, PLACES + 3) {
 }
 END_TEST
 
+static void expect_each_once(const garden *g, spx_instances all) {
+    for (size_t i = 1; i < all.count; i++) {
+        expect(compare_places(&all.items[i - 1], &all.items[i]) != 0, "%s is there twice",
+               id_of(g, &all.items[i]).text);
+    }
+}
+
 TEST(no_two_of_a_species_share_a_position) {
     shelve("dust",
            "{'species':["
@@ -77,10 +84,7 @@ TEST(no_two_of_a_species_share_a_position) {
     garden g = garden_of("dust", spx_rect_around(place_of(2), 12), 1, 0);
     spx_instances all = grow(&g, SPX_ALL_SETS);
     ck_assert_uint_gt(all.count, 100000);
-    for (size_t i = 1; i < all.count; i++) {
-        expect(compare_places(&all.items[i - 1], &all.items[i]) != 0, "%s is there twice",
-               id_of(&g, &all.items[i]).text);
-    }
+    expect_each_once(&g, all);
     spx_free(all.items);
     garden_free(&g);
 }
@@ -293,10 +297,7 @@ TEST(debris_with_no_spacing_still_never_shares_a_place) {
     garden g = garden_of("heap", (spx_rect){0, 0, 64, 64}, 1, 0);
     spx_instances all = grow(&g, SPX_PLANTS_BIT);
     ck_assert_uint_gt(all.count, 200);
-    for (size_t i = 1; i < all.count; i++) {
-        expect(compare_places(&all.items[i - 1], &all.items[i]) != 0, "%s is there twice",
-               id_of(&g, &all.items[i]).text);
-    }
+    expect_each_once(&g, all);
     spx_free(all.items);
     garden_free(&g);
 }
