@@ -1,5 +1,8 @@
 // What many tests start from.
 
+/** Whether tests run at full size, as under `scripts/test long`, and not in seconds. */
+export const isLong = process.env.SPINIFEX_LONG === '1';
+
 /** A small, crowded biome that calibrates quickly, with every stratum. */
 export const scrub = {
   title: 'Test scrub',
