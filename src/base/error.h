@@ -86,6 +86,13 @@ static inline spx_err spx_no_memory(spx_problem *problem) {
     return SPX_FAIL(problem, NO_MEMORY, "The server ran out of memory. Retry, or ask for less.");
 }
 
+/* For EMFILE and ENFILE, which pass as clients leave, and say nothing of the file. */
+static inline spx_err spx_no_files(spx_problem *problem) {
+    return SPX_FAIL(problem, OVERLOADED,
+                    "The server has no file descriptors left. Retry shortly, or raise its limit "
+                    "on open files (ulimit -n).");
+}
+
 /* Returns from the calling function if `call` fails. */
 #define SPX_TRY(call)              \
     do {                           \

@@ -155,6 +155,9 @@ spx_err spx_spool_status(const spx_spool *spool, spx_problem *problem) {
     if (error == UV_ENOMEM) {
         return spx_no_memory(problem);
     }
+    if (error == UV_EMFILE || error == UV_ENFILE) {
+        return spx_no_files(problem);
+    }
     if (error == UV_ENOSPC || error == UV_EFBIG || error == uv_translate_sys_error(EDQUOT)) {
         return SPX_FAIL(problem, DISK_FULL,
                         "The server's disk has no room for this body. Free some space there, or "
