@@ -15,9 +15,9 @@ enum { MAX_WAITING = 4096, MAX_WAITING_BULK = 256, MAX_UNWANTED_BODY_BYTES = 1 <
 static const size_t lane_threads[SPX_LANE_COUNT] = {
     [SPX_READS] = 32, [SPX_EDITS] = 32, [SPX_BULK] = 4, [SPX_WINDS] = 16};
 
-static const size_t body_bytes[] = {[SPX_JSON_BODY] = SPX_MAX_JSON_BYTES,
-                                    [SPX_FILE_BODY] = SPX_MAX_IMAGE_BYTES,
-                                    [SPX_MODEL_BODY] = SPX_MAX_MODEL_BYTES};
+static const spx_limit body_limits[] = {[SPX_JSON_BODY] = SPX_LIMIT_JSON_BYTES,
+                                        [SPX_FILE_BODY] = SPX_LIMIT_IMAGE_BYTES,
+                                        [SPX_MODEL_BODY] = SPX_LIMIT_MODEL_BYTES};
 
 struct spx_api {
     spx_api_def def;
@@ -160,7 +160,7 @@ static void send_lines(spx_call *call, spx_buffer *lines) {
         call->is_streaming = true;
     }
     spx_bytes *bytes = spx_bytes_take(lines);
-    if (bytes && spx_exchange_backlog(call->exchange) < SPX_MAX_READER_BACKLOG_BYTES) {
+    if (bytes && spx_exchange_backlog(call->exchange) < (size_t)SPX_LIMIT(READER_BACKLOG_BYTES)) {
         spx_exchange_send(call->exchange, bytes);
     }
     spx_release(bytes);
@@ -310,7 +310,7 @@ static spx_err on_head(void *user, spx_exchange *exchange, size_t *out_max_body_
     const char *length = spx_exchange_header(exchange, "Content-Length");
     spx_err err = admit(call);
     if (!err && call->route && call->route->body) {
-        *out_max_body_bytes = body_bytes[call->route->body];
+        *out_max_body_bytes = (size_t)spx_limit_value(body_limits[call->route->body]);
     }
     /* A refused request's small body is read all the same, which keeps its connection. */
     if (err && (!length || strlen(length) > 4 || spx_exchange_header(exchange, "Expect"))) {
@@ -350,11 +350,13 @@ static void on_fault(void *user, spx_exchange *exchange, const spx_problem *prob
         admit(call); /* for the headers that it adds */
     }
     call->problem = *problem;
-    if (problem->code == SPX_ERR_BODY_TOO_LARGE && call->route &&
-        call->route->body == SPX_MODEL_BODY) {
+    if (problem->code == SPX_ERR_BODY_TOO_LARGE && call->route && call->route->body) {
+        spx_limit limit = body_limits[call->route->body];
         snprintf(call->problem.detail, sizeof call->problem.detail,
-                 "The model is over %d bytes (the limit model_bytes). Shrink its textures.",
-                 SPX_MAX_MODEL_BYTES);
+                 "The body is over %d bytes (the limit %s). %s", spx_limit_value(limit),
+                 spx_limit_name(limit),
+                 limit == SPX_LIMIT_MODEL_BYTES ? "Shrink the model's textures."
+                                                : "Send less at a time.");
     }
     finish(call);
 }

@@ -108,11 +108,11 @@ static spx_err add_to_bundle(void *user, size_t wish, const spx_crop *crop, spx_
     b->buffers[wish] = spx_retain(crop->bytes);
     b->hashes[wish] = crop->hash;
     if (atomic_fetch_add(&b->size_bytes, crop->bytes->size) + crop->bytes->size >
-        SPX_MAX_BUFFERS_BYTES) {
+        (size_t)SPX_LIMIT(BUFFERS_BYTES)) {
         return SPX_FAIL(problem, LIMIT_EXCEEDED,
                         "Those buffers come to more than %d bytes (the limit buffers_bytes). Ask "
                         "for fewer at a time.",
-                        SPX_MAX_BUFFERS_BYTES);
+                        SPX_LIMIT(BUFFERS_BYTES));
     }
     return SPX_OK;
 }
@@ -123,7 +123,7 @@ spx_err spx_post_buffers(spx_call *call) {
     spx_json bins = spx_json_need(&call->body, "bins");
     spx_bin_format format =
         (spx_bin_format)spx_json_choice(spx_json_at(&call->body, "format"), SPX_BIN_FORMATS, 0);
-    size_t count = spx_json_array(bins, 0, (size_t)SPX_MAX_MANIFEST_BINS * SPX_SET_COUNT);
+    size_t count = spx_json_array(bins, 0, (size_t)SPX_LIMIT(MANIFEST_BINS) * SPX_SET_COUNT);
     spx_wish *wishes = spx_arena_alloc(&call->arena, count, sizeof *wishes);
     bundling b = {spx_arena_alloc(&call->arena, count, sizeof *b.buffers),
                   spx_arena_alloc(&call->arena, count, sizeof *b.hashes), 0};

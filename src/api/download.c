@@ -4,7 +4,7 @@
 
 /* The place that holds this call, or with NULL a free one. NULL if there is none. */
 static spx_call **place_of(spx_downloads *downloads, const spx_call *call) {
-    for (size_t i = 0; i < SPX_COUNT(downloads->calls); i++) {
+    for (size_t i = 0; i < (size_t)SPX_LIMIT(EXPORTS); i++) {
         if (downloads->calls[i] == call) {
             return &downloads->calls[i];
         }
@@ -54,7 +54,7 @@ static void start(spx_call *call) {
         spx_problem_set(&call->problem, SPX_ERR_OVERLOADED,
                         "The server is sending %d exports (the limit exports). Retry once one has "
                         "ended.",
-                        SPX_MAX_EXPORTS);
+                        SPX_LIMIT(EXPORTS));
         end(call);
     }
 }
@@ -86,7 +86,7 @@ void spx_download_advance(spx_call *call) {
         start(call);
     } else if (call->problem.code || (!call->out.size && !call->out.failed) || send_piece(call)) {
         end(call);
-    } else if (spx_exchange_backlog(call->exchange) < SPX_MAX_READER_BACKLOG_BYTES) {
+    } else if (spx_exchange_backlog(call->exchange) < (size_t)SPX_LIMIT(READER_BACKLOG_BYTES)) {
         resume(call);
     } else {
         call->is_parked = true;

@@ -24,8 +24,8 @@ static spx_err read_laying(spx_call *call, spx_rect rect, double low, double hig
     *out = (laying){0};
     out->image.format =
         (spx_image_format)spx_param_choice(call, "format", SPX_IMAGE_FORMATS, SPX_IMAGE_DETECT);
-    out->image.width = (uint32_t)spx_param_integer(call, "width", 1, SPX_MAX_IMAGE_SIDE, 0);
-    out->image.height = (uint32_t)spx_param_integer(call, "height", 1, SPX_MAX_IMAGE_SIDE, 0);
+    out->image.width = (uint32_t)spx_param_integer(call, "width", 1, SPX_LIMIT(IMAGE_SIDE), 0);
+    out->image.height = (uint32_t)spx_param_integer(call, "height", 1, SPX_LIMIT(IMAGE_SIDE), 0);
     out->image.big_endian = spx_param_choice(call, "endian", "little big", 0);
     int flip = spx_param_choice(call, "flip", "false true x z xz y", NO_FLIP);
     out->raster.flip_x = flip == FLIP_X || flip == FLIP_XZ;
@@ -162,12 +162,12 @@ static spx_err choose_size(spx_call *call, laying *l, double across, double down
         width = width ? width : height * across / down;
         height = height ? height : width * down / across;
     }
-    if (SPX_MAX(width, height) >= SPX_MAX_IMAGE_SIDE + 0.5) {
+    if (SPX_MAX(width, height) >= SPX_LIMIT(IMAGE_SIDE) + 0.5) {
         return SPX_FAIL(
             &call->problem, LIMIT_EXCEEDED,
             "The image would be %.0f by %.0f (the limit image_side is %d). Give a smaller "
             "'rect', or a 'width'.",
-            width, height, SPX_MAX_IMAGE_SIDE);
+            width, height, SPX_LIMIT(IMAGE_SIDE));
     }
     image->width = (uint32_t)SPX_MAX(spx_round(width), 1);
     image->height = (uint32_t)SPX_MAX(spx_round(height), 1);

@@ -2,7 +2,7 @@
  *
  * A list is made of runs. By `rect`, each block is a run, in the order of its buffers. By `near`,
  * the whole circle is one run, nearest first. A page's cursor is a run and a place in it. A page
- * ends early once it has searched SPX_MAX_SEARCH_INSTANCES. */
+ * ends early once it has searched the limit search_instances. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -128,21 +128,22 @@ static void write_instance(spx_call *call, const search *s, const spx_instance *
 }
 
 static spx_err write_page(spx_call *call, search *s, const spx_survey *survey, spx_page page) {
-    if (s->is_near && survey->instances > SPX_MAX_SEARCH_INSTANCES) {
+    if (s->is_near && survey->instances > SPX_LIMIT(SEARCH_INSTANCES)) {
         return SPX_FAIL(
             &call->problem, LIMIT_EXCEEDED,
             "That circle may hold %.0f instances, too many to sort by distance (the limit "
             "search_instances is %d). "
             "Give a 'radius' under %.0f m, or page through a 'rect'.",
-            survey->instances, SPX_MAX_SEARCH_INSTANCES,
-            floor(s->radius_m * sqrt(SPX_MAX_SEARCH_INSTANCES / survey->instances) * 0.9));
+            survey->instances, SPX_LIMIT(SEARCH_INSTANCES),
+            floor(s->radius_m * sqrt(SPX_LIMIT(SEARCH_INSTANCES) / survey->instances) * 0.9));
     }
     char *end;
     size_t run = strtoull(page.cursor, &end, 10), place = *end ? strtoull(end + 1, NULL, 10) : 0;
     size_t parcels = survey->parcels.count, runs = s->is_near ? parcels > 0 : parcels;
     spx_call_begin_document(call, call->view);
     spx_put_array(&call->out, "instances");
-    for (double searched = 0; run < runs && searched < SPX_MAX_SEARCH_INSTANCES; run++, place = 0) {
+    for (double searched = 0; run < runs && searched < SPX_LIMIT(SEARCH_INSTANCES);
+         run++, place = 0) {
         s->found.count = 0;
         SPX_TRY(spx_view_grow(call->view, spx_call_errand(call, 0), survey->parcels.items + run,
                               s->is_near ? parcels : 1, collect, s));

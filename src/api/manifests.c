@@ -48,11 +48,11 @@ static spx_err plan_manifest(spx_call *call, spx_survey *survey, spx_wish model,
     if (survey->is_cut_short) {
         /* Less a bin each way, for a rect that starts within one. */
         double side_m =
-            (sqrt(SPX_MAX_MANIFEST_BINS) - 1) * spx_land_bin_size_m(&call->view->scene->land);
+            (sqrt(SPX_LIMIT(MANIFEST_BINS)) - 1) * spx_land_bin_size_m(&call->view->scene->land);
         return SPX_FAIL(&call->problem, LIMIT_EXCEEDED,
                         "That takes in more than %d bins (the limit manifest_bins); %.0f m by %.0f "
                         "m never does. %s",
-                        SPX_MAX_MANIFEST_BINS, side_m, side_m, mend);
+                        SPX_LIMIT(MANIFEST_BINS), side_m, side_m, mend);
     }
     return spx_call_check_cost(call, out->instances, mend);
 }
@@ -108,7 +108,7 @@ spx_err spx_get_manifest(spx_call *call) {
     const spx_land *land = &call->view->scene->land;
     spx_survey_def def = {spx_land_bins_of(land, spx_param_rect(call, "rect", land->rect)),
                           spx_param_choices(call, "set", SPX_SETS, SPX_ALL_SETS),
-                          .max_parcels = SPX_MAX_MANIFEST_BINS};
+                          .max_parcels = SPX_LIMIT(MANIFEST_BINS)};
     spx_wish model = {.lod = (uint32_t)spx_param_integer(call, "lod", 0, SPX_MAX_LOD, 0),
                       .format =
                           (spx_bin_format)spx_param_choice(call, "format", SPX_BIN_FORMATS, 0)};

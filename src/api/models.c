@@ -3,6 +3,7 @@
 
 #include "api/change.h"
 #include "api/handlers.h"
+#include "api/page.h"
 #include "api/query.h"
 #include "base/json_write.h"
 #include "formats/glb.h"
@@ -20,7 +21,7 @@ static void write_row(spx_buffer *out, const spx_model_row *row) {
 spx_err spx_get_models(spx_call *call) {
     spx_models *models = spx_call_commons(call)->models;
     spx_buffer *out = &call->out;
-    int limit = (int)spx_param_integer(call, "limit", 1, SPX_MAX_PAGE_ITEMS, MODELS_A_PAGE);
+    int limit = (int)spx_page_size(call, MODELS_A_PAGE);
     const char *page = spx_param(call, "page");
     spx_name last = spx_name_of(page ? page : "");
     spx_model_row row;

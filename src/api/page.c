@@ -9,10 +9,13 @@
 
 /* A page is named "UID.REVISION.CURSOR". */
 
+size_t spx_page_size(spx_call *call, size_t fallback) {
+    int64_t most = SPX_LIMIT(PAGE_ITEMS);
+    return (size_t)spx_param_integer(call, "limit", 1, most, SPX_MIN((int64_t)fallback, most));
+}
+
 spx_err spx_page_read(spx_call *call, size_t default_limit, spx_page *out) {
-    *out = (spx_page){
-        (size_t)spx_param_integer(call, "limit", 1, SPX_MAX_PAGE_ITEMS, (int64_t)default_limit),
-        ""};
+    *out = (spx_page){spx_page_size(call, default_limit), ""};
     const char *page = spx_param(call, "page");
     if (!page || call->problem.code) {
         return call->problem.code;

@@ -9,6 +9,9 @@ typedef struct spx_page {
     const char *cursor; /* where the last page stopped; "" on the first */
 } spx_page;
 
+/* Reads `limit`. */
+size_t spx_page_size(spx_call *call, size_t fallback);
+
 /* Reads `limit` and `page`. On a later page, call->view becomes the list's. */
 spx_err spx_page_read(spx_call *call, size_t default_limit, spx_page *out);
 

@@ -1,6 +1,7 @@
 /* Rooms: a wind of its own for each match over one scene. */
 #include "api/change.h"
 #include "api/handlers.h"
+#include "api/page.h"
 #include "api/query.h"
 #include "api/wind.h"
 #include "base/json_write.h"
@@ -9,7 +10,7 @@ enum { DEFAULT_PAGE_ITEMS = 1000 };
 
 /* Rooms are no part of a scene's revision, so a page is named by the room that it follows. */
 spx_err spx_get_rooms(spx_call *call) {
-    int64_t limit = spx_param_integer(call, "limit", 1, SPX_MAX_PAGE_ITEMS, DEFAULT_PAGE_ITEMS);
+    size_t limit = spx_page_size(call, DEFAULT_PAGE_ITEMS);
     const char *page = spx_param(call, "page");
     SPX_TRY(call->problem.code);
     if (page && !spx_name_is_valid(page)) {
@@ -19,7 +20,7 @@ spx_err spx_get_rooms(spx_call *call) {
     spx_buffer *out = &call->out;
     spx_put_object(out, NULL);
     spx_put_array(out, "rooms");
-    spx_name last = spx_desk_list(&call->level->desk, page ? page : "", (size_t)limit, out);
+    spx_name last = spx_desk_list(&call->level->desk, page ? page : "", limit, out);
     spx_end_array(out);
     if (*last.text) {
         spx_buffer_printf(out, ",\"next\":\"rooms?limit=%d&page=%s\"", (int)limit, last.text);

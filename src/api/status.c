@@ -1,17 +1,18 @@
 /* The server's own description. */
-#include <string.h>
-
 #include "api/handlers.h"
 #include "base/json_write.h"
 
-static const struct {
-    const char *name;
-    int64_t value;
-} limits[] = {
-#define X(name, wire_name, value) {wire_name, value},
-    SPX_LIMIT_MAP(X)
-#undef X
-};
+/* Two limits also follow flags of their own: --undo-depth and --timeout. */
+static int64_t in_force(const spx_call *call, spx_limit limit) {
+    switch (limit) {
+    case SPX_LIMIT_UNDO_DEPTH:
+        return spx_call_commons(call)->undo_depth;
+    case SPX_LIMIT_READER_STALL_S:
+        return (int64_t)(call->def->http.stall_timeout_ms + 999) / 1000;
+    default:
+        return spx_limit_value(limit);
+    }
+}
 
 spx_err spx_get_health(spx_call *call) {
     spx_buffer *out = &call->out;
@@ -20,10 +21,8 @@ spx_err spx_get_health(spx_call *call) {
     spx_put_string(out, "version", SPX_VERSION);
     spx_put_integer(out, "generator", SPX_GENERATOR);
     spx_put_object(out, "limits");
-    for (size_t i = 0; i < SPX_COUNT(limits); i++) {
-        bool is_undo_depth = strcmp(limits[i].name, "undo_depth") == 0; /* which a flag may lower */
-        spx_put_integer(out, limits[i].name,
-                        is_undo_depth ? spx_call_commons(call)->undo_depth : limits[i].value);
+    for (spx_limit limit = 0; limit < SPX_LIMIT_COUNT; limit++) {
+        spx_put_integer(out, spx_limit_name(limit), in_force(call, limit));
     }
     spx_end_object(out);
     spx_end_object(out);

@@ -181,7 +181,7 @@ static bool dismiss(subscriber *s) {
 }
 
 static bool has_room(const subscriber *s) {
-    return spx_exchange_backlog(s->exchange) < SPX_MAX_READER_BACKLOG_BYTES;
+    return spx_exchange_backlog(s->exchange) < (size_t)SPX_LIMIT(READER_BACKLOG_BYTES);
 }
 
 static void catch_up(void *user) {

@@ -42,7 +42,8 @@ spx_err spx_call_tell_wind(spx_call *call) {
 
 spx_err spx_get_wind(spx_call *call) {
     int64_t after = spx_param_integer(call, "after", 0, SPX_LAST_REVISION, -1);
-    double timeout_s = spx_param_number(call, "timeout", 0, SPX_MAX_POLL_S, DEFAULT_POLL_S);
+    double timeout_s = spx_param_number(call, "timeout", 0, SPX_LIMIT(POLL_S),
+                                        SPX_MIN(DEFAULT_POLL_S, SPX_LIMIT(POLL_S)));
     SPX_TRY(call->problem.code);
     if (after < 0 && spx_param(call, "timeout")) {
         return SPX_FAIL(&call->problem, INVALID_PARAMETER,
@@ -129,11 +130,11 @@ spx_err spx_post_sample(spx_call *call) {
         spx_json_number(spx_json_at(body, "time"), -FARTHEST_TIME_S, FARTHEST_TIME_S, now_s);
     bool is_from_world = spx_json_choice(spx_json_at(body, "y_from"), "ground world", 0) == 1;
     spx_json points = spx_json_need(body, "points");
-    if (spx_json_array(points, 0, SIZE_MAX) > SPX_MAX_WIND_SAMPLES) {
+    if (spx_json_array(points, 0, SIZE_MAX) > (size_t)SPX_LIMIT(WIND_SAMPLES)) {
         spx_json_fail(points, SPX_ERR_LIMIT_EXCEEDED,
                       "A request may sample %d points (the limit wind_samples). Send several with "
                       "the same 'time'.",
-                      SPX_MAX_WIND_SAMPLES);
+                      SPX_LIMIT(WIND_SAMPLES));
     }
     SPX_TRY(call->problem.code);
 

@@ -15,6 +15,7 @@ base_lib = static_library(
   'json_read.c',
   'json_syntax.c',
   'json_write.c',
+  'limits.c',
   'memory.c',
   'simd.c',
   'text.c',

@@ -19,6 +19,7 @@ const char spx_usage[] =
     "  --allow-origin URL  let pages from this origin use the server; may be repeated\n"
     "  --allow-host NAME   without tokens, answer to this name too; may be repeated\n"
     "  --public-cache      let shared caches keep instance buffers\n"
+    "  --limit NAME=VALUE  lower a limit that /v1/health lists; may be repeated\n"
     "  --undo-depth N      steps that can be undone in a scene (10000)\n"
     "  --timeout SECONDS   drop a request that stops arriving, or a reader that stalls (30)\n"
     "  --heartbeat SECONDS between heartbeats on a stream (10)\n"
@@ -26,7 +27,7 @@ const char spx_usage[] =
 
 #define WITH_VALUES                                                                           \
     "--listen --data --biomes --threads --cache-mb --token-file --allow-origin --allow-host " \
-    "--undo-depth --timeout --heartbeat"
+    "--limit --undo-depth --timeout --heartbeat"
 #define OPTIONS WITH_VALUES " --demo --public-cache --help --version"
 
 typedef enum option {
@@ -38,6 +39,7 @@ typedef enum option {
     TOKEN_FILE,
     ALLOW_ORIGIN,
     ALLOW_HOST,
+    LIMIT,
     UNDO_DEPTH,
     TIMEOUT,
     HEARTBEAT,
@@ -99,6 +101,21 @@ static void add_origin(char *origin, spx_options *out, spx_problem *problem) {
     }
 }
 
+/* Most limits are read where they apply. These few are handed to the part that keeps them. */
+static void lower_limit(const char *setting, spx_options *out, spx_problem *problem) {
+    spx_limit limit;
+    if (spx_limit_lower(setting, &limit, problem)) {
+        return;
+    }
+    if (limit == SPX_LIMIT_UNDO_DEPTH) {
+        out->service.undo_depth = SPX_LIMIT(UNDO_DEPTH);
+    } else if (limit == SPX_LIMIT_CONNECTIONS) {
+        out->api.http.max_connections = (size_t)SPX_LIMIT(CONNECTIONS);
+    } else if (limit == SPX_LIMIT_READER_STALL_S) {
+        out->api.http.stall_timeout_ms = (uint64_t)SPX_LIMIT(READER_STALL_S) * 1000;
+    }
+}
+
 static void apply(option which, const char *name, char *value, spx_options *out,
                   spx_problem *problem) {
     switch (which) {
@@ -127,6 +144,9 @@ static void apply(option which, const char *name, char *value, spx_options *out,
         if (!SPX_PUSH(&out->access.hosts, value)) {
             spx_no_memory(problem);
         }
+        break;
+    case LIMIT:
+        lower_limit(value, out, problem);
         break;
     case UNDO_DEPTH:
         out->service.undo_depth = (int64_t)read_number(name, value, 1, SPX_MAX_UNDO_DEPTH, problem);

@@ -44,7 +44,7 @@ spx_err spx_sight_survey(const spx_sight *sight, const spx_land *land, const spx
     }
     spx_relief_open(&l.relief, land->terrain, store, land->rect, problem);
     spx_survey_def def = {spx_land_bins_of(land, land->rect), sight->sets,
-                          .max_parcels = SPX_MAX_MANIFEST_BINS, .filter = filter, .user = &l};
+                          .max_parcels = SPX_LIMIT(MANIFEST_BINS), .filter = filter, .user = &l};
     spx_survey_land(land, &def, out, problem);
     return spx_relief_close(&l.relief);
 }

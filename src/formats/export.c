@@ -21,7 +21,9 @@ spx_export_def spx_export_preset(spx_export_format format, spx_engine engine) {
 }
 
 spx_err spx_export_check(const spx_export_def *def, double instances, spx_problem *problem) {
-    double most = def->is_plain ? UINT32_MAX / PLAIN_NODE_BYTES : SPX_MAX_EXPORT_INSTANCES;
+    const int plain_most = UINT32_MAX / PLAIN_NODE_BYTES;
+    bool is_file_full = def->is_plain && plain_most < SPX_LIMIT(EXPORT_INSTANCES);
+    double most = is_file_full ? plain_most : SPX_LIMIT(EXPORT_INSTANCES);
     if (instances <= most) {
         return SPX_OK;
     }
@@ -29,9 +31,9 @@ spx_err spx_export_check(const spx_export_def *def, double instances, spx_proble
                     "That may be %.0f instances, and an export has at most %.0f (%s), so about "
                     "%.0f%% of that ground would fit. Give a smaller 'rect'%s.",
                     instances, most,
-                    def->is_plain ? "a GLB's 4 GiB of plain nodes" : "the limit export_instances",
+                    is_file_full ? "a GLB's 4 GiB of plain nodes" : "the limit export_instances",
                     SPX_MAX(floor(100 * most / instances), 1),
-                    def->is_plain ? ", or instancing=true" : "");
+                    is_file_full ? ", or instancing=true" : "");
 }
 
 spx_export *spx_export_new(const spx_export_def *def, const spx_export_source *source) {
@@ -68,11 +70,11 @@ static spx_err hold_model(spx_export *export, spx_tally *tally) {
         }
         held_bytes += export->models.items[tally->model].glb->size;
     }
-    if (held_bytes > SPX_MAX_EXPORT_MODEL_BYTES) {
+    if (held_bytes > (size_t)SPX_LIMIT(EXPORT_MODEL_BYTES)) {
         spx_problem_set(export->problem, SPX_ERR_LIMIT_EXCEEDED,
                         "Those species' models come to over %d bytes (the limit "
                         "export_model_bytes). Export a few 'species' at a time.",
-                        SPX_MAX_EXPORT_MODEL_BYTES);
+                        SPX_LIMIT(EXPORT_MODEL_BYTES));
     } else if (SPX_PUSH(&export->models, model)) {
         return SPX_OK;
     }

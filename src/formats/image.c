@@ -34,11 +34,11 @@ spx_err spx_image_check_size(int64_t width, int64_t height, spx_problem *problem
                         "The image is %" PRId64 " x %" PRId64 " pixels. It needs at least one.",
                         width, height);
     }
-    if (width > SPX_MAX_IMAGE_SIDE || height > SPX_MAX_IMAGE_SIDE) {
+    if (width > SPX_LIMIT(IMAGE_SIDE) || height > SPX_LIMIT(IMAGE_SIDE)) {
         return SPX_FAIL(problem, LIMIT_EXCEEDED,
                         "The image is %" PRId64 " x %" PRId64 " pixels, and a side may have %d "
                         "(the limit image_side). Scale it down, or split it into rects.",
-                        width, height, SPX_MAX_IMAGE_SIDE);
+                        width, height, SPX_LIMIT(IMAGE_SIDE));
     }
     return SPX_OK;
 }
@@ -63,11 +63,11 @@ static spx_err decode(spx_image_file *file, spx_image *out, spx_problem *problem
                         "The image is empty. Send the file as the body, with curl as "
                         "--data-binary @FILE.");
     }
-    if (file->size > SPX_MAX_IMAGE_BYTES) {
+    if (file->size > (size_t)SPX_LIMIT(IMAGE_BYTES)) {
         return SPX_FAIL(problem, LIMIT_EXCEEDED,
                         "The file has %zu bytes, and may have %d (the limit image_bytes). Scale it "
                         "down, or split it into rects.",
-                        file->size, SPX_MAX_IMAGE_BYTES);
+                        file->size, SPX_LIMIT(IMAGE_BYTES));
     }
     SPX_TRY(spx_image_detect(file, problem));
     if (!spx_image_has_header(file->def.format)) {

@@ -41,18 +41,18 @@ static spx_err choose_size(spx_preview *p, spx_problem *problem) {
                         across_m, down_m, LEAST_RECT_M);
     }
     double shape = down_m / across_m;
-    double width =
-        p->def.width ? p->def.width : SPX_MAX(floor(DEFAULT_SIDE / SPX_MAX(shape, 1)), 1);
+    double side = SPX_MIN(DEFAULT_SIDE, SPX_LIMIT(PREVIEW_SIDE));
+    double width = p->def.width ? p->def.width : SPX_MAX(floor(side / SPX_MAX(shape, 1)), 1);
     double height = SPX_MAX(floor(width * shape + 0.5), 1);
-    if (width > SPX_MAX_PREVIEW_SIDE || height > SPX_MAX_PREVIEW_SIDE) {
-        double fits = floor(SPX_MAX_PREVIEW_SIDE / SPX_MAX(shape, 1));
+    if (width > SPX_LIMIT(PREVIEW_SIDE) || height > SPX_LIMIT(PREVIEW_SIDE)) {
+        double fits = floor(SPX_LIMIT(PREVIEW_SIDE) / SPX_MAX(shape, 1));
         spx_hint mend = {"Give a 'rect' that is nearer to a square."};
         if (fits >= 1) {
             snprintf(mend.text, sizeof mend.text, "Give a 'width' of at most %.0f.", fits);
         }
         return SPX_FAIL(problem, LIMIT_EXCEEDED,
                         "The map would be %.0f by %.0f pixels (the limit preview_side is %d). %s",
-                        width, height, SPX_MAX_PREVIEW_SIDE, mend.text);
+                        width, height, SPX_LIMIT(PREVIEW_SIDE), mend.text);
     }
     p->picture = (spx_picture){NULL, (int32_t)width, (int32_t)height};
     p->step_m = across_m / width;
@@ -100,8 +100,8 @@ static spx_err count_instances(const spx_preview *p, spx_rect rect, spx_sets set
 static spx_err refuse(const spx_preview *p, double instances, spx_problem *problem) {
     spx_rect rect = spx_rect_clip(p->def.rect, p->land->rect);
     for (double left = instances;
-         left > SPX_MAX_PREVIEW_INSTANCES && rect.x1 - rect.x0 + rect.z1 - rect.z0 > 16;) {
-        double cut = (1 - 0.9 * sqrt(SPX_MAX_PREVIEW_INSTANCES / left)) / 2;
+         left > SPX_LIMIT(PREVIEW_INSTANCES) && rect.x1 - rect.x0 + rect.z1 - rect.z0 > 16;) {
+        double cut = (1 - 0.9 * sqrt(SPX_LIMIT(PREVIEW_INSTANCES) / left)) / 2;
         double dx = floor((rect.x1 - rect.x0) * cut), dz = floor((rect.z1 - rect.z0) * cut);
         if (dx + dz == 0) {
             break;
@@ -113,7 +113,7 @@ static spx_err refuse(const spx_preview *p, double instances, spx_problem *probl
                     "The picture would grow about %.0f instances (the limit preview_instances is "
                     "%d). Ask for less, such as rect=%.9g,%.9g,%.9g,%.9g, or for view=density, "
                     "which grows nothing.",
-                    instances, SPX_MAX_PREVIEW_INSTANCES, rect.x0, rect.z0, rect.x1, rect.z1);
+                    instances, SPX_LIMIT(PREVIEW_INSTANCES), rect.x0, rect.z0, rect.x1, rect.z1);
 }
 
 static bool is_grown(const spx_preview *p) {
@@ -130,11 +130,11 @@ static spx_err choose_sets(spx_preview *p, spx_problem *problem) {
         def->sets |= def->view == SPX_PREVIEW_GROUND ? SPX_GRASS_BIT : 0;
         SPX_TRY(count_instances(p, def->rect, def->sets, &instances, problem));
     }
-    if (instances > SPX_MAX_PREVIEW_INSTANCES && may_drop_grass) {
+    if (instances > SPX_LIMIT(PREVIEW_INSTANCES) && may_drop_grass) {
         def->sets = SPX_PLANTS_BIT;
         SPX_TRY(count_instances(p, def->rect, def->sets, &instances, problem));
     }
-    return instances > SPX_MAX_PREVIEW_INSTANCES ? refuse(p, instances, problem) : SPX_OK;
+    return instances > SPX_LIMIT(PREVIEW_INSTANCES) ? refuse(p, instances, problem) : SPX_OK;
 }
 
 /* The ground under the largest of a species, and under all that it may gather. */
@@ -163,12 +163,12 @@ static spx_err check_overdraw(const spx_preview *p, spx_problem *problem) {
         }
     }
     double marks = depth * p->picture.width * p->picture.height;
-    if (marks > SPX_MAX_PREVIEW_OVERDRAW) {
+    if (marks > SPX_LIMIT(PREVIEW_OVERDRAW)) {
         return SPX_FAIL(problem, LIMIT_EXCEEDED,
                         "Crowns lie up to %.0f deep here, which is %.0f pixels to draw (the limit "
                         "preview_overdraw is %d). Give a 'width' of at most %.0f.",
-                        depth, marks, SPX_MAX_PREVIEW_OVERDRAW,
-                        floor(0.95 * p->picture.width * sqrt(SPX_MAX_PREVIEW_OVERDRAW / marks)));
+                        depth, marks, SPX_LIMIT(PREVIEW_OVERDRAW),
+                        floor(0.95 * p->picture.width * sqrt(SPX_LIMIT(PREVIEW_OVERDRAW) / marks)));
     }
     return SPX_OK;
 }

@@ -203,11 +203,11 @@ static spx_err scan_line(scanner *s, const char *text, size_t size) {
     if (size > SPX_MAX_JSON_BYTES && !s->has_begun) {
         return refuse_start(s->problem);
     }
-    if (size > SPX_MAX_JSON_BYTES || ++s->filled_count > SPX_MAX_SOURCE_LINES) {
+    if (size > SPX_MAX_JSON_BYTES || ++s->filled_count > (size_t)SPX_LIMIT(SOURCE_LINES)) {
         return SPX_FAIL(s->problem, LIMIT_EXCEEDED,
                         "A source file has at most %d lines (the limit source_lines), of %d bytes "
                         "each (the limit json_bytes). Split the scene.",
-                        SPX_MAX_SOURCE_LINES, SPX_MAX_JSON_BYTES);
+                        SPX_LIMIT(SOURCE_LINES), SPX_MAX_JSON_BYTES);
     }
     s->line.text = text;
     s->line.size = (uint32_t)size;

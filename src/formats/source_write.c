@@ -35,12 +35,12 @@ typedef struct writer {
 } writer;
 
 static spx_err check_size(const writer *w, size_t line_count) {
-    if (w->out->size > w->most_bytes || line_count > SPX_MAX_SOURCE_LINES) {
+    if (w->out->size > w->most_bytes || line_count > (size_t)SPX_LIMIT(SOURCE_LINES)) {
         return SPX_FAIL(w->problem, LIMIT_EXCEEDED,
                         "The source file would pass %zu bytes (the limit image_bytes) or %d lines "
                         "(the limit source_lines), so it could not be PUT back. Use a coarser "
                         "terrain or split the scene, and back it up from the data folder.",
-                        w->most_bytes, SPX_MAX_SOURCE_LINES);
+                        w->most_bytes, SPX_LIMIT(SOURCE_LINES));
     }
     return w->out->failed ? spx_no_memory(w->problem) : w->problem->code;
 }

@@ -34,10 +34,10 @@ spx_err spx_head_end_name(spx_head *head, spx_problem *problem) {
 }
 
 spx_err spx_head_end_value(spx_head *head, spx_problem *problem) {
-    if (head->headers.count == SPX_MAX_HEADERS) {
+    if (head->headers.count == (size_t)SPX_LIMIT(HEADERS)) {
         return SPX_FAIL(problem, HEAD_TOO_LARGE,
                         "The request has more than %d headers (the limit 'headers'). Send fewer.",
-                        SPX_MAX_HEADERS);
+                        SPX_LIMIT(HEADERS));
     }
     /* The NUL after the name ends this. */
     while (head->text.data[head->text.size - 1] == ' ' ||

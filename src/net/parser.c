@@ -13,7 +13,7 @@ static spx_err refuse_framing_size(const spx_parser *parser) {
                     "%s more than %d bytes (the limit 'head_bytes'). Shorten them.",
                     parser->past_head ? "The body's trailers or chunk extensions take"
                                       : "The request's target and headers take",
-                    SPX_MAX_HEAD_BYTES);
+                    SPX_LIMIT(HEAD_BYTES));
 }
 
 /* llhttp 8 lets lone CRs and LFs and folded headers through. A proxy in front may read those
@@ -34,7 +34,8 @@ static spx_err check_framing(spx_parser *parser, const char *end) {
     parser->previous = previous;
     parser->framing_bytes += (size_t)(end - parser->unchecked);
     parser->unchecked = end;
-    return parser->framing_bytes > SPX_MAX_HEAD_BYTES ? refuse_framing_size(parser) : SPX_OK;
+    return parser->framing_bytes > (size_t)SPX_LIMIT(HEAD_BYTES) ? refuse_framing_size(parser)
+                                                                 : SPX_OK;
 }
 
 /* ---- llhttp's callbacks. Trailers come through those for headers, and are dropped. ---- */
@@ -171,7 +172,7 @@ spx_parser_stop spx_parser_feed(spx_parser *parser, const char *data, size_t siz
                                 spx_problem *problem) {
     if (!parser->past_head) {
         /* One byte past the limit shows that it is broken. */
-        size = SPX_MIN(size, SPX_MAX_HEAD_BYTES + 1 - parser->framing_bytes);
+        size = SPX_MIN(size, SPX_LIMIT(HEAD_BYTES) + 1 - parser->framing_bytes);
     }
     parser->unchecked = data;
     parser->problem = problem;

@@ -226,7 +226,8 @@ spx_err spx_websocket_accept(spx_exchange *exchange, spx_message_fn on_message,
     spx_websocket *websocket = lines.failed ? NULL : spx_alloc(1, sizeof *websocket);
     if (websocket &&
         wslay_event_context_server_init(&websocket->wslay, &callbacks, exchange) == 0) {
-        wslay_event_config_set_max_recv_msg_length(websocket->wslay, SPX_MAX_CLIENT_MESSAGE_BYTES);
+        wslay_event_config_set_max_recv_msg_length(websocket->wslay,
+                                                   SPX_LIMIT(CLIENT_MESSAGE_BYTES));
         websocket->on_message = on_message;
         exchange->websocket = websocket;
         spx_reply_switch(exchange, spx_buffer_text(&lines));

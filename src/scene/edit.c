@@ -116,11 +116,25 @@ static spx_rect terrain_change(const spx_scene *scene, const spx_scene *other) {
     return changed;
 }
 
+/* A scene that is already past a lowered limit may still be edited, but may not grow. */
+static spx_err check_object_count(const spx_edit *edit) {
+    size_t count = edit->draft->objects.count;
+    if (count > (size_t)SPX_LIMIT(OBJECTS) &&
+        (!edit->before || count > edit->before->objects.count)) {
+        return SPX_FAIL(edit->problem, LIMIT_EXCEEDED,
+                        "The scene would have %zu objects and removals (the limit objects is %d). "
+                        "Delete some, or paint instead.",
+                        count, SPX_LIMIT(OBJECTS));
+    }
+    return SPX_OK;
+}
+
 spx_err spx_edit_finish(spx_edit *edit, spx_rect *out_dirty) {
     spx_end_object(&edit->reply);
     if (edit->reply.failed) {
         return spx_no_memory(edit->problem);
     }
+    SPX_TRY(check_object_count(edit));
     SPX_TRY(spx_scene_settle(edit->draft, edit->nursery, edit->problem));
     const spx_land *now = &edit->draft->land, *then = edit->before ? &edit->before->land : NULL;
     if (!then || !spx_digest_equal(then->plan->digest, now->plan->digest) ||

@@ -67,12 +67,13 @@ spx_err spx_edit_import_density(spx_edit *edit, const char *name, const spx_rast
     SPX_TRY(edit->problem->code);
     spx_box laid = spx_map_cells(raster->rect, land->cell_m);
     spx_box cells = spx_box_clip(laid, spx_scene_cells(edit->before));
-    if (spx_box_area(cells) > SPX_MAX_PAINT_CELLS) {
+    if (spx_box_area(cells) > (size_t)SPX_LIMIT(PAINT_CELLS)) {
         return SPX_FAIL(
             edit->problem, LIMIT_EXCEEDED,
             "The image would cover %zu cells (the limit paint_cells is %d). Import it in "
             "parts of at most %.0f m a side, each with its 'rect'.",
-            spx_box_area(cells), SPX_MAX_PAINT_CELLS, sqrt(SPX_MAX_PAINT_CELLS) * land->cell_m);
+            spx_box_area(cells), SPX_LIMIT(PAINT_CELLS),
+            sqrt(SPX_LIMIT(PAINT_CELLS)) * land->cell_m);
     }
     spx_box tiles = spx_box_is_empty(cells) ? cells : spx_box_coarsen(cells, SPX_TILE_BITS);
     for (int32_t z = tiles.z0; z < tiles.z1; z++) {

@@ -167,23 +167,23 @@ static spx_err read_operation(const spx_scene *scene, spx_json json, spx_brush *
     }
     SPX_TRY(spx_json_status(json));
     size_t count;
-    SPX_TRY(spx_brush_count(out, land->cell_m, spx_scene_cells(scene), SPX_MAX_PAINT_CELLS, &count,
-                            json.problem));
+    SPX_TRY(spx_brush_count(out, land->cell_m, spx_scene_cells(scene), SPX_LIMIT(PAINT_CELLS),
+                            &count, json.problem));
     *cells += count;
-    if (*cells > SPX_MAX_PAINT_CELLS) {
+    if (*cells > (size_t)SPX_LIMIT(PAINT_CELLS)) {
         return SPX_JSON_FAIL(
             json, LIMIT_EXCEEDED,
             "The paint covers more than %d cells (the limit paint_cells). Paint at "
             "most %.0f m by %.0f m in one request.",
-            SPX_MAX_PAINT_CELLS, sqrt(SPX_MAX_PAINT_CELLS) * land->cell_m,
-            sqrt(SPX_MAX_PAINT_CELLS) * land->cell_m);
+            SPX_LIMIT(PAINT_CELLS), sqrt(SPX_LIMIT(PAINT_CELLS)) * land->cell_m,
+            sqrt(SPX_LIMIT(PAINT_CELLS)) * land->cell_m);
     }
     return SPX_OK;
 }
 
 spx_err spx_edit_paint(spx_edit *edit, spx_json body) {
     bool is_array = spx_json_is_array(body);
-    size_t count = is_array ? spx_json_array(body, 0, SPX_MAX_OPERATIONS) : 1, cells = 0;
+    size_t count = is_array ? spx_json_array(body, 0, SPX_LIMIT(OPERATIONS)) : 1, cells = 0;
     spx_brush *brushes = spx_alloc(count, sizeof *brushes);
     if (!brushes) {
         return spx_no_memory(edit->problem);

@@ -10,14 +10,14 @@ spx_err spx_report_check(const spx_land *land, spx_rect rect, spx_sets sets, spx
     for (int set = 0; set < SPX_SET_COUNT && !spx_rect_is_empty(rect); set++) {
         instances += sets >> set & 1 ? spx_land_estimate(land, rect, (spx_set)set) : 0;
     }
-    if (instances > SPX_MAX_REGENERATE_INSTANCES) {
+    if (instances > SPX_LIMIT(REGENERATE_INSTANCES)) {
         double area_m2 = (rect.x1 - rect.x0) * (rect.z1 - rect.z0);
         return SPX_FAIL(
             problem, LIMIT_EXCEEDED,
             "That may build %.0f instances (the limit regenerate_instances is %d). Give a "
             "'rect' of about %.0f m a side, or \"sets\": [\"plants\"].",
-            instances, SPX_MAX_REGENERATE_INSTANCES,
-            floor(sqrt(area_m2 * SPX_MAX_REGENERATE_INSTANCES / instances) * 0.95));
+            instances, SPX_LIMIT(REGENERATE_INSTANCES),
+            floor(sqrt(area_m2 * SPX_LIMIT(REGENERATE_INSTANCES) / instances) * 0.95));
     }
     return SPX_OK;
 }

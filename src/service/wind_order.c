@@ -47,11 +47,11 @@ static spx_err blow(turn *t) {
 }
 
 static spx_err make_room(turn *t) {
-    if (t->desk->rooms.count > SPX_MAX_ROOMS) { /* one of them is the scene's own */
+    if (t->desk->rooms.count > (size_t)SPX_LIMIT(ROOMS)) { /* one of them is the scene's own */
         return SPX_FAIL(t->problem, LIMIT_EXCEEDED,
                         "The scene has %d rooms (the limit rooms). DELETE those of finished "
                         "matches, or give them a shorter ttl.",
-                        SPX_MAX_ROOMS);
+                        SPX_LIMIT(ROOMS));
     }
     t->room = spx_desk_new_room(t->desk, t->order->room);
     return t->room ? SPX_OK : spx_no_memory(t->problem);
@@ -62,7 +62,7 @@ static spx_err put_room(turn *t) {
     bool is_new = !t->room;
     double old_ttl_s = is_new ? SPX_DEFAULT_ROOM_TTL_S : t->ttl_s;
     spx_json_object(body, "ttl");
-    t->ttl_s = spx_json_number(spx_json_at(&body, "ttl"), 1, SPX_MAX_ROOM_TTL_S, old_ttl_s);
+    t->ttl_s = spx_json_number(spx_json_at(&body, "ttl"), 1, SPX_LIMIT(ROOM_TTL_S), old_ttl_s);
     SPX_TRY(spx_json_status(body));
     SPX_TRY(is_new ? make_room(t) : SPX_OK);
     SPX_TRY(spx_desk_bulletin(t->desk, is_new ? spx_desk_find(t->desk, "") : t->room, &t->bulletin,
