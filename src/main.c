@@ -1,9 +1,11 @@
 /* spinifexd, the vegetation and wind server. */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -31,7 +33,7 @@ static void stop(daemon_state *d) {
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
-    spx_log_line("stop", "on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    spx_log_line(SPX_LOG_INFO, "stop", "on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
     stop(handle->data);
 }
 
@@ -98,7 +100,19 @@ static void keep_freed_memory(void) {
 #endif
 }
 
+/* If one is closed, a scene's file or a client's socket would take its number, and its text. */
+static void fill_standard_descriptors(void) {
+    int fd;
+    do {
+        fd = open("/dev/null", O_RDWR);
+    } while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0) {
+        close(fd);
+    }
+}
+
 static spx_err run(spx_options *options, spx_problem *problem) {
+    fill_standard_descriptors();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a file that may grow no more is then reported as a full disk */
     raise_file_limit();
@@ -107,10 +121,13 @@ static spx_err run(spx_options *options, spx_problem *problem) {
     options->api.openapi = spx_openapi;
     options->api.web_files = spx_web_files;
     options->api.access = &options->access;
-    SPX_TRY(spx_service_open(&options->service, &options->api.service, problem));
-    spx_err err = serve(options, problem);
-    spx_service_close(options->api.service);
-    return err;
+    SPX_TRY(spx_log_start(options->log_level, problem));
+    if (spx_service_open(&options->service, &options->api.service, problem) == SPX_OK) {
+        serve(options, problem);
+        spx_service_close(options->api.service);
+    }
+    spx_log_stop();
+    return problem->code;
 }
 
 int main(int argc, char **argv) {

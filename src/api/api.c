@@ -330,6 +330,7 @@ static void on_request(void *user, spx_exchange *exchange) {
         reply_without_memory(exchange);
         return;
     }
+    spx_call_start(call);
     if (admit(call) == SPX_OK && call->route) {
         call->is_on_loop = call->route->thread == SPX_LOOP;
         bool needs_lane = !call->is_on_loop || (handle(call) == SPX_OK && call->needs_lane);
@@ -346,6 +347,7 @@ static void on_fault(void *user, spx_exchange *exchange, const spx_problem *prob
         reply_without_memory(exchange);
         return;
     }
+    spx_call_start(call);
     if (*spx_exchange_request(exchange)->path) {
         admit(call); /* for the headers that it adds */
     }

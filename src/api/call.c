@@ -6,7 +6,6 @@
 
 #include "api/routes.h"
 #include "base/json_write.h"
-#include "service/log.h"
 
 /* Above this, work gives way to brushes and cameras. It is about a second on one core. */
 #define BULK_INSTANCES 5e6
@@ -108,6 +107,15 @@ void spx_call_end_text(spx_call *call) {
     }
 }
 
+spx_log_level spx_call_log_level(const spx_call *call) {
+    spx_err code = call->problem.code;
+    if (spx_err_status(code) < 500 || code == SPX_ERR_NOT_IMPLEMENTED ||
+        code == SPX_ERR_CANCELLED) {
+        return SPX_LOG_INFO;
+    }
+    return code == SPX_ERR_OVERLOADED ? SPX_LOG_WARN : SPX_LOG_ERROR;
+}
+
 /* RFC 9457. */
 static void write_problem(spx_call *call) {
     const spx_problem *problem = &call->problem;
@@ -138,8 +146,9 @@ static void write_problem(spx_call *call) {
         SPX_CALL_HEADER(call, "WWW-Authenticate: Bearer");
     }
     /* Without the query, which may hold a token. */
-    spx_log_line("error", "%d %s %s %.200s: %s", call->status, spx_err_code(problem->code),
-                 request->method, request->path, problem->detail);
+    spx_log_line(spx_call_log_level(call), call->status < 500 ? "refused" : "failed",
+                 "%d %s %s %.200s: %s", call->status, spx_err_code(problem->code), request->method,
+                 request->path, problem->detail);
 }
 
 spx_http_reply spx_call_head(spx_call *call) {
@@ -183,7 +192,21 @@ void spx_call_answer(spx_call *call) {
     spx_exchange_reply(call->exchange, &reply);
 }
 
+void spx_call_start(spx_call *call) {
+    call->started_s = spx_steady_s();
+    if (spx_log_shows(SPX_LOG_DEBUG)) {
+        const spx_http_request *request = spx_exchange_request(call->exchange);
+        char name[256];
+        snprintf(name, sizeof name, "%s %s", request->method, request->path);
+        call->log_name = spx_arena_copy(&call->arena, name, strlen(name));
+    }
+}
+
 void spx_call_free(spx_call *call) {
+    if (call->log_name) {
+        spx_log_line(SPX_LOG_DEBUG, "request", "%d %s %.1f ms", call->status, call->log_name,
+                     (spx_steady_s() - call->started_s) * 1000);
+    }
     spx_release(call->room);
     spx_release(call->view);
     spx_release(call->level);

@@ -8,6 +8,7 @@
 #include "api/api.h"
 #include "net/url.h"
 #include "service/lane.h"
+#include "service/log.h"
 
 typedef struct spx_call {
     spx_task task; /* first, so that a lane's task is its call */
@@ -48,6 +49,8 @@ typedef struct spx_call {
     struct spx_call *previous, *next, *next_posted;
     spx_buffer lines; /* of progress, not yet sent */
     bool is_posted, is_done, is_streaming;
+    double started_s;
+    const char *log_name; /* its method and path, kept past the exchange if it is to be logged */
 } spx_call;
 
 typedef spx_err (*spx_handler)(spx_call *call);
@@ -96,7 +99,13 @@ void spx_call_end_text(spx_call *call);
  * NDJSON stream. Frees the buffer. */
 void spx_call_send_line(spx_call *call, spx_buffer *line);
 
+/* How much the call's problem matters to an operator. What a client does wrong is no error. */
+spx_log_level spx_call_log_level(const spx_call *call);
+
 /* The rest is for the loop's thread. */
+
+/* Starts the clock on a call that is to be answered. Freeing it then logs the request. */
+void spx_call_start(spx_call *call);
 
 /* The head that a reply of this call has. */
 spx_http_reply spx_call_head(spx_call *call);

@@ -20,8 +20,8 @@ static void end(spx_call *call) {
     if (!call->is_streaming) {
         spx_call_answer(call);
     } else if (call->problem.code) {
-        spx_log_line("error", "%.200s was cut off: %s", spx_exchange_request(call->exchange)->path,
-                     call->problem.detail);
+        spx_log_line(spx_call_log_level(call), "failed", "%.200s was cut off: %s",
+                     spx_exchange_request(call->exchange)->path, call->problem.detail);
         spx_exchange_abort(call->exchange);
     } else {
         spx_exchange_end(call->exchange);

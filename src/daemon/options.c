@@ -23,11 +23,12 @@ const char spx_usage[] =
     "  --undo-depth N      steps that can be undone in a scene (10000)\n"
     "  --timeout SECONDS   drop a request that stops arriving, or a reader that stalls (30)\n"
     "  --heartbeat SECONDS between heartbeats on a stream (10)\n"
+    "  --log-level LEVEL   error, warn, info or debug, which adds a line a request (info)\n"
     "  --help, --version\n";
 
 #define WITH_VALUES                                                                           \
     "--listen --data --biomes --threads --cache-mb --token-file --allow-origin --allow-host " \
-    "--limit --undo-depth --timeout --heartbeat"
+    "--limit --undo-depth --timeout --heartbeat --log-level"
 #define OPTIONS WITH_VALUES " --demo --public-cache --help --version"
 
 typedef enum option {
@@ -43,6 +44,7 @@ typedef enum option {
     UNDO_DEPTH,
     TIMEOUT,
     HEARTBEAT,
+    LOG_LEVEL,
     DEMO,
     PUBLIC_CACHE,
     HELP,
@@ -116,6 +118,16 @@ static void lower_limit(const char *setting, spx_options *out, spx_problem *prob
     }
 }
 
+static spx_log_level read_log_level(const char *text, spx_problem *problem) {
+    int level = spx_words_find(SPX_LOG_LEVELS, text);
+    if (level < 0) {
+        spx_problem_set(problem, SPX_ERR_INVALID_PARAMETER, "--log-level is '%.64s'.%s", text,
+                        spx_words_hint(SPX_LOG_LEVELS, text).text);
+        return SPX_LOG_INFO;
+    }
+    return (spx_log_level)level;
+}
+
 static void apply(option which, const char *name, char *value, spx_options *out,
                   spx_problem *problem) {
     switch (which) {
@@ -159,6 +171,9 @@ static void apply(option which, const char *name, char *value, spx_options *out,
     case HEARTBEAT:
         out->api.heartbeat_ms = (uint64_t)(read_number(name, value, 0.05, 3600, problem) * 1000);
         break;
+    case LOG_LEVEL:
+        out->log_level = read_log_level(value, problem);
+        break;
     default:
         out->wants_demo |= which == DEMO;
         out->api.is_cache_public |= which == PUBLIC_CACHE;
@@ -178,6 +193,7 @@ static int core_count(void) {
 spx_err spx_options_read(int argc, char **argv, spx_options *out, spx_problem *problem) {
     *out = (spx_options){
         .host = "127.0.0.1",
+        .log_level = SPX_LOG_INFO,
         .service = {"spinifex-data", .threads = core_count(),
                     .cache_bytes = (size_t)DEFAULT_CACHE_MB << 20,
                     .undo_depth = SPX_MAX_UNDO_DEPTH},

@@ -3,6 +3,7 @@
 #define SPX_DAEMON_OPTIONS_H
 
 #include "api/api.h"
+#include "service/log.h"
 
 /* Its strings are borrowed from the arguments. */
 typedef struct spx_options {
@@ -11,6 +12,7 @@ typedef struct spx_options {
     spx_api_def api; /* without its service, access and document */
     spx_access access;
     const char *token_file;
+    spx_log_level log_level;
     bool wants_demo, wants_help, wants_version;
 } spx_options;
 

@@ -211,14 +211,15 @@ static void sweep(spx_desk *desk) {
         }
         if (has_expired) {
             spx_wind_file_delete(desk->db, name.text, &problem);
-            spx_log_line("change", "%s room %s expired", desk->scene.text, name.text);
+            spx_log_line(SPX_LOG_INFO, "change", "%s room %s expired", desk->scene.text, name.text);
         } else {
             room->kept_until_s = spx_room_keep_until(now_s, room->ttl_s);
             spx_wind_file_keep(desk->db, name.text, room->kept_until_s, &problem);
         }
     }
     if (has_begun && spx_db_commit(desk->db, &problem)) {
-        spx_log_line("error", "the use of rooms was not saved: %s", problem.detail);
+        spx_log_line(SPX_LOG_ERROR, "storage", "the use of rooms was not saved: %s",
+                     problem.detail);
     }
 }
 

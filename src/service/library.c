@@ -84,8 +84,8 @@ static void take_text(entry *e, const void *text, size_t size, spx_problem probl
         spx_release(e->biome);
         e->biome = biome;
     } else if (strcmp(problem.detail, e->problem.detail) != 0) {
-        spx_log_line("error", "biome '%s'%s%s: %s%s", e->name.text, *problem.pointer ? " at " : "",
-                     problem.pointer, problem.detail,
+        spx_log_line(SPX_LOG_WARN, "biome", "'%s'%s%s: %s%s", e->name.text,
+                     *problem.pointer ? " at " : "", problem.pointer, problem.detail,
                      e->biome ? " Its last good version stays in use." : "");
     }
     e->problem = problem;
@@ -133,7 +133,7 @@ static void refresh_file(entry *e, const char *path, const struct stat *status) 
     if (problem.code || !spx_digest_equal(content, e->content)) {
         take_text(e, text.data, text.size, problem);
         if (!e->problem.code) {
-            spx_log_line("biome", "'%s' read from its file", e->name.text);
+            spx_log_line(SPX_LOG_INFO, "biome", "'%s' read from its file", e->name.text);
         }
     }
     e->content = content;
@@ -282,7 +282,7 @@ spx_err spx_library_put(spx_library *library, const char *name, const spx_biome 
         spx_release(e->biome);
         e->biome = spx_retain(biome);
         e->problem = (spx_problem){0};
-        spx_log_line("biome", "'%s' stored", name);
+        spx_log_line(SPX_LOG_INFO, "biome", "'%s' stored", name);
     } else if (!e->biome && !e->problem.code) {
         remove_entry(library, e);
     }
@@ -308,7 +308,7 @@ spx_err spx_library_delete(spx_library *library, const char *name, bool is_dry_r
                             : "is shipped. PUT one of its name to shadow it");
     } else if (!is_dry_run && !spx_library_file_put(library->db, name, NULL, problem)) {
         remove_entry(library, e);
-        spx_log_line("biome", "'%s' deleted", name);
+        spx_log_line(SPX_LOG_INFO, "biome", "'%s' deleted", name);
     }
     pthread_mutex_unlock(&library->lock);
     return problem->code;
@@ -344,7 +344,8 @@ void spx_library_drop_key(spx_library *library, const char *key, spx_digest requ
     spx_problem problem = {0};
     pthread_mutex_lock(&library->lock);
     if (reply && spx_replies_keep(library->db, key, request, now_s, reply, &problem)) {
-        spx_log_line("error", "an Idempotency-Key was not saved: %s", problem.detail);
+        spx_log_line(SPX_LOG_ERROR, "storage", "an Idempotency-Key was not saved: %s",
+                     problem.detail);
     }
     spx_keys_drop(&library->running_keys, key);
     pthread_mutex_unlock(&library->lock);

@@ -120,7 +120,7 @@ spx_err spx_models_put(spx_models *models, const spx_model_row *row, const void 
     spx_err err = has_room ? spx_model_rows_put(db, row, data, problem) : spx_no_memory(problem);
     if (!err) {
         set_row(models, row, data != NULL);
-        spx_log_line("model", "'%s' %s", row->name.text, data ? "stored" : "deleted");
+        spx_log_line(SPX_LOG_INFO, "model", "'%s' %s", row->name.text, data ? "stored" : "deleted");
     }
     spx_library_unlock_file(models->library);
     return err;

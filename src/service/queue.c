@@ -155,8 +155,9 @@ static void publish(turn *t, const job *jobs) {
     for (const job *j = jobs; j; j = j->next) {
         const char *by = *j->order->author ? " by " : "";
         if (!j->problem->code && j->change.revision) {
-            spx_log_line("change", "%s revision %" PRIu64 ": %s%s%s", level->name.text,
-                         j->change.revision, j->change.kind, by, j->order->author);
+            spx_log_line(SPX_LOG_INFO, "change", "%s revision %" PRIu64 ": %s%s%s",
+                         level->name.text, j->change.revision, j->change.kind, by,
+                         j->order->author);
         }
     }
     spx_level_announce(level);

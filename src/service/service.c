@@ -201,7 +201,7 @@ spx_err spx_service_delete(spx_service *service, const char *name, int64_t if_re
                       : refuse_name(service, name, problem);
     hand_back(service, name, NULL);
     if (!err) {
-        spx_log_line("change", "%s deleted", name);
+        spx_log_line(SPX_LOG_INFO, "change", "%s deleted", name);
     }
     if (service->commons.on_change) {
         service->commons.on_change(service->commons.user);
@@ -254,7 +254,7 @@ static void *keep_house(void *argument) {
         spx_library_refresh(service->commons.library);
         spx_problem problem = {0};
         if (round % SPX_CLOCK_MARK_INTERVAL_S == 0 && mark_clock(service, false, &problem)) {
-            spx_log_line("error", "the clock was not saved: %s", problem.detail);
+            spx_log_line(SPX_LOG_ERROR, "storage", "the clock was not saved: %s", problem.detail);
         }
         pthread_mutex_lock(&service->lock);
     }

@@ -167,10 +167,10 @@ static void log_change(const turn *t) {
     const char *scene = t->desk->scene.text, *author = order->terms.author;
     const char *by = *author ? " by " : "";
     if (order->action == SPX_PUT_ROOM || order->action == SPX_DELETE_ROOM) {
-        spx_log_line("change", "%s room %s %s%s%s", scene, order->room,
+        spx_log_line(SPX_LOG_INFO, "change", "%s room %s %s%s%s", scene, order->room,
                      t->bulletin ? "stored" : "deleted", by, author);
     } else {
-        spx_log_line("change", "%s%s%s wind revision %" PRIu64 "%s%s", scene,
+        spx_log_line(SPX_LOG_INFO, "change", "%s%s%s wind revision %" PRIu64 "%s%s", scene,
                      *order->room ? " room " : "", order->room, t->outcome->revision, by, author);
     }
 }

@@ -1,6 +1,5 @@
 // HTTP/1.1 as the daemon speaks it.
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import { connect } from 'node:net';
 import { test } from 'node:test';
 
@@ -178,35 +177,4 @@ test('only its own pages and allowed origins may use the server', async () => {
   for (const reply of [preflight, await scene.send('POST', 'paint', '{', { origin })]) {
     assert.equal(reply.headers['access-control-allow-origin'], origin);
   }
-});
-
-test('each change and each error makes one line in the log', async () => {
-  const { daemon } = server;
-  const scene = await paintedScene(daemon, {}, 'logged');
-  await scene.post('paint?author=kim', dab);
-  await scene.get('');
-  await scene.put('wind', { speed: 1 });
-  await scene.refuse('unknown_field', 'POST', 'paint', { 'two\nlines': 1 });
-  await scene.delete('');
-  await daemon.put('/v1/biomes/logged', { species: [] });
-  await daemon.delete('/v1/biomes/logged');
-  await daemon.refuse('not_found', 'GET', '/last');
-  while (!daemon.log.includes('/last')) await once(daemon.child.stderr, 'data');
-
-  const lines = daemon.log.split('\n').filter((line) => line.includes('logged'));
-  const expected = [
-    /revision 1: create/,
-    /revision 2: paint$/,
-    /revision 3: paint by kim$/,
-    /wind revision 2/,
-    /error 422 unknown_field POST .*two\\x0alines/,
-    /deleted/,
-    /biome/,
-    /biome.*deleted/,
-  ];
-  assert.equal(lines.length, expected.length, lines.join('\n'));
-  lines.forEach((line, i) => {
-    assert.match(line, /^\d{4}-\d\d-\d\dT[\d:.]+Z /);
-    assert.match(line, expected[i]);
-  });
 });

@@ -62,6 +62,7 @@ test('a wrong command line is named, with its mend', () => {
   assertFails(['--threads', '0'], 2, /whole number from 1/);
   assertFails(['--cache-mb=lots'], 2, /--cache-mb is 'lots'/);
   assertFails(['--demo=yes'], 2, /takes no value/);
+  assertFails(['--log-level', 'warning'], 2, /'warning'.*Known: error, warn, info, debug/);
   assertFails(['--listen', '7470'], 2, /HOST:PORT/);
   assertFails(['--listen', '127.0.0.1:70000'], 2, /65535/);
   assertFails(['--allow-origin', 'localhost'], 2, /scheme and host/);

@@ -87,7 +87,7 @@ test('the stream alone takes a token in its query', async () => {
 });
 
 test('no token is logged or repeated, whatever goes wrong', async (t) => {
-  const own = await Daemon.start({ args: ['--token-file', tokenFile] });
+  const own = await Daemon.start({ args: ['--token-file', tokenFile, '--log-level', 'debug'] });
   t.after(() => own.kill());
   const query = `access_token=${encodeURIComponent(tokenOf('edit'))}`;
   const paths = [
@@ -105,7 +105,7 @@ test('no token is logged or repeated, whatever goes wrong', async (t) => {
     }
   }
   await own.stop();
-  assert.equal(own.log.match(/ error 4\d\d /g).length, 3 * paths.length);
+  assert.equal(own.log.match(/ info refused 4\d\d /g).length, 3 * paths.length);
   assert.doesNotMatch(own.log + own.output, /hush/);
 });
 

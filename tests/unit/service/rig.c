@@ -8,7 +8,6 @@
 
 #include "scene/paint.h"
 #include "scene/settings.h"
-#include "service/log.h"
 
 #define BIOME(species)                                                                           \
     "{\"title\":\"Test\",\"species\":[{\"id\":\"bush\",\"stratum\":\"shrub\",\"per_hectare\":"   \
@@ -67,7 +66,6 @@ void rig_open(rig *r, int64_t undo_depth, size_t cache_bytes) {
     *r = (rig){.def = {r->folder, NULL, biomes, 2, cache_bytes, undo_depth}};
     snprintf(r->folder, sizeof r->folder, "%s/spinifex-XXXXXX", temporary ? temporary : "/tmp");
     ck_assert_ptr_nonnull(mkdtemp(r->folder));
-    spx_log_silence();
     start(r);
 }
 
