@@ -14,6 +14,7 @@ const char spx_usage[] =
     "  --demo              make a painted scene named demo, and say what to try\n"
     "  --threads N         threads that generate (one a core)\n"
     "  --cache-mb N        memory for buffers and tiles (512)\n"
+    "  --open-scenes N     scenes kept open while nobody uses them (64)\n"
     "  --token-file FILE   lines of \"ROLE TOKEN\", with roles read, wind and edit;\n"
     "                      needed to listen off loopback\n"
     "  --allow-origin URL  let pages from this origin use the server; may be repeated\n"
@@ -28,7 +29,7 @@ const char spx_usage[] =
 
 #define WITH_VALUES                                                                           \
     "--listen --data --biomes --threads --cache-mb --token-file --allow-origin --allow-host " \
-    "--limit --undo-depth --timeout --heartbeat --log-level"
+    "--open-scenes --limit --undo-depth --timeout --heartbeat --log-level"
 #define OPTIONS WITH_VALUES " --demo --public-cache --help --version"
 
 typedef enum option {
@@ -40,6 +41,7 @@ typedef enum option {
     TOKEN_FILE,
     ALLOW_ORIGIN,
     ALLOW_HOST,
+    OPEN_SCENES,
     LIMIT,
     UNDO_DEPTH,
     TIMEOUT,
@@ -54,6 +56,7 @@ typedef enum option {
 enum {
     DEFAULT_PORT = 7470,
     DEFAULT_CACHE_MB = 512,
+    DEFAULT_OPEN_SCENES = 64,
     DEFAULT_HEARTBEAT_MS = 10000,
     MAX_THREADS = 1024
 };
@@ -146,6 +149,9 @@ static void apply(option which, const char *name, char *value, spx_options *out,
     case CACHE_MB:
         out->service.cache_bytes = (size_t)read_number(name, value, 0, 1 << 20, problem) << 20;
         break;
+    case OPEN_SCENES:
+        out->service.open_scenes = (size_t)read_number(name, value, 1, 1 << 20, problem);
+        break;
     case TOKEN_FILE:
         out->token_file = value;
         break;
@@ -195,8 +201,8 @@ spx_err spx_options_read(int argc, char **argv, spx_options *out, spx_problem *p
         .host = "127.0.0.1",
         .log_level = SPX_LOG_INFO,
         .service = {"spinifex-data", .threads = core_count(),
-                    .cache_bytes = (size_t)DEFAULT_CACHE_MB << 20,
-                    .undo_depth = SPX_MAX_UNDO_DEPTH},
+                    .cache_bytes = (size_t)DEFAULT_CACHE_MB << 20, .undo_depth = SPX_MAX_UNDO_DEPTH,
+                    .open_scenes = DEFAULT_OPEN_SCENES},
         .api = {.http = spx_http_defaults(), .heartbeat_ms = DEFAULT_HEARTBEAT_MS},
     };
     out->api.http.port = DEFAULT_PORT;

@@ -178,8 +178,21 @@ spx_err spx_level_close_at(spx_level *level, int64_t revision, spx_problem *prob
     return SPX_OK;
 }
 
-void spx_level_close(spx_level *level) {
-    spx_level_close_at(level, -1, &(spx_problem){0});
+void spx_level_dispose(spx_level *level) {
+    if (level) {
+        spx_level_close_at(level, -1, &(spx_problem){0});
+        spx_release(level);
+    }
+}
+
+/* Each view holds the level. The present one is asked first: with the lock held it can gain no
+ * holder, so nobody can trade it for the level between the two questions. */
+bool spx_level_is_idle(spx_level *level) {
+    pthread_mutex_lock(&level->lock);
+    bool is_idle = level->present && spx_shared_is_sole(level->present) &&
+                   atomic_load(&level->shared.holders) == 2;
+    pthread_mutex_unlock(&level->lock);
+    return is_idle;
 }
 
 void spx_level_announce(const spx_level *level) {

@@ -80,15 +80,19 @@ struct spx_level {
 /* A level with no file or view yet. NULL when memory is short. */
 spx_level *spx_level_new(const spx_commons *commons, const char *name);
 
-/* Waits. Close the level if it fails. */
+/* Waits. Dispose of the level if it fails. */
 spx_err spx_level_load(spx_level *level, const spx_folder *folder, spx_problem *problem);
 
-/* Waits for the edit in hand, refuses the rest, and closes the files. Holders may go on asking, and
- * are told that the scene is gone. */
-void spx_level_close(spx_level *level);
-
-/* The same, but only at this revision, or with -1 at any. No edit can slip in between. */
+/* Waits for the edit in hand, refuses the rest, and closes the files: only at this revision, or
+ * with -1 at any. No edit can slip in between. Holders may go on asking, and are told that the
+ * scene is gone. */
 spx_err spx_level_close_at(spx_level *level, int64_t revision, spx_problem *problem);
+
+/* Waits. Closes it at any revision, and releases it. Takes NULL. */
+void spx_level_dispose(spx_level *level);
+
+/* Whether the caller is its only holder, and nobody holds a view of it. */
+bool spx_level_is_idle(spx_level *level);
 
 /* Says that it, its wind or a room has changed. */
 void spx_level_announce(const spx_level *level);

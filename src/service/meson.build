@@ -17,6 +17,7 @@ service_lib = static_library(
   'report.c',
   'roster.c',
   'service.c',
+  'tenancy.c',
   'tiles.c',
   'wind_order.c',
   'workers.c',

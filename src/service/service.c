@@ -6,28 +6,19 @@
 #include <time.h>
 
 #include "service/log.h"
+#include "service/tenancy.h"
 #include "store/scene_file.h"
-
-/* A scene that is open, or that one thread is opening, making or deleting. */
-typedef struct tenancy {
-    spx_name name;
-    spx_level *level; /* NULL while a thread has the name to itself */
-    bool is_leaving; /* a thread has the name, to delete it, but the level serves until it closes */
-} tenancy;
-
-typedef enum purpose { TO_USE, TO_MAKE, TO_DELETE } purpose;
 
 struct spx_service {
     spx_commons commons;
     spx_folder folder;
-
-    pthread_mutex_t lock; /* never held while waiting for the disk */
-    pthread_cond_t changed;
-    SPX_ARRAY(tenancy) tenancies;
-    bool is_stopping;
+    spx_tenancies tenancies;
 
     pthread_t keeper;
     bool has_keeper;
+    pthread_mutex_t lock;
+    pthread_cond_t stopped;
+    bool is_stopping;
 };
 
 const spx_commons *spx_service_commons(const spx_service *service) {
@@ -39,61 +30,12 @@ void spx_service_watch(spx_service *service, void (*on_change)(void *user), void
     service->commons.user = user;
 }
 
-static tenancy *find(const spx_service *service, const char *name) {
-    for (size_t i = 0; i < service->tenancies.count; i++) {
-        if (strcmp(service->tenancies.items[i].name.text, name) == 0) {
-            return &service->tenancies.items[i];
-        }
-    }
-    return NULL;
-}
-
 spx_level *spx_service_open_level(spx_service *service, const char *name) {
-    pthread_mutex_lock(&service->lock);
-    const tenancy *t = find(service, name);
-    spx_level *level = t ? spx_retain(t->level) : NULL;
-    pthread_mutex_unlock(&service->lock);
-    return level;
+    return spx_tenancies_find(&service->tenancies, name);
 }
 
-/* Gives the open level, retained; or NULL, and then the name is the caller's until it calls
- * hand_back. TO_DELETE, the name is the caller's either way. */
-static spx_err take(spx_service *service, const char *name, purpose why, spx_level **out,
-                    spx_problem *problem) {
-    pthread_mutex_lock(&service->lock);
-    tenancy *t;
-    while ((t = find(service, name)) && (!t->level || (t->is_leaving && why != TO_USE))) {
-        pthread_cond_wait(&service->changed, &service->lock);
-    }
-    *out = t ? spx_retain(t->level) : NULL;
-    if (t && why == TO_DELETE) {
-        t->is_leaving = true;
-    }
-    bool done = t || SPX_PUSH(&service->tenancies, (tenancy){.name = spx_name_of(name)});
-    pthread_mutex_unlock(&service->lock);
-    return done ? SPX_OK : spx_no_memory(problem);
-}
-
-/* Retains the level under the name, or with NULL frees the name. */
-static void hand_back(spx_service *service, const char *name, spx_level *level) {
-    pthread_mutex_lock(&service->lock);
-    tenancy *t = find(service, name);
-    spx_level *old = t ? t->level : NULL;
-    if (t && level) {
-        *t = (tenancy){t->name, .level = spx_retain(level)};
-    } else if (t) {
-        *t = service->tenancies.items[--service->tenancies.count];
-    }
-    pthread_cond_broadcast(&service->changed);
-    pthread_mutex_unlock(&service->lock);
-    spx_release(old);
-}
-
-static void close_level(spx_level *level) {
-    if (level) {
-        spx_level_close(level);
-        spx_release(level);
-    }
+size_t spx_service_count_open(spx_service *service) {
+    return spx_tenancies_count_open(&service->tenancies);
 }
 
 static spx_err refuse_name(spx_service *service, const char *name, spx_problem *problem) {
@@ -116,7 +58,7 @@ static spx_err load(spx_service *service, const char *name, spx_level **out, spx
     spx_level *level = spx_level_new(&service->commons, name);
     spx_err err = level ? spx_level_load(level, &service->folder, problem) : spx_no_memory(problem);
     if (err) {
-        close_level(level);
+        spx_level_dispose(level);
         return err;
     }
     *out = level;
@@ -125,12 +67,12 @@ static spx_err load(spx_service *service, const char *name, spx_level **out, spx
 
 spx_err spx_service_level(spx_service *service, const char *name, spx_level **out,
                           spx_problem *problem) {
-    SPX_TRY(take(service, name, TO_USE, out, problem));
+    SPX_TRY(spx_tenancies_take(&service->tenancies, name, SPX_TO_USE, out, problem));
     if (*out) {
         return SPX_OK;
     }
     spx_err err = load(service, name, out, problem);
-    hand_back(service, name, *out);
+    spx_tenancies_hand_back(&service->tenancies, name, *out);
     return err;
 }
 
@@ -162,7 +104,7 @@ static spx_err found(spx_service *service, const char *name, const char *creatio
         err = spx_desk_open(&draft->desk, spx_folder_wind(&service->folder, name).text, order->wind,
                             problem);
     }
-    close_level(draft);
+    spx_level_dispose(draft);
     if (is_kept && !err) {
         err = spx_folder_publish_draft(&service->folder, name, problem);
     }
@@ -174,24 +116,24 @@ spx_err spx_service_create(spx_service *service, const char *name, const char *c
                            spx_order *order, spx_outcome *out, spx_level **out_existing,
                            spx_problem *problem) {
     *out = (spx_outcome){0};
-    SPX_TRY(take(service, name, TO_MAKE, out_existing, problem));
+    SPX_TRY(spx_tenancies_take(&service->tenancies, name, SPX_TO_MAKE, out_existing, problem));
     if (*out_existing) {
         return SPX_OK;
     }
     spx_err err = spx_folder_has_scene(&service->folder, name)
                       ? load(service, name, out_existing, problem)
                       : found(service, name, creation, order, out, problem);
-    hand_back(service, name, *out_existing);
+    spx_tenancies_hand_back(&service->tenancies, name, *out_existing);
     return err;
 }
 
 spx_err spx_service_delete(spx_service *service, const char *name, int64_t if_revision,
                            spx_problem *problem) {
     spx_level *level;
-    SPX_TRY(take(service, name, TO_DELETE, &level, problem));
+    SPX_TRY(spx_tenancies_take(&service->tenancies, name, SPX_TO_DELETE, &level, problem));
     if ((!level && if_revision >= 0 && load(service, name, &level, problem)) ||
         (level && spx_level_close_at(level, if_revision, problem))) {
-        hand_back(service, name, level);
+        spx_tenancies_hand_back(&service->tenancies, name, level);
         spx_release(level);
         return problem->code;
     }
@@ -199,7 +141,7 @@ spx_err spx_service_delete(spx_service *service, const char *name, int64_t if_re
     spx_err err = spx_folder_has_scene(&service->folder, name)
                       ? spx_folder_delete_scene(&service->folder, name, problem)
                       : refuse_name(service, name, problem);
-    hand_back(service, name, NULL);
+    spx_tenancies_hand_back(&service->tenancies, name, NULL);
     if (!err) {
         spx_log_line(SPX_LOG_INFO, "change", "%s deleted", name);
     }
@@ -223,21 +165,7 @@ static spx_err mark_clock(spx_service *service, bool is_last, spx_problem *probl
     return err;
 }
 
-/* Called and left with the lock held. A level that moves in the list meanwhile waits a round. */
-static void tend_levels(spx_service *service) {
-    for (size_t i = 0; i < service->tenancies.count; i++) {
-        spx_level *level = spx_retain(service->tenancies.items[i].level);
-        pthread_mutex_unlock(&service->lock);
-        if (level) {
-            spx_level_expire_pins(level, spx_steady_s());
-            spx_desk_sweep(&level->desk);
-        }
-        spx_release(level);
-        pthread_mutex_lock(&service->lock);
-    }
-}
-
-/* Once a second: expires pages and rooms, notices biome files so that a broken one is logged at
+/* Once a second: tends the open scenes, notices biome files so that a broken one is logged at
  * once, and now and then marks the clock. */
 static void *keep_house(void *argument) {
     spx_service *service = argument;
@@ -247,10 +175,10 @@ static void *keep_house(void *argument) {
         clock_gettime(CLOCK_MONOTONIC, &until);
         until.tv_sec++;
         while (!service->is_stopping &&
-               pthread_cond_timedwait(&service->changed, &service->lock, &until) == 0) {
+               pthread_cond_timedwait(&service->stopped, &service->lock, &until) == 0) {
         }
-        tend_levels(service);
         pthread_mutex_unlock(&service->lock);
+        spx_tenancies_tend(&service->tenancies);
         spx_library_refresh(service->commons.library);
         spx_problem problem = {0};
         if (round % SPX_CLOCK_MARK_INTERVAL_S == 0 && mark_clock(service, false, &problem)) {
@@ -291,9 +219,10 @@ spx_err spx_service_open(const spx_service_def *def, spx_service **out, spx_prob
     pthread_condattr_t steady;
     pthread_condattr_init(&steady);
     pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-    pthread_cond_init(&service->changed, &steady);
+    pthread_cond_init(&service->stopped, &steady);
     pthread_condattr_destroy(&steady);
     pthread_mutex_init(&service->lock, NULL);
+    spx_tenancies_init(&service->tenancies, def->open_scenes);
     spx_err err = start(service, def, problem);
     if (err) {
         spx_service_close(service);
@@ -310,22 +239,19 @@ void spx_service_close(spx_service *service) {
     if (service->has_keeper) {
         pthread_mutex_lock(&service->lock);
         service->is_stopping = true;
-        pthread_cond_broadcast(&service->changed);
+        pthread_cond_broadcast(&service->stopped);
         pthread_mutex_unlock(&service->lock);
         pthread_join(service->keeper, NULL);
         spx_problem unmarked = {0}; /* the last mark holds for a while yet */
         mark_clock(service, true, &unmarked);
     }
-    for (size_t i = 0; i < service->tenancies.count; i++) {
-        close_level(service->tenancies.items[i].level);
-    }
-    spx_free(service->tenancies.items);
+    spx_tenancies_free(&service->tenancies);
     spx_workers_stop(service->commons.workers);
     spx_cache_free(service->commons.cache);
     spx_models_close(service->commons.models);
     spx_library_close(service->commons.library);
     spx_folder_close(&service->folder);
-    pthread_cond_destroy(&service->changed);
+    pthread_cond_destroy(&service->stopped);
     pthread_mutex_destroy(&service->lock);
     spx_free(service);
 }

@@ -16,6 +16,7 @@ typedef struct spx_service_def {
     int threads;
     size_t cache_bytes;
     int64_t undo_depth;
+    size_t open_scenes; /* past so many, those that nobody is using are closed */
 } spx_service_def;
 
 spx_err spx_service_open(const spx_service_def *def, spx_service **out, spx_problem *problem);
@@ -30,6 +31,8 @@ void spx_service_watch(spx_service *service, void (*on_change)(void *user), void
 
 /* The level if it is open, retained for the caller; else NULL. */
 spx_level *spx_service_open_level(spx_service *service, const char *name);
+
+size_t spx_service_count_open(spx_service *service);
 
 /* Waits. Opens the scene if need be; the caller releases it. */
 spx_err spx_service_level(spx_service *service, const char *name, spx_level **out,

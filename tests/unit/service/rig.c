@@ -63,7 +63,7 @@ static void stop(rig *r) {
 
 void rig_open(rig *r, int64_t undo_depth, size_t cache_bytes) {
     const char *temporary = getenv("TMPDIR");
-    *r = (rig){.def = {r->folder, NULL, biomes, 2, cache_bytes, undo_depth}};
+    *r = (rig){.def = {r->folder, NULL, biomes, 2, cache_bytes, undo_depth, 1}};
     snprintf(r->folder, sizeof r->folder, "%s/spinifex-XXXXXX", temporary ? temporary : "/tmp");
     ck_assert_ptr_nonnull(mkdtemp(r->folder));
     start(r);

@@ -24,7 +24,7 @@ static bool has_room(const rig *r, const char *name) {
 static void rewrite(rig *r, const char *sql) {
     char path[512];
     snprintf(path, sizeof path, "%s/scenes/wind-s.db", r->folder);
-    spx_level_close(r->level);
+    spx_level_close_at(r->level, -1, &(spx_problem){0});
     sqlite3 *file;
     ck_assert_int_eq(sqlite3_open(path, &file), SQLITE_OK);
     ck_assert_int_eq(sqlite3_exec(file, sql, NULL, NULL, NULL), SQLITE_OK);
