@@ -25,6 +25,8 @@
     X(ROOT_WRITES_PER_HECTARE, "root_writes_per_hectare", 5000000, SPX_FIXED) \
     X(RADIUS_M, "radius", 32, SPX_FIXED)                                      \
     X(REACH_M, "reach", 192, SPX_FIXED)                                       \
+    X(CALIBRATION_SEEDS, "calibration_seeds", 1 << 29, SPX_FIXED)             \
+    X(BLOCK_SEEDS, "block_seeds", 1 << 24, SPX_FIXED)                         \
     X(OBJECTS, "objects", 1000000, 1)                                         \
     X(POINTS, "points", 10000, SPX_FIXED)                                     \
     X(BRUSH_RADIUS_M, "brush_radius", 4096, SPX_FIXED)                        \

@@ -4,6 +4,7 @@
 
 #include "base/json_write.h"
 #include "flora/cards.h"
+#include "flora/survey.h"
 #include "flora/trial.h"
 
 enum {
@@ -218,6 +219,19 @@ static spx_err fit_stratum(fitting *f, spx_plan *plan, spx_stratum stratum) {
     return fit_curves(f);
 }
 
+/* Small plots can hide what a whole block costs, so one is grown, with every species at home. */
+static spx_err try_a_block(const spx_plan *plan, spx_problem *problem) {
+    spx_meter meter = {.limit = SPX_LIMIT_BLOCK_SEEDS};
+    spx_plot plot;
+    if (!spx_plot_open_trial(&plot, plan, SPX_FULL, spx_box_of_square(0, 0, SPX_BLOCK_BITS),
+                             SPX_GRASS, problem)) {
+        plot.ignores_bands = true;
+        plot.meter = &meter;
+        spx_plot_grow_all(&plot);
+    }
+    return spx_plot_close(&plot);
+}
+
 spx_err spx_calibrate(const spx_biome *biome, const spx_calibration **out, spx_problem *problem) {
     const spx_layer layers[] = {
         {.name = {"plants"}, .set = SPX_SET_PLANTS, .link = -1, .biome = biome},
@@ -235,11 +249,13 @@ spx_err spx_calibrate(const spx_biome *biome, const spx_calibration **out, spx_p
     if (f) {
         f->trial.plan = plan;
         f->trial.problem = problem;
+        f->trial.meter.limit = SPX_LIMIT_CALIBRATION_SEEDS;
     }
     spx_err err = made && f ? SPX_OK : spx_no_memory(problem);
     for (int stratum = 0; stratum < SPX_STRATUM_COUNT && !err; stratum++) {
         err = fit_stratum(f, plan, (spx_stratum)stratum);
     }
+    err = err ? err : try_a_block(plan, problem);
     for (size_t i = 0; i < plan->kind_count && !err; i++) {
         const spx_species *species = plan->kinds[i].species;
         made->curves[species - biome->species] = plan->kinds[i].curve;

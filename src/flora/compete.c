@@ -192,6 +192,22 @@ static inline __attribute__((always_inline)) void find_rivals(contest *c, matche
     judge_pairs(c);
 }
 
+/* What find_rivals would compare. */
+static double count_comparisons(const contest *c) {
+    double count = 0;
+    for (uint32_t self = 0; self < c->count; self++) {
+        int32_t x = c->x[self], z = c->z[self], range = 2 * c->radius[self];
+        int32_t low = column_of(c->cells, c->bits, x - range),
+                high = column_of(c->cells, c->bits, x + range);
+        int32_t last_row = row_of(c->cells, c->bits, z + range);
+        for (int32_t row = row_of(c->cells, c->bits, z - range); row <= last_row; row++) {
+            const uint32_t *starts = &c->starts[(size_t)row * (size_t)(c->cells.x1 - c->cells.x0)];
+            count += starts[high + 1] - starts[low];
+        }
+    }
+    return count;
+}
+
 static void search(contest *c) {
     find_rivals(c, match);
 }
@@ -254,15 +270,20 @@ static bool are_all_apart(const spx_sprouts *sprouts) {
     return are_apart;
 }
 
-bool spx_compete(spx_sprouts *sprouts, spx_box box, const spx_plan *plan, bool banded_apart,
-                 size_t *work) {
+spx_err spx_compete(spx_plot *plot, spx_stratum stratum) {
+    spx_sprouts *sprouts = &plot->sprouts[stratum];
     if (sprouts->count < 2 || are_all_apart(sprouts)) {
-        *work += sprouts->count;
-        return true;
+        plot->work += sprouts->count;
+        return SPX_OK;
     }
-    contest c = {sprouts->items, sprouts->count, plan, banded_apart, .bits = SPX_LATTICE_BITS - 5};
-    c.failed = !sort_into_cells(&c, box);
-    if (!c.failed) {
+    contest c = {sprouts->items, sprouts->count, plot->plan, plot->ignores_bands,
+                 .bits = SPX_LATTICE_BITS - 5};
+    c.failed = !sort_into_cells(&c, plot->sown[stratum]);
+    spx_err err = SPX_OK;
+    if (plot->meter && !c.failed) {
+        err = spx_meter_add(plot->meter, count_comparisons(&c) / COMPARISONS_A_SEED, plot->problem);
+    }
+    if (!c.failed && !err) {
         SPX_CHOOSE(search_avx2, search)(&c);
         for (size_t i = 0; i < c.undecided.count; i++) {
             pair p = c.undecided.items[i];
@@ -272,11 +293,11 @@ bool spx_compete(spx_sprouts *sprouts, spx_box box, const spx_plan *plan, bool b
             c.sprouts[i].flags |= c.has_lost[i] * SPX_SPROUT_LOST;
         }
     }
-    *work += sprouts->count + c.comparisons / COMPARISONS_A_SEED;
+    plot->work += sprouts->count + c.comparisons / COMPARISONS_A_SEED;
     spx_free(c.starts);
     spx_free(c.x);
     spx_free(c.ages);
     spx_free(c.has_lost);
     spx_free(c.undecided.items);
-    return !c.failed;
+    return c.failed ? spx_no_memory(plot->problem) : err;
 }

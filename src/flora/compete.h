@@ -7,12 +7,10 @@
 #ifndef SPX_FLORA_COMPETE_H
 #define SPX_FLORA_COMPETE_H
 
-#include "flora/sprout.h"
+#include "flora/plot.h"
 
-/* Marks the losers SPX_SPROUT_LOST. Most sprouts should lie in `box`.
- * With `banded_apart`, species whose bands keep them apart are no rivals: calibration lifts
- * the bands themselves. Adds to *work, as a plot counts it. False when memory is short. */
-bool spx_compete(spx_sprouts *sprouts, spx_box box, const spx_plan *plan, bool banded_apart,
-                 size_t *work);
+/* Marks the stratum's losers SPX_SPROUT_LOST. In a plot that ignores bands, species whose bands
+ * keep them apart are no rivals. */
+spx_err spx_compete(spx_plot *plot, spx_stratum stratum);
 
 #endif

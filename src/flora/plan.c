@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "flora/survey.h"
+
 static void destroy(void *self) {
     spx_plan *plan = self;
     for (size_t i = 0; i < plan->layer_count; i++) {
@@ -124,6 +126,40 @@ static void link_gathers(spx_plan *plan, spx_kind *kind) {
     }
 }
 
+/* Where every layer is painted in full. Until they are calibrated, kinds have no seeds. */
+static double seeds_a_block(const spx_plan *plan) {
+    double seeds = 0;
+    for (const spx_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++) {
+        const spx_species *species = kind->species;
+        double side_m = (1 << (SPX_BLOCK_BITS - SPX_LATTICE_BITS)) +
+                        2 * plan->halos[SPX_SET_GRASS].sown_m[species->stratum];
+        double per_m2 = spx_species_is_card(species)
+                            ? kind->curve.standing_per_m2
+                            : spx_curve_seeds(&kind->curve, 1) +
+                                  kind->curve.standing_per_m2 * species->most_debris;
+        seeds += side_m * side_m * per_m2;
+    }
+    return seeds;
+}
+
+static spx_err check_limits(const spx_plan *plan, spx_problem *problem) {
+    double reach_m = plan->halos[SPX_SET_GRASS].sown_m[SPX_CANOPY], seeds = seeds_a_block(plan);
+    if (reach_m > SPX_MAX_REACH_M) {
+        return SPX_FAIL(problem, LIMIT_EXCEEDED,
+                        "Together these biomes need %.0f m of reach (the limit reach is %d). Lower "
+                        "their largest 'spacing', 'roots' or 'scale'.",
+                        ceil(reach_m), SPX_MAX_REACH_M);
+    }
+    if (seeds > SPX_MAX_BLOCK_SEEDS) {
+        return SPX_FAIL(
+            problem, LIMIT_EXCEEDED,
+            "Together these biomes sow %.0f seeds to grow a block of ground (the limit "
+            "block_seeds is %d). Use fewer layers, or lower their greatest 'per_hectare'.",
+            seeds, SPX_MAX_BLOCK_SEEDS);
+    }
+    return SPX_OK;
+}
+
 spx_err spx_plan_new(const spx_layer *layers, size_t count, uint32_t seed, spx_plan **out,
                      spx_problem *problem) {
     size_t species_count = 0;
@@ -151,13 +187,10 @@ spx_err spx_plan_new(const spx_layer *layers, size_t count, uint32_t seed, spx_p
     for (int set = 0; set < SPX_SET_COUNT; set++) {
         plan->halos[set] = spx_extents_halos(&plan->extents, spx_set_last_stratum((spx_set)set));
     }
-    double reach_m = plan->halos[SPX_SET_GRASS].sown_m[SPX_CANOPY];
-    if (reach_m > SPX_MAX_REACH_M) {
+    spx_err err = check_limits(plan, problem);
+    if (err) {
         spx_release(plan);
-        return SPX_FAIL(problem, LIMIT_EXCEEDED,
-                        "Together these biomes need %.0f m of reach (the limit reach is %d). Lower "
-                        "their largest 'spacing', 'roots' or 'scale'.",
-                        ceil(reach_m), SPX_MAX_REACH_M);
+        return err;
     }
     *out = plan;
     return SPX_OK;

@@ -154,9 +154,7 @@ static spx_err settle(spx_plot *plot, spx_stratum stratum, size_t first) {
                 SPX_SPROUT_REMOVED | (removal->object->is_pinned ? SPX_SPROUT_PINNED : 0);
         }
     }
-    if (!spx_compete(sprouts, plot->sown[stratum], plot->plan, plot->ignores_bands, &plot->work)) {
-        return spx_no_memory(plot->problem);
-    }
+    SPX_TRY(spx_compete(plot, stratum));
     size_t kept = first;
     for (size_t i = first; i < sprouts->count; i++) {
         const spx_sprout *sprout = &sprouts->items[i];
@@ -206,8 +204,26 @@ static spx_err grow_debris(spx_plot *plot, spx_sower extra, void *user) {
     return SPX_OK;
 }
 
+/* What mark_ground would do, as a meter counts it. */
+static double marking_work(const spx_plot *plot, spx_stratum stratum) {
+    enum { ROOTED_M2_A_SEED = 16 };
+    const spx_sprouts *sprouts = &plot->sprouts[stratum];
+    double seeds = 0;
+    for (size_t i = 0; i < sprouts->count; i++) {
+        const spx_species *species = plot->plan->kinds[sprouts->items[i].kind].species;
+        double diameters = 2.0 * sprouts->items[i].scale / SPX_SCALE_ONE;
+        double disc_m =
+            diameters * (stratum == SPX_GRASS ? species->spacing_m / 2 : species->footprint_m);
+        double roots_m = stratum == SPX_GRASS ? 0 : diameters * species->roots_m;
+        seeds += disc_m * disc_m + roots_m * roots_m / ROOTED_M2_A_SEED;
+    }
+    return seeds;
+}
+
 /* Leaves the stratum's roots, soil and footprints for those to come. */
 static spx_err mark_ground(spx_plot *plot, spx_stratum stratum) {
+    SPX_TRY(plot->meter ? spx_meter_add(plot->meter, marking_work(plot, stratum), plot->problem)
+                        : SPX_OK);
     const spx_sprouts *sprouts = &plot->sprouts[stratum];
     for (size_t i = 0; i < sprouts->count; i++) {
         const spx_sprout *sprout = &sprouts->items[i];

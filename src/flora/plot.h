@@ -6,6 +6,7 @@
 
 #include "flora/clearings.h"
 #include "flora/discs.h"
+#include "flora/meter.h"
 #include "flora/sprout.h"
 
 /* A placed plant or a removal, with its species looked up. */
@@ -41,6 +42,7 @@ typedef struct spx_plot {
 
     /* For calibration. */
     bool ignores_bands;
+    spx_meter *meter;      /* or NULL */
     uint32_t *seed_counts; /* or NULL; of families in the box: two a kind, real seeds then probes */
     size_t work;           /* about as many seeds as could have been sown in the time so far */
 } spx_plot;
