@@ -111,7 +111,8 @@ static bool read_host(const char *header, host_name *out) {
     size_t length = SPX_MIN((size_t)(end - start), sizeof out->text - 1);
     memcpy(out->text, start, length);
     out->text[length] = '\0';
-    return !*port || (*port == ':' && !port[1 + strspn(port + 1, "0123456789")]);
+    bool is_whole = !is_v6 || (*end && strchr(out->text, ':'));
+    return is_whole && (!*port || (*port == ':' && !port[1 + strspn(port + 1, "0123456789")]));
 }
 
 bool spx_host_header_is_loopback(const char *header) {
@@ -126,10 +127,22 @@ static bool is_our_host(const spx_access *access, const char *header) {
             is_listed(&access->hosts, header));
 }
 
+/* Behind a proxy, our own pages may be https. */
 static bool is_same_origin(const char *origin, const char *host) {
     const char *authority = strstr(origin, "://");
-    return host && authority && strncmp(origin, "http", 4) == 0 &&
-           strcasecmp(authority + 3, host) == 0;
+    bool is_web = strncmp(origin, "http://", 7) == 0 || strncmp(origin, "https://", 8) == 0;
+    return host && is_web && strcasecmp(authority + 3, host) == 0;
+}
+
+/* A browser sends no Origin for a picture, a script or a frame, but does say whether the page is
+ * ours. A link that the user follows is no page's doing. */
+static bool is_embedded_elsewhere(const spx_exchange *exchange) {
+    const char *site = spx_exchange_header(exchange, "Sec-Fetch-Site");
+    if (!site || strcmp(site, "same-origin") == 0 || strcmp(site, "none") == 0) {
+        return false;
+    }
+    const char *use = spx_exchange_header(exchange, "Sec-Fetch-Dest");
+    return !use || strcmp(use, "document") != 0;
 }
 
 spx_err spx_access_check_site(const spx_access *access, const spx_exchange *exchange,
@@ -144,6 +157,11 @@ spx_err spx_access_check_site(const spx_access *access, const spx_exchange *exch
             "This server does not answer to the name '%.200s'. Use localhost, or start it "
             "with --allow-host.",
             host);
+    }
+    if (!origin && is_embedded_elsewhere(exchange)) {
+        return SPX_FAIL(problem, FORBIDDEN_ORIGIN,
+                        "A page of another origin must say which that is. Use fetch or the "
+                        "crossorigin attribute, and start the server with --allow-origin.");
     }
     if (!origin || is_same_origin(origin, host)) {
         return SPX_OK;

@@ -163,6 +163,9 @@ spx_err spx_head_settle(spx_head *head, bool needs_host, spx_problem *problem) {
     spx_err headers_err = settle_headers(head, needs_host, problem);
     spx_err target_err = settle_target(head, &path_offset, problem);
     char *path = text_at(head, path_offset);
+    if (target_err && *path != '/') {
+        return headers_err ? headers_err : target_err; /* unshown, since it may hold a password */
+    }
     char *mark = strchr(path, '?');
     if (mark) {
         *mark = '\0';

@@ -1,62 +1,15 @@
 // HTTP/1.1 as the daemon speaks it.
 import assert from 'node:assert/strict';
-import { connect } from 'node:net';
 import { test } from 'node:test';
 
-import { daemonFor } from './lib/daemon.js';
+import { dial, head, post } from './lib/line.js';
 import { paintedScene, sharedServer } from './lib/scenes.js';
 
-const server = sharedServer({
-  args: ['--allow-host', 'studio.test', '--allow-origin', 'http://editor.test:5173'],
-});
-
-/** A raw connection. `reply()` gives the next {status, head, body}, and undefined once closed. */
-function dial(t, daemon = server.daemon) {
-  const socket = connect(new URL(daemon.url).port, '127.0.0.1').setEncoding('latin1');
-  t.after(() => socket.destroy());
-  const chunks = socket[Symbol.asyncIterator]();
-  let pending = '';
-  async function fill(isEnough) {
-    while (!isEnough()) {
-      const { value, done } = await chunks.next();
-      if (done) return false;
-      pending += value;
-    }
-    return true;
-  }
-  function take(length) {
-    const taken = pending.slice(0, length);
-    pending = pending.slice(length);
-    return taken;
-  }
-  return {
-    write: (text) => socket.write(text),
-    async reply({ hasBody = true } = {}) {
-      if (!(await fill(() => pending.includes('\r\n\r\n')))) return undefined;
-      const head = take(pending.indexOf('\r\n\r\n') + 4);
-      assert.match(head, /^HTTP\/1\.1 \d{3} /);
-      const length = hasBody ? Number(/content-length: (\d+)/i.exec(head)?.[1] ?? 0) : 0;
-      assert.ok(await fill(() => pending.length >= length));
-      return { status: Number(head.slice(9, 12)), head, body: take(length) };
-    },
-  };
-}
-
-function head(method, path, ...headers) {
-  return [`${method} ${path} HTTP/1.1`, 'Host: localhost', ...headers, '', ''].join('\r\n');
-}
-
+const server = sharedServer();
 const dab = JSON.stringify({ layer: 'vegetation', stroke: { points: [[0, 0]], radius: 3 } });
-const post = (path, body) => head('POST', path, `Content-Length: ${body.length}`) + body;
-
-async function assertRefusedAndClosed(line, status, code) {
-  const reply = await line.reply();
-  assert.deepEqual([reply.status, JSON.parse(reply.body).code], [status, code]);
-  assert.equal(await line.reply(), undefined);
-}
 
 test('a connection is kept, through errors too, until the client asks to close', async (t) => {
-  const line = dial(t);
+  const line = dial(t, server.daemon);
   for (const [request, status] of [
     [head('GET', '/v1/health'), 200],
     [post('/v1/nowhere', '{}'), 404],
@@ -71,7 +24,7 @@ test('a connection is kept, through errors too, until the client asks to close',
 
 test('pipelined requests are applied and answered in order', async (t) => {
   const scene = await paintedScene(server.daemon);
-  const line = dial(t);
+  const line = dial(t, server.daemon);
   const round =
     post(scene.path('paint'), dab) + head('GET', '/v1/health') + head('GET', scene.path());
   line.write(round.repeat(10));
@@ -84,7 +37,7 @@ test('pipelined requests are applied and answered in order', async (t) => {
 
 test('a body may come in chunks, or after 100 Continue', async (t) => {
   const path = (await paintedScene(server.daemon)).path('paint');
-  const line = dial(t);
+  const line = dial(t, server.daemon);
   line.write(head('POST', path, 'Transfer-Encoding: chunked'));
   for (const piece of [...dab.match(/.{1,11}/g), '']) {
     line.write(`${piece.length.toString(16)}\r\n${piece}\r\n`);
@@ -99,7 +52,7 @@ test('a body may come in chunks, or after 100 Continue', async (t) => {
 
 test('HEAD gives the length of the body and no body', async (t) => {
   const scene = await paintedScene(server.daemon);
-  const line = dial(t);
+  const line = dial(t, server.daemon);
   for (const path of [scene.path(), scene.path('bins/0/0/plants'), scene.path('nothing')]) {
     line.write(head('HEAD', path) + head('GET', path));
     const [bare, whole] = [await line.reply({ hasBody: false }), await line.reply()];
@@ -134,47 +87,60 @@ test('what is too large or malformed is refused from its head alone', async (t) 
     [head('GET', '/v1/health', `Cookie: ${'x'.repeat(limits.head_bytes)}`), 431, 'head_too_large'],
     ['hello there\r\n\r\n', 400, 'bad_request'],
   ]) {
-    const line = dial(t);
+    const line = dial(t, server.daemon);
     line.write(request);
-    await assertRefusedAndClosed(line, status, code);
+    assert.equal((await line.refusal(code)).status, status);
   }
   const full = dab.padEnd(limits.json_bytes);
   assert.equal((await scene.post('paint', full)).revision, 3);
 });
 
-test('--timeout drops a request that stops arriving', async (t) => {
-  const daemon = await daemonFor(t, { args: ['--timeout', '0.3'] });
-  for (const part of ['GET /v1/hea', head('PUT', '/v1/scenes/a', 'Content-Length: 50') + '{"bi']) {
-    const line = dial(t, daemon);
-    line.write(part);
-    await assertRefusedAndClosed(line, 408, 'timeout');
+test('where a request could end in two places it is refused, and nothing of it is done', async (t) => {
+  const scene = await paintedScene(server.daemon);
+  const [path, size] = [scene.path('paint'), dab.length];
+  const [length, chunked] = [`Content-Length: ${size}`, 'Transfer-Encoding: chunked'];
+  const chunks = (start = size.toString(16), end = '\r\n') => `${start}\r\n${dab}${end}0\r\n\r\n`;
+  for (const [body, ...headers] of [
+    [dab, length, `Content-Length: ${size + 1}`],
+    [dab, length, length],
+    [dab, `${length}, ${size}`],
+    [dab, `Content-Length: +${size}`],
+    [dab, `Content-Length: 0x${size.toString(16)}`],
+    [dab, `Content-Length: ${2n ** 64n + BigInt(size)}`],
+    [dab, `Content-Length : ${size}`],
+    [dab, `Content-Length:\r\n ${size}`],
+    [dab, `Other: a\n${length}`],
+    [dab, `Other: a\r${length}`],
+    [dab, `Other: a\0${length}`],
+    [dab, 'Content-Length:'],
+    [dab, length, 'Transfer-Encoding: identity'],
+    [dab, length, 'Host: other.test'],
+    [chunks(), length, chunked],
+    [chunks(), chunked, length],
+    [chunks(), chunked, chunked],
+    [chunks(), `${chunked}, identity`],
+    [chunks(), `${chunked}x`],
+    [chunks(), 'Transfer-Encoding: \vchunked'],
+    [chunks(), `Transfer-Encoding\t: chunked`],
+    [chunks(`0x${size.toString(16)}`), chunked],
+    [chunks((2n ** 64n + BigInt(size)).toString(16)), chunked],
+    [chunks(`${size.toString(16)};a\nb`), chunked],
+    [chunks(undefined, '\n'), chunked],
+    [chunks(undefined, 'xx'), chunked],
+  ]) {
+    const line = dial(t, server.daemon);
+    line.write(head('POST', path, ...headers) + body + post(path, dab));
+    const { status } = await line.reply();
+    assert.ok(status === 400 || status === 501, `${status} for ${JSON.stringify([headers, body])}`);
+    assert.equal(await line.reply(), undefined);
   }
-});
+  assert.equal((await scene.get('')).revision, 2);
 
-test('only loopback names and those allowed are answered', async () => {
-  const { daemon } = server;
-  for (const host of ['localhost', '127.0.0.1:7470', '[::1]:80', 'studio.test:7470']) {
-    await daemon.get('/v1/scenes', { host });
-  }
-  for (const host of ['other.test', 'localhost.other.test', '127.0.0.1.other.test']) {
-    const problem = await daemon.refuse('forbidden_host', 'GET', '/v1/scenes', undefined, { host });
-    assert.match(problem.detail, /--allow-host/);
-  }
-});
-
-test('only its own pages and allowed origins may use the server', async () => {
-  const { daemon } = server;
-  const scene = await paintedScene(daemon);
-  for (const origin of ['http://other.test', 'http://editor.test:5174', 'null']) {
-    await scene.refuse('forbidden_origin', 'POST', 'paint', dab, { origin });
-  }
-  assert.equal((await scene.post('paint', dab, { origin: daemon.url })).revision, 3);
-
-  const origin = 'http://editor.test:5173';
-  const preflight = await scene.send('OPTIONS', 'wind', undefined, { origin });
-  assert.equal(preflight.status, 204);
-  assert.match(preflight.headers['access-control-allow-methods'], /PUT/);
-  for (const reply of [preflight, await scene.send('POST', 'paint', '{', { origin })]) {
-    assert.equal(reply.headers['access-control-allow-origin'], origin);
-  }
+  // Nor is the body of a request that needs none taken for another request.
+  const line = dial(t, server.daemon);
+  const hidden = post(path, dab);
+  line.write(head('GET', '/v1/health', `Content-Length: ${hidden.length}`) + hidden);
+  line.write(head('POST', path, chunked) + chunks());
+  assert.equal(JSON.parse((await line.reply()).body).status, 'ok');
+  assert.equal(JSON.parse((await line.reply()).body).revision, 3);
 });

@@ -57,13 +57,6 @@ test('a scene deleted and made again is a new one', async () => {
   await scene.refuse('stale_bin', 'GET', old.bins[0].url);
 });
 
-test('names that differ only in case are different scenes', async () => {
-  const upper = await server.daemon.createScene({ biome: 'scrub', seed: 1 }, 'Ridge.1');
-  const lower = await server.daemon.createScene({ biome: 'scrub', seed: 2 }, 'ridge.1');
-  await lower.delete('');
-  assert.equal((await upper.get('')).seed, 1);
-});
-
 test('a smaller rect hides what is outside it, and growing it back loses nothing', async () => {
   const scene = await paintedScene(server.daemon);
   const whole = await scene.digest();

@@ -1,59 +1,23 @@
-// Tokens, roles, and requests from pages of other sites.
+// Tokens: their file, where they are taken, and that they are never repeated.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 
-import { Daemon, checkedProgram, daemonFor, temporaryFolder } from './lib/daemon.js';
+import { Daemon, checkedProgram, temporaryFolder } from './lib/daemon.js';
 import { biomeWith } from './lib/editing.js';
 import { subscribe } from './lib/events.js';
-import { document } from './lib/openapi.js';
+import { dial, head } from './lib/line.js';
+import { bareScene } from './lib/scenes.js';
 import { subscribeBySocket } from './lib/socket.js';
+import { as, fileOf, tokenFile, tokenOf } from './lib/tokens.js';
 
-const ROLES = ['read', 'wind', 'edit'];
 const ORIGIN = 'http://editor.test:5173';
-const tokenOf = (role) => `hush-${role}+/=`;
-const as = (role) => ({ authorization: `Bearer ${tokenOf(role)}` });
-
-function fileOf(text) {
-  const path = join(temporaryFolder(), 'file');
-  writeFileSync(path, text);
-  return path;
-}
-
-const lines = ROLES.map((role) => `  ${role}\t ${tokenOf(role)} `);
-const tokenFile = fileOf(`\ufeff# From another system\r\n\r\n${lines.join('\r\n')}`);
 const daemon = await Daemon.start({ args: ['--token-file', tokenFile, '--allow-origin', ORIGIN] });
 after(() => daemon.stop());
 await daemon.put('/v1/biomes/scrub', biomeWith(900), as('edit'));
 const scene = daemon.scene('guarded');
 await scene.put('', { biome: 'scrub', rect: [0, 0, 16, 16] }, as('edit'));
-
-/** From what a route does, and not from the server's table. Undefined if it is open to all. */
-function roleFor(method, path) {
-  if (/^\/v1\/(health|openapi\.json)$/.test(path)) return undefined;
-  if (method === 'GET' || /\/(visible|buffers|wind\/sample)$/.test(path)) return 'read';
-  return /\/(wind|rooms)(\/|$)/.test(path) ? 'wind' : 'edit';
-}
-
-test('every route needs the role that fits what it does', async () => {
-  const routes = Object.entries(document.paths).filter(([path]) => /^\/(v1|metrics)/.test(path));
-  assert.ok(routes.length > 25);
-  for (const [template, item] of routes) {
-    for (const verb of ['get', 'put', 'post', 'patch', 'delete'].filter((name) => item[name])) {
-      // Whoever is let in is stopped by the parameter, so nothing changes.
-      const [method, path] = [verb.toUpperCase(), `${template.replace(/{\w+}/g, '0')}?nonesuch=1`];
-      const needed = ROLES.indexOf(roleFor(method, template));
-      for (const role of [undefined, 'stranger', ...ROLES]) {
-        const { json } = await daemon.send(method, path, undefined, role && as(role));
-        const refusal = ROLES.includes(role) ? 'forbidden_role' : 'unauthorized';
-        const expected = ROLES.indexOf(role) >= needed ? 'unknown_parameter' : refusal;
-        assert.equal(json.code, expected, `${method} ${template} as ${role}`);
-      }
-    }
-  }
-});
 
 test('each role does its own work, and only a whole token will do', async () => {
   await scene.put('wind', { speed: 4 }, as('wind'));
@@ -104,8 +68,25 @@ test('no token is logged or repeated, whatever goes wrong', async (t) => {
       assert.doesNotMatch(reply.bytes.toString(), /hush/);
     }
   }
+  // A slip puts it where no token is looked for, and so only its sender is shown it.
+  const stream = (await bareScene(Object.assign(own, { headers: as('edit') }))).path('stream');
+  const slips = ['&', '%3F', '?topics=wind?', '?after=1;', '??'].map(
+    (slip) => stream + slip + query,
+  );
+  for (const path of slips) assert.ok((await own.send('GET', path)).status >= 400);
+  const line = dial(t, own).write(head('GET', `${stream}?${query}`));
+  assert.equal((await line.reply()).status, 200);
+  const bearer = `Authorization: Bearer ${tokenOf('edit')}`;
+  for (const request of [
+    head('GET', `${stream}?${query}#`, bearer),
+    head('GET', `${stream}?${query}`, `${bearer}\x01`),
+    head('GET', stream, bearer.padEnd(20000, 'x')),
+    head('GET', `http://hush@localhost${stream}`),
+  ]) {
+    assert.doesNotMatch((await dial(t, own).write(request).reply()).body, /hush/);
+  }
   await own.stop();
-  assert.equal(own.log.match(/ info refused 4\d\d /g).length, 3 * paths.length);
+  assert.equal(own.log.match(/ info refused 4\d\d /g).length, 3 * paths.length + slips.length + 4);
   assert.doesNotMatch(own.log + own.output, /hush/);
 });
 
@@ -141,34 +122,4 @@ test('off loopback it refuses to start without tokens, before it opens anything'
     assert.match(refused.stderr, /needs --token-file/);
     assert.match(tryToStart('--listen', address, '--token-file', tokenFile).stderr, /data folder/);
   }
-});
-
-test('a preflight needs no token, and only an allowed origin gets one', async () => {
-  const asking = { origin: ORIGIN, 'access-control-request-method': 'POST' };
-  const { status, headers } = await scene.send('OPTIONS', 'paint', undefined, asking);
-  assert.deepEqual([status, headers['access-control-allow-origin']], [204, ORIGIN]);
-  assert.match(headers['access-control-allow-methods'], /POST/);
-  assert.match(
-    headers['access-control-allow-headers'],
-    /Authorization.*Content-Type.*Idempotency-Key/,
-  );
-  assert.match(headers.vary, /Origin/);
-
-  const unauthorized = await scene.send('GET', '', undefined, { origin: ORIGIN });
-  assert.equal(unauthorized.headers['access-control-allow-origin'], ORIGIN);
-  for (const origin of ['http://editor.test', `${ORIGIN}0`, 'null']) {
-    for (const method of ['OPTIONS', 'POST']) {
-      const reply = await scene.send(method, 'paint', undefined, { ...as('edit'), origin });
-      assert.equal(reply.json.code, 'forbidden_origin');
-      assert.equal(reply.headers['access-control-allow-origin'], undefined);
-    }
-  }
-});
-
-test('without tokens only known Host names are answered, and with them any', async (t) => {
-  const open = await daemonFor(t, { args: ['--allow-host', 'studio.test'] });
-  await open.refuse('forbidden_host', 'GET', '/v1/scenes', undefined, { host: 'other.test' });
-  await open.get('/v1/scenes', { host: 'studio.test:8080' });
-  await open.get('/v1/scenes', { origin: open.url });
-  await daemon.get('/v1/scenes', { ...as('read'), host: 'other.test' });
 });

@@ -6,37 +6,31 @@ import { test } from 'node:test';
 
 import { Daemon } from './lib/daemon.js';
 import { subscribe } from './lib/events.js';
+import { HANDSHAKE, frame, head, linesOf } from './lib/line.js';
 import { bareScene, sharedServer } from './lib/scenes.js';
 import { subscribeBySocket } from './lib/socket.js';
 
 const server = sharedServer({ biomes: {}, args: ['--heartbeat', '3600'] });
 const newScene = () => bareScene(server.daemon, { rect: [0, 0, 16, 16] });
 
-// The key and its answer are the example of RFC 6455, 1.3.
-const HANDSHAKE = {
-  upgrade: 'WebSocket',
-  connection: 'keep-alive, Upgrade',
-  'sec-websocket-version': '13',
-  'sec-websocket-key': 'dGhlIHNhbXBsZSBub25jZQ==',
-};
+// To the key of HANDSHAKE, from RFC 6455, 1.3.
 const ANSWER = 'Sec-WebSocket-Accept: s3pPLMBiTxaQ9kYGzzhZRbK+xOo=';
 
 const [CONTINUATION, TEXT, BINARY, CLOSE, PING, PONG, FINAL] = [0, 1, 2, 8, 9, 10, 0x80];
 
-/** A client's frame, whose mask is zero. */
-function frame(first, payload = '') {
-  const { length } = Buffer.from(payload);
-  const size = length < 126 ? [0x80 | length] : [0xfe, length >> 8, length & 255];
-  return Buffer.from([first, ...size, 0, 0, 0, 0, ...Buffer.from(payload)]);
+/** The first byte of a text frame, with its length in eight bytes. */
+function announcing(length) {
+  const bytes = Buffer.from([FINAL | TEXT, 0xff, ...Array(12).fill(0), 0x7b]);
+  bytes.writeBigUInt64BE(length, 2);
+  return bytes;
 }
 
 /** Sends the frames on the heels of the handshake. Gives the server's, up to its hanging up. */
 async function converse(scene, frames) {
   const { hostname, port } = new URL(scene.client.url);
-  const lines = Object.entries({ host: hostname, ...HANDSHAKE }).map((pair) => pair.join(': '));
-  const head = [`GET ${scene.path('stream?topics=changes&after=1')} HTTP/1.1`, ...lines, '', ''];
+  const request = head('GET', scene.path('stream?topics=changes&after=1'), ...linesOf(HANDSHAKE));
   const socket = connect(port, hostname);
-  socket.write(Buffer.concat([Buffer.from(head.join('\r\n')), ...frames]));
+  socket.write(Buffer.concat([Buffer.from(request), ...frames]));
   const bytes = Buffer.concat(await socket.toArray());
   const start = bytes.indexOf('\r\n\r\n') + 4;
   assert.match(bytes.toString('latin1', 0, start), /^HTTP\/1.1 101 /);
@@ -110,6 +104,22 @@ test('each fault is answered with its close code, and nothing else', async () =>
     ['a long ping', 1002, frame(FINAL | PING, 'x'.repeat(126))],
     ['half a close code', 1002, frame(FINAL | CLOSE, [3])],
     ['an unknown close code', 1002, frame(FINAL | CLOSE, [0, 1])],
+    ['an unknown control opcode', 1002, frame(FINAL | 11)],
+    ['a close in fragments', 1002, frame(CLOSE)],
+    ['a long pong', 1002, frame(FINAL | PONG, 'x'.repeat(126))],
+    ['a long close', 1002, frame(FINAL | CLOSE, [3, 232, ...Buffer.alloc(124, 'x')])],
+    ...[999, 1004, 1005, 1006, 1015, 2999, 5000].map((code) => [
+      `the close code ${code}`,
+      1002,
+      frame(FINAL | CLOSE, [code >> 8, code & 255]),
+    ]),
+    ['a length in more bytes than it needs', 1002, announcing(2n)],
+    ['a length with its top bit set', 1002, announcing(2n ** 63n)],
+    ['a reason that is not UTF-8', 1007, frame(FINAL | CLOSE, [3, 232, 0xff])],
+    ['a surrogate', 1007, frame(TEXT, [0x22, 0xed]), frame(CONTINUATION, [0xa0, 0x80])],
+    ['half a letter', 1007, frame(FINAL | TEXT, [0x22, 0xc3])],
+    ['JSON nested too deeply', 1007, frame(FINAL | TEXT, '['.repeat(most))],
+    ['the greatest length', 1009, announcing(2n ** 63n - 1n)],
     ['binary', 1003, frame(FINAL | BINARY, '{}'), frame(FINAL | TEXT, '{"type":"ping"}')],
     ['not UTF-8', 1007, frame(FINAL | TEXT, [0x22, 0xff, 0x22])],
     ['not JSON', 1007, frame(FINAL | TEXT, 'ping')],
