@@ -2,7 +2,8 @@
 # shellcheck disable=SC2154 # root is from common.sh
 # The two builds: build/release, which people run, and build/sanitize, which the tests try.
 
-# build FOLDER OPTION...: builds every target, after configuring if the options are new.
+# build FOLDER OPTION...: builds $targets, or else everything, after configuring if the options are
+# new.
 build() (
     local folder=$root/build/$1
     shift
@@ -18,7 +19,8 @@ build() (
         meson setup --reconfigure "$folder" "$root" "$@"
     fi
     echo "$*" >"$folder/.options"
-    ninja -C "$folder"
+    # shellcheck disable=SC2086 # a list of words
+    ninja -C "$folder" ${targets-}
 ) >&2
 
 # Warnings are errors only in CI, so that a newer compiler's new warnings stop no user.

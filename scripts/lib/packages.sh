@@ -42,6 +42,7 @@ browser_test_needs=(
     'glslang-tools command glslangValidator'
     'spirv-cross command spirv-cross'
 )
+builds_test_needs=("${node_needs[@]}" 'clang command clang')
 lint_needs=(
     "${node_needs[@]}"
     'clang-format command clang-format'
@@ -54,6 +55,18 @@ lint_needs=(
 uses_apt() {
     has_command apt-get && has_command dpkg-query
 }
+
+# Ubuntu keeps the libraries of other processors on other mirrors.
+can_build_for_aarch64() {
+    uses_apt && [[ $(uname -m) == x86_64 ]] && grep -qx ID=debian /etc/os-release
+}
+
+if can_build_for_aarch64; then
+    builds_test_needs+=(
+        'gcc-aarch64-linux-gnu command aarch64-linux-gnu-gcc'
+        'qemu-user command qemu-aarch64'
+    )
+fi
 
 dpkg_has() {
     local package
