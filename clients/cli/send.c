@@ -87,7 +87,7 @@ cli_status cli_fetch_json(const cli_call *call, const char *path, cli_reply *out
     return out->json ? CLI_OK : refuse_stranger(out);
 }
 
-cli_status cli_present(const cli_call *call, const cli_reply *reply) {
+static cli_status present(const cli_call *call, const cli_reply *reply) {
     if (!reply->json && reply->status != 204) {
         return refuse_stranger(reply);
     }
@@ -104,17 +104,13 @@ cli_status cli_present(const cli_call *call, const cli_reply *reply) {
     return CLI_OK;
 }
 
-cli_status cli_send(const cli_call *call, const cli_request *request) {
-    cli_reply reply;
-    cli_status status = cli_fetch(call, request, &reply);
-    status = status ? status : cli_present(call, &reply);
-    cli_reply_free(&reply);
-    return status;
-}
-
 cli_status cli_send_plainly(const cli_call *call) {
     cli_request request = cli_request_of(call);
-    return cli_send(call, &request);
+    cli_reply reply;
+    cli_status status = cli_fetch(call, &request, &reply);
+    status = status ? status : present(call, &reply);
+    cli_reply_free(&reply);
+    return status;
 }
 
 /* Sends a body that came from a file, which is then blamed for a refusal of it. `document` is that
@@ -130,7 +126,7 @@ static cli_status send_from(const cli_call *call, const cli_request *request, co
                            cli_document_line(document, pointer), pointer);
     }
     if (!status) {
-        status = is_success(&reply) ? cli_present(call, &reply) : cli_refusal(call, &reply, place);
+        status = is_success(&reply) ? present(call, &reply) : cli_refusal(call, &reply, place);
     }
     cli_reply_free(&reply);
     return status;

@@ -31,11 +31,7 @@ cli_status cli_fetch(const cli_call *call, const cli_request *request, cli_reply
 /* The same for a GET of JSON. */
 cli_status cli_fetch_json(const cli_call *call, const char *path, cli_reply *out);
 
-/* Prints a successful reply, as JSON or with the command's `show`. */
-cli_status cli_present(const cli_call *call, const cli_reply *reply);
-
-/* Each makes a request and presents its reply. */
-cli_status cli_send(const cli_call *call, const cli_request *request);
+/* Each makes a request, and prints its reply as JSON or with the command's `show`. */
 cli_status cli_send_plainly(const cli_call *call);
 cli_status cli_send_document(const cli_call *call, const char *path); /* a JSON file as the body */
 

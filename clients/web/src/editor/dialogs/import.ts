@@ -39,7 +39,7 @@ function rawFields(ending: string): [HTMLElement[], () => Query] {
 }
 
 /** `layer` is the one that it is first offered as a mask for. */
-export function openImport(session: Session, file: File, layer = TERRAIN): void {
+function openImport(session: Session, file: File, layer = TERRAIN): void {
   const ending = file.name.toLowerCase().split('.').at(-1) ?? '';
   const { rect } = session.scene.get();
   const [target, isFlipped] = [new Value(layer), new Value(false)];

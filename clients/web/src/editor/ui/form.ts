@@ -30,7 +30,7 @@ function fieldOf(place: Element, error: unknown): HTMLElement | undefined {
   return find(error.code);
 }
 
-export function clearProblem(place: Element): void {
+function clearProblem(place: Element): void {
   place.querySelectorAll('.problem').forEach((note) => note.remove());
   for (const input of place.querySelectorAll('[aria-invalid]')) {
     input.removeAttribute('aria-invalid');

@@ -18,7 +18,7 @@ export interface Pose {
   size: number;
 }
 
-export const ISOMETRIC_PITCH = 35.26;
+const ISOMETRIC_PITCH = 35.26;
 const FOV_DEG = 40;
 const LEAST_PITCH = { isometric: 15, perspective: 3 };
 const LEAST_SIZE_M = 2;
