@@ -33,7 +33,7 @@ foreach list, inputs : {
   )
 endforeach
 
-executable(
+daemon = executable(
   'spinifexd',
   'main.c',
   'daemon/demo.c',
