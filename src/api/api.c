@@ -154,13 +154,12 @@ static void send_lines(spx_call *call, spx_buffer *lines) {
                           .status = 200,
                           .content_type = "application/x-ndjson"};
         SPX_CALL_HEADER(&blank, "X-Accel-Buffering: no");
-        spx_http_reply head = spx_call_head(&blank);
-        spx_exchange_begin(call->exchange, &head);
+        call->is_streaming = spx_call_begin_stream(&blank) == SPX_OK;
         spx_buffer_free(&blank.headers);
-        call->is_streaming = true;
     }
     spx_bytes *bytes = spx_bytes_take(lines);
-    if (bytes && spx_exchange_backlog(call->exchange) < (size_t)SPX_LIMIT(READER_BACKLOG_BYTES)) {
+    if (bytes && call->is_streaming &&
+        spx_exchange_backlog(call->exchange) < (size_t)SPX_LIMIT(READER_BACKLOG_BYTES)) {
         spx_exchange_send(call->exchange, bytes);
     }
     spx_release(bytes);
@@ -320,14 +319,10 @@ static spx_err on_head(void *user, spx_exchange *exchange, size_t *out_max_body_
     return problem->code;
 }
 
-static void reply_without_memory(spx_exchange *exchange) {
-    spx_exchange_reply(exchange, &(spx_http_reply){503, NULL, "Retry-After: 1\r\n", NULL});
-}
-
 static void on_request(void *user, spx_exchange *exchange) {
     spx_call *call = new_call(user, exchange);
     if (!call) {
-        reply_without_memory(exchange);
+        spx_answer_without_memory(exchange);
         return;
     }
     spx_call_start(call);
@@ -344,7 +339,7 @@ static void on_request(void *user, spx_exchange *exchange) {
 static void on_fault(void *user, spx_exchange *exchange, const spx_problem *problem) {
     spx_call *call = new_call(user, exchange);
     if (!call) {
-        reply_without_memory(exchange);
+        spx_answer_without_memory(exchange);
         return;
     }
     spx_call_start(call);

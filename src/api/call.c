@@ -125,6 +125,9 @@ static void write_problem(spx_call *call) {
     spx_release(call->bytes);
     call->bytes = NULL;
     spx_buffer_free(&call->out);
+    if (call->status >= 500) { /* they were for the answer, and may let a cache keep this one */
+        spx_buffer_free(&call->headers);
+    }
 
     spx_buffer *out = &call->out;
     spx_buffer_printf(out, "{\"type\":\"urn:spinifex:problem:%s\"", spx_err_code(problem->code));
@@ -151,7 +154,8 @@ static void write_problem(spx_call *call) {
                  request->path, problem->detail);
 }
 
-spx_http_reply spx_call_head(spx_call *call) {
+/* Whole only if the headers have not failed. */
+static spx_http_reply head_of(spx_call *call) {
     if (!strstr(spx_buffer_text(&call->headers), "Cache-Control:")) {
         SPX_CALL_HEADER(call, "Cache-Control: no-store");
     }
@@ -163,8 +167,48 @@ spx_http_reply spx_call_head(spx_call *call) {
         SPX_CALL_HEADER(call, "Access-Control-Allow-Origin: %s", call->foreign_origin);
         SPX_CALL_HEADER(call, "Access-Control-Expose-Headers: *");
     }
-    return (spx_http_reply){call->status, call->content_type,
-                            call->headers.failed ? NULL : spx_buffer_text(&call->headers), NULL};
+    return (spx_http_reply){call->status, call->content_type, spx_buffer_text(&call->headers),
+                            NULL};
+}
+
+spx_err spx_call_begin_stream(spx_call *call) {
+    spx_http_reply head = head_of(call);
+    if (call->headers.failed) {
+        return spx_no_memory(&call->problem);
+    }
+    spx_exchange_begin(call->exchange, &head);
+    return SPX_OK;
+}
+
+void spx_answer_without_memory(spx_exchange *exchange) {
+    static char text[] = "{\"type\":\"urn:spinifex:problem:out_of_memory\","
+                         "\"title\":\"Out of memory\",\"status\":503,\"code\":\"out_of_memory\","
+                         "\"detail\":\"The server ran out of memory. Retry, or ask for less.\"}\n";
+    static spx_bytes body = {{.holders = 1}, .data = (uint8_t *)text, .size = sizeof text - 1};
+    spx_exchange_reply(exchange,
+                       &(spx_http_reply){503, "application/problem+json",
+                                         "Retry-After: 1\r\nCache-Control: no-store\r\n", &body});
+}
+
+/* Moves `out` into `bytes`. False for want of memory. */
+static bool seal_body(spx_call *call) {
+    if (call->bytes || (!call->out.size && !call->out.failed)) {
+        return true;
+    }
+    spx_call_end_text(call);
+    call->bytes = spx_bytes_take(&call->out);
+    return call->bytes != NULL;
+}
+
+static void end_stream(spx_call *call, bool is_whole) {
+    if (!is_whole) {
+        spx_exchange_abort(call->exchange);
+        return;
+    }
+    if (call->bytes) {
+        spx_exchange_send(call->exchange, call->bytes);
+    }
+    spx_exchange_end(call->exchange);
 }
 
 void spx_call_answer(spx_call *call) {
@@ -174,19 +218,17 @@ void spx_call_answer(spx_call *call) {
     if (call->problem.code) {
         write_problem(call);
     }
-    if (!call->bytes && call->out.size) {
-        spx_call_end_text(call);
-        call->bytes = spx_bytes_take(&call->out);
-        call->status = call->bytes ? call->status : spx_err_status(SPX_ERR_NO_MEMORY);
-    }
+    bool is_whole = seal_body(call);
     if (call->is_streaming) {
-        if (call->bytes) {
-            spx_exchange_send(call->exchange, call->bytes);
-        }
-        spx_exchange_end(call->exchange);
+        end_stream(call, is_whole);
         return;
     }
-    spx_http_reply reply = spx_call_head(call);
+    spx_http_reply reply = head_of(call);
+    if (!is_whole || call->headers.failed) {
+        call->status = spx_err_status(SPX_ERR_NO_MEMORY);
+        spx_answer_without_memory(call->exchange);
+        return;
+    }
     reply.body = call->bytes;
     reply.content_type = reply.body ? reply.content_type : NULL;
     spx_exchange_reply(call->exchange, &reply);

@@ -107,11 +107,14 @@ spx_log_level spx_call_log_level(const spx_call *call);
 /* Starts the clock on a call that is to be answered. Freeing it then logs the request. */
 void spx_call_start(spx_call *call);
 
-/* The head that a reply of this call has. */
-spx_http_reply spx_call_head(spx_call *call);
+/* Sends the head of a reply whose body follows in pieces. If it fails, nothing has been sent. */
+spx_err spx_call_begin_stream(spx_call *call);
 
 /* Sends the reply or the problem, which ends the exchange. */
 void spx_call_answer(spx_call *call);
 void spx_call_free(spx_call *call);
+
+/* Sends a 503 problem that takes no memory to write. */
+void spx_answer_without_memory(spx_exchange *exchange);
 
 #endif

@@ -70,13 +70,13 @@ static spx_err send_piece(spx_call *call) {
         SPX_CALL_HEADER(call, "Content-Disposition: attachment; filename=\"%s.%s\"",
                         call->level->name.text, call->download->extension);
         SPX_CALL_HEADER(call, "X-Accel-Buffering: no");
-        spx_http_reply head = spx_call_head(call);
-        spx_exchange_begin(call->exchange, &head);
-        call->is_streaming = true;
+        call->is_streaming = spx_call_begin_stream(call) == SPX_OK;
     }
-    spx_exchange_send(call->exchange, piece);
+    if (call->is_streaming) {
+        spx_exchange_send(call->exchange, piece);
+    }
     spx_release(piece);
-    return SPX_OK;
+    return call->problem.code;
 }
 
 void spx_download_advance(spx_call *call) {

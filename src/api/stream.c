@@ -322,9 +322,7 @@ static spx_err begin_stream(spx_call *call, bool is_websocket) {
     }
     call->content_type = "text/event-stream";
     SPX_CALL_HEADER(call, "X-Accel-Buffering: no");
-    spx_http_reply head = spx_call_head(call);
-    spx_exchange_begin(call->exchange, &head);
-    return SPX_OK;
+    return spx_call_begin_stream(call);
 }
 
 static spx_err subscribe(spx_call *call) {
