@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "store/sql.h"
 
@@ -52,6 +53,9 @@ spx_err spx_contents_unpack(const spx_buffer *packed, spx_tile_key key, const sp
                             spx_problem *problem) {
     uint8_t shuffled[MAX_TILE_BYTES];
     size_t size = ZSTD_decompress(shuffled, sizeof shuffled, packed->data, packed->size);
+    if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) {
+        return spx_no_memory(problem);
+    }
     if (size == MAX_TILE_BYTES || size == MAX_TILE_BYTES / 2) {
         spx_tile *tile = spx_tile_new(size / SPX_TILE_CELLS);
         if (!tile) {
