@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { assertClose } from './lib/checks.js';
+import { proxyFor, until } from './lib/cli.js';
 import { daemonFor, temporaryFolder } from './lib/daemon.js';
 import { scrub } from './lib/fixtures.js';
 import { Probe, localeWith, seenBy } from './lib/probe.js';
@@ -91,6 +92,37 @@ test('a client that is not polled keeps only the newest news, and then catches u
   await probe.next('wind', (event) => JSON.parse(event.data).speed === 10);
   await settled(probe, scene, lookingAt(0));
   assert.ok(probe.since(mark, 'wind').length < 10);
+});
+
+test('1,024 changes wait for a client that is not polled, and bins stop being fetched', async (t) => {
+  const scene = await paintedScene(server.daemon, WIDE);
+  const proxy = await proxyFor(t, server.daemon);
+  const count = (rest) => proxy.requests.filter(({ path }) => path === scene.path(rest)).length;
+  const probe = Probe.live(t, `${proxy.url}/v1/`, scene.name);
+  await probe.next('scene');
+  await probe.tell('pause');
+  const mark = probe.history.length;
+  const above = { camera: { position: [0, 60, 1], target: [0, 0, 0], ortho_height: 200 } };
+  await probe.aim(above);
+  await until(() => count('buffers') > 0);
+  assert.ok((await scene.post('visible', above)).bins.length > 256 + 16); // over one bundle
+
+  // The change that finds no room has the scene fetched, to stand for it.
+  const manifests = count('visible');
+  for (let round = 0; round < 32; round++) {
+    await Promise.all(Array.from({ length: 32 }, () => scene.post('paint', erasing(0))));
+  }
+  const scenes = count('');
+  await scene.post('paint', erasing(0));
+  await until(() => count('') > scenes);
+  assert.deepEqual([count('visible'), count('buffers')], [manifests, 1]);
+  await probe.tell('resume');
+  await probe.next('scene', (event) => JSON.parse(event.data).revision === 2 + 1025);
+  await settled(probe, scene, above);
+  assert.deepEqual(
+    probe.since(mark, 'change').map((event) => JSON.parse(event.data).revision),
+    Array.from({ length: 1024 }, (_, i) => 3 + i),
+  );
 });
 
 for (const point of [',', '\u066b']) {

@@ -38,6 +38,9 @@ static spx_result_t read_url(const char *url, spx_line *line) {
         return spx_refuse(SPX_ERROR_ARGUMENT,
                           "'url' is not a server's address. Give one like " DEFAULT_URL ".");
     }
+    if (length > scheme + 3 && strncmp(url + length - 3, "/v1", 3) == 0) {
+        length -= 3; /* which each request adds */
+    }
     memcpy(line->server_url, url, length);
     return SPX_SUCCESS;
 }
