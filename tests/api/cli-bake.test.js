@@ -1,6 +1,7 @@
 // `spinifex bake` and `combine`, read back as proto/bake.md says.
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { User, exit, proxyFor, until } from './lib/cli.js';
@@ -262,5 +263,10 @@ test('bake refuses what it cannot do, and touches nothing', async () => {
   await user.fails('bake nowhere out', exit.refused, /no scene 'nowhere'.*scene create/);
   await user.fails(`bake ${scene.name} out --rect 40,0,50,9`, exit.refused, /none of the scene/);
   await user.fails(`bake ${scene.name} bake.json/out`, exit.failed, /cannot be written/);
-  assert.deepEqual(user.files(), ['bake.json']);
+  mkdirSync(join(user.folder, 'kept'));
+  for (const out of ['kept', 'kept/deep/down/']) {
+    await user.fails(`bake nowhere ${out}`, exit.refused, /no scene/);
+  }
+  assert.deepEqual(readdirSync(user.folder).sort(), ['bake.json', 'kept']);
+  assert.deepEqual(readdirSync(join(user.folder, 'kept')), []);
 });

@@ -4,9 +4,11 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/exact.h"
@@ -60,7 +62,23 @@ static cli_status read_index(cli_folder *folder, const char *path) {
                : CLI_FAIL(REFUSED, "%s is of a newer version. Upgrade spinifex.", path);
 }
 
+static int count_absent_levels(const char *path) {
+    int count = 0;
+    for (char *at = cli_format("%s", path);
+         access(at, F_OK) != 0 && errno == ENOENT && strcmp(at, ".") != 0; at = dirname(at)) {
+        count++;
+    }
+    return count;
+}
+
+/* The bake that held the lock before may have removed the folder. */
+static bool is_lock_stale(const cli_folder *folder) {
+    struct stat status;
+    return fstat(folder->lock, &status) == 0 && status.st_nlink == 0;
+}
+
 static cli_status take_lock(cli_folder *folder) {
+    folder->made_levels = count_absent_levels(folder->path);
     CLI_TRY(cli_make_folder(folder->path));
     folder->lock = open(folder->path, O_RDONLY | O_DIRECTORY);
     if (folder->lock < 0) {
@@ -78,11 +96,20 @@ cli_status cli_folder_open(const char *path, bool is_to_write, cli_folder *out) 
     *out = (cli_folder){path, .lock = -1};
     const char *index = cli_format("%s/" INDEX_NAME, path);
     CLI_TRY(is_to_write ? take_lock(out) : CLI_OK);
+    while (is_to_write && is_lock_stale(out)) {
+        close(out->lock);
+        out->lock = -1;
+        CLI_TRY(take_lock(out));
+    }
     return is_to_write && access(index, F_OK) != 0 ? CLI_OK : read_index(out, index);
 }
 
 void cli_folder_close(cli_folder *folder) {
     cJSON_Delete(folder->index);
+    char *path = folder->made_levels ? cli_format("%s", folder->path) : NULL;
+    for (int i = 0; i < folder->made_levels && rmdir(path) == 0; i++) {
+        path = dirname(path);
+    }
     if (folder->lock >= 0) {
         close(folder->lock);
     }

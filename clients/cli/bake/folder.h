@@ -12,14 +12,17 @@ enum { CLI_BAKE_VERSION = 1 };
 
 typedef struct cli_folder {
     const char *path;
-    int lock;     /* of one being written */
-    cJSON *index; /* as it was found, or NULL */
+    int lock;        /* of one being written */
+    int made_levels; /* how many folders of its path had to be made */
+    cJSON *index;    /* as it was found, or NULL */
     uint64_t files, written, written_bytes, removed;
 } cli_folder;
 
 /* Close `out` either way. One opened to write is made if need be, and is kept from other writers.
  */
 cli_status cli_folder_open(const char *path, bool is_to_write, cli_folder *out);
+
+/* One that was made and is still empty is removed. */
 void cli_folder_close(cli_folder *folder);
 
 /* Whether the file is there, with the bytes that its name stands for. */
