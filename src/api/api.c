@@ -5,6 +5,7 @@
 
 #include "api/coding.h"
 #include "api/download.h"
+#include "api/metrics.h"
 #include "api/poll.h"
 #include "api/routes.h"
 #include "api/stream.h"
@@ -27,6 +28,7 @@ struct spx_api {
     spx_streams *streams;
     spx_polls polls;
     spx_downloads downloads;
+    spx_metrics *metrics;
     spx_call *away; /* the calls that are in a lane */
     bool is_stopping;
 
@@ -47,6 +49,14 @@ spx_downloads *spx_api_downloads(spx_api *api) {
 
 spx_polls *spx_api_polls(spx_api *api) {
     return &api->polls;
+}
+
+spx_metrics *spx_api_metrics(const spx_api *api) {
+    return api->metrics;
+}
+
+spx_lane *spx_api_lane(const spx_api *api, spx_thread thread) {
+    return api->lanes[thread];
 }
 
 static spx_err open_scene(spx_call *call) {
@@ -319,10 +329,15 @@ static spx_err on_head(void *user, spx_exchange *exchange, size_t *out_max_body_
     return problem->code;
 }
 
+static void refuse_without_call(const spx_api *api, spx_exchange *exchange) {
+    spx_answer_without_memory(exchange);
+    spx_metrics_count(api->metrics, NULL, spx_err_status(SPX_ERR_NO_MEMORY), SPX_ERR_NO_MEMORY, 0);
+}
+
 static void on_request(void *user, spx_exchange *exchange) {
     spx_call *call = new_call(user, exchange);
     if (!call) {
-        spx_answer_without_memory(exchange);
+        refuse_without_call(user, exchange);
         return;
     }
     spx_call_start(call);
@@ -339,7 +354,7 @@ static void on_request(void *user, spx_exchange *exchange) {
 static void on_fault(void *user, spx_exchange *exchange, const spx_problem *problem) {
     spx_call *call = new_call(user, exchange);
     if (!call) {
-        spx_answer_without_memory(exchange);
+        refuse_without_call(user, exchange);
         return;
     }
     spx_call_start(call);
@@ -372,7 +387,8 @@ spx_err spx_api_start(uv_loop_t *loop, const spx_api_def *def, spx_api **out,
     pthread_mutex_init(&api->lock, NULL);
     api->streams =
         spx_streams_new(loop, spx_service_commons(def->service)->clock, def->heartbeat_ms);
-    bool done = api->streams != NULL;
+    api->metrics = spx_metrics_new();
+    bool done = api->streams && api->metrics;
     for (int i = 0; i < SPX_LANE_COUNT && done; i++) {
         api->lanes[i] =
             spx_lane_new(lane_threads[i], i == SPX_BULK ? MAX_WAITING_BULK : MAX_WAITING);
@@ -422,6 +438,7 @@ void spx_api_free(spx_api *api) {
     }
     spx_service_watch(api->def.service, NULL, NULL);
     spx_streams_free(api->streams);
+    spx_free(api->metrics);
     pthread_mutex_destroy(&api->lock);
     spx_free(api);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "api/metrics.h"
 #include "api/routes.h"
 #include "base/json_write.h"
 
@@ -225,7 +226,7 @@ void spx_call_answer(spx_call *call) {
     }
     spx_http_reply reply = head_of(call);
     if (!is_whole || call->headers.failed) {
-        call->status = spx_err_status(SPX_ERR_NO_MEMORY);
+        call->problem.code = SPX_ERR_NO_MEMORY; /* whatever it was, for the tally */
         spx_answer_without_memory(call->exchange);
         return;
     }
@@ -244,10 +245,24 @@ void spx_call_start(spx_call *call) {
     }
 }
 
-void spx_call_free(spx_call *call) {
+/* A reply that failed after its head was sent counts as its problem. One whose client left has
+ * nginx's code for that, so that it is not taken for a failure of the server. */
+static void account_for(const spx_call *call) {
+    enum { CLIENT_LEFT = 499 };
+    spx_err code = call->problem.code;
+    int status = code ? spx_err_status(code) : call->status;
+    status = code == SPX_ERR_CANCELLED ? CLIENT_LEFT : status;
+    double duration_s = spx_steady_s() - call->started_s;
+    spx_metrics_count(spx_api_metrics(call->api), call->route, status, code, duration_s);
     if (call->log_name) {
-        spx_log_line(SPX_LOG_DEBUG, "request", "%d %s %.1f ms", call->status, call->log_name,
-                     (spx_steady_s() - call->started_s) * 1000);
+        spx_log_line(SPX_LOG_DEBUG, "request", "%d %s %.1f ms", status, call->log_name,
+                     duration_s * 1000);
+    }
+}
+
+void spx_call_free(spx_call *call) {
+    if (call->started_s > 0) {
+        account_for(call);
     }
     spx_release(call->room);
     spx_release(call->view);

@@ -104,7 +104,7 @@ spx_log_level spx_call_log_level(const spx_call *call);
 
 /* The rest is for the loop's thread. */
 
-/* Starts the clock on a call that is to be answered. Freeing it then logs the request. */
+/* Starts the clock on a call that is to be answered. Freeing it then counts and logs it. */
 void spx_call_start(spx_call *call);
 
 /* Sends the head of a reply whose body follows in pieces. If it fails, nothing has been sent. */

@@ -8,6 +8,9 @@
 spx_err spx_get_health(spx_call *call);
 spx_err spx_get_openapi(spx_call *call);
 
+/* metrics.c */
+spx_err spx_get_metrics(spx_call *call);
+
 /* web.c */
 spx_err spx_get_editor(spx_call *call);
 spx_err spx_get_editor_file(spx_call *call);

@@ -1,6 +1,7 @@
 #include "api/poll.h"
 
 #include "api/wind.h"
+#include "base/meter.h"
 
 /* In its call's arena. */
 typedef struct spx_poll {
@@ -20,6 +21,7 @@ static void answer(void *user) {
     if (poll->next) {
         poll->next->previous = poll->previous;
     }
+    spx_meter_add(SPX_METER_POLLS, -1);
     spx_call_tell_wind(poll->call);
     spx_call_answer(poll->call);
     uv_close((uv_handle_t *)&poll->timer, free_call);
@@ -44,6 +46,7 @@ static spx_err park(spx_call *call) {
         poll->next->previous = poll;
     }
     polls->first = poll;
+    spx_meter_add(SPX_METER_POLLS, 1);
     uv_timer_init(polls->loop, &poll->timer);
     poll->timer.data = poll;
     uv_timer_start(&poll->timer, time_out, poll->timeout_ms, 0);

@@ -25,6 +25,7 @@ const spx_route spx_routes[] = {
     {"GET",    "/web/{file}",                       spx_get_editor_file, SPX_ROLE_ANYONE, SPX_LOOP, SPX_NO_BODY, "", BY_NAME},
     {"GET",    "/v1/health",                        spx_get_health,      SPX_ROLE_ANYONE, SPX_LOOP, SPX_NO_BODY, "", BY_NAME},
     {"GET",    "/v1/openapi.json",                  spx_get_openapi,     SPX_ROLE_ANYONE, SPX_LOOP, SPX_NO_BODY, "", BY_NAME},
+    {"GET",    "/metrics",                          spx_get_metrics,     READS(SPX_LOOP, ""), BY_NAME},
 
     {"GET",    "/v1/biomes",                        spx_get_biomes,      READS(SPX_READS, ""), BY_NAME},
     {"GET",    "/v1/biomes/{biome}",                spx_get_biome,       READS(SPX_READS, ""), BY_NAME},

@@ -7,6 +7,9 @@
 /* Where a handler runs. Those on the loop move to SPX_READS when they would have to wait. */
 typedef enum spx_thread { SPX_READS, SPX_EDITS, SPX_BULK, SPX_WINDS, SPX_LOOP } spx_thread;
 enum { SPX_LANE_COUNT = SPX_LOOP };
+#define SPX_LANES "reads edits bulk winds"
+
+spx_lane *spx_api_lane(const spx_api *api, spx_thread thread);
 
 typedef enum spx_body { SPX_NO_BODY, SPX_JSON_BODY, SPX_FILE_BODY, SPX_MODEL_BODY } spx_body;
 

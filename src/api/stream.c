@@ -9,6 +9,7 @@
 #include "api/wind.h"
 #include "base/json_copy.h"
 #include "base/json_write.h"
+#include "base/meter.h"
 #include "net/websocket.h"
 
 #define TOPICS "wind changes models"
@@ -145,7 +146,12 @@ static const char *take_message(void *user, const uint8_t *text, size_t size) {
 
 /* ---- Subscribers ---- */
 
+static spx_meter meter_of(const subscriber *s) {
+    return s->is_websocket ? SPX_METER_WEBSOCKET_SUBSCRIBERS : SPX_METER_SSE_SUBSCRIBERS;
+}
+
 static void end_stream(subscriber *s, uint16_t close_code, const char *reason) {
+    spx_meter_add(meter_of(s), -1);
     *(s->previous ? &s->previous->next : &s->channel->first) = s->next;
     if (s->next) {
         s->next->previous = s->previous;
@@ -318,6 +324,7 @@ static outlook *outlook_of(const channel *c, spx_room *room) {
 static spx_err begin_stream(spx_call *call, bool is_websocket) {
     if (is_websocket) {
         SPX_CALL_HEADER(call, "Sec-WebSocket-Version: 13"); /* which a refusal must name */
+        call->status = 101;
         return spx_websocket_accept(call->exchange, take_message, &call->problem);
     }
     call->content_type = "text/event-stream";
@@ -348,6 +355,7 @@ static spx_err subscribe(spx_call *call) {
         s->next->previous = s;
     }
     c->first = s;
+    spx_meter_add(meter_of(s), 1);
     spx_exchange_watch(s->exchange, (spx_exchange_watcher){s, drop, catch_up});
     c->state = spx_level_now(c->level); /* if that is news, an update for the others is due */
     catch_up(s);

@@ -17,6 +17,7 @@ base_lib = static_library(
   'json_write.c',
   'limits.c',
   'memory.c',
+  'meter.c',
   'simd.c',
   'text.c',
   dependencies: base_deps,

@@ -2,6 +2,7 @@
 
 #include "base/exact.h"
 #include "base/limits.h"
+#include "base/meter.h"
 #include "net/exchange.h"
 #include "net/reply.h"
 
@@ -306,6 +307,7 @@ static void on_read(uv_stream_t *socket, ssize_t size, const uv_buf_t *buffer) {
     connection->in_turn = true;
     settle(connection);
     if (size > 0) {
+        spx_meter_add(SPX_METER_RECEIVED_BYTES, size);
         take_input(connection, buffer->base, (size_t)size);
     } else if (size == UV_EOF) {
         connection->input_ended = true;

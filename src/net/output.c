@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include "base/exact.h"
+#include "base/meter.h"
 
 enum { PREFIX, PAYLOAD, SUFFIX, PART_COUNT };
 
@@ -95,6 +96,7 @@ void spx_output_write(spx_output *output, spx_frame frame) {
         return;
     }
     size_t left = skip(parts, (size_t)taken);
+    spx_meter_add(SPX_METER_SENT_BYTES, taken + (int64_t)left);
     if (left > 0) {
         output->queued_bytes += left;
         output->failed = !enqueue(output, parts, frame.payload);

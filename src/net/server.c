@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "base/meter.h"
 #include "net/connection.h"
 
 enum { LISTEN_BACKLOG = 4096, ACCEPT_RETRY_MS = 100 };
@@ -58,10 +59,13 @@ void spx_server_join(spx_http_server *server, spx_seat *seat) {
         seat->next->previous = seat;
     }
     server->seats = seat;
+    spx_meter_add(SPX_METER_CONNECTIONS, 1);
+    spx_meter_add(SPX_METER_ACCEPTED_CONNECTIONS, 1);
 }
 
 void spx_server_leave(spx_http_server *server, spx_seat *seat) {
     assert(!seat->woken);
+    spx_meter_add(SPX_METER_CONNECTIONS, -1);
     --*(seat->surplus ? &server->surplus_count : &server->admitted_count);
     *(seat->previous ? &seat->previous->next : &server->seats) = seat->next;
     if (seat->next) {

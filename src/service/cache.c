@@ -24,6 +24,7 @@ struct spx_cache {
     entry **buckets;
     size_t bucket_count; /* a power of two */
     size_t count, budget_bytes;
+    uint64_t hits, misses, evictions;
     shelf shelves[SPX_USE_LASTING + 1];
 };
 
@@ -138,6 +139,7 @@ static const void *take(spx_cache *cache, spx_use use, entry *e) {
         leave_shelf(cache, e);
         make_newest(cache, use, e);
     }
+    cache->hits++;
     return spx_retain(e->value);
 }
 
@@ -180,6 +182,7 @@ static void keep_to_budget(spx_cache *cache) {
     while (passing->size_bytes + lasting->size_bytes > cache->budget_bytes) {
         shelf *s = passing->size_bytes > cache->budget_bytes / 4 ? passing : lasting;
         drop(cache, s->ring.newer); /* NOLINT(clang-analyzer-unix.Malloc): dropping unlinks it */
+        cache->evictions++;
     }
 }
 
@@ -193,10 +196,20 @@ void spx_cache_put_for(spx_cache *cache, spx_use use, spx_digest key, const void
         e->value = spx_retain(value);
         e->size_bytes = size_bytes + OVERHEAD_BYTES;
         make_newest(cache, use, e);
+        cache->misses++;
     } else if (e && !e->value) {
         drop(cache, e);
     }
     keep_to_budget(cache);
     pthread_cond_broadcast(&cache->claim_ended);
     pthread_mutex_unlock(&cache->lock);
+}
+
+spx_cache_figures spx_cache_figures_now(spx_cache *cache) {
+    pthread_mutex_lock(&cache->lock);
+    spx_cache_figures figures = {cache->shelves[SPX_USE_PASSING].size_bytes +
+                                     cache->shelves[SPX_USE_LASTING].size_bytes,
+                                 cache->budget_bytes, cache->hits, cache->misses, cache->evictions};
+    pthread_mutex_unlock(&cache->lock);
+    return figures;
 }

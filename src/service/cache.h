@@ -37,7 +37,15 @@ const void *spx_cache_wait_for(spx_cache *cache, spx_use use, spx_digest key);
 void spx_cache_put_for(spx_cache *cache, spx_use use, spx_digest key, const void *value,
                        size_t size_bytes);
 
-/* The same, for lasting use. */
+/* A miss is counted when its value is put, however many times that was looked for. */
+typedef struct spx_cache_figures {
+    size_t size_bytes, budget_bytes;
+    uint64_t hits, misses, evictions;
+} spx_cache_figures;
+
+spx_cache_figures spx_cache_figures_now(spx_cache *cache);
+
+/* Getting, waiting and putting, for lasting use. */
 
 static inline const void *spx_cache_get(spx_cache *cache, spx_digest key) {
     return spx_cache_get_for(cache, SPX_USE_LASTING, key);

@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "base/meter.h"
+
 static int block_shift(const spx_view *view) {
     return SPX_BLOCK_BITS - view->scene->land.bin_bits;
 }
@@ -55,6 +57,8 @@ static spx_err fill_claimed(const spx_view *view, spx_use use, const gap *gaps, 
             const spx_crop *crop = err ? NULL : grown.crops[spx_crop_index(grown.bins, g->bin)];
             block->crops[spx_crop_index(block->bins, g->bin)] = spx_retain(crop);
             remember(view, use, g->key, crop);
+            spx_meter_add(SPX_METER_GROWN_BINS, crop != NULL);
+            spx_meter_add(SPX_METER_GROWN_INSTANCES, crop ? crop->counts[0] : 0);
         }
     }
     spx_block_release(&grown);

@@ -6,7 +6,7 @@ struct spx_lane {
     pthread_mutex_t lock;
     pthread_cond_t has_task;
     spx_task *first, **end;
-    size_t waiting, max_waiting;
+    size_t running, waiting, max_waiting;
     size_t idle, count, max_threads;
     bool is_stopping;
     pthread_t threads[];
@@ -38,9 +38,11 @@ static void *run_thread(void *argument) {
         lane->first = task->next;
         lane->end = lane->first ? lane->end : &lane->first;
         lane->waiting--;
+        lane->running++;
         pthread_mutex_unlock(&lane->lock);
         task->run(task);
         pthread_mutex_lock(&lane->lock);
+        lane->running--;
     }
     pthread_mutex_unlock(&lane->lock);
     return NULL;
@@ -63,6 +65,13 @@ spx_err spx_lane_submit(spx_lane *lane, spx_task *task, spx_problem *problem) {
     return is_taken ? SPX_OK
                     : SPX_FAIL(problem, OVERLOADED,
                                "Too many requests like this are waiting. Retry shortly.");
+}
+
+spx_lane_load spx_lane_load_now(spx_lane *lane) {
+    pthread_mutex_lock(&lane->lock);
+    spx_lane_load load = {lane->running, lane->waiting};
+    pthread_mutex_unlock(&lane->lock);
+    return load;
 }
 
 void spx_lane_free(spx_lane *lane) {

@@ -24,4 +24,10 @@ void spx_lane_free(spx_lane *lane);
 /* Tasks start in order. Fails with SPX_ERR_OVERLOADED when too many wait. */
 spx_err spx_lane_submit(spx_lane *lane, spx_task *task, spx_problem *problem);
 
+typedef struct spx_lane_load {
+    size_t running, waiting; /* tasks */
+} spx_lane_load;
+
+spx_lane_load spx_lane_load_now(spx_lane *lane);
+
 #endif

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/meter.h"
 #include "service/clock.h"
 
 /* Longer than the time between the pieces of a stroke. */
@@ -45,6 +46,7 @@ static void work_on(spx_workers *workers, batch *b) {
                         "The work was dropped, since its client left or the server is stopping.");
     }
     if (b->errand.problem->code) {
+        spx_meter_add(SPX_METER_WAITING_JOBS, -(int64_t)(b->count - b->started));
         b->started = b->count;
     } else {
         size_t item = b->started++;
@@ -53,7 +55,10 @@ static void work_on(spx_workers *workers, batch *b) {
         }
         b->running++;
         pthread_mutex_unlock(&workers->lock);
+        spx_meter_add(SPX_METER_WAITING_JOBS, -1);
+        double started_s = spx_steady_s();
         b->work(b->user, item, &problem);
+        spx_meter_add(SPX_METER_WORK_NS, (int64_t)((spx_steady_s() - started_s) * 1e9));
         pthread_mutex_lock(&workers->lock);
         b->running--;
     }
@@ -107,6 +112,7 @@ spx_err spx_workers_run(spx_workers *workers, spx_errand errand, size_t count, s
         return errand.problem->code;
     }
     pthread_cond_init(&b.finished, NULL);
+    spx_meter_add(SPX_METER_WAITING_JOBS, (int64_t)count);
     pthread_mutex_lock(&workers->lock);
     enqueue(workers, &b);
     pthread_cond_broadcast(&workers->has_work);

@@ -7,6 +7,7 @@ import { test } from 'node:test';
 
 import { Daemon, checkedProgram, temporaryFolder } from './lib/daemon.js';
 import { scrub } from './lib/fixtures.js';
+import { scrape } from './lib/metrics.js';
 import { bareScene, paintedScene } from './lib/scenes.js';
 
 const dab = { layer: 'vegetation', stroke: { points: [[0, 0]], radius: 4 }, value: 0.5 };
@@ -88,11 +89,12 @@ test('while nobody reads the log it serves on, and afterwards says what was lost
   const daemon = await Daemon.start({ fast: true });
   daemon.child.stderr.pause();
   const count = await flood(daemon);
+  const counted = (await scrape(daemon))('log_lost_lines_total');
   daemon.child.stderr.resume();
   await daemon.stop();
   const sum = (pattern) => [...daemon.log.matchAll(pattern)].reduce((n, m) => n + +(m[1] ?? 1), 0);
   const lost = sum(/Z error log (\d+) lines were lost/g);
-  assert.ok(lost > 0);
+  assert.ok(counted > 0 && [counted, counted + 1].includes(lost)); // the stop's line may be lost too
   assert.equal(sum(/Z info (?:refused|stop) .*\n/g) + lost, count + 1);
 });
 
