@@ -21,6 +21,10 @@ typedef struct laying {
 
 static spx_err read_laying(spx_call *call, spx_rect rect, double low, double high, laying *out) {
     enum { NO_FLIP, FLIP_X = 2, FLIP_XZ = 4 }; /* an image's y is the ground's z */
+    spx_param_within(call, "width", SPX_LIMIT_IMAGE_SIDE);
+    spx_param_within(call, "height", SPX_LIMIT_IMAGE_SIDE);
+    spx_param_within(call, "min", SPX_LIMIT_HEIGHT_M);
+    spx_param_within(call, "max", SPX_LIMIT_HEIGHT_M);
     *out = (laying){0};
     out->image.format =
         (spx_image_format)spx_param_choice(call, "format", SPX_IMAGE_FORMATS, SPX_IMAGE_DETECT);
@@ -126,6 +130,7 @@ spx_err spx_set_density(spx_call *call) {
 }
 
 spx_err spx_set_terrain(spx_call *call) {
+    spx_param_within(call, "min", SPX_LIMIT_HEIGHT_M);
     double low_m = spx_param_number(call, "min", -SPX_MAX_HEIGHT_M, SPX_MAX_HEIGHT_M, 0);
     return import_image(call, NULL, low_m, low_m + DEFAULT_TERRAIN_RANGE_M);
 }

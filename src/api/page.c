@@ -10,6 +10,7 @@
 /* A page is named "UID.REVISION.CURSOR". */
 
 size_t spx_page_size(spx_call *call, size_t fallback) {
+    spx_param_within(call, "limit", SPX_LIMIT_PAGE_ITEMS);
     int64_t most = SPX_LIMIT(PAGE_ITEMS);
     return (size_t)spx_param_integer(call, "limit", 1, most, SPX_MIN((int64_t)fallback, most));
 }

@@ -47,6 +47,7 @@ static spx_err choose_layer(spx_call *call, int *out) {
 static spx_err read_def(spx_call *call, spx_preview_def *out) {
     *out = (spx_preview_def){.rect = spx_param_rect(call, "rect", call->view->scene->land.rect)};
     out->view = (spx_preview_view)spx_param_choice(call, "view", SPX_PREVIEW_VIEWS, 0);
+    spx_param_within(call, "width", SPX_LIMIT_PREVIEW_SIDE);
     out->width = (int32_t)spx_param_integer(call, "width", 1, SPX_LIMIT(PREVIEW_SIDE), 0);
     out->sets = spx_param_choices(call, "set", SPX_SETS, 0);
     out->has_legend = spx_param_bool(call, "legend", true);

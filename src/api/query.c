@@ -22,6 +22,16 @@ static bool parse_numbers(const char *text, size_t count, double min, double max
     return true;
 }
 
+void spx_param_within(spx_call *call, const char *name, spx_limit limit) {
+    const char *text = spx_param(call, name);
+    double value;
+    if (text && parse_numbers(text, 1, -HUGE_VAL, HUGE_VAL, &value) &&
+        spx_limit_is_passed(limit, value)) {
+        REFUSE(call, "'%s' is '%.64s'. Give at %s%d (the limit %s).", name, text,
+               value < 0 ? "least -" : "most ", spx_limit_value(limit), spx_limit_name(limit));
+    }
+}
+
 double spx_param_number(spx_call *call, const char *name, double min, double max, double fallback) {
     const char *text = spx_param(call, name);
     double value;
@@ -92,8 +102,9 @@ static bool read_coordinates(spx_call *call, const char *name, size_t count, con
                              double *out) {
     const char *text = spx_param(call, name);
     if (text && !parse_numbers(text, count, -SPX_MAX_COORDINATE_M, SPX_MAX_COORDINATE_M, out)) {
-        REFUSE(call, "'%s' is '%.100s'. Give %s in metres, each within %d of 0.", name, text, form,
-               SPX_MAX_COORDINATE_M);
+        REFUSE(call,
+               "'%s' is '%.100s'. Give %s in metres, each within %d of 0 (the limit coordinate).",
+               name, text, form, SPX_MAX_COORDINATE_M);
         return false;
     }
     return text != NULL;

@@ -35,4 +35,7 @@ int64_t spx_text_integer(spx_call *call, const char *name, const char *text, int
 int spx_text_choice(spx_call *call, const char *name, const char *text, const char *words,
                     int fallback);
 
+/* Fails, naming the limit, if the parameter is a number past it. */
+void spx_param_within(spx_call *call, const char *name, spx_limit limit);
+
 #endif

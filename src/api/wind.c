@@ -42,6 +42,7 @@ spx_err spx_call_tell_wind(spx_call *call) {
 
 spx_err spx_get_wind(spx_call *call) {
     int64_t after = spx_param_integer(call, "after", 0, SPX_LAST_REVISION, -1);
+    spx_param_within(call, "timeout", SPX_LIMIT_POLL_S);
     double timeout_s = spx_param_number(call, "timeout", 0, SPX_LIMIT(POLL_S),
                                         SPX_MIN(DEFAULT_POLL_S, SPX_LIMIT(POLL_S)));
     SPX_TRY(call->problem.code);
@@ -106,8 +107,7 @@ static void put_samples(spx_buffer *out, const spx_wind_moment *moment, spx_json
     spx_put_array(out, "samples");
     SPX_JSON_EACH (point, &points) {
         double *at_m = &points_m[3 * count++];
-        if (spx_json_numbers(point, 3, -SPX_MAX_COORDINATE_M, SPX_MAX_COORDINATE_M, at_m) &&
-            ground) {
+        if (spx_json_coordinates(point, 3, at_m) && ground) {
             at_m[1] -= spx_relief_at(ground, (spx_point){at_m[0], at_m[2]}).y_m;
         }
         if (count == RUN) {

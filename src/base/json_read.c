@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/json_syntax.h"
-#include "base/limits.h"
 #include "base/memory.h"
 
 spx_err spx_json_parse(const void *text, size_t size, spx_json *out, spx_problem *problem) {
@@ -224,6 +223,21 @@ size_t spx_json_array(spx_json at, size_t min, size_t max) {
     return 0;
 }
 
+spx_json spx_json_within(spx_json at, spx_limit limit) {
+    int most = spx_limit_value(limit);
+    if (cJSON_IsArray(at.node) && cJSON_GetArraySize(at.node) > most) {
+        spx_json_fail(at, SPX_ERR_LIMIT_EXCEEDED,
+                      "%s has %d items. Give at most %d (the limit %s).", label_of(at).text,
+                      cJSON_GetArraySize(at.node), most, spx_limit_name(limit));
+    } else if (cJSON_IsNumber(at.node) && spx_limit_is_passed(limit, at.node->valuedouble)) {
+        double value = at.node->valuedouble;
+        spx_json_fail(at, SPX_ERR_INVALID_VALUE, "%s is %.12g. Give at %s%d (the limit %s).",
+                      label_of(at).text, value, value < 0 ? "least -" : "most ", most,
+                      spx_limit_name(limit));
+    }
+    return at;
+}
+
 spx_json spx_json_first(const spx_json *container) {
     cJSON *node = container->node ? container->node->child : NULL;
     return (spx_json){node, container, node ? node->string : NULL, 0, container->problem};
@@ -316,16 +330,23 @@ bool spx_json_numbers(spx_json at, size_t count, double min, double max, double 
     return spx_json_present(at);
 }
 
+bool spx_json_coordinates(spx_json at, size_t count, double *out) {
+    spx_json_array(at, count, count);
+    SPX_JSON_EACH (item, &at) {
+        out[item.index] = spx_json_number(spx_json_within(item, SPX_LIMIT_COORDINATE_M),
+                                          -SPX_MAX_COORDINATE_M, SPX_MAX_COORDINATE_M, 0);
+    }
+    return spx_json_present(at);
+}
+
 spx_point spx_json_point(spx_json at, spx_point fallback) {
     double n[2] = {0};
-    return spx_json_numbers(at, 2, -SPX_MAX_COORDINATE_M, SPX_MAX_COORDINATE_M, n)
-               ? (spx_point){n[0], n[1]}
-               : fallback;
+    return spx_json_coordinates(at, 2, n) ? (spx_point){n[0], n[1]} : fallback;
 }
 
 spx_rect spx_json_rect(spx_json at, spx_rect fallback) {
     double n[4] = {0};
-    if (!spx_json_numbers(at, 4, -SPX_MAX_COORDINATE_M, SPX_MAX_COORDINATE_M, n)) {
+    if (!spx_json_coordinates(at, 4, n)) {
         return fallback;
     }
     spx_rect rect = {n[0], n[1], n[2], n[3]};

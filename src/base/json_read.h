@@ -17,6 +17,7 @@
 
 #include "base/error.h"
 #include "base/geometry.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 typedef struct spx_json {
@@ -67,6 +68,10 @@ spx_json spx_json_one_of(const spx_json *object, const char *keys, bool required
 /* The length of the array here, which must be from min to max; 0 if none is. */
 size_t spx_json_array(spx_json at, size_t min, size_t max);
 
+/* Gives `at` back. But first it fails, naming the limit, if a number here, or the length of an
+ * array, is past it. */
+spx_json spx_json_within(spx_json at, spx_limit limit);
+
 spx_json spx_json_first(const spx_json *container);
 spx_json spx_json_next(spx_json item);
 
@@ -88,5 +93,6 @@ spx_rect spx_json_rect(spx_json at, spx_rect fallback);            /* [x0, z0, x
 
 /* Reads an array of exactly `count` numbers, and says whether it did. */
 bool spx_json_numbers(spx_json at, size_t count, double min, double max, double *out);
+bool spx_json_coordinates(spx_json at, size_t count, double *out);
 
 #endif

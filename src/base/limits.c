@@ -22,6 +22,11 @@ int spx_limit_value(spx_limit limit) {
     return limits[limit].value;
 }
 
+bool spx_limit_is_passed(spx_limit limit, double value) {
+    bool is_signed = limit == SPX_LIMIT_COORDINATE_M || limit == SPX_LIMIT_HEIGHT_M;
+    return isfinite(value) && (is_signed ? fabs(value) : value) > limits[limit].value;
+}
+
 static spx_err find(const char *name, spx_limit *out, spx_problem *problem) {
     spx_guess guess = {.wrong = name};
     for (int i = 0; i < SPX_LIMIT_COUNT; i++) {

@@ -7,6 +7,8 @@
 #ifndef SPX_BASE_LIMITS_H
 #define SPX_BASE_LIMITS_H
 
+#include <stdbool.h>
+
 #include "base/error.h"
 
 /* For a limit that describes what is stored, and so cannot be lowered. */
@@ -25,14 +27,17 @@
     X(ROOT_WRITES_PER_HECTARE, "root_writes_per_hectare", 5000000, SPX_FIXED) \
     X(RADIUS_M, "radius", 32, SPX_FIXED)                                      \
     X(REACH_M, "reach", 192, SPX_FIXED)                                       \
-    X(CALIBRATION_SEEDS, "calibration_seeds", 1 << 29, SPX_FIXED)             \
+    X(CALIBRATION_SEEDS, "calibration_seeds", 1 << 28, SPX_FIXED)             \
     X(BLOCK_SEEDS, "block_seeds", 1 << 24, SPX_FIXED)                         \
     X(OBJECTS, "objects", 1000000, 1)                                         \
+    X(CROWD_OBJECTS, "crowd_objects", 4096, SPX_FIXED)                        \
+    X(CROWD_POINTS, "crowd_points", 1 << 18, SPX_FIXED)                       \
     X(POINTS, "points", 10000, SPX_FIXED)                                     \
     X(BRUSH_RADIUS_M, "brush_radius", 4096, SPX_FIXED)                        \
     X(OPERATIONS, "operations", 10000, 1)                                     \
     X(UNDO_DEPTH, "undo_depth", 10000, 1)                                     \
     X(PAINT_CELLS, "paint_cells", 1 << 28, 1)                                 \
+    X(PAINT_EDGE_TESTS, "paint_edge_tests", 2000000000, 1)                    \
     X(TERRAIN_SHEETS, "terrain_sheets", 256, SPX_FIXED)                       \
     X(JSON_BYTES, "json_bytes", 16 << 20, 1024)                               \
     X(JSON_DEPTH, "json_depth", 64, SPX_FIXED)                                \
@@ -53,6 +58,7 @@
     X(EXPORT_INSTANCES, "export_instances", 50000000, 1)                      \
     X(EXPORT_MODEL_BYTES, "export_model_bytes", 1 << 30, 1024)                \
     X(EXPORTS, "exports", 8, 1)                                               \
+    X(WORK_BUDGET_BYTES, "work_budget_bytes", 1 << 30, 1 << 20)               \
     X(SEARCH_INSTANCES, "search_instances", 5000000, 1)                       \
     X(PAGE_ITEMS, "page_items", 100000, 1)                                    \
     X(WIND_EVENTS, "wind_events", 64, SPX_FIXED)                              \
@@ -81,6 +87,9 @@ typedef enum spx_limit {
 const char *spx_limit_name(spx_limit limit);
 int spx_limit_value(spx_limit limit);
 #define SPX_LIMIT(name) spx_limit_value(SPX_LIMIT_##name)
+
+/* Whether a finite value is over the limit, or, for a coordinate or a height, as far under 0. */
+bool spx_limit_is_passed(spx_limit limit, double value);
 
 /* Reads "NAME=VALUE", and lowers that limit for the whole process. Only while it has one thread. */
 spx_err spx_limit_lower(const char *setting, spx_limit *out, spx_problem *problem);

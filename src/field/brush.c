@@ -10,7 +10,9 @@ enum { PATCH_BITS = 3, LEAST_BITS = 1, FEW_EDGES = 16 };
 
 static void read_stroke(spx_json json, spx_brush *out) {
     spx_json_object(json, "points radius id");
-    double radius_m = spx_json_positive(spx_json_need(&json, "radius"), SPX_MAX_BRUSH_RADIUS_M, 1);
+    double radius_m =
+        spx_json_positive(spx_json_within(spx_json_need(&json, "radius"), SPX_LIMIT_BRUSH_RADIUS_M),
+                          SPX_MAX_BRUSH_RADIUS_M, 1);
     out->stroke_id = spx_json_string(spx_json_at(&json, "id"), SPX_STROKE_ID_BYTES, NULL);
     out->soft_edge_m = radius_m / 2;
     out->blur_m = radius_m / 4;
@@ -46,7 +48,8 @@ spx_err spx_brush_read(spx_json json, spx_rect scene_rect, spx_brush *out) {
     out->strength = spx_json_number(spx_json_at(&json, "strength"), 0, 1, 1);
     out->soft_edge_m =
         spx_json_number(spx_json_at(&json, "soft_edge"), 0, SPX_MAX_SCENE_SIDE_M, out->soft_edge_m);
-    out->blur_m = spx_json_positive(spx_json_at(&json, "blur"), SPX_MAX_RADIUS_M, out->blur_m);
+    out->blur_m = spx_json_positive(spx_json_within(spx_json_at(&json, "blur"), SPX_LIMIT_RADIUS_M),
+                                    SPX_MAX_RADIUS_M, out->blur_m);
     return spx_pattern_read(spx_json_at(&json, "pattern"), &out->pattern);
 }
 
@@ -71,9 +74,9 @@ typedef struct sweep {
     spx_box cells;
     spx_problem *problem;
 
-    spx_brush_visitor visit; /* NULL when only counting */
+    spx_brush_visitor visit; /* NULL when only weighing */
     void *user;
-    size_t count, enough;
+    spx_brush_cost cost, enough; /* whose cells are those of whole tiles */
 
     spx_box tile, covered;
     uint16_t coverage[SPX_TILE_CELLS];
@@ -126,20 +129,63 @@ static spx_err descend_into_quarters(sweep *s, const spx_outline *outline, int32
     return SPX_OK;
 }
 
+static double edges_of(const spx_outline *outline) {
+    return outline->is_even ? 0 : (double)(outline->near_count + outline->crossed_count);
+}
+
+static bool is_simple(const spx_outline *outline, int bits) {
+    return outline->is_even || bits == LEAST_BITS ||
+           (bits <= PATCH_BITS && edges_of(outline) <= FEW_EDGES);
+}
+
+/* Follows only the quarter with the most edges, and takes the other uneven ones to be like it. A
+ * tile with few edges costs little more than its cells do. */
+static spx_err weigh_edges(sweep *s, spx_outline outline, int32_t x, int32_t z) {
+    spx_arena arena = {0};
+    bool done = true;
+    double alike = 1;
+    int bits = SPX_TILE_BITS;
+    for (; done && bits > LEAST_BITS && edges_of(&outline) > FEW_EDGES; bits--) {
+        s->cost.edge_tests += 4 * alike * edges_of(&outline);
+        spx_outline worst = {.is_even = true}, part;
+        int uneven = 0, worst_quarter = 0;
+        for (int quarter = 0; quarter < 4 && done; quarter++) {
+            spx_box cells = spx_box_of_square(2 * x + quarter % 2, 2 * z + quarter / 2, bits - 1);
+            cells = spx_box_clip(cells, s->cells);
+            if (spx_box_is_empty(cells)) {
+                continue;
+            }
+            done = spx_outline_narrow(&outline, spx_box_rect(cells, s->cell_m), &arena, &part);
+            uneven += !part.is_even;
+            if (edges_of(&part) > edges_of(&worst)) {
+                worst = part;
+                worst_quarter = quarter;
+            }
+        }
+        outline = worst;
+        alike *= uneven;
+        x = 2 * x + worst_quarter % 2;
+        z = 2 * z + worst_quarter / 2;
+    }
+    s->cost.edge_tests +=
+        edges_of(&outline) > FEW_EDGES ? alike * (1 << 2 * bits) * edges_of(&outline) : 0;
+    spx_arena_free(&arena);
+    return done ? SPX_OK : spx_no_memory(s->problem);
+}
+
 static spx_err cover_square(sweep *s, const spx_outline *outline, int32_t x, int32_t z, int bits) {
     spx_box square = spx_box_of_square(x, z, bits), cells = spx_box_clip(square, s->cells);
-    if (!s->visit && (outline->is_even || bits == SPX_TILE_BITS)) {
-        s->count += spx_box_area(cells);
-        return SPX_OK;
+    if (!s->visit && (bits == SPX_TILE_BITS || (outline->is_even && !s->brush->only_on[0]))) {
+        s->cost.cells +=
+            (double)spx_box_area(spx_box_coarsen(cells, SPX_TILE_BITS)) * SPX_TILE_CELLS;
+        return weigh_edges(s, *outline, x, z);
     }
     if (bits == SPX_TILE_BITS) {
         s->tile = square;
         s->covered = (spx_box){0};
         memset(s->coverage, 0, sizeof s->coverage);
     }
-    bool is_simple =
-        bits <= PATCH_BITS && outline->near_count + outline->crossed_count <= FEW_EDGES;
-    if (bits <= SPX_TILE_BITS && (outline->is_even || is_simple || bits == LEAST_BITS)) {
+    if (bits <= SPX_TILE_BITS && is_simple(outline, bits)) {
         cover_cells(s, outline, cells);
     } else {
         SPX_TRY(descend_into_quarters(s, outline, x, z, bits));
@@ -150,9 +196,14 @@ static spx_err cover_square(sweep *s, const spx_outline *outline, int32_t x, int
 
 static spx_err descend(sweep *s, const spx_outline *wide, int32_t x, int32_t z, int bits) {
     spx_box cells = spx_box_clip(spx_box_of_square(x, z, bits), s->cells);
-    if (spx_box_is_empty(cells) || s->count > s->enough) {
+    const spx_grid *const *only_on = s->brush->only_on;
+    if (spx_box_is_empty(cells) || s->cost.cells > s->enough.cells ||
+        s->cost.edge_tests > s->enough.edge_tests ||
+        (only_on[0] && bits >= SPX_TILE_BITS && !spx_map_is_painted(*only_on[0], cells) &&
+         !spx_map_is_painted(*only_on[1], cells))) {
         return SPX_OK;
     }
+    s->cost.edge_tests += s->visit ? 0 : edges_of(wide);
     spx_arena arena = {0};
     spx_outline outline;
     spx_err err = SPX_OK;
@@ -191,13 +242,19 @@ spx_err spx_brush_cover(const spx_brush *brush, double cell_m, spx_box cells,
     return run(&s);
 }
 
-spx_err spx_brush_count(const spx_brush *brush, double cell_m, spx_box cells, size_t enough,
-                        size_t *out, spx_problem *problem) {
-    /* Its bounds are the better estimate for a plain rect, whose edges would count as whole tiles.
-     */
-    size_t bounded = spx_box_area(spx_box_clip(cells, spx_map_cells(brush->shape.bounds, cell_m)));
-    sweep s = {brush, cell_m, cells, problem, .enough = enough};
+spx_err spx_brush_weigh(const spx_brush *brush, double cell_m, spx_box cells, spx_brush_cost enough,
+                        spx_brush_cost *cost, spx_problem *problem) {
+    sweep s = {brush,
+               cell_m,
+               cells,
+               problem,
+               .cost = {0, cost->edge_tests},
+               .enough = {2 * enough.cells + SPX_TILE_CELLS, enough.edge_tests}};
     SPX_TRY(run(&s));
-    *out = s.count > enough ? bounded : SPX_MIN(s.count, bounded);
+    /* Its bounds are the better estimate for a plain rect, whose edges count as whole tiles. */
+    double bounded =
+        (double)spx_box_area(spx_box_clip(cells, spx_map_cells(brush->shape.bounds, cell_m)));
+    cost->cells += spx_clamp(bounded, s.cost.cells / 2, s.cost.cells);
+    cost->edge_tests = s.cost.edge_tests;
     return SPX_OK;
 }

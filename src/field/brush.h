@@ -28,6 +28,7 @@ typedef struct spx_brush {
     double soft_edge_m; /* coverage rises over this distance, inwards from the shape's edge */
     double blur_m;      /* how far `smooth` looks */
     spx_pattern pattern;
+    const spx_grid *only_on[2]; /* both NULL, or maps: it passes over tiles that neither has */
 } spx_brush;
 
 /* An empty fill is `scene_rect`. Free `out` whether or not it succeeds. */
@@ -45,9 +46,13 @@ typedef spx_err (*spx_brush_visitor)(void *user, int32_t tile_x, int32_t tile_z,
 spx_err spx_brush_cover(const spx_brush *brush, double cell_m, spx_box cells,
                         spx_brush_visitor visit, void *user, spx_problem *problem);
 
-/* How many of `cells` the brush may cover, to the nearest tile above. It stops counting once past
- * `enough`. */
-spx_err spx_brush_count(const spx_brush *brush, double cell_m, spx_box cells, size_t enough,
-                        size_t *out, spx_problem *problem);
+typedef struct spx_brush_cost {
+    double cells; /* that it may cover; any tile that it touches counts as at least half full */
+    double edge_tests; /* about how often a place is measured against an edge of its shape */
+} spx_brush_cost;
+
+/* Adds to *cost what covering `cells` would take. It may stop once either is past `enough`. */
+spx_err spx_brush_weigh(const spx_brush *brush, double cell_m, spx_box cells, spx_brush_cost enough,
+                        spx_brush_cost *cost, spx_problem *problem);
 
 #endif

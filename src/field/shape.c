@@ -28,7 +28,9 @@ spx_err spx_shape_of_rect(spx_rect rect, spx_shape *out, spx_problem *problem) {
 static spx_err read_circle(spx_json json, spx_shape *out) {
     spx_json_object(json, "center radius");
     spx_point center = spx_json_point(spx_json_need(&json, "center"), (spx_point){0});
-    double radius_m = spx_json_positive(spx_json_need(&json, "radius"), SPX_MAX_SCENE_SIDE_M, 0);
+    double radius_m =
+        spx_json_positive(spx_json_within(spx_json_need(&json, "radius"), SPX_LIMIT_SCENE_SIDE_M),
+                          SPX_MAX_SCENE_SIDE_M, 0);
     SPX_TRY(start(out, false, 1, json.problem));
     add(out, center, radius_m);
     return SPX_OK;
@@ -42,7 +44,9 @@ static spx_err read_box(spx_json json, spx_shape *out) {
     double half[2] = {0};
     spx_json_array(size, 2, 2);
     SPX_JSON_EACH (side, &size) {
-        half[side.index] = spx_json_positive(side, SPX_MAX_SCENE_SIDE_M, 0) / 2;
+        half[side.index] = spx_json_positive(spx_json_within(side, SPX_LIMIT_SCENE_SIDE_M),
+                                             SPX_MAX_SCENE_SIDE_M, 0) /
+                           2;
     }
     SPX_TRY(start(out, true, 4, json.problem));
     /* Yaw is right-handed about +Y, as an instance's is: it turns +X towards -Z. */
@@ -56,7 +60,8 @@ static spx_err read_box(spx_json json, spx_shape *out) {
 }
 
 static spx_err read_points(spx_json points, bool is_polygon, double radius_m, spx_shape *out) {
-    size_t count = spx_json_array(points, is_polygon ? 3 : 1, SPX_MAX_POINTS);
+    size_t count = spx_json_array(spx_json_within(points, SPX_LIMIT_POINTS), is_polygon ? 3 : 1,
+                                  SPX_MAX_POINTS);
     SPX_TRY(start(out, is_polygon, count, points.problem));
     SPX_JSON_EACH (point, &points) {
         add(out, spx_json_point(point, (spx_point){0}), radius_m);
@@ -74,7 +79,9 @@ static spx_err read_polygon(spx_json json, spx_shape *out) {
 
 static spx_err read_path(spx_json json, spx_shape *out) {
     spx_json_object(json, "points width");
-    double width_m = spx_json_positive(spx_json_need(&json, "width"), SPX_MAX_BRUSH_RADIUS_M, 0);
+    double width_m =
+        spx_json_positive(spx_json_within(spx_json_need(&json, "width"), SPX_LIMIT_BRUSH_RADIUS_M),
+                          SPX_MAX_BRUSH_RADIUS_M, 0);
     return read_points(spx_json_need(&json, "points"), false, width_m / 2, out);
 }
 
@@ -95,7 +102,9 @@ spx_err spx_shape_read(spx_json member, spx_shape *out) {
 }
 
 spx_err spx_shape_read_stroke(spx_json points, double radius_m, spx_shape *out) {
-    SPX_TRY(start(out, false, spx_json_array(points, 1, SPX_MAX_POINTS), points.problem));
+    SPX_TRY(start(out, false,
+                  spx_json_array(spx_json_within(points, SPX_LIMIT_POINTS), 1, SPX_MAX_POINTS),
+                  points.problem));
     SPX_JSON_EACH (point, &points) {
         size_t length = spx_json_array(point, 0, SIZE_MAX);
         if (length != 2 && length != 3) {
@@ -105,9 +114,9 @@ spx_err spx_shape_read_stroke(spx_json points, double radius_m, spx_shape *out) 
         double numbers[3] = {0, 0, 1};
         SPX_JSON_EACH (number, &point) {
             numbers[number.index] =
-                number.index == 2
-                    ? spx_json_number(number, 0, 1, 1)
-                    : spx_json_number(number, -SPX_MAX_COORDINATE_M, SPX_MAX_COORDINATE_M, 0);
+                number.index == 2 ? spx_json_number(number, 0, 1, 1)
+                                  : spx_json_number(spx_json_within(number, SPX_LIMIT_COORDINATE_M),
+                                                    -SPX_MAX_COORDINATE_M, SPX_MAX_COORDINATE_M, 0);
         }
         add(out, (spx_point){numbers[0], numbers[1]}, radius_m * numbers[2]);
     }

@@ -119,8 +119,9 @@ static void check_limits(const spx_biome *biome, spx_json list) {
 }
 
 static void read_all_species(spx_biome *biome, spx_json list, spx_json kept) {
-    size_t count = spx_json_array(list, 0, SPX_MAX_SPECIES);
-    size_t kept_count = spx_json_array(kept, 0, SPX_MAX_SPECIES);
+    size_t count = spx_json_array(spx_json_within(list, SPX_LIMIT_SPECIES), 0, SPX_MAX_SPECIES);
+    size_t kept_count =
+        spx_json_array(spx_json_within(kept, SPX_LIMIT_SPECIES), 0, SPX_MAX_SPECIES);
     biome->species = spx_arena_alloc(&biome->arena, count + kept_count, sizeof *biome->species);
     if (!biome->species) {
         spx_no_memory(list.problem);

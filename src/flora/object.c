@@ -17,7 +17,8 @@ static void destroy(void *self) {
 }
 
 static float read_length(spx_json json, float fallback) {
-    return (float)spx_json_number(json, 0, SPX_MAX_RADIUS_M, fallback);
+    return (float)spx_json_number(spx_json_within(json, SPX_LIMIT_RADIUS_M), 0, SPX_MAX_RADIUS_M,
+                                  fallback);
 }
 
 static void read_clearing(spx_json json, spx_json shape, spx_object *out) {

@@ -66,7 +66,8 @@ uint32_t spx_color_read(spx_json json, uint32_t fallback) {
 }
 
 static double read_radius(const spx_json *json, const char *key, double fallback) {
-    return spx_json_number(spx_json_at(json, key), 0, SPX_MAX_RADIUS_M, fallback);
+    return spx_json_number(spx_json_within(spx_json_at(json, key), SPX_LIMIT_RADIUS_M), 0,
+                           SPX_MAX_RADIUS_M, fallback);
 }
 
 static double read_share(const spx_json *json, const char *key, double fallback) {
@@ -74,9 +75,10 @@ static double read_share(const spx_json *json, const char *key, double fallback)
 }
 
 static void read_placement(const spx_json *json, spx_species *out) {
-    double most =
-        out->stratum == SPX_GRASS ? SPX_MAX_GRASS_PER_HECTARE : SPX_MAX_PLANTS_PER_HECTARE;
-    out->per_hectare = spx_json_number(spx_json_need(json, "per_hectare"), 0, most, 0);
+    spx_limit most =
+        out->stratum == SPX_GRASS ? SPX_LIMIT_GRASS_PER_HECTARE : SPX_LIMIT_PLANTS_PER_HECTARE;
+    out->per_hectare = spx_json_number(spx_json_within(spx_json_need(json, "per_hectare"), most), 0,
+                                       spx_limit_value(most), 0);
 
     spx_json scale = spx_json_at(json, "scale");
     spx_band range = spx_band_read(scale, (spx_band){SPX_LEAST_SCALE, SPX_GREATEST_SCALE, 0});
@@ -93,7 +95,8 @@ static void read_placement(const spx_json *json, spx_species *out) {
     spx_json clump = spx_json_at(json, "clump");
     spx_json_object(clump, "count radius");
     out->clump_count = (int)spx_json_integer(spx_json_need(&clump, "count"), 1, MAX_CLUMP, 1);
-    out->clump_radius_m = spx_json_positive(spx_json_need(&clump, "radius"), SPX_MAX_RADIUS_M, 0);
+    out->clump_radius_m = spx_json_positive(
+        spx_json_within(spx_json_need(&clump, "radius"), SPX_LIMIT_RADIUS_M), SPX_MAX_RADIUS_M, 0);
 
     out->density = spx_band_read(spx_json_at(json, "density"), SPX_DENSITY_BAND);
     out->slope = spx_band_read(spx_json_at(json, "slope"), SPX_SLOPE_BAND);
@@ -104,7 +107,8 @@ static void read_placement(const spx_json *json, spx_species *out) {
 
 static void read_models(const spx_json *json, spx_arena *arena, spx_species *out) {
     spx_json models = spx_json_at(json, "models");
-    out->model_count = spx_json_array(models, 0, SPX_MAX_VARIANTS);
+    out->model_count =
+        spx_json_array(spx_json_within(models, SPX_LIMIT_VARIANTS), 0, SPX_MAX_VARIANTS);
     out->models = spx_arena_alloc(arena, out->model_count, sizeof *out->models);
     if (!out->models) {
         spx_no_memory(json->problem);
@@ -113,7 +117,8 @@ static void read_models(const spx_json *json, spx_arena *arena, spx_species *out
     SPX_JSON_EACH (model, &models) {
         out->models[model.index] = spx_json_name(model);
     }
-    out->variants = (int)spx_json_integer(spx_json_at(json, "variants"), 1, SPX_MAX_VARIANTS, 1);
+    out->variants = (int)spx_json_integer(
+        spx_json_within(spx_json_at(json, "variants"), SPX_LIMIT_VARIANTS), 1, SPX_MAX_VARIANTS, 1);
     if (out->model_count) {
         out->variants = (int)out->model_count;
     }
@@ -175,7 +180,8 @@ static void read_gather(spx_json json, const spx_biome *biome, spx_species *spec
     SPX_JSON_EACH (end, &count) {
         spx_json_integer(end, 0, MAX_GATHERED, 0);
     }
-    double radius_m = spx_json_positive(spx_json_need(&json, "radius"), SPX_MAX_RADIUS_M, 0);
+    double radius_m = spx_json_positive(
+        spx_json_within(spx_json_need(&json, "radius"), SPX_LIMIT_RADIUS_M), SPX_MAX_RADIUS_M, 0);
     const spx_species *target = spx_biome_species(biome, id.text);
     if (target && target->stratum == SPX_DEBRIS && (species->is_kept || !target->is_kept)) {
         species->gathers[species->gather_count++] = (spx_gather){

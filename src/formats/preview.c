@@ -18,6 +18,10 @@ enum { PANEL_M = 320, LEAST_PANEL = 8, GREATEST_PANEL = 256 };
 /* The view `ground` grows nothing for pixels wider than this, so it can show a whole scene. */
 enum { WIDEST_GROWN_PIXEL_M = 3 };
 
+/* A picture that is given no `set` and no `width` shows average cover, and grows nothing, once its
+ * pixels are wider than this and its instances more than that. */
+enum { AVERAGED_FROM_M = 2, AVERAGED_FROM_INSTANCES = 10000000 };
+
 #define BEYOND_SCENE 0x3a3632
 
 struct spx_preview {
@@ -129,6 +133,11 @@ static spx_err choose_sets(spx_preview *p, spx_problem *problem) {
     if (is_grown(p)) {
         def->sets |= def->view == SPX_PREVIEW_GROUND ? SPX_GRASS_BIT : 0;
         SPX_TRY(count_instances(p, def->rect, def->sets, &instances, problem));
+    }
+    if (may_drop_grass && !def->width && p->step_m > AVERAGED_FROM_M &&
+        instances > AVERAGED_FROM_INSTANCES) {
+        def->sets = 0;
+        return SPX_OK;
     }
     if (instances > SPX_LIMIT(PREVIEW_INSTANCES) && may_drop_grass) {
         def->sets = SPX_PLANTS_BIT;
@@ -330,7 +339,7 @@ static spx_err draw_ground(panel *part) {
         spx_rect_grow(spx_frame_rect(&part->frame), spx_thatch_reach_m(p->step_m));
     SPX_TRY(is_grown(p) ? spx_sample_growth(p->land, p->store, &def, part->problem)
                         : spx_thatch_estimate(part->thatch, p->land, p->store, &part->frame,
-                                              part->problem));
+                                              spx_thatch_crowns(p->step_m), part->problem));
     SPX_TRY(spx_ground_color(p->land, p->store, &part->frame, part->values, part->colors,
                              part->problem));
     for (size_t i = 0; i < spx_box_area(part->frame.squares); i++) {
@@ -339,8 +348,30 @@ static spx_err draw_ground(panel *part) {
     return SPX_OK;
 }
 
+static spx_err draw_averages(panel *part) {
+    const spx_preview *p = part->preview;
+    const spx_plan *plan = p->land->plan;
+    SPX_TRY(spx_thatch_estimate(part->thatch, p->land, p->store, &part->frame, 1, part->problem));
+    SPX_TRY(spx_ground_color(p->land, p->store, &part->frame, part->values, part->colors,
+                             part->problem));
+    spx_ground_mottle(&part->frame, part->colors);
+    for (size_t i = 0; i < spx_box_area(part->frame.squares); i++) {
+        part->colors[i] = spx_thatch_over(part->thatch[i], part->colors[i]);
+    }
+    spx_box cells = spx_rect_squares(spx_frame_rect(&part->frame), p->land->cell_m);
+    for (size_t i = 0; i < plan->kind_count; i++) {
+        if (spx_land_is_painted(p->land, plan->kinds[i].layer, cells)) {
+            atomic_store(&p->is_shown[i], true);
+        }
+    }
+    return spx_ground_shade(p->land, p->store, &part->frame, 1, part->colors, part->problem);
+}
+
 static spx_err draw_lit(panel *part) {
     const spx_preview *p = part->preview;
+    if (p->def.view == SPX_PREVIEW_PLANTS && !p->def.sets) {
+        return draw_averages(part);
+    }
     SPX_TRY(sample(part));
     SPX_TRY(color_pixels(part));
     /* Only a hint of relief where colours are to be read against a ramp. */

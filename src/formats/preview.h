@@ -24,7 +24,7 @@ typedef struct spx_preview_def {
     spx_preview_view view;
     int layer;       /* whose density is shown */
     int32_t width;   /* of the map; 0 makes its longer side 1024 pixels */
-    spx_sets sets;   /* 0 for both, or for plants alone where both would pass the limit */
+    spx_sets sets;   /* 0 for both, or where those are too many, for plants or for average cover */
     bool has_legend; /* with the scale bar, and the outlines of objects */
 } spx_preview_def;
 

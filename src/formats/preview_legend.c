@@ -206,7 +206,7 @@ static int32_t draw_scale_bar(const layout *l, int32_t baseline) {
 }
 
 static const char *title_of(const spx_preview_def *def) {
-    static const char *const of_sets[] = {"Ground", "Plants", "Grass", "Plants and grass"};
+    static const char *const of_sets[] = {"Average cover", "Plants", "Grass", "Plants and grass"};
     static const char *const of_views[] = {NULL, "Density of ", "Root density", "Gathered soil",
                                            "Ground"};
     return def->view == SPX_PREVIEW_PLANTS ? of_sets[def->sets] : of_views[def->view];

@@ -52,11 +52,13 @@ static spx_thatch thatch_of(const spx_plan *plan, int layer) {
     return sum;
 }
 
+float spx_thatch_crowns(double step_m) {
+    return spx_saturate((float)(step_m - CROWNS_FROM_M) / (CROWNS_FULL_M - CROWNS_FROM_M));
+}
+
 spx_err spx_thatch_estimate(spx_thatch *thatch, const spx_land *land, const spx_tile_store *store,
-                            const spx_frame *frame, spx_problem *problem) {
+                            const spx_frame *frame, float crowns, spx_problem *problem) {
     size_t count = spx_box_area(frame->squares);
-    float crowns =
-        spx_saturate((float)(frame->step_m - CROWNS_FROM_M) / (CROWNS_FULL_M - CROWNS_FROM_M));
     float *density = spx_alloc(count, sizeof *density);
     spx_err err = density ? SPX_OK : spx_no_memory(problem);
     for (int layer = 0; layer < (int)land->plan->layer_count && !err; layer++) {

@@ -18,10 +18,12 @@ double spx_thatch_reach_m(double step_m);
 void spx_thatch_add(spx_thatch *thatch, const spx_frame *frame, const spx_species *species,
                     spx_point at, double scale);
 
-/* Adds what the paint would grow on average, and grows nothing: grass, and more of the plants as
- * the pixels get wider than trees. */
+/* The share of plants that tint draped ground. It rises as the pixels get wider than trees. */
+float spx_thatch_crowns(double step_m);
+
+/* Adds what the paint would grow on average, and grows nothing: grass, and this share of plants. */
 spx_err spx_thatch_estimate(spx_thatch *thatch, const spx_land *land, const spx_tile_store *store,
-                            const spx_frame *frame, spx_problem *problem);
+                            const spx_frame *frame, float crowns, spx_problem *problem);
 
 spx_color spx_thatch_over(spx_thatch thatch, spx_color ground);
 

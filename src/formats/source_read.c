@@ -8,6 +8,7 @@
 #include "base/json_write.h"
 #include "formats/source_lines.h"
 #include "formats/source_tile.h"
+#include "scene/crowding.h"
 #include "scene/import.h"
 #include "scene/layers.h"
 #include "scene/objects.h"
@@ -171,7 +172,7 @@ static spx_err read_biome(reader *r, spx_json value) {
     spx_json biome = spx_json_need(&value, "biome"), kept = spx_json_at(&value, "kept");
     spx_json_object(biome, NULL);
     spx_json species = spx_json_need(&biome, "species");
-    spx_json_array(species, 0, SPX_MAX_SPECIES);
+    spx_json_array(spx_json_within(species, SPX_LIMIT_SPECIES), 0, SPX_MAX_SPECIES);
 
     spx_buffer text = {0};
     spx_put_object(&text, NULL);
@@ -185,7 +186,7 @@ static spx_err read_biome(reader *r, spx_json value) {
         }
     }
     spx_end_object(&text);
-    if (spx_json_array(kept, 0, SPX_MAX_SPECIES)) {
+    if (spx_json_array(spx_json_within(kept, SPX_LIMIT_SPECIES), 0, SPX_MAX_SPECIES)) {
         take_in_list(r, kept, &text);
     }
     spx_end_object(&text);
@@ -329,17 +330,30 @@ static spx_err read_paint(reader *r, spx_json value) {
     return read_cells(r, value, sizeof(uint16_t), &cells);
 }
 
-static spx_err check_plant(const reader *r, const spx_object *plant) {
+/* Finding a plant's twin means looking at its neighbours, so first those are known to be few. */
+static spx_err check_places(const reader *r) {
     const spx_scene *draft = r->edit.draft;
-    spx_plan_need_kind(draft->land.plan, (spx_json){.problem = r->problem}, plant->key);
-    const spx_object *other = spx_scene_placed_at(draft, plant->key, plant->x, plant->z);
-    if (other) {
-        spx_problem_set(
-            r->problem, SPX_ERR_INVALID_SOURCE,
-            "The objects '%s' and '%s' are the same species at the same place. Delete one.",
-            other->id, plant->id);
+    spx_rect world = spx_rect_around((spx_point){0}, SPX_MAX_COORDINATE_M);
+    if (spx_crowding_check(&draft->objects, world, r->problem)) {
+        return spx_line_blame(r->source->end_number, r->problem);
     }
-    return r->problem->code;
+    for (size_t i = 0; i < r->source->lines.count; i++) {
+        const spx_line *line = &r->source->lines.items[i];
+        const spx_object *object =
+            line->kind == SPX_LINE_OBJECT ? spx_object_set_get(&draft->objects, line->name) : NULL;
+        const spx_object *first =
+            object && object->role == SPX_OBJECT_PLANT
+                ? spx_scene_placed_at(draft, object->key, object->x, object->z)
+                : object;
+        if (first != object) {
+            spx_problem_set(
+                r->problem, SPX_ERR_INVALID_SOURCE,
+                "The objects '%s' and '%s' are the same species at the same place. Delete one.",
+                first->id, object->id);
+            return spx_line_blame(line->number, r->problem);
+        }
+    }
+    return SPX_OK;
 }
 
 static spx_err read_object(reader *r, spx_json value) {
@@ -353,8 +367,11 @@ static spx_err read_object(reader *r, spx_json value) {
     const spx_object *object;
     SPX_TRY(r->line->kind == SPX_LINE_OBJECT ? spx_object_read(r->line->name, value, &object)
                                              : spx_removal_read(r->line->name, value, &object));
-    if ((object->role != SPX_OBJECT_PLANT || !check_plant(r, object)) &&
-        !spx_object_set_put(objects, object->id, object)) {
+    if (object->role == SPX_OBJECT_PLANT) {
+        spx_plan_need_kind(r->edit.draft->land.plan, (spx_json){.problem = r->problem},
+                           object->key);
+    }
+    if (!r->problem->code && !spx_object_set_put(objects, object->id, object)) {
         spx_no_memory(r->problem);
     }
     spx_release(object);
@@ -413,6 +430,7 @@ static spx_err read_scene(reader *r) {
     SPX_TRY(read_each(r, SPX_LINE_DENSITY, read_paint));
     SPX_TRY(read_each(r, SPX_LINE_WEIGHT, read_paint));
     SPX_TRY(read_each(r, SPX_LINE_OBJECT, read_object));
+    SPX_TRY(check_places(r));
     SPX_TRY(read_each(r, SPX_LINE_REMOVAL, read_object));
     return spx_scene_settle(r->edit.draft, r->edit.nursery, r->problem);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/json_write.h"
+#include "scene/crowding.h"
 
 spx_err spx_edit_begin(spx_edit *edit) {
     edit->draft = spx_scene_draft(edit->before);
@@ -34,6 +35,10 @@ spx_err spx_edit_restore_fact(spx_edit *edit, spx_fact_kind kind, const char *na
     SPX_TRY(spx_scene_set_fact(edit->draft, kind, name, json, edit->problem));
     if (kind >= SPX_FACT_OBJECT) {
         touch_object(edit, name);
+    }
+    if (kind == SPX_FACT_OBJECT && json) {
+        spx_rect bounds = spx_object_set_get(&edit->draft->objects, name)->bounds;
+        edit->peopled = spx_rect_join(edit->peopled, spx_rect_grow(bounds, 1.0 / SPX_LATTICE));
     }
     return SPX_OK;
 }
@@ -117,7 +122,7 @@ static spx_rect terrain_change(const spx_scene *scene, const spx_scene *other) {
 }
 
 /* A scene that is already past a lowered limit may still be edited, but may not grow. */
-static spx_err check_object_count(const spx_edit *edit) {
+static spx_err check_objects(const spx_edit *edit) {
     size_t count = edit->draft->objects.count;
     if (count > (size_t)SPX_LIMIT(OBJECTS) &&
         (!edit->before || count > edit->before->objects.count)) {
@@ -126,7 +131,9 @@ static spx_err check_object_count(const spx_edit *edit) {
                         "Delete some, or paint instead.",
                         count, SPX_LIMIT(OBJECTS));
     }
-    return SPX_OK;
+    return spx_rect_is_empty(edit->peopled)
+               ? SPX_OK
+               : spx_crowding_check(&edit->draft->objects, edit->peopled, edit->problem);
 }
 
 spx_err spx_edit_finish(spx_edit *edit, spx_rect *out_dirty) {
@@ -134,7 +141,7 @@ spx_err spx_edit_finish(spx_edit *edit, spx_rect *out_dirty) {
     if (edit->reply.failed) {
         return spx_no_memory(edit->problem);
     }
-    SPX_TRY(check_object_count(edit));
+    SPX_TRY(check_objects(edit));
     SPX_TRY(spx_scene_settle(edit->draft, edit->nursery, edit->problem));
     const spx_land *now = &edit->draft->land, *then = edit->before ? &edit->before->land : NULL;
     if (!then || !spx_digest_equal(then->plan->digest, now->plan->digest) ||

@@ -44,6 +44,7 @@ typedef struct spx_edit {
     spx_scene *draft; /* the caller releases it */
     bool has_effect;
     spx_rect touched; /* by tiles and objects */
+    spx_rect peopled; /* around the objects that it has put */
     spx_buffer reply; /* members of its own that the edit adds to its reply, within braces */
 } spx_edit;
 

@@ -1,5 +1,6 @@
 scene_lib = static_library(
   'scene',
+  'crowding.c',
   'edit.c',
   'import.c',
   'layers.c',

@@ -1,5 +1,7 @@
 #include "scene/paint.h"
 
+#include <string.h>
+
 enum { MAX_BLUR_CELLS = SPX_TILE_SIDE, MAX_AROUND = SPX_TILE_SIDE + 2 * MAX_BLUR_CELLS };
 
 spx_err spx_edit_paint_tile(spx_edit *edit, const spx_layer *layer, spx_paint_mode mode, int32_t x,
@@ -152,9 +154,61 @@ static spx_err apply_brush(spx_edit *edit, spx_json json, const spx_brush *brush
     return spx_relief_close(&p.relief);
 }
 
-/* Adds the cells that the operation covers to *cells. */
+/* Whether the brush changes nothing where its layer has no tiles. Erasing linked grass does: it
+ * keeps away the grass of whatever is painted there later. */
+static bool only_takes_away(const spx_brush *brush, const spx_layer *layer) {
+    return !brush->stroke_id &&
+           (brush->mode == SPX_PAINT_RESET || (brush->mode == SPX_PAINT_ERASE && layer->link < 0));
+}
+
+/* Whether any of the `count` brushes before it in its array may add tiles to its layer. */
+static bool adds_before(const spx_brush *brush, size_t count) {
+    for (const spx_brush *earlier = brush - count; earlier < brush; earlier++) {
+        if (earlier->mode != SPX_PAINT_RESET &&
+            strcmp(earlier->layer.text, brush->layer.text) == 0 && !earlier->only_on[0]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A brush that takes paint away from too much ground keeps to what the request found painted. */
+static spx_err weigh(const spx_scene *scene, spx_json json, spx_brush *brush,
+                     spx_brush_cost *cost) {
+    const spx_land *land = &scene->land;
+    const spx_brush_cost before = *cost,
+                         most = {SPX_LIMIT(PAINT_CELLS), SPX_LIMIT(PAINT_EDGE_TESTS)};
+    SPX_TRY(spx_brush_weigh(brush, land->cell_m, spx_scene_cells(scene), most, cost, json.problem));
+    int layer = spx_plan_layer(land->plan, brush->layer.text);
+    if (cost->cells > most.cells && !adds_before(brush, json.index) &&
+        only_takes_away(brush, &land->plan->layers[layer])) {
+        brush->only_on[0] = &land->maps[layer].value;
+        brush->only_on[1] = &land->maps[layer].weight;
+        *cost = before;
+        SPX_TRY(
+            spx_brush_weigh(brush, land->cell_m, spx_scene_cells(scene), most, cost, json.problem));
+    }
+    if (cost->cells > most.cells) {
+        double side_m = sqrt(most.cells) * land->cell_m;
+        return SPX_JSON_FAIL(
+            json, LIMIT_EXCEEDED,
+            "The paint covers more than %.0f cells (the limit paint_cells). Paint at "
+            "most %.0f m by %.0f m in one request.",
+            most.cells, side_m, side_m);
+    }
+    if (cost->edge_tests > most.edge_tests) {
+        return SPX_JSON_FAIL(
+            json, LIMIT_EXCEEDED,
+            "The paint crosses the same ground so often that it takes more than %.0f tests of an "
+            "edge (the limit paint_edge_tests). Give fewer points, or send them in parts.",
+            most.edge_tests);
+    }
+    return SPX_OK;
+}
+
+/* Adds what the operation takes to *cost. */
 static spx_err read_operation(const spx_scene *scene, spx_json json, spx_brush *out,
-                              size_t *cells) {
+                              spx_brush_cost *cost) {
     const spx_land *land = &scene->land;
     SPX_TRY(spx_brush_read(json, spx_box_rect(spx_scene_cells(scene), land->cell_m), out));
     int layer = spx_plan_need_layer(land->plan, spx_json_at(&json, "layer"), out->layer.text);
@@ -166,36 +220,27 @@ static spx_err read_operation(const spx_scene *scene, spx_json json, spx_brush *
             out->layer.text);
     }
     SPX_TRY(spx_json_status(json));
-    size_t count;
-    SPX_TRY(spx_brush_count(out, land->cell_m, spx_scene_cells(scene), SPX_LIMIT(PAINT_CELLS),
-                            &count, json.problem));
-    *cells += count;
-    if (*cells > (size_t)SPX_LIMIT(PAINT_CELLS)) {
-        return SPX_JSON_FAIL(
-            json, LIMIT_EXCEEDED,
-            "The paint covers more than %d cells (the limit paint_cells). Paint at "
-            "most %.0f m by %.0f m in one request.",
-            SPX_LIMIT(PAINT_CELLS), sqrt(SPX_LIMIT(PAINT_CELLS)) * land->cell_m,
-            sqrt(SPX_LIMIT(PAINT_CELLS)) * land->cell_m);
-    }
-    return SPX_OK;
+    return weigh(scene, json, out, cost);
 }
 
 spx_err spx_edit_paint(spx_edit *edit, spx_json body) {
     bool is_array = spx_json_is_array(body);
-    size_t count = is_array ? spx_json_array(body, 0, SPX_LIMIT(OPERATIONS)) : 1, cells = 0;
+    size_t count = is_array ? spx_json_array(spx_json_within(body, SPX_LIMIT_OPERATIONS), 0,
+                                             SPX_LIMIT(OPERATIONS))
+                            : 1;
+    spx_brush_cost cost = {0};
     spx_brush *brushes = spx_alloc(count, sizeof *brushes);
     if (!brushes) {
         return spx_no_memory(edit->problem);
     }
     if (is_array) {
         SPX_JSON_EACH (operation, &body) {
-            read_operation(edit->before, operation, &brushes[operation.index], &cells);
+            read_operation(edit->before, operation, &brushes[operation.index], &cost);
         }
         SPX_JSON_EACH (operation, &body) {
             apply_brush(edit, operation, &brushes[operation.index]);
         }
-    } else if (!read_operation(edit->before, body, brushes, &cells)) {
+    } else if (!read_operation(edit->before, body, brushes, &cost)) {
         apply_brush(edit, body, brushes);
     }
     for (size_t i = 0; i < count; i++) {

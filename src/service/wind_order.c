@@ -62,7 +62,8 @@ static spx_err put_room(turn *t) {
     bool is_new = !t->room;
     double old_ttl_s = is_new ? SPX_DEFAULT_ROOM_TTL_S : t->ttl_s;
     spx_json_object(body, "ttl");
-    t->ttl_s = spx_json_number(spx_json_at(&body, "ttl"), 1, SPX_LIMIT(ROOM_TTL_S), old_ttl_s);
+    t->ttl_s = spx_json_number(spx_json_within(spx_json_at(&body, "ttl"), SPX_LIMIT_ROOM_TTL_S), 1,
+                               SPX_LIMIT(ROOM_TTL_S), old_ttl_s);
     SPX_TRY(spx_json_status(body));
     SPX_TRY(is_new ? make_room(t) : SPX_OK);
     SPX_TRY(spx_desk_bulletin(t->desk, is_new ? spx_desk_find(t->desk, "") : t->room, &t->bulletin,

@@ -41,7 +41,7 @@ const cases = {
     [fill({ fill: { polygon: [[0, 0], [1, 1]] } }), 'invalid_value', '/fill/polygon', /at least 3/],
     [fill({ pattern: { noise: { size: 0 } } }), 'invalid_value', '/pattern/noise/size', /from 0.25/],
     [fill(stroke()), 'invalid_value', '/stroke', /not both/],
-    [stroke({ radius: 1e9 }), 'invalid_value', '/stroke/radius', /to 4096/],
+    [stroke({ radius: 1e9 }), 'invalid_value', '/stroke/radius', /at most 4096/],
     [stroke({ radius: 0 }), 'invalid_value', '/stroke/radius', /above 0/],
     [stroke({ points: [[0, 1e30]] }), 'invalid_value', '/stroke/points/0/1', /131072/],
     [stroke({ points: [[0, 0, 1, 1]] }), 'invalid_value', '/stroke/points/0', /\[x, z, pressure\]/],
@@ -85,7 +85,7 @@ const cases = {
   'PUT objects/a': [
     [{ species: 'vegetation/tre', position: [0, 0] }, 'unknown_species', '/species', /vegetation\/tree/],
     [{ circle: { centre: [0, 0], radius: 1 } }, 'unknown_field', '/circle/centre', /'center'/],
-    [{ ...circle, margin: { canopy: 99 } }, 'invalid_value', '/margin/canopy', /0 to 32/],
+    [{ ...circle, margin: { canopy: 99 } }, 'invalid_value', '/margin/canopy', /at most 32/],
   ],
   'PATCH objects': [[{ a: circle, b: { box: 1 } }, 'wrong_type', '/b/box', /object/]],
   'DELETE instances/tree': [[undefined, 'invalid_name', undefined, /layer~species~x~z/]],

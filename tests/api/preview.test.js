@@ -225,7 +225,7 @@ describe('preview.png', () => {
   it('refuses a faulty query, and names the mend', async () => {
     for (const [code, query, words] of [
       ['invalid_parameter', 'view=root', /'roots'/],
-      ['invalid_parameter', 'width=4097', /1 to 4096/],
+      ['invalid_parameter', 'width=4097', /4096.*preview_side/],
       ['invalid_parameter', 'rect=0,0,0.5,8', /at least 1 m/],
       ['invalid_parameter', 'layer=grass', /view=density/],
       ['invalid_parameter', 'view=soil&set=grass', /view=plants/],
@@ -248,13 +248,25 @@ describe('preview.png', () => {
     const own = await fast.createScene({ biome: 'thick', rect: [0, 0, 4096, 4096], cell: 4 });
     await own.post('paint', { layer: 'vegetation', fill: {} });
 
-    const { detail } = await own.refuse('limit_exceeded', 'GET', 'preview.png');
+    const { detail } = await own.refuse('limit_exceeded', 'GET', 'preview.png?width=1024');
     const [, rect] = /preview_instances.* rect=([\d,]+\d)/.exec(detail);
     const query = `rect=${rect}&width=64&legend=false`;
     const [chosen, plants] = [await picture(own, query), await picture(own, `${query}&set=plants`)];
     assert.ok(chosen.data.equals(plants.data));
     await own.refuse('limit_exceeded', 'GET', `preview.png?${query}&set=plants,grass`);
     await picture(own, 'view=density&width=64');
+  });
+
+  it('draws a wide scene from its paint alone, unless a width or a set is asked for', async (t) => {
+    const fast = await daemonFor(t, { fast: true, args: ['--limit', 'preview_instances=1'] });
+    const own = await fast.createScene({ biome: 'creek', rect: [0, 0, 8192, 512], cell: 4 });
+    await own.post('paint', { layer: 'vegetation', fill: { rect: [0, 0, 7680, 512] } });
+    await own.post('paint', { layer: 'vegetation', fill: { rect: [0, 0, 512, 512] }, value: 0.5 });
+    const { data } = await picture(own, 'legend=false');
+    const [half, full, bare] = [32, 512, 1000].map((x) => data[4 * x]);
+    assert.ok(full < half && half < bare, `${full} ${half} ${bare}`);
+    await own.refuse('limit_exceeded', 'GET', 'preview.png?set=plants');
+    await own.refuse('limit_exceeded', 'GET', 'preview.png?width=1024');
   });
 
   it('refuses crowns piled too deep to draw', async () => {

@@ -35,8 +35,9 @@ static void cover(canvas *c, spx_json json) {
     spx_brush brush;
     assert_ok(spx_brush_read(json, spx_box_rect(c->cells, 0.5), &brush), json.problem);
     assert_ok(spx_brush_cover(&brush, 0.5, c->cells, copy_tile, c, json.problem), json.problem);
-    assert_ok(spx_brush_count(&brush, 0.5, c->cells, SIZE_MAX, &c->counted, json.problem),
-              json.problem);
+    spx_brush_cost cost = {0}, endless = {HUGE_VAL, HUGE_VAL};
+    assert_ok(spx_brush_weigh(&brush, 0.5, c->cells, endless, &cost, json.problem), json.problem);
+    c->counted = (size_t)cost.cells;
     spx_brush_free(&brush);
     spx_json_free(&json);
 }
