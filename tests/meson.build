@@ -3,3 +3,6 @@ if not get_option('tests').disabled()
   subdir('faults')
   subdir('probe')
 endif
+if not get_option('tests').disabled() or get_option('libfuzzer')
+  subdir('fuzz')
+endif

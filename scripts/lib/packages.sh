@@ -43,6 +43,7 @@ browser_test_needs=(
     'spirv-cross command spirv-cross'
 )
 builds_test_needs=("${node_needs[@]}" 'clang command clang')
+fuzz_test_needs=("${node_needs[@]}" 'clang command clang' 'libclang-rt-dev runtime libFuzzer')
 lint_needs=(
     "${node_needs[@]}"
     'clang-format command clang-format'
@@ -88,6 +89,7 @@ is_met() {
             has_command google-chrome
         ;;
     node) has_command node && (($(node -p 'parseInt(process.versions.node)') >= name)) ;;
+    runtime) clang -fsanitize=fuzzer -o /dev/null -x c - <<<'int LLVMFuzzerTestOneInput;' ;;
     header) dpkg_has "$packages" || "${CC:-cc}" -E -x c - <<<"#include <$name>" ;;
     library | optional) pkg-config --exists "$name" || dpkg_has "$packages" ;;
     esac &>/dev/null

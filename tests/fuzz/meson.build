@@ -1,0 +1,56 @@
+# One program a target. With -Dlibfuzzer=true each is a fuzzer; otherwise it replays files, and its
+# test replays cases/NAME, where each input that once showed a fault is kept.
+has_libfuzzer = get_option('libfuzzer')
+fuzz_lib = static_library('fuzz', 'fuzz.c', dependencies: base_dep)
+mutator_lib = static_library('mutator', 'mutate.c', dependencies: base_dep)
+replay_lib = static_library('replay', 'replay.c', dependencies: base_dep)
+stand_dep = declare_dependency(
+  link_with: static_library('stand', 'stand.c', 'stand_source.c', dependencies: scene_dep),
+  dependencies: scene_dep,
+)
+library_dep = declare_dependency(
+  link_with: library_objects,
+  include_directories: spinifex_inc,
+  dependencies: library_deps,
+)
+
+fuzz_targets = {
+  'biomes': [stand_dep],
+  'bodies': [stand_dep, formats_dep],
+  'buffers': [library_dep],
+  'glb': [formats_dep],
+  'images': [formats_dep, dependency('zlib')],
+  'requests': [net_dep],
+  'source': [stand_dep, formats_dep],
+  'wind': [wind_dep],
+}
+csv_objects = []
+if is_variable('spinifex')
+  fuzz_targets += {'csv': [declare_dependency(include_directories: '../../clients/cli')]}
+  csv_objects = spinifex.extract_objects(
+    'advice.c',
+    'document.c',
+    'json.c',
+    'objects/columns.c',
+    'objects/csv.c',
+    'objects/list.c',
+    'objects/numeral.c',
+    'objects/sheet.c',
+    'run.c',
+  )
+endif
+
+foreach name, needs : fuzz_targets
+  program = executable(
+    'fuzz-' + name,
+    name + '.c',
+    objects: name == 'csv' ? csv_objects : [],
+    dependencies: [needs, base_dep],
+    link_whole: [fuzz_lib, has_libfuzzer ? mutator_lib : replay_lib],
+    link_args: has_libfuzzer ? '-fsanitize=fuzzer' : [],
+  )
+  cases = meson.current_source_dir() / 'cases' / name
+  if not has_libfuzzer and import('fs').is_dir(cases)
+    test('fuzz-' + name, program, args: cases, timeout: 600)
+  endif
+endforeach
