@@ -19,6 +19,7 @@ configure_file(
 
 install_subdir('../proto', install_dir: data_dir)
 install_data(shipped_biomes, install_dir: data_dir / 'biomes')
+install_data('nginx/spinifex.conf', install_dir: data_dir / 'nginx')
 install_data('../LICENSE', install_dir: licence_dir, rename: 'spinifex.txt')
 
 # Code that is compiled in, with the Debian package that it comes from. clients/web adds three.js.

@@ -56,6 +56,7 @@ test('the manuals, formats, licences and unit are there', () => {
     'zsh/site-functions/_spinifex',
     'fish/vendor_completions.d/spinifex.fish',
     'spinifex/biomes/mulga.json',
+    'spinifex/nginx/spinifex.conf',
     'spinifex/proto/openapi.json',
     'spinifex/proto/shaders/wind.hlsl',
   ]) {

@@ -2,12 +2,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { root, temporaryFolder } from '../api/lib/daemon.js';
+import { freePort, nginxProgram } from '../api/lib/nginx.js';
 
 function launch(program, args, stdio = ['ignore', 'ignore', 'inherit']) {
   const child = spawn(program, args.map(String), { stdio });
@@ -19,14 +20,6 @@ function launch(program, args, stdio = ['ignore', 'ignore', 'inherit']) {
     process.off('exit', kill);
   };
   return { child, stop };
-}
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
 }
 
 async function listening(peer, port) {
@@ -60,7 +53,7 @@ export async function startNginx(files, { sendfile }) {
      }`,
   );
   const args = ['-p', folder, '-c', 'nginx.conf', '-e', 'stderr'];
-  return listening(launch(join(root, 'build/peers/nginx'), args), port);
+  return listening(launch(nginxProgram, args), port);
 }
 
 export async function startRedis() {
