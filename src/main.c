@@ -14,6 +14,7 @@
 #include "daemon/embedded.h"
 #include "daemon/options.h"
 #include "service/log.h"
+#include "store/backup.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -111,10 +112,30 @@ static void fill_standard_descriptors(void) {
     }
 }
 
-static spx_err run(spx_options *options, spx_problem *problem) {
+static void prepare_process(void) {
     fill_standard_descriptors();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a file that may grow no more is then reported as a full disk */
+}
+
+static void report_omission(const spx_problem *why) {
+    fprintf(stderr, "spinifexd: Not copied: %s\n", why->detail);
+}
+
+static bool back_up(const spx_options *options, spx_problem *problem) {
+    prepare_process();
+    spx_backup backup = {options->service.data_folder, options->backup_folder,
+                         .on_omission = report_omission};
+    if (spx_backup_run(&backup, problem)) {
+        return false;
+    }
+    printf("copied %zu scene%s to %s\n", backup.scenes_copied, backup.scenes_copied == 1 ? "" : "s",
+           backup.copy_folder);
+    return backup.omissions == 0;
+}
+
+static spx_err run(spx_options *options, spx_problem *problem) {
+    prepare_process();
     raise_file_limit();
     keep_freed_memory();
     options->service.shipped_biomes = spx_shipped_biomes;
@@ -140,6 +161,8 @@ int main(int argc, char **argv) {
         fputs(spx_usage, stdout);
     } else if (options.wants_version) {
         puts("spinifexd " SPX_VERSION);
+    } else if (options.backup_folder) {
+        status = back_up(&options, &problem) ? EXIT_SUCCESS : EXIT_FAILURE;
     } else if (run(&options, &problem)) {
         status = EXIT_FAILURE;
     }

@@ -33,6 +33,7 @@ static void write_fault(void *user, const spx_listing *listing) {
 spx_err spx_get_biomes(spx_call *call) {
     spx_library *library = spx_call_commons(call)->library;
     spx_buffer *out = &call->out;
+    SPX_TRY(spx_shelf_check(spx_call_commons(call)->shelf, &call->problem));
     spx_put_object(out, NULL);
     spx_put_array(out, "biomes");
     spx_library_visit(library, write_listing, out);
@@ -54,16 +55,15 @@ spx_err spx_get_biome(spx_call *call) {
     return SPX_OK;
 }
 
-static spx_err store(spx_call *call, const spx_biome *biome, bool is_dry_run,
+static spx_err store(spx_call *call, const spx_biome *biome, const spx_order *order,
                      const spx_calibration **calibration) {
     spx_library *library = spx_call_commons(call)->library;
     const spx_nursery *nursery = spx_library_nursery(library);
     const char *name = spx_call_param(call, "biome");
     SPX_TRY(nursery->calibrate(nursery->user, biome, calibration, &call->problem));
     const spx_biome *old = spx_library_find(library, name);
-    call->status = old || is_dry_run ? 200 : 201;
+    call->status = old || order->is_dry_run ? 200 : 201;
     spx_release(old);
-    SPX_TRY(is_dry_run ? SPX_OK : spx_library_put(library, name, biome, &call->problem));
 
     spx_buffer *out = &call->out;
     spx_put_object(out, NULL);
@@ -73,14 +73,19 @@ static spx_err store(spx_call *call, const spx_biome *biome, bool is_dry_run,
     spx_calibration_warn(biome, *calibration, out);
     spx_end_array(out);
     spx_end_object(out);
-    return SPX_OK;
+    if (out->failed) {
+        return spx_no_memory(&call->problem);
+    }
+    return order->is_dry_run
+               ? SPX_OK
+               : spx_library_put(library, name, biome, order->receipt, &call->problem);
 }
 
 static spx_err set_biome(spx_call *call, spx_order *order) {
     const spx_biome *biome;
     const spx_calibration *calibration = NULL;
     SPX_TRY(spx_biome_read(call->body, (spx_json){.problem = &call->problem}, &biome));
-    spx_err err = store(call, biome, order->is_dry_run, &calibration);
+    spx_err err = store(call, biome, order, &calibration);
     spx_release(calibration);
     spx_release(biome);
     return err;
@@ -92,7 +97,7 @@ spx_err spx_set_biome(spx_call *call) {
 
 static spx_err delete_biome(spx_call *call, spx_order *order) {
     return spx_library_delete(spx_call_commons(call)->library, spx_call_param(call, "biome"),
-                              order->is_dry_run, &call->problem);
+                              order->is_dry_run, order->receipt, &call->problem);
 }
 
 spx_err spx_delete_biome(spx_call *call) {

@@ -99,11 +99,11 @@ spx_err spx_change_existence(spx_call *call, spx_order *order,
     }
     const spx_commons *commons = spx_call_commons(call);
     const char *scene = spx_call_param(call, "scene");
-    const char *shelf = spx_call_param(call, "biome") ? "/biomes" : "/models";
+    const char *kind = spx_call_param(call, "biome") ? "/biomes" : "/models";
     char key[SPX_NAME_LENGTH + MAX_KEY_BYTES + 2];
-    snprintf(key, sizeof key, "%s %s", scene ? scene : shelf, order->key);
-    SPX_TRY(spx_library_hold_key(commons->library, key, order->request,
-                                 spx_clock_now(commons->clock), &call->out, &call->problem));
+    snprintf(key, sizeof key, "%s %s", scene ? scene : kind, order->key);
+    spx_receipt receipt = {scene, key, order->request, spx_clock_now(commons->clock), &call->out};
+    SPX_TRY(spx_receipt_hold(commons->shelf, &receipt, &call->problem));
     if (call->out.size) {
         SPX_CALL_HEADER(call, "Idempotent-Replayed: true");
         if (call->status == 204) {
@@ -111,9 +111,9 @@ spx_err spx_change_existence(spx_call *call, spx_order *order,
         }
         return SPX_OK;
     }
-    bool stands = change(call, order) == SPX_OK && !call->out.failed;
-    const char *reply = call->out.size ? spx_buffer_text(&call->out) : "{}";
-    spx_library_drop_key(commons->library, key, order->request, spx_clock_now(commons->clock),
-                         stands ? reply : NULL);
+    order->receipt = &receipt;
+    change(call, order);
+    order->receipt = NULL;
+    spx_receipt_drop(commons->shelf, &receipt);
     return call->problem.code;
 }

@@ -26,7 +26,7 @@ spx_err spx_change_scene(spx_call *call, const char *kind, spx_edit_fn edit);
 
 /* The same for a change that makes or deletes a whole scene, biome or model. Its key is
  * remembered apart from that, so that a late retry cannot touch a successor of the same name. Set
- * the status first. */
+ * the status first. `change` writes its reply, and then passes on the order's receipt. */
 spx_err spx_change_existence(spx_call *call, spx_order *order,
                              spx_err (*change)(spx_call *call, spx_order *order));
 

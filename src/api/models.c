@@ -25,6 +25,7 @@ spx_err spx_get_models(spx_call *call) {
     const char *page = spx_param(call, "page");
     spx_name last = spx_name_of(page ? page : "");
     spx_model_row row;
+    SPX_TRY(spx_shelf_check(spx_call_commons(call)->shelf, &call->problem));
     spx_put_object(out, NULL);
     spx_put_array(out, "models");
     for (int i = 0; i < limit && spx_models_after(models, last.text, &row); i++) {
@@ -69,9 +70,10 @@ spx_err spx_get_model(spx_call *call) {
     return SPX_OK;
 }
 
-static spx_err commit(spx_call *call, const spx_model_row *row, const void *data) {
+static spx_err commit(spx_call *call, const spx_order *order, const spx_model_row *row,
+                      const void *data) {
     const spx_commons *commons = spx_call_commons(call);
-    SPX_TRY(spx_models_put(commons->models, row, data, &call->problem));
+    SPX_TRY(spx_models_put(commons->models, row, data, order->receipt, &call->problem));
     commons->on_change(commons->user);
     return SPX_OK;
 }
@@ -103,12 +105,12 @@ static spx_err store(spx_call *call, spx_order *order) {
         row = {spx_name_of(spx_call_param(call, "model")),
                spx_hash_bytes(request->body, request->body_size), request->body_size};
     bool is_there = spx_models_find(spx_call_commons(call)->models, row.name.text, &old);
-    if (!order->is_dry_run) {
-        SPX_TRY(commit(call, &row, request->body));
-        call->status = is_there ? 200 : 201;
-    }
     write_stored(&call->out, &row, &report);
-    return SPX_OK;
+    if (call->out.failed) {
+        return spx_no_memory(&call->problem);
+    }
+    call->status = is_there || order->is_dry_run ? 200 : 201;
+    return order->is_dry_run ? SPX_OK : commit(call, order, &row, request->body);
 }
 
 spx_err spx_set_model(spx_call *call) {
@@ -117,10 +119,11 @@ spx_err spx_set_model(spx_call *call) {
 
 static spx_err delete_model(spx_call *call, spx_order *order) {
     spx_model_row row;
+    SPX_TRY(spx_shelf_check(spx_call_commons(call)->shelf, &call->problem));
     if (!spx_models_find(spx_call_commons(call)->models, spx_call_param(call, "model"), &row)) {
         return refuse_name(call);
     }
-    return order->is_dry_run ? SPX_OK : commit(call, &row, NULL);
+    return order->is_dry_run ? SPX_OK : commit(call, order, &row, NULL);
 }
 
 spx_err spx_delete_model(spx_call *call) {

@@ -166,6 +166,7 @@ static spx_err answer_existing(spx_call *call, const spx_order *order, const cha
     SPX_TRY(spx_level_view(call->level, &call->view, &call->problem));
     SPX_TRY(spx_view_check_revision(call->view, order->if_revision, &call->problem));
     write_scene(call, call->view);
+    spx_receipt_conclude(spx_call_commons(call)->shelf, order->receipt, true);
     return SPX_OK;
 }
 
@@ -180,7 +181,6 @@ static spx_err create_scene(spx_call *call, spx_order *order) {
             answer_existing(call, order, spx_buffer_text(&creation));
         } else {
             call->status = order->is_dry_run ? 200 : 201;
-            write_scene(call, outcome.after);
         }
     }
     spx_outcome_free(&outcome);
@@ -188,8 +188,13 @@ static spx_err create_scene(spx_call *call, spx_order *order) {
     return call->problem.code;
 }
 
+static void write_made(void *user, const spx_view *made) {
+    write_scene(user, made);
+}
+
 spx_err spx_create_scene(spx_call *call) {
-    return spx_change_existence(call, &(spx_order){.kind = "create", .edit = create}, create_scene);
+    spx_order order = {.kind = "create", .edit = create, .write_reply = write_made};
+    return spx_change_existence(call, &order, create_scene);
 }
 
 static spx_err reshape(void *user, spx_edit *edit, uint64_t revision) {
@@ -204,7 +209,8 @@ spx_err spx_patch_scene(spx_call *call) {
 static spx_err delete_scene(spx_call *call, spx_order *order) {
     const char *name = spx_call_param(call, "scene");
     if (!order->is_dry_run) {
-        return spx_service_delete(call->def->service, name, order->if_revision, &call->problem);
+        return spx_service_delete(call->def->service, name, order->if_revision, order->receipt,
+                                  &call->problem);
     }
     SPX_TRY(spx_service_level(call->def->service, name, &call->level, &call->problem));
     SPX_TRY(spx_level_view(call->level, &call->view, &call->problem));

@@ -1,12 +1,9 @@
 /* A scene's source file, in and out. */
-#include <stdio.h>
-
+#include "formats/source.h"
 #include "api/change.h"
 #include "api/handlers.h"
 #include "api/looks.h"
 #include "base/json_write.h"
-#include "formats/source.h"
-#include "service/wind_order.h"
 
 static bool find_model(void *user, const char *name, uint64_t *out_hash) {
     spx_model_row row;
@@ -68,29 +65,6 @@ static spx_err open_if_there(spx_call *call, const char *name) {
     return call->problem.code;
 }
 
-/* The wind has a file of its own, so this is a second commit, after the edit's. It keeps the key
- * too: a retry finishes what a crash cut short, and does not undo a later change. */
-static spx_err take_wind(spx_call *call, const spx_order *edit) {
-    spx_wind_order order = {SPX_CHANGE_WIND, "", edit->wind, .terms = *edit};
-    spx_buffer key = {0};
-    if (edit->key) {
-        spx_buffer_printf(&key, "source\n%s", edit->key); /* which no header can hold */
-        order.terms.key = spx_buffer_text(&key);
-    }
-    order.terms.if_revision = -1;
-    spx_wind_outcome outcome = {0};
-    spx_problem *problem = &call->problem;
-    if (key.failed ? spx_no_memory(problem)
-                   : spx_wind_submit(call->level, &order, &outcome, problem)) {
-        snprintf(problem->detail, sizeof problem->detail,
-                 "The scene took the file, but its wind did not (%s). PUT it again.",
-                 spx_err_title(problem->code));
-    }
-    spx_buffer_free(&outcome.reply);
-    spx_buffer_free(&key);
-    return problem->code;
-}
-
 static spx_err create_or_submit(spx_call *call, const char *name, spx_order *order) {
     if (!call->level) {
         spx_outcome outcome;
@@ -101,14 +75,10 @@ static spx_err create_or_submit(spx_call *call, const char *name, spx_order *ord
         SPX_TRY(call->problem.code);
     }
     SPX_TRY(call->level ? spx_change_submit(call, order) : SPX_OK);
-    if (order->is_dry_run) {
-        return SPX_OK;
-    }
-    if (spx_change_has_created(call)) {
+    if (!order->is_dry_run && spx_change_has_created(call)) {
         call->status = 201;
-        return SPX_OK;
     }
-    return take_wind(call, order);
+    return SPX_OK;
 }
 
 spx_err spx_set_source(spx_call *call) {

@@ -25,11 +25,12 @@ const char spx_usage[] =
     "  --timeout SECONDS   drop a request that stops arriving, or a reader that stalls (30)\n"
     "  --heartbeat SECONDS between heartbeats on a stream (10)\n"
     "  --log-level LEVEL   error, warn, info or debug, which adds a line a request (info)\n"
+    "  --backup DIR        do not serve, but copy the data to this new folder, in use or not\n"
     "  --help, --version\n";
 
 #define WITH_VALUES                                                                           \
     "--listen --data --biomes --threads --cache-mb --token-file --allow-origin --allow-host " \
-    "--open-scenes --limit --undo-depth --timeout --heartbeat --log-level"
+    "--open-scenes --limit --undo-depth --timeout --heartbeat --log-level --backup"
 #define OPTIONS WITH_VALUES " --demo --public-cache --help --version"
 
 typedef enum option {
@@ -47,6 +48,7 @@ typedef enum option {
     TIMEOUT,
     HEARTBEAT,
     LOG_LEVEL,
+    BACKUP,
     DEMO,
     PUBLIC_CACHE,
     HELP,
@@ -177,6 +179,9 @@ static void apply(option which, const char *name, char *value, spx_options *out,
     case HEARTBEAT:
         out->api.heartbeat_ms = (uint64_t)(read_number(name, value, 0.05, 3600, problem) * 1000);
         break;
+    case BACKUP:
+        out->backup_folder = value;
+        break;
     case LOG_LEVEL:
         out->log_level = read_log_level(value, problem);
         break;
@@ -224,7 +229,7 @@ spx_err spx_options_read(int argc, char **argv, spx_options *out, spx_problem *p
     }
     out->api.http.host = out->host;
     out->api.http.spool_folder = out->service.data_folder;
-    if (problem->code || out->wants_help || out->wants_version) {
+    if (problem->code || out->wants_help || out->wants_version || out->backup_folder) {
         return problem->code;
     }
     if (!out->token_file && !spx_host_is_loopback(out->host)) {

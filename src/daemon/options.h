@@ -12,6 +12,7 @@ typedef struct spx_options {
     spx_api_def api; /* without its service, access and document */
     spx_access access;
     const char *token_file;
+    const char *backup_folder; /* or NULL to serve */
     spx_log_level log_level;
     bool wants_demo, wants_help, wants_version;
 } spx_options;

@@ -265,7 +265,9 @@ static spx_err start_wind(spx_desk *desk, spx_json first_wind, spx_problem *prob
     const spx_bulletin *bulletin;
     SPX_TRY(spx_bulletin_new(&wind, &bulletin, problem));
     spx_room_row row = {.name = "", .json = bulletin->json};
-    if (spx_wind_file_put(desk->db, &row, problem) == SPX_OK) {
+    spx_db_begin(desk->db, problem);
+    spx_wind_file_put(desk->db, &row, problem);
+    if (spx_db_commit(desk->db, problem) == SPX_OK) {
         load_room(&(loading){desk, problem}, &row);
     }
     spx_release(bulletin);
@@ -289,6 +291,19 @@ spx_err spx_desk_open(spx_desk *desk, const char *path, spx_json first_wind, spx
     SPX_TRY(spx_desk_find(desk, "") ? SPX_OK : start_wind(desk, first_wind, problem));
     spx_desk_sweep(desk);
     desk->is_sound = true;
+    return SPX_OK;
+}
+
+spx_err spx_desk_catch_up(spx_desk *desk, const char *json, spx_problem *problem) {
+    const spx_bulletin *bulletin;
+    SPX_TRY(spx_bulletin_renew(json, spx_clock_now(desk->clock), &bulletin, problem));
+    pthread_mutex_lock(&desk->pen);
+    spx_room *own = spx_desk_find(desk, "");
+    if (own && bulletin->revision > own->revision) {
+        spx_desk_post(desk, own, bulletin, 0);
+    }
+    pthread_mutex_unlock(&desk->pen);
+    spx_release(bulletin);
     return SPX_OK;
 }
 

@@ -49,6 +49,11 @@ void spx_desk_free(spx_desk *desk);
  * whether or not it succeeds. */
 spx_err spx_desk_open(spx_desk *desk, const char *path, spx_json first_wind, spx_problem *problem);
 
+/* Waits. Makes this document the scene's wind if it is of a later revision. An edit that also
+ * changes the wind leaves it in the scene's file under this name, so that they are one commit. */
+#define SPX_WIND_OF_EDIT "wind"
+spx_err spx_desk_catch_up(spx_desk *desk, const char *json, spx_problem *problem);
+
 /* Waits for the change in hand. Holders may go on asking, and are told that the scene is gone. */
 void spx_desk_close(spx_desk *desk);
 

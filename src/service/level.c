@@ -120,6 +120,17 @@ static spx_err load_all(loading *l) {
     return level->present ? SPX_OK : spx_no_memory(l->problem);
 }
 
+static spx_err load_wind(spx_level *level, const spx_folder *folder, spx_problem *problem) {
+    spx_path path = spx_folder_wind(folder, level->name.text);
+    SPX_TRY(spx_desk_open(&level->desk, path.text, (spx_json){0}, problem));
+    spx_buffer wind = {0};
+    if (!spx_db_get(level->writer, SPX_WIND_OF_EDIT, &wind, problem) && wind.size) {
+        spx_desk_catch_up(&level->desk, spx_buffer_text(&wind), problem);
+    }
+    spx_buffer_free(&wind);
+    return problem->code;
+}
+
 spx_err spx_level_load(spx_level *level, const spx_folder *folder, spx_problem *problem) {
     const char *name = level->name.text;
     SPX_TRY(spx_scene_file_open(spx_folder_scene(folder, name).text, name, &level->writer,
@@ -137,7 +148,7 @@ spx_err spx_level_load(spx_level *level, const spx_folder *folder, spx_problem *
     }
     *problem = cause;
     SPX_TRY(err);
-    return spx_desk_open(&level->desk, spx_folder_wind(folder, name).text, (spx_json){0}, problem);
+    return load_wind(level, folder, problem);
 }
 
 spx_err spx_revision_check(const char *what, uint64_t actual, int64_t wanted,

@@ -22,6 +22,7 @@ enum { SPX_FEED_LENGTH = 1024, SPX_PAGE_LIFE_S = 60 };
 typedef struct spx_commons {
     spx_cache *cache;
     spx_workers *workers;
+    spx_shelf *shelf;
     spx_library *library;
     spx_models *models;
     spx_clock clock;

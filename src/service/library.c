@@ -11,11 +11,8 @@
 
 #include "flora/calibrate.h"
 #include "service/cache.h"
-#include "service/keys.h"
 #include "service/log.h"
-#include "store/folder.h"
 #include "store/library_file.h"
-#include "store/replies.h"
 
 enum { CALIBRATION_BUDGET_BYTES = 4 << 20, SETTLING_S = 3 };
 
@@ -34,8 +31,7 @@ struct spx_library {
     pthread_mutex_t lock;
     SPX_ARRAY(entry) entries; /* by name, then with the one that shadows the others first */
     const char *folder;
-    spx_db *db;
-    spx_keys running_keys;
+    spx_shelf *shelf; /* locked after the library */
     spx_cache *calibrations;
     spx_nursery nursery;
 };
@@ -129,6 +125,9 @@ static void refresh_file(entry *e, const char *path, const struct stat *status) 
                         "The file's name is no biome's. Use " SPX_NAME_RULE ".");
     }
     read_whole(path, &text, &problem);
+    if (spx_err_status(problem.code) >= 500) { /* not the file's fault, so it is tried again */
+        e->stamp = (spx_digest){0};
+    }
     spx_digest content = spx_digest_bytes(spx_buffer_text(&text), text.size);
     if (problem.code || !spx_digest_equal(content, e->content)) {
         take_text(e, text.data, text.size, problem);
@@ -181,15 +180,6 @@ static void lock_and_refresh(spx_library *library) {
     }
 }
 
-spx_db *spx_library_lock_file(spx_library *library) {
-    pthread_mutex_lock(&library->lock);
-    return library->db;
-}
-
-void spx_library_unlock_file(spx_library *library) {
-    pthread_mutex_unlock(&library->lock);
-}
-
 void spx_library_refresh(spx_library *library) {
     lock_and_refresh(library);
     pthread_mutex_unlock(&library->lock);
@@ -213,6 +203,8 @@ static void refuse_name(const spx_library *library, const char *name, spx_json a
 
 static spx_err find(void *user, const char *name, spx_json at, const spx_biome **out) {
     spx_library *library = user;
+    *out = NULL;
+    SPX_TRY(spx_shelf_check(library->shelf, at.problem)); /* a lost biome may shadow any other */
     lock_and_refresh(library);
     const entry *e = in_use(library, name);
     *out = e ? spx_retain(e->biome) : NULL;
@@ -236,6 +228,7 @@ spx_err spx_library_need(spx_library *library, const char *name, const spx_biome
     if (*out) {
         return SPX_OK;
     }
+    SPX_TRY(spx_shelf_check(library->shelf, problem));
     pthread_mutex_lock(&library->lock);
     refuse_name(library, name, (spx_json){.problem = problem});
     pthread_mutex_unlock(&library->lock);
@@ -272,13 +265,23 @@ void spx_library_visit(spx_library *library, void (*visit)(void *user, const spx
     pthread_mutex_unlock(&library->lock);
 }
 
+static spx_err commit(spx_shelf *shelf, const char *name, const char *json,
+                      const spx_receipt *receipt, spx_problem *problem) {
+    SPX_TRY(spx_shelf_lock(shelf, problem));
+    spx_db_begin(shelf->db, problem);
+    spx_library_file_put(shelf->db, name, json, problem);
+    spx_err err = spx_receipt_commit(shelf, receipt, problem);
+    spx_shelf_unlock(shelf);
+    return err;
+}
+
 spx_err spx_library_put(spx_library *library, const char *name, const spx_biome *biome,
-                        spx_problem *problem) {
+                        const spx_receipt *receipt, spx_problem *problem) {
     pthread_mutex_lock(&library->lock);
     entry *e = entry_for(library, name, SPX_BIOME_STORED);
     if (!e) {
         spx_no_memory(problem);
-    } else if (!spx_library_file_put(library->db, name, biome->json, problem)) {
+    } else if (!commit(library->shelf, name, biome->json, receipt, problem)) {
         spx_release(e->biome);
         e->biome = spx_retain(biome);
         e->problem = (spx_problem){0};
@@ -291,7 +294,8 @@ spx_err spx_library_put(spx_library *library, const char *name, const spx_biome 
 }
 
 spx_err spx_library_delete(spx_library *library, const char *name, bool is_dry_run,
-                           spx_problem *problem) {
+                           const spx_receipt *receipt, spx_problem *problem) {
+    SPX_TRY(spx_shelf_check(library->shelf, problem));
     lock_and_refresh(library);
     entry *e = NULL;
     for (size_t i = library->entries.count; i-- > 0;) {
@@ -306,49 +310,12 @@ spx_err spx_library_delete(spx_library *library, const char *name, bool is_dry_r
                         e->source == SPX_BIOME_FILE
                             ? "is a file under --biomes. Delete the file"
                             : "is shipped. PUT one of its name to shadow it");
-    } else if (!is_dry_run && !spx_library_file_put(library->db, name, NULL, problem)) {
+    } else if (!is_dry_run && !commit(library->shelf, name, NULL, receipt, problem)) {
         remove_entry(library, e);
         spx_log_line(SPX_LOG_INFO, "biome", "'%s' deleted", name);
     }
     pthread_mutex_unlock(&library->lock);
     return problem->code;
-}
-
-spx_err spx_library_get_mark(spx_library *library, spx_buffer *out, spx_problem *problem) {
-    pthread_mutex_lock(&library->lock);
-    spx_err err = spx_db_get(library->db, "clock", out, problem);
-    pthread_mutex_unlock(&library->lock);
-    return err;
-}
-
-spx_err spx_library_set_mark(spx_library *library, const char *mark, spx_problem *problem) {
-    pthread_mutex_lock(&library->lock);
-    spx_err err = spx_db_set(library->db, "clock", mark, problem);
-    pthread_mutex_unlock(&library->lock);
-    return err;
-}
-
-spx_err spx_library_hold_key(spx_library *library, const char *key, spx_digest request,
-                             double now_s, spx_buffer *out_reply, spx_problem *problem) {
-    pthread_mutex_lock(&library->lock);
-    if (!spx_replies_find(library->db, key, request, now_s, out_reply, problem) &&
-        !out_reply->size) {
-        spx_keys_hold(&library->running_keys, key, problem);
-    }
-    pthread_mutex_unlock(&library->lock);
-    return problem->code;
-}
-
-void spx_library_drop_key(spx_library *library, const char *key, spx_digest request, double now_s,
-                          const char *reply) {
-    spx_problem problem = {0};
-    pthread_mutex_lock(&library->lock);
-    if (reply && spx_replies_keep(library->db, key, request, now_s, reply, &problem)) {
-        spx_log_line(SPX_LOG_ERROR, "storage", "an Idempotency-Key was not saved: %s",
-                     problem.detail);
-    }
-    spx_keys_drop(&library->running_keys, key);
-    pthread_mutex_unlock(&library->lock);
 }
 
 typedef struct loading {
@@ -367,8 +334,7 @@ static spx_err load(void *user, const char *name, const char *json) {
     return SPX_OK;
 }
 
-static spx_err fill(spx_library *library, const char *file, const spx_embedded *shipped,
-                    spx_problem *problem) {
+static spx_err fill(spx_library *library, const spx_embedded *shipped, spx_problem *problem) {
     DIR *listing = library->folder ? opendir(library->folder) : NULL;
     if (library->folder && !listing) {
         return SPX_FAIL(problem, STORAGE, "Cannot read the --biomes folder '%.200s': %s.",
@@ -385,14 +351,17 @@ static spx_err fill(spx_library *library, const char *file, const spx_embedded *
         SPX_TRY(load(&(loading){library, SPX_BIOME_SHIPPED, problem}, shipped->name,
                      (const char *)shipped->data));
     }
-    SPX_TRY(spx_library_file_open(file, &library->db, problem));
-    SPX_TRY(spx_library_file_visit(library->db, load,
-                                   &(loading){library, SPX_BIOME_STORED, problem}, problem));
+    if (!spx_shelf_lock(library->shelf, problem)) {
+        spx_library_file_visit(library->shelf->db, load,
+                               &(loading){library, SPX_BIOME_STORED, problem}, problem);
+        spx_shelf_unlock(library->shelf);
+    }
+    SPX_TRY(spx_shelf_bear(library->shelf, problem));
     spx_library_refresh(library);
     return SPX_OK;
 }
 
-spx_err spx_library_open(const char *file, const spx_embedded *shipped, const char *folder,
+spx_err spx_library_open(spx_shelf *shelf, const spx_embedded *shipped, const char *folder,
                          spx_library **out, spx_problem *problem) {
     spx_library *library = spx_alloc(1, sizeof *library);
     if (!library) {
@@ -400,8 +369,9 @@ spx_err spx_library_open(const char *file, const spx_embedded *shipped, const ch
     }
     pthread_mutex_init(&library->lock, NULL);
     library->folder = folder;
+    library->shelf = shelf;
     library->nursery = (spx_nursery){library, find, calibrate};
-    spx_err err = fill(library, file, shipped, problem);
+    spx_err err = fill(library, shipped, problem);
     if (err) {
         spx_library_close(library);
         return err;
@@ -418,9 +388,7 @@ void spx_library_close(spx_library *library) {
         spx_release(library->entries.items[i].biome);
     }
     spx_free(library->entries.items);
-    spx_free(library->running_keys.items);
     spx_cache_free(library->calibrations);
-    spx_db_close(library->db);
     pthread_mutex_destroy(&library->lock);
     spx_free(library);
 }

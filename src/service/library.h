@@ -5,6 +5,7 @@
 #define SPX_SERVICE_LIBRARY_H
 
 #include "scene/scene.h"
+#include "service/receipt.h"
 
 typedef struct spx_library spx_library;
 
@@ -22,14 +23,10 @@ typedef enum spx_biome_source {
     SPX_BIOME_STORED
 } spx_biome_source;
 
-/* `folder` may be NULL. */
-spx_err spx_library_open(const char *file, const spx_embedded *shipped, const char *folder,
+/* The shelf must outlive it. `folder` may be NULL. */
+spx_err spx_library_open(spx_shelf *shelf, const spx_embedded *shipped, const char *folder,
                          spx_library **out, spx_problem *problem);
 void spx_library_close(spx_library *library);
-
-/* The one connection to the library's file, for the models, which are kept there too. */
-struct spx_db *spx_library_lock_file(spx_library *library);
-void spx_library_unlock_file(spx_library *library);
 
 /* Reads the files that have changed. One that is broken is logged, and keeps its last good version.
  */
@@ -56,21 +53,11 @@ typedef struct spx_listing {
 void spx_library_visit(spx_library *library, void (*visit)(void *user, const spx_listing *),
                        void *user);
 
-/* Both are durable on return. Only a stored biome can be deleted. */
+/* Both are durable on return, with the receipt if there is one. Only a stored biome can be deleted.
+ */
 spx_err spx_library_put(spx_library *library, const char *name, const spx_biome *biome,
-                        spx_problem *problem);
+                        const spx_receipt *receipt, spx_problem *problem);
 spx_err spx_library_delete(spx_library *library, const char *name, bool is_dry_run,
-                           spx_problem *problem);
-
-/* The library's file also keeps the clock's mark. */
-spx_err spx_library_get_mark(spx_library *library, spx_buffer *out, spx_problem *problem);
-spx_err spx_library_set_mark(spx_library *library, const char *mark, spx_problem *problem);
-
-/* And the keys of requests that make or delete a scene, which must outlive its file. Holding gives
- * the reply that a key has had; or nothing, and then drop it, with its reply or NULL. */
-spx_err spx_library_hold_key(spx_library *library, const char *key, spx_digest request,
-                             double now_s, spx_buffer *out_reply, spx_problem *problem);
-void spx_library_drop_key(spx_library *library, const char *key, spx_digest request, double now_s,
-                          const char *reply);
+                           const spx_receipt *receipt, spx_problem *problem);
 
 #endif

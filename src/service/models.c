@@ -3,13 +3,14 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/limits.h"
 #include "service/cache.h"
 #include "service/log.h"
 
 enum { CACHE_BYTES = 2 * SPX_MAX_MODEL_BYTES };
 
 struct spx_models {
-    spx_library *library;
+    spx_shelf *shelf;
     spx_cache *cache;
 
     /* Taken within the lock on the file, so that the two agree for whoever holds that. */
@@ -82,15 +83,17 @@ static bool get_cached(spx_models *models, const char *name, spx_model_row *out_
 
 spx_err spx_models_get(spx_models *models, const char *name, spx_model_row *out_row,
                        const spx_bytes **out_bytes, spx_problem *problem) {
+    *out_bytes = NULL;
+    SPX_TRY(spx_shelf_check(models->shelf, problem));
     if (get_cached(models, name, out_row, out_bytes)) {
         return SPX_OK;
     }
-    spx_db *db = spx_library_lock_file(models->library);
+    SPX_TRY(spx_shelf_lock(models->shelf, problem));
     if (!get_cached(models, name, out_row, out_bytes) &&
-        !spx_model_rows_get(db, out_row, out_bytes, problem)) {
+        !spx_model_rows_get(models->shelf->db, out_row, out_bytes, problem)) {
         spx_cache_put(models->cache, key_of(out_row), *out_bytes, out_row->size_bytes);
     }
-    spx_library_unlock_file(models->library);
+    spx_shelf_unlock(models->shelf);
     return problem->code;
 }
 
@@ -112,30 +115,38 @@ static void set_row(spx_models *models, const spx_model_row *row, bool is_kept) 
 }
 
 spx_err spx_models_put(spx_models *models, const spx_model_row *row, const void *data,
-                       spx_problem *problem) {
-    spx_db *db = spx_library_lock_file(models->library);
+                       const spx_receipt *receipt, spx_problem *problem) {
+    SPX_TRY(spx_shelf_lock(models->shelf, problem));
     pthread_mutex_lock(&models->lock);
     bool has_room = SPX_RESERVE(&models->rows, 1);
     pthread_mutex_unlock(&models->lock);
-    spx_err err = has_room ? spx_model_rows_put(db, row, data, problem) : spx_no_memory(problem);
+    if (!has_room) {
+        spx_no_memory(problem);
+    }
+    spx_db_begin(models->shelf->db, problem);
+    spx_model_rows_put(models->shelf->db, row, data, problem);
+    spx_err err = spx_receipt_commit(models->shelf, receipt, problem);
     if (!err) {
         set_row(models, row, data != NULL);
         spx_log_line(SPX_LOG_INFO, "model", "'%s' %s", row->name.text, data ? "stored" : "deleted");
     }
-    spx_library_unlock_file(models->library);
+    spx_shelf_unlock(models->shelf);
     return err;
 }
 
-spx_err spx_models_open(spx_library *library, spx_models **out, spx_problem *problem) {
+spx_err spx_models_open(spx_shelf *shelf, spx_models **out, spx_problem *problem) {
     spx_models *models = spx_alloc(1, sizeof *models);
     if (!models) {
         return spx_no_memory(problem);
     }
     pthread_mutex_init(&models->lock, NULL);
-    models->library = library;
+    models->shelf = shelf;
     models->cache = spx_cache_new(CACHE_BYTES);
-    spx_err err = spx_model_rows_load(spx_library_lock_file(library), &models->rows, problem);
-    spx_library_unlock_file(library);
+    if (!spx_shelf_lock(shelf, problem)) {
+        spx_model_rows_load(shelf->db, &models->rows, problem);
+        spx_shelf_unlock(shelf);
+    }
+    spx_err err = spx_shelf_bear(shelf, problem);
     if (err || !models->cache) {
         spx_models_close(models);
         return err ? err : spx_no_memory(problem);

@@ -1,16 +1,16 @@
 /* The model library: GLBs by name, as they were PUT. It never looks inside one. Names and hashes
- * are in memory, and bytes are read from the library's file when wanted, and shared by all who want
+ * are in memory, and bytes are read from the shelf when wanted, and shared by all who want
  * them. Safe from any thread; what is marked "waits" is not for the loop's. */
 #ifndef SPX_SERVICE_MODELS_H
 #define SPX_SERVICE_MODELS_H
 
-#include "service/library.h"
+#include "service/receipt.h"
 #include "store/model_rows.h"
 
 typedef struct spx_models spx_models;
 
-/* `library` has the file, and must outlive the models. */
-spx_err spx_models_open(spx_library *library, spx_models **out, spx_problem *problem);
+/* The shelf must outlive the models. */
+spx_err spx_models_open(spx_shelf *shelf, spx_models **out, spx_problem *problem);
 void spx_models_close(spx_models *models); /* takes NULL */
 
 /* False if there is none of that name. */
@@ -26,8 +26,9 @@ uint64_t spx_models_hash(spx_models *models);
 spx_err spx_models_get(spx_models *models, const char *name, spx_model_row *out_row,
                        const spx_bytes **out_bytes, spx_problem *problem);
 
-/* Waits, and is durable on return. NULL `data` deletes the row's name. */
+/* Waits, and is durable on return, with the receipt if there is one. NULL `data` deletes the row's
+ * name. */
 spx_err spx_models_put(spx_models *models, const spx_model_row *row, const void *data,
-                       spx_problem *problem);
+                       const spx_receipt *receipt, spx_problem *problem);
 
 #endif

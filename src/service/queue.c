@@ -26,6 +26,11 @@ typedef struct spx_job {
 typedef struct turn {
     spx_level *level;
     const spx_view *view; /* NULL before its creation */
+    bool has_written;
+
+    /* Only its last job may change the wind. The desk's pen is held from then until the end. */
+    bool holds_pen;
+    const spx_bulletin *wind;
 } turn;
 
 static spx_err find_repeat(const turn *t, job *j, double now_s) {
@@ -99,7 +104,22 @@ static spx_err keep_reply(const turn *t, const job *j, const char *json, double 
                             j->problem);
 }
 
-static spx_err carry_out(const turn *t, job *j) {
+static spx_err change_wind(turn *t, const job *j) {
+    spx_desk *desk = &t->level->desk;
+    pthread_mutex_lock(&desk->pen);
+    t->holds_pen = true;
+    spx_wind wind;
+    bool has_changed;
+    SPX_TRY(spx_desk_wind(desk, "", &wind, j->problem));
+    SPX_TRY(spx_wind_change(&wind, j->order->wind, spx_clock_now(desk->clock), &has_changed));
+    if (!has_changed) {
+        return SPX_OK;
+    }
+    SPX_TRY(spx_bulletin_new(&wind, &t->wind, j->problem));
+    return spx_db_set(t->level->writer, SPX_WIND_OF_EDIT, t->wind->json, j->problem);
+}
+
+static spx_err carry_out(turn *t, job *j) {
     const spx_order *order = j->order;
     spx_clock clock = t->level->commons->clock;
     bool uses_key = order->key && !order->is_dry_run;
@@ -118,6 +138,7 @@ static spx_err carry_out(const turn *t, job *j) {
     if (j->outcome->reply.failed) {
         return spx_no_memory(j->problem);
     }
+    SPX_TRY(order->wind.node && t->view && !order->is_dry_run ? change_wind(t, j) : SPX_OK);
     return uses_key ? keep_reply(t, j, spx_buffer_text(&j->outcome->reply), spx_clock_now(clock))
                     : SPX_OK;
 }
@@ -133,6 +154,8 @@ static spx_err run_job(turn *t, job *j, spx_problem *problem) {
         }
         return problem->code;
     }
+    bool keeps_key = j->order->key && !j->order->is_dry_run && !j->outcome->is_repeat;
+    t->has_written |= stands && (j->change.revision || keeps_key || t->wind);
     if (stands && j->change.revision) {
         spx_release(t->view);
         t->view = spx_retain(j->outcome->after);
@@ -153,6 +176,11 @@ static void publish(turn *t, const job *jobs) {
     pthread_mutex_unlock(&level->lock);
     t->view = old;
     for (const job *j = jobs; j; j = j->next) {
+        if (!j->next && !j->problem->code && t->wind) {
+            spx_desk_post(&level->desk, spx_desk_find(&level->desk, ""), t->wind, 0);
+            spx_log_line(SPX_LOG_INFO, "change", "%s wind revision %" PRIu64, level->name.text,
+                         t->wind->revision);
+        }
         const char *by = *j->order->author ? " by " : "";
         if (!j->problem->code && j->change.revision) {
             spx_log_line(SPX_LOG_INFO, "change", "%s revision %" PRIu64 ": %s%s%s",
@@ -171,21 +199,37 @@ static void run_turn(turn *t, job *jobs, uint64_t oldest_revision) {
     for (job *j = jobs; j && !problem.code; j = j->next) {
         run_job(t, j, &problem);
     }
-    if (spx_db_commit(db, &problem) == SPX_OK) {
+    if (!problem.code && !t->has_written) {
+        spx_db_commit(db, &(spx_problem){0}); /* only the sweep, so a full disk stops no dry run */
+    } else if (spx_db_commit(db, &problem) == SPX_OK) {
         publish(t, jobs);
+    }
+    if (t->holds_pen) {
+        pthread_mutex_unlock(&t->level->desk.pen);
     }
     for (job *j = jobs; j && problem.code; j = j->next) {
         *j->problem = problem;
     }
+    spx_release(t->wind);
     spx_release(t->view);
 }
 
-/* Called and left with the lock held. */
+/* Up to and with the first that changes the wind, so that no storm waits for a later import. */
+static job *take_jobs(spx_level *level) {
+    job *jobs = level->waiting, *last = jobs;
+    while (last->next && !last->order->wind.node) {
+        last = last->next;
+    }
+    level->waiting = last->next;
+    last->next = NULL;
+    return jobs;
+}
+
+/* Called and left with the lock held, by a thread whose job is waiting. */
 static void lead(spx_level *level) {
-    job *jobs = level->waiting;
-    level->waiting = NULL;
+    job *jobs = take_jobs(level);
     if (level->present) {
-        turn t = {level, spx_retain(level->present)};
+        turn t = {level, .view = spx_retain(level->present)};
         uint64_t oldest_revision = level->present->revision;
         for (const spx_view *view = level->views; view; view = view->next) {
             oldest_revision = SPX_MIN(oldest_revision, view->revision);
@@ -241,7 +285,7 @@ spx_err spx_queue_keep_reply(spx_level *level, const spx_order *order, const cha
 spx_err spx_queue_found(spx_level *level, spx_order *order, spx_outcome *out,
                         spx_problem *problem) {
     *out = (spx_outcome){0};
-    turn t = {level, NULL};
+    turn t = {level, .view = NULL};
     run_turn(&t, &(job){.order = order, .outcome = out, .problem = problem}, 0);
     return problem->code;
 }

@@ -21,7 +21,12 @@ typedef struct spx_order {
     void *user;
     spx_switch switches;
     uint64_t switched_revision; /* 0 for the author's latest step */
-    spx_json wind;              /* for spx_service_create alone: the first wind, or absent */
+    spx_json wind;              /* a change of wind that stands or falls with the edit, or absent */
+
+    /* For making or deleting a whole thing; either may be NULL. A new scene's reply is written
+     * before it appears, since its receipt is. */
+    void (*write_reply)(void *user, const spx_view *made);
+    const spx_receipt *receipt;
 
     /* What every change takes. */
     const char *author; /* "" for none */

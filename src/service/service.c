@@ -89,7 +89,19 @@ static spx_err fill_draft(spx_level *level, const char *path, const char *creati
     spx_db_set(level->writer, "uid", level->uid.text, problem);
     spx_db_set(level->writer, "creation", creation, problem);
     SPX_TRY(spx_db_commit(level->writer, problem));
-    return spx_queue_found(level, order, out, problem);
+    SPX_TRY(spx_queue_found(level, order, out, problem));
+    if (order->write_reply) {
+        order->write_reply(order->user, out->after);
+    }
+    return spx_db_flush(level->writer, problem);
+}
+
+static spx_err publish(spx_service *service, const char *name, const spx_receipt *receipt,
+                       spx_problem *problem) {
+    SPX_TRY(spx_receipt_intend(service->commons.shelf, name, receipt, problem));
+    spx_err err = spx_folder_publish_draft(&service->folder, name, problem);
+    spx_receipt_conclude(service->commons.shelf, receipt, !err);
+    return err;
 }
 
 static spx_err found(spx_service *service, const char *name, const char *creation, spx_order *order,
@@ -106,7 +118,10 @@ static spx_err found(spx_service *service, const char *name, const char *creatio
     }
     spx_level_dispose(draft);
     if (is_kept && !err) {
-        err = spx_folder_publish_draft(&service->folder, name, problem);
+        err = publish(service, name, order->receipt, problem);
+    }
+    if (err && !spx_folder_has_scene(&service->folder, name)) {
+        spx_folder_clear_wind(&service->folder, name);
     }
     spx_folder_clear_draft(&service->folder, name);
     return err;
@@ -127,21 +142,29 @@ spx_err spx_service_create(spx_service *service, const char *name, const char *c
     return err;
 }
 
+/* Leaves *level as it is to be handed back. */
+static spx_err withdraw(spx_service *service, const char *name, int64_t if_revision,
+                        spx_level **level, spx_problem *problem) {
+    SPX_TRY(!*level && if_revision >= 0 ? load(service, name, level, problem) : SPX_OK);
+    SPX_TRY(*level ? spx_level_close_at(*level, if_revision, problem) : SPX_OK);
+    spx_release(*level);
+    *level = NULL;
+    return spx_folder_delete_scene(&service->folder, name, problem);
+}
+
 spx_err spx_service_delete(spx_service *service, const char *name, int64_t if_revision,
-                           spx_problem *problem) {
+                           const spx_receipt *receipt, spx_problem *problem) {
     spx_level *level;
     SPX_TRY(spx_tenancies_take(&service->tenancies, name, SPX_TO_DELETE, &level, problem));
-    if ((!level && if_revision >= 0 && load(service, name, &level, problem)) ||
-        (level && spx_level_close_at(level, if_revision, problem))) {
-        spx_tenancies_hand_back(&service->tenancies, name, level);
-        spx_release(level);
-        return problem->code;
-    }
-    spx_release(level);
-    spx_err err = spx_folder_has_scene(&service->folder, name)
-                      ? spx_folder_delete_scene(&service->folder, name, problem)
+    spx_err err = level || spx_folder_has_scene(&service->folder, name)
+                      ? spx_receipt_intend(service->commons.shelf, name, receipt, problem)
                       : refuse_name(service, name, problem);
-    spx_tenancies_hand_back(&service->tenancies, name, NULL);
+    if (!err) {
+        err = withdraw(service, name, if_revision, &level, problem);
+        spx_receipt_conclude(service->commons.shelf, receipt, !err);
+    }
+    spx_tenancies_hand_back(&service->tenancies, name, level);
+    spx_release(level);
     if (!err) {
         spx_log_line(SPX_LOG_INFO, "change", "%s deleted", name);
     }
@@ -159,8 +182,8 @@ static spx_err mark_clock(spx_service *service, bool is_last, spx_problem *probl
     spx_buffer mark = {0};
     spx_clock_mark(service->commons.clock, is_last, &mark);
     spx_err err = mark.failed ? spx_no_memory(problem)
-                              : spx_library_set_mark(service->commons.library,
-                                                     spx_buffer_text(&mark), problem);
+                              : spx_shelf_set(service->commons.shelf, "clock",
+                                              spx_buffer_text(&mark), problem);
     spx_buffer_free(&mark);
     return err;
 }
@@ -194,14 +217,15 @@ static spx_err start(spx_service *service, const spx_service_def *def, spx_probl
     spx_commons *commons = &service->commons;
     commons->undo_depth = def->undo_depth;
     SPX_TRY(spx_folder_open(&service->folder, def->data_folder, problem));
-    SPX_TRY(spx_library_open(spx_folder_library(&service->folder).text, def->shipped_biomes,
-                             def->biome_folder, &commons->library, problem));
-    SPX_TRY(spx_models_open(commons->library, &commons->models, problem));
+    SPX_TRY(spx_shelf_open(&service->folder, &commons->shelf, problem));
+    SPX_TRY(spx_library_open(commons->shelf, def->shipped_biomes, def->biome_folder,
+                             &commons->library, problem));
+    SPX_TRY(spx_models_open(commons->shelf, &commons->models, problem));
     spx_buffer mark = {0};
-    spx_err err = spx_library_get_mark(commons->library, &mark, problem);
+    spx_shelf_get(commons->shelf, "clock", &mark, problem);
     commons->clock = spx_clock_resume(spx_buffer_text(&mark));
     spx_buffer_free(&mark);
-    SPX_TRY(err);
+    SPX_TRY(spx_shelf_bear(commons->shelf, problem));
     spx_problem unmarked = {0}; /* a full disk must not keep scenes from being read */
     mark_clock(service, false, &unmarked);
     SPX_TRY(spx_workers_start(def->threads, &commons->workers, problem));
@@ -250,6 +274,7 @@ void spx_service_close(spx_service *service) {
     spx_cache_free(service->commons.cache);
     spx_models_close(service->commons.models);
     spx_library_close(service->commons.library);
+    spx_shelf_close(service->commons.shelf);
     spx_folder_close(&service->folder);
     pthread_cond_destroy(&service->stopped);
     pthread_mutex_destroy(&service->lock);

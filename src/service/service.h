@@ -45,9 +45,10 @@ spx_err spx_service_create(spx_service *service, const char *name, const char *c
                            spx_order *order, spx_outcome *out, spx_level **out_existing,
                            spx_problem *problem);
 
-/* Waits. A scene that cannot be opened can still be deleted, with `if_revision` -1. */
+/* Waits. A scene that cannot be opened can still be deleted, with `if_revision` -1. `receipt`
+ * may be NULL. */
 spx_err spx_service_delete(spx_service *service, const char *name, int64_t if_revision,
-                           spx_problem *problem);
+                           const spx_receipt *receipt, spx_problem *problem);
 
 /* Waits. Sorted. */
 spx_err spx_service_list(spx_service *service, spx_names *out, spx_problem *problem);

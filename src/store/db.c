@@ -1,45 +1,52 @@
-#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "base/endian.h"
+#include "store/files.h"
 #include "store/sql.h"
+#include "store/vfs.h"
 
 enum { BUSY_TIMEOUT_MS = 5000 };
 
-typedef struct statement {
-    const char *sql;
-    sqlite3_stmt *prepared;
-} statement;
-
-struct spx_db {
-    sqlite3 *handle;
-    char label[160];
-    SPX_ARRAY(statement) statements;
-};
-
-spx_err spx_db_damaged(const spx_db *db, const char *cause, spx_problem *problem) {
+static spx_err refuse_damage(const spx_db *db, const char *cause, spx_problem *problem) {
     return SPX_FAIL(
         problem, DAMAGED,
         "The file of %s is damaged (%s). It has been left as it is; restore it from a backup.",
         db->label, cause);
 }
 
-static spx_err fail(const spx_db *db, int result, spx_problem *problem) {
-    int cause = sqlite3_system_errno(db->handle), kind = result & 0xff;
-    if (kind == SQLITE_NOMEM) {
+spx_err spx_db_damaged(spx_db *db, const char *cause, spx_problem *problem) {
+    (db->writer ? db->writer : db)->is_damaged = true;
+    return refuse_damage(db, cause, problem);
+}
+
+spx_err spx_db_fail(spx_db *db, int result, spx_problem *problem) {
+    int kind = result & 0xff;
+    if (kind == SQLITE_NOMEM || result == SQLITE_IOERR_NOMEM) {
         return spx_no_memory(problem);
     }
-    if (kind == SQLITE_FULL ||
-        (kind == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG))) {
+    if (kind == SQLITE_FULL) {
         return SPX_FAIL(
             problem, DISK_FULL,
             "There is no room on the disk for %s, so nothing was changed. Free some, and retry.",
             db->label);
     }
+    if (result == SQLITE_IOERR_DATA) {
+        return spx_db_damaged(db, "a page is not as it was written", problem);
+    }
     if (kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB) {
-        return spx_db_damaged(db, sqlite3_errmsg(db->handle), problem);
+        return spx_db_damaged(db, sqlite3_errstr(result), problem);
+    }
+    int cause = sqlite3_system_errno(db->handle);
+    if ((kind == SQLITE_CANTOPEN || kind == SQLITE_IOERR) && (cause == EMFILE || cause == ENFILE)) {
+        return spx_no_files(problem);
+    }
+    if (kind == SQLITE_BUSY) {
+        return SPX_FAIL(problem, STORAGE,
+                        "Another process has locked the file of %s. A spinifexd that opened it on "
+                        "a full disk does so until it is restarted.",
+                        db->label);
     }
     return SPX_FAIL(
         problem, STORAGE,
@@ -47,117 +54,9 @@ static spx_err fail(const spx_db *db, int result, spx_problem *problem) {
         db->label, sqlite3_errmsg(db->handle));
 }
 
-static sqlite3_stmt *prepare(spx_db *db, const char *sql, spx_problem *problem) {
-    for (size_t i = 0; i < db->statements.count; i++) {
-        if (db->statements.items[i].sql == sql) {
-            return db->statements.items[i].prepared;
-        }
-    }
-    sqlite3_stmt *prepared = NULL;
-    int result =
-        SPX_RESERVE(&db->statements, 1)
-            ? sqlite3_prepare_v3(db->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, &prepared, NULL)
-            : SQLITE_NOMEM;
-    if (result != SQLITE_OK) {
-        fail(db, result, problem);
-        return NULL;
-    }
-    db->statements.items[db->statements.count++] = (statement){sql, prepared};
-    return prepared;
-}
-
-static int bind_key(sqlite3_stmt *row, int index, spx_digest key) {
-    if (spx_tile_is_constant(key)) {
-        return sqlite3_bind_int64(row, index, (int64_t)key.low);
-    }
-    uint8_t bytes[16];
-    spx_store_u64(bytes, key.low);
-    spx_store_u64(bytes + 8, key.high);
-    return sqlite3_bind_blob(row, index, bytes, sizeof bytes,
-                             SQLITE_TRANSIENT); /* NOLINT(performance-no-int-to-ptr) */
-}
-
-static int bind_value(sqlite3_stmt *row, int index, const spx_sql_value *value) {
-    switch (value->type) {
-    case SPX_SQL_INTEGER:
-        return sqlite3_bind_int64(row, index, value->integer);
-    case SPX_SQL_REAL:
-        return sqlite3_bind_double(row, index, value->real);
-    case SPX_SQL_TEXT:
-        return sqlite3_bind_text(row, index, value->bytes, -1, SQLITE_STATIC);
-    case SPX_SQL_BLOB:
-        return sqlite3_bind_blob64(row, index, value->bytes, (uint64_t)value->integer,
-                                   SQLITE_STATIC);
-    default:
-        return bind_key(row, index, value->key);
-    }
-}
-
-spx_query spx_sql_query(spx_db *db, spx_problem *problem, const char *sql,
-                        const spx_sql_value *values) {
-    spx_query query = {db, problem->code ? NULL : prepare(db, sql, problem), problem};
-    assert(!sqlite3_stmt_busy(query.row));
-    for (int i = 0; values && i < sqlite3_bind_parameter_count(query.row); i++) {
-        int result = bind_value(query.row, i + 1, &values[i]);
-        if (result != SQLITE_OK) {
-            fail(db, result, problem);
-        }
-    }
-    return query;
-}
-
-bool spx_query_next(spx_query *query) {
-    int result = query->problem->code ? SQLITE_DONE : sqlite3_step(query->row);
-    if (result != SQLITE_ROW && result != SQLITE_DONE) {
-        fail(query->db, result, query->problem);
-    }
-    return result == SQLITE_ROW;
-}
-
-spx_err spx_query_end(spx_query *query) {
-    sqlite3_reset(query->row);
-    return query->problem->code;
-}
-
-spx_err spx_sql_run(spx_db *db, spx_problem *problem, const char *sql,
-                    const spx_sql_value *values) {
-    spx_query query = spx_sql_query(db, problem, sql, values);
-    while (spx_query_next(&query)) {
-    }
-    return spx_query_end(&query);
-}
-
-const char *spx_query_text_or_null(const spx_query *query, int column) {
-    if (sqlite3_column_type(query->row, column) == SQLITE_NULL) {
-        return NULL;
-    }
-    const char *text = (const char *)sqlite3_column_text(query->row, column);
-    if (!text) {
-        spx_no_memory(query->problem);
-    }
-    return text;
-}
-
-const char *spx_query_text(const spx_query *query, int column) {
-    const char *text = spx_query_text_or_null(query, column);
-    return text ? text : "";
-}
-
-spx_digest spx_query_key(const spx_query *query, int column) {
-    if (sqlite3_column_type(query->row, column) == SQLITE_INTEGER) {
-        return (spx_digest){(uint64_t)spx_query_int(query, column), 0};
-    }
-    const uint8_t *bytes = sqlite3_column_blob(query->row, column);
-    if (!bytes || sqlite3_column_bytes(query->row, column) != 16) {
-        spx_db_damaged(query->db, "a key is not 16 bytes", query->problem);
-        return (spx_digest){0};
-    }
-    return (spx_digest){spx_load_u64(bytes), spx_load_u64(bytes + 8)};
-}
-
 static spx_err run_script(spx_db *db, const char *script, spx_problem *problem) {
     int result = sqlite3_exec(db->handle, script, NULL, NULL, NULL);
-    return result == SQLITE_OK ? SPX_OK : fail(db, result, problem);
+    return result == SQLITE_OK ? SPX_OK : spx_db_fail(db, result, problem);
 }
 
 static int64_t ask(spx_db *db, const char *sql, spx_problem *problem) {
@@ -167,64 +66,171 @@ static int64_t ask(spx_db *db, const char *sql, spx_problem *problem) {
     return answer;
 }
 
-static spx_err create_schema(spx_db *db, const spx_db_format *format, spx_problem *problem) {
-    char marks[96];
+/* ---- Opening and closing ---- */
+
+static spx_err check_format(spx_db *db, int64_t id, int64_t version, spx_problem *problem) {
+    if (id != db->format->application_id || version < 1) {
+        return spx_db_damaged(db, "it is not a Spinifex file of that kind", problem);
+    }
+    if (version > db->format->version) {
+        return SPX_FAIL(
+            problem, NEWER_FORMAT,
+            "The file of %s has format %lld, and this version reads up to %d. Upgrade Spinifex.",
+            db->label, (long long)version, db->format->version);
+    }
+    return SPX_OK;
+}
+
+static int64_t big_endian_at(const uint8_t *bytes) {
+    return (int64_t)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
+}
+
+/* Before SQLite has a look: it would take an empty file for a new one, and delete its log. */
+static spx_err check_header(spx_db *db, spx_problem *problem) {
+    enum { VERSION_AT = 60, ID_AT = 68 };
+    uint8_t header[ID_AT + 4];
+    sqlite3_file *file;
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    int result = file->pMethods->xRead(file, header, sizeof header, 0);
+    if (result == SQLITE_IOERR_SHORT_READ) {
+        return spx_db_damaged(db, "it is empty or cut short", problem);
+    }
+    SPX_TRY(result == SQLITE_OK ? SPX_OK : spx_db_fail(db, result, problem));
+    return check_format(db, big_endian_at(header + ID_AT), big_endian_at(header + VERSION_AT),
+                        problem);
+}
+
+/* The log may have a later header than the file. */
+static spx_err check_file(spx_db *db, spx_problem *problem) {
+    SPX_TRY(check_header(db, problem));
+    int64_t id = ask(db, "PRAGMA application_id", problem);
+    int64_t version = ask(db, "PRAGMA user_version", problem);
+    SPX_TRY(problem->code);
+    return check_format(db, id, version, problem);
+}
+
+/* A process that was killed may have left a commit that is not on the disk yet. What is served, or
+ * answered as a retry, must be. */
+static void sync_log(spx_db *db) {
+    sqlite3_file *log;
+    sqlite3_int64 size = 0;
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+    if (log->pMethods && log->pMethods->xFileSize(log, &size) == SQLITE_OK && size > 0) {
+        log->pMethods->xSync(log, SQLITE_SYNC_NORMAL);
+    }
+}
+
+static spx_err start_writing(spx_db *db, spx_problem *problem) {
+    /* With less than FULL, a power cut can lose commits that were acknowledged. */
+    SPX_TRY(
+        run_script(db, "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216", problem));
+    /* Its commit comes after its one row, so it is stepped to the end to see that fail. */
+    return spx_sql_run(db, problem, "PRAGMA journal_mode = WAL", NULL);
+}
+
+static spx_err create_schema(spx_db *db, spx_problem *problem) {
+    char pages[64], marks[96];
+    snprintf(pages, sizeof pages, "PRAGMA page_size = %d", SPX_PAGE_BYTES);
     snprintf(marks, sizeof marks, "PRAGMA application_id = %d; PRAGMA user_version = %d;",
-             format->application_id, format->version);
+             db->format->application_id, db->format->version);
+    SPX_TRY(run_script(db, pages, problem));
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_RESERVE_BYTES, &(int){SPX_SEAL_BYTES});
+    SPX_TRY(start_writing(db, problem));
     SPX_TRY(spx_db_begin(db, problem));
     SPX_TRY(
         run_script(db, "CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;", problem));
-    SPX_TRY(run_script(db, format->schema, problem));
+    SPX_TRY(run_script(db, db->format->schema, problem));
     SPX_TRY(run_script(db, marks, problem));
     return spx_db_commit(db, problem);
 }
 
-static spx_err set_up(spx_db *db, const spx_db_format *format, spx_db_mode mode,
-                      spx_problem *problem) {
+static spx_err connect_to(spx_db *db, const char *path, spx_db_mode mode, spx_problem *problem) {
+    /* The lock that keeps other processes out takes a file that is open for writing. */
+    int flags =
+        mode == SPX_DB_READ && !db->is_exclusive ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+    flags |= SQLITE_OPEN_NOMUTEX | (mode == SPX_DB_CREATE ? SQLITE_OPEN_CREATE : 0);
+    int result = sqlite3_open_v2(path, &db->handle, flags, spx_vfs_name(db->is_exclusive));
+    SPX_TRY(result == SQLITE_OK ? SPX_OK : spx_db_fail(db, result, problem));
+    /* SQLite falls back on reading. That suits a folder that may not be written, but must not
+     * outlast a moment without descriptors. */
+    if (mode != SPX_DB_READ && sqlite3_db_readonly(db->handle, "main") && access(path, W_OK) == 0) {
+        return spx_no_files(problem);
+    }
+    sqlite3_extended_result_codes(db->handle, true);
     sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
-    int64_t id = ask(db, "PRAGMA application_id", problem);
-    int64_t version = ask(db, "PRAGMA user_version", problem);
-    bool is_new =
-        mode == SPX_DB_CREATE && ask(db, "SELECT count(*) FROM sqlite_master", problem) == 0;
-    SPX_TRY(problem->code);
-    if (!is_new && (id != format->application_id || version < 1)) {
-        return spx_db_damaged(db, "it is not a Spinifex file of that kind", problem);
+    if (mode == SPX_DB_CREATE) {
+        return create_schema(db, problem);
     }
-    if (version > format->version) {
-        return SPX_FAIL(
-            problem, NEWER_FORMAT,
-            "The file of %s has format %lld, and this version reads up to %d. Upgrade Spinifex.",
-            db->label, (long long)version, format->version);
-    }
+    SPX_TRY(check_file(db, problem));
     if (mode == SPX_DB_READ) {
         return SPX_OK;
     }
-    /* With less than FULL, a power cut can lose commits that were acknowledged. */
-    SPX_TRY(run_script(db,
-                       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                       "PRAGMA journal_size_limit = 16777216;",
-                       problem));
-    return is_new ? create_schema(db, format, problem) : SPX_OK;
+    sync_log(db);
+    return start_writing(db, problem);
 }
 
-spx_err spx_db_open(const char *path, const char *label, const spx_db_format *format,
-                    spx_db_mode mode, spx_db **out, spx_problem *problem) {
+/* Takes all but the connection from `like`. */
+static spx_err open_like(const spx_db *like, const char *path, spx_db_mode mode, spx_db **out,
+                         spx_problem *problem) {
     spx_db *db = spx_alloc(1, sizeof *db);
     if (!db) {
         return spx_no_memory(problem);
     }
-    snprintf(db->label, sizeof db->label, "%s", label);
-    static const int flags[] = {SQLITE_OPEN_READONLY, SQLITE_OPEN_READWRITE,
-                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE};
-    int result = sqlite3_open_v2(path, &db->handle, flags[mode] | SQLITE_OPEN_NOMUTEX, NULL);
-    spx_err err =
-        result == SQLITE_OK ? set_up(db, format, mode, problem) : fail(db, result, problem);
+    memcpy(db->label, like->label, sizeof db->label);
+    db->format = like->format;
+    db->is_exclusive = like->is_exclusive;
+    spx_err err = connect_to(db, path, mode, problem);
     if (err) {
         spx_db_close(db);
         return err;
     }
+    db->is_writer = mode != SPX_DB_READ;
     *out = db;
     return SPX_OK;
+}
+
+spx_err spx_db_open(const char *path, const char *label, const spx_db_format *format,
+                    spx_db_mode mode, spx_db **out, spx_problem *problem) {
+    spx_db like = {.format = format};
+    snprintf(like.label, sizeof like.label, "%s", label);
+    spx_err err = open_like(&like, path, mode, out, problem);
+    if (err == SPX_ERR_DISK_FULL && mode != SPX_DB_CREATE) { /* even reading takes an index */
+        *problem = (spx_problem){0};
+        like.is_exclusive = true;
+        err = open_like(&like, path, mode, out, problem);
+    }
+    return err;
+}
+
+spx_err spx_db_open_reader(spx_db *writer, const char *path, spx_db **out, spx_problem *problem) {
+    SPX_TRY(open_like(writer, path, SPX_DB_READ, out, problem));
+    (*out)->writer = writer;
+    return SPX_OK;
+}
+
+static spx_err make(const char *path, const char *label, const spx_db_format *format,
+                    spx_problem *problem) {
+    spx_db *draft;
+    SPX_TRY(spx_db_open(spx_file_clear_draft(path).text, label, format, SPX_DB_CREATE, &draft,
+                        problem));
+    spx_err err = spx_db_flush(draft, problem);
+    spx_db_close(draft);
+    return err || spx_file_publish_draft(path) ? err : spx_file_refuse("make", path, problem);
+}
+
+spx_err spx_db_open_or_make(const char *path, const char *label, const spx_db_format *format,
+                            spx_db **out, spx_problem *problem) {
+    if (!spx_file_exists(path) && make(path, label, format, problem)) {
+        spx_file_clear_draft(path);
+        return problem->code;
+    }
+    return spx_db_open(path, label, format, SPX_DB_WRITE, out, problem);
+}
+
+spx_err spx_db_flush(spx_db *db, spx_problem *problem) {
+    int result =
+        sqlite3_wal_checkpoint_v2(db->handle, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    return result == SQLITE_OK ? SPX_OK : spx_db_fail(db, result, problem);
 }
 
 void spx_db_close(spx_db *db) {
@@ -234,12 +240,20 @@ void spx_db_close(spx_db *db) {
     for (size_t i = 0; i < db->statements.count; i++) {
         sqlite3_finalize(db->statements.items[i].prepared);
     }
+    if (db->handle && (!db->is_writer || db->is_damaged)) {
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    }
     sqlite3_close(db->handle);
     spx_free(db->statements.items);
     spx_free(db);
 }
 
+/* ---- Transactions ---- */
+
 spx_err spx_db_begin(spx_db *db, spx_problem *problem) {
+    if (db->is_damaged) {
+        return refuse_damage(db, "so it takes no changes", problem);
+    }
     return spx_sql_run(db, problem, "BEGIN IMMEDIATE", NULL);
 }
 
@@ -249,9 +263,21 @@ void spx_db_abandon(spx_db *db) {
     }
 }
 
+/* A commit that failed at its sync is whole in the log, where the next start would find it. Another
+ * that changes nothing writes over it, even if it too fails there. */
+static void strike_out(spx_db *db) {
+    char sql[48];
+    snprintf(sql, sizeof sql, "PRAGMA user_version = %d", db->format->version);
+    sqlite3_exec(db->handle, sql, NULL, NULL, NULL);
+}
+
 spx_err spx_db_commit(spx_db *db, spx_problem *problem) {
+    bool is_tried = !problem->code;
     spx_err err = spx_sql_run(db, problem, "COMMIT", NULL);
     spx_db_abandon(db);
+    if (err && is_tried && !db->is_damaged) {
+        strike_out(db);
+    }
     return err;
 }
 

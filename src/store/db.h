@@ -1,4 +1,5 @@
-/* One connection to one SQLite file. One thread at a time. */
+/* One connection to one SQLite file. One thread at a time.
+ * Once a file has been found damaged, nothing more is written to it. */
 #ifndef SPX_STORE_DB_H
 #define SPX_STORE_DB_H
 
@@ -13,7 +14,11 @@ typedef struct spx_db spx_db;
 /* Takes NULL. An open transaction is rolled back. */
 void spx_db_close(spx_db *db);
 
-/* A transaction is durable once spx_db_commit returns. If that fails, nothing of it stands. */
+/* Moves the log into the file, which is then whole by itself. */
+spx_err spx_db_flush(spx_db *db, spx_problem *problem);
+
+/* Every write is in a transaction, which is durable once spx_db_commit returns. If that fails, or
+ * is given a problem that is filled, nothing of it stands. */
 spx_err spx_db_begin(spx_db *db, spx_problem *problem);
 spx_err spx_db_commit(spx_db *db, spx_problem *problem);
 void spx_db_abandon(spx_db *db);
@@ -23,7 +28,7 @@ void spx_db_abandon(spx_db *db);
 spx_err spx_db_begin_part(spx_db *db, spx_problem *problem);
 spx_err spx_db_end_part(spx_db *db, bool keep, spx_problem *problem);
 
-/* Small named values, which both kinds of file have. An absent one adds nothing to `out`. */
+/* Small named values, which every kind of file has. An absent one adds nothing to `out`. */
 spx_err spx_db_get(spx_db *db, const char *name, spx_buffer *out, spx_problem *problem);
 spx_err spx_db_set(spx_db *db, const char *name, const char *text, spx_problem *problem);
 

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,36 +17,11 @@
 
 enum { LONGEST_WITHIN = 256 };
 
-static spx_path joined(const char *start, const char *end) {
-    spx_path path;
-    snprintf(path.text, sizeof path.text, "%s%s", start, end);
-    return path;
-}
-
-static spx_err refuse(const char *action, const char *what, spx_problem *problem) {
-    if (errno == ENOSPC || errno == EDQUOT) {
-        return SPX_FAIL(problem, DISK_FULL,
-                        "There is no room on the disk to %s '%.200s'. Free some.", action, what);
-    }
-    return SPX_FAIL(problem, STORAGE,
-                    "Cannot %s '%.200s': %s. Check the data folder and its permissions.", action,
-                    what, strerror(errno));
-}
-
-static bool sync_path(const char *path) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    bool done = file >= 0 && fsync(file) == 0;
-    if (file >= 0) {
-        close(file);
-    }
-    return done;
-}
-
 static bool make_folders(spx_path path) {
     for (char *slash = path.text + 1; (slash = strchr(slash, '/')); slash++) {
         *slash = '\0';
         if (mkdir(path.text, 0777) == 0) {
-            sync_path(joined(path.text, "/..").text);
+            spx_file_sync(spx_path_join(path.text, "/..").text);
         } else if (errno != EEXIST) {
             return false;
         }
@@ -54,25 +30,56 @@ static bool make_folders(spx_path path) {
     return true;
 }
 
-spx_err spx_folder_open(spx_folder *folder, const char *path, spx_problem *problem) {
-    *folder = (spx_folder){joined(path, ""), -1};
+spx_path spx_folder_scenes(const spx_folder *folder) {
+    return spx_path_join(folder->path.text, "/scenes/");
+}
+
+static bool is_draft(const char *file) {
+    const char *last_dot = strrchr(file, '.');
+    return last_dot && strncmp(last_dot, SPX_DRAFT_SUFFIX, strlen(SPX_DRAFT_SUFFIX)) == 0;
+}
+
+/* After a crash: frees the room that drafts take, and makes what is there stay there. */
+static void tidy(const spx_folder *folder) {
+    spx_path scenes = spx_folder_scenes(folder);
+    spx_file_sync(scenes.text);
+    DIR *listing = opendir(scenes.text);
+    if (!listing) {
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (is_draft(entry->d_name)) {
+            unlink(spx_path_join(scenes.text, entry->d_name).text);
+        }
+    }
+    closedir(listing);
+}
+
+spx_err spx_folder_at(spx_folder *folder, const char *path, spx_problem *problem) {
+    *folder = (spx_folder){spx_path_join(path, ""), -1};
     if (!*path || strlen(path) > sizeof folder->path.text - LONGEST_WITHIN) {
         return SPX_FAIL(problem, STORAGE,
                         "The data folder's path is empty or too long. Choose another.");
     }
-    if (!make_folders(joined(path, "/scenes/"))) {
-        return refuse("make the data folder", path, problem);
+    return SPX_OK;
+}
+
+spx_err spx_folder_open(spx_folder *folder, const char *path, spx_problem *problem) {
+    SPX_TRY(spx_folder_at(folder, path, problem));
+    if (!make_folders(spx_folder_scenes(folder))) {
+        return spx_file_refuse("make the data folder", path, problem);
     }
-    folder->lock = open(joined(path, "/lock").text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    folder->lock = open(spx_path_join(path, "/lock").text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (folder->lock < 0) {
-        return refuse("write in the data folder", path, problem);
+        return spx_file_refuse("write in the data folder", path, problem);
     }
     struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
     if (fcntl(folder->lock, F_SETLK, &whole) == 0) {
+        tidy(folder);
         return SPX_OK;
     }
     if (errno != EAGAIN && errno != EACCES) {
-        return refuse("lock the data folder", path, problem);
+        return spx_file_refuse("lock the data folder", path, problem);
     }
     return SPX_FAIL(
         problem, CONFLICT,
@@ -88,11 +95,11 @@ void spx_folder_close(spx_folder *folder) {
 }
 
 spx_path spx_folder_library(const spx_folder *folder) {
-    return joined(folder->path.text, "/library.db");
+    return spx_path_join(folder->path.text, "/library.db");
 }
 
 static spx_path named(const spx_folder *folder, const char *start, const char *name) {
-    spx_path path = joined(folder->path.text, start);
+    spx_path path = spx_path_join(folder->path.text, start);
     char *end = path.text + strlen(path.text);
     for (size_t i = 0; name[i] && i < SPX_NAME_LENGTH; i++) {
         if (isupper((unsigned char)name[i])) {
@@ -113,7 +120,7 @@ spx_path spx_folder_wind(const spx_folder *folder, const char *name) {
 }
 
 bool spx_folder_has_scene(const spx_folder *folder, const char *name) {
-    return access(spx_folder_scene(folder, name).text, F_OK) == 0 || errno != ENOENT;
+    return spx_file_exists(spx_folder_scene(folder, name).text);
 }
 
 /* Empty unless it is a scene's file. */
@@ -130,9 +137,9 @@ static spx_name scene_of_file(const spx_folder *folder, const char *file) {
 }
 
 spx_err spx_folder_list_scenes(const spx_folder *folder, spx_names *out, spx_problem *problem) {
-    DIR *listing = opendir(joined(folder->path.text, "/scenes").text);
+    DIR *listing = opendir(spx_folder_scenes(folder).text);
     if (!listing) {
-        return refuse("list", "scenes", problem);
+        return spx_file_refuse("list", "scenes", problem);
     }
     bool done = true;
     for (const struct dirent *entry; done && (entry = readdir(listing));) {
@@ -144,50 +151,45 @@ spx_err spx_folder_list_scenes(const spx_folder *folder, spx_names *out, spx_pro
     return done ? SPX_OK : spx_no_memory(problem);
 }
 
-/* SQLite would take a log left by an earlier file of this name for the new file's. */
-static void delete_companions(const spx_path *file) {
-    unlink(joined(file->text, "-wal").text);
-    unlink(joined(file->text, "-shm").text);
-    unlink(joined(file->text, "-journal").text);
-}
-
 void spx_folder_clear_wind(const spx_folder *folder, const char *name) {
-    spx_path file = spx_folder_wind(folder, name);
-    unlink(file.text);
-    delete_companions(&file);
-}
-
-static spx_path draft_path(const spx_folder *folder, const char *name) {
-    return joined(spx_folder_scene(folder, name).text, ".draft");
+    spx_file_clear(spx_folder_wind(folder, name).text);
 }
 
 spx_path spx_folder_clear_draft(const spx_folder *folder, const char *name) {
-    spx_path draft = draft_path(folder, name);
-    unlink(draft.text);
-    delete_companions(&draft);
-    return draft;
+    return spx_file_clear_draft(spx_folder_scene(folder, name).text);
 }
 
 spx_err spx_folder_publish_draft(const spx_folder *folder, const char *name, spx_problem *problem) {
-    spx_path draft = draft_path(folder, name), file = spx_folder_scene(folder, name);
-    if (access(joined(draft.text, "-wal").text, F_OK) == 0) {
-        errno = ENOSPC; /* closing moves the log into the file, unless there is no room */
-        return refuse("store the scene", name, problem);
+    return spx_file_publish_draft(spx_folder_scene(folder, name).text)
+               ? SPX_OK
+               : spx_file_refuse("store the scene", name, problem);
+}
+
+static int lock_scenes(const spx_folder *folder, int how) {
+    int scenes = open(spx_folder_scenes(folder).text, O_RDONLY | O_CLOEXEC);
+    while (scenes >= 0 && flock(scenes, how) != 0) {
+        if (errno != EINTR) {
+            close(scenes);
+            return -1;
+        }
     }
-    delete_companions(&file);
-    bool done = sync_path(draft.text) && rename(draft.text, file.text) == 0 &&
-                sync_path(joined(folder->path.text, "/scenes").text);
-    return done ? SPX_OK : refuse("store the scene", name, problem);
+    return scenes;
+}
+
+int spx_folder_hold_scenes(const spx_folder *folder) {
+    return lock_scenes(folder, LOCK_SH);
 }
 
 spx_err spx_folder_delete_scene(const spx_folder *folder, const char *name, spx_problem *problem) {
-    spx_path file = spx_folder_scene(folder, name);
-    if (unlink(file.text) != 0) {
-        return refuse("delete the scene", name, problem);
+    int lock = lock_scenes(folder, LOCK_EX);
+    spx_err err = spx_file_withdraw(spx_folder_scene(folder, name).text)
+                      ? SPX_OK
+                      : spx_file_refuse("delete the scene", name, problem);
+    if (!err) {
+        spx_folder_clear_wind(folder, name);
     }
-    delete_companions(&file);
-    spx_folder_clear_wind(folder, name);
-    return sync_path(joined(folder->path.text, "/scenes").text)
-               ? SPX_OK
-               : refuse("delete the scene", name, problem);
+    if (lock >= 0) {
+        close(lock);
+    }
+    return err;
 }

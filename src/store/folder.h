@@ -5,10 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
-
-typedef struct spx_path {
-    char text[4096];
-} spx_path;
+#include "store/files.h"
 
 typedef struct spx_folder {
     spx_path path;
@@ -21,7 +18,15 @@ typedef SPX_ARRAY(spx_name) spx_names;
 spx_err spx_folder_open(spx_folder *folder, const char *path, spx_problem *problem);
 void spx_folder_close(spx_folder *folder);
 
+/* The paths alone, of a folder that another process may have open. It needs no closing. */
+spx_err spx_folder_at(spx_folder *folder, const char *path, spx_problem *problem);
+
+/* Keeps every other process from deleting a scene, and so from replacing one, until the descriptor
+ * is closed. -1 on a file system that has no such locks. */
+int spx_folder_hold_scenes(const spx_folder *folder);
+
 spx_path spx_folder_library(const spx_folder *folder);
+spx_path spx_folder_scenes(const spx_folder *folder); /* with a slash at its end */
 
 /* Scenes whose names differ in case, or are reserved somewhere, get files of their own on any
  * file system. */
@@ -33,7 +38,8 @@ bool spx_folder_has_scene(const spx_folder *folder, const char *name);
 spx_err spx_folder_list_scenes(const spx_folder *folder, spx_names *out, spx_problem *problem);
 
 /* A scene is made in a draft file, and appears whole or not at all when that is published. Clearing
- * gives a draft's path with nothing at it. Each of these needs the files closed. */
+ * gives a draft's path with nothing at it. Each of these needs the files closed, and publishing
+ * needs the draft flushed. */
 spx_path spx_folder_clear_draft(const spx_folder *folder, const char *name);
 spx_err spx_folder_publish_draft(const spx_folder *folder, const char *name, spx_problem *problem);
 spx_err spx_folder_delete_scene(const spx_folder *folder, const char *name, spx_problem *problem);

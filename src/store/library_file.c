@@ -1,16 +1,25 @@
 #include "store/library_file.h"
 
+#include "store/intents.h"
 #include "store/replies.h"
 #include "store/sql.h"
 
 static const spx_db_format format = {
     .application_id = 0x5350584c, /* "SPXL" */
     .version = 1,
-    .schema = "CREATE TABLE biomes (name TEXT PRIMARY KEY, json TEXT NOT NULL);" SPX_REPLIES_SCHEMA,
+    .schema =
+        "CREATE TABLE biomes (name TEXT PRIMARY KEY, json TEXT NOT NULL);"
+        "CREATE TABLE models"
+        " (name TEXT PRIMARY KEY, hash INTEGER NOT NULL, glb BLOB NOT NULL);" SPX_REPLIES_SCHEMA
+            SPX_INTENTS_SCHEMA,
 };
 
 spx_err spx_library_file_open(const char *path, spx_db **out, spx_problem *problem) {
-    return spx_db_open(path, "the library", &format, SPX_DB_CREATE, out, problem);
+    return spx_db_open_or_make(path, "the library", &format, out, problem);
+}
+
+spx_err spx_library_file_read(const char *path, spx_db **out, spx_problem *problem) {
+    return spx_db_open(path, "the library", &format, SPX_DB_READ, out, problem);
 }
 
 spx_err spx_library_file_visit(spx_db *db, spx_biome_row_visitor visit, void *user,

@@ -5,10 +5,6 @@
 #include "store/sql.h"
 
 spx_err spx_model_rows_load(spx_db *db, spx_model_rows *out, spx_problem *problem) {
-    spx_sql_run(db, problem,
-                "CREATE TABLE IF NOT EXISTS models"
-                " (name TEXT PRIMARY KEY, hash INTEGER NOT NULL, glb BLOB NOT NULL)",
-                NULL);
     /* SQLite knows a blob's length without reading it. */
     spx_query query = spx_sql_query(
         db, problem, "SELECT name, hash, length(glb) FROM models ORDER BY name", NULL);

@@ -13,10 +13,10 @@ typedef struct spx_model_row {
 
 typedef SPX_ARRAY(spx_model_row) spx_model_rows;
 
-/* Adds the table if the file lacks it, and appends every row, sorted by name. */
+/* Appends every row, sorted by name. */
 spx_err spx_model_rows_load(spx_db *db, spx_model_rows *out, spx_problem *problem);
 
-/* Durable on return. NULL `data` deletes. */
+/* NULL `data` deletes. */
 spx_err spx_model_rows_put(spx_db *db, const spx_model_row *row, const void *data,
                            spx_problem *problem);
 

@@ -1,6 +1,6 @@
 /* The replies that requests with an Idempotency-Key were given in the last day. A scene's file has
  * those of its edits, its wind file those of its wind, and the library's those that made or deleted
- * a scene. */
+ * a scene, a biome or a model. */
 #ifndef SPX_STORE_REPLIES_H
 #define SPX_STORE_REPLIES_H
 

@@ -81,7 +81,12 @@ spx_err spx_scene_file_create(const char *path, const char *name, spx_db **out,
 spx_err spx_scene_file_open(const char *path, const char *name, spx_db **out_writer,
                             spx_db **out_reader, spx_problem *problem) {
     SPX_TRY(open_as(path, name, SPX_DB_WRITE, out_writer, problem));
-    return open_as(path, name, SPX_DB_READ, out_reader, problem);
+    return spx_db_open_reader(*out_writer, path, out_reader, problem);
+}
+
+spx_err spx_scene_file_read(const char *path, const char *name, spx_db **out,
+                            spx_problem *problem) {
+    return open_as(path, name, SPX_DB_READ, out, problem);
 }
 
 spx_err spx_scene_file_revision(spx_db *db, uint64_t *out, spx_problem *problem) {

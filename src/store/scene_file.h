@@ -16,6 +16,9 @@ spx_err spx_scene_file_create(const char *path, const char *name, spx_db **out,
 spx_err spx_scene_file_open(const char *path, const char *name, spx_db **out_writer,
                             spx_db **out_reader, spx_problem *problem);
 
+/* For a process that only reads. */
+spx_err spx_scene_file_read(const char *path, const char *name, spx_db **out, spx_problem *problem);
+
 spx_err spx_scene_file_revision(spx_db *db, uint64_t *out, spx_problem *problem);
 
 /* Call it before writing anything else of that revision. */

@@ -3,6 +3,7 @@
 #define SPX_STORE_SQL_H
 
 #include <sqlite3.h>
+#include <stdatomic.h>
 
 #include "field/tile.h"
 #include "store/db.h"
@@ -13,11 +14,34 @@ typedef struct spx_db_format {
     const char *schema;
 } spx_db_format;
 
+typedef struct spx_statement {
+    const char *sql;
+    sqlite3_stmt *prepared;
+} spx_statement;
+
+struct spx_db {
+    sqlite3 *handle;
+    const spx_db_format *format;
+    char label[160];
+    bool is_writer, is_exclusive;
+    atomic_bool is_damaged;
+    spx_db *writer; /* of a reader, which tells it of damage; or NULL */
+    SPX_ARRAY(spx_statement) statements;
+};
+
+/* SPX_DB_CREATE is for a draft, with nothing at its path. */
 typedef enum spx_db_mode { SPX_DB_READ, SPX_DB_WRITE, SPX_DB_CREATE } spx_db_mode;
 
 /* Leaves a file that is not of this format as it found it. `label` names the file to users. */
 spx_err spx_db_open(const char *path, const char *label, const spx_db_format *format,
                     spx_db_mode mode, spx_db **out, spx_problem *problem);
+
+/* For writing. A new file appears whole or not at all, so an empty one is a damaged one. */
+spx_err spx_db_open_or_make(const char *path, const char *label, const spx_db_format *format,
+                            spx_db **out, spx_problem *problem);
+
+/* A second connection to the writer's file. Close it first. */
+spx_err spx_db_open_reader(spx_db *writer, const char *path, spx_db **out, spx_problem *problem);
 
 typedef struct spx_sql_value {
     enum { SPX_SQL_INTEGER, SPX_SQL_REAL, SPX_SQL_TEXT, SPX_SQL_BLOB, SPX_SQL_KEY } type;
@@ -65,6 +89,8 @@ const char *spx_query_text_or_null(const spx_query *query, int column);
 const char *spx_query_text(const spx_query *query, int column);
 spx_digest spx_query_key(const spx_query *query, int column);
 
-spx_err spx_db_damaged(const spx_db *db, const char *cause, spx_problem *problem);
+/* Both fail: with one of SQLite's results, or with what is wrong in the file. */
+spx_err spx_db_fail(spx_db *db, int result, spx_problem *problem);
+spx_err spx_db_damaged(spx_db *db, const char *cause, spx_problem *problem);
 
 #endif

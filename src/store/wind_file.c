@@ -12,11 +12,20 @@ static const spx_db_format format = {
               " kept_until REAL NOT NULL, json TEXT NOT NULL);" SPX_REPLIES_SCHEMA,
 };
 
+#define LABEL "the wind of the scene '%s'"
+
 spx_err spx_wind_file_open(const char *path, const char *scene, spx_db **out,
                            spx_problem *problem) {
     char label[112];
-    snprintf(label, sizeof label, "the wind of the scene '%s'", scene);
-    return spx_db_open(path, label, &format, SPX_DB_CREATE, out, problem);
+    snprintf(label, sizeof label, LABEL, scene);
+    return spx_db_open_or_make(path, label, &format, out, problem);
+}
+
+spx_err spx_wind_file_read(const char *path, const char *scene, spx_db **out,
+                           spx_problem *problem) {
+    char label[112];
+    snprintf(label, sizeof label, LABEL, scene);
+    return spx_db_open(path, label, &format, SPX_DB_READ, out, problem);
 }
 
 spx_err spx_wind_file_visit(spx_db *db, spx_room_row_visitor visit, void *user,

@@ -8,6 +8,9 @@
 /* Makes it if need be. */
 spx_err spx_wind_file_open(const char *path, const char *scene, spx_db **out, spx_problem *problem);
 
+/* For a process that only reads. */
+spx_err spx_wind_file_read(const char *path, const char *scene, spx_db **out, spx_problem *problem);
+
 typedef struct spx_room_row {
     const char *name; /* "" for the scene's own wind */
     double ttl_s;

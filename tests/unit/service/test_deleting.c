@@ -31,7 +31,7 @@ static void *edit_slowly(void *user) {
 
 static void *delete_scene(void *user) {
     stage *s = user;
-    s->deleted = spx_service_delete(s->rig.service, "s", s->if_revision, &(spx_problem){0});
+    s->deleted = spx_service_delete(s->rig.service, "s", s->if_revision, NULL, &(spx_problem){0});
     return NULL;
 }
 

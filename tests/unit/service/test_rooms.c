@@ -3,6 +3,7 @@
 
 #include "rig.h"
 #include "service/wind_order.h"
+#include "store/vfs.h"
 
 static spx_err order_room(const rig *r, spx_wind_action action, const char *name) {
     spx_problem problem = {0};
@@ -26,7 +27,8 @@ static void rewrite(rig *r, const char *sql) {
     snprintf(path, sizeof path, "%s/scenes/wind-s.db", r->folder);
     spx_level_close_at(r->level, -1, &(spx_problem){0});
     sqlite3 *file;
-    ck_assert_int_eq(sqlite3_open(path, &file), SQLITE_OK);
+    ck_assert_int_eq(sqlite3_open_v2(path, &file, SQLITE_OPEN_READWRITE, spx_vfs_name(false)),
+                     SQLITE_OK);
     ck_assert_int_eq(sqlite3_exec(file, sql, NULL, NULL, NULL), SQLITE_OK);
     sqlite3_close(file);
     rig_restart(r);
