@@ -1,100 +1,144 @@
-// What was acknowledged is there after kill -9, and nothing is there by halves.
+// What was acknowledged is there after kill -9 or a power cut, and nothing is there by halves.
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 import { assertSameItems } from './lib/checks.js';
-import { daemonFor } from './lib/daemon.js';
-import { scrub, seededRandom } from './lib/fixtures.js';
+import { Daemon, daemonFor, temporaryFolder } from './lib/daemon.js';
+import { VolatileDisk, callsIn, preloading } from './lib/disk.js';
+import { isLong, scrub, seededRandom } from './lib/fixtures.js';
 import { addHills, idsOf, paintedScene } from './lib/scenes.js';
+import { Team, cycleOf, kinds } from './lib/team.js';
 
-const SIDE = 64;
-const cellOf = (n) => [n % SIDE, Math.floor(n / SIDE)];
+/** Starts it, and kills it while it recovers the library and then the scenes. */
+async function killWhileStarting({ program, data }, delayMs) {
+  const args = ['--listen', '127.0.0.1:0', '--data', data];
+  const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'ignore'] });
+  const closed = once(child, 'close');
+  child.stdout.once('data', (line) => {
+    const url = /http\S+/.exec(line)[0];
+    for (const name of ['Level', 'sourced']) fetch(`${url}/v1/scenes/${name}`).catch(() => {});
+  });
+  await sleep(delayMs);
+  child.kill('SIGKILL');
+  assert.deepEqual(await closed, [null, 'SIGKILL']);
+}
 
-// Each kind makes its nth change, and lists which of its changes a server holds. Those to the scene
-// have two parts, which must be there both or neither.
-const kinds = {
-  paint: {
-    change(scene, n) {
-      const [x, z] = cellOf(n);
-      const fill = { rect: [x, z, x + 1, z + 1] };
-      return scene.post('paint', [
-        { layer: 'vegetation', fill },
-        { layer: 'other', fill },
-      ]);
-    },
-    async held(scene) {
-      const cells = await scene.get('layers/vegetation/density?format=r8');
-      assert.deepEqual(await scene.get('layers/other/density?format=r8'), cells);
-      return [...cells.keys()].filter((n) => cells[n] === 255);
-    },
-  },
-  objects: {
-    change(scene, n) {
-      const object = { circle: { center: cellOf(n), radius: 0.1 } };
-      return scene.patch('objects', { [`a${n}`]: object, [`b${n}`]: object });
-    },
-    async held(scene) {
-      const ids = (await scene.all('objects', 'objects')).map(({ id }) => id);
-      const half = (letter) => ids.filter((id) => id[0] === letter).map((id) => +id.slice(1));
-      assert.deepEqual(half('a'), half('b'));
-      return half('a');
-    },
-  },
-  biomes: {
-    change: (scene, n) => scene.client.put(`/v1/biomes/b${n}`, { title: `${n}`, species: [] }),
-    async held(scene) {
-      const { biomes, problems } = await scene.client.get('/v1/biomes');
-      assert.deepEqual(problems, []);
-      return biomes.filter(({ name }) => /^b\d+$/.test(name)).map(({ title }) => +title);
-    },
-  },
-};
-
-test('concurrent changes survive kill -9 at any moment', async (t) => {
+test('concurrent changes of every kind survive kill -9 at any moment', async (t) => {
   const random = seededRandom(9);
-  const daemon = await daemonFor(t);
-  await daemon.put('/v1/biomes/scrub', scrub);
-  const scene = await daemon.createScene({ biome: 'scrub', rect: [0, 0, SIDE, SIDE], cell: 1 });
-  await scene.put('layers/other', { biome: 'scrub' });
-  const acknowledged = { paint: [], objects: [], biomes: [] };
-  let sent = 0;
+  const daemon = await daemonFor(t, { fast: true });
+  const team = await Team.setUp(daemon);
+  const rounds = isLong ? 1000 : 50;
+  let [cutShort, landed] = [0, 0];
 
-  for (let round = 0; round < 5; round++) {
-    let untilKill = 10 + random.below(60);
-    let killed, wind;
-    const keepChanging = async (change) => {
+  for (let round = 0; round < rounds; round++) {
+    let isEnding = false;
+    const keepChanging = async (kind) => {
       try {
-        for (;;) {
-          await change(sent++);
-          if (--untilKill === 0) killed = daemon.kill();
+        while (!isEnding) {
+          const { status, json } = await team.attempt(daemon, kind);
+          assert.ok(status < 300 || (isEnding && status === 503), `${kind}: ${json?.detail}`);
         }
       } catch (error) {
-        if (!killed || error instanceof assert.AssertionError) throw error;
+        if (!isEnding || error instanceof assert.AssertionError) throw error;
       }
     };
-    const editors = ['paint', 'paint', 'objects', 'objects', 'biomes'].map((kind) => async (n) => {
-      await kinds[kind].change(scene, n);
-      acknowledged[kind].push(n);
-    });
-    const blow = async (n) => (wind = await scene.put('wind', { speed: (n + 1) / 64 }));
-    await blow(sent++);
-    await Promise.all([...editors, blow].map(keepChanging));
-    await killed;
+    const endSoon = async () => {
+      await sleep(random.between(0, isLong ? 200 : 60));
+      isEnding = true;
+      if (round % 4 === 0) {
+        daemon.child.kill('SIGTERM'); // so that the kill may find it moving its logs into its files
+        await sleep(random.between(0, 15));
+      }
+      await daemon.kill();
+    };
+    await Promise.all([endSoon(), ...kinds.map(keepChanging)]);
+    if (round % 3 === 0) await killWhileStarting(daemon, random.between(0, 30));
     await daemon.launch();
-
-    const held = {};
-    for (const kind in kinds) {
-      held[kind] = await kinds[kind].held(scene);
-      const lost = acknowledged[kind].filter((n) => !held[kind].includes(n));
-      assert.deepEqual(lost, [], `${kind}, round ${round}`);
-    }
-    assert.equal((await scene.get('')).revision, 2 + held.paint.length + held.objects.length);
-    const windNow = await scene.get('wind');
-    if (windNow.revision !== wind.revision + 1) assert.deepEqual(windNow, wind);
+    cutShort += team.unsure.size;
+    landed += await team.check(daemon);
   }
+  const acknowledged = Object.values(team.done).reduce((sum, n) => sum + n + 1, 0);
+  t.diagnostic(
+    `${rounds} rounds, ${acknowledged} changes; ${landed} of ${cutShort} cut short landed`,
+  );
+  assert.ok(cutShort > 0, 'no kill met a change');
 });
 
-test('terrain, removals, new scenes and deletions survive it too', async (t) => {
+test('a power cut at any sync loses nothing that was acknowledged', async (t) => {
+  const root = realpathSync(temporaryFolder());
+  const tracePath = join(temporaryFolder(), 'trace');
+  const env = preloading({ SPINIFEX_DISK_TRACE: tracePath });
+  const daemon = await daemonFor(t, { fast: true, env, data: join(root, 'data') });
+
+  // What the team knew as the trace grew.
+  const team = await Team.setUp(daemon);
+  const moments = [];
+  const mark = (known) => moments.push({ offset: statSync(tracePath).size, team: known });
+  const changeOnce = async (kind) => {
+    const waiting = team.copy();
+    waiting.unsure.add(kind);
+    mark(waiting);
+    await team.change(daemon, kind);
+    mark(team.copy());
+  };
+  mark(team.copy());
+  for (let run = 0; run < (isLong ? 4 : 1); run++) {
+    for (const kind of kinds) {
+      for (let i = 0; i < cycleOf(kind); i++) await changeOnce(kind);
+    }
+    await daemon.stop();
+    await daemon.launch();
+    await changeOnce('paint');
+  }
+
+  const random = seededRandom(4);
+  const losses = {
+    all: () => false,
+    most: () => random.below(5) === 0,
+    half: () => random.below(2) === 0,
+    few: () => random.below(20) > 0,
+    none: () => true,
+  };
+  const disk = new VolatileDisk(root);
+  let cuts = 0;
+  const cutPower = async (known, loss, when) => {
+    const folder = temporaryFolder();
+    disk.cutPower(folder, losses[loss]);
+    const survivor = await Daemon.start({ fast: true, data: join(folder, 'data') });
+    try {
+      await (known?.copy() ?? (await Team.setUp(survivor))).check(survivor);
+    } catch (error) {
+      throw new Error(`Losing ${loss} of what was not synced, ${when}`, { cause: error });
+    } finally {
+      await survivor.kill();
+      rmSync(folder, { recursive: true });
+    }
+    cuts++;
+  };
+
+  let syncs = 0;
+  for (const call of callsIn(readFileSync(tracePath))) {
+    const known = moments.findLast(({ offset }) => offset < call.end)?.team;
+    if (call.what === 'sync' && (++syncs % 8 === 0 || known || isLong)) {
+      const names = Object.keys(losses);
+      for (const loss of isLong ? names : [names[1 + (syncs % 4)]]) {
+        await cutPower(known, loss, `before sync ${syncs}, of ${call.path}`);
+      }
+    }
+    disk.take(call);
+    const answered = moments.find(({ offset }) => offset === call.end)?.team;
+    if (answered?.unsure.size === 0) await cutPower(answered, 'all', `after sync ${syncs}`);
+  }
+  t.diagnostic(`${cuts} power cuts, among ${syncs} syncs`);
+  assert.ok(syncs > kinds.length, 'the syncs were not traced');
+});
+
+test('terrain, removals, new scenes and deletions survive kill -9', async (t) => {
   const daemon = await daemonFor(t);
   await daemon.put('/v1/biomes/scrub', scrub);
   const [kept, gone] = [await paintedScene(daemon), await paintedScene(daemon)];
