@@ -32,6 +32,7 @@ api_test_needs=(
     'bsdutils command script'
     'curl command curl'
     'jq command jq'
+    'openssl command openssl'
     'git command git'
     'g++ command c++'
     'mono-mcs command mcs'
@@ -40,6 +41,7 @@ browser_needs=("${node_needs[@]}" 'chromium browser chromium')
 browser_test_needs=(
     "${browser_needs[@]}"
     'glslang-tools command glslangValidator'
+    'openssl command openssl'
     'spirv-cross command spirv-cross'
 )
 builds_test_needs=("${node_needs[@]}" 'clang command clang')
