@@ -1,8 +1,10 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "base/meter.h"
 #include "store/files.h"
 #include "store/sql.h"
 #include "store/vfs.h"
@@ -18,6 +20,7 @@ static spx_err refuse_damage(const spx_db *db, const char *cause, spx_problem *p
 
 spx_err spx_db_damaged(spx_db *db, const char *cause, spx_problem *problem) {
     (db->writer ? db->writer : db)->is_damaged = true;
+    spx_meter_add(SPX_METER_STORAGE_ERRORS, 1);
     return refuse_damage(db, cause, problem);
 }
 
@@ -27,6 +30,7 @@ spx_err spx_db_fail(spx_db *db, int result, spx_problem *problem) {
         return spx_no_memory(problem);
     }
     if (kind == SQLITE_FULL) {
+        spx_meter_add(SPX_METER_STORAGE_ERRORS, 1);
         return SPX_FAIL(
             problem, DISK_FULL,
             "There is no room on the disk for %s, so nothing was changed. Free some, and retry.",
@@ -42,6 +46,7 @@ spx_err spx_db_fail(spx_db *db, int result, spx_problem *problem) {
     if ((kind == SQLITE_CANTOPEN || kind == SQLITE_IOERR) && (cause == EMFILE || cause == ENFILE)) {
         return spx_no_files(problem);
     }
+    spx_meter_add(SPX_METER_STORAGE_ERRORS, 1);
     if (kind == SQLITE_BUSY) {
         return SPX_FAIL(problem, STORAGE,
                         "Another process has locked the file of %s. A spinifexd that opened it on "
@@ -271,9 +276,19 @@ static void strike_out(spx_db *db) {
     sqlite3_exec(db->handle, sql, NULL, NULL, NULL);
 }
 
+static double steady_s(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 spx_err spx_db_commit(spx_db *db, spx_problem *problem) {
+    double started_s = steady_s();
     bool is_tried = !problem->code;
     spx_err err = spx_sql_run(db, problem, "COMMIT", NULL);
+    if (!err) {
+        spx_histogram_add(&spx_commit_durations, steady_s() - started_s);
+    }
     spx_db_abandon(db);
     if (err && is_tried && !db->is_damaged) {
         strike_out(db);
