@@ -36,14 +36,14 @@ spx_err spx_get_biomes(spx_call *call) {
     SPX_TRY(spx_shelf_check(spx_call_commons(call)->shelf, &call->problem));
     spx_put_object(out, NULL);
     spx_put_array(out, "biomes");
-    spx_library_visit(library, write_listing, out);
+    spx_library_visit(library, write_listing, out, &call->problem);
     spx_end_array(out);
     spx_put_array(out, "problems");
-    spx_library_visit(library, write_fault, out);
+    spx_library_visit(library, write_fault, out, &call->problem);
     spx_end_array(out);
     spx_put_string(out, "next", NULL);
     spx_end_object(out);
-    return SPX_OK;
+    return call->problem.code;
 }
 
 spx_err spx_get_biome(spx_call *call) {
@@ -61,9 +61,10 @@ static spx_err store(spx_call *call, const spx_biome *biome, const spx_order *or
     const spx_nursery *nursery = spx_library_nursery(library);
     const char *name = spx_call_param(call, "biome");
     SPX_TRY(nursery->calibrate(nursery->user, biome, calibration, &call->problem));
-    const spx_biome *old = spx_library_find(library, name);
+    const spx_biome *old = spx_library_find(library, name, &call->problem);
     call->status = old || order->is_dry_run ? 200 : 201;
     spx_release(old);
+    SPX_TRY(call->problem.code);
 
     spx_buffer *out = &call->out;
     spx_put_object(out, NULL);

@@ -66,6 +66,8 @@ static void warn_if_broken(void *user, const spx_listing *listing) {
 static void write_warnings(const regeneration *r, const spx_report *report) {
     spx_buffer *out = &r->call->out;
     const spx_scene *scene = r->report.after->scene;
+    spx_library *library = spx_call_commons(r->call)->library;
+    spx_problem *problem = &r->call->problem;
     char warning[512];
     spx_put_array(out, "warnings");
     spx_scene_warn(scene, out);
@@ -73,9 +75,7 @@ static void write_warnings(const regeneration *r, const spx_report *report) {
     for (size_t i = 0; i < scene->facts.count; i++) {
         const spx_fact *fact = scene->facts.items[i];
         const spx_biome *current =
-            fact->biome
-                ? spx_library_find(spx_call_commons(r->call)->library, fact->biome_name.text)
-                : NULL;
+            fact->biome ? spx_library_find(library, fact->biome_name.text, problem) : NULL;
         if (fact->biome && !current) {
             snprintf(warning, sizeof warning,
                      "%s: the library has no biome '%s', so the layer keeps its own copy.",
@@ -83,8 +83,7 @@ static void write_warnings(const regeneration *r, const spx_report *report) {
             spx_put_string(out, NULL, warning);
         }
         if (fact->biome) {
-            spx_library_visit(spx_call_commons(r->call)->library, warn_if_broken,
-                              &(biome_use){fact, out});
+            spx_library_visit(library, warn_if_broken, &(biome_use){fact, out}, problem);
         }
         spx_release(current);
     }

@@ -41,7 +41,8 @@ static bool write_layer(spx_call *call, const spx_scene *scene, int index) {
     const spx_plan *plan = scene->land.plan;
     const spx_layer *layer = &plan->layers[index];
     const char *biome_name = spx_scene_biome_of(scene, index)->biome_name.text;
-    const spx_biome *current = spx_library_find(spx_call_commons(call)->library, biome_name);
+    const spx_biome *current =
+        spx_library_find(spx_call_commons(call)->library, biome_name, &call->problem);
     bool is_outdated = current && !spx_digest_equal(current->digest, layer->biome->digest);
     spx_release(current);
 
@@ -147,7 +148,7 @@ static void write_scene(spx_call *call, const spx_view *view) {
 
 spx_err spx_get_scene(spx_call *call) {
     write_scene(call, call->view);
-    return SPX_OK;
+    return call->problem.code;
 }
 
 static spx_err create(void *user, spx_edit *edit, uint64_t revision) {

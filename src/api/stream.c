@@ -121,14 +121,14 @@ static bool tell_models(subscriber *s) {
     return tell_once(s, &message, &json);
 }
 
-static void tell_pong(const subscriber *s, spx_json id) {
+static bool tell_pong(const subscriber *s, spx_json id) {
     spx_message message = {0};
     spx_buffer json = spx_message_begin(&message, "pong", NULL, 0);
     if (id.node) {
         spx_put_json(&json, "id", id);
     }
     spx_put_number(&json, "time", spx_clock_now(s->channel->streams->clock));
-    tell_once(s, &message, &json);
+    return tell_once(s, &message, &json);
 }
 
 static const char *take_message(void *user, const uint8_t *text, size_t size) {
@@ -136,10 +136,12 @@ static const char *take_message(void *user, const uint8_t *text, size_t size) {
     spx_json message;
     spx_json_parse(text, size, &message, &problem);
     spx_json_object(message, NULL);
-    if (strcmp(spx_json_string(spx_json_need(&message, "type"), size, ""), "ping") == 0) {
-        tell_pong(user, spx_json_at(&message, "id"));
-    }
+    bool is_ping = strcmp(spx_json_string(spx_json_need(&message, "type"), size, ""), "ping") == 0;
+    bool is_well = !is_ping || tell_pong(user, spx_json_at(&message, "id"));
     spx_json_free(&message);
+    if (!is_well || problem.code == SPX_ERR_NO_MEMORY) {
+        return spx_close_no_memory;
+    }
     return problem.code ? "Send a JSON object with a type, such as {\"type\":\"ping\",\"id\":1}."
                         : NULL;
 }

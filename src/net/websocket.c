@@ -36,6 +36,8 @@ struct spx_websocket {
     spx_buffer answers;
 };
 
+const char spx_close_no_memory[] = "The server ran out of memory.";
+
 /* ---- Sending ---- */
 
 void spx_websocket_send(spx_exchange *exchange, const spx_bytes *text) {
@@ -107,7 +109,7 @@ static void send_answers(spx_exchange *exchange) {
     spx_websocket *websocket = exchange->websocket;
     spx_buffer *answers = &websocket->answers;
     if (wslay_event_send(websocket->wslay) != 0 || answers->failed) {
-        send_close(exchange, SPX_CLOSE_SERVER_FAULT, "The server ran out of memory.");
+        send_close(exchange, SPX_CLOSE_SERVER_FAULT, spx_close_no_memory);
     } else if (answers->size > 0 && !websocket->has_sent_close) {
         spx_reply_write(exchange,
                         (spx_frame){.prefix = answers->data, .prefix_size = answers->size});
@@ -128,7 +130,9 @@ static void take_message(wslay_event_context_ptr wslay,
         const char *refusal = exchange->websocket->on_message(
             exchange->watcher.user, message->msg ? message->msg : (const uint8_t *)"",
             message->msg_length);
-        if (refusal) {
+        if (refusal == spx_close_no_memory) {
+            send_close(exchange, SPX_CLOSE_SERVER_FAULT, refusal);
+        } else if (refusal) {
             send_close(exchange, WSLAY_CODE_INVALID_FRAME_PAYLOAD_DATA, refusal);
         }
     }
@@ -149,7 +153,7 @@ size_t spx_websocket_receive(spx_exchange *exchange, const char *data, size_t si
     websocket->input_size = used;
     int result = wslay_event_recv(websocket->wslay);
     if (result == WSLAY_ERR_NOMEM) {
-        send_close(exchange, SPX_CLOSE_SERVER_FAULT, "The server ran out of memory.");
+        send_close(exchange, SPX_CLOSE_SERVER_FAULT, spx_close_no_memory);
     } else if (result != 0) { /* for which wslay's close would have no code */
         send_close(exchange, WSLAY_CODE_PROTOCOL_ERROR, "A frame is malformed.");
     } else {

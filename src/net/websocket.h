@@ -11,9 +11,12 @@
 
 enum { SPX_CLOSE_NORMAL = 1000, SPX_CLOSE_GOING_AWAY = 1001, SPX_CLOSE_SERVER_FAULT = 1011 };
 
+/* The one reason to close that blames the server, and so tells the client to come back. */
+extern const char spx_close_no_memory[];
+
 /* Takes a whole message, which is UTF-8, with the watcher's `user`. It may send, but not end the
- * exchange. Returns NULL, or the reason to close the connection for a message that makes no sense.
- */
+ * exchange. Returns NULL, or the reason to close the connection: spx_close_no_memory, or why the
+ * message makes no sense. */
 typedef const char *(*spx_message_fn)(void *user, const uint8_t *text, size_t size);
 
 /* Whether the request asks for a WebSocket, well or badly. */

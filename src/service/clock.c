@@ -33,11 +33,13 @@ static boot_id this_boot(void) {
     return id;
 }
 
-spx_clock spx_clock_resume(const char *mark) {
+spx_clock spx_clock_resume(const char *mark, spx_problem *problem) {
     const double far_s = 1e15;
-    spx_problem problem = {0};
+    spx_problem unread = {0};
     spx_json json;
-    spx_json_parse(mark, strlen(mark), &json, &problem);
+    if (spx_json_parse(mark, strlen(mark), &json, &unread) == SPX_ERR_NO_MEMORY) {
+        spx_no_memory(problem);
+    }
     double time_s = spx_json_number(spx_json_at(&json, "time"), 0, far_s, 0);
     double until_s = spx_json_number(spx_json_at(&json, "until"), 0, far_s, 0);
     double ahead_s = spx_json_number(spx_json_at(&json, "ahead"), -far_s, far_s, 0);

@@ -4,6 +4,7 @@
 #define SPX_SERVICE_CLOCK_H
 
 #include "base/buffer.h"
+#include "base/error.h"
 
 /* Save a mark at least this often. */
 enum { SPX_CLOCK_MARK_INTERVAL_S = 30 };
@@ -16,8 +17,9 @@ typedef struct spx_clock {
 /* Seconds from some moment, for measuring. */
 double spx_steady_s(void);
 
-/* Carries on from the last run's mark, which is "" on the first. */
-spx_clock spx_clock_resume(const char *mark);
+/* Carries on from the last run's mark, which is "" on the first. Only lack of memory fills the
+ * problem, and then the clock is not to be used. */
+spx_clock spx_clock_resume(const char *mark, spx_problem *problem);
 
 static inline double spx_clock_now(spx_clock clock) {
     return spx_steady_s() + clock.ahead_of_steady_s;

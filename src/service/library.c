@@ -73,18 +73,22 @@ static entry *in_use(const spx_library *library, const char *name) {
     return NULL;
 }
 
-/* `problem` is set already if the text could not be had. */
-static void take_text(entry *e, const void *text, size_t size, spx_problem problem) {
+/* `problem` is set already if the text could not be had. False for want of memory, which is no
+ * fault of the biome's, and leaves the entry as it was. */
+static bool take_text(entry *e, const void *text, size_t size, spx_problem problem) {
     const spx_biome *biome;
     if (!problem.code && !spx_biome_parse(text, size, &biome, &problem)) {
         spx_release(e->biome);
         e->biome = biome;
+    } else if (problem.code == SPX_ERR_NO_MEMORY) {
+        return false;
     } else if (strcmp(problem.detail, e->problem.detail) != 0) {
         spx_log_line(SPX_LOG_WARN, "biome", "'%s'%s%s: %s%s", e->name.text,
                      *problem.pointer ? " at " : "", problem.pointer, problem.detail,
                      e->biome ? " Its last good version stays in use." : "");
     }
     e->problem = problem;
+    return true;
 }
 
 static void read_whole(const char *path, spx_buffer *out, spx_problem *problem) {
@@ -94,26 +98,27 @@ static void read_whole(const char *path, spx_buffer *out, spx_problem *problem) 
          file && out->size <= SPX_MAX_JSON_BYTES && (size = fread(chunk, 1, sizeof chunk, file));) {
         spx_buffer_add(out, chunk, size);
     }
-    if (!file || ferror(file)) {
+    if (out->failed || (!file && errno == ENOMEM)) {
+        spx_no_memory(problem);
+    } else if (!file || ferror(file)) {
         spx_problem_set(problem, SPX_ERR_STORAGE, "The file cannot be read: %s.", strerror(errno));
     } else if (out->size > SPX_MAX_JSON_BYTES) {
         spx_problem_set(problem, SPX_ERR_LIMIT_EXCEEDED,
                         "The file is over %d bytes (the limit json_bytes).", SPX_MAX_JSON_BYTES);
-    } else if (out->failed) {
-        spx_no_memory(problem);
     }
     if (file) {
         fclose(file);
     }
 }
 
-static void refresh_file(entry *e, const char *path, const struct stat *status) {
+/* This and the next two give false for want of memory. */
+static bool refresh_file(entry *e, const char *path, const struct stat *status) {
     spx_digest stamp = {(uint64_t)status->st_ino, (uint64_t)status->st_size};
     spx_digest_add(
         &stamp, (spx_digest){(uint64_t)status->st_ctim.tv_sec, (uint64_t)status->st_ctim.tv_nsec});
     e->is_present = true;
     if (spx_digest_equal(stamp, e->stamp)) {
-        return;
+        return true;
     }
     /* File times are coarse, so a file written just now may be written again under the same stamp.
      */
@@ -129,24 +134,28 @@ static void refresh_file(entry *e, const char *path, const struct stat *status) 
         e->stamp = (spx_digest){0};
     }
     spx_digest content = spx_digest_bytes(spx_buffer_text(&text), text.size);
-    if (problem.code || !spx_digest_equal(content, e->content)) {
-        take_text(e, text.data, text.size, problem);
-        if (!e->problem.code) {
-            spx_log_line(SPX_LOG_INFO, "biome", "'%s' read from its file", e->name.text);
-        }
+    bool is_new = problem.code || !spx_digest_equal(content, e->content);
+    bool is_current = !is_new || take_text(e, text.data, text.size, problem);
+    spx_buffer_free(&text);
+    if (!is_current) {
+        e->stamp = (spx_digest){0};
+        return false;
+    }
+    if (is_new && !e->problem.code) {
+        spx_log_line(SPX_LOG_INFO, "biome", "'%s' read from its file", e->name.text);
     }
     e->content = content;
-    spx_buffer_free(&text);
+    return true;
 }
 
-static void look_at(spx_library *library, const char *file) {
+static bool look_at(spx_library *library, const char *file) {
     size_t length = strlen(file), suffix = strlen(".json");
     spx_path path;
     struct stat status;
     snprintf(path.text, sizeof path.text, "%s/%s", library->folder, file);
     if (file[0] == '.' || length <= suffix || strcasecmp(file + length - suffix, ".json") != 0 ||
         stat(path.text, &status) != 0 || !S_ISREG(status.st_mode)) {
-        return;
+        return true;
     }
     spx_name name;
     if (snprintf(name.text, sizeof name.text, "%.*s", (int)(length - suffix), file) >
@@ -154,20 +163,18 @@ static void look_at(spx_library *library, const char *file) {
         name.text[SPX_NAME_LENGTH - 1] = '*'; /* cut short, and so no valid name */
     }
     entry *e = entry_for(library, name.text, SPX_BIOME_FILE);
-    if (e) {
-        refresh_file(e, path.text, &status);
-    }
+    return e && refresh_file(e, path.text, &status);
 }
 
-/* Takes the lock, and leaves it held. A folder that cannot be listed stays as it was last seen. */
-static void lock_and_refresh(spx_library *library) {
-    pthread_mutex_lock(&library->lock);
+/* With the lock held. A folder that cannot be listed stays as it was last seen. */
+static bool refresh(spx_library *library) {
     DIR *listing = library->folder ? opendir(library->folder) : NULL;
     if (!listing) {
-        return;
+        return !library->folder || errno != ENOMEM;
     }
+    bool is_current = true;
     for (const struct dirent *file; (file = readdir(listing));) {
-        look_at(library, file->d_name);
+        is_current &= look_at(library, file->d_name);
     }
     closedir(listing);
     for (size_t i = library->entries.count; i-- > 0;) {
@@ -178,11 +185,23 @@ static void lock_and_refresh(spx_library *library) {
             e->is_present = false;
         }
     }
+    return is_current;
 }
 
-void spx_library_refresh(spx_library *library) {
-    lock_and_refresh(library);
+/* Takes the lock unless it fails, as it does rather than answer from files as they once were. */
+static spx_err lock_and_refresh(spx_library *library, spx_problem *problem) {
+    pthread_mutex_lock(&library->lock);
+    if (refresh(library)) {
+        return SPX_OK;
+    }
     pthread_mutex_unlock(&library->lock);
+    return spx_no_memory(problem);
+}
+
+spx_err spx_library_refresh(spx_library *library, spx_problem *problem) {
+    SPX_TRY(lock_and_refresh(library, problem));
+    pthread_mutex_unlock(&library->lock);
+    return SPX_OK;
 }
 
 static void refuse_name(const spx_library *library, const char *name, spx_json at) {
@@ -205,7 +224,7 @@ static spx_err find(void *user, const char *name, spx_json at, const spx_biome *
     spx_library *library = user;
     *out = NULL;
     SPX_TRY(spx_shelf_check(library->shelf, at.problem)); /* a lost biome may shadow any other */
-    lock_and_refresh(library);
+    SPX_TRY(lock_and_refresh(library, at.problem));
     const entry *e = in_use(library, name);
     *out = e ? spx_retain(e->biome) : NULL;
     if (!e && at.node) {
@@ -215,18 +234,20 @@ static spx_err find(void *user, const char *name, spx_json at, const spx_biome *
     return spx_json_status(at);
 }
 
-const spx_biome *spx_library_find(spx_library *library, const char *name) {
-    spx_problem none = {0};
+const spx_biome *spx_library_find(spx_library *library, const char *name, spx_problem *problem) {
     const spx_biome *biome;
-    find(library, name, (spx_json){.problem = &none}, &biome);
+    if (find(library, name, (spx_json){.problem = &(spx_problem){0}}, &biome) ==
+        SPX_ERR_NO_MEMORY) {
+        spx_no_memory(problem);
+    }
     return biome;
 }
 
 spx_err spx_library_need(spx_library *library, const char *name, const spx_biome **out,
                          spx_problem *problem) {
-    *out = spx_library_find(library, name);
-    if (*out) {
-        return SPX_OK;
+    *out = spx_library_find(library, name, problem);
+    if (*out || problem->code) {
+        return problem->code;
     }
     SPX_TRY(spx_shelf_check(library->shelf, problem));
     pthread_mutex_lock(&library->lock);
@@ -253,9 +274,9 @@ const spx_nursery *spx_library_nursery(spx_library *library) {
     return &library->nursery;
 }
 
-void spx_library_visit(spx_library *library, void (*visit)(void *user, const spx_listing *),
-                       void *user) {
-    lock_and_refresh(library);
+spx_err spx_library_visit(spx_library *library, void (*visit)(void *user, const spx_listing *),
+                          void *user, spx_problem *problem) {
+    SPX_TRY(lock_and_refresh(library, problem));
     for (size_t i = 0; i < library->entries.count; i++) {
         const entry *e = &library->entries.items[i];
         visit(user, &(spx_listing){e->name.text, e->source,
@@ -263,6 +284,7 @@ void spx_library_visit(spx_library *library, void (*visit)(void *user, const spx
                                    e->problem.code ? &e->problem : NULL});
     }
     pthread_mutex_unlock(&library->lock);
+    return SPX_OK;
 }
 
 static spx_err commit(spx_shelf *shelf, const char *name, const char *json,
@@ -296,7 +318,7 @@ spx_err spx_library_put(spx_library *library, const char *name, const spx_biome 
 spx_err spx_library_delete(spx_library *library, const char *name, bool is_dry_run,
                            const spx_receipt *receipt, spx_problem *problem) {
     SPX_TRY(spx_shelf_check(library->shelf, problem));
-    lock_and_refresh(library);
+    SPX_TRY(lock_and_refresh(library, problem));
     entry *e = NULL;
     for (size_t i = library->entries.count; i-- > 0;) {
         e = strcmp(library->entries.items[i].name.text, name) == 0 ? &library->entries.items[i] : e;
@@ -327,11 +349,8 @@ typedef struct loading {
 static spx_err load(void *user, const char *name, const char *json) {
     const loading *l = user;
     entry *e = entry_for(l->library, name, l->source);
-    if (!e) {
-        return spx_no_memory(l->problem);
-    }
-    take_text(e, json, strlen(json), (spx_problem){0});
-    return SPX_OK;
+    return e && take_text(e, json, strlen(json), (spx_problem){0}) ? SPX_OK
+                                                                   : spx_no_memory(l->problem);
 }
 
 static spx_err fill(spx_library *library, const spx_embedded *shipped, spx_problem *problem) {
@@ -357,8 +376,7 @@ static spx_err fill(spx_library *library, const spx_embedded *shipped, spx_probl
         spx_shelf_unlock(library->shelf);
     }
     SPX_TRY(spx_shelf_bear(library->shelf, problem));
-    spx_library_refresh(library);
-    return SPX_OK;
+    return spx_library_refresh(library, problem);
 }
 
 spx_err spx_library_open(spx_shelf *shelf, const spx_embedded *shipped, const char *folder,

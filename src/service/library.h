@@ -30,10 +30,10 @@ void spx_library_close(spx_library *library);
 
 /* Reads the files that have changed. One that is broken is logged, and keeps its last good version.
  */
-void spx_library_refresh(spx_library *library);
+spx_err spx_library_refresh(spx_library *library, spx_problem *problem);
 
-/* Retained for the caller, or NULL. */
-const spx_biome *spx_library_find(spx_library *library, const char *name);
+/* Retained for the caller, or NULL. Only lack of memory fills the problem. */
+const spx_biome *spx_library_find(spx_library *library, const char *name, spx_problem *problem);
 
 /* The same for a biome named in a URL: SPX_ERR_NOT_FOUND if there is none. */
 spx_err spx_library_need(spx_library *library, const char *name, const spx_biome **out,
@@ -50,8 +50,8 @@ typedef struct spx_listing {
 } spx_listing;
 
 /* In order of name, with the library locked. */
-void spx_library_visit(spx_library *library, void (*visit)(void *user, const spx_listing *),
-                       void *user);
+spx_err spx_library_visit(spx_library *library, void (*visit)(void *user, const spx_listing *),
+                          void *user, spx_problem *problem);
 
 /* Both are durable on return, with the receipt if there is one. Only a stored biome can be deleted.
  */

@@ -202,7 +202,7 @@ static void *keep_house(void *argument) {
         }
         pthread_mutex_unlock(&service->lock);
         spx_tenancies_tend(&service->tenancies);
-        spx_library_refresh(service->commons.library);
+        spx_library_refresh(service->commons.library, &(spx_problem){0});
         spx_problem problem = {0};
         if (round % SPX_CLOCK_MARK_INTERVAL_S == 0 && mark_clock(service, false, &problem)) {
             spx_log_line(SPX_LOG_ERROR, "storage", "the clock was not saved: %s", problem.detail);
@@ -223,7 +223,7 @@ static spx_err start(spx_service *service, const spx_service_def *def, spx_probl
     SPX_TRY(spx_models_open(commons->shelf, &commons->models, problem));
     spx_buffer mark = {0};
     spx_shelf_get(commons->shelf, "clock", &mark, problem);
-    commons->clock = spx_clock_resume(spx_buffer_text(&mark));
+    commons->clock = spx_clock_resume(spx_buffer_text(&mark), problem);
     spx_buffer_free(&mark);
     SPX_TRY(spx_shelf_bear(commons->shelf, problem));
     spx_problem unmarked = {0}; /* a full disk must not keep scenes from being read */

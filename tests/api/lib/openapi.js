@@ -41,7 +41,7 @@ const routes = Object.entries(document.paths).map(([template, item]) => ({
   item,
 }));
 
-function operationOf({ method, path }) {
+export function operationOf({ method, path }) {
   const item = routes.find(({ pattern }) => pattern.test(path))?.item;
   return item?.[method === 'HEAD' ? 'get' : method.toLowerCase()];
 }

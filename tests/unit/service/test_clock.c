@@ -20,7 +20,7 @@ static spx_clock resume_after(spx_clock clock, double set_back_s, bool is_same_b
                       is_same_boot ? spx_json_string(spx_json_at(&mark, "boot"), 64, "")
                                    : "another");
     assert_ok(problem.code, &problem);
-    spx_clock resumed = spx_clock_resume(spx_buffer_text(&changed));
+    spx_clock resumed = spx_clock_resume(spx_buffer_text(&changed), &problem);
     spx_json_free(&mark);
     spx_buffer_free(&text);
     spx_buffer_free(&changed);
@@ -29,7 +29,7 @@ static spx_clock resume_after(spx_clock clock, double set_back_s, bool is_same_b
 
 /* So far ahead of the date that there is room to set that back. */
 static spx_clock fast_clock(void) {
-    return (spx_clock){spx_clock_resume("").ahead_of_steady_s + 100000};
+    return (spx_clock){spx_clock_resume("", &(spx_problem){0}).ahead_of_steady_s + 100000};
 }
 
 static const double set_backs_s[] = {0, 10, 40, 3600};
