@@ -161,7 +161,7 @@ test('bad input is named, and leaves the wind as it was', async () => {
     ['GET time?room=a', undefined, 'unknown_room', undefined, /PUT rooms\/a/],
     ['GET stream?room=a', undefined, 'unknown_room', undefined, /PUT rooms\/a/],
     ['GET wind?timeout=5', undefined, 'invalid_parameter', undefined, /\?after=/],
-    ['GET wind?after=1&timeout=301', undefined, 'invalid_parameter', undefined, /0 to 300/],
+    ['GET wind?after=1&timeout=301', undefined, 'invalid_parameter', undefined, /at most 300/],
   ]) {
     const problem = await scene.refuse(code, ...request.split(' '), body);
     assert.equal(problem.pointer, pointer, request);
