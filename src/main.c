@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
 #include "daemon/demo.h"
+#include "daemon/descriptors.h"
 #include "daemon/embedded.h"
 #include "daemon/options.h"
 #include "service/log.h"
@@ -81,16 +81,6 @@ static spx_err serve(spx_options *options, spx_problem *problem) {
     return problem->code;
 }
 
-/* Each connection takes a file descriptor, and each open scene a few. */
-static void raise_file_limit(void) {
-    struct rlimit limit;
-    const rlim_t wanted = (rlim_t)4 * SPX_MAX_CONNECTIONS;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < wanted) {
-        limit.rlim_cur = SPX_MIN(limit.rlim_max, wanted);
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 /* Each block that is grown takes a few megabytes and gives them back. Left to itself, glibc would
  * hand them to the kernel each time, and fault them in again for the next. */
 static void keep_freed_memory(void) {
@@ -136,13 +126,13 @@ static bool back_up(const spx_options *options, spx_problem *problem) {
 
 static spx_err run(spx_options *options, spx_problem *problem) {
     prepare_process();
-    raise_file_limit();
     keep_freed_memory();
     options->service.shipped_biomes = spx_shipped_biomes;
     options->api.openapi = spx_openapi;
     options->api.web_files = spx_web_files;
     options->api.access = &options->access;
     SPX_TRY(spx_log_start(options->log_level, problem));
+    spx_descriptors_share(options);
     if (spx_service_open(&options->service, &options->api.service, problem) == SPX_OK) {
         serve(options, problem);
         spx_service_close(options->api.service);

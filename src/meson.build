@@ -37,6 +37,7 @@ daemon = executable(
   'spinifexd',
   'main.c',
   'daemon/demo.c',
+  'daemon/descriptors.c',
   'daemon/options.c',
   embedded,
   dependencies: api_dep,

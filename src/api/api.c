@@ -10,7 +10,7 @@
 #include "api/routes.h"
 #include "api/stream.h"
 
-enum { MAX_WAITING = 4096, MAX_WAITING_BULK = 256, MAX_UNWANTED_BODY_BYTES = 1 << 16 };
+enum { MAX_WAITING = 4096, MAX_WAITING_BULK = 256 };
 
 /* Bulk requests hold whole images, so few run at once. */
 static const size_t lane_threads[SPX_LANE_COUNT] = {
@@ -106,12 +106,21 @@ static spx_err handle(spx_call *call) {
     return call->problem.code;
 }
 
+/* The reply to a change is never refused, since the change has been made. */
+static void make_room_for_reply(spx_call *call) {
+    if (!call->problem.code && call->route && call->route->role <= SPX_ROLE_READ) {
+        spx_exchange_make_room(call->exchange, call->bytes ? call->bytes->size : call->out.size,
+                               &call->problem);
+    }
+}
+
 static void finish(spx_call *call) {
     if (call->download) {
         spx_download_advance(call);
         return;
     }
     if (call->problem.code || !call->then || call->then(call) != SPX_OK) {
+        make_room_for_reply(call);
         spx_call_answer(call);
     }
     if (!call->is_parked) {
@@ -160,6 +169,7 @@ static void send_lines(spx_call *call, spx_buffer *lines) {
     if (!call->is_streaming) {
         /* Not the call's own headers, which its handler may be writing. */
         spx_call blank = {.def = call->def,
+                          .exchange = call->exchange,
                           .foreign_origin = call->foreign_origin,
                           .status = 200,
                           .content_type = "application/x-ndjson"};
@@ -307,7 +317,7 @@ static spx_err admit(spx_call *call) {
 
 static spx_err on_head(void *user, spx_exchange *exchange, size_t *out_max_body_bytes,
                        spx_problem *problem) {
-    *out_max_body_bytes = MAX_UNWANTED_BODY_BYTES;
+    *out_max_body_bytes = SPX_SMALL_BODY_BYTES; /* so that without a token none is charged */
     if (!spx_exchange_header(exchange, "Content-Length") &&
         !spx_exchange_header(exchange, "Transfer-Encoding")) {
         return SPX_OK;
@@ -398,6 +408,8 @@ spx_err spx_api_start(uv_loop_t *loop, const spx_api_def *def, spx_api **out,
         return spx_no_memory(problem);
     }
     spx_http_def *http = &api->def.http;
+    http->body_budget_bytes = (size_t)SPX_LIMIT(BODY_BUDGET_BYTES);
+    http->reply_budget_bytes = (size_t)SPX_LIMIT(REPLY_BUDGET_BYTES);
     http->user = api;
     http->on_head = on_head;
     http->on_request = on_request;

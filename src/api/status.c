@@ -2,13 +2,16 @@
 #include "api/handlers.h"
 #include "base/json_write.h"
 
-/* Two limits also follow flags of their own: --undo-depth and --timeout. */
+/* Two limits also follow flags of their own: --undo-depth and --timeout. Connections also follow
+ * the system's limit on open files. */
 static int64_t in_force(const spx_call *call, spx_limit limit) {
     switch (limit) {
     case SPX_LIMIT_UNDO_DEPTH:
         return spx_call_commons(call)->undo_depth;
     case SPX_LIMIT_READER_STALL_S:
         return (int64_t)(call->def->http.stall_timeout_ms + 999) / 1000;
+    case SPX_LIMIT_CONNECTIONS:
+        return (int64_t)call->def->http.max_connections;
     default:
         return spx_limit_value(limit);
     }

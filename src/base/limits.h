@@ -68,6 +68,8 @@
     X(POLL_S, "poll_seconds", 300, 1)                                         \
     X(CLIENT_MESSAGE_BYTES, "client_message_bytes", 4096, 128)                \
     X(CONNECTIONS, "connections", 10000, 1)                                   \
+    X(BODY_BUDGET_BYTES, "body_budget_bytes", 256 << 20, 16 << 20)            \
+    X(REPLY_BUDGET_BYTES, "reply_budget_bytes", 512 << 20, 1 << 20)           \
     X(READER_BACKLOG_BYTES, "reader_backlog_bytes", 1 << 20, 1024)            \
     X(READER_STALL_S, "reader_stall_seconds", 30, 1)
 

@@ -2,6 +2,7 @@
 
 #include "base/exact.h"
 #include "base/limits.h"
+#include "net/http.h"
 
 static spx_err refuse_size(const spx_body *body, spx_problem *problem) {
     if (body->max_bytes == 0) {
@@ -14,18 +15,27 @@ static spx_err refuse_size(const spx_body *body, spx_problem *problem) {
                     body->max_bytes);
 }
 
-/* Raises the body's share of the budget to `bytes`. */
-static spx_err charge(spx_body *body, size_t bytes, spx_problem *problem) {
-    if (bytes <= body->charged_bytes) {
-        return SPX_OK;
-    }
-    if (bytes - body->charged_bytes > body->store->free_bytes) {
+/* How much more of the budget the body needs, to hold `bytes`. */
+static size_t cost_of(const spx_body *body, size_t bytes) {
+    return bytes > SPX_MAX(body->charged_bytes, (size_t)SPX_SMALL_BODY_BYTES)
+               ? bytes - body->charged_bytes
+               : 0;
+}
+
+static spx_err check_budget(const spx_body *body, size_t bytes, spx_problem *problem) {
+    if (cost_of(body, bytes) > body->store->free_bytes) {
         return SPX_FAIL(problem, OVERLOADED,
-                        "The server holds as many request bodies as its memory budget allows. "
-                        "Retry shortly.");
+                        "The server holds as many request bodies as its memory budget allows (the "
+                        "limit body_budget_bytes). Retry shortly.");
     }
-    body->store->free_bytes -= bytes - body->charged_bytes;
-    body->charged_bytes = bytes;
+    return SPX_OK;
+}
+
+static spx_err charge(spx_body *body, size_t bytes, spx_problem *problem) {
+    SPX_TRY(check_budget(body, bytes, problem));
+    size_t cost = cost_of(body, bytes);
+    body->store->free_bytes -= cost;
+    body->charged_bytes += cost;
     return SPX_OK;
 }
 
@@ -61,13 +71,20 @@ static spx_err make_room(spx_body *body, uint64_t extra, spx_problem *problem) {
     if (wanted > SPX_MAX_JSON_BYTES) {
         return start_spool(body, problem);
     }
-    size_t most = SPX_MIN(body->max_bytes, (size_t)SPX_MAX_JSON_BYTES);
-    size_t doubled = SPX_MIN(2 * body->charged_bytes, most);
+    size_t most = body->expected_bytes ? body->expected_bytes : body->max_bytes;
+    most = SPX_MIN(
+        most, (size_t)(wanted > SPX_SMALL_BODY_BYTES ? SPX_MAX_JSON_BYTES : SPX_SMALL_BODY_BYTES));
+    size_t doubled = SPX_MIN(2 * body->size, most);
     return grow_memory(body, SPX_MAX(wanted, doubled), problem);
 }
 
 spx_err spx_body_expect(spx_body *body, uint64_t size, spx_problem *problem) {
-    return make_room(body, size, problem);
+    if (size > body->max_bytes) {
+        return refuse_size(body, problem);
+    }
+    body->expected_bytes = (size_t)size;
+    return size > SPX_MAX_JSON_BYTES ? start_spool(body, problem)
+                                     : check_budget(body, (size_t)size, problem);
 }
 
 spx_err spx_body_add(spx_body *body, const void *data, size_t size, spx_problem *problem) {

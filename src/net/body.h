@@ -1,5 +1,8 @@
 /* A request's body as it arrives: in memory up to SPX_MAX_JSON_BYTES, and past that in a spool.
- * Private to net. */
+ * Private to net.
+ *
+ * A body is charged to the budget as it arrives, so a promise that is not kept costs others
+ * nothing. One of up to SPX_SMALL_BODY_BYTES is not charged at all. */
 #ifndef SPX_NET_BODY_H
 #define SPX_NET_BODY_H
 
@@ -20,12 +23,14 @@ typedef struct spx_body {
     void *user;
 
     size_t size;
-    size_t charged_bytes; /* against the budget */
+    size_t expected_bytes; /* 0 if unknown */
+    size_t charged_bytes;  /* against the budget */
     spx_buffer memory;
     spx_spool *spool;
 } spx_body;
 
-/* Makes room for a body whose size is known, so that it is refused before it is sent. */
+/* For a body whose size is known: refuses it before it is sent, if it would not fit as things are.
+ */
 spx_err spx_body_expect(spx_body *body, uint64_t size, spx_problem *problem);
 spx_err spx_body_add(spx_body *body, const void *data, size_t size, spx_problem *problem);
 

@@ -1,5 +1,7 @@
 #include "net/connection.h"
 
+#include <unistd.h>
+
 #include "base/exact.h"
 #include "base/limits.h"
 #include "base/meter.h"
@@ -15,6 +17,7 @@ enum {
     FIRST_PROBE_MS = 25,
     SLOWEST_PROBE_MS = 4000,
     KEEPALIVE_S = 60,
+    MIN_LINGERING_SURPLUS = 16,
     MAX_LINGERING_SURPLUS = 128,
     STALL_CHECKS = 4, /* in each stall timeout */
 };
@@ -27,7 +30,15 @@ static uint64_t later(uint64_t start_ms, uint64_t wait_ms) {
     return wait_ms > NEVER - start_ms ? NEVER : start_ms + wait_ms;
 }
 
+void spx_connection_charge(spx_connection *connection, size_t reply_bytes) {
+    connection->server->waiting_reply_bytes += reply_bytes - connection->waiting_reply_bytes;
+    connection->waiting_reply_bytes = reply_bytes;
+}
+
 static void enter(spx_connection *connection, spx_phase phase) {
+    if (phase != SPX_PHASE_FLUSHING) {
+        spx_connection_charge(connection, 0);
+    }
     connection->phase = phase;
     connection->phase_start_ms = now_ms(connection);
 }
@@ -85,12 +96,16 @@ static void on_shutdown(uv_shutdown_t *request, int status) {
     (void)status; /* a read fails too */
 }
 
+/* Whether those who have been turned away hold more descriptors than can be spared. */
+static bool is_crowded(const spx_http_server *server) {
+    size_t share = SPX_MIN(server->def.max_connections / 8, (size_t)MAX_LINGERING_SURPLUS);
+    return server->surplus_count > SPX_MAX(share, (size_t)MIN_LINGERING_SURPLUS);
+}
+
 /* Closing a socket that still receives sends a reset, which can destroy the reply before the
  * client has read it. So we end our half, and drop input until the client ends its own. */
 static void linger(spx_connection *connection) {
-    bool crowded =
-        connection->seat.surplus && connection->server->surplus_count > MAX_LINGERING_SURPLUS;
-    if (crowded ||
+    if ((connection->seat.surplus && is_crowded(connection->server)) ||
         uv_shutdown(&connection->shutdown, (uv_stream_t *)&connection->socket, on_shutdown) < 0) {
         close_now(connection);
         return;
@@ -214,8 +229,7 @@ static uint64_t phase_deadline_ms(const spx_connection *connection) {
     }
     return exchange->stage == SPX_STAGE_HEAD
                ? later(connection->phase_start_ms, def->head_timeout_ms)
-               : later(SPX_MAX(connection->phase_start_ms, connection->last_read_ms),
-                       def->stall_timeout_ms);
+               : later(exchange->body_paid_ms, def->stall_timeout_ms);
 }
 
 static bool was_reset(const spx_connection *connection) {
@@ -366,9 +380,9 @@ void spx_connection_run(spx_connection *connection) {
     }
 }
 
-static void open_socket(spx_connection *connection) {
-    if (uv_accept((uv_stream_t *)&connection->server->listener,
-                  (uv_stream_t *)&connection->socket) < 0) {
+static void open_socket(spx_connection *connection, int socket, bool is_on_spare) {
+    if (uv_tcp_open(&connection->socket, socket) < 0) {
+        close(socket);
         close_now(connection);
         return;
     }
@@ -378,18 +392,18 @@ static void open_socket(spx_connection *connection) {
         begin_exchange(connection);
     }
     if (connection->exchange) {
-        spx_exchange_turn_away(connection->exchange);
+        spx_exchange_turn_away(connection->exchange, is_on_spare);
     }
 }
 
-bool spx_connection_accept(spx_http_server *server) {
+bool spx_connection_open(spx_http_server *server, int socket, bool is_on_spare) {
     spx_connection *connection = spx_alloc(1, sizeof *connection);
     if (!connection) {
         return false;
     }
     *connection = (spx_connection){
         .server = server,
-        .seat.connection = connection,
+        .seat = {.connection = connection, .surplus = is_on_spare},
         .open_handles = 2,
         .output = {.socket = (uv_stream_t *)&connection->socket,
                    .on_settled = on_output_settled,
@@ -404,7 +418,7 @@ bool spx_connection_accept(spx_http_server *server) {
     connection->socket.data = connection->timer.data = connection;
     spx_server_join(server, &connection->seat);
     enter(connection, SPX_PHASE_IDLE);
-    open_socket(connection);
+    open_socket(connection, socket, is_on_spare);
     spx_connection_run(connection);
     return true;
 }

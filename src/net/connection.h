@@ -40,14 +40,19 @@ struct spx_connection {
     bool input_ended; /* the client has closed its socket, or only its sending half */
     bool last_reply;  /* no further request will be read, so input is dropped */
 
+    size_t waiting_reply_bytes; /* its share of the budget for replies, while it is flushing */
+
     uint64_t phase_start_ms, last_read_ms;
     uint64_t close_by_ms;             /* whatever else happens */
     uint64_t probe_ms, probe_wait_ms; /* the next probe, and the wait before it */
     uint64_t timer_ms;                /* when the timer fires, which may be too early */
 };
 
-/* Takes the listener's waiting client. False when memory is short. */
-bool spx_connection_accept(spx_http_server *server);
+/* As spx_client_fn. */
+bool spx_connection_open(spx_http_server *server, int socket, bool is_on_spare);
+
+/* Sets its share of the budget for replies. */
+void spx_connection_charge(spx_connection *connection, size_t reply_bytes);
 
 /* Takes a turn, which may free the connection. */
 void spx_connection_run(spx_connection *connection);

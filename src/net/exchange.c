@@ -3,13 +3,18 @@
 #include <assert.h>
 #include <strings.h>
 
+#include "base/exact.h"
 #include "net/reply.h"
+
+static uint64_t now_ms(const spx_exchange *exchange) {
+    return uv_now(exchange->connection->server->loop);
+}
 
 /* The wait for the disk is not the client's fault, so its stall timeout starts afresh. */
 static void on_body_progress(void *user) {
-    spx_connection *connection = user;
-    connection->last_read_ms = uv_now(connection->server->loop);
-    spx_connection_wake(connection);
+    spx_exchange *exchange = user;
+    exchange->body_paid_ms = now_ms(exchange);
+    spx_connection_wake(exchange->connection);
 }
 
 spx_exchange *spx_exchange_new(spx_connection *connection) {
@@ -18,7 +23,7 @@ spx_exchange *spx_exchange_new(spx_connection *connection) {
         exchange->connection = connection;
         exchange->body = (spx_body){.store = &connection->server->bodies,
                                     .on_progress = on_body_progress,
-                                    .user = connection};
+                                    .user = exchange};
         spx_parser_init(&exchange->parser, &exchange->body);
     }
     return exchange;
@@ -101,6 +106,7 @@ static void finish_head(spx_exchange *exchange, spx_problem *problem) {
         fail(exchange, !exchange->parser.has_body, problem);
     } else if (exchange->parser.has_body) {
         exchange->stage = SPX_STAGE_BODY;
+        exchange->body_paid_ms = now_ms(exchange);
     } else {
         finish_request(exchange, problem);
     }
@@ -113,9 +119,11 @@ bool spx_exchange_wants_input(const spx_exchange *exchange) {
 
 size_t spx_exchange_receive(spx_exchange *exchange, const char *data, size_t size) {
     spx_problem problem = {0};
-    size_t used = 0;
+    size_t used = 0, size_before = exchange->body.size;
     switch (spx_parser_feed(&exchange->parser, data, size, &used, &problem)) {
     case SPX_PARSER_NEEDS_MORE:
+        exchange->body_paid_ms =
+            SPX_MIN(exchange->body_paid_ms + (exchange->body.size - size_before), now_ms(exchange));
         break;
     case SPX_PARSER_HEAD_DONE:
         finish_head(exchange, &problem);
@@ -148,15 +156,18 @@ void spx_exchange_time_out(spx_exchange *exchange) {
                         (double)def_of(exchange)->head_timeout_ms / 1000);
     } else {
         spx_problem_set(&problem, SPX_ERR_TIMEOUT,
-                        "The body stopped for %g s after %zu bytes. Send all that its "
-                        "Content-Length or chunks promise.",
-                        (double)def_of(exchange)->stall_timeout_ms / 1000, exchange->body.size);
+                        "After %zu bytes the body stopped, or fell %g s behind 1,000 bytes a "
+                        "second. Send all that its Content-Length or chunks promise.",
+                        exchange->body.size, (double)def_of(exchange)->stall_timeout_ms / 1000);
     }
     fail(exchange, false, &problem);
 }
 
-void spx_exchange_turn_away(spx_exchange *exchange) {
+void spx_exchange_turn_away(spx_exchange *exchange, bool lacks_descriptor) {
     spx_problem problem = {0};
+    if (lacks_descriptor) {
+        spx_no_files(&problem);
+    }
     spx_problem_set(&problem, SPX_ERR_OVERLOADED,
                     "The server has %zu connections open (the limit 'connections'). Close those "
                     "not in use, or retry shortly.",

@@ -31,6 +31,10 @@ struct spx_exchange {
     spx_body body;
     spx_http_request request;
 
+    /* Each byte of the body buys its sender a millisecond, though none in advance. This is the time
+     * that is paid for, and the body times out when that is a stall timeout ago. */
+    uint64_t body_paid_ms;
+
     spx_framing framing;
     spx_websocket *websocket; /* with that framing */
     size_t sent_ahead; /* bytes of the status line or next chunk size that probes have sent */
@@ -50,10 +54,10 @@ bool spx_exchange_wants_input(const spx_exchange *exchange);
 size_t spx_exchange_receive(spx_exchange *exchange, const char *data, size_t size);
 
 /* Each ends an unfinished request with a fault: the client stopped sending, it was too slow, or
- * it is past the limit on connections. */
+ * there is no connection or no descriptor for it. */
 void spx_exchange_cut_short(spx_exchange *exchange);
 void spx_exchange_time_out(spx_exchange *exchange);
-void spx_exchange_turn_away(spx_exchange *exchange);
+void spx_exchange_turn_away(spx_exchange *exchange, bool lacks_descriptor);
 
 /* Acts on what the disk or the socket has done meanwhile. */
 void spx_exchange_attend(spx_exchange *exchange);

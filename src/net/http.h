@@ -14,6 +14,10 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+/* A body or a reply of up to this size needs no room in a budget. So whoever fills those, a dab, a
+ * camera or a change of wind gets through. */
+enum { SPX_SMALL_BODY_BYTES = 16 << 10, SPX_SMALL_REPLY_BYTES = 64 << 10 };
+
 typedef struct spx_http_server spx_http_server;
 
 /* One request and its reply. From on_request or on_fault until the application calls
@@ -42,9 +46,10 @@ typedef struct spx_http_def {
     const char *spool_folder; /* large bodies wait in unlinked files here */
     size_t max_connections;
     size_t body_budget_bytes;  /* for all bodies held in memory; more gets SPX_ERR_OVERLOADED */
+    size_t reply_budget_bytes; /* for all whole replies that wait for their readers */
     uint64_t idle_timeout_ms;  /* between requests */
     uint64_t head_timeout_ms;  /* for a whole head, from its first byte */
-    uint64_t stall_timeout_ms; /* for a body that stops arriving, or a reply that is not read */
+    uint64_t stall_timeout_ms; /* for a body that stops or trickles, or a reply that is not read */
 
     void *user;
 
@@ -80,6 +85,11 @@ const spx_http_request *spx_exchange_request(const spx_exchange *exchange);
 /* The header's value, whatever the case of its name; NULL if absent. Repeats are joined by ", ".
  * Host is that of the target, if the target is a whole URL. */
 const char *spx_exchange_header(const spx_exchange *exchange, const char *name);
+
+/* Ask this just before a whole reply that may be refused. If the budget has no room for it, readers
+ * that have stalled for a second are dropped, and if that is not enough the answer is
+ * SPX_ERR_OVERLOADED. A reply of any size fits while no other waits. */
+spx_err spx_exchange_make_room(spx_exchange *exchange, size_t reply_bytes, spx_problem *problem);
 
 /* Sends a whole reply and ends the exchange. Adds Date, Content-Length (not for 204 and 304) and
  * Connection, and leaves the body out for HEAD. */

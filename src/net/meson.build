@@ -27,6 +27,7 @@ net_lib = static_library(
   'connection.c',
   'exchange.c',
   'head.c',
+  'listener.c',
   'output.c',
   'parser.c',
   'reply.c',

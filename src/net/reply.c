@@ -6,6 +6,8 @@
 
 #include "net/exchange.h"
 
+enum { CROWDED_STALL_MS = 1000 };
+
 static const char status_start[] = "HTTP/1.1 ";
 
 /* Clients take chunk sizes of up to 16 digits. */
@@ -129,6 +131,31 @@ static bool sends_body(const spx_exchange *exchange, int status) {
     return status_has_body(status) && strcmp(exchange->request.method, "HEAD") != 0;
 }
 
+static bool has_room(const spx_http_server *server, size_t reply_bytes) {
+    return reply_bytes <= SPX_SMALL_REPLY_BYTES || server->waiting_reply_bytes == 0 ||
+           server->waiting_reply_bytes + reply_bytes <= server->def.reply_budget_bytes;
+}
+
+spx_err spx_exchange_make_room(spx_exchange *exchange, size_t reply_bytes, spx_problem *problem) {
+    spx_http_server *server = exchange->connection->server;
+    for (spx_seat *seat = server->seats; seat && !has_room(server, reply_bytes);
+         seat = seat->next) {
+        spx_connection *reader = seat->connection;
+        if (reader->waiting_reply_bytes &&
+            spx_output_stalled_ms(&reader->output) >= CROWDED_STALL_MS) {
+            reader->output.failed = true;
+            spx_connection_charge(reader, 0);
+            spx_connection_wake(reader);
+        }
+    }
+    if (!has_room(server, reply_bytes)) {
+        return SPX_FAIL(problem, OVERLOADED,
+                        "The server holds as many replies for other readers as its memory budget "
+                        "allows (the limit reply_budget_bytes). Retry shortly, or ask for less.");
+    }
+    return SPX_OK;
+}
+
 void spx_exchange_reply(spx_exchange *exchange, const spx_http_reply *reply) {
     spx_buffer *head = start_head(exchange, reply);
     if (status_has_body(reply->status)) {
@@ -136,7 +163,11 @@ void spx_exchange_reply(spx_exchange *exchange, const spx_http_reply *reply) {
         spx_buffer_add_decimal(head, reply->body ? reply->body->size : 0);
         spx_buffer_add_text(head, "\r\n");
     }
-    write_head(exchange, head, sends_body(exchange, reply->status) ? reply->body : NULL);
+    const spx_bytes *body = sends_body(exchange, reply->status) ? reply->body : NULL;
+    write_head(exchange, head, body);
+    if (body && spx_exchange_backlog(exchange) > 0) {
+        spx_connection_charge(exchange->connection, body->size);
+    }
     spx_connection_end_exchange(exchange->connection);
 }
 

@@ -1,4 +1,4 @@
-/* The listener, and what its connections share. Private to net. */
+/* What the connections of one server share. Private to net. */
 #ifndef SPX_NET_SERVER_H
 #define SPX_NET_SERVER_H
 
@@ -6,6 +6,7 @@
 
 #include "net/body.h"
 #include "net/http.h"
+#include "net/listener.h"
 
 enum { SPX_READ_BYTES = 64 << 10 };
 
@@ -17,17 +18,14 @@ typedef struct spx_seat {
     struct spx_seat *previous, *next;
     struct spx_seat *next_woken;
     bool woken;
-    bool surplus; /* past max_connections: it is only told so */
+    bool surplus; /* past max_connections, or on the spare descriptor: it is only told so */
 } spx_seat;
 
 struct spx_http_server {
     spx_http_def def;
     uv_loop_t *loop;
-    uv_tcp_t listener;
+    spx_listener *listener;
     uv_idle_t waker;
-    uv_timer_t accept_retry;
-    int open_handles;
-    int port;
     bool closing;
 
     spx_seat *seats;
@@ -36,6 +34,7 @@ struct spx_http_server {
 
     spx_body_store bodies;
     char *spool_folder;
+    size_t waiting_reply_bytes; /* of all connections */
 
     time_t date_s;
     char date_line[48];
@@ -45,6 +44,7 @@ struct spx_http_server {
     char read_buffer[SPX_READ_BYTES];
 };
 
+/* The seat may be marked surplus already. */
 void spx_server_join(spx_http_server *server, spx_seat *seat);
 
 /* The seat must not be woken. The last to leave a closing server frees it. */

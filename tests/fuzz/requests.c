@@ -17,16 +17,19 @@ enum { MAX_BODY_BYTES = 4096, MOST_PIECES = 48 };
 /* ---- In place of the network and the clock ----
  * The client is the other end of a socket pair, which delivers at once, and time stands still. */
 
-static int waiting_socket;
+spx_err spx_listener_open(uv_loop_t *loop, const char *host, int port, spx_client_fn on_client,
+                          void *user, spx_listener **out, spx_problem *problem) {
+    (void)loop, (void)host, (void)port, (void)on_client, (void)user, (void)out, (void)problem;
+    return SPX_OK;
+}
 
-int uv_listen(uv_stream_t *stream, int backlog, uv_connection_cb cb) {
-    (void)stream, (void)backlog, (void)cb;
+int spx_listener_port(const spx_listener *listener) {
+    (void)listener;
     return 0;
 }
 
-int uv_accept(uv_stream_t *server, uv_stream_t *client) {
-    (void)server;
-    return uv_tcp_open((uv_tcp_t *)client, waiting_socket);
+void spx_listener_close(spx_listener *listener) {
+    (void)listener;
 }
 
 uint64_t uv_now(const uv_loop_t *loop) {
@@ -167,8 +170,7 @@ static spx_buffer converse(fuzz_bytes input, uint64_t random) {
     notes = &taken;
     int ends[2];
     expect(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) == 0, "there is no socket");
-    waiting_socket = ends[1];
-    expect(spx_connection_accept(server), "out of memory");
+    expect(spx_connection_open(server, ends[1], false), "out of memory");
 
     /* Short pieces start anywhere, since a long input would take too many. */
     size_t longest = (size_t)1 << random % 6, at = 0;

@@ -49,7 +49,7 @@ static void expect_counted(client *user, size_t size) {
     expect_reply(user, text);
 }
 
-/* Returns once the server has made room for the body. */
+/* Returns once the server has agreed to take the body. */
 static void announce(client *user, size_t size) {
     send_head(user, "/count", size, "Expect: 100-Continue\r\n");
     client_read_head(user);
@@ -101,23 +101,36 @@ TEST(an_early_refusal_reaches_a_client_that_sends_all_before_it_reads) {
 
 TEST_ROUNDS(bodies_share_one_budget, 2) {
     spx_http_def def = app_defaults();
-    def.body_budget_bytes = 1000;
+    def.body_budget_bytes = 100000;
     app_start(def);
     client *holder = client_open();
-    upload(holder, "/hold", 600, false);
+    upload(holder, "/hold", 60000, false);
     await_count(&counts.requests, 1);
     client *user = client_open();
-    upload(user, "/count", 400, false);
-    expect_counted(user, 400);
-    upload(user, "/count", 401, _i);
+    upload(user, "/count", 40000, false);
+    expect_counted(user, 40000);
+    upload(user, "/count", 40001, _i);
     expect_fault(user, 503, "memory budget");
     client_close(user);
 
     app_release();
     client_read_reply(holder);
-    upload(holder, "/count", 1000, false);
-    expect_counted(holder, 1000);
+    upload(holder, "/count", 100000, false);
+    expect_counted(holder, 100000);
     client_close(holder);
+    app_stop();
+}
+
+TEST_ROUNDS(a_small_body_needs_none_of_the_budget, 2) {
+    spx_http_def def = app_defaults();
+    def.body_budget_bytes = 0;
+    app_start(def);
+    client *user = client_open();
+    upload(user, "/count", SPX_SMALL_BODY_BYTES, _i);
+    expect_counted(user, SPX_SMALL_BODY_BYTES);
+    upload(user, "/count", SPX_SMALL_BODY_BYTES + 1, _i);
+    expect_fault(user, 503, "memory budget");
+    client_close(user);
     app_stop();
 }
 

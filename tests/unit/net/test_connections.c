@@ -90,7 +90,7 @@ TEST(a_body_that_stops_times_out) {
     app_start(def);
     client *user = client_open();
     client_send(user, START("PUT", "/") "Content-Length: 5\r\n\r\nabc");
-    expect_fault(user, 408, "after 3 bytes");
+    expect_fault(user, 408, "After 3 bytes");
     expect_end(user);
     client_close(user);
     app_stop();

@@ -1,0 +1,172 @@
+// As many connections as the server takes and more, and a server with no file descriptors left.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+import {
+  bystander,
+  descriptorsOf,
+  eventually,
+  loopSecondsOf,
+  peakMegabytesOf,
+} from './lib/bystander.js';
+import { checkedProgram, daemonFor, temporaryFolder } from './lib/daemon.js';
+import { fill, restart } from './lib/editing.js';
+import { isLong } from './lib/fixtures.js';
+import { HANDSHAKE, Line, dial, head, linesOf } from './lib/line.js';
+import { bareScene } from './lib/scenes.js';
+
+const health = head('GET', '/v1/health');
+
+/** Node has raised it as far as it goes. */
+const fileLimit = Number(/open files +(\d+)/.exec(readFileSync('/proc/self/limits', 'utf8'))[1]);
+
+/** A hundred at a time, so that the system's queue of new connections never overflows. */
+async function openMany(test, daemon, count, requestOf) {
+  const lines = [];
+  test.after(() => lines.forEach((line) => line.close()));
+  while (lines.length < count) {
+    const batch = Array.from({ length: Math.min(100, count - lines.length) }, (_, i) =>
+      new Line(daemon).write(requestOf(lines.length + i)),
+    );
+    lines.push(...batch);
+    for (const line of batch) assert.ok((await line.reply()).status <= 200);
+  }
+  return lines;
+}
+
+async function isLetIn(test, daemon) {
+  return (await dial(test, daemon).write(health).reply()).status === 200;
+}
+
+test('10,000 connections are served, and one more is told to come back', async (t) => {
+  const isWhole = isLong || fileLimit >= 16384;
+  const args = isWhole ? [] : ['--limit', 'connections=500'];
+  const daemon = await daemonFor(t, { fast: true, args: ['--heartbeat', '3600', ...args] });
+  const good = await bystander(t, daemon);
+  const most = (await good.client.get('/v1/health')).limits.connections;
+  assert.equal(most, isWhole ? 10000 : 500);
+
+  // The poll follows a request that shows the connection to be in.
+  const { scene } = good;
+  const requests = [
+    head('GET', scene.path('stream?topics=wind')),
+    head('GET', scene.path('stream?topics=wind'), ...linesOf(HANDSHAKE)),
+    head('GET', scene.path('time')) + head('GET', scene.path('wind?after=1&timeout=300')),
+  ];
+  const lines = await openMany(t, daemon, most - 2, (i) => requests[i % 3]);
+  for (let n = 0; n < 3; n++) {
+    const { detail } = await dial(t, daemon).write(health).refusal('overloaded');
+    assert.match(detail, new RegExp(`${most} connections.*limit`));
+  }
+  await good.work();
+  for (const line of lines) assert.ok(await line.takeThrough('"revision":2'));
+  t.diagnostic(`${most} connections in ${peakMegabytesOf(daemon)} MB`);
+  assert.ok(peakMegabytesOf(daemon) < 256);
+
+  lines[0].close();
+  await eventually('the place was free', () => isLetIn(t, daemon));
+  lines.forEach((line) => line.socket.resetAndDestroy());
+  await eventually('all sockets closed', () => descriptorsOf(daemon).length < 100);
+  await good.work();
+});
+
+test('under a low limit on files, connections leave enough of them for scenes', async (t) => {
+  const program = join(temporaryFolder(), 'confined');
+  writeFileSync(program, '#!/bin/sh\nulimit -n 256 && exec "$PROGRAM" "$@"\n', { mode: 0o755 });
+  const daemon = await daemonFor(t, { program, env: { PROGRAM: checkedProgram } });
+  const good = await bystander(t, daemon);
+  const most = (await good.client.get('/v1/health')).limits.connections;
+  await eventually('it warned', () => daemon.log.includes(`${most} connections`));
+
+  await openMany(t, daemon, most - 2, () => health);
+  const surplus = Array.from({ length: 300 }, () => dial(t, daemon));
+  for (const line of surplus) await line.refusal('overloaded');
+  for (let n = 0; n < 40; n++) await bareScene(good.client, { rect: [0, 0, 8, 8] });
+  await good.work();
+});
+
+/** Lowers the running daemon's limit, so that it can open only so many more files. */
+function leaveDescriptors(daemon, count) {
+  const used = new Set(descriptorsOf(daemon));
+  let limit = 0;
+  while (used.has(limit) || count-- > 0) limit++;
+  execFileSync('prlimit', [`--pid=${daemon.child.pid}`, `--nofile=${limit}:`]);
+}
+
+test('with no file descriptors left it says so, rests, loses nothing and recovers', async (t) => {
+  const daemon = await daemonFor(t, { fast: true });
+  const good = await bystander(t, daemon);
+  await good.work();
+  leaveDescriptors(daemon, 0);
+
+  // The first is refused on a descriptor kept for that, and the rest wait until it has left.
+  const lines = Array.from({ length: 20 }, () => dial(t, daemon).write(health));
+  const before = loopSecondsOf(daemon);
+  await sleep(1000);
+  assert.ok(loopSecondsOf(daemon) - before < 0.1, 'The loop spins.');
+  await good.work();
+  await Promise.all(
+    lines.map(async (line) => {
+      assert.match((await line.refusal('overloaded')).detail, /file descriptors/);
+      line.close();
+    }),
+  );
+  await good.work();
+  const upload = await good.scene.send('PUT', 'terrain', Buffer.alloc(17 << 20));
+  assert.match(`${upload.status} ${upload.json.detail}`, /^503 .*file descriptors/);
+
+  leaveDescriptors(daemon, 100);
+  await eventually('a client was let in', () => isLetIn(t, daemon));
+  await good.work();
+  good.leave();
+  await restart(daemon);
+  assert.equal((await daemon.scene('bystander').get('')).revision, good.revision);
+});
+
+test('whichever file cannot be opened, the answer is 503 and a retry succeeds', async (t) => {
+  const daemon = await daemonFor(t);
+  const settings = { biome: 'bare', rect: [0, 0, 256, 256] };
+  const scene = await bareScene(daemon, settings);
+  await scene.post('paint', fill({}));
+  await scene.put('rooms/a', {});
+  const source = await scene.get('source');
+  await restart(daemon);
+  await daemon.get('/v1/health');
+
+  const noise = fill({}, { pattern: { noise: { size: 9 } } });
+  for (const [leastRefusals, method, path, body] of [
+    [1, 'GET', '/v1/scenes'],
+    [5, 'GET', scene.path('wind?room=a')],
+    [0, 'POST', scene.path('paint'), noise],
+    [0, 'POST', scene.path('undo'), { revision: 3 }],
+    [5, 'PUT', '/v1/scenes/made', settings],
+    [5, 'PUT', '/v1/scenes/copied/source', source],
+    [0, 'DELETE', '/v1/scenes/made'],
+  ]) {
+    const key = { 'idempotency-key': `${method} ${path}` };
+    for (let free = 0; ; free++) {
+      leaveDescriptors(daemon, free);
+      const { status, json } = await daemon.send(method, path, body, key);
+      if (status < 300) {
+        assert.ok(free >= leastRefusals, `${method} ${path} took ${free}`);
+        break;
+      }
+      assert.match(`${status} ${json.detail}`, /^503 .*file descriptors/, `${method} ${path}`);
+      assert.ok(free < 30);
+    }
+  }
+  leaveDescriptors(daemon, 100);
+  await restart(daemon);
+  const { scenes } = await daemon.get('/v1/scenes');
+  assert.deepEqual(
+    scenes.map(({ name }) => name),
+    ['copied', scene.name],
+  );
+  assert.equal((await scene.get('')).revision, 4);
+  assert.deepEqual(await scene.get('source'), source);
+  assert.deepEqual(await daemon.scene('copied').get('source'), source);
+});
