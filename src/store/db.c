@@ -150,6 +150,9 @@ static spx_err create_schema(spx_db *db, spx_problem *problem) {
 }
 
 static spx_err connect_to(spx_db *db, const char *path, spx_db_mode mode, spx_problem *problem) {
+    if (sqlite3_initialize() != SQLITE_OK) {
+        return spx_no_memory(problem);
+    }
     /* The lock that keeps other processes out takes a file that is open for writing. */
     int flags =
         mode == SPX_DB_READ && !db->is_exclusive ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;

@@ -171,7 +171,7 @@ const char *spx_vfs_name(bool is_exclusive) {
     static outer_vfs both[2];
     outer_vfs *vfs = &both[is_exclusive];
     pthread_mutex_lock(&lock);
-    /* If SQLite cannot start, neither can the opening that follows, which says why. */
+    /* If SQLite cannot start, the opening that follows fails too. */
     if (!vfs->system && (vfs->system = sqlite3_vfs_find(is_exclusive ? "unix-excl" : "unix"))) {
         vfs->base = *vfs->system;
         vfs->base.szOsFile += (int)sizeof(outer_file);
