@@ -33,6 +33,7 @@ api_test_needs=(
     'curl command curl'
     'jq command jq'
     'openssl command openssl'
+    'util-linux command prlimit'
     'git command git'
     'g++ command c++'
     'mono-mcs command mcs'
@@ -42,6 +43,7 @@ browser_test_needs=(
     "${browser_needs[@]}"
     'glslang-tools command glslangValidator'
     'openssl command openssl'
+    'util-linux command prlimit'
     'spirv-cross command spirv-cross'
 )
 builds_test_needs=("${node_needs[@]}" 'clang command clang')

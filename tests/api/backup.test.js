@@ -33,7 +33,7 @@ async function serving(data, inspect) {
 }
 
 test('a backup among concurrent changes has all that came before it, and nothing by halves', async (t) => {
-  const daemon = await daemonFor(t, { fast: true });
+  const daemon = await daemonFor(t, { fast: true, args: ['--open-scenes', '1'] });
   const team = await Team.setUp(daemon);
   for (let round = 0; round < (isLong ? 200 : 6); round++) {
     const earlier = team.copy();

@@ -129,6 +129,7 @@ async function tryFullDisk(daemon, { fill, free }) {
     await daemon.refuse('disk_full', 'PUT', '/v1/scenes/another', { biome: 'bare' });
     for (const kind of kinds) await team.find(daemon, kind);
     await daemon.scene('Level').digest();
+    await daemon.post('/v1/scenes/Level/paint?dry_run=true', { layer: 'left', fill: {} });
   };
 
   fill();

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { get } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -21,7 +22,9 @@ async function killWhileStarting({ program, data }, delayMs) {
   const closed = once(child, 'close');
   child.stdout.once('data', (line) => {
     const url = /http\S+/.exec(line)[0];
-    for (const name of ['Level', 'sourced']) fetch(`${url}/v1/scenes/${name}`).catch(() => {});
+    for (const name of child.killed ? [] : ['Level', 'sourced']) {
+      get(`${url}/v1/scenes/${name}`, { agent: false }).on('error', () => {});
+    }
   });
   await sleep(delayMs);
   child.kill('SIGKILL');
@@ -87,10 +90,12 @@ test('a power cut at any sync loses nothing that was acknowledged', async (t) =>
     mark(team.copy());
   };
   mark(team.copy());
-  for (let run = 0; run < (isLong ? 4 : 1); run++) {
+  for (let run = 0; run < (isLong ? 2 : 1); run++) {
     for (const kind of kinds) {
       for (let i = 0; i < cycleOf(kind); i++) await changeOnce(kind);
     }
+    // Enough for the log to be moved into the file, and begun again, while the scene is in use.
+    for (let i = 0; i < (isLong ? 50 : 0); i++) await changeOnce('import');
     await daemon.stop();
     await daemon.launch();
     await changeOnce('paint');

@@ -80,6 +80,11 @@ const levelEditors = {
     read: (server) => readStrip(server, 'undone'),
     state: (n) => strip(n - [0, 4, 2][n % 3]),
   },
+  seed: {
+    change: (n) => ['POST', `${LEVEL}/regenerate`, { seed: n + 1 }],
+    read: async (server) => (await server.get(LEVEL)).seed,
+    state: (n) => n + 1,
+  },
   layers: {
     change: (n) =>
       n % 2
@@ -215,7 +220,10 @@ export class Team {
     for (const kind of unsure) {
       const { headers } = await this.change(server, kind);
       const hasLanded = landings[kinds.indexOf(kind)];
-      assert.equal('idempotent-replayed' in headers, hasLanded, `the key of ${kind}`);
+      if (kind !== 'seed') {
+        // A regeneration that was cut short has its report to build, and so is no replay.
+        assert.equal('idempotent-replayed' in headers, hasLanded, `the key of ${kind}`);
+      }
       await this.find(server, kind);
     }
     const edits = Object.keys(levelEditors).reduce((sum, kind) => sum + this.done[kind] + 1, 0);
