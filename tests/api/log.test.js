@@ -116,7 +116,7 @@ test("it serves on when the log's reader has gone", async () => {
 
 test('started with standard error closed, it logs into none of its files', async () => {
   const program = join(temporaryFolder(), 'closed');
-  writeFileSync(program, `#!/bin/sh\nexec '${checkedProgram}' "$@" <&- 2>&-\n`, { mode: 0o755 });
+  writeFileSync(program, `#!/bin/sh\nexec '${checkedProgram}' "$@" 2>&-\n`, { mode: 0o755 });
   const daemon = await Daemon.start({ program });
   await (await bareScene(daemon)).post('paint', dab);
   await daemon.stop();
