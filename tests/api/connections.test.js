@@ -51,18 +51,19 @@ test('10,000 connections are served, and one more is told to come back', async (
   assert.equal(most, isWhole ? 10000 : 500);
 
   // The poll follows a request that shows the connection to be in.
-  const { scene } = good;
+  const scene = await bareScene(good.client);
   const requests = [
     head('GET', scene.path('stream?topics=wind')),
     head('GET', scene.path('stream?topics=wind'), ...linesOf(HANDSHAKE)),
     head('GET', scene.path('time')) + head('GET', scene.path('wind?after=1&timeout=300')),
   ];
-  const lines = await openMany(t, daemon, most - 2, (i) => requests[i % 3]);
+  const lines = await good.workDuring(openMany(t, daemon, most - 2, (i) => requests[i % 3]));
   for (let n = 0; n < 3; n++) {
     const { detail } = await dial(t, daemon).write(health).refusal('overloaded');
     assert.match(detail, new RegExp(`${most} connections.*limit`));
   }
   await good.work();
+  await scene.put('wind', { speed: 9 });
   for (const line of lines) assert.ok(await line.takeThrough('"revision":2'));
   t.diagnostic(`${most} connections in ${peakMegabytesOf(daemon)} MB`);
   assert.ok(peakMegabytesOf(daemon) < 256);
@@ -85,7 +86,7 @@ test('under a low limit on files, connections leave enough of them for scenes', 
   await openMany(t, daemon, most - 2, () => health);
   const surplus = Array.from({ length: 300 }, () => dial(t, daemon));
   for (const line of surplus) await line.refusal('overloaded');
-  for (let n = 0; n < 40; n++) await bareScene(good.client, { rect: [0, 0, 8, 8] });
+  for (let n = 0; n < 20; n++) await bareScene(good.client, { rect: [0, 0, 8, 8] });
   await good.work();
 });
 

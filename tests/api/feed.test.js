@@ -104,21 +104,22 @@ test("the feed and manifests alone give the server's bytes, after every kind of 
 });
 
 test('a subscriber that never reads holds nobody up, and gets a resync and the newest wind', async (t) => {
-  const patient = await startWithBiomes({ args: ['--timeout', '3600'], fast: true });
+  const args = ['--timeout', '3600', '--limit', 'reader_backlog_bytes=1024'];
+  const patient = await startWithBiomes({ args, fast: true });
   t.after(() => patient.stop());
   const scene = await patient.createScene(smallScene);
   const path = `objects/rock?author=${'%22'.repeat(128)}`; // for long messages
   let revision = 1;
 
   // The system's socket buffers must fill first, and their size is its own affair.
-  for (let edits = 12800, resyncs = 0; !resyncs; edits *= 2) {
+  for (let edits = 3200, resyncs = 0; !resyncs; edits *= 2) {
     assert.ok(edits < 100000, 'The server queues without bound.');
     const stream = await subscribe(scene, `?after=${revision}`);
     const last = revision + edits;
     await Promise.all(
       Array.from({ length: 32 }, async (_, x) => {
         for (let z = 0; z < edits / 32; z++) {
-          await scene.put(path, { circle: { center: [x, z], radius: edits / 12800 } });
+          await scene.put(path, { circle: { center: [x, z], radius: edits / 3200 } });
         }
       }),
     );

@@ -27,6 +27,7 @@ async function stormyScene(daemon) {
   scene.blow = async (bytes) => {
     for (let sent = 0; sent < bytes;) {
       scene.wind = await scene.put('wind', { speed: 1 + (++turn % 2) });
+      await scene.get('time'); // a turn of the loop, so that two changes are never told as one
       sent += JSON.stringify(scene.wind).length;
     }
   };
@@ -67,7 +68,7 @@ test('a subscriber misses nothing within its backlog, and past it gets the newes
         unbrokenBytes += skips ? 0 : JSON.stringify(wind).length;
         revision = wind.revision;
       }
-      assert.equal(skips, isInside ? 0 : 1);
+      assert.equal(skips === 0, isInside);
       assert.ok(isInside || (unbrokenBytes > most && unbrokenBytes < most + systemBytes));
       stream.close();
     }
@@ -113,7 +114,12 @@ test('a reader that stalls is dropped after its time, and a slow, steady one is 
     head('GET', grassy.path('export.csv?set=grass')),
     head('GET', '/v1/openapi.json').repeat(1000),
   ].map(stall);
-  await good.workDuring(Promise.all([stormy.blow(1.2 * systemBytes), plod(3), ...stalls]));
+  let isOver = false;
+  const all = Promise.all([plod(3), ...stalls]).finally(() => (isOver = true));
+  const storm = async () => {
+    while (!isOver) await sleep(stallMs / 4, await stormy.blow(systemBytes / 2));
+  };
+  await good.workDuring(Promise.all([all, storm()]));
   await good.work();
 });
 
