@@ -1,6 +1,8 @@
 // The page as a whole: getting in, its address, and outlasting its server.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
 
@@ -13,6 +15,30 @@ const browser = await launchBrowser();
 
 describe('the page', () => {
   after(() => browser.close());
+
+  test("another site's page gets nothing, unless it is allowed and says who it is", async (t) => {
+    const elsewhere = createServer((_, response) => response.end('Elsewhere'));
+    await once(elsewhere.listen(0, '127.0.0.1'), 'listening');
+    const origin = `http://127.0.0.1:${elsewhere.address().port}`;
+    const page = await browser.newPage();
+    t.after(() => page.close().then(() => elsewhere.close().closeAllConnections()));
+    await page.goto(origin);
+    for (const args of [[], ['--allow-origin', origin]]) {
+      const daemon = await daemonFor(t, { fast: true, args });
+      const picture = `${daemon.url}/v1/wind/texture.png`;
+      const loads = await page.evaluate(async (src) => {
+        const load = (crossOrigin) =>
+          Object.assign(new Image(), { crossOrigin, src })
+            .decode()
+            .then(
+              () => true,
+              () => false,
+            );
+        return [await load(null), await load('anonymous')];
+      }, picture);
+      assert.deepEqual(loads, [false, args.length > 0]);
+    }
+  });
 
   test('no stroke is lost or doubled when the server dies and the page is reloaded', async (t) => {
     const daemon = await daemonFor(t, { fast: true });
