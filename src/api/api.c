@@ -10,11 +10,14 @@
 #include "api/routes.h"
 #include "api/stream.h"
 
-enum { MAX_WAITING = 4096, MAX_WAITING_BULK = 256 };
+/* Bulk requests hold whole images, so few run at once. A scene's edits all wait for a long one, so
+ * they may take only a quarter of their lane. */
+static const spx_lane_def lane_defs[SPX_LANE_COUNT] = {
+    [SPX_READS] = {32, 4096, 0},   [SPX_SLOW_READS] = {8, 1024, 0}, [SPX_BULK_READS] = {4, 256, 0},
+    [SPX_EDITS] = {128, 4096, 32}, [SPX_BULK_EDITS] = {4, 256, 0},  [SPX_WINDS] = {16, 4096, 0}};
 
-/* Bulk requests hold whole images, so few run at once. */
-static const size_t lane_threads[SPX_LANE_COUNT] = {
-    [SPX_READS] = 32, [SPX_EDITS] = 32, [SPX_BULK] = 4, [SPX_WINDS] = 16};
+/* The most that a quick read may grow, about 0.2 s on one core, while none waits before it. */
+#define QUICK_INSTANCES 1e6
 
 static const spx_limit body_limits[] = {[SPX_JSON_BODY] = SPX_LIMIT_JSON_BYTES,
                                         [SPX_FILE_BODY] = SPX_LIMIT_IMAGE_BYTES,
@@ -25,6 +28,7 @@ struct spx_api {
     spx_http_server *server;
     int port;
     spx_lane *lanes[SPX_LANE_COUNT];
+    atomic_size_t budgets_bytes[SPX_LANE_COUNT];
     spx_streams *streams;
     spx_polls polls;
     spx_downloads downloads;
@@ -88,11 +92,17 @@ static spx_err handle(spx_call *call) {
     const spx_route *route = call->route;
     const spx_http_request *request = spx_exchange_request(call->exchange);
     call->needs_lane = false;
+    SPX_TRY(route->role <= SPX_ROLE_READ ? spx_allowance_check(&call->allowance, &call->problem)
+                                         : SPX_OK);
     SPX_TRY(route->may_lack_scene ? SPX_OK : open_scene(call));
     if (call->needs_lane) {
         return SPX_OK;
     }
     if (route->body == SPX_JSON_BODY) {
+        SPX_TRY(spx_allowance_take(
+            &call->allowance,
+            request->body_size ? spx_json_tree_bytes(request->body, request->body_size) : 0,
+            &call->problem));
         SPX_TRY(request->body_size
                     ? spx_json_parse(request->body, request->body_size, &call->body, &call->problem)
                     : spx_json_parse("{}", 2, &call->body, &call->problem));
@@ -114,9 +124,25 @@ static void make_room_for_reply(spx_call *call) {
     }
 }
 
+/* Sends a read that has proved too much for the quick lane to the slow one, to start again. */
+static bool slow_down(spx_call *call) {
+    if (call->problem.code != SPX_ERR_OVERLOADED || call->most_instances == 0) {
+        return false;
+    }
+    call->is_slow = true;
+    call->problem = (spx_problem){0};
+    spx_buffer_free(&call->out);
+    spx_release(call->room);
+    call->room = NULL;
+    return spx_api_resume(call) == SPX_OK;
+}
+
 static void finish(spx_call *call) {
     if (call->download) {
         spx_download_advance(call);
+        return;
+    }
+    if (slow_down(call)) {
         return;
     }
     if (call->problem.code || !call->then || call->then(call) != SPX_OK) {
@@ -158,6 +184,7 @@ static void run_in_lane(spx_task *task) {
     } else {
         handle(call);
         spx_coding_squeeze_json(call);
+        spx_allowance_end(&call->allowance);
     }
     pthread_mutex_lock(&api->lock);
     call->is_done = true;
@@ -243,17 +270,34 @@ static void cancel(void *user) {
     atomic_store(&((spx_call *)user)->is_cancelled, true);
 }
 
+/* The longer the line of quick reads, the less that each may do, so the wait grows slowly. */
+static spx_lane *choose_lane(spx_call *call) {
+    spx_thread thread = call->route->thread == SPX_LOOP ? SPX_READS : call->route->thread;
+    thread = call->is_slow ? SPX_SLOW_READS : thread;
+    spx_lane *lane = call->api->lanes[thread];
+    const char *scene = spx_call_param(call, "scene");
+    call->task.party = (uint8_t)spx_hash_text(0, scene ? scene : "");
+    call->allowance.budget_bytes = &call->api->budgets_bytes[thread];
+    call->allowance.most_bytes = 0;
+    call->most_instances = 0;
+    if (thread == SPX_READS) {
+        size_t threads = lane_defs[thread].max_threads;
+        call->allowance.most_bytes = (size_t)SPX_LIMIT(WORK_BUDGET_BYTES) / (2 * threads);
+        call->most_instances =
+            QUICK_INSTANCES * (double)threads / (double)(threads + spx_lane_load_now(lane).waiting);
+    }
+    return lane;
+}
+
 static spx_err send_away(spx_call *call) {
     spx_api *api = call->api;
-    spx_thread thread = call->route->thread;
     call->is_on_loop = false;
     call->task.run = run_in_lane;
     if (api->is_stopping) {
         return SPX_FAIL(&call->problem, CANCELLED,
                         "The server is stopping. Retry once it is back.");
     }
-    SPX_TRY(spx_lane_submit(api->lanes[thread == SPX_LOOP ? SPX_READS : thread], &call->task,
-                            &call->problem));
+    SPX_TRY(spx_lane_submit(choose_lane(call), &call->task, &call->problem));
     call->next = api->away;
     if (call->next) {
         call->next->previous = call;
@@ -278,6 +322,7 @@ static spx_call *new_call(spx_api *api, spx_exchange *exchange) {
         call->status = 200;
         call->content_type = "application/json";
         call->body.problem = &call->problem;
+        call->allowance.is_cancelled = &call->is_cancelled;
     }
     return call;
 }
@@ -400,8 +445,7 @@ spx_err spx_api_start(uv_loop_t *loop, const spx_api_def *def, spx_api **out,
     api->metrics = spx_metrics_new();
     bool done = api->streams && api->metrics;
     for (int i = 0; i < SPX_LANE_COUNT && done; i++) {
-        api->lanes[i] =
-            spx_lane_new(lane_threads[i], i == SPX_BULK ? MAX_WAITING_BULK : MAX_WAITING);
+        api->lanes[i] = spx_lane_new(lane_defs[i]);
         done = api->lanes[i] != NULL;
     }
     if (!done) {

@@ -100,6 +100,7 @@ static spx_wish read_wish(spx_json json, int64_t extent, spx_bin_format format) 
 typedef struct bundling {
     const spx_bytes **buffers;
     uint64_t *hashes;
+    spx_allowance *allowance;
     atomic_size_t size_bytes;
 } bundling;
 
@@ -114,7 +115,7 @@ static spx_err add_to_bundle(void *user, size_t wish, const spx_crop *crop, spx_
                         "for fewer at a time.",
                         SPX_LIMIT(BUFFERS_BYTES));
     }
-    return SPX_OK;
+    return spx_allowance_take(b->allowance, 2 * crop->bytes->size, problem); /* and its copy */
 }
 
 spx_err spx_post_buffers(spx_call *call) {
@@ -126,7 +127,7 @@ spx_err spx_post_buffers(spx_call *call) {
     size_t count = spx_json_array(bins, 0, (size_t)SPX_LIMIT(MANIFEST_BINS) * SPX_SET_COUNT);
     spx_wish *wishes = spx_arena_alloc(&call->arena, count, sizeof *wishes);
     bundling b = {spx_arena_alloc(&call->arena, count, sizeof *b.buffers),
-                  spx_arena_alloc(&call->arena, count, sizeof *b.hashes), 0};
+                  spx_arena_alloc(&call->arena, count, sizeof *b.hashes), &call->allowance, 0};
     if (!wishes || !b.buffers || !b.hashes) {
         return spx_no_memory(&call->problem);
     }

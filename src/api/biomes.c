@@ -58,9 +58,8 @@ spx_err spx_get_biome(spx_call *call) {
 static spx_err store(spx_call *call, const spx_biome *biome, const spx_order *order,
                      const spx_calibration **calibration) {
     spx_library *library = spx_call_commons(call)->library;
-    const spx_nursery *nursery = spx_library_nursery(library);
     const char *name = spx_call_param(call, "biome");
-    SPX_TRY(nursery->calibrate(nursery->user, biome, calibration, &call->problem));
+    SPX_TRY(spx_library_calibrate(library, &call->allowance, biome, calibration, &call->problem));
     const spx_biome *old = spx_library_find(library, name, &call->problem);
     call->status = old || order->is_dry_run ? 200 : 201;
     spx_release(old);

@@ -24,17 +24,24 @@ const char *spx_call_param(const spx_call *call, const char *name) {
 }
 
 spx_errand spx_call_errand(spx_call *call, double instances) {
-    return (spx_errand){instances > BULK_INSTANCES, &call->is_cancelled, &call->problem};
+    return (spx_errand){instances > BULK_INSTANCES, &call->is_cancelled, &call->problem,
+                        call->most_instances};
+}
+
+spx_err spx_call_weigh(spx_call *call, double instances) {
+    return call->most_instances > 0 && instances > call->most_instances
+               ? SPX_FAIL(&call->problem, OVERLOADED, "That is too much to do now. Retry shortly.")
+               : SPX_OK;
 }
 
 spx_err spx_call_check_cost(spx_call *call, double instances, const char *mend) {
-    if (instances > SPX_MAX_MANIFEST_INSTANCES) {
+    if (instances > SPX_LIMIT(MANIFEST_INSTANCES)) {
         return SPX_FAIL(
             &call->problem, LIMIT_EXCEEDED,
             "That may take %.0f instances to compute (the limit manifest_instances is %d), "
             "so about %.0f%% of that ground would fit. %s",
-            instances, SPX_MAX_MANIFEST_INSTANCES,
-            SPX_MAX(floor(100.0 * SPX_MAX_MANIFEST_INSTANCES / instances), 1), mend);
+            instances, SPX_LIMIT(MANIFEST_INSTANCES),
+            SPX_MAX(floor(100.0 * SPX_LIMIT(MANIFEST_INSTANCES) / instances), 1), mend);
     }
     return SPX_OK;
 }

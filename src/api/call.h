@@ -6,6 +6,7 @@
 #define SPX_API_CALL_H
 
 #include "api/api.h"
+#include "base/allowance.h"
 #include "net/url.h"
 #include "service/lane.h"
 #include "service/log.h"
@@ -28,6 +29,7 @@ typedef struct spx_call {
     const spx_view *view; /* its latest revision when the handler began */
     spx_room *room;       /* once it has entered one */
     const char *held_key;
+    spx_allowance allowance; /* until its handler returns */
 
     /* The reply: `bytes`, which the call releases, or else `out`. */
     int status;
@@ -46,6 +48,8 @@ typedef struct spx_call {
 
     /* The API's own. */
     atomic_bool is_cancelled;
+    bool is_slow;          /* it has been found too much for the lane of quick reads */
+    double most_instances; /* while it is in that lane; else 0 */
     struct spx_call *previous, *next, *next_posted;
     spx_buffer lines; /* of progress, not yet sent */
     bool is_posted, is_done, is_streaming;
@@ -65,7 +69,11 @@ static inline const spx_commons *spx_call_commons(const spx_call *call) {
 /* For work that may grow about this many instances. It is dropped if the client leaves. */
 spx_errand spx_call_errand(spx_call *call, double instances);
 
-/* Refuses work of more than SPX_MAX_MANIFEST_INSTANCES. `mend` is a sentence. */
+/* Before a read does as much work as growing this many instances. It may fail, for the handler to
+ * be run again in a slower lane. */
+spx_err spx_call_weigh(spx_call *call, double instances);
+
+/* Refuses work of more than the limit manifest_instances. `mend` is a sentence. */
 spx_err spx_call_check_cost(spx_call *call, double instances, const char *mend);
 
 /* Adds one header line, given without its line end. */

@@ -29,6 +29,7 @@ static spx_digest digest_request(const spx_call *call) {
 spx_err spx_change_read(spx_call *call, spx_order *order) {
     const char *author = spx_param_label(call, "author", SPX_AUTHOR_BYTES);
     order->user = order->user ? order->user : call;
+    order->allowance = &call->allowance;
     order->author = author ? author : "";
     order->group = spx_param_label(call, "group", SPX_AUTHOR_BYTES);
     order->is_dry_run = spx_param_bool(call, "dry_run", false);

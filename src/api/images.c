@@ -25,7 +25,7 @@ static spx_err read_laying(spx_call *call, spx_rect rect, double low, double hig
     spx_param_within(call, "height", SPX_LIMIT_IMAGE_SIDE);
     spx_param_within(call, "min", SPX_LIMIT_HEIGHT_M);
     spx_param_within(call, "max", SPX_LIMIT_HEIGHT_M);
-    *out = (laying){0};
+    *out = (laying){.image.allowance = &call->allowance};
     out->image.format =
         (spx_image_format)spx_param_choice(call, "format", SPX_IMAGE_FORMATS, SPX_IMAGE_DETECT);
     out->image.width = (uint32_t)spx_param_integer(call, "width", 1, SPX_LIMIT(IMAGE_SIDE), 0);
@@ -196,10 +196,6 @@ static spx_err finish_row(const outlet *e, float *row, spx_problem *problem) {
         float other = row[width - 1 - i];
         row[width - 1 - i] = row[i];
         row[i] = other;
-    }
-    if (atomic_load(&e->call->is_cancelled)) {
-        return SPX_FAIL(problem, CANCELLED,
-                        "The export was dropped, since its client left or the server is stopping.");
     }
     return problem->code;
 }

@@ -14,7 +14,8 @@
 #include "scene/objects.h"
 #include "service/growth.h"
 
-enum { INSTANCES_A_PAGE = 1000 };
+enum { INSTANCES_A_PAGE = 1000, JSON_BYTES_AN_INSTANCE = 300 };
+enum { SORTING_COST = 4 }; /* in instances grown */
 
 typedef struct search {
     const spx_plan *plan;
@@ -127,6 +128,17 @@ static void write_instance(spx_call *call, const search *s, const spx_instance *
     spx_end_object(out);
 }
 
+static spx_err weigh_search(spx_call *call, const search *s, const spx_survey *survey,
+                            spx_page page) {
+    double searched = SPX_MIN(survey->instances, SPX_LIMIT(SEARCH_INSTANCES));
+    double held =
+        s->is_near ? searched : survey->instances / SPX_MAX((double)survey->parcels.count, 1);
+    double bytes = held * (double)(sizeof(spx_instance) + (s->is_near ? 2 * sizeof(ranked) : 0)) +
+                   SPX_MIN(searched, (double)page.limit) * JSON_BYTES_AN_INSTANCE;
+    SPX_TRY(spx_call_weigh(call, searched * (s->is_near ? SORTING_COST : 1)));
+    return spx_allowance_take(&call->allowance, (size_t)bytes, &call->problem);
+}
+
 static spx_err write_page(spx_call *call, search *s, const spx_survey *survey, spx_page page) {
     if (s->is_near && survey->instances > SPX_LIMIT(SEARCH_INSTANCES)) {
         return SPX_FAIL(
@@ -137,6 +149,7 @@ static spx_err write_page(spx_call *call, search *s, const spx_survey *survey, s
             survey->instances, SPX_LIMIT(SEARCH_INSTANCES),
             floor(s->radius_m * sqrt(SPX_LIMIT(SEARCH_INSTANCES) / survey->instances) * 0.9));
     }
+    SPX_TRY(weigh_search(call, s, survey, page));
     char *end;
     size_t run = strtoull(page.cursor, &end, 10), place = *end ? strtoull(end + 1, NULL, 10) : 0;
     size_t parcels = survey->parcels.count, runs = s->is_near ? parcels > 0 : parcels;

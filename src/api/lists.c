@@ -10,6 +10,8 @@
 #include "scene/objects.h"
 
 enum { OBJECTS_A_PAGE = 1000, EDITS_A_PAGE = 100 };
+enum { VISITING_COST = 4 };     /* of an object, in instances grown */
+enum { PAGE_BYTES = 16 << 20 }; /* a page of large shapes ends early once it is past this */
 
 /* Finds the first `wanted` objects after the cursor, by id, without sorting them all. */
 typedef struct selection {
@@ -46,6 +48,8 @@ spx_err spx_get_objects(spx_call *call) {
     spx_rect rect = spx_param_rect(call, "rect", (spx_rect){0});
     SPX_TRY(spx_page_read(call, OBJECTS_A_PAGE, &page));
     const spx_object_set *objects = &call->view->scene->objects;
+    SPX_TRY(
+        spx_call_weigh(call, spx_rect_is_empty(rect) ? (double)objects->count * VISITING_COST : 0));
     selection s = {page.cursor, NULL, spx_rect_is_empty(rect) ? NULL : &rect,
                    .wanted = page.limit + 1};
     if (!(s.rect ? spx_object_set_visit(objects, rect, select_object, &s)
@@ -55,10 +59,11 @@ spx_err spx_get_objects(spx_call *call) {
     trim(&s);
     spx_call_begin_document(call, call->view);
     spx_put_array(&call->out, "objects");
-    for (size_t i = 0; i < SPX_MIN(s.found.count, page.limit); i++) {
-        spx_object_write(s.found.items[i], NULL, &call->out);
+    size_t count = 0;
+    while (count < SPX_MIN(s.found.count, page.limit) && call->out.size < PAGE_BYTES) {
+        spx_object_write(s.found.items[count++], NULL, &call->out);
     }
-    spx_page_end(call, s.found.count > page.limit ? s.found.items[page.limit - 1]->id : NULL);
+    spx_page_end(call, s.found.count > count ? s.found.items[count - 1]->id : NULL);
     spx_free(s.found.items);
     return call->problem.code;
 }

@@ -15,7 +15,7 @@
 #define READS(thread, query)        SPX_ROLE_READ, thread, SPX_NO_BODY, query
 #define ASKS                        SPX_ROLE_READ, SPX_READS, SPX_JSON_BODY, ""
 #define EDITS(body)                 SPX_ROLE_EDIT, SPX_EDITS, body, CHANGE
-#define EDITS_SLOWLY(body, query)   SPX_ROLE_EDIT, SPX_BULK, body, query
+#define EDITS_SLOWLY(body, query)   SPX_ROLE_EDIT, SPX_BULK_EDITS, body, query
 #define BLOWS(body, query)          SPX_ROLE_WIND, SPX_WINDS, body, query
 #define BY_NAME                     true
 #define OPEN                        false
@@ -45,12 +45,12 @@ const spx_route spx_routes[] = {
 
     {"PUT",    S "/layers/{layer}",                 spx_set_layer,       EDITS(SPX_JSON_BODY), OPEN},
     {"DELETE", S "/layers/{layer}",                 spx_delete_layer,    EDITS(SPX_NO_BODY), OPEN},
-    {"GET",    S "/layers/{layer}/density",         spx_get_density,     READS(SPX_BULK, IMAGE), OPEN},
+    {"GET",    S "/layers/{layer}/density",         spx_get_density,     READS(SPX_BULK_READS, IMAGE), OPEN},
     {"PUT",    S "/layers/{layer}/density",         spx_set_density,     EDITS_SLOWLY(SPX_FILE_BODY, IMAGE " " CHANGE), OPEN},
-    {"GET",    S "/terrain",                        spx_get_terrain,     READS(SPX_BULK, IMAGE), OPEN},
+    {"GET",    S "/terrain",                        spx_get_terrain,     READS(SPX_BULK_READS, IMAGE), OPEN},
     {"PUT",    S "/terrain",                        spx_set_terrain,     EDITS_SLOWLY(SPX_FILE_BODY, IMAGE " " CHANGE), OPEN},
     {"DELETE", S "/terrain",                        spx_delete_terrain,  EDITS(SPX_NO_BODY), OPEN},
-    {"GET",    S "/source",                         spx_get_source,      READS(SPX_BULK, ""), OPEN},
+    {"GET",    S "/source",                         spx_get_source,      READS(SPX_BULK_READS, ""), OPEN},
     {"PUT",    S "/source",                         spx_set_source,      EDITS_SLOWLY(SPX_FILE_BODY, CHANGE), BY_NAME},
     {"POST",   S "/paint",                          spx_post_paint,      EDITS(SPX_JSON_BODY), OPEN},
 
@@ -79,7 +79,7 @@ const spx_route spx_routes[] = {
     {"GET",    S "/export.usda",                    spx_get_export,      READS(SPX_READS, EXPORT " wind_colors"), OPEN},
     {"GET",    S "/export.csv",                     spx_get_export,      READS(SPX_READS, EXPORT), OPEN},
     {"GET",    S "/species/{layer}/{species}/{variant}.glb", spx_get_look, READS(SPX_READS, ""), OPEN},
-    {"GET",    S "/preview.png",                    spx_get_preview,     READS(SPX_BULK, "rect view layer width set legend"), OPEN},
+    {"GET",    S "/preview.png",                    spx_get_preview,     READS(SPX_BULK_READS, "rect view layer width set legend"), OPEN},
 
     {"GET",    "/v1/wind/texture.png",              spx_get_gust_texture, READS(SPX_READS, ""), BY_NAME},
     {"GET",    S "/wind",                           spx_get_wind,        READS(SPX_LOOP, "room after timeout"), OPEN},

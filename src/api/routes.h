@@ -4,10 +4,20 @@
 
 #include "api/call.h"
 
-/* Where a handler runs. Those on the loop move to SPX_READS when they would have to wait. */
-typedef enum spx_thread { SPX_READS, SPX_EDITS, SPX_BULK, SPX_WINDS, SPX_LOOP } spx_thread;
+/* Where a handler runs. Those on the loop move to SPX_READS when they would have to wait.
+ * Those in SPX_READS move to SPX_SLOW_READS when they fail with SPX_ERR_OVERLOADED, as they do if
+ * they find much to grow or to hold. Readers and editors share no lane. */
+typedef enum spx_thread {
+    SPX_READS,
+    SPX_SLOW_READS,
+    SPX_BULK_READS,
+    SPX_EDITS,
+    SPX_BULK_EDITS,
+    SPX_WINDS,
+    SPX_LOOP
+} spx_thread;
 enum { SPX_LANE_COUNT = SPX_LOOP };
-#define SPX_LANES "reads edits bulk winds"
+#define SPX_LANES "reads slow_reads bulk_reads edits bulk_edits winds"
 
 spx_lane *spx_api_lane(const spx_api *api, spx_thread thread);
 

@@ -20,8 +20,9 @@ spx_err spx_get_source(spx_call *call) {
     const spx_view *view = call->view;
     spx_wind wind;
     SPX_TRY(spx_desk_wind(&call->level->desk, "", &wind, &call->problem));
-    SPX_TRY(spx_source_write(view->scene, view->tiles, &wind, models_of(call), SPX_MAX_IMAGE_BYTES,
-                             &call->out, &call->problem));
+    SPX_TRY(spx_source_write(view->scene, view->tiles, &wind, models_of(call),
+                             (size_t)SPX_LIMIT(IMAGE_BYTES), &call->allowance, &call->out,
+                             &call->problem));
     call->bytes = spx_bytes_take(&call->out); /* as they are: `out` would get another newline */
     if (!call->bytes) {
         return spx_no_memory(&call->problem);
@@ -81,6 +82,13 @@ static spx_err create_or_submit(spx_call *call, const char *name, spx_order *ord
     return SPX_OK;
 }
 
+static spx_err calibrate(void *user, const spx_biome *biome, const spx_calibration **out,
+                         spx_problem *problem) {
+    spx_call *call = user;
+    return spx_library_calibrate(spx_call_commons(call)->library, &call->allowance, biome, out,
+                                 problem);
+}
+
 spx_err spx_set_source(spx_call *call) {
     const spx_http_request *request = spx_exchange_request(call->exchange);
     const char *name = spx_call_param(call, "scene");
@@ -88,9 +96,9 @@ spx_err spx_set_source(spx_call *call) {
     spx_order order = {.kind = "source", .edit = apply, .user = &in};
     SPX_TRY(open_if_there(call, name));
     SPX_TRY(spx_change_read(call, &order));
-    SPX_TRY(spx_source_read(request->body, request->body_size,
-                            spx_library_nursery(spx_call_commons(call)->library), &in.source,
-                            &call->problem));
+    const spx_nursery nursery = {call, .calibrate = calibrate}; /* a file names no library biome */
+    SPX_TRY(spx_source_read(request->body, request->body_size, &nursery, &call->allowance,
+                            &in.source, &call->problem));
     order.wind = spx_source_wind(in.source);
     spx_err err = create_or_submit(call, name, &order);
     spx_source_free(in.source);

@@ -20,6 +20,16 @@ spx_err spx_json_parse(const void *text, size_t size, spx_json *out, spx_problem
     return out->node ? SPX_OK : spx_no_memory(problem);
 }
 
+size_t spx_json_tree_bytes(const void *text, size_t size) {
+    enum { NODE_BYTES = sizeof(cJSON) + 16, STRING_BYTES = 32 }; /* with the heap's overheads */
+    size_t nodes = 1, quotes = 0;
+    for (const char *at = text; at < (const char *)text + size; at++) {
+        nodes += (*at == ',') + (*at == '[') + (*at == '{');
+        quotes += *at == '"';
+    }
+    return size + nodes * NODE_BYTES + quotes / 2 * STRING_BYTES;
+}
+
 void spx_json_free(spx_json *root) {
     cJSON_Delete(root->node);
     root->node = NULL;

@@ -32,6 +32,9 @@ typedef struct spx_json {
 spx_err spx_json_parse(const void *text, size_t size, spx_json *out, spx_problem *problem);
 void spx_json_free(spx_json *root);
 
+/* The most memory that parsing the text takes, which may be 40 times its size. */
+size_t spx_json_tree_bytes(const void *text, size_t size);
+
 static inline spx_err spx_json_status(spx_json at) {
     return at.problem->code;
 }

@@ -37,7 +37,7 @@
     X(OPERATIONS, "operations", 10000, 1)                                     \
     X(UNDO_DEPTH, "undo_depth", 10000, 1)                                     \
     X(PAINT_CELLS, "paint_cells", 1 << 28, 1)                                 \
-    X(PAINT_EDGE_TESTS, "paint_edge_tests", 2000000000, 1)                    \
+    X(PAINT_EDGE_TESTS, "paint_edge_tests", 500000000, 1)                     \
     X(TERRAIN_SHEETS, "terrain_sheets", 256, SPX_FIXED)                       \
     X(JSON_BYTES, "json_bytes", 16 << 20, 1024)                               \
     X(JSON_DEPTH, "json_depth", 64, SPX_FIXED)                                \

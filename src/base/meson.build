@@ -5,6 +5,7 @@ base_deps = [
 ]
 base_lib = static_library(
   'base',
+  'allowance.c',
   'arena.c',
   'buffer.c',
   'error.c',

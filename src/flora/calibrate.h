@@ -3,12 +3,19 @@
 #ifndef SPX_FLORA_CALIBRATE_H
 #define SPX_FLORA_CALIBRATE_H
 
+#include "base/allowance.h"
 #include "base/buffer.h"
 #include "flora/biome.h"
 #include "flora/curve.h"
 
 /* Takes some tenths of a second, so keep the result: it is the same for equal biome digests. */
-spx_err spx_calibrate(const spx_biome *biome, const spx_calibration **out, spx_problem *problem);
+spx_err spx_calibrate_within(const spx_allowance *allowance, const spx_biome *biome,
+                             const spx_calibration **out, spx_problem *problem);
+
+static inline spx_err spx_calibrate(const spx_biome *biome, const spx_calibration **out,
+                                    spx_problem *problem) {
+    return spx_calibrate_within(NULL, biome, out, problem);
+}
 
 /* Writes a string into an open JSON array for each count that cannot fit and each unknown form. */
 void spx_calibration_warn(const spx_biome *biome, const spx_calibration *calibration,

@@ -204,7 +204,7 @@ static spx_err grow_debris(spx_plot *plot, spx_sower extra, void *user) {
     return SPX_OK;
 }
 
-/* What mark_ground would do, as a meter counts it. */
+/* What mark_ground would do, in seeds. */
 static double marking_work(const spx_plot *plot, spx_stratum stratum) {
     enum { ROOTED_M2_A_SEED = 16 };
     const spx_sprouts *sprouts = &plot->sprouts[stratum];
@@ -222,8 +222,8 @@ static double marking_work(const spx_plot *plot, spx_stratum stratum) {
 
 /* Leaves the stratum's roots, soil and footprints for those to come. */
 static spx_err mark_ground(spx_plot *plot, spx_stratum stratum) {
-    SPX_TRY(plot->meter ? spx_meter_add(plot->meter, marking_work(plot, stratum), plot->problem)
-                        : SPX_OK);
+    SPX_TRY(plot->toil ? spx_toil_add(plot->toil, marking_work(plot, stratum), plot->problem)
+                       : SPX_OK);
     const spx_sprouts *sprouts = &plot->sprouts[stratum];
     for (size_t i = 0; i < sprouts->count; i++) {
         const spx_sprout *sprout = &sprouts->items[i];

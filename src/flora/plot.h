@@ -6,8 +6,8 @@
 
 #include "flora/clearings.h"
 #include "flora/discs.h"
-#include "flora/meter.h"
 #include "flora/sprout.h"
+#include "flora/toil.h"
 
 /* A placed plant or a removal, with its species looked up. */
 typedef struct spx_mark {
@@ -42,7 +42,7 @@ typedef struct spx_plot {
 
     /* For calibration. */
     bool ignores_bands;
-    spx_meter *meter;      /* or NULL */
+    spx_toil *toil;        /* or NULL */
     uint32_t *seed_counts; /* or NULL; of families in the box: two a kind, real seeds then probes */
     size_t work;           /* about as many seeds as could have been sown in the time so far */
 } spx_plot;

@@ -202,9 +202,9 @@ static spx_err run(sowing *s) {
             spx_box square = spx_box_of_square(x, z, SPX_SQUARE_BITS);
             float ceiling = spx_niche_ceiling(&s->niche, spx_box_grow(square, s->family_radius));
             uint64_t state = spx_hash_at(s->seed, x, z);
-            SPX_TRY(spx_meter_add(s->niche.plot->meter,
-                                  1 + ceiling / s->rank_step * (float)s->members,
-                                  s->niche.plot->problem));
+            SPX_TRY(spx_toil_add(s->niche.plot->toil,
+                                 1 + ceiling / s->rank_step * (float)s->members,
+                                 s->niche.plot->problem));
             if (ceiling > 0 &&
                 !(s->members > 1 || s->probe ? sow_families(s, square, state, ceiling)
                                              : sow_singly(s, square, state, ceiling))) {

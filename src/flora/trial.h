@@ -15,14 +15,14 @@ typedef struct spx_tally {
     double sprouted, stood; /* each a share of the seeds */
 } spx_tally;
 
-/* Set the first four and the meter's limit, and zero the rest. It may be opened many times. */
+/* Set the first five, and zero the rest. It may be opened many times. */
 typedef struct spx_trial {
     const spx_plan *plan;
     spx_stratum stratum;
     bool ignores_bands;
     spx_problem *problem;
 
-    spx_meter meter;   /* of all that it has grown */
+    spx_toil toil;     /* of all that it has grown */
     size_t work;       /* of every run since the caller zeroed it */
     double mean_patch; /* over all flat ground; 0 until it is needed */
     double plot_m2;

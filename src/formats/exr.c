@@ -244,14 +244,31 @@ static exr_result_t read_chunk(const reader *r, uint32_t x, uint32_t y, spx_imag
     return result;
 }
 
+/* Every channel is unpacked, wanted or not, a chunk at a time and through a second buffer. */
+static spx_err check_inflation(const reader *r, const spx_image_file *file) {
+    const double most_bytes = 4.0 * SPX_LIMIT(IMAGE_BYTES); /* the largest image, in four floats */
+    double bytes = (double)r->width * r->height * (double)r->pixel_bytes;
+    if (bytes > most_bytes) {
+        return SPX_FAIL(r->problem, LIMIT_EXCEEDED,
+                        "The EXR's channels unpack to %.0f bytes, and may to %.0f (four times the "
+                        "limit image_bytes). Export one channel alone.",
+                        bytes, most_bytes);
+    }
+    size_t chunk_pixels =
+        (size_t)SPX_MIN(r->chunk_width, r->width) * SPX_MIN(r->chunk_height, r->height);
+    return spx_allowance_take(file->def.allowance, 2 * chunk_pixels * r->pixel_bytes, r->problem);
+}
+
 static spx_err read_image(reader *r, const spx_image_file *file, spx_image *out) {
     SPX_TRY(read_layout(r));
     SPX_TRY(check_compression(r));
     SPX_TRY(choose_channel(r));
+    SPX_TRY(check_inflation(r, file));
     SPX_TRY(check_chunks(r, file->size));
     SPX_TRY(spx_image_allocate(file, r->width, r->height, out, r->problem));
     for (uint32_t y = 0; y < r->height; y += r->chunk_height) {
         for (uint32_t x = 0; x < r->width; x += r->chunk_width) {
+            SPX_TRY(spx_allowance_check(file->def.allowance, r->problem));
             SPX_TRY(check(read_chunk(r, x, y, out), r->problem));
         }
     }

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/allowance.h"
 #include "base/buffer.h"
 #include "base/error.h"
 
@@ -26,8 +27,9 @@ typedef enum spx_image_format {
  * width, height and endian. */
 typedef struct spx_image_def {
     spx_image_format format;
-    uint32_t width, height; /* 0 when not given */
-    bool big_endian;        /* for r16 and r32 */
+    uint32_t width, height;   /* 0 when not given */
+    bool big_endian;          /* for r16 and r32 */
+    spx_allowance *allowance; /* or NULL */
 } spx_image_def;
 
 typedef struct spx_image {

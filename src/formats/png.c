@@ -5,6 +5,7 @@
 #include <spng.h>
 #include <string.h>
 
+#include "base/limits.h"
 #include "formats/codec.h"
 
 enum {
@@ -68,12 +69,19 @@ static size_t count_image_bytes(const spx_image_file *file) {
     return 0;
 }
 
+/* A lowered limit is for heightmaps and masks, and not for our pictures or a model's textures. */
+static spx_err check_picture_size(uint32_t width, uint32_t height, spx_problem *problem) {
+    return width && height && SPX_MAX(width, height) <= SPX_MAX_IMAGE_SIDE
+               ? SPX_OK
+               : spx_image_check_size(width, height, problem);
+}
+
 static spx_err read_header(spng_ctx *png, const spx_image_file *file, struct spng_ihdr *header,
                            spx_problem *problem) {
     SPX_TRY(check(spng_set_chunk_limits(png, MAX_METADATA_BYTES, MAX_METADATA_BYTES), problem));
     SPX_TRY(check(spng_set_png_buffer(png, file->data, file->size), problem));
     SPX_TRY(check(spng_get_ihdr(png, header), problem));
-    SPX_TRY(spx_image_check_size(header->width, header->height, problem));
+    SPX_TRY(check_picture_size(header->width, header->height, problem));
     size_t image_bytes = count_image_bytes(file);
     if (image_bytes == 0) {
         return refuse(SPNG_EOF, problem);
@@ -88,17 +96,16 @@ static spx_err read_header(spng_ctx *png, const spx_image_file *file, struct spn
     return SPX_OK;
 }
 
-/* `pixels` has room for a row of 16-bit RGBA. Returns libspng's error. */
-static int read_rows(spng_ctx *png, bool interlaced, uint16_t *pixels, spx_image *out) {
+/* `pixels` has room for a row of 16-bit RGBA. */
+static spx_err read_rows(spng_ctx *png, bool interlaced, const spx_allowance *allowance,
+                         uint16_t *pixels, spx_image *out, spx_problem *problem) {
     static const uint8_t adam7_first[] = {0, 4, 0, 2, 0, 1, 0};
     static const uint8_t adam7_step[] = {8, 8, 4, 4, 2, 2, 1};
     int error = spng_decode_image(png, NULL, 0, SPNG_FMT_RGBA16, SPNG_DECODE_PROGRESSIVE);
     while (!error) {
         struct spng_row_info row;
-        error = spng_get_row_info(png, &row);
-        if (error) {
-            return error;
-        }
+        SPX_TRY(spx_allowance_check(allowance, problem));
+        SPX_TRY(check(spng_get_row_info(png, &row), problem));
         error = spng_decode_scanline(png, pixels, (size_t)out->width * RGBA * sizeof *pixels);
         float *samples = out->samples + (size_t)row.row_num * out->width;
         size_t step = interlaced ? adam7_step[row.pass] : 1;
@@ -107,18 +114,21 @@ static int read_rows(spng_ctx *png, bool interlaced, uint16_t *pixels, spx_image
         }
     }
     /* The last of the image's checksums is compared only on the way to the end of the file. */
-    return error == SPNG_EOI ? spng_decode_chunks(png) : error;
+    return check(error == SPNG_EOI ? spng_decode_chunks(png) : error, problem);
 }
 
 static spx_err read_image(spng_ctx *png, const spx_image_file *file, spx_image *out,
                           spx_problem *problem) {
     struct spng_ihdr header = {0};
     SPX_TRY(read_header(png, file, &header, problem));
+    SPX_TRY(spx_image_check_size(header.width, header.height, problem));
     SPX_TRY(spx_image_allocate(file, header.width, header.height, out, problem));
     uint16_t *pixels = spx_alloc(header.width, RGBA * sizeof *pixels);
-    int error = pixels ? read_rows(png, header.interlace_method, pixels, out) : SPNG_EMEM;
+    spx_err err =
+        pixels ? read_rows(png, header.interlace_method, file->def.allowance, pixels, out, problem)
+               : spx_no_memory(problem);
     spx_free(pixels);
-    return check(error, problem);
+    return err;
 }
 
 spx_err spx_png_decode(const spx_image_file *file, spx_image *out, spx_problem *problem) {
@@ -197,7 +207,7 @@ spx_err spx_png_encode(const spx_image_source *source, spx_buffer *out, spx_prob
 
 static spx_err encode(const uint8_t *pixels, bool has_alpha, uint32_t width, uint32_t height,
                       spx_buffer *out, spx_problem *problem) {
-    SPX_TRY(spx_image_check_size(width, height, problem));
+    SPX_TRY(check_picture_size(width, height, problem));
     uint8_t type = has_alpha ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA : SPNG_COLOR_TYPE_TRUECOLOR;
     struct spng_ihdr header = {
         .width = width, .height = height, .bit_depth = 8, .color_type = type};

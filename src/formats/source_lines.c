@@ -60,6 +60,7 @@ typedef struct scanner {
     spx_line line;
     bool has_begun, is_last; /* the first line has been read; only space follows this one */
     size_t filled_count;
+    size_t tree_bytes; /* the most that a line has taken to parse */
 } scanner;
 
 static bool starts_with(const char *text, size_t size, const char *start) {
@@ -198,6 +199,17 @@ static spx_err refuse_syntax(const scanner *s, const spx_problem *syntax) {
     return syntax->code;
 }
 
+/* Lines are parsed one at a time. What is kept of one goes by its count of values. */
+static spx_err take_room(scanner *s, const char *text, size_t size) {
+    enum { LINE_BYTES = 256 };
+    size_t tree_bytes = spx_json_tree_bytes(text, size), values_bytes = tree_bytes - size;
+    size_t bytes = LINE_BYTES + values_bytes / 4 +
+                   (tree_bytes > s->tree_bytes ? tree_bytes - s->tree_bytes : 0);
+    s->tree_bytes = SPX_MAX(s->tree_bytes, tree_bytes);
+    SPX_TRY(spx_allowance_check(s->source->allowance, s->problem));
+    return spx_allowance_take(s->source->allowance, bytes, s->problem);
+}
+
 static spx_err scan_line(scanner *s, const char *text, size_t size) {
     SPX_TRY(check_text(s, text, size));
     if (size > SPX_MAX_JSON_BYTES && !s->has_begun) {
@@ -209,6 +221,7 @@ static spx_err scan_line(scanner *s, const char *text, size_t size) {
                         "each (the limit json_bytes). Split the scene.",
                         SPX_LIMIT(SOURCE_LINES), SPX_MAX_JSON_BYTES);
     }
+    SPX_TRY(take_room(s, text, size));
     s->line.text = text;
     s->line.size = (uint32_t)size;
     spx_problem syntax = {0};

@@ -41,13 +41,14 @@ struct spx_source {
 
     const spx_scene *scene; /* settled; the cells of its tiles are only in the lines */
     spx_json wind;
+    spx_allowance *allowance;
 };
 
 static inline bool spx_line_is_tile(spx_line_kind kind) {
     return kind >= SPX_LINE_TERRAIN && kind <= SPX_LINE_WEIGHT;
 }
 
-/* Fills the first three fields of a zeroed source. */
+/* Fills the first three fields of a source that has only its allowance. */
 spx_err spx_lines_scan(spx_source *source, const char *text, size_t size, spx_problem *problem);
 
 /* NULL if there is none. Only a tile has an x and z other than 0. */

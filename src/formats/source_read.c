@@ -338,6 +338,7 @@ static spx_err check_places(const reader *r) {
         return spx_line_blame(r->source->end_number, r->problem);
     }
     for (size_t i = 0; i < r->source->lines.count; i++) {
+        SPX_TRY(spx_allowance_check(r->source->allowance, r->problem));
         const spx_line *line = &r->source->lines.items[i];
         const spx_object *object =
             line->kind == SPX_LINE_OBJECT ? spx_object_set_get(&draft->objects, line->name) : NULL;
@@ -382,6 +383,7 @@ static spx_err read_each(reader *r, spx_line_kind kind, value_reader read) {
     r->place = 0;
     for (size_t i = 0; i < r->source->lines.count && !r->problem->code; i++) {
         if (r->source->lines.items[i].kind == kind) {
+            SPX_TRY(spx_allowance_check(r->source->allowance, r->problem));
             r->line = &r->source->lines.items[i];
             spx_json root, value = spx_line_value(r->line, &root, r->problem);
             if (spx_json_present(value)) {
@@ -435,13 +437,14 @@ static spx_err read_scene(reader *r) {
     return spx_scene_settle(r->edit.draft, r->edit.nursery, r->problem);
 }
 
-spx_err spx_source_read(const void *text, size_t size, const spx_nursery *nursery, spx_source **out,
-                        spx_problem *problem) {
+spx_err spx_source_read(const void *text, size_t size, const spx_nursery *nursery,
+                        spx_allowance *allowance, spx_source **out, spx_problem *problem) {
     *out = NULL;
     spx_source *source = spx_alloc(1, sizeof *source);
     if (!source) {
         return spx_no_memory(problem);
     }
+    source->allowance = allowance;
     reader r = {source, problem, .edit = {.nursery = nursery, .problem = problem}};
     spx_err err = spx_lines_scan(source, text, size, problem);
     err = err ? err : read_scene(&r);

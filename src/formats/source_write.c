@@ -24,9 +24,10 @@ typedef struct writer {
     const spx_tile_store *tiles;
     spx_model_finder models;
     size_t most_bytes;
+    spx_allowance *allowance;
     spx_buffer *out;
     spx_problem *problem;
-    size_t line_count;
+    size_t line_count, taken_bytes;
 
     int region_bits; /* a region is 2^region_bits tiles across */
     spx_box regions;
@@ -34,7 +35,7 @@ typedef struct writer {
     item map; /* the kind and name of the tiles being listed */
 } writer;
 
-static spx_err check_size(const writer *w, size_t line_count) {
+static spx_err check_size(writer *w, size_t line_count) {
     if (w->out->size > w->most_bytes || line_count > (size_t)SPX_LIMIT(SOURCE_LINES)) {
         return SPX_FAIL(w->problem, LIMIT_EXCEEDED,
                         "The source file would pass %zu bytes (the limit image_bytes) or %d lines "
@@ -42,6 +43,10 @@ static spx_err check_size(const writer *w, size_t line_count) {
                         "terrain or split the scene, and back it up from the data folder.",
                         w->most_bytes, SPX_LIMIT(SOURCE_LINES));
     }
+    size_t held_bytes = w->out->size + w->items.count * sizeof(item);
+    SPX_TRY(spx_allowance_take(w->allowance, held_bytes - w->taken_bytes, w->problem));
+    w->taken_bytes = held_bytes;
+    SPX_TRY(spx_allowance_check(w->allowance, w->problem));
     return w->out->failed ? spx_no_memory(w->problem) : w->problem->code;
 }
 
@@ -326,9 +331,9 @@ static spx_err put_file(writer *w, const spx_wind *wind) {
 }
 
 spx_err spx_source_write(const spx_scene *scene, const spx_tile_store *tiles, const spx_wind *wind,
-                         spx_model_finder models, size_t most_bytes, spx_buffer *out,
-                         spx_problem *problem) {
-    writer w = {scene, tiles, models, most_bytes, out, .problem = problem};
+                         spx_model_finder models, size_t most_bytes, spx_allowance *allowance,
+                         spx_buffer *out, spx_problem *problem) {
+    writer w = {scene, tiles, models, most_bytes, allowance, out, .problem = problem};
     spx_err err = put_file(&w, wind);
     spx_free(w.items.items);
     return err;

@@ -11,6 +11,12 @@ spx_err spx_edit_begin(spx_edit *edit) {
     return edit->draft ? SPX_OK : spx_no_memory(edit->problem);
 }
 
+spx_err spx_edit_toil(spx_edit *edit, double work) {
+    enum { LONG_WORK = 2048 }; /* some tenths of a second */
+    edit->work += work;
+    return edit->work > LONG_WORK ? spx_allowance_check(edit->allowance, edit->problem) : SPX_OK;
+}
+
 static void touch_object(spx_edit *edit, const char *id) {
     const spx_object *object = spx_object_set_get(&edit->draft->objects, id);
     if (object && edit->before) {
@@ -29,6 +35,7 @@ static void touch_cells(spx_edit *edit, const char *map, spx_box cells) {
 
 spx_err spx_edit_restore_fact(spx_edit *edit, spx_fact_kind kind, const char *name,
                               const char *json) {
+    SPX_TRY(spx_edit_toil(edit, 1));
     if (kind >= SPX_FACT_OBJECT) {
         touch_object(edit, name);
     }
@@ -63,11 +70,13 @@ spx_err spx_edit_fact_from(spx_edit *edit, spx_fact_kind kind, const char *name,
 }
 
 spx_err spx_edit_restore_tile(spx_edit *edit, spx_tile_id id, spx_tile_key key) {
+    SPX_TRY(spx_edit_toil(edit, 1));
     touch_cells(edit, id.map, spx_box_of_square(id.x, id.z, SPX_TILE_BITS));
     return spx_scene_set_tile(edit->draft, id.map, id.x, id.z, key, edit->problem);
 }
 
 spx_err spx_edit_tile(spx_edit *edit, spx_tile_id id, spx_tile_effect effect, spx_box cells) {
+    SPX_TRY(spx_edit_toil(edit, 1));
     spx_tile_key now = spx_grid_get(spx_scene_map(edit->draft, id.map), id.x, id.z).key, after;
     SPX_TRY(edit->journal ? edit->journal->tile(edit->journal->user, id, effect, now, &after)
                           : spx_tile_apply(edit->tiles, now, effect, &after, edit->problem));

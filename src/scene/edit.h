@@ -5,6 +5,7 @@
 #ifndef SPX_SCENE_EDIT_H
 #define SPX_SCENE_EDIT_H
 
+#include "base/allowance.h"
 #include "base/buffer.h"
 #include "scene/scene.h"
 
@@ -33,22 +34,27 @@ typedef struct spx_journal {
     spx_err (*rewind)(void *user, spx_tile_id id, spx_tile_key now, spx_tile_key *out);
 } spx_journal;
 
-/* Set the first five, and zero the rest. */
+/* Set the first six, and zero the rest. */
 typedef struct spx_edit {
     const spx_scene *before; /* NULL when creating one */
     const spx_tile_store *tiles;
     const spx_nursery *nursery;
     const spx_journal *journal; /* or NULL, and then each effect is simply applied */
     spx_problem *problem;
+    const spx_allowance *allowance; /* or NULL */
 
     spx_scene *draft; /* the caller releases it */
     bool has_effect;
+    double work;      /* so far, in tiles and facts */
     spx_rect touched; /* by tiles and objects */
     spx_rect peopled; /* around the objects that it has put */
     spx_buffer reply; /* members of its own that the edit adds to its reply, within braces */
 } spx_edit;
 
 spx_err spx_edit_begin(spx_edit *edit);
+
+/* Counts work. An edit that has grown long fails once it is cancelled; a short one is finished. */
+spx_err spx_edit_toil(spx_edit *edit, double work);
 
 /* Settles the draft. The rect is where instances may have changed, and empty if nowhere. */
 spx_err spx_edit_finish(spx_edit *edit, spx_rect *out_dirty);

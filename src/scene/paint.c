@@ -3,6 +3,7 @@
 #include <string.h>
 
 enum { MAX_BLUR_CELLS = SPX_TILE_SIDE, MAX_AROUND = SPX_TILE_SIDE + 2 * MAX_BLUR_CELLS };
+enum { POINTS_A_TILE = 4 }; /* that may take as long to paint */
 
 spx_err spx_edit_paint_tile(spx_edit *edit, const spx_layer *layer, spx_paint_mode mode, int32_t x,
                             int32_t z, spx_tile_key coverage, spx_tile_key target, spx_box cells) {
@@ -135,6 +136,7 @@ static spx_err start_operation(spx_edit *edit, spx_json json, const spx_brush *b
 
 static spx_err apply_brush(spx_edit *edit, spx_json json, const spx_brush *brush) {
     const spx_land *land = &edit->before->land;
+    SPX_TRY(spx_edit_toil(edit, (double)brush->shape.count / POINTS_A_TILE));
     SPX_TRY(start_operation(edit, json, brush));
     painter p = {edit, brush, .layer = spx_plan_layer(land->plan, brush->layer.text)};
     spx_relief_open(&p.relief, land->terrain, edit->tiles,

@@ -301,6 +301,21 @@ static spx_err grant_misses(fetching *f, spx_errand errand) {
     return err;
 }
 
+static spx_err weigh_misses(const fetching *f, spx_errand errand) {
+    const spx_land *land = &f->view->scene->land;
+    double instances = 0;
+    for (size_t i = 0; i < f->misses.count && errand.most_instances > 0; i++) {
+        spx_bin_id bin = f->wishes[f->misses.items[i].wish].bin;
+        spx_rect rect = spx_box_rect(spx_box_of_square(bin.x, bin.z, 0), spx_land_bin_size_m(land));
+        instances += spx_land_estimate(land, rect, bin.set);
+        if (instances > errand.most_instances) {
+            return SPX_FAIL(errand.problem, OVERLOADED,
+                            "That is too much to grow now. Retry shortly.");
+        }
+    }
+    return SPX_OK;
+}
+
 spx_err spx_view_fetch(const spx_view *view, spx_errand errand, const spx_wish *wishes,
                        size_t count, spx_wish_visitor visit, void *user) {
     fetching f = {view, wishes, .visit = visit, .user = user};
@@ -317,6 +332,7 @@ spx_err spx_view_fetch(const spx_view *view, spx_errand errand, const spx_wish *
             err = spx_no_memory(errand.problem);
         }
     }
+    err = err ? err : weigh_misses(&f, errand);
     if (!err && f.misses.count) {
         err = grant_misses(&f, errand);
     }

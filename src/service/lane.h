@@ -4,6 +4,8 @@
 #ifndef SPX_SERVICE_LANE_H
 #define SPX_SERVICE_LANE_H
 
+#include <stdint.h>
+
 #include "base/error.h"
 #include "base/memory.h"
 
@@ -12,16 +14,22 @@ typedef struct spx_lane spx_lane;
 /* The caller's, and part of what it is for. */
 typedef struct spx_task {
     void (*run)(struct spx_task *task);
+    uint8_t party; /* tasks that may all end up waiting for one thing */
     struct spx_task *next;
 } spx_task;
 
+typedef struct spx_lane_def {
+    size_t max_threads, max_waiting;
+    size_t party_threads; /* one party takes no more, and the rest of it waits aside; 0 for any */
+} spx_lane_def;
+
 /* NULL when memory is short. */
-spx_lane *spx_lane_new(size_t max_threads, size_t max_waiting);
+spx_lane *spx_lane_new(spx_lane_def def);
 
 /* Runs what is waiting first. Takes NULL. */
 void spx_lane_free(spx_lane *lane);
 
-/* Tasks start in order. Fails with SPX_ERR_OVERLOADED when too many wait. */
+/* A party's tasks start in order. Fails with SPX_ERR_OVERLOADED when too many wait. */
 spx_err spx_lane_submit(spx_lane *lane, spx_task *task, spx_problem *problem);
 
 typedef struct spx_lane_load {

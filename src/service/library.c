@@ -257,17 +257,22 @@ spx_err spx_library_need(spx_library *library, const char *name, const spx_biome
     return SPX_ERR_NOT_FOUND;
 }
 
-static spx_err calibrate(void *user, const spx_biome *biome, const spx_calibration **out,
-                         spx_problem *problem) {
-    spx_library *library = user;
+spx_err spx_library_calibrate(spx_library *library, const spx_allowance *allowance,
+                              const spx_biome *biome, const spx_calibration **out,
+                              spx_problem *problem) {
     *out = spx_cache_wait(library->calibrations, biome->digest);
     if (*out) {
         return SPX_OK;
     }
-    spx_err err = spx_calibrate(biome, out, problem);
+    spx_err err = spx_calibrate_within(allowance, biome, out, problem);
     spx_cache_put(library->calibrations, biome->digest, *out,
                   biome->species_count * sizeof(spx_curve));
     return err;
+}
+
+static spx_err calibrate(void *user, const spx_biome *biome, const spx_calibration **out,
+                         spx_problem *problem) {
+    return spx_library_calibrate(user, NULL, biome, out, problem);
 }
 
 const spx_nursery *spx_library_nursery(spx_library *library) {

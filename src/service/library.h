@@ -4,6 +4,7 @@
 #ifndef SPX_SERVICE_LIBRARY_H
 #define SPX_SERVICE_LIBRARY_H
 
+#include "base/allowance.h"
 #include "scene/scene.h"
 #include "service/receipt.h"
 
@@ -41,6 +42,11 @@ spx_err spx_library_need(spx_library *library, const char *name, const spx_biome
 
 /* Calibrations are remembered, and two threads that want one compute it once. */
 const spx_nursery *spx_library_nursery(spx_library *library);
+
+/* What that nursery does, for as long as the allowance lasts. Waits. */
+spx_err spx_library_calibrate(spx_library *library, const spx_allowance *allowance,
+                              const spx_biome *biome, const spx_calibration **out,
+                              spx_problem *problem);
 
 typedef struct spx_listing {
     const char *name;

@@ -86,9 +86,12 @@ static spx_err edit_scene(const turn *t, job *j, double now_s) {
     spx_entry entry = {level->writer,    &edit,           t->view ? t->view->revision + 1 : 1,
                        j->order->author, j->order->group, .undo_depth = level->commons->undo_depth};
     spx_journal journal = spx_entry_journal(&entry);
-    edit =
-        (spx_edit){t->view ? t->view->scene : NULL, &tiles,
-                   spx_library_nursery(level->commons->library), &journal, .problem = j->problem};
+    edit = (spx_edit){t->view ? t->view->scene : NULL,
+                      &tiles,
+                      spx_library_nursery(level->commons->library),
+                      &journal,
+                      j->problem,
+                      .allowance = j->order->allowance};
     spx_err err = make_edit(t, j, &entry, now_s);
     spx_release(edit.draft);
     spx_buffer_free(&edit.reply);

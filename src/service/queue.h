@@ -29,8 +29,9 @@ typedef struct spx_order {
     const spx_receipt *receipt;
 
     /* What every change takes. */
-    const char *author; /* "" for none */
-    const char *group;  /* or NULL */
+    const spx_allowance *allowance; /* or NULL */
+    const char *author;             /* "" for none */
+    const char *group;              /* or NULL */
     bool is_dry_run;
     int64_t if_revision; /* or -1 */
     const char *key;     /* its Idempotency-Key, or NULL */

@@ -134,8 +134,8 @@ test('a full cache evicts, waiting work shows, and a client that leaves is no fa
       .on('error', () => {})
       .end('{"update_biomes": false}'),
   );
-  await untilReading(daemon, 6 - 4, 'lane_waiting_requests', { lane: 'bulk' });
-  await untilReading(daemon, 4, 'lane_running_requests', { lane: 'bulk' });
+  await untilReading(daemon, 6 - 4, 'lane_waiting_requests', { lane: 'bulk_edits' });
+  await untilReading(daemon, 4, 'lane_running_requests', { lane: 'bulk_edits' });
   let busy;
   do busy = await scrape(daemon);
   while (!busy('worker_busy_seconds_total'));

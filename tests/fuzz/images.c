@@ -49,7 +49,7 @@ static spx_err give_row(void *user, uint32_t row, float *out, spx_problem *probl
 }
 
 static void check_round_trip(spx_image *image) {
-    spx_image_def def = {image->format, image->width, image->height, false};
+    spx_image_def def = {image->format, image->width, image->height, .big_endian = false};
     spx_problem problem = {0};
     spx_buffer file = {0};
     spx_image again;
@@ -98,7 +98,7 @@ void fuzz_one(fuzz_bytes input) {
     }
     const uint8_t *head = input.data;
     spx_image_def def = {(spx_image_format)(head[0] % (FORMAT_COUNT + 1) - 1), head[2], head[3],
-                         head[1] & BIG_ENDIAN_FLAG};
+                         .big_endian = head[1] & BIG_ENDIAN_FLAG};
     fuzz_bytes file = {input.data + 4, input.size - 4};
     spx_buffer mended = head[1] & MEND_FLAG ? mend_png(file) : (spx_buffer){0};
     check_file(mended.data ? (fuzz_bytes){mended.data, mended.size} : file, &def);

@@ -12,8 +12,8 @@ static const spx_model_finder models = {NULL, find_model};
 
 bool stand_load(stand *s, fuzz_bytes file, spx_problem *problem) {
     spx_source *source = NULL;
-    bool is_loaded =
-        fuzz_accepts(spx_source_read(file.data, file.size, &s->nursery, &source, problem), problem);
+    bool is_loaded = fuzz_accepts(
+        spx_source_read(file.data, file.size, &s->nursery, NULL, &source, problem), problem);
     if (is_loaded) {
         spx_wind wind = spx_wind_default(0, 0);
         bool is_changed;
@@ -32,7 +32,7 @@ spx_buffer stand_save(const stand *s) {
     spx_wind wind = spx_wind_default(0, 0);
     spx_problem problem = {0};
     spx_buffer file = {0};
-    expect_ok(spx_source_write(s->scene, &s->tiles, &wind, models, SIZE_MAX, &file, &problem),
+    expect_ok(spx_source_write(s->scene, &s->tiles, &wind, models, SIZE_MAX, NULL, &file, &problem),
               &problem);
     return file;
 }

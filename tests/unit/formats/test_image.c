@@ -69,7 +69,7 @@ TEST_ROUNDS(every_truncation_is_refused, FORMAT_COUNT) {
     if (!spx_image_is_built_in(_i)) {
         return;
     }
-    spx_image_def def = {_i, 13, 6, false};
+    spx_image_def def = {_i, 13, 6, .big_endian = false};
     spx_buffer file = small_file(def);
     size_t end = file.size;
     if (_i == SPX_IMAGE_ASC) {
@@ -89,7 +89,7 @@ TEST_ROUNDS(damage_is_refused_or_gives_finite_samples, FORMAT_COUNT) {
     if (!spx_image_is_built_in(_i)) {
         return;
     }
-    spx_image_def def = {_i, 13, 6, false};
+    spx_image_def def = {_i, 13, 6, .big_endian = false};
     spx_buffer file = small_file(def);
     test_random random = {3};
     for (size_t round = 0; round < 4 * file.size; round++) {
@@ -117,7 +117,7 @@ TEST_ROUNDS(writing_appends_and_a_failure_leaves_nothing, FORMAT_COUNT) {
         return;
     }
     static const float samples[6] = {0, 257, 514, 771, 1028, 1285};
-    spx_image_def def = {_i, 2, 3, false};
+    spx_image_def def = {_i, 2, 3, .big_endian = false};
     spx_image_place place = {0, 0, 1, 1};
     spx_buffer out = {0};
     spx_buffer_add_text(&out, "before");

@@ -77,7 +77,7 @@ static spx_buffer tile_of(spx_image_format format, float low, float scale) {
             samples[y][x] = (low + fabsf((float)((x + y) % 500 - 250))) * scale;
         }
     }
-    return encode((spx_image_def){format, TILE_SIDE, TILE_SIDE, false}, samples[0]);
+    return encode((spx_image_def){format, TILE_SIDE, TILE_SIDE, .big_endian = false}, samples[0]);
 }
 
 TEST(an_srtm_tile_is_told_by_its_size_and_heights) {

@@ -93,10 +93,11 @@ static spx_err rewrite(const char *text, size_t most_bytes, spx_buffer *out, spx
     spx_edit edit = {.nursery = &nursery, .problem = problem};
     spx_wind wind = spx_wind_default(1, 0);
     spx_rect dirty;
-    if (!spx_source_read(text, strlen(text), &nursery, &source, problem) &&
+    if (!spx_source_read(text, strlen(text), &nursery, NULL, &source, problem) &&
         !spx_edit_begin(&edit) && !spx_source_apply(source, &edit) &&
         !spx_edit_finish(&edit, &dirty)) {
-        spx_source_write(edit.draft, NULL, &wind, (spx_model_finder){0}, most_bytes, out, problem);
+        spx_source_write(edit.draft, NULL, &wind, (spx_model_finder){0}, most_bytes, NULL, out,
+                         problem);
     }
     spx_release(edit.draft);
     spx_buffer_free(&edit.reply);
@@ -122,7 +123,7 @@ TEST(a_file_cut_anywhere_is_refused) {
     for (size_t size = 0; size < strlen(level); size++) {
         spx_problem problem = {0};
         spx_source *source;
-        spx_source_read(level, size, &nursery, &source, &problem);
+        spx_source_read(level, size, &nursery, NULL, &source, &problem);
         expect(problem.code == SPX_ERR_INVALID_SOURCE &&
                    (size < strcspn(level, "\n") || strstr(problem.detail, "cut off")),
                "At %zu: %s", size, problem.detail);
@@ -140,7 +141,7 @@ TEST_ROUNDS(a_damaged_file_is_read_or_refused_by_line, 4) {
         text[at] = letters[random_below(&random, (int)strlen(letters))];
         spx_problem problem = {0};
         spx_source *source;
-        if (spx_source_read(text, strlen(text), &nursery, &source, &problem)) {
+        if (spx_source_read(text, strlen(text), &nursery, NULL, &source, &problem)) {
             expect(strncmp(problem.detail, "Line ", 5) == 0, "At %zu: %s", at, problem.detail);
             refusals++;
         }

@@ -2,26 +2,28 @@
  *
  * Work is counted in seeds, or what takes about as long as sowing one, and never in time: a biome
  * that passes once passes on every machine. The count changes nothing that grows. */
-#ifndef SPX_FLORA_METER_H
-#define SPX_FLORA_METER_H
+#ifndef SPX_FLORA_TOIL_H
+#define SPX_FLORA_TOIL_H
 
+#include "base/allowance.h"
 #include "base/limits.h"
 
-typedef struct spx_meter {
+typedef struct spx_toil {
     spx_limit limit;
+    const spx_allowance *allowance; /* or NULL */
     double seeds;
-} spx_meter;
+} spx_toil;
 
-/* Counts work, before it is done where that is known. A NULL meter allows all. */
-static inline spx_err spx_meter_add(spx_meter *meter, double seeds, spx_problem *problem) {
-    if (meter && (meter->seeds += seeds) > spx_limit_value(meter->limit)) {
+/* Counts work, before it is done where that is known. NULL allows all. */
+static inline spx_err spx_toil_add(spx_toil *toil, double seeds, spx_problem *problem) {
+    if (toil && (toil->seeds += seeds) > spx_limit_value(toil->limit)) {
         return SPX_FAIL(problem, LIMIT_EXCEEDED,
                         "The biome takes more work than sowing %d seeds (the limit %s). Loosen its "
                         "tightest 'clump' or 'gathers', or lower its greatest 'per_hectare', "
                         "'spacing', 'footprint' or 'roots'.",
-                        spx_limit_value(meter->limit), spx_limit_name(meter->limit));
+                        spx_limit_value(toil->limit), spx_limit_name(toil->limit));
     }
-    return SPX_OK;
+    return toil ? spx_allowance_check(toil->allowance, problem) : SPX_OK;
 }
 
 #endif
