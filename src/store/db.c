@@ -19,6 +19,9 @@ static spx_err refuse_damage(const spx_db *db, const char *cause, spx_problem *p
 }
 
 spx_err spx_db_damaged(spx_db *db, const char *cause, spx_problem *problem) {
+    if (problem->code) { /* a row that could not be read is not missing */
+        return problem->code;
+    }
     (db->writer ? db->writer : db)->is_damaged = true;
     spx_meter_add(SPX_METER_STORAGE_ERRORS, 1);
     return refuse_damage(db, cause, problem);
@@ -269,6 +272,7 @@ void spx_db_abandon(spx_db *db) {
     if (!sqlite3_get_autocommit(db->handle)) {
         sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
     }
+    db->owes_rollback = !sqlite3_get_autocommit(db->handle);
 }
 
 /* A commit that failed at its sync is whole in the log, where the next start would find it. Another
@@ -293,7 +297,7 @@ spx_err spx_db_commit(spx_db *db, spx_problem *problem) {
         spx_histogram_add(&spx_commit_durations, steady_s() - started_s);
     }
     spx_db_abandon(db);
-    if (err && is_tried && !db->is_damaged) {
+    if (err && is_tried && !db->is_damaged && !db->owes_rollback) {
         strike_out(db);
     }
     return err;

@@ -52,6 +52,12 @@ static int bind_value(sqlite3_stmt *row, int index, const spx_sql_value *value) 
 
 spx_query spx_sql_query(spx_db *db, spx_problem *problem, const char *sql,
                         const spx_sql_value *values) {
+    if (db->owes_rollback) {
+        spx_db_abandon(db);
+    }
+    if (db->owes_rollback) {
+        spx_no_memory(problem);
+    }
     spx_query query = {db, problem->code ? NULL : prepare(db, sql, problem), problem};
     assert(!sqlite3_stmt_busy(query.row));
     for (int i = 0; values && i < sqlite3_bind_parameter_count(query.row); i++) {
