@@ -3,8 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "api/admit.h"
 #include "api/coding.h"
 #include "api/download.h"
+#include "api/handle.h"
 #include "api/metrics.h"
 #include "api/poll.h"
 #include "api/routes.h"
@@ -61,59 +63,6 @@ spx_metrics *spx_api_metrics(const spx_api *api) {
 
 spx_lane *spx_api_lane(const spx_api *api, spx_thread thread) {
     return api->lanes[thread];
-}
-
-static spx_err open_scene(spx_call *call) {
-    spx_service *service = call->def->service;
-    const char *name = spx_call_param(call, "scene");
-    if (call->is_on_loop) {
-        call->level = spx_service_open_level(service, name);
-        call->needs_lane = !call->level;
-    } else if (!call->level) {
-        SPX_TRY(spx_service_level(service, name, &call->level, &call->problem));
-    }
-    return call->level && !call->view ? spx_level_view(call->level, &call->view, &call->problem)
-                                      : SPX_OK;
-}
-
-/* A field that the body lacks may be one that the query takes. */
-static void point_to_query(spx_call *call) {
-    spx_problem *problem = &call->problem;
-    const char *slash = strrchr(problem->pointer, '/');
-    if (problem->code == SPX_ERR_UNKNOWN_FIELD && slash &&
-        spx_words_find(call->route->query, slash + 1) >= 0) {
-        snprintf(problem->detail, sizeof problem->detail,
-                 "'%.64s' goes in the URL and not the body. Add ?%.64s=... to it.", slash + 1,
-                 slash + 1);
-    }
-}
-
-static spx_err handle(spx_call *call) {
-    const spx_route *route = call->route;
-    const spx_http_request *request = spx_exchange_request(call->exchange);
-    call->needs_lane = false;
-    SPX_TRY(route->role <= SPX_ROLE_READ ? spx_allowance_check(&call->allowance, &call->problem)
-                                         : SPX_OK);
-    SPX_TRY(route->may_lack_scene ? SPX_OK : open_scene(call));
-    if (call->needs_lane) {
-        return SPX_OK;
-    }
-    if (route->body == SPX_JSON_BODY) {
-        SPX_TRY(spx_allowance_take(
-            &call->allowance,
-            request->body_size ? spx_json_tree_bytes(request->body, request->body_size) : 0,
-            &call->problem));
-        SPX_TRY(request->body_size
-                    ? spx_json_parse(request->body, request->body_size, &call->body, &call->problem)
-                    : spx_json_parse("{}", 2, &call->body, &call->problem));
-    }
-    route->handle(call);
-    point_to_query(call);
-    spx_json_free(&call->body);
-    if (call->held_key) {
-        spx_queue_drop_key(call->level, call->held_key);
-    }
-    return call->problem.code;
 }
 
 /* The reply to a change is never refused, since the change has been made. */
@@ -182,7 +131,7 @@ static void run_in_lane(spx_task *task) {
     if (call->download) {
         call->download->next(call, call->download->user);
     } else {
-        handle(call);
+        spx_handle(call);
         spx_coding_squeeze_json(call);
         spx_allowance_end(&call->allowance);
     }
@@ -327,39 +276,6 @@ static spx_call *new_call(spx_api *api, spx_exchange *exchange) {
     return call;
 }
 
-/* A browser asks this before a request from another site, and sends no token with it. */
-static bool answer_options(spx_call *call) {
-    if (!spx_route_list_methods(call, "Allow")) {
-        return false;
-    }
-    call->status = 204;
-    if (call->foreign_origin) {
-        spx_route_list_methods(call, "Access-Control-Allow-Methods");
-        SPX_CALL_HEADER(
-            call, "Access-Control-Allow-Headers: Authorization, Content-Type, Idempotency-Key, "
-                  "If-None-Match, Last-Event-ID");
-        SPX_CALL_HEADER(call, "Access-Control-Max-Age: 600");
-    }
-    return true;
-}
-
-/* All that can be decided from the head. Leaves the route NULL if the call is answered already. */
-static spx_err admit(spx_call *call) {
-    const spx_http_request *request = spx_exchange_request(call->exchange);
-    const spx_access *access = call->def->access;
-    SPX_TRY(spx_access_check_site(access, call->exchange, &call->foreign_origin, &call->problem));
-    SPX_TRY(spx_url_parse(request->path, request->query, &call->arena, &call->url, &call->problem));
-    if (strcmp(request->method, "OPTIONS") == 0 && answer_options(call)) {
-        return SPX_OK;
-    }
-    SPX_TRY(spx_route_find(call, request->method));
-    bool takes_token = spx_words_find(call->route->query, "access_token") >= 0;
-    SPX_TRY(spx_access_check_role(access, call->exchange,
-                                  takes_token ? spx_url_get(&call->url, "access_token") : NULL,
-                                  call->route->role, &call->problem));
-    return spx_route_check(call);
-}
-
 static spx_err on_head(void *user, spx_exchange *exchange, size_t *out_max_body_bytes,
                        spx_problem *problem) {
     *out_max_body_bytes = SPX_SMALL_BODY_BYTES; /* so that without a token none is charged */
@@ -372,7 +288,7 @@ static spx_err on_head(void *user, spx_exchange *exchange, size_t *out_max_body_
         return spx_no_memory(problem);
     }
     const char *length = spx_exchange_header(exchange, "Content-Length");
-    spx_err err = admit(call);
+    spx_err err = spx_admit(call);
     if (!err && call->route && call->route->body) {
         *out_max_body_bytes = (size_t)spx_limit_value(body_limits[call->route->body]);
     }
@@ -396,9 +312,9 @@ static void on_request(void *user, spx_exchange *exchange) {
         return;
     }
     spx_call_start(call);
-    if (admit(call) == SPX_OK && call->route) {
+    if (spx_admit(call) == SPX_OK && call->route) {
         call->is_on_loop = call->route->thread == SPX_LOOP;
-        bool needs_lane = !call->is_on_loop || (handle(call) == SPX_OK && call->needs_lane);
+        bool needs_lane = !call->is_on_loop || (spx_handle(call) == SPX_OK && call->needs_lane);
         if (needs_lane && send_away(call) == SPX_OK) {
             return;
         }
@@ -414,7 +330,7 @@ static void on_fault(void *user, spx_exchange *exchange, const spx_problem *prob
     }
     spx_call_start(call);
     if (*spx_exchange_request(exchange)->path) {
-        admit(call); /* for the headers that it adds */
+        spx_admit(call); /* for the headers that it adds */
     }
     call->problem = *problem;
     if (problem->code == SPX_ERR_BODY_TOO_LARGE && call->route && call->route->body) {

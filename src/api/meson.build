@@ -2,6 +2,7 @@ api_deps = [service_dep, formats_dep, net_dep, dependency('nettle'), dependency(
 api_lib = static_library(
   'api',
   'access.c',
+  'admit.c',
   'api.c',
   'biomes.c',
   'bins.c',
@@ -14,6 +15,7 @@ api_lib = static_library(
   'exports.c',
   'exposition.c',
   'filter.c',
+  'handle.c',
   'images.c',
   'instances.c',
   'lists.c',

@@ -69,3 +69,21 @@ test('edits, winds and reads lose nothing while their scenes come and go', async
     assert.equal((await scene.get('wind')).revision, winds);
   }
 });
+
+test('a PUT that races a DELETE finds the scene or makes it', async (t) => {
+  const daemon = await daemonFor(t);
+  const [scene] = await someScenes(daemon, 'a');
+  const source = await scene.get('source');
+  const puts = [
+    () => scene.send('PUT', 'source', source),
+    () => scene.send('PUT', '', { biome: 'bare', rect: [-8, -8, 8, 8] }),
+  ];
+  for (let round = 0; round < 40; round++) {
+    const put = puts[round % 2];
+    await put();
+    const replies = await Promise.all([put(), scene.send('DELETE', ''), put(), put()]);
+    const refusals = replies.filter(({ status }) => status >= 300).map(({ json }) => json.code);
+    assert.deepEqual(refusals, []);
+    await scene.send('DELETE', '');
+  }
+});
