@@ -5,6 +5,16 @@
 
 enum { CALIBRATED_ONE_IN = 1024 };
 
+/* Within the limits, calibrating can take many seconds. */
+static bool is_light(const spx_biome *biome) {
+    double per_hectare = 0;
+    for (size_t i = 0; i < biome->species_count; i++) {
+        const spx_species *species = &biome->species[i];
+        per_hectare += species->per_hectare * (1 + species->most_debris) * species->clump_count;
+    }
+    return per_hectare <= 20000;
+}
+
 static void check_round_trip(const spx_biome *biome) {
     spx_problem problem = {0};
     const spx_biome *again;
@@ -35,7 +45,7 @@ void fuzz_one(fuzz_bytes input) {
     stand s;
     stand_open(&s);
     s.guest = biome;
-    s.calibrates = biome->digest.low % CALIBRATED_ONE_IN == 0;
+    s.calibrates = is_light(biome) && biome->digest.low % CALIBRATED_ONE_IN == 0;
     if (stand_plant(&s, "guest")) {
         check_curves(&s.scene->land.plan->layers[0]);
         stand_check_growth(&s);
