@@ -63,10 +63,15 @@ static void tidy(spx_buffer *text) {
         from += 3;
     }
     end -= end > from && text->data[end - 1] == 0x1a;
-    for (; from < end; from++) {
+    while (from < end) {
         size_t returns = strspn((const char *)text->data + from, "\r");
-        from += returns && text->data[from + returns] == '\n' ? returns : 0;
-        text->data[to++] = text->data[from] == '\r' ? '\n' : text->data[from];
+        from += returns;
+        if (returns && text->data[from] != '\n') {
+            memset(text->data + to, '\n', returns);
+            to += returns;
+        } else {
+            text->data[to++] = text->data[from++];
+        }
     }
     text->size = to;
     if (text->data) {

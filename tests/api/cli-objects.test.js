@@ -35,6 +35,7 @@ const forms = {
   'points as they were typed': german.replace('25,5', '25.5').replace('0,5 ', '0.5 '),
   'a byte-order mark and CRLF': `\ufeff${clean.replaceAll('\n', '\r\n')}`,
   'CR alone, and none at the end': clean.trim().replaceAll('\n', '\r'),
+  'a run of CRs, which is measured only once': clean.replace('\n', '\r'.repeat(1 << 22)),
   'tabs in UTF-16': Buffer.from(`\ufeff${clean.replaceAll(',', '\t')}`, 'utf16le'),
   'a title in Windows-1252': Buffer.from(`sep=;\nCafé 6" camp, x;;\n;;;\n${german}`, 'latin1'),
   'other case and units': clean
