@@ -9,9 +9,8 @@
 #include "formats/codec.h"
 
 enum {
-    MAX_INFLATION = 1032,          /* deflate's best: 258 bytes from two bits */
-    MAX_METADATA_BYTES = 64 << 20, /* libspng inflates text and profiles, wanted or not */
-    COMPRESSION_LEVEL = 3,         /* past this, zlib takes far longer to save little */
+    MAX_INFLATION = 1032,  /* deflate's best: 258 bytes from two bits */
+    COMPRESSION_LEVEL = 3, /* past this, zlib takes far longer to save little */
     SIGNATURE_BYTES = 8,
     CHUNK_FRAME_BYTES = 12, /* length, type and checksum */
     RGBA = 4,
@@ -50,21 +49,61 @@ static unsigned channel_count(const struct spng_ihdr *header) {
     }
 }
 
+/* With its frame; 0 if the file ends before the chunk at this place does. */
+static size_t chunk_bytes(const spx_image_file *file, size_t at) {
+    if (at + CHUNK_FRAME_BYTES > file->size) {
+        return 0;
+    }
+    const uint8_t *chunk = file->data + at;
+    size_t length = (uint32_t)chunk[0] << 24 | chunk[1] << 16 | chunk[2] << 8 | chunk[3];
+    return length > file->size - at - CHUNK_FRAME_BYTES ? 0 : CHUNK_FRAME_BYTES + length;
+}
+
+/* The file as libspng sees it: without the chunks that have no bearing on its pixels. It would
+ * inflate text and profiles, wanted or not, and puts no bound on those that then prove damaged. */
+typedef struct feed {
+    const spx_image_file *file;
+    size_t at, end; /* of what is left of the chunk being read */
+} feed;
+
+static bool is_needed(const uint8_t *type) {
+    return type[0] < 'a' || type[0] > 'z' || memcmp(type, "tRNS", 4) == 0;
+}
+
+static int read_feed(spng_ctx *png, void *user, void *out, size_t size) {
+    (void)png;
+    feed *from = user;
+    for (uint8_t *to = out; size > 0;) {
+        if (from->at == from->end) {
+            if (from->at == from->file->size) {
+                return SPNG_IO_EOF;
+            }
+            /* What is no whole chunk goes through, for libspng to name the damage. */
+            size_t length = chunk_bytes(from->file, from->at);
+            from->end = length ? from->at + length : from->file->size;
+            if (length && !is_needed(from->file->data + from->at + 4)) {
+                from->at = from->end;
+            }
+        }
+        size_t count = SPX_MIN(size, from->end - from->at);
+        memcpy(to, from->file->data + from->at, count);
+        to += count;
+        from->at += count;
+        size -= count;
+    }
+    return 0;
+}
+
 /* The bytes of compressed image, or 0 if the file ends before its end mark does. Following the
  * chunks' lengths finds a file that is cut short before any memory is spent on it. */
 static size_t count_image_bytes(const spx_image_file *file) {
     size_t total = 0;
-    for (size_t at = SIGNATURE_BYTES; at + CHUNK_FRAME_BYTES <= file->size;) {
-        const uint8_t *chunk = file->data + at;
-        size_t length = (uint32_t)chunk[0] << 24 | chunk[1] << 16 | chunk[2] << 8 | chunk[3];
-        if (length > file->size - at - CHUNK_FRAME_BYTES) {
-            break;
-        }
-        if (memcmp(chunk + 4, "IEND", 4) == 0) {
+    for (size_t at = SIGNATURE_BYTES, size; (size = chunk_bytes(file, at)); at += size) {
+        const uint8_t *type = file->data + at + 4;
+        if (memcmp(type, "IEND", 4) == 0) {
             return total;
         }
-        total += memcmp(chunk + 4, "IDAT", 4) == 0 ? length : 0;
-        at += CHUNK_FRAME_BYTES + length;
+        total += memcmp(type, "IDAT", 4) == 0 ? size - CHUNK_FRAME_BYTES : 0;
     }
     return 0;
 }
@@ -76,10 +115,12 @@ static spx_err check_picture_size(uint32_t width, uint32_t height, spx_problem *
                : spx_image_check_size(width, height, problem);
 }
 
-static spx_err read_header(spng_ctx *png, const spx_image_file *file, struct spng_ihdr *header,
+/* `from` has only its file set, and must last as long as reading does. */
+static spx_err read_header(spng_ctx *png, feed *from, struct spng_ihdr *header,
                            spx_problem *problem) {
-    SPX_TRY(check(spng_set_chunk_limits(png, MAX_METADATA_BYTES, MAX_METADATA_BYTES), problem));
-    SPX_TRY(check(spng_set_png_buffer(png, file->data, file->size), problem));
+    const spx_image_file *file = from->file;
+    from->end = SPX_MIN(file->size, (size_t)SIGNATURE_BYTES);
+    SPX_TRY(check(spng_set_png_stream(png, read_feed, from), problem));
     SPX_TRY(check(spng_get_ihdr(png, header), problem));
     SPX_TRY(check_picture_size(header->width, header->height, problem));
     size_t image_bytes = count_image_bytes(file);
@@ -120,7 +161,8 @@ static spx_err read_rows(spng_ctx *png, bool interlaced, const spx_allowance *al
 static spx_err read_image(spng_ctx *png, const spx_image_file *file, spx_image *out,
                           spx_problem *problem) {
     struct spng_ihdr header = {0};
-    SPX_TRY(read_header(png, file, &header, problem));
+    feed from = {.file = file};
+    SPX_TRY(read_header(png, &from, &header, problem));
     SPX_TRY(spx_image_check_size(header.width, header.height, problem));
     SPX_TRY(spx_image_allocate(file, header.width, header.height, out, problem));
     uint16_t *pixels = spx_alloc(header.width, RGBA * sizeof *pixels);
@@ -141,8 +183,8 @@ spx_err spx_png_decode(const spx_image_file *file, spx_image *out, spx_problem *
 void spx_png_decode_rgba(const uint8_t *data, size_t size, size_t most_texels, spx_rgba *out) {
     spng_ctx *png = spng_ctx_new(0);
     struct spng_ihdr header = {0};
-    bool has_header = png && !read_header(png, &(spx_image_file){.data = data, .size = size},
-                                          &header, &(spx_problem){0});
+    feed from = {.file = &(spx_image_file){.data = data, .size = size}};
+    bool has_header = png && !read_header(png, &from, &header, &(spx_problem){0});
     size_t count = (size_t)header.width * header.height;
     *out = (spx_rgba){has_header && count <= most_texels ? spx_alloc(count, RGBA) : NULL,
                       header.width, header.height};

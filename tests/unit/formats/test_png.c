@@ -94,17 +94,42 @@ static void store_big_endian(uint8_t *at, uint32_t value) {
     }
 }
 
-static void claim_side(spx_buffer *file, uint32_t side) {
-    store_big_endian(file->data + 16, side);
-    store_big_endian(file->data + 20, side);
+/* Gives a chunk its length and checksum. */
+static void seal(uint8_t *chunk, size_t size) {
+    store_big_endian(chunk, (uint32_t)size - 12);
     uint32_t crc = UINT32_MAX;
-    for (size_t i = 12; i < HEADER_END - 4; i++) {
-        crc ^= file->data[i];
+    for (size_t i = 4; i < size - 4; i++) {
+        crc ^= chunk[i];
         for (int bit = 0; bit < 8; bit++) {
             crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
         }
     }
-    store_big_endian(file->data + HEADER_END - 4, ~crc);
+    store_big_endian(chunk + size - 4, ~crc);
+}
+
+static void claim_side(spx_buffer *file, uint32_t side) {
+    store_big_endian(file->data + 16, side);
+    store_big_endian(file->data + 20, side);
+    seal(file->data + 8, HEADER_END - 8);
+}
+
+/* libspng stops at a thousand of these, so it cannot have seen them. */
+TEST(metadata_is_passed_over_unread) {
+    uint8_t text[] = "sizetEXtkey\0value.crc";
+    seal(text, sizeof text - 1);
+    spx_buffer plain = small_png(), file = {0};
+    spx_buffer_add(&file, plain.data, HEADER_END);
+    for (int i = 0; i < 5000; i++) {
+        spx_buffer_add(&file, text, sizeof text - 1);
+    }
+    spx_buffer_add(&file, plain.data + HEADER_END, plain.size - HEADER_END);
+    assert_samples(decode(file.data, file.size, DETECT), 3, 2, (float[]){1, 2, 3, 4, 5, 60000});
+    spx_rgba texture;
+    spx_png_decode_rgba(file.data, file.size, 6, &texture);
+    ck_assert_uint_eq(texture.width, 3);
+    spx_free(texture.texels);
+    spx_buffer_free(&plain);
+    spx_buffer_free(&file);
 }
 
 TEST(a_small_file_that_claims_a_great_size_is_refused_up_front) {
