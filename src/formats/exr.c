@@ -11,20 +11,28 @@
 #include "base/endian.h"
 #include "base/limits.h"
 #include "formats/codec.h"
+#include "formats/exr_piz.h"
 
 const bool spx_exr_is_built_in = true;
 
 /* PXR24 packs tightest: it drops a byte in four, then deflates at up to 1032 to 1. */
 enum { MAX_INFLATION = 1376 };
 
+/* The library files each attribute and channel by a search of all before it, so a header of a few
+ * megabytes takes minutes. Each is an allocation, which is the only sign that it gives of them. */
+enum { MAX_HEADER_ITEMS = 8192 };
+static _Thread_local size_t allocation_count;
+
 /* What the library's callbacks see. */
 typedef struct stream {
     const spx_image_file *file; /* when reading */
     spx_buffer *out;            /* when writing, from `start` on */
     size_t start;
+    bool is_in_header;
 } stream;
 
 typedef struct reader {
+    const spx_image_file *file;
     exr_context_t exr;
     exr_attr_box2i_t window;
     uint32_t width, height;
@@ -48,12 +56,16 @@ static int64_t stream_size(exr_const_context_t exr, void *user) {
     return (int64_t)((stream *)user)->file->size;
 }
 
+static bool is_header_too_long(const stream *io) {
+    return io->is_in_header && allocation_count > MAX_HEADER_ITEMS;
+}
+
 static int64_t stream_read(exr_const_context_t exr, void *user, void *data, uint64_t size,
                            uint64_t offset, exr_stream_error_func_ptr_t report) {
     (void)exr;
     (void)report;
     const spx_image_file *file = ((stream *)user)->file;
-    if (offset >= file->size) {
+    if (offset >= file->size || is_header_too_long(user)) {
         return -1;
     }
     size = SPX_MIN(size, file->size - offset);
@@ -174,16 +186,28 @@ static exr_result_t find_chunk(const reader *r, uint32_t x, uint32_t y, exr_chun
     return sound ? EXR_ERR_SUCCESS : EXR_ERR_BAD_CHUNK_LEADER;
 }
 
+/* A chunk that compression did not shrink is stored as it is. */
+static bool is_bad_piz(const reader *r, const exr_chunk_info_t *chunk) {
+    return chunk->compression == EXR_COMPRESSION_PIZ && chunk->packed_size < chunk->unpacked_size &&
+           !spx_piz_is_sound(r->file->data + chunk->data_offset, chunk->packed_size);
+}
+
 /* Finds a file that is cut short before any memory is spent on it. */
-static spx_err check_chunks(const reader *r, size_t file_size) {
+static spx_err check_chunks(const reader *r) {
+    size_t file_size = r->file->size;
     uint64_t total = 0;
     for (uint32_t y = 0; y < r->height; y += r->chunk_height) {
         for (uint32_t x = 0; x < r->width; x += r->chunk_width) {
             exr_chunk_info_t chunk;
             SPX_TRY(check(find_chunk(r, x, y, &chunk), r->problem));
             total += chunk.packed_size;
-            if (total > file_size || chunk.data_offset + chunk.packed_size > file_size) {
+            if (total > file_size || chunk.data_offset > file_size - chunk.packed_size) {
                 return check(EXR_ERR_READ_IO, r->problem);
+            }
+            if (is_bad_piz(r, &chunk)) {
+                return SPX_FAIL(r->problem, INVALID_IMAGE,
+                                "The EXR's PIZ table is damaged, or too deep to read. Export it "
+                                "again, with ZIP.");
             }
         }
     }
@@ -245,7 +269,7 @@ static exr_result_t read_chunk(const reader *r, uint32_t x, uint32_t y, spx_imag
 }
 
 /* Every channel is unpacked, wanted or not, a chunk at a time and through a second buffer. */
-static spx_err check_inflation(const reader *r, const spx_image_file *file) {
+static spx_err check_inflation(const reader *r) {
     const double most_bytes = 4.0 * SPX_LIMIT(IMAGE_BYTES); /* the largest image, in four floats */
     double bytes = (double)r->width * r->height * (double)r->pixel_bytes;
     if (bytes > most_bytes) {
@@ -256,19 +280,20 @@ static spx_err check_inflation(const reader *r, const spx_image_file *file) {
     }
     size_t chunk_pixels =
         (size_t)SPX_MIN(r->chunk_width, r->width) * SPX_MIN(r->chunk_height, r->height);
-    return spx_allowance_take(file->def.allowance, 2 * chunk_pixels * r->pixel_bytes, r->problem);
+    return spx_allowance_take(r->file->def.allowance, 2 * chunk_pixels * r->pixel_bytes,
+                              r->problem);
 }
 
-static spx_err read_image(reader *r, const spx_image_file *file, spx_image *out) {
+static spx_err read_image(reader *r, spx_image *out) {
     SPX_TRY(read_layout(r));
     SPX_TRY(check_compression(r));
     SPX_TRY(choose_channel(r));
-    SPX_TRY(check_inflation(r, file));
-    SPX_TRY(check_chunks(r, file->size));
-    SPX_TRY(spx_image_allocate(file, r->width, r->height, out, r->problem));
+    SPX_TRY(check_inflation(r));
+    SPX_TRY(check_chunks(r));
+    SPX_TRY(spx_image_allocate(r->file, r->width, r->height, out, r->problem));
     for (uint32_t y = 0; y < r->height; y += r->chunk_height) {
         for (uint32_t x = 0; x < r->width; x += r->chunk_width) {
-            SPX_TRY(spx_allowance_check(file->def.allowance, r->problem));
+            SPX_TRY(spx_allowance_check(r->file->def.allowance, r->problem));
             SPX_TRY(check(read_chunk(r, x, y, out), r->problem));
         }
     }
@@ -277,6 +302,7 @@ static spx_err read_image(reader *r, const spx_image_file *file, spx_image *out)
 
 /* Zeroed, so that a chunk that unpacks to too little cannot show what the heap held. */
 static void *allocate(size_t size) {
+    allocation_count++;
     return spx_alloc(size, 1);
 }
 
@@ -290,14 +316,21 @@ static exr_context_initializer_t settings_for(stream *io) {
 }
 
 spx_err spx_exr_decode(const spx_image_file *file, spx_image *out, spx_problem *problem) {
-    stream io = {.file = file};
+    stream io = {.file = file, .is_in_header = true};
     exr_context_initializer_t settings = settings_for(&io);
     settings.read_fn = stream_read;
     settings.size_fn = stream_size;
     settings.flags = EXR_CONTEXT_FLAG_STRICT_HEADER | EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
-    reader r = {.problem = problem};
-    spx_err err = check(exr_start_read(&r.exr, "image", &settings), problem);
-    err = err ? err : read_image(&r, file, out);
+    reader r = {file, .problem = problem};
+    allocation_count = 0;
+    exr_result_t result = exr_start_read(&r.exr, "image", &settings);
+    spx_err err = is_header_too_long(&io)
+                      ? SPX_FAIL(problem, INVALID_IMAGE,
+                                 "The EXR has thousands of attributes or channels. Export one "
+                                 "channel alone, without its metadata.")
+                      : check(result, problem);
+    io.is_in_header = false;
+    err = err ? err : read_image(&r, out);
     exr_finish(&r.exr);
     return err;
 }
@@ -312,6 +345,17 @@ static bool write_header(exr_context_t exr, const spx_image_def *def) {
            !exr_write_header(exr);
 }
 
+typedef exr_result_t (*encoding_step)(exr_encode_pipeline_t *pipeline);
+
+/* Readers take a chunk of its full size to be stored as it is. Version 3.1 leaves one deflated if
+ * that is the size that it deflates to, and the row would then read as noise. */
+static exr_result_t write_chunk(exr_encode_pipeline_t *pipeline) {
+    if (pipeline->compressed_bytes == pipeline->packed_bytes) {
+        memmove(pipeline->compressed_buffer, pipeline->packed_buffer, pipeline->packed_bytes);
+    }
+    return (*(encoding_step *)pipeline->encoding_user_data)(pipeline);
+}
+
 static bool write_row(exr_context_t exr, const spx_image_source *source, uint32_t y) {
     exr_chunk_info_t chunk;
     exr_encode_pipeline_t pipeline = EXR_ENCODE_PIPELINE_INITIALIZER;
@@ -324,8 +368,11 @@ static bool write_row(exr_context_t exr, const spx_image_source *source, uint32_
         channel->user_bytes_per_element = sizeof(float);
         channel->user_pixel_stride = sizeof(float);
         channel->user_line_stride = (int32_t)(source->def.width * sizeof(float));
-        written = !exr_encoding_choose_default_routines(exr, 0, &pipeline) &&
-                  !exr_encoding_run(exr, 0, &pipeline);
+        written = !exr_encoding_choose_default_routines(exr, 0, &pipeline);
+        encoding_step write = pipeline.write_fn;
+        pipeline.encoding_user_data = &write;
+        pipeline.write_fn = write_chunk;
+        written = written && !exr_encoding_run(exr, 0, &pipeline);
     }
     exr_encoding_destroy(exr, &pipeline);
     return written;

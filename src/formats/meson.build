@@ -14,7 +14,7 @@ formats_lib = static_library(
   'asc.c',
   'axes.c',
   'detect.c',
-  exr_dep.found() ? 'exr.c' : 'exr_absent.c',
+  exr_dep.found() ? ['exr.c', 'exr_piz.c'] : 'exr_absent.c',
   'export.c',
   'export_csv.c',
   'export_glb.c',

@@ -1,4 +1,5 @@
 /* Files are built here byte by byte, from the layout that OpenEXR documents. */
+#include <stdio.h>
 #include <string.h>
 
 #include "base/endian.h"
@@ -7,7 +8,7 @@
 #include "images.h"
 
 enum { UINT, HALF, FLOAT };
-enum { WIDTH = 5, HEIGHT = 3, LEFT = -2, TOP = 10, B44 = 6 };
+enum { WIDTH = 5, HEIGHT = 3, LEFT = -2, TOP = 10, PIZ = 4, B44 = 6 };
 
 typedef struct exr_def {
     const char *channels; /* sorted words; channel i has the type (first_type + i) % 3 */
@@ -15,6 +16,7 @@ typedef struct exr_def {
     uint32_t tile_side; /* 0 for scanlines */
     uint8_t compression;
     uint32_t claimed_side; /* if not 0, the header lies */
+    int note_count;        /* of further attributes */
 } exr_def;
 
 static void add_words(spx_buffer *out, const uint32_t *words, size_t count) {
@@ -64,6 +66,12 @@ static void add_header(spx_buffer *out, const exr_def *def) {
     ADD_WORDS(out, 0, 0);
     add_attribute(out, "screenWindowWidth", "float", 4);
     ADD_WORDS(out, spx_float_bits(1));
+    for (int i = 0; i < def->note_count; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "note%d", i);
+        add_attribute(out, name, "int", 4);
+        ADD_WORDS(out, 0);
+    }
     if (def->tile_side) {
         add_attribute(out, "tiles", "tiledesc", 9);
         ADD_WORDS(out, def->tile_side, def->tile_side);
@@ -180,4 +188,63 @@ TEST(what_cannot_be_read_is_refused) {
     spx_buffer short_row = build_exr((exr_def){"Y", .first_type = FLOAT});
     spx_store_u32(short_row.data + short_row.size - 4 * WIDTH - 4, 4);
     assert_exr_refused(short_row, SPX_ERR_INVALID_IMAGE, "damaged");
+}
+
+TEST(a_header_may_be_long_but_not_endless) {
+    spx_buffer file = build_exr((exr_def){"Y", .note_count = 2000});
+    if (is_readable(file)) {
+        spx_free(decode(file.data, file.size, DETECT).samples);
+    }
+    spx_buffer_free(&file);
+    assert_exr_refused(build_exr((exr_def){"Y", .note_count = 500000}), SPX_ERR_INVALID_IMAGE,
+                       "thousands of attributes");
+}
+
+/* 32 x 32 halves of 0, whose Huffman table has `count` codes of 31 bits, which share their
+ * first 14. The first is of 0, and the last of a run. */
+static spx_buffer build_piz(uint32_t count) {
+    enum { SIDE = 32, CODE_BITS = 31 };
+    const uint32_t runs[] = {255, 255, 255, 255, 3};
+    uint32_t table_bytes = (6 * count + 7) / 8;
+    uint32_t bits = CODE_BITS + SPX_COUNT(runs) * (CODE_BITS + 8);
+    uint32_t size = table_bytes + (bits + 7) / 8;
+    spx_buffer out = {0};
+    add_header(&out, &(exr_def){"Y", HALF, .compression = PIZ, .claimed_side = SIDE});
+    ADD_WORDS(&out, (uint32_t)out.size + 8, 0, TOP, 28 + size);
+    ADD_WORDS(&out, 8191, 20 + size, 0, count - 1, table_bytes, bits, 0);
+    uint8_t *code = memset(spx_buffer_extend(&out, size), 0, size);
+    for (size_t at = 0; at < 6 * count; at++) {
+        code[at / 8] |= (CODE_BITS >> (5 - at % 6) & 1) << (7 - at % 8);
+    }
+    for (size_t i = 0, at = 8 * table_bytes + CODE_BITS; i < SPX_COUNT(runs); i++) {
+        for (int bit = CODE_BITS + 8; bit-- > 0; at++) {
+            code[at / 8] |= (((uint64_t)(count - 1) << 8 | runs[i]) >> bit & 1) << (7 - at % 8);
+        }
+    }
+    return out;
+}
+
+TEST(a_piz_table_that_would_be_slow_to_search_is_refused) {
+    spx_buffer file = build_piz(1024);
+    if (is_readable(file)) {
+        assert_samples(decode(file.data, file.size, DETECT), 32, 32, (float[32 * 32]){0});
+    }
+    spx_buffer_free(&file);
+    assert_exr_refused(build_piz(1025), SPX_ERR_INVALID_IMAGE, "PIZ table");
+}
+
+/* From smooth to noisy, so that some rows deflate to exactly the size that they had. */
+TEST(rows_that_deflating_does_not_shrink_read_back) {
+    enum { COLUMNS = 24, ROWS = 400 };
+    static float samples[COLUMNS * ROWS];
+    test_random random = {1};
+    for (int i = 0; i < COLUMNS * ROWS; i++) {
+        samples[i] =
+            i % COLUMNS < i / COLUMNS % COLUMNS ? 0 : (float)random_between(&random, -9, 9);
+    }
+    if (spx_image_is_built_in(SPX_IMAGE_EXR)) {
+        spx_buffer file = encode(AS(EXR, .width = COLUMNS, .height = ROWS), samples);
+        assert_samples(decode(file.data, file.size, DETECT), COLUMNS, ROWS, samples);
+        spx_buffer_free(&file);
+    }
 }
