@@ -5,6 +5,7 @@ import { request } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 import { daemonFor, root } from './lib/daemon.js';
 import { subscribe } from './lib/events.js';
@@ -36,33 +37,41 @@ test('docs/monitoring.md lists each metric with its type and labels', async () =
   for (const [name] of page.matchAll(/\b(spinifex|process)_\w+/g)) assert.ok(text.includes(name));
 });
 
-test('requests are counted and timed by route and status, under no name of a user', async () => {
+test('requests are counted by route and status, under no name of a user', async () => {
   const { daemon } = server;
   const scene = await bareScene(daemon, {}, 'secret');
-  const { revision } = await scene.get('wind');
-  const startedMs = performance.now();
   const moved = await movement(daemon, async () => {
     for (let i = 0; i < 3; i++) await scene.get('');
     await scene.send('HEAD', '');
     await daemon.refuse('not_found', 'GET', '/v1/scenes/secret-2');
     await daemon.refuse('not_found', 'GET', '/secret');
     await daemon.refuse('method_not_allowed', 'PURGE', scene.path());
-    await scene.get(`wind?after=${revision}&timeout=0.3`);
   });
-  const tookS = (performance.now() - startedMs) / 1000;
   assert.equal(moved('http_requests_total', { method: 'GET', route: S, code: 200 }), 4);
   assert.equal(moved('http_requests_total', { route: S, code: 404 }), 1);
   assert.equal(moved('http_requests_total', { method: 'other', route: 'other' }), 2);
-  assert.equal(moved('http_requests_total'), 9); // with the first scrape
+  assert.equal(moved('http_requests_total'), 8); // with the first scrape
   assert.equal(moved('problems_total', { problem: 'not_found' }), 2);
   assert.equal(moved('problems_total'), 3);
-
-  const poll = (part, le) =>
-    moved(`http_request_duration_seconds_${part}`, { route: `${S}/wind`, ...(le && { le }) });
-  assert.deepEqual([poll('count'), poll('bucket', '+Inf'), poll('bucket', '60')], [1, 1, 1]);
-  assert.equal(poll('bucket', '0.1'), 0);
-  assert.ok(poll('sum') > 0.1 && poll('sum') < tookS);
   assert.doesNotMatch((await scrape(daemon)).text, /secret|PURGE/);
+});
+
+test('a request is timed from its arrival to its reply', async () => {
+  const { daemon } = server;
+  const scene = await bareScene(daemon);
+  const { revision } = await scene.get('wind');
+  const startedMs = performance.now();
+  const moved = await movement(daemon, async () => {
+    const poll = scene.get(`wind?after=${revision}&timeout=60`);
+    await untilReading(daemon, 1, 'subscribers');
+    await sleep(30);
+    await Promise.all([poll, scene.put('wind', { speed: 2 })]);
+  });
+  const polls = (part, more) =>
+    moved(`http_request_duration_seconds_${part}`, { method: 'GET', route: `${S}/wind`, ...more });
+  const within = ['0.025', '60', '+Inf'].map((le) => polls('bucket', { le }));
+  assert.deepEqual([polls('count'), within], [1, [0, 1, 1]]);
+  assert.ok(polls('sum') > 0.025 && polls('sum') < (performance.now() - startedMs) / 1000);
 });
 
 test('bytes and connections are those that a client counts', async (t) => {
@@ -74,6 +83,7 @@ test('bytes and connections are those that a client counts', async (t) => {
   assert.equal(first('http_sent_bytes_total'), socket.bytesRead);
   assert.equal(first('http_accepted_connections_total'), 2);
 
+  await untilReading(daemon, 1, 'http_connections');
   const quiet = await movement(daemon, () => {});
   const idle = [1, 2, 3].map(() => connect(new URL(daemon.url).port, '127.0.0.1'));
   const held = await untilReading(daemon, 4, 'http_connections');
@@ -149,6 +159,36 @@ test('a full cache evicts, waiting work shows, and a client that leaves is no fa
   }
   assert.ok(idle('cache_misses_total') > 0);
   assert.equal(idle('cache_evictions_total'), idle('cache_misses_total'));
+});
+
+test('commits, open scenes and failures of storage are counted', async (t) => {
+  const launchedMs = performance.now();
+  const daemon = await daemonFor(t);
+  await daemon.put('/v1/biomes/scrub', scrub);
+  const [scene, other] = [await paintedScene(daemon, {}, 'torn'), await paintedScene(daemon)];
+  await scene.put('wind', { speed: 2 });
+  const [commits, startedMs] = ['storage_commit_duration_seconds', performance.now()];
+  const moved = await movement(daemon, async () => {
+    await scene.post('paint', dab);
+    await scene.post('paint', dab);
+    await scene.put('wind', { speed: 3 });
+    await scene.get('');
+  });
+  const clockMarks = Math.floor((performance.now() - launchedMs) / 30_000); // each is a commit
+  assert.ok(moved(`${commits}_count`) >= 3 && moved(`${commits}_count`) <= 3 + clockMarks);
+  assert.ok(moved(`${commits}_sum`) > 0);
+  assert.ok(moved(`${commits}_sum`) < (performance.now() - startedMs) / 1000);
+  assert.equal((await scrape(daemon))('open_scenes'), 2);
+  await other.delete('');
+  assert.equal((await untilReading(daemon, 1, 'open_scenes'))('storage_errors_total'), 0);
+
+  await daemon.stop();
+  writeFileSync(join(daemon.data, 'scenes/scene-torn.db'), 'not a database '.repeat(500));
+  await daemon.launch();
+  await scene.refuse('damaged', 'GET', '');
+  const read = await untilReading(daemon, 0, 'open_scenes');
+  assert.equal(read('storage_errors_total'), 1);
+  assert.equal(read('problems_total', { problem: 'damaged' }), 1);
 });
 
 test('the figures of the build and the process are those that the system gives', async () => {
