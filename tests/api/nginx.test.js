@@ -5,8 +5,10 @@ import { once } from 'node:events';
 import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { connect } from 'node:http2';
+import { createConnection } from 'node:net';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
+import { connect as connectSecurely } from 'node:tls';
 import { gunzipSync } from 'node:zlib';
 
 import { Daemon, root, temporaryFolder } from './lib/daemon.js';
@@ -31,7 +33,7 @@ let a, b, nginx;
 
 /** Names that the shipped shares give to each daemon. They may never change. */
 const [ON_A, ON_B] = [
-  ['basin', 'bluff', 'coast', 'creek', 'glade', 'moor'],
+  ['basin', 'bluff', 'coast', 'creek', 'glade', 'moor', 'pass'],
   ['canyon', 'cliff', 'delta', 'dune', 'fen'],
 ];
 
@@ -243,6 +245,28 @@ test('streams and long polls pass as they come', async () => {
   assert.equal((await streams[2].next('pong')).id, 7);
   streams.forEach((stream) => stream.close());
   await untilReading(b, 0, 'subscribers');
+});
+
+test('one address has only so many requests in hand, and others are still served', async (t) => {
+  const lower = (text) => text.replace('spinifex_requests 2000', 'spinifex_requests 3');
+  const proxy = await startNginx([a, b], lower);
+  t.after(() => proxy.stop());
+  const [buffer] = await newBuffers(ON_A[6]);
+  const scene = proxy.scene(ON_A[6]);
+  for (let i = 0; i < 3; i++) await subscribe(scene);
+  const ask = (path) => statusOf('GET', path, {}, undefined, proxy);
+  assert.equal(await ask(scene.path(`stream?access_token=${TOKEN}`)), 503);
+  assert.deepEqual([await ask(scene.path()), await ask(buffer)], [503, 200]);
+  assert.doesNotMatch(proxy.read('error.log'), /hush/);
+
+  const socket = createConnection({
+    host: '127.0.0.1',
+    port: proxy.port,
+    localAddress: '127.0.0.3',
+  });
+  const other = connectSecurely({ ...proxy.tlsOptions(), socket });
+  other.write(`GET /v1/health HTTP/1.0\r\nHost: ${proxy.headers.host}\r\n\r\n`);
+  assert.match((await other.toArray()).join(''), /^HTTP\/1.1 200/);
 });
 
 test('progress and exports come before their work is done, which stops if the client leaves', async () => {
