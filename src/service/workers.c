@@ -6,9 +6,6 @@
 #include "base/meter.h"
 #include "service/clock.h"
 
-/* Longer than the time between the pieces of a stroke. */
-#define YIELD_S 0.25
-
 typedef struct batch {
     spx_errand errand;
     spx_work work;
@@ -120,7 +117,7 @@ spx_err spx_workers_run(spx_workers *workers, spx_errand errand, size_t count, s
         pthread_cond_wait(&b.finished, &workers->lock);
     }
     if (!errand.is_bulk) {
-        workers->yields_until_s = spx_steady_s() + YIELD_S;
+        workers->yields_until_s = spx_steady_s() + SPX_YIELD_S;
     }
     pthread_mutex_unlock(&workers->lock);
     pthread_cond_destroy(&b.finished);

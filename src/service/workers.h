@@ -11,6 +11,9 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+/* That moment. It is longer than the time between the pieces of a stroke. */
+#define SPX_YIELD_S 0.25
+
 typedef struct spx_workers spx_workers;
 
 spx_err spx_workers_start(int count, spx_workers **out, spx_problem *problem);

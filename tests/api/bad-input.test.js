@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { lawn, paintedScene, scrubWith, sharedServer } from './lib/scenes.js';
+import { paintedScene, scrubWith, sharedServer } from './lib/scenes.js';
 
 const server = sharedServer();
 
@@ -140,29 +140,4 @@ test('each fault is named, and leaves everything as it was', async (t) => {
     }
   }
   assert.deepEqual(await state(), before);
-});
-
-test('work past a limit is refused, with the limit and what would fit', async () => {
-  await server.daemon.put('/v1/biomes/lawn', lawn);
-  const vast = await server.daemon.createScene({
-    biome: 'lawn',
-    rect: [0, 0, 65536, 65536],
-    cell: 4,
-  });
-  await vast.post('paint', fill({ fill: { rect: [0, 0, 4400, 4400] } }));
-  for (const [method, path, body, words] of [
-    ['POST', 'paint', [fill(), fill()], /paint_cells.*at most/],
-    ['POST', 'regenerate', { seed: 1 }, /regenerate_instances.*'rect'/],
-    ['GET', 'bins', undefined, /manifest_bins.*smaller 'rect'/],
-    [
-      'POST',
-      'visible',
-      { ...look({ position: [-9, 1, -9] }), distance: { grass: 1000 } },
-      /manifest_instances.*'far'/,
-    ],
-    ['GET', 'instances?near=0,0&radius=600&set=grass', undefined, /'radius' under/],
-  ]) {
-    assert.match((await vast.refuse('limit_exceeded', method, path, body)).detail, words);
-  }
-  assert.equal((await vast.get('')).revision, 2);
 });

@@ -1,4 +1,5 @@
 base_tests = files(
+  'test_allowance.c',
   'test_arena.c',
   'test_buffer.c',
   'test_exact.c',

@@ -105,6 +105,34 @@ static spx_err rewrite(const char *text, size_t most_bytes, spx_buffer *out, spx
     return problem->code;
 }
 
+TEST(import_and_export_stop_once_cancelled) {
+    atomic_bool is_cancelled = false;
+    spx_allowance allowance = {.is_cancelled = &is_cancelled};
+    spx_problem problem = {0};
+    spx_source *source, *unread;
+    spx_edit edit = {.nursery = &nursery, .problem = &problem};
+    spx_rect dirty;
+    assert_ok(spx_source_read(level, strlen(level), &nursery, &allowance, &source, &problem),
+              &problem);
+    ck_assert(!spx_edit_begin(&edit) && !spx_source_apply(source, &edit) &&
+              !spx_edit_finish(&edit, &dirty));
+
+    atomic_store(&is_cancelled, true);
+    ck_assert_int_eq(
+        spx_source_read(level, strlen(level), &nursery, &allowance, &unread, &(spx_problem){0}),
+        SPX_ERR_CANCELLED);
+    spx_wind wind = spx_wind_default(1, 0);
+    spx_buffer out = {0};
+    ck_assert_int_eq(spx_source_write(edit.draft, NULL, &wind, (spx_model_finder){0}, SIZE_MAX,
+                                      &allowance, &out, &problem),
+                     SPX_ERR_CANCELLED);
+    spx_buffer_free(&out);
+    spx_release(edit.draft);
+    spx_buffer_free(&edit.reply);
+    spx_source_free(source);
+}
+END_TEST
+
 TEST(an_export_stops_at_its_limit) {
     spx_problem problem = {0};
     spx_buffer whole = {0}, exact = {0}, over = {0};
