@@ -144,6 +144,9 @@ static void write_model(spx_export *e, size_t index, spx_buffer *out) {
         spx_flat_free(&flat);
     }
     spx_buffer_add_text(out, "    }\n");
+    if (tinter.has_failed) {
+        spx_no_memory(e->problem);
+    }
     spx_tinter_free(&tinter);
     spx_glb_close(&glb);
 }

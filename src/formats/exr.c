@@ -4,6 +4,7 @@
  * The library parses and decompresses. Version 3.1 trusts a chunk's sizes, and its converters
  * expect every channel to be wanted, so the sizes are checked and the channel is picked out here.
  */
+#include <errno.h>
 #include <openexr.h>
 #include <string.h>
 #include <strings.h>
@@ -90,7 +91,11 @@ static spx_err check(exr_result_t result, spx_problem *problem) {
     if (result == EXR_ERR_SUCCESS) {
         return SPX_OK;
     }
-    /* Even EXR_ERR_OUT_OF_MEMORY, which the library also returns for sizes that make no sense. */
+    /* The result cannot tell: the library says EXR_ERR_OUT_OF_MEMORY of sizes that make no sense,
+     * and that a chunk is corrupt when zlib lacks the memory to inflate it. */
+    if (errno == ENOMEM) {
+        return spx_no_memory(problem);
+    }
     return SPX_FAIL(
         problem, INVALID_IMAGE,
         "The EXR is cut short or damaged (%s). Send the whole file, or export it again.",
@@ -300,10 +305,11 @@ static spx_err read_image(reader *r, spx_image *out) {
     return SPX_OK;
 }
 
-/* Zeroed, so that a chunk that unpacks to too little cannot show what the heap held. */
+/* Zeroed, so that a chunk that unpacks to too little cannot show what the heap held. A size that
+ * no sound file asks for is refused without setting errno. */
 static void *allocate(size_t size) {
     allocation_count++;
-    return spx_alloc(size, 1);
+    return size / 4 <= SPX_MAX_IMAGE_BYTES ? spx_alloc(size, 1) : NULL;
 }
 
 static exr_context_initializer_t settings_for(stream *io) {
@@ -323,6 +329,7 @@ spx_err spx_exr_decode(const spx_image_file *file, spx_image *out, spx_problem *
     settings.flags = EXR_CONTEXT_FLAG_STRICT_HEADER | EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
     reader r = {file, .problem = problem};
     allocation_count = 0;
+    errno = 0;
     exr_result_t result = exr_start_read(&r.exr, "image", &settings);
     spx_err err = is_header_too_long(&io)
                       ? SPX_FAIL(problem, INVALID_IMAGE,

@@ -21,7 +21,8 @@ static bool load(spx_tinter *t, const spx_glb_image *image) {
         spx_tinter_free(t);
         t->image = image;
         if (image && image->bytes.size && t->texels_read < MOST_TEXELS_READ) {
-            spx_png_decode_rgba(image->bytes.data, image->bytes.size, MOST_TEXELS, &t->picture);
+            t->has_failed |= !spx_png_decode_rgba(image->bytes.data, image->bytes.size, MOST_TEXELS,
+                                                  &t->picture);
             t->texels_read += MOST_TEXELS / 16 + (uint64_t)t->picture.width * t->picture.height;
         }
     }

@@ -13,6 +13,7 @@ typedef struct spx_tinter {
     const spx_glb_image *image; /* the last that was wanted */
     spx_rgba picture;           /* of that, if it could be read */
     uint64_t texels_read;
+    bool has_failed; /* for want of memory, so that some colours were wrong */
 } spx_tinter;
 
 /* Linear: the triangle's material, times the mean of what is opaque of its texture, times its

@@ -2,6 +2,7 @@
  * transparency are never applied. */
 #include "formats/png.h"
 
+#include <errno.h>
 #include <spng.h>
 #include <string.h>
 
@@ -16,8 +17,13 @@ enum {
     RGBA = 4,
 };
 
+/* libspng reports zlib's lack of memory as damage. Only errno tells, so each decoding clears it. */
+static bool lacks_memory(int error) {
+    return error == SPNG_EMEM || (error && errno == ENOMEM);
+}
+
 static spx_err refuse(int error, spx_problem *problem) {
-    if (error == SPNG_EMEM) {
+    if (lacks_memory(error)) {
         return spx_no_memory(problem);
     }
     if (error == SPNG_IO_EOF || error == SPNG_EOF) {
@@ -174,13 +180,15 @@ static spx_err read_image(spng_ctx *png, const spx_image_file *file, spx_image *
 }
 
 spx_err spx_png_decode(const spx_image_file *file, spx_image *out, spx_problem *problem) {
+    errno = 0;
     spng_ctx *png = spng_ctx_new(0);
     spx_err err = png ? read_image(png, file, out, problem) : spx_no_memory(problem);
     spng_ctx_free(png);
     return err;
 }
 
-void spx_png_decode_rgba(const uint8_t *data, size_t size, size_t most_texels, spx_rgba *out) {
+bool spx_png_decode_rgba(const uint8_t *data, size_t size, size_t most_texels, spx_rgba *out) {
+    errno = 0;
     spng_ctx *png = spng_ctx_new(0);
     struct spng_ihdr header = {0};
     feed from = {.file = &(spx_image_file){.data = data, .size = size}};
@@ -194,6 +202,7 @@ void spx_png_decode_rgba(const uint8_t *data, size_t size, size_t most_texels, s
         *out = (spx_rgba){0};
     }
     spng_ctx_free(png);
+    return out->texels || errno != ENOMEM;
 }
 
 static int append(spng_ctx *png, void *user, void *data, size_t size) {

@@ -20,7 +20,7 @@ typedef struct spx_rgba {
     uint32_t width, height;
 } spx_rgba;
 
-/* Leaves `out` zeroed if the file is no sound PNG, is too large, or memory is short. */
-void spx_png_decode_rgba(const uint8_t *data, size_t size, size_t most_texels, spx_rgba *out);
+/* Leaves `out` zeroed if the file is no sound PNG, or is too large. False for want of memory. */
+bool spx_png_decode_rgba(const uint8_t *data, size_t size, size_t most_texels, spx_rgba *out);
 
 #endif
