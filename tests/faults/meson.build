@@ -1,6 +1,7 @@
-# The daemon's own objects, each time with a shim that makes something fail.
+# The daemon's own objects, with a heap that fails on demand.
 executable(
   'spinifexd-scarce',
+  'heap_gate.c',
   'scarce_heap.c',
   objects: daemon.extract_all_objects(recursive: false),
   dependencies: [api_dep, cc.find_library('dl', required: false)],

@@ -1,5 +1,4 @@
-/* A heap that fails on demand. Linked into a program, it stands in front of malloc for our code
- * and for every library's, and the sanitizer's heap still serves whatever it lets through.
+/* Makes the daemon's allocations fail on demand, through heap_gate.h.
  *
  * A test arms it, makes a request, and repeats that until no allocation fails. Each run fails the
  * first allocation that has not failed before. One is known by its place, which is our own part of
@@ -10,7 +9,6 @@
  * remembered across restarts. tests/api/lib/heap.js is the other side. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr */
 #include <dlfcn.h>
-#include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -23,8 +21,9 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "heap_gate.h"
 
-enum { MAX_FRAMES = 60, MAX_PLACES = 1 << 16 };
+enum { MAX_FRAMES = 59, MAX_PLACES = 1 << 16 };
 
 typedef enum mode { AMPLE, FAILS_ONCE, FAILS_FROM_THEN_ON } mode;
 
@@ -39,42 +38,18 @@ typedef struct plan {
     _Atomic uint32_t mode;
     uint32_t run;
     uint32_t stride; /* after visit n fails, visit n * stride + 1 is next: 1 takes them all */
+    uint32_t depth;  /* how many of the innermost calls tell places apart */
 
     _Atomic uint32_t failed_run; /* the last in which an allocation failed */
     uint32_t stack[MAX_FRAMES];  /* of that one, as offsets in the program; a 0 ends it */
     place places[MAX_PLACES];
 } plan;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's, the sanitizer's and glibc's */
+/* From the linker. NOLINTNEXTLINE(bugprone-reserved-identifier) */
 extern const char __executable_start[], etext[];
-void *__interceptor_malloc(size_t size) __attribute__((weak));
-void *__interceptor_calloc(size_t count, size_t size) __attribute__((weak));
-void *__interceptor_realloc(void *block, size_t size) __attribute__((weak));
-void *__libc_malloc(size_t size);
-void *__libc_calloc(size_t count, size_t size);
-void *__libc_realloc(void *block, size_t size);
-#define REAL(name) (__interceptor_##name ? __interceptor_##name : __libc_##name)
-/* NOLINTEND(bugprone-reserved-identifier) */
-
-/* The loader allocates before a sanitizer is ready for instrumented code. */
-#define UNCHECKED __attribute__((no_sanitize("address", "thread", "undefined")))
 
 static plan *shared;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-__attribute__((constructor)) static void open_plan(void) {
-    const char *path = getenv("SPINIFEX_HEAP_PLAN");
-    int file = path ? open(path, O_RDWR) : -1;
-    void *map = file < 0 || ftruncate(file, sizeof *shared) != 0
-                    ? MAP_FAILED
-                    : mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (map == MAP_FAILED) {
-        abort();
-    }
-    close(file);
-    backtrace((void *[1]){0}, 1); /* its first call loads the unwinder, which allocates */
-    shared = map;
-}
 
 /* Whether the caller would end the process, whatever we did. libuv does if it cannot grow its table
  * of descriptors, and a sanitizer does if it cannot ask where a new thread's stack is. */
@@ -95,7 +70,8 @@ static bool is_vital(const void *caller, bool is_resize, void *const *frames, in
 }
 
 static place *place_of(const uint32_t stack[MAX_FRAMES]) {
-    uint64_t hash = spx_digest_bytes(stack, MAX_FRAMES * sizeof *stack).low | 1;
+    size_t depth = shared->depth < MAX_FRAMES ? shared->depth : MAX_FRAMES;
+    uint64_t hash = spx_digest_bytes(stack, depth * sizeof *stack).low | 1;
     for (size_t i = 0; i < MAX_PLACES; i++) {
         place *p = &shared->places[((hash >> 1) + i) % MAX_PLACES];
         if (!p->hash || p->hash == hash) {
@@ -106,6 +82,7 @@ static place *place_of(const uint32_t stack[MAX_FRAMES]) {
     abort();
 }
 
+/* `frames` start with the caller of the allocator. */
 static bool is_due(void *const *frames, int count) {
     uint32_t stack[MAX_FRAMES] = {0};
     for (int i = 0, depth = 0; i < count; i++) {
@@ -135,25 +112,30 @@ static bool fails(const void *caller, bool is_resize) {
     is_deciding = true;
     void *frames[MAX_FRAMES];
     int count = backtrace(frames, MAX_FRAMES);
+    int first = 0;
+    while (first < count && frames[first] != caller) {
+        first++;
+    }
     pthread_mutex_lock(&lock);
     bool verdict = !is_vital(caller, is_resize, frames, count) &&
                    (shared->failed_run == shared->run ? shared->mode == FAILS_FROM_THEN_ON
-                                                      : is_due(frames, count));
+                                                      : is_due(frames + first, count - first));
     pthread_mutex_unlock(&lock);
     is_deciding = false;
-    errno = verdict ? ENOMEM : errno;
     return verdict;
 }
 
-UNCHECKED void *malloc(size_t size) {
-    return shared && fails(__builtin_return_address(0), false) ? NULL : REAL(malloc)(size);
-}
-
-UNCHECKED void *calloc(size_t count, size_t size) {
-    return shared && fails(__builtin_return_address(0), false) ? NULL : REAL(calloc)(count, size);
-}
-
-UNCHECKED void *realloc(void *block, size_t size) {
-    return shared && size && fails(__builtin_return_address(0), true) ? NULL
-                                                                      : REAL(realloc)(block, size);
+__attribute__((constructor)) static void open_plan(void) {
+    const char *path = getenv("SPINIFEX_HEAP_PLAN");
+    int file = path ? open(path, O_RDWR) : -1;
+    void *map = file < 0 || ftruncate(file, sizeof *shared) != 0
+                    ? MAP_FAILED
+                    : mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (map == MAP_FAILED) {
+        abort();
+    }
+    close(file);
+    backtrace((void *[1]){0}, 1); /* its first call loads the unwinder, which allocates */
+    shared = map;
+    heap_refuses = fails;
 }

@@ -1,4 +1,5 @@
 library_tests = files(
+  '../../faults/heap_gate.c',
   'support.c',
   'test_abi.c',
   'test_bake.c',

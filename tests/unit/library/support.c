@@ -1,5 +1,23 @@
 #include "support.h"
 
+#include "../../faults/heap_gate.h"
+
+static _Thread_local int first_to_fail, allocations;
+
+static bool has_run_out(const void *caller, bool is_resize) {
+    (void)caller, (void)is_resize;
+    return first_to_fail && ++allocations >= first_to_fail;
+}
+
+__attribute__((constructor)) static void watch_heap(void) {
+    heap_refuses = has_run_out;
+}
+
+void fail_allocations(int n) {
+    first_to_fail = n;
+    allocations = 0;
+}
+
 static uint8_t *copy_of(const void *data, size_t size) {
     uint8_t *copy = spx_resize(NULL, size, 1);
     expect(copy, "no memory");

@@ -20,6 +20,23 @@
         ck_assert_msg(strstr(spx_get_error(), words), "%s", spx_get_error()); \
     } while (0)
 
+/* Fails this thread's allocations from the nth on, or with 0 none. */
+void fail_allocations(int n);
+
+/* Like `succeed`, once the call has run out of memory at each of its allocations in turn. It must
+ * say so each time, and leave `is_as_it_was` true. */
+#define succeed_at_last(call, is_as_it_was)                                                        \
+    for (int nth = 1;; nth++) {                                                                    \
+        fail_allocations(nth);                                                                     \
+        spx_result_t result = (call);                                                              \
+        fail_allocations(0);                                                                       \
+        if (result == SPX_SUCCESS && nth > 1) {                                                    \
+            break;                                                                                 \
+        }                                                                                          \
+        expect(result == SPX_ERROR_MEMORY && (is_as_it_was), "%s gave %d at allocation %d", #call, \
+               result, nth);                                                                       \
+    }
+
 /* Uses whatever the library accepts of these bytes, and gives its verdict. */
 typedef spx_result_t (*reader)(const uint8_t *data, size_t size);
 

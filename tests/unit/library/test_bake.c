@@ -83,6 +83,24 @@ TEST(each_level_has_the_last_file_before_it_and_only_regions_in_sight_are_read) 
 }
 END_TEST
 
+TEST(lack_of_memory_leaves_a_bake_and_its_view_as_they_were) {
+    archive a = archive_of(REGION, strlen(REGION));
+    spx_bake_t *bake;
+    spx_view_t *view;
+    spx_event_t event = {.size = sizeof event};
+    spx_camera_t camera = looking_down(16, 100);
+    char request[SPX_REQUEST_SIZE];
+    succeed_at_last(spx_camera_get_request(&camera, request, sizeof request), true);
+    succeed_at_last(open_archive(&a, &bake), !bake);
+    succeed_at_last(spx_view_create(&view), !view);
+    succeed_at_last(spx_bake_cull(bake, &camera, view), !spx_view_poll(view, &event));
+    assert_load(view, 1, 9, "data/00/00000000000000b0.bin");
+    assert_load(view, 2, 200, "data/00/00000000000000a0.bin");
+    spx_view_destroy(view);
+    spx_bake_destroy(bake);
+}
+END_TEST
+
 TEST(no_path_leads_out_of_a_bake) {
     archive a = archive_of(REGION, strlen(REGION));
     spx_bake_t *bake;

@@ -4,7 +4,8 @@
 static spx_buffer_t *vector_buffer(void) {
     spx_bytes *bytes = read_test_hex(VECTORS, "bin.hex");
     spx_buffer_t *buffer;
-    succeed(spx_buffer_create(bytes->data, bytes->size, 3, &buffer)); /* plants are not thinned */
+    /* Plants are not thinned. */
+    succeed_at_last(spx_buffer_create(bytes->data, bytes->size, 3, &buffer), !buffer);
     spx_release(bytes);
     return buffer;
 }

@@ -32,12 +32,13 @@ TEST(no_call_waits_for_a_name_lookup) {
     spx_client_t *client = stuck_client(UINT32_MAX);
     spx_camera_t camera = {.size = sizeof camera, .position_m = {0, 2, 9}, .fov_y_deg = 50};
     spx_event_t event = {.size = sizeof event};
-    succeed(spx_client_set_camera(client, &camera));
+    succeed_at_last(spx_client_set_camera(client, &camera), true);
     ck_assert(!spx_client_poll(client, &event) && spx_client_get_time(client) == 0);
     assert_refused(spx_client_request(client, "get", "", NULL, NULL), SPX_ERROR_ARGUMENT, "'GET'");
     assert_refused(spx_client_request(client, "GET", "a\r\nb", NULL, NULL), SPX_ERROR_ARGUMENT,
                    "Percent-encode");
-    for (uint32_t i = 1, request; i <= 1024; i++) {
+    succeed_at_last(spx_client_request(client, "PUT", "wind", "{}", NULL), true);
+    for (uint32_t i = 2, request; i <= 1024; i++) {
         succeed(spx_client_request(client, "PUT", "wind", "{}", &request));
         expect(request == i, "request %u", request);
     }

@@ -130,3 +130,23 @@ TEST(damaged_manifests_are_refused_or_safe) {
     spx_buffer_free(&text);
 }
 END_TEST
+
+TEST(lack_of_memory_leaves_a_view_as_it_was) {
+    spx_view_t *view;
+    spx_event_t event = {.size = sizeof event};
+    succeed(spx_view_create(&view));
+    const listing listings[] = {{{2, 2, 2}}, {{0, 4, 2, 2}}};
+    for (size_t i = 0; i < SPX_COUNT(listings); i++) {
+        spx_buffer text = manifest_of(&listings[i]);
+        succeed_at_last(spx_view_set_manifest(view, text.data, text.size),
+                        !spx_view_poll(view, &event));
+        spx_buffer_free(&text);
+        int steps = 0;
+        while (spx_view_poll(view, &event)) {
+            steps += event.type != SPX_EVENT_VIEW_READY;
+        }
+        ck_assert_int_eq(steps, 3); /* three loads, and then a drop and two loads */
+    }
+    spx_view_destroy(view);
+}
+END_TEST

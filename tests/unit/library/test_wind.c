@@ -130,3 +130,15 @@ TEST(damaged_documents_are_refused_or_safe) {
     close_vectors(&v);
 }
 END_TEST
+
+TEST(lack_of_memory_leaves_a_wind_as_it_was) {
+    vectors v;
+    open_vectors(&v);
+    spx_wind_t *wind;
+    succeed_at_last(spx_wind_create(&wind), !wind);
+    succeed_at_last(spx_wind_parse(wind, v.document, v.document_size), info_of(wind).revision == 0);
+    ck_assert_double_eq(info_of(wind).mean_mps[0], info_of(v.wind).mean_mps[0]);
+    spx_wind_destroy(wind);
+    close_vectors(&v);
+}
+END_TEST
