@@ -135,13 +135,17 @@ spx_err spx_workers_start(int count, spx_workers **out, spx_problem *problem) {
     }
     pthread_mutex_init(&workers->lock, NULL);
     pthread_cond_init(&workers->has_work, NULL);
-    for (; workers->count < count; workers->count++) {
-        int failure = pthread_create(&workers->threads[workers->count], NULL, run_worker, workers);
-        if (failure) {
-            spx_workers_stop(workers);
-            return SPX_FAIL(problem, SYSTEM, "Cannot start %d threads: %s. Give fewer --threads.",
-                            count, strerror(failure));
-        }
+    int failure = 0;
+    pthread_mutex_lock(&workers->lock); /* those that have started read the count */
+    while (workers->count < count && !failure) {
+        failure = pthread_create(&workers->threads[workers->count], NULL, run_worker, workers);
+        workers->count += !failure;
+    }
+    pthread_mutex_unlock(&workers->lock);
+    if (failure) {
+        spx_workers_stop(workers);
+        return SPX_FAIL(problem, SYSTEM, "Cannot start %d threads: %s. Give fewer --threads.",
+                        count, strerror(failure));
     }
     *out = workers;
     return SPX_OK;
