@@ -14,7 +14,7 @@ import { subscribeBySocket } from './lib/socket.js';
 const LISTENERS = 20;
 const SPELLS = 20;
 
-// The cache is far smaller than the level, and the history is short, so both are soon turning over.
+// The cache cannot hold the whole level, and the history is short, so both are soon turning over.
 const args = ['--cache-mb', '4', '--undo-depth', '500', '--threads', '2', '--heartbeat', '1'];
 
 function usageOf({ child: { pid } }) {

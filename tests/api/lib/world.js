@@ -1,0 +1,188 @@
+// A data folder with something of every kind in it, and a request to every route that works on it.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { Daemon, temporaryFolder } from './daemon.js';
+import { fill, stroke } from './editing.js';
+import { signpost } from './glb.js';
+import { lawn, raster, rawImage } from './scenes.js';
+
+export const S = '/v1/scenes/plain';
+
+/** It uses every stage of growing, but so thinly that it calibrates at once. */
+const biomeWith = (bushesAHectare) => ({
+  patches: { size: 16, cover: 0.6 },
+  species: [
+    {
+      id: 'tree',
+      stratum: 'canopy',
+      per_hectare: 40,
+      spacing: 1,
+      footprint: 0.4,
+      roots: 2,
+      models: ['signpost'],
+      variants: 1,
+      gathers: [{ species: 'twig', count: [1, 2], radius: 1 }],
+    },
+    { id: 'bush', stratum: 'shrub', per_hectare: bushesAHectare, root_aversion: 0.5, variants: 1 },
+    { id: 'twig', stratum: 'debris', per_hectare: 10, variants: 1 },
+    { id: 'blade', stratum: 'grass', per_hectare: 4000, variants: 1 },
+  ],
+});
+
+const hills = rawImage(
+  raster(9, 9, (x, z) => (x * 37 + z * 91) % 256),
+  'UInt8',
+);
+const rock = { circle: { center: [8, 8], radius: 2 } };
+const camera = { position: [0, 20, 0], target: [16, 0, 16], fov_y: 50 };
+
+/** Undoes whatever the edits below do outside the scene. */
+export async function restoreLibrary(daemon) {
+  await daemon.put('/v1/models/spare', signpost());
+  await daemon.put('/v1/biomes/spare', { species: [] });
+  await daemon.send('DELETE', '/v1/models/new');
+  await daemon.send('DELETE', '/v1/scenes/new');
+}
+
+/** The ballast's one bin is larger than the cache, so it pushes out all that was used as it is. */
+export async function emptyCache(daemon) {
+  await daemon.post('/v1/scenes/ballast/regenerate', { sets: ['grass'] });
+  await daemon.get('/v1/scenes/ballast/bins?set=grass');
+}
+
+async function furnish(daemon) {
+  await restoreLibrary(daemon);
+  await daemon.put('/v1/biomes/lawn', lawn);
+  const ballast = await daemon.createScene({ biome: 'lawn', rect: [0, 0, 19, 19] }, 'ballast');
+  await ballast.post('paint', fill({}));
+  await daemon.put('/v1/models/signpost', signpost());
+  await daemon.put('/v1/biomes/scrub', biomeWith(300));
+  const scene = await daemon.createScene(
+    { biome: 'scrub', rect: [0, 0, 48, 32], seed: 3 },
+    'plain',
+  );
+  await scene.post('paint', fill({}, { pattern: { noise: { size: 30 } } }));
+  await scene.put('terrain?format=r8&width=9&max=3', hills);
+  const road = { path: { points: [[0, 30], [40, 28]], width: 2 } }; // prettier-ignore
+  await scene.patch('objects', {
+    rock,
+    road,
+    gum: { species: 'vegetation/tree', position: [9, 20] },
+  });
+  const source = await scene.get('source');
+  await scene.put('layers/creek', { biome: 'heath', replaces: ['vegetation'] });
+  await scene.post('paint?author=ana', stroke([[30, 8]], 5, { layer: 'creek', id: 'first' }));
+  await scene.post('paint?author=ben', stroke([[28, 9]], 4, { layer: 'creek' }));
+  await scene.post('undo?author=ben');
+  const { instances } = await scene.get('instances?species=vegetation/bush');
+  const [bush, gone] = instances.map(({ id }) => id);
+  await scene.delete(`instances/${gone}`);
+  const storm = await scene.post('wind/events', { type: 'dust_storm', duration: 86400 });
+  await scene.put('rooms/match', { ttl: 86400 });
+  const images = {};
+  for (const format of ['png', 'asc', 'exr']) {
+    const { status, bytes } = await scene.send('GET', `terrain?format=${format}`);
+    if (status === 200) images[format] = bytes; // a build may lack OpenEXR
+  }
+  const { bins } = await scene.get('bins');
+  return { source, bush, gone, storm, images, bins };
+}
+
+/** Rows of [method, path, body, headers]. The reads change nothing. */
+// prettier-ignore
+function requestsFor({ source, bush, gone, storm, images, bins }) {
+  const formats = Object.keys(images);
+  const reads = [
+    ['GET', '/'],
+    ['GET', '/web/main.js'],
+    ['GET', '/metrics'],
+    ['GET', '/v1/health'],
+    ['GET', '/v1/openapi.json'],
+    ['GET', '/v1/biomes'],
+    ['GET', '/v1/biomes/heath'],
+    ['GET', '/v1/models?limit=1'],
+    ['GET', '/v1/models/signpost'],
+    ['GET', '/v1/scenes'],
+    ['GET', '/v1/scenes/absent'],
+    ['GET', '/v1/wind/texture.png'],
+    ['GET', S],
+    ['OPTIONS', S],
+    ['GET', `${S}/layers/vegetation/density`],
+    ...formats.map((format) => ['GET', `${S}/terrain?format=${format}`]),
+    ['GET', `${S}/source`],
+    ['GET', `${S}/objects?limit=2`],
+    ['GET', `${S}/objects/rock`],
+    ['GET', `${S}/instances?limit=5`],
+    ['GET', `${S}/history?limit=3`],
+    ['GET', `${S}/bins`],
+    ['POST', `${S}/visible`, { camera }, { 'accept-encoding': 'gzip' }],
+    ['GET', `${S}/bins/0/0/grass?lod=1&format=mat3x4`, undefined, { 'accept-encoding': 'gzip' }],
+    ['GET', `${S}/${bins[0].url}`, undefined, { 'accept-encoding': 'zstd' }],
+    ['POST', `${S}/buffers`, { bins }],
+    ['POST', `${S}/regenerate`, {}, { accept: 'application/x-ndjson' }],
+    ['POST', `${S}/regenerate?dry_run=true`, { seed: 4, sets: ['plants'] }],
+    ['GET', `${S}/explain?at=9,19`],
+    ...['glb', 'usda', 'csv'].map((format) => ['GET', `${S}/export.${format}?species=tree,twig`]),
+    ['GET', `${S}/species/vegetation/tree/0.glb`],
+    ['GET', `${S}/species/vegetation/twig/0.glb`],
+    ['GET', `${S}/preview.png?width=64`],
+    ['GET', `${S}/wind?room=match`],
+    ['GET', `${S}/wind?after=2&timeout=0.001`],
+    ['POST', `${S}/wind/sample`, { time: storm.start, points: [[4, 9, 4]], y_from: 'world' }],
+    ['GET', `${S}/rooms`],
+    ['GET', `${S}/time`],
+    ['PUT', `${S}/terrain?format=r8&width=9&height=9`, Buffer.alloc(17 << 20)], // by way of a file
+    ['POST', `${S}/paint`, fill({}, { valeu: 1 })],
+  ];
+  const edits = [
+    ['PUT', '/v1/biomes/spare', biomeWith(300)],
+    ['DELETE', '/v1/biomes/spare'],
+    ['PUT', '/v1/models/new', signpost({ samplers: [{}] })],
+    ['DELETE', '/v1/models/spare'],
+    ['PUT', '/v1/scenes/new', { biome: 'spare', seed: 1 }],
+    ['PUT', '/v1/scenes/new/source', source],
+    ['DELETE', S],
+    ['PATCH', S, { rect: [0, 0, 40, 32] }],
+    ['PUT', `${S}/layers/lawn`, { link: 'vegetation' }],
+    ['DELETE', `${S}/layers/creek`],
+    ['PUT', `${S}/layers/creek/density?format=r8&width=9`, hills],
+    ...formats.map((format) => ['PUT', `${S}/terrain?rect=0,0,16,16`, images[format]]),
+    ['DELETE', `${S}/terrain`],
+    ['PUT', `${S}/source`, source],
+    ['POST', `${S}/paint`, [
+      fill({ polygon: [[0, 0], [20, 0], [9, 20]] }, { pattern: { slope: { max: 20 } } }),
+      stroke([[9, 9], [36, 9]], 4, { mode: 'smooth' }),
+    ]],
+    ['POST', `${S}/paint?author=ana`, stroke([[30, 8], [20, 8]], 5, { layer: 'creek', id: 'first' })],
+    ['PATCH', `${S}/objects`, { rock: null, pit: rock }],
+    ['PUT', `${S}/objects/elm`, { species: 'vegetation/tree', position: [20, 20] }],
+    ['DELETE', `${S}/objects/road`],
+    ['DELETE', `${S}/instances/${bush}`],
+    ['POST', `${S}/instances/${bush}/pin`, {}],
+    ['POST', `${S}/instances/${gone}/restore`, {}],
+    ['POST', `${S}/undo?author=ana`],
+    ['POST', `${S}/redo?author=ben`],
+    ['POST', `${S}/regenerate`, { seed: 4, biomes: { creek: 'scrub' } }],
+    ['PUT', `${S}/wind`, { speed: 20 }],
+    ['POST', `${S}/wind/events?room=match`, { type: 'gust', position: [0, 0], duration: 86400 }],
+    ['DELETE', `${S}/wind/events/${storm.id}`],
+    ['PUT', `${S}/rooms/new`],
+    ['DELETE', `${S}/rooms/match`],
+  ];
+  return { reads, edits };
+}
+
+/** Gives {data, args, reads, edits}, and `writeHeath(title)`, which rewrites a biome's file. */
+export async function makeWorld() {
+  const biomes = join(temporaryFolder(), 'biomes');
+  mkdirSync(biomes);
+  const species = [{ id: 'heather', stratum: 'shrub', per_hectare: 500, variants: 1 }];
+  const writeHeath = (title) =>
+    writeFileSync(join(biomes, 'heath.json'), JSON.stringify({ title, species }));
+  writeHeath();
+  const args = ['--biomes', biomes, '--threads', '2', '--cache-mb', '1'];
+  const daemon = await Daemon.start({ args });
+  const requests = requestsFor(await furnish(daemon).finally(() => daemon.stop()));
+  return { data: daemon.data, args, writeHeath, ...requests };
+}
