@@ -88,7 +88,7 @@ static const struct {
     {"{" SHRUB ":200000,'spacing':5,'scale':[0.001,15.999]}", false},
     {"{" SHRUB ":20000,'clump':{'count':1000,'radius':32}}", true},
     {"{" SHRUB ":20000,'spacing':1,'clump':{'count':1000,'radius':0.5}}", false},
-    {"{" SHRUB ":200000,'soil_affinity':1}", false},
+    {"{" SHRUB ":20000,'soil_affinity':1}", false},
     {"{" SHRUB ":200000,'soil_affinity':1,'spacing':32,'clump':{'count':1000,'radius':32}}", false},
     {"{" SHRUB ":1e-5,'spacing':3,'clump':{'count':7,'radius':20}}", true},
     {"{" SHRUB ":1e-5,'patchiness':1}", true},
