@@ -20,7 +20,13 @@ spx_err spx_receipt_commit(spx_shelf *shelf, const spx_receipt *receipt, spx_pro
     return spx_db_commit(shelf->db, problem);
 }
 
-static void begin_settling(spx_shelf *shelf, const char *scene, spx_problem *problem) {
+/* Unless the act is known to be on the disk, the folder is synced first: a rename whose sync failed
+ * may not have been undone. */
+static void begin_settling(spx_shelf *shelf, const char *scene, bool is_synced,
+                           spx_problem *problem) {
+    if (!is_synced && !spx_file_sync(spx_folder_scenes(shelf->folder).text)) {
+        spx_file_refuse("store the scene", scene, problem);
+    }
     spx_db_begin(shelf->db, problem);
     spx_intents_settle(shelf->db, scene, spx_folder_has_scene(shelf->folder, scene), problem);
 }
@@ -29,7 +35,7 @@ static void begin_settling(spx_shelf *shelf, const char *scene, spx_problem *pro
 static spx_err settle_leftover(spx_shelf *shelf, const char *scene, const char *key,
                                spx_problem *problem) {
     if (scene && spx_intents_has(shelf->db, scene, key, problem)) {
-        begin_settling(shelf, scene, problem);
+        begin_settling(shelf, scene, false, problem);
         spx_db_commit(shelf->db, problem);
     }
     return problem->code;
@@ -86,7 +92,7 @@ void spx_receipt_conclude(spx_shelf *shelf, const spx_receipt *receipt, bool was
     if (!receipt || spx_shelf_lock(shelf, &problem)) {
         return;
     }
-    begin_settling(shelf, receipt->scene, &problem);
+    begin_settling(shelf, receipt->scene, was_done, &problem);
     if (spx_receipt_commit(shelf, was_done ? receipt : NULL, &problem)) {
         spx_log_line(SPX_LOG_WARN, "storage", "an Idempotency-Key was not settled: %s",
                      problem.detail);

@@ -26,8 +26,8 @@ spx_err spx_file_refuse(const char *action, const char *what, spx_problem *probl
 /* True unless it is known to be absent. */
 bool spx_file_exists(const char *path);
 
-/* These set errno when they fail. The first two take folders too, and a move that fails is undone.
- */
+/* These set errno when they fail. The first two take folders too. A move whose sync fails is
+ * undone, if the disk allows. */
 bool spx_file_sync(const char *path);
 bool spx_file_move(const char *from, const char *to);
 

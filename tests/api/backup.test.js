@@ -125,13 +125,13 @@ test('if its disk fails at any write or sync, it appears whole or not at all', a
       env: disk.env,
     });
     isMet = disk.mend();
-    if (status === 0) {
-      await serving(copy, (restored) => team.copy().check(restored));
-    } else if (readdirSync(dirname(copy)).length > 0) {
-      assert.match(stderr, /Not copied/);
-    } else {
-      assert.deepEqual([status, Boolean(isMet)], [1, true], stderr);
-      failures++;
+    assert.ok(status === 0 || (status === 1 && isMet), stderr);
+    failures += status;
+    const left = readdirSync(dirname(copy));
+    if (status === 0 || left.length > 0) {
+      assert.deepEqual(left, ['copy']);
+      if (!/Not copied/.test(stderr))
+        await serving(copy, (restored) => team.copy().check(restored));
     }
   }
   assert.ok(failures > 10, 'the faults did not reach it');

@@ -29,43 +29,47 @@ test('each write and sync of each kind of change may fail', async (t) => {
   const team = await Team.setUp(daemon);
   let [met, refused] = [0, 0];
 
-  /** False if the change makes fewer than n calls. */
+  /** Gives the kind of call that failed, or nothing if the change makes fewer than n. */
   const tryWithFault = async (kind, n, fault) => {
     disk.fail(n, fault);
     const { status, json } = await team.attempt(daemon, kind);
     const failedCall = disk.mend();
     const what = `${kind}, with ${JSON.stringify(fault)} at call ${n}: ${json?.detail}`;
     assert.ok(status < 300 || (failedCall && status === fault.status), `${status} for ${what}`);
-    if (!failedCall) return false;
+    if (!failedCall) return undefined;
     met++;
     refused += status >= 300;
 
-    // Memory and disk both have the change if it was acknowledged, and else neither has. But
-    // if its sync fails and so does every later write, the disk may keep it until the next change.
-    const isInDoubt = failedCall !== 'write' && fault.lasts;
-    await team.find(daemon, kind);
-    if (isLong || (failedCall !== 'write' && kind !== 'scenes') || n % 32 === 0) {
+    // Memory and disk both have the change if it was acknowledged, and else neither has. But if
+    // its last sync fails, and so does all that would take it back, it may stay, whole.
+    const latest = team.done[kind] + (status >= 300 && failedCall !== 'write' && fault.lasts);
+    const find = (server) =>
+      team.find(server, kind, latest).catch(({ message }) => assert.fail(`${what}: ${message}`));
+    const hasStayed = (await find(daemon)) > team.done[kind];
+    if (n % (isLong ? 4 : 32) === 0 || (failedCall !== 'write' && (isLong || kind !== 'scenes'))) {
       await inspectFiles(daemon, async (second) => {
-        const latest = team.done[kind] + (isInDoubt && status >= 300);
-        await team
-          .find(second, kind, latest)
-          .catch(({ message }) => assert.fail(`${what}: ${message}`));
+        await find(second);
         await team.copy().check(second);
       });
     }
-    return true;
+    if (hasStayed) await team.check(daemon);
+    return failedCall;
   };
 
   for (const kind of kinds) {
     const cycle = cycleOf(kind);
     for (let phase = 0; phase < cycle; phase++) {
-      // Making a scene takes hundreds of calls, most of them alike.
-      const stride = kind === 'scenes' && phase % 2 === 0 && !isLong ? 5 : 1;
-      for (let n = 1, isMet = true; isMet; n += stride) {
-        isMet = false;
+      // Making a scene takes hundreds of writes, most of them alike.
+      const stride = kind === 'scenes' && phase % 2 === 0 && !isLong ? 7 : 1;
+      for (
+        let n = 1, failedCall = 'none yet';
+        failedCall;
+        n += failedCall === 'write' ? stride : 1
+      ) {
+        failedCall = undefined;
         for (const fault of isLong ? faults : [faults[met % faults.length]]) {
           while ((team.done[kind] + 1) % cycle !== phase) await team.change(daemon, kind);
-          isMet = (await tryWithFault(kind, n, fault)) || isMet;
+          failedCall = (await tryWithFault(kind, n, fault)) ?? failedCall;
         }
       }
     }
