@@ -39,8 +39,8 @@ function crowdOn(scene) {
 /** Gives the daemon's usage after each spell. In one, each role takes `turns`, or plays for `ms`. */
 async function soak(t, { fast, turns = Infinity, ms = Infinity }) {
   const daemon = await daemonFor(t, { args, fast });
-  const filesAtRest = usageOf(daemon).files;
   await daemon.put('/v1/biomes/scrub', scrub);
+  const filesAtRest = usageOf(daemon).files - 1; // less that request's connection
   const scene = await paintedScene(daemon, { rect: [-1, -1, 1, 1].map((n) => n * HALF_SIDE) });
   const { revision } = await addHills(scene);
   const heard = Array.from({ length: LISTENERS }, () => ({ revision, wind: 0, messages: 0 }));
@@ -63,6 +63,8 @@ async function soak(t, { fast, turns = Infinity, ms = Infinity }) {
     await Promise.race([listening, Promise.all(crowd.map(play))]);
     usages.push(usageOf(daemon));
   }
+  t.diagnostic(`resident MB: ${usages.map(({ megabytes }) => megabytes.toFixed(1)).join(' ')}`);
+  t.diagnostic(`open files: ${usages.map(({ files }) => files).join(' ')}`);
 
   const last = [(await scene.get('')).revision, (await scene.get('wind')).revision];
   await until(() => heard.every(({ revision, wind }) => revision === last[0] && wind === last[1]));
@@ -78,8 +80,6 @@ async function soak(t, { fast, turns = Infinity, ms = Infinity }) {
   t.diagnostic(
     `${requests} requests, ${last[0]} revisions, ${last[1]} winds, ${messages} messages`,
   );
-  t.diagnostic(`resident MB: ${usages.map(({ megabytes }) => megabytes.toFixed(1)).join(' ')}`);
-  t.diagnostic(`open files: ${usages.map(({ files }) => files).join(' ')}`);
   return usages;
 }
 
