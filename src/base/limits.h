@@ -32,6 +32,7 @@
     X(OBJECTS, "objects", 1000000, 1)                                         \
     X(CROWD_OBJECTS, "crowd_objects", 4096, SPX_FIXED)                        \
     X(CROWD_POINTS, "crowd_points", 1 << 18, SPX_FIXED)                       \
+    X(CROWD_EDGES, "crowd_edges", 1 << 14, SPX_FIXED)                         \
     X(POINTS, "points", 10000, SPX_FIXED)                                     \
     X(BRUSH_RADIUS_M, "brush_radius", 4096, SPX_FIXED)                        \
     X(OPERATIONS, "operations", 10000, 1)                                     \

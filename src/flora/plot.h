@@ -24,6 +24,7 @@ typedef struct spx_plot {
     spx_stratum last;                /* that will be grown */
     spx_box sown[SPX_STRATUM_COUNT]; /* the box with each stratum's halo */
     spx_problem *problem;
+    const spx_allowance *allowance; /* NULL once opened; growing stops when it is cancelled */
     spx_arena arena;
 
     /* What was there before anything grew. */

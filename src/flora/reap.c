@@ -286,7 +286,8 @@ static spx_err reap_sets(packer *p, spx_plot *plot, spx_box bins, spx_sets sets,
 }
 
 spx_err spx_crops_grow(const spx_land *land, const spx_tile_store *store, spx_box bins,
-                       spx_sets sets, const spx_crop **out, spx_problem *problem) {
+                       spx_sets sets, const spx_allowance *allowance, const spx_crop **out,
+                       spx_problem *problem) {
     spx_arena arena = {0};
     packer p;
     spx_box box = spx_land_bins_box(land, bins);
@@ -297,7 +298,9 @@ spx_err spx_crops_grow(const spx_land *land, const spx_tile_store *store, spx_bo
     } else {
         spx_plot plot;
         spx_stratum last = sets & SPX_GRASS_BIT ? SPX_GRASS : SPX_DEBRIS;
-        if (!spx_plot_open(&plot, land, store, box, last, problem) && !spx_plot_grow_all(&plot)) {
+        spx_err err = spx_plot_open(&plot, land, store, box, last, problem);
+        plot.allowance = allowance;
+        if (!err && !spx_plot_grow_all(&plot)) {
             reap_sets(&p, &plot, bins, sets, out, problem);
         }
         spx_plot_close(&plot);

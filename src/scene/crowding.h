@@ -5,8 +5,9 @@
 
 #include "flora/object_set.h"
 
-/* Holds each square of 32 m that the rect touches to the limits crowd_objects and crowd_points.
- * An object counts wherever its bounds reach. A removal costs little, and does not count. */
+/* Holds each square of 32 m that the rect touches to three limits. For crowd_objects and
+ * crowd_points an object counts wherever its bounds reach. crowd_edges counts only the edges that a
+ * seed there would be measured against. A removal costs little, and does not count. */
 spx_err spx_crowding_check(const spx_object_set *objects, spx_rect rect, spx_problem *problem);
 
 #endif

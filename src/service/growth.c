@@ -39,8 +39,8 @@ typedef struct gap {
 } gap;
 
 /* Grows the claimed gaps as one plot, and ends their claims. */
-static spx_err fill_claimed(const spx_view *view, spx_use use, const gap *gaps, size_t count,
-                            spx_block *block, spx_problem *problem) {
+static spx_err fill_claimed(const spx_view *view, spx_use use, const spx_allowance *allowance,
+                            const gap *gaps, size_t count, spx_block *block, spx_problem *problem) {
     spx_block grown = {0};
     spx_sets sets = 0;
     for (const gap *g = gaps; g < gaps + count; g++) {
@@ -50,7 +50,7 @@ static spx_err fill_claimed(const spx_view *view, spx_use use, const gap *gaps, 
         }
     }
     spx_err err = sets ? spx_crops_grow(&view->scene->land, view->tiles, grown.bins, sets,
-                                        grown.crops, problem)
+                                        allowance, grown.crops, problem)
                        : SPX_OK;
     for (const gap *g = gaps; g < gaps + count; g++) {
         if (g->is_claimed) {
@@ -65,8 +65,8 @@ static spx_err fill_claimed(const spx_view *view, spx_use use, const gap *gaps, 
     return err;
 }
 
-static spx_err fill_gaps(const spx_view *view, spx_use use, gap *gaps, size_t count,
-                         spx_block *block, spx_problem *problem) {
+static spx_err fill_gaps(const spx_view *view, spx_use use, const spx_allowance *allowance,
+                         gap *gaps, size_t count, spx_block *block, spx_problem *problem) {
     spx_cache *cache = view->level->commons->cache;
     /* Each round grows what nobody else is growing. The next starts by waiting for one of the rest,
      * holding no claim, so two threads never wait for each other. */
@@ -79,7 +79,7 @@ static spx_err fill_gaps(const spx_view *view, spx_use use, gap *gaps, size_t co
                                                                    &found) == SPX_CLAIM_YOURS;
             block->crops[spx_crop_index(block->bins, gaps[i].bin)] = found;
         }
-        SPX_TRY(fill_claimed(view, use, gaps, count, block, problem));
+        SPX_TRY(fill_claimed(view, use, allowance, gaps, count, block, problem));
         size_t left = 0;
         for (size_t i = 0; i < count; i++) {
             if (!block->crops[spx_crop_index(block->bins, gaps[i].bin)]) {
@@ -102,8 +102,9 @@ static spx_bin_id bin_at(spx_box bins, size_t index) {
                         (spx_set)(index % SPX_SET_COUNT)};
 }
 
-spx_err spx_view_reap(const spx_view *view, spx_use use, const spx_parcel *parcels, size_t count,
-                      spx_block *out, spx_problem *problem) {
+spx_err spx_view_reap(const spx_view *view, spx_use use, const atomic_bool *is_cancelled,
+                      const spx_parcel *parcels, size_t count, spx_block *out,
+                      spx_problem *problem) {
     *out = (spx_block){0};
     for (size_t i = 0; i < count; i++) {
         out->bins = spx_box_join(out->bins, parcels[i].bins);
@@ -122,7 +123,8 @@ spx_err spx_view_reap(const spx_view *view, spx_use use, const spx_parcel *parce
             }
         }
     }
-    return fill_gaps(view, use, gaps, gap_count, out, problem);
+    return fill_gaps(view, use, &(spx_allowance){.is_cancelled = is_cancelled}, gaps, gap_count,
+                     out, problem);
 }
 
 void spx_block_release(spx_block *block) {
@@ -140,13 +142,15 @@ typedef struct growing {
     size_t run_count;
     spx_crop_visitor visit;
     void *user;
+    const atomic_bool *is_cancelled;
 } growing;
 
 static spx_err grow_run(void *user, size_t run, spx_problem *problem) {
     const growing *g = user;
     size_t first = g->starts[run], end = g->starts[run + 1];
     spx_block block;
-    spx_err err = spx_view_reap(g->view, g->use, g->parcels + first, end - first, &block, problem);
+    spx_err err = spx_view_reap(g->view, g->use, g->is_cancelled, g->parcels + first, end - first,
+                                &block, problem);
     for (size_t index = first; index < end && !err; index++) {
         spx_parcel parcel = g->parcels[index];
         for (size_t i = 0; i < crop_count(parcel.bins) && !err; i++) {
@@ -163,6 +167,7 @@ static spx_err grow_run(void *user, size_t run, spx_problem *problem) {
 
 /* Frees the starts. */
 static spx_err grow_runs(growing *g, spx_errand errand, size_t parcel_count) {
+    g->is_cancelled = errand.is_cancelled;
     g->starts[g->run_count] = parcel_count;
     spx_err err =
         spx_workers_run(g->view->level->commons->workers, errand, g->run_count, grow_run, g);

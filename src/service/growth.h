@@ -15,8 +15,9 @@ typedef struct spx_block {
 
 /* On a worker: grows parcels that together span no more than a block does. Release `out` either
  * way. */
-spx_err spx_view_reap(const spx_view *view, spx_use use, const spx_parcel *parcels, size_t count,
-                      spx_block *out, spx_problem *problem);
+spx_err spx_view_reap(const spx_view *view, spx_use use, const atomic_bool *is_cancelled,
+                      const spx_parcel *parcels, size_t count, spx_block *out,
+                      spx_problem *problem);
 void spx_block_release(spx_block *block);
 
 /* Runs on a worker, beside others. It retains the crop if it wants to keep it. */

@@ -26,6 +26,7 @@ typedef struct reporting {
     const spx_report_def *def;
     spx_box box; /* the rect, on the lattice */
     bool has_changed;
+    const atomic_bool *is_cancelled;
     spx_survey survey;
     uint16_t *kinds_after; /* for each kind before; UINT16_MAX if it is gone */
 
@@ -144,9 +145,11 @@ static spx_err report_block(void *user, size_t item, spx_problem *problem) {
     const spx_report_def *def = r->def;
     const spx_parcel *parcel = &r->survey.parcels.items[item];
     spx_block before = {0}, after;
-    spx_err err = spx_view_reap(def->after, SPX_USE_PASSING, parcel, 1, &after, problem);
+    spx_err err =
+        spx_view_reap(def->after, SPX_USE_PASSING, r->is_cancelled, parcel, 1, &after, problem);
     if (!err && r->has_changed) {
-        err = spx_view_reap(def->before, SPX_USE_PASSING, parcel, 1, &before, problem);
+        err = spx_view_reap(def->before, SPX_USE_PASSING, r->is_cancelled, parcel, 1, &before,
+                            problem);
     }
     for (size_t i = 0; i < SPX_COUNT(after.crops) && !err; i++) {
         err = after.crops[i] ? add_crop(r, before.crops[i], after.crops[i], problem) : SPX_OK;
@@ -216,7 +219,10 @@ static spx_err make(reporting *r, spx_errand errand) {
 
 spx_err spx_report_make(const spx_report_def *def, spx_errand errand, spx_report *out) {
     *out = (spx_report){0};
-    reporting r = {.def = def, .box = spx_rect_lattice(def->rect), .report = out};
+    reporting r = {.def = def,
+                   .box = spx_rect_lattice(def->rect),
+                   .is_cancelled = errand.is_cancelled,
+                   .report = out};
     pthread_mutex_init(&r.lock, NULL);
     spx_err err = make(&r, errand);
     pthread_mutex_destroy(&r.lock);

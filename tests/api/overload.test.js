@@ -249,6 +249,25 @@ test('small requests for vast work are refused, with the limit and what to do', 
   assert.equal((await vast.get('')).revision, 2);
 });
 
+test('even one slow block is dropped when its client leaves, and another may then claim it', async (t) => {
+  const daemon = await cappedDaemon(t, { seconds: 10 });
+  const turf = { species: [{ id: 'turf', stratum: 'ground', per_hectare: 200000 }] };
+  await daemon.put('/v1/biomes/turf', turf);
+  const scene = await paintedScene(daemon, { biome: 'turf', rect: [0, 0, 64, 64], bin_size: 64 });
+  const road = { path: { points: retraced(10000, 64), width: 1 }, soft_edge: 32 };
+  await scene.put('objects/road', road);
+  const crowds = [new Crowd(t, daemon), new Crowd(t, daemon)];
+  for (const [i, crowd] of crowds.entries()) {
+    crowd.add('GET', scene.path('bins/0/0/plants'));
+    await untilRunning(daemon, i + 1);
+  }
+  for (const [i, crowd] of crowds.entries()) {
+    crowd.leave();
+    await untilRunning(daemon, 1 - i);
+  }
+  assert.equal((await scrape(daemon))('problems_total', { problem: 'cancelled' }), 2);
+});
+
 test('a source file cannot pile up plants', async (t) => {
   const scene = await bareScene(await cappedDaemon(t), { rect: [0, 0, 64, 64] });
   await scene.client.put('/v1/biomes/scrub', scrub);

@@ -175,7 +175,8 @@ spx_instance_id stand_check_growth(const stand *s) {
     expect(spx_box_area(bins) <= 4, "8 m lie in more than four bins");
     spx_problem problem = {0};
     if (spx_box_area(bins)) {
-        expect_ok(spx_crops_grow(&land, &s->tiles, bins, SPX_ALL_SETS, crops, &problem), &problem);
+        expect_ok(spx_crops_grow(&land, &s->tiles, bins, SPX_ALL_SETS, NULL, crops, &problem),
+                  &problem);
     }
     for (size_t i = 0; i < SPX_COUNT(crops) && crops[i]; i++) {
         check_crop(land.plan, crops[i]);

@@ -20,6 +20,12 @@ const biome = (...species) => ['PUT', '/v1/biomes/tried', { species }];
 const shrub = (fields) => ({ id: 'a', stratum: 'shrub', per_hectare: 1, ...fields });
 const paint = (fields) => ({ layer: 'vegetation', ...fields });
 const dot = (x, z) => ({ circle: { center: [x, z], radius: 0.1 } });
+const ring = (count, radius, middle = 0) =>
+  list(count, (i) =>
+    [Math.cos, Math.sin].map(
+      (wave) => Math.round(1000 * (middle + radius * wave((2 * Math.PI * i) / count))) / 1000,
+    ),
+  );
 const numberAfter = (words, detail) => Number(new RegExp(`${words} (\\d+)`).exec(detail)[1]);
 
 /** A case whose requests go to one bare scene, with paths within it. */
@@ -182,10 +188,20 @@ const scenes = {
   },
   crowd_points: {
     make: inScene(async (scene, limit) => {
-      const road = (count) => ({ path: { points: retraced(count, 9), width: 1 } });
+      // Rings within rings, whose bounds all hold the middle.
+      const road = (count, radius) => ({ polygon: ring(count, radius) });
       const whole = Math.floor(limit / 10000);
-      await scene.patch('objects', Object.fromEntries(list(whole, (i) => [`o${i}`, road(10000)])));
-      return (n) => ['PUT', 'objects/last', road(n - 10000 * whole)];
+      await scene.patch(
+        'objects',
+        Object.fromEntries(list(whole, (i) => [`o${i}`, road(10000, 300 + 40 * i)])),
+      );
+      return (n) => ['PUT', 'objects/last', road(n - 10000 * whole, 200)];
+    }),
+  },
+  crowd_edges: {
+    make: inScene(async (scene) => {
+      await scene.put('objects/first', { polygon: ring(10000, 4, 16) });
+      return (n) => ['PUT', 'objects/second', { polygon: ring(n - 10000, 5, 16) }];
     }),
   },
   undo_depth: {

@@ -209,7 +209,8 @@ spx_instance_id id_of(const garden *g, const spx_instance *instance) {
 static const spx_crop **grow_crops(const garden *g, spx_box bins, spx_sets sets) {
     spx_problem problem = {0};
     const spx_crop **crops = spx_alloc(spx_box_area(bins) * SPX_SET_COUNT, sizeof *crops);
-    expect(crops && !spx_crops_grow(&g->scene->land, &memory_tiles, bins, sets, crops, &problem),
+    expect(crops &&
+               !spx_crops_grow(&g->scene->land, &memory_tiles, bins, sets, NULL, crops, &problem),
            "%s", problem.detail);
     return crops;
 }

@@ -50,7 +50,8 @@ static baked bake(const garden *g) {
     expect(b.count <= MAX_CROPS, "too many bins");
     const spx_crop *crops[MAX_CROPS] = {0};
     spx_problem problem = {0};
-    assert_ok(spx_crops_grow(land, &memory_tiles, b.bins, SPX_ALL_SETS, crops, &problem), &problem);
+    assert_ok(spx_crops_grow(land, &memory_tiles, b.bins, SPX_ALL_SETS, NULL, crops, &problem),
+              &problem);
     for (size_t i = 0; i < b.count; i++) {
         const spx_bin_header *header = &crops[i]->bin.header;
         b.ids[i] = (spx_bin_id){header->x, header->z, header->set};

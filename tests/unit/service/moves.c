@@ -126,8 +126,9 @@ static spx_instance_id some_plant(const move *m, spx_edit *edit) {
     const spx_land *land = &edit->before->land;
     const spx_crop *crops[SPX_SET_COUNT] = {0};
     spx_box bin = spx_box_of_square(-random_below(m->random, 2), 0, 0);
-    expect(!spx_crops_grow(land, edit->tiles, bin, 1u << SPX_SET_PLANTS, crops, edit->problem),
-           "%s", edit->problem->detail);
+    expect(
+        !spx_crops_grow(land, edit->tiles, bin, 1u << SPX_SET_PLANTS, NULL, crops, edit->problem),
+        "%s", edit->problem->detail);
     spx_crop_reader reader = {land->plan, .crop = crops[SPX_SET_PLANTS]};
     spx_instance plant;
     spx_instance_id id = {""};
