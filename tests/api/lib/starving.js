@@ -51,7 +51,8 @@ function answerOf({ statusCode: status, headers }, bytes) {
   const type = headers['content-type'] ?? '';
   if (type.includes('ndjson')) {
     const last = steady(bytes.toString().trimEnd().split('\n').at(-1));
-    return last.code === 'out_of_memory' ? REFUSED : { status, headers: lasting, body: last };
+    // Progress may be left out, and then the report is framed as any other reply.
+    return last.code === 'out_of_memory' ? REFUSED : { status, type, body: last };
   }
   if (type.includes('version=0.0.4')) {
     return { status, body: bytes.toString().match(/^# TYPE spinifex.*/gm) };
