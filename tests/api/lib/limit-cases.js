@@ -248,7 +248,7 @@ const painting = {
     // Each point of this stroke costs as much as any other.
     make: async (daemon, limit) => {
       const scene = await bareScene(daemon, { rect: [0, -64, 4096, 64] });
-      const length = isLong ? 1024 : 16;
+      const length = isLong ? 4096 : 16;
       const request = (count) => [
         'POST',
         scene.path('paint'),
