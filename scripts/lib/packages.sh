@@ -43,7 +43,6 @@ browser_test_needs=(
     "${browser_needs[@]}"
     'glslang-tools command glslangValidator'
     'openssl command openssl'
-    'util-linux command prlimit'
     'spirv-cross command spirv-cross'
 )
 builds_test_needs=("${node_needs[@]}" 'clang command clang')
@@ -72,6 +71,11 @@ if can_build_for_aarch64; then
         'qemu-user command qemu-aarch64'
     )
 fi
+
+all_test_needs=(
+    "${build_needs[@]}" "${unit_test_needs[@]}" "${api_test_needs[@]}" "${browser_test_needs[@]}"
+    "${builds_test_needs[@]}" "${fuzz_test_needs[@]}"
+)
 
 dpkg_has() {
     local package

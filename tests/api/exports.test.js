@@ -226,7 +226,7 @@ async function begin(scene, path) {
 }
 
 test('a long export waits for its reader, keeps its revision, and cannot end early unseen', async (t) => {
-  const daemon = await Daemon.start({ fast: true });
+  const daemon = await Daemon.start({ fast: true, args: ['--timeout', '3600'] });
   t.after(() => daemon.kill());
   await daemon.put('/v1/biomes/lawn', lawn);
   const scene = await paintedScene(daemon, { biome: 'lawn', rect: [-32, -32, 32, 32] });
