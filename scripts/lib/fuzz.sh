@@ -4,8 +4,8 @@
 
 # Each target, with the inputs of its short run.
 fuzz_targets=(
-    biomes:1500 bodies:400 buffers:5000 csv:4000 glb:4000 images:8000 requests:3000 source:3000
-    wind:2500
+    biomes:2000 bodies:1500 buffers:8000 csv:8000 glb:8000 images:15000 requests:5000 source:5000
+    wind:3000
 )
 
 # build_fuzzers FOLDER OPTIMIZATION UNTRACED NAME...
@@ -40,7 +40,7 @@ fuzz() (
         export SPINIFEX_SIMD=off LC_ALL=C
         options=(-seed=1 -runs="$3" -use_cmp=0 -reload=0 -seed_inputs="$(printf '%s,' seeds/*)")
     fi
-    if ! "../../tests/fuzz/fuzz-$name" -dict=dictionary -len_control=50 -timeout=300 \
+    if ! "../../tests/fuzz/fuzz-$name" -dict=dictionary -len_control=50 -mutate_depth=3 -timeout=300 \
         -malloc_limit_mb=512 "${options[@]}" 2>log; then
         grep -av '^#[0-9]' log >&2
         die "fuzz $name: FAILED. Its input and log are in $work."

@@ -116,7 +116,9 @@ void fuzz_one(fuzz_bytes input) {
         is_small(&glb)) {
         check_baking(file);
         check_merging(file);
-        check_flattening(&glb, &glb.draws.items[glb.draws.count - 1]);
+        for (size_t i = 0; i < glb.draws.count; i++) {
+            check_flattening(&glb, &glb.draws.items[i]);
+        }
     }
     spx_glb_close(&glb);
     spx_free(data);

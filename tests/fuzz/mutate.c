@@ -1,8 +1,10 @@
-/* Mutations that keep JSON well formed, wherever it stands in an input. Changing bytes at random
- * nearly always breaks its syntax, and would leave the readers behind that check untried. */
+/* Mutations that put in extreme numbers, and keep JSON well formed wherever it stands in an input.
+ * Changing bytes at random nearly always breaks its syntax, and leaves the readers behind untried.
+ */
 #include <ctype.h>
 #include <string.h>
 
+#include "base/endian.h"
 #include "base/hash.h"
 #include "base/memory.h"
 
@@ -21,6 +23,11 @@ static const char *const numbers[] = {
     "-1e-7", "-1e9",  "-1e-46", "-100000", "2000000",    "4294967296", "9007199254740993",
 };
 static const char *const others[] = {"null", "true", "false", "\"\"", "[]", "{}", "[0,0]"};
+
+/* The same as 32 bits: integers, and then floats up to infinity and NaN. */
+static const uint32_t words[] = {0,          1,          0xffff,     0x10000,    0x7fffffff,
+                                 0x80000000, 0xffffffff, 0x0da24260, 0x3f800000, 0xbf800000,
+                                 0x60ad78ec, 0x7f7fffff, 0xff7fffff, 0x7f800000, 0x7fc00000};
 
 typedef struct span {
     size_t start, end;
@@ -129,7 +136,22 @@ static bool mutate_json(text *t) {
     }
 }
 
+/* Binary data follows a NUL, and lines up with that or with the end. */
+static bool mutate_word(text *t) {
+    uint8_t *nul = t->size ? memchr(t->data, 0, t->size) : NULL, *end = t->data + t->size;
+    size_t count = nul ? (size_t)(end - nul - 1) / 4 : 0;
+    if (count == 0) {
+        return false;
+    }
+    uint8_t *first = below(t, 2) ? nul + 1 : end - 4 * count;
+    spx_store_u32(first + 4 * below(t, count), words[below(t, SPX_COUNT(words))]);
+    return true;
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
     text t = {data, size, room, seed};
-    return size && below(&t, 4) && mutate_json(&t) ? t.size : LLVMFuzzerMutate(data, t.size, room);
+    size_t choice = below(&t, 8);
+    bool is_done = (choice == 0 && mutate_word(&t)) ||
+                   (choice < 6 && size && memchr(data, '{', size) && mutate_json(&t));
+    return is_done ? t.size : LLVMFuzzerMutate(data, t.size, room);
 }

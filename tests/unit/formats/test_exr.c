@@ -235,12 +235,12 @@ TEST(a_piz_table_that_would_be_slow_to_search_is_refused) {
 
 /* From smooth to noisy, so that some rows deflate to exactly the size that they had. */
 TEST(rows_that_deflating_does_not_shrink_read_back) {
-    enum { COLUMNS = 24, ROWS = 400 };
+    enum { COLUMNS = 32, ROWS = 1000 };
     static float samples[COLUMNS * ROWS];
     test_random random = {1};
     for (int i = 0; i < COLUMNS * ROWS; i++) {
         samples[i] =
-            i % COLUMNS < i / COLUMNS % COLUMNS ? 0 : (float)random_between(&random, -9, 9);
+            random_below(&random, COLUMNS * ROWS) < i ? (float)random_between(&random, -9, 9) : 0;
     }
     if (spx_image_is_built_in(SPX_IMAGE_EXR)) {
         spx_buffer file = encode(AS(EXR, .width = COLUMNS, .height = ROWS), samples);
