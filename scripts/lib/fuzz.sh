@@ -40,8 +40,8 @@ fuzz() (
         export SPINIFEX_SIMD=off LC_ALL=C
         options=(-seed=1 -runs="$3" -use_cmp=0 -reload=0 -seed_inputs="$(printf '%s,' seeds/*)")
     fi
-    if ! "../../tests/fuzz/fuzz-$name" -dict=dictionary -len_control=50 -mutate_depth=3 -timeout=300 \
-        -malloc_limit_mb=512 "${options[@]}" 2>log; then
+    if ! "../../tests/fuzz/fuzz-$name" -dict=dictionary -len_control=50 -mutate_depth=3 \
+        -timeout=300 -malloc_limit_mb=512 "${options[@]}" 2>log; then
         grep -av '^#[0-9]' log >&2
         die "fuzz $name: FAILED. Its input and log are in $work."
     fi
@@ -53,7 +53,8 @@ test_fuzz() {
     local known=("${fuzz_targets[@]%:*}") name target folder=fuzz status=0
     (($#)) || set -- "${known[@]}"
     for name; do
-        [[ " ${known[*]} " == *" $name "* ]] || die "There is no fuzz target $name. Known: ${known[*]}."
+        [[ " ${known[*]} " == *" $name "* ]] ||
+            die "There is no fuzz target $name. Known: ${known[*]}."
     done
     install_node_modules
     if [[ ${SPINIFEX_LONG-} == 1 ]]; then
