@@ -356,7 +356,7 @@ const growing = {
     lowered: 4 << 20,
     make: async (daemon, limit) => {
       await daemon.put('/v1/biomes/lawn', lawn);
-      const scene = await paintedScene(daemon, { biome: 'lawn', rect: [0, 0, 8, 8] });
+      const scene = await paintedScene(daemon, { biome: 'lawn', rect: [0, 0, 8, 8], bin_size: 8 });
       const [{ x, z, set, bytes }] = (await scene.get('bins')).bins;
       const bins = (n) => list(Math.floor(limit / bytes) + n - limit, () => ({ x, z, set }));
       return (n) => ['POST', scene.path('buffers'), { bins: bins(n) }];
