@@ -51,7 +51,7 @@
     X(SOURCE_LINES, "source_lines", 1 << 23, 1)                               \
     X(PREVIEW_SIDE, "preview_side", 4096, 64)                                 \
     X(PREVIEW_INSTANCES, "preview_instances", 50000000, 1)                    \
-    X(PREVIEW_OVERDRAW, "preview_overdraw", 500000000, 1)                     \
+    X(PREVIEW_OVERDRAW, "preview_overdraw", 100000000, 1)                     \
     X(MANIFEST_BINS, "manifest_bins", 16384, 4)                               \
     X(MANIFEST_INSTANCES, "manifest_instances", 50000000, 1)                  \
     X(BUFFERS_BYTES, "buffers_bytes", 256 << 20, 1024)                        \
