@@ -4,6 +4,7 @@
 
 #include "flora/survey.h"
 #include "formats/png.h"
+#include "formats/preview_depth.h"
 #include "formats/preview_forms.h"
 #include "formats/preview_ground.h"
 #include "formats/preview_legend.h"
@@ -146,35 +147,17 @@ static spx_err choose_sets(spx_preview *p, spx_problem *problem) {
     return instances > SPX_LIMIT(PREVIEW_INSTANCES) ? refuse(p, instances, problem) : SPX_OK;
 }
 
-/* The ground under the largest of a species, and under all that it may gather. */
-static double crowns_m2(const spx_biome *biome, const spx_species *species) {
-    double radius_m = species->crown_m * species->scale_max, sum = SPX_PI * radius_m * radius_m;
-    for (size_t i = 0; i < species->gather_count; i++) {
-        const spx_gather *gather = &species->gathers[i];
-        if (gather->count_max) {
-            sum += gather->count_max * crowns_m2(biome, &biome->species[gather->species]);
-        }
-    }
-    return sum;
-}
-
-/* Crowns do not compete, so a biome may pile up thousands over every pixel. */
 static spx_err check_overdraw(const spx_preview *p, spx_problem *problem) {
-    const spx_plan *plan = p->land->plan;
-    spx_box cells = spx_rect_squares(roots_of(p, p->def.rect, SPX_SET_PLANTS), p->land->cell_m);
     double depth = 0;
-    for (size_t i = 0; i < plan->kind_count; i++) {
-        const spx_kind *kind = &plan->kinds[i];
-        const spx_layer *layer = &plan->layers[kind->layer];
-        if (p->def.sets >> layer->set & 1 && spx_land_is_painted(p->land, kind->layer, cells)) {
-            depth += kind->species->per_hectare * crowns_m2(layer->biome, kind->species) /
-                     SPX_M2_PER_HECTARE;
+    for (spx_set set = 0; set < SPX_SET_COUNT; set++) {
+        if (p->def.sets >> set & 1) {
+            depth += spx_crown_depth(p->land, set, p->def.rect, roots_of(p, p->def.rect, set));
         }
     }
     double marks = depth * p->picture.width * p->picture.height;
     if (marks > SPX_LIMIT(PREVIEW_OVERDRAW)) {
         return SPX_FAIL(problem, LIMIT_EXCEEDED,
-                        "Crowns lie up to %.0f deep here, which is %.0f pixels to draw (the limit "
+                        "Crowns lie about %.0f deep here, which is %.0f pixels to draw (the limit "
                         "preview_overdraw is %d). Give a 'width' of at most %.0f.",
                         depth, marks, SPX_LIMIT(PREVIEW_OVERDRAW),
                         floor(0.95 * p->picture.width * sqrt(SPX_LIMIT(PREVIEW_OVERDRAW) / marks)));

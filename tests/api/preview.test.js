@@ -277,4 +277,21 @@ describe('preview.png', () => {
     const { detail } = await own.refuse('limit_exceeded', 'GET', 'preview.png');
     assert.match(detail, /preview_overdraw.*'width' of at most \d+/);
   });
+
+  it('draws each shipped biome at full size, alone and beside all the others', async (t) => {
+    // The limit is lowered in step with the picture's area, which keeps the pictures small.
+    const { preview_side: side, preview_overdraw: most } = (await daemon.get('/v1/health')).limits;
+    const width = 32;
+    const limit = Math.floor(most * (width / side) ** 2);
+    const fast = await daemonFor(t, { fast: true, args: ['--limit', `preview_overdraw=${limit}`] });
+    const names = (await fast.get('/v1/biomes')).biomes.map(({ name }) => name);
+    const own = await fast.createScene({ biome: names[0], rect: [0, 0, 128 * names.length, 64] });
+    for (const [i, name] of names.entries()) {
+      await own.put(`layers/${name}`, { biome: name });
+      await own.put(`layers/${name}-grass`, { link: name });
+      await own.post('paint', { layer: name, fill: { rect: [128 * i, 0, 128 * i + 64, 64] } });
+      await picture(own, `rect=${128 * i},0,${128 * i + 64},64&width=${width}`);
+    }
+    await picture(own, `rect=0,0,${128 * names.length},${128 * names.length}&width=${width}`);
+  });
 });
