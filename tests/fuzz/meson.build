@@ -20,6 +20,7 @@ fuzz_targets = {
   'buffers': [library_dep],
   'glb': [formats_dep],
   'images': [formats_dep, dependency('zlib')],
+  'parameters': [api_dep],
   'requests': [net_dep],
   'source': [stand_dep, formats_dep],
   'wind': [wind_dep],

@@ -120,3 +120,17 @@ export function csv() {
     ],
   };
 }
+
+export function parameters() {
+  return {
+    seeds: [
+      'rect=-64,-64.5,64,1e2&at=+3,-4\ngzip;q=0.5, zstd, identity;q=0',
+      'limit=100&lod=-2&max=1.5e5&dry_run&solid=true\nlocalhost:7470',
+      'set=plants,grass&format=grass&author=Zo%C3%AB+K\n[::1]:7470',
+      'a=0x10&b=nan&c=99999999999999999999\n127.0.0.1',
+      '\n*;q=0.001,GZIP ; Q=1.000',
+    ],
+    readers: { 'src/api': /^(query|coding|access)\.c$/ },
+    words: [',', '&', '=', '%00', '%ff', ';q=', 'e308', '131072'],
+  };
+}

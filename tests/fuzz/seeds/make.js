@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { buffers, csv, requests, wind } from './clients.js';
+import { buffers, csv, parameters, requests, wind } from './clients.js';
 import { filesMatching } from './common.js';
 import { glb } from './glb.js';
 import { images } from './images.js';
@@ -19,7 +19,7 @@ function wordsOf(readers) {
     .filter((word) => /^[\w:/.-]{2,32}$/.test(word));
 }
 
-const targets = { biomes, bodies, buffers, csv, glb, images, requests, source, wind };
+const targets = { biomes, bodies, buffers, csv, glb, images, parameters, requests, source, wind };
 const [name, folder] = process.argv.slice(2);
 const { seeds, readers, words = [] } = targets[name]();
 
