@@ -49,6 +49,11 @@ test('every limit that health lists has a case', async (t) => {
   }
 });
 
+test('docs/limits.md names every limit', () => {
+  const page = readFileSync(new URL('../../docs/limits.md', import.meta.url), 'utf8');
+  for (const name of Object.keys(cases)) assert.ok(page.includes(`\`${name}\``), name);
+});
+
 for (const [name, { make, lowered, fits, isInside }] of Object.entries(cases)) {
   if (!make) continue;
   test(`${name} may be reached, and not passed`, async (t) => {
