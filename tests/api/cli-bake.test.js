@@ -4,10 +4,11 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { User, exit, proxyFor, until } from './lib/cli.js';
+import { User, exit, proxyFor } from './lib/cli.js';
 import { daemonFor } from './lib/daemon.js';
 import { biomeWith, stroke } from './lib/editing.js';
 import { addHills, paintedScene, sharedServer } from './lib/scenes.js';
+import { until } from './lib/waiting.js';
 
 const server = sharedServer({ biomes: { scrub: biomeWith(300) }, fast: true });
 

@@ -2,11 +2,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { User, closedAddress, exit, proxyFor, until } from './lib/cli.js';
+import { User, closedAddress, exit, proxyFor } from './lib/cli.js';
 import { daemonFor } from './lib/daemon.js';
 import { assertSameMap, biomeWith, smallScene, stroke } from './lib/editing.js';
 import { assertValidGlb, signpost } from './lib/glb.js';
 import { instancesOf, paintedScene, rawImage, sharedServer } from './lib/scenes.js';
+import { until } from './lib/waiting.js';
 
 const server = sharedServer({ biomes: { scrub: biomeWith(300) }, fast: true });
 

@@ -3,10 +3,11 @@ import assert from 'node:assert/strict';
 import { lstatSync, statSync, symlinkSync, chmodSync } from 'node:fs';
 import { test } from 'node:test';
 
-import { User, closedAddress, exit, proxyFor, until } from './lib/cli.js';
+import { User, closedAddress, exit, proxyFor } from './lib/cli.js';
 import { daemonFor } from './lib/daemon.js';
 import { biomeWith, stroke } from './lib/editing.js';
 import { paintedScene, sharedServer } from './lib/scenes.js';
+import { until } from './lib/waiting.js';
 
 const server = sharedServer({ biomes: { scrub: biomeWith(300) }, fast: true });
 

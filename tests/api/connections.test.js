@@ -6,18 +6,14 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import {
-  bystander,
-  descriptorsOf,
-  eventually,
-  loopSecondsOf,
-  peakMegabytesOf,
-} from './lib/bystander.js';
+import { bystander } from './lib/bystander.js';
 import { checkedProgram, daemonFor, temporaryFolder } from './lib/daemon.js';
 import { fill, restart } from './lib/editing.js';
 import { isLong } from './lib/fixtures.js';
 import { HANDSHAKE, Line, dial, head, linesOf } from './lib/line.js';
+import { descriptorsOf, loopSecondsUsed, peakMegabytes } from './lib/process.js';
 import { bareScene } from './lib/scenes.js';
+import { eventually } from './lib/waiting.js';
 
 const health = head('GET', '/v1/health');
 
@@ -65,8 +61,8 @@ test('10,000 connections are served, and one more is told to come back', async (
   await good.work();
   await scene.put('wind', { speed: 9 });
   for (const line of lines) assert.ok(await line.takeThrough('"revision":2'));
-  t.diagnostic(`${most} connections in ${peakMegabytesOf(daemon)} MB`);
-  assert.ok(peakMegabytesOf(daemon) < 256);
+  t.diagnostic(`${most} connections in ${peakMegabytes(daemon)} MB`);
+  assert.ok(peakMegabytes(daemon) < 256);
 
   lines[0].close();
   await eventually('the place was free', () => isLetIn(t, daemon));
@@ -106,9 +102,9 @@ test('with no file descriptors left it says so, rests, loses nothing and recover
 
   // The first is refused on a descriptor kept for that, and the rest wait until it has left.
   const lines = Array.from({ length: 20 }, () => dial(t, daemon).write(health));
-  const before = loopSecondsOf(daemon);
+  const before = loopSecondsUsed(daemon);
   await sleep(1000);
-  assert.ok(loopSecondsOf(daemon) - before < 0.1, 'The loop spins.');
+  assert.ok(loopSecondsUsed(daemon) - before < 0.1, 'The loop spins.');
   await good.work();
   await Promise.all(
     lines.map(async (line) => {

@@ -8,11 +8,12 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { assertClose } from './lib/checks.js';
-import { proxyFor, until } from './lib/cli.js';
+import { proxyFor } from './lib/cli.js';
 import { daemonFor, temporaryFolder } from './lib/daemon.js';
 import { scrub } from './lib/fixtures.js';
 import { Probe, localeWith, seenBy } from './lib/probe.js';
 import { paintedScene, sharedServer } from './lib/scenes.js';
+import { until } from './lib/waiting.js';
 
 const server = sharedServer({ fast: true });
 

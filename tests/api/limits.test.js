@@ -7,11 +7,12 @@ import { request } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { test } from 'node:test';
 
-import { cappedDaemon, peakMegabytes, secondsUsed } from './lib/capped.js';
+import { cappedDaemon } from './lib/capped.js';
 import { fastProgram } from './lib/daemon.js';
 import { isLong, scrub } from './lib/fixtures.js';
 import { cases } from './lib/limit-cases.js';
 import { dial } from './lib/line.js';
+import { peakMegabytes, secondsUsed } from './lib/process.js';
 import { addHills, paintedScene } from './lib/scenes.js';
 
 /** Of the daemon's processor time. Most take a thousandth of this. */
@@ -52,6 +53,42 @@ test('every limit that health lists has a case', async (t) => {
 test('docs/limits.md names every limit', () => {
   const page = readFileSync(new URL('../../docs/limits.md', import.meta.url), 'utf8');
   for (const name of Object.keys(cases)) assert.ok(page.includes(`\`${name}\``), name);
+});
+
+// Each case takes its limit from the daemon, and would follow one that had shrunk.
+test('the limits that studios plan by are no lower than they were promised', async (t) => {
+  const { limits } = await (await cappedDaemon(t)).get('/v1/health');
+  for (const [name, least] of Object.entries({
+    coordinate: 131072,
+    scene_side: 65536,
+    layers: 32,
+    species: 128,
+    plants_per_hectare: 200000,
+    grass_per_hectare: 2000000,
+    root_writes_per_hectare: 5000000,
+    radius: 32,
+    reach: 192,
+    objects: 1000000,
+    points: 10000,
+    paint_cells: 2 ** 28,
+    json_bytes: 16 << 20,
+    json_depth: 64,
+    head_bytes: 16 << 10,
+    image_side: 16385,
+    image_bytes: 1280 << 20,
+    model_bytes: 64 << 20,
+    manifest_bins: 16384,
+    manifest_instances: 50e6,
+    regenerate_instances: 2e9,
+    export_instances: 50e6,
+    undo_depth: 10000,
+    wind_events: 64,
+    rooms: 10000,
+    reader_backlog_bytes: 1 << 20,
+    reader_stall_seconds: 30,
+  })) {
+    assert.ok(limits[name] >= least, `${name} is ${limits[name]}`);
+  }
 });
 
 for (const [name, { make, lowered, fits, isInside }] of Object.entries(cases)) {

@@ -1,6 +1,6 @@
 // GET /metrics: each figure moves by the amount that it should.
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
@@ -11,6 +11,7 @@ import { daemonFor, root } from './lib/daemon.js';
 import { subscribe } from './lib/events.js';
 import { scrub } from './lib/fixtures.js';
 import { movement, scrape, untilReading } from './lib/metrics.js';
+import { descriptorsOf, residentMegabytes, secondsUsed } from './lib/process.js';
 import { bareScene, lawn, paintedScene, sharedServer } from './lib/scenes.js';
 import { subscribeBySocket } from './lib/socket.js';
 
@@ -88,7 +89,7 @@ test('bytes and connections are those that a client counts', async (t) => {
   const idle = [1, 2, 3].map(() => connect(new URL(daemon.url).port, '127.0.0.1'));
   const held = await untilReading(daemon, 4, 'http_connections');
   assert.equal(held('http_accepted_connections_total'), 5);
-  assert.equal(held('process_open_fds'), readdirSync(`/proc/${daemon.child.pid}/fd`).length);
+  assert.equal(held('process_open_fds'), descriptorsOf(daemon).length);
   const moved = await movement(daemon, () =>
     idle[0].end(`GET /v1/health HTTP/1.0\r\n\r\n`).toArray(),
   );
@@ -193,21 +194,20 @@ test('commits, open scenes and failures of storage are counted', async (t) => {
 
 test('the figures of the build and the process are those that the system gives', async () => {
   const { daemon } = server;
-  const proc = (name) => readFileSync(`/proc/${daemon.child.pid}/${name}`, 'utf8');
-  const cpuS = () =>
-    proc('stat')
-      .split(' ')
-      .slice(13, 15)
-      .reduce((sum, ticks) => sum + ticks / 100, 0);
+  const limits = readFileSync(`/proc/${daemon.child.pid}/limits`, 'utf8');
   const { version, generator } = await daemon.get('/v1/health');
-  const [least, read, most] = [cpuS(), await scrape(daemon), cpuS() + 0.03];
+  const [least, read, most] = [
+    secondsUsed(daemon),
+    await scrape(daemon),
+    secondsUsed(daemon) + 0.03,
+  ];
   assert.equal(read('build_info', { version, generator }), 1);
   assert.deepEqual([read('workers'), read('cache_budget_bytes')], [2, 512 << 20]);
   assert.ok(read('process_cpu_seconds_total') > least - 0.001);
   assert.ok(read('process_cpu_seconds_total') <= most);
-  const residentBytes = /VmRSS:\s*(\d+)/.exec(proc('status'))[1] * 1024;
+  const residentBytes = residentMegabytes(daemon) * 2 ** 20;
   assert.ok(Math.abs(read('process_resident_memory_bytes') / residentBytes - 1) < 0.5);
-  assert.equal(read('process_max_fds'), Number(/open files\s*(\d+)/.exec(proc('limits'))[1]));
+  assert.equal(read('process_max_fds'), Number(/open files\s*(\d+)/.exec(limits)[1]));
   const startedMs = read('process_start_time_seconds') * 1000;
   assert.ok(startedMs > performance.timeOrigin - 2000 && startedMs <= Date.now());
 });

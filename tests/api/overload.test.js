@@ -4,11 +4,13 @@ import assert from 'node:assert/strict';
 import { request } from 'node:http';
 import { test } from 'node:test';
 
-import { cappedDaemon, peakMegabytes, secondsUsed } from './lib/capped.js';
+import { cappedDaemon } from './lib/capped.js';
 import { isLong, scrub } from './lib/fixtures.js';
 import { blackPng, exrHeader, retraced, withLines } from './lib/inflating.js';
 import { scrape, untilReading } from './lib/metrics.js';
+import { peakMegabytes, secondsUsed } from './lib/process.js';
 import { bareScene, lawn, paintedScene } from './lib/scenes.js';
+import { until } from './lib/waiting.js';
 
 const list = (length, item) => Array.from({ length }, (_, i) => item(i));
 const paint = (fields) => ({ layer: 'vegetation', ...fields });
@@ -49,6 +51,12 @@ class Crowd {
 const untilRunning = (daemon, count, lane) =>
   untilReading(daemon, count, 'lane_running_requests', lane && { lane });
 
+/** A thread counts as running for a moment after its reply, and would pass for the next request. */
+const untilIdle = (daemon) => untilRunning(daemon, 0);
+
+const untilCancelled = (daemon, count) =>
+  untilReading(daemon, count, 'problems_total', { problem: 'cancelled' });
+
 async function vastLawn(daemon) {
   await daemon.put('/v1/biomes/lawn', lawn);
   return paintedScene(daemon, { biome: 'lawn', ...wide, cell: 4, bin_size: 64 });
@@ -85,7 +93,7 @@ test('painters, players and the wind are answered while costly reads fill their 
   assert.equal(crowd.replies.length, 0);
 
   crowd.leave();
-  await untilRunning(daemon, 0);
+  await untilIdle(daemon);
   t.diagnostic(`${secondsUsed(daemon)} s, ${peakMegabytes(daemon)} MB`);
 });
 
@@ -111,6 +119,7 @@ test("a line of edits behind one scene's long one does not hold up another scene
   const daemon = await cappedDaemon(t);
   const [busy, other] = [await bareScene(daemon, wide), await bareScene(daemon)];
   const [filler, dabbers] = [new Crowd(t, daemon), new Crowd(t, daemon)];
+  await untilIdle(daemon);
   filler.add('POST', busy.path('paint'), longFill);
   await untilRunning(daemon, 1, 'edits');
   list(140, () => dabbers.add('POST', busy.path('paint'), dab));
@@ -143,7 +152,7 @@ test('handlers share work_budget_bytes, which one of them alone may pass', async
   assert.ok((await scene.post('buffers', { bins: list(40, () => bins).flat() })).length > 2 << 20);
   await scene.put('terrain', blackPng(1024, 1024));
   crowd.leave();
-  await untilRunning(daemon, 0);
+  await untilIdle(daemon);
   await scene.get(middling);
 });
 
@@ -200,13 +209,13 @@ for (const [name, make] of Object.entries(longWork)) {
     const [method, path, body] = await make(scene);
     const begin = async () => {
       const crowd = new Crowd(t, daemon);
+      await untilIdle(daemon);
       crowd.add(method, path.startsWith('/') ? path : scene.path(path), body);
       await untilRunning(daemon, 1);
       return crowd;
     };
     (await begin()).leave();
-    await untilRunning(daemon, 0);
-    assert.equal((await scrape(daemon))('problems_total', { problem: 'cancelled' }), 1);
+    await untilCancelled(daemon, 1);
 
     const waiting = await begin();
     await daemon.stop();
@@ -249,14 +258,21 @@ test('small requests for vast work are refused, with the limit and what to do', 
   assert.equal((await vast.get('')).revision, 2);
 });
 
-test('even one slow block is dropped when its client leaves, and another may then claim it', async (t) => {
-  const daemon = await cappedDaemon(t, { seconds: 10 });
+/** A scene of one bin, which takes longer to grow the more points its road has. */
+async function slowBlock(daemon, points) {
   const turf = { species: [{ id: 'turf', stratum: 'ground', per_hectare: 200000 }] };
   await daemon.put('/v1/biomes/turf', turf);
   const scene = await paintedScene(daemon, { biome: 'turf', rect: [0, 0, 64, 64], bin_size: 64 });
-  const road = { path: { points: retraced(10000, 64), width: 1 }, soft_edge: 32 };
+  const road = { path: { points: retraced(points, 64), width: 1 }, soft_edge: 32 };
   await scene.put('objects/road', road);
+  return scene;
+}
+
+test('even one slow block is dropped when its clients leave', async (t) => {
+  const daemon = await cappedDaemon(t, { seconds: 10 });
+  const scene = await slowBlock(daemon, 10000);
   const crowds = [new Crowd(t, daemon), new Crowd(t, daemon)];
+  await untilIdle(daemon);
   for (const [i, crowd] of crowds.entries()) {
     crowd.add('GET', scene.path('bins/0/0/plants'));
     await untilRunning(daemon, i + 1);
@@ -265,8 +281,36 @@ test('even one slow block is dropped when its client leaves, and another may the
     crowd.leave();
     await untilRunning(daemon, 1 - i);
   }
-  assert.equal((await scrape(daemon))('problems_total', { problem: 'cancelled' }), 2);
+  await untilCancelled(daemon, 2);
 });
+
+// Each takes about a second.
+const sharedWork = {
+  'a bin': async (daemon) => ['GET', (await slowBlock(daemon, 1000)).path('bins/0/0/plants')],
+  'a calibration': () => ['PUT', '/v1/biomes/rich', { species: slowBiome.species.slice(0, 16) }],
+};
+
+for (const [name, make] of Object.entries(sharedWork)) {
+  test(`one who waits for ${name} gets it, though the one who began it leaves`, async (t) => {
+    const daemon = await cappedDaemon(t);
+    const asked = await make(daemon);
+    const [leaver, stayer] = [new Crowd(t, daemon), new Crowd(t, daemon)];
+    await untilIdle(daemon);
+    for (const [i, crowd] of [leaver, stayer].entries()) {
+      crowd.add(...asked);
+      await until(
+        async () => leaver.replies.length || (await scrape(daemon))('lane_running_requests') > i,
+      );
+    }
+    leaver.leave();
+    await stayer.untilReplies(1);
+    assert.ok(stayer.replies[0].statusCode < 300);
+    await untilIdle(daemon);
+    if (!(await scrape(daemon))('problems_total', { problem: 'cancelled' })) {
+      t.skip('The work was done before its client could leave.');
+    }
+  });
+}
 
 test('a source file cannot pile up plants', async (t) => {
   const scene = await bareScene(await cappedDaemon(t), { rect: [0, 0, 64, 64] });

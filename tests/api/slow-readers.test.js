@@ -4,13 +4,15 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { bystander, eventually, peakMegabytesOf } from './lib/bystander.js';
+import { bystander } from './lib/bystander.js';
 import { daemonFor } from './lib/daemon.js';
 import { subscribe } from './lib/events.js';
 import { isLong } from './lib/fixtures.js';
 import { HANDSHAKE, dial, frame, head, linesOf, post } from './lib/line.js';
+import { peakMegabytes } from './lib/process.js';
 import { bareScene, lawn, paintedScene } from './lib/scenes.js';
 import { subscribeBySocket } from './lib/socket.js';
+import { eventually } from './lib/waiting.js';
 
 const MEGABYTE = 1 << 20;
 
@@ -134,7 +136,7 @@ test('replies that wait share one budget, and the stalled give way to the rest',
     const line = dial(t, daemon).write(post(scene.path('buffers'), body));
     return { line, ...(await line.reply({ hasBody: false })) };
   };
-  const peak = peakMegabytesOf(daemon);
+  const peak = peakMegabytes(daemon);
 
   // Four fit, and are all kept. Each further one is refused, or has another dropped.
   const readers = [await ask(), await ask(), await ask(), await ask()];
@@ -152,7 +154,7 @@ test('replies that wait share one budget, and the stalled give way to the rest',
   });
   const waiting = () => readers.filter(({ status, line }) => status === 200 && !line.isReset);
   await eventually('a stalled one was dropped', () => waiting().length <= 3);
-  const grown = peakMegabytesOf(daemon) - peak;
+  const grown = peakMegabytes(daemon) - peak;
   t.diagnostic(`${grown} MB more at most, for ${(6 * budget) / MEGABYTE} asked`);
   assert.ok(grown < (1.5 * budget) / MEGABYTE + 64);
 });
@@ -163,12 +165,12 @@ test('requests that pile up behind an unread reply are neither read nor done', a
   const scene = await lawnScene(daemon);
   const line = dial(t, daemon).write(post(scene.path('buffers'), scene.bundle(8)));
   const { length } = await line.reply({ hasBody: false });
-  const peak = peakMegabytesOf(daemon);
+  const peak = peakMegabytes(daemon);
   const change = post(scene.path('paint'), '{"layer": "grass", "fill": {}}'.padEnd(4 * MEGABYTE));
   for (let n = 0; n < 8; n++) line.write(change);
   for (let n = 0; n < 5; n++) await good.work();
   assert.equal((await scene.get('')).revision, 2);
-  assert.ok(line.socket.writableLength > 0 && peakMegabytesOf(daemon) < peak + 16);
+  assert.ok(line.socket.writableLength > 0 && peakMegabytes(daemon) < peak + 16);
 
   await line.take(length);
   for (let n = 0; n < 8; n++) assert.equal(JSON.parse((await line.reply()).body).revision, 3 + n);

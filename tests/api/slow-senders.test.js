@@ -5,13 +5,15 @@ import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { bystander, descriptorsOf, eventually, peakMegabytesOf } from './lib/bystander.js';
+import { bystander } from './lib/bystander.js';
 import { daemonFor } from './lib/daemon.js';
 import { fill } from './lib/editing.js';
 import { isLong, seededRandom } from './lib/fixtures.js';
 import { HANDSHAKE, Line, dial, frame, head, linesOf, post } from './lib/line.js';
+import { descriptorsOf, peakMegabytes } from './lib/process.js';
 import { bareScene, paintedScene } from './lib/scenes.js';
 import { as, tokenFile } from './lib/tokens.js';
+import { eventually } from './lib/waiting.js';
 
 const [MEGABYTE, SMALL_BYTES] = [1 << 20, 16 << 10];
 const [CHUNKED, EXPECT] = ['Transfer-Encoding: chunked', 'Expect: 100-continue'];
@@ -95,10 +97,8 @@ test('bodies share one budget, which promises do not take and small ones do not 
   }
   await daemon.post(path, paint.padEnd(SMALL_BYTES));
   await good.work();
-  t.diagnostic(
-    `${peakMegabytesOf(daemon)} MB at most, for ${(4 * fitting * size) / MEGABYTE} sent`,
-  );
-  assert.ok(peakMegabytesOf(daemon) < limits.body_budget_bytes / MEGABYTE + 64);
+  t.diagnostic(`${peakMegabytes(daemon)} MB at most, for ${(4 * fitting * size) / MEGABYTE} sent`);
+  assert.ok(peakMegabytes(daemon) < limits.body_budget_bytes / MEGABYTE + 64);
 
   for (const line of holders) assert.equal((await line.write(' ').reply()).status, 200);
   assert.equal((await sendLarge()).status, 200);
@@ -109,7 +109,7 @@ test('without the right token, no body is waited for, kept or counted', async (t
   const daemon = await daemonFor(t, { fast: true, args: [...args, '--timeout', '3600'] });
   const good = await bystander(t, daemon, as('edit'));
   const [terrain, huge] = [good.scene.path('terrain'), `Content-Length: ${1024 * MEGABYTE}`];
-  const peak = peakMegabytesOf(daemon);
+  const peak = peakMegabytes(daemon);
   for (const [code, start] of [
     ['unauthorized', head('PUT', terrain, huge, EXPECT)],
     ['unauthorized', head('PUT', terrain, huge)],
@@ -125,7 +125,7 @@ test('without the right token, no body is waited for, kept or counted', async (t
       await new Promise((resolve) => line.socket.write(padding, resolve));
     }
   }
-  assert.ok(peakMegabytesOf(daemon) < peak + 16);
+  assert.ok(peakMegabytes(daemon) < peak + 16);
 
   // What it does read is too small to count, so the whole budget is left.
   for (const [path, size] of Array(20)

@@ -1,6 +1,5 @@
 // Painters, cameras and wind subscribers on one level together, for seconds or for 20 minutes.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 
@@ -8,8 +7,10 @@ import { camera, HALF_SIDE, listen, painter, visitor, weather } from './lib/crow
 import { daemonFor } from './lib/daemon.js';
 import { subscribe } from './lib/events.js';
 import { isLong, scrub, seededRandom } from './lib/fixtures.js';
+import { descriptorsOf, residentMegabytes } from './lib/process.js';
 import { addHills, paintedScene } from './lib/scenes.js';
 import { subscribeBySocket } from './lib/socket.js';
+import { eventually } from './lib/waiting.js';
 
 const LISTENERS = 20;
 const SPELLS = 20;
@@ -17,13 +18,8 @@ const SPELLS = 20;
 // The cache cannot hold the whole level, and the history is short, so both are soon turning over.
 const args = ['--cache-mb', '4', '--undo-depth', '500', '--threads', '2', '--heartbeat', '1'];
 
-function usageOf({ child: { pid } }) {
-  const [, kilobytes] = /^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'));
-  return { megabytes: kilobytes / 1024, files: readdirSync(`/proc/${pid}/fd`).length };
-}
-
-async function until(isSo) {
-  for (const start = Date.now(); !isSo() && Date.now() - start < 60000;) await pause(10);
+function usageOf(daemon) {
+  return { megabytes: residentMegabytes(daemon), files: descriptorsOf(daemon).length };
 }
 
 /** Each role, with how long it rests between turns in a long run. */
@@ -67,14 +63,14 @@ async function soak(t, { fast, turns = Infinity, ms = Infinity }) {
   t.diagnostic(`open files: ${usages.map(({ files }) => files).join(' ')}`);
 
   const last = [(await scene.get('')).revision, (await scene.get('wind')).revision];
-  await until(() => heard.every(({ revision, wind }) => revision === last[0] && wind === last[1]));
-  heard.forEach(({ revision, wind }) => assert.deepEqual([revision, wind], last));
+  await eventually('all heard the last', () =>
+    heard.every(({ revision, wind }) => revision === last[0] && wind === last[1]),
+  );
   await scene.delete('');
   await listening;
   streams.forEach((stream) => stream.close());
   daemon.hangUp();
-  await until(() => usageOf(daemon).files === filesAtRest);
-  assert.equal(usageOf(daemon).files, filesAtRest, 'files are left open');
+  await eventually('no file was left open', () => usageOf(daemon).files === filesAtRest);
 
   const messages = heard.reduce((sum, { messages }) => sum + messages, 0);
   t.diagnostic(

@@ -1,6 +1,5 @@
-// A good client, who must be served whatever others do, and a look at the daemon's process.
+// A good client, who must be served whatever others do.
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Client } from './client.js';
@@ -42,27 +41,4 @@ export async function bystander(test, daemon, headers = {}) {
   };
   test.after(good.leave);
   return good;
-}
-
-/** Asks until the answer is true. The cap is there only so that a failure has a name. */
-export async function eventually(what, ask) {
-  for (const deadline = Date.now() + 180000; !(await ask()); await sleep(20)) {
-    assert.ok(Date.now() < deadline, `It never came about that ${what}.`);
-  }
-}
-
-const proc = (daemon, file) => `/proc/${daemon.child.pid}/${file}`;
-
-/** The numbers of its open file descriptors. */
-export const descriptorsOf = (daemon) => readdirSync(proc(daemon, 'fd')).map(Number);
-
-/** The most memory that it has held. */
-export const peakMegabytesOf = (daemon) =>
-  /VmHWM:\s+(\d+)/.exec(readFileSync(proc(daemon, 'status'), 'utf8'))[1] / 1024;
-
-/** The CPU time of its first thread, which runs the loop. */
-export function loopSecondsOf(daemon) {
-  const stat = readFileSync(proc(daemon, `task/${daemon.child.pid}/stat`), 'utf8');
-  const [user, system] = stat.split(') ')[1].split(' ').slice(11).map(Number);
-  return (user + system) / 100;
 }

@@ -1,11 +1,9 @@
-// The optimised daemon under a cap on memory and processor time, and what it has used of them.
-import { readFileSync, writeFileSync } from 'node:fs';
+// The optimised daemon under a cap on memory and processor time.
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { daemonFor, fastProgram, temporaryFolder } from './daemon.js';
 import { isLong } from './fixtures.js';
-
-const TICKS_A_SECOND = 100;
 
 /**
  * Starts a daemon that is stopped when the test ends. `limits` are lowered. Past `megabytes` its
@@ -25,13 +23,4 @@ export function cappedDaemon(test, options = {}) {
     env: { UNCAPPED: fastProgram },
     args: ['--threads', '2', '--cache-mb', '64', ...lowered, ...args],
   });
-}
-
-export function secondsUsed(daemon) {
-  const fields = readFileSync(`/proc/${daemon.child.pid}/stat`, 'utf8').split(') ')[1].split(' ');
-  return (Number(fields[11]) + Number(fields[12])) / TICKS_A_SECOND;
-}
-
-export function peakMegabytes(daemon) {
-  return /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${daemon.child.pid}/status`, 'utf8'))[1] >> 10;
 }

@@ -152,7 +152,3 @@ export async function proxyFor(test, daemon, meddle = () => false, prefix = '') 
   });
   return { url: (await listen(server)) + prefix, requests, server };
 }
-
-export async function until(condition) {
-  while (!condition()) await new Promise((resolve) => setTimeout(resolve, 5));
-}

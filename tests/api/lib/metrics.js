@@ -1,6 +1,7 @@
 // Reads GET /metrics.
 import assert from 'node:assert/strict';
-import { setTimeout as sleep } from 'node:timers/promises';
+
+import { eventually } from './waiting.js';
 
 const SAMPLE = /^([a-z_]+)(?:\{((?:[a-z]+="[^"]*",?)+)\})? (\d[\d.e+-]*)$/;
 
@@ -34,10 +35,9 @@ export async function movement(daemon, action) {
 }
 
 /** Waits until the figure has this value, and gives that scrape. */
-export async function untilReading(daemon, value, name, labels) {
-  for (const deadline = Date.now() + 60_000; ; await sleep(10)) {
+export function untilReading(daemon, value, name, labels) {
+  return eventually(`${name} was ${value}`, async () => {
     const read = await scrape(daemon);
-    if (read(name, labels) === value) return read;
-    assert.ok(Date.now() < deadline, `${name} is ${read(name, labels)}, and never ${value}`);
-  }
+    return read(name, labels) === value && read;
+  });
 }
