@@ -92,7 +92,12 @@ void spx_receipt_conclude(spx_shelf *shelf, const spx_receipt *receipt, bool was
     if (!receipt || spx_shelf_lock(shelf, &problem)) {
         return;
     }
-    begin_settling(shelf, receipt->scene, was_done, &problem);
+    /* A PUT that found its scene there has no intent, and a DELETE's may be under way. */
+    if (spx_intents_has(shelf->db, receipt->scene, receipt->key, &problem)) {
+        begin_settling(shelf, receipt->scene, was_done, &problem);
+    } else {
+        spx_db_begin(shelf->db, &problem);
+    }
     if (spx_receipt_commit(shelf, was_done ? receipt : NULL, &problem)) {
         spx_log_line(SPX_LOG_WARN, "storage", "an Idempotency-Key was not settled: %s",
                      problem.detail);

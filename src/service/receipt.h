@@ -25,7 +25,8 @@ void spx_receipt_drop(spx_shelf *shelf, const spx_receipt *receipt);
 spx_err spx_receipt_commit(spx_shelf *shelf, const spx_receipt *receipt, spx_problem *problem);
 
 /* Around the making of a scene that is not there, or the deleting of one that is, by a thread that
- * has its name to itself. If the first fails, do not go on. */
+ * has its name to itself. If the first fails, do not go on. A request that found nothing to do
+ * needs only the second, and need not have the name. */
 spx_err spx_receipt_intend(spx_shelf *shelf, const char *scene, const spx_receipt *receipt,
                            spx_problem *problem);
 void spx_receipt_conclude(spx_shelf *shelf, const spx_receipt *receipt, bool was_done);

@@ -4,6 +4,7 @@
 
 #include "rig.h"
 #include "service/wind_order.h"
+#include "store/intents.h"
 
 typedef struct stage {
     rig rig;
@@ -82,4 +83,24 @@ TEST(a_refused_deletion_leaves_the_scene_to_be_used_and_deleted) {
     delete_scene(&s);
     ck_assert_int_eq(s.deleted, SPX_OK);
     rig_close(&s.rig);
+}
+
+TEST(a_put_that_finds_the_scene_leaves_the_intent_of_a_deletion_under_way) {
+    rig r;
+    rig_open(&r, 10, 0);
+    spx_shelf *shelf = spx_service_commons(r.service)->shelf;
+    spx_problem problem = {0};
+    spx_buffer reply = {0};
+    const spx_receipt deletion = {"s", "s delete", .reply = &reply};
+    const spx_receipt put = {"s", "s put", .reply = &reply};
+    ck_assert_int_eq(spx_receipt_intend(shelf, "s", &deletion, &problem), SPX_OK);
+    spx_receipt_conclude(shelf, &put, true);
+
+    ck_assert_int_eq(spx_shelf_lock(shelf, &problem), SPX_OK);
+    ck_assert(spx_intents_has(shelf->db, "s", deletion.key, &problem));
+    spx_shelf_unlock(shelf);
+    ck_assert_int_eq(spx_receipt_hold(shelf, &put, &problem), SPX_OK);
+    ck_assert_str_eq(spx_buffer_text(&reply), "{}");
+    spx_buffer_free(&reply);
+    rig_close(&r);
 }
