@@ -60,7 +60,7 @@ static spx_err make_room(turn *t) {
 static spx_err put_room(turn *t) {
     spx_json body = t->order->body;
     bool is_new = !t->room;
-    double old_ttl_s = is_new ? SPX_DEFAULT_ROOM_TTL_S : t->ttl_s;
+    double old_ttl_s = is_new ? SPX_MIN(SPX_DEFAULT_ROOM_TTL_S, SPX_LIMIT(ROOM_TTL_S)) : t->ttl_s;
     spx_json_object(body, "ttl");
     t->ttl_s = spx_json_number(spx_json_within(spx_json_at(&body, "ttl"), SPX_LIMIT_ROOM_TTL_S), 1,
                                SPX_LIMIT(ROOM_TTL_S), old_ttl_s);

@@ -172,3 +172,8 @@ test('a damaged wind file is left alone, and without one a scene has a breeze', 
   rmSync(file);
   assert.equal((await scene.get('wind')).speed, 5);
 });
+
+test('a room that is given no ttl keeps to a lowered room_ttl_seconds', async (t) => {
+  const scene = await bareScene(await daemonFor(t, { args: ['--limit', 'room_ttl_seconds=600'] }));
+  assert.equal((await scene.put('rooms/match', {})).ttl, 600);
+});
