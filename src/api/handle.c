@@ -60,8 +60,8 @@ static spx_err attempt(spx_call *call) {
 
 /* A PUT that found its scene, and then lost it to a DELETE, starts again and makes it. */
 static bool start_again(spx_call *call) {
-    if (call->problem.code != SPX_ERR_NOT_FOUND || !call->route->may_lack_scene || !call->level ||
-        spx_level_now(call->level).is_open) {
+    if (call->problem.code != SPX_ERR_NOT_FOUND || !call->level || !call->route->may_lack_scene ||
+        strcmp(call->route->method, "PUT") != 0 || spx_level_now(call->level).is_open) {
         return false;
     }
     spx_release(call->view);

@@ -57,11 +57,16 @@ static spx_err apply(void *user, spx_edit *edit, uint64_t revision) {
     return spx_source_apply(in->source, edit);
 }
 
-/* Leaves the call without a level if there is no such scene. */
+/* Leaves the call without a level if there is no such scene, or it is being deleted. Making it then
+ * waits for that to end. */
 static spx_err open_if_there(spx_call *call, const char *name) {
     spx_problem problem = {0};
     if (spx_service_level(call->def->service, name, &call->level, &problem) != SPX_ERR_NOT_FOUND) {
         call->problem = problem;
+    }
+    if (call->level && !spx_level_now(call->level).is_open) {
+        spx_release(call->level);
+        call->level = NULL;
     }
     return call->problem.code;
 }

@@ -198,12 +198,14 @@ void spx_level_dispose(spx_level *level) {
 
 /* Each view holds the level. The present one is asked first: with the lock held it can gain no
  * holder, so nobody can trade it for the level between the two questions. */
-bool spx_level_is_idle(spx_level *level) {
+bool spx_level_may_close(spx_level *level) {
     pthread_mutex_lock(&level->lock);
     bool is_idle = level->present && spx_shared_is_sole(level->present) &&
                    atomic_load(&level->shared.holders) == 2;
+    bool may_close =
+        is_idle && !spx_db_is_damaged(level->writer) && !spx_db_is_damaged(level->desk.db);
     pthread_mutex_unlock(&level->lock);
-    return is_idle;
+    return may_close;
 }
 
 void spx_level_announce(const spx_level *level) {

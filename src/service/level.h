@@ -92,8 +92,9 @@ spx_err spx_level_close_at(spx_level *level, int64_t revision, spx_problem *prob
 /* Waits. Closes it at any revision, and releases it. Takes NULL. */
 void spx_level_dispose(spx_level *level);
 
-/* Whether the caller is its only holder, and nobody holds a view of it. */
-bool spx_level_is_idle(spx_level *level);
+/* Whether closing it would go unnoticed: the caller is its only holder, nobody holds a view of it,
+ * and it knows of no damage, which it would forget, and then write to. */
+bool spx_level_may_close(spx_level *level);
 
 /* Says that it, its wind or a room has changed. */
 void spx_level_announce(const spx_level *level);

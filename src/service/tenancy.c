@@ -63,7 +63,7 @@ static tenancy *find_surplus(const spx_tenancies *tenancies) {
         for (size_t i = 0; i < tenancies->list.count; i++) {
             tenancy *t = &tenancies->list.items[i];
             if (t->level && (!oldest || t->last_use < oldest->last_use) &&
-                spx_level_is_idle(t->level)) {
+                spx_level_may_close(t->level)) {
                 oldest = t;
             }
         }

@@ -27,6 +27,10 @@ spx_err spx_db_damaged(spx_db *db, const char *cause, spx_problem *problem) {
     return refuse_damage(db, cause, problem);
 }
 
+bool spx_db_is_damaged(const spx_db *db) {
+    return db->is_damaged;
+}
+
 spx_err spx_db_fail(spx_db *db, int result, spx_problem *problem) {
     int kind = result & 0xff;
     if (kind == SQLITE_NOMEM || result == SQLITE_IOERR_NOMEM) {

@@ -1,5 +1,5 @@
 /* One connection to one SQLite file. One thread at a time.
- * Once a file has been found damaged, nothing more is written to it. */
+ * Once it has found its file damaged, it writes nothing more. */
 #ifndef SPX_STORE_DB_H
 #define SPX_STORE_DB_H
 
@@ -13,6 +13,9 @@ typedef struct spx_db spx_db;
 
 /* Takes NULL. An open transaction is rolled back. */
 void spx_db_close(spx_db *db);
+
+/* Whether it, or a reader of its file, has found damage. Any thread may ask. */
+bool spx_db_is_damaged(const spx_db *db);
 
 /* Moves the log into the file, which is then whole by itself. */
 spx_err spx_db_flush(spx_db *db, spx_problem *problem);
