@@ -1,7 +1,7 @@
 /* A bound on the work of trial plots, so that a biome that is too costly is refused soon.
  *
- * Work is counted in seeds, or what takes about as long as sowing one, and never in time: a biome
- * that passes once passes on every machine. The count changes nothing that grows. */
+ * Work is counted in seeds' worth, never in time, so a biome that passes does on every machine.
+ * The count changes nothing that grows. Opening a scene counts again, so it may never rise. */
 #ifndef SPX_FLORA_TOIL_H
 #define SPX_FLORA_TOIL_H
 

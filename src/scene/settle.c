@@ -206,12 +206,6 @@ static spx_err check_objects(spx_scene *draft, bool check_all, spx_problem *prob
     }
     spx_free(draft->new_objects.items);
     memset(&draft->new_objects, 0, sizeof draft->new_objects);
-    if (draft->objects.count > SPX_MAX_OBJECTS) {
-        return SPX_FAIL(problem, LIMIT_EXCEEDED,
-                        "The scene would have %zu objects and removals (the limit objects is %d). "
-                        "Delete some, or paint instead.",
-                        draft->objects.count, SPX_MAX_OBJECTS);
-    }
     return problem->code;
 }
 

@@ -28,8 +28,7 @@ typedef struct spx_errand {
     bool is_bulk;
     const atomic_bool *is_cancelled; /* or NULL */
     spx_problem *problem;
-    double
-        most_instances; /* that a fetch may grow, or it fails with SPX_ERR_OVERLOADED; 0 for any */
+    double most_instances; /* past which a fetch fails with SPX_ERR_OVERLOADED; 0 for any */
 } spx_errand;
 
 /* Runs on a worker, beside other items of its batch, with a problem of its own. It may not start a

@@ -26,7 +26,7 @@ struct spx_db {
     bool is_writer, is_exclusive;
     atomic_bool is_damaged;
     bool owes_rollback; /* which takes memory; no statement runs until it has been done */
-    spx_db *writer; /* of a reader, which tells it of damage; or NULL */
+    spx_db *writer;     /* of a reader, which tells it of damage; or NULL */
     SPX_ARRAY(spx_statement) statements;
 };
 
