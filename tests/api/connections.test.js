@@ -86,12 +86,16 @@ test('under a low limit on files, connections leave enough of them for scenes', 
   await good.work();
 });
 
+function limitFiles(daemon, limit) {
+  execFileSync('prlimit', [`--pid=${daemon.child.pid}`, `--nofile=${limit}:`]);
+}
+
 /** Lowers the running daemon's limit, so that it can open only so many more files. */
 function leaveDescriptors(daemon, count) {
   const used = new Set(descriptorsOf(daemon));
   let limit = 0;
   while (used.has(limit) || count-- > 0) limit++;
-  execFileSync('prlimit', [`--pid=${daemon.child.pid}`, `--nofile=${limit}:`]);
+  limitFiles(daemon, limit);
 }
 
 test('with no file descriptors left it says so, rests, loses nothing and recovers', async (t) => {
@@ -113,6 +117,7 @@ test('with no file descriptors left it says so, rests, loses nothing and recover
     }),
   );
   await good.work();
+  limitFiles(daemon, 3); // for the descriptor that was kept is free until it is next looked for
   const upload = await good.scene.send('PUT', 'terrain', Buffer.alloc(17 << 20));
   assert.match(`${upload.status} ${upload.json.detail}`, /^503 .*file descriptors/);
 
