@@ -50,6 +50,8 @@ formats_lib = static_library(
   'source_apply.c',
   'source_lines.c',
   'source_read.c',
+  'source_read_layers.c',
+  'source_read_maps.c',
   'source_tile.c',
   'source_write.c',
   'standin_glb.c',

@@ -131,7 +131,7 @@ export function source() {
       .join('');
   const sheet = { rect: [0, 0, 32, 32], width: 3, height: 3, low: 2, high: 2, range: [0, 9] };
   return {
-    readers: { 'src/formats': /^source_(read|lines)\.[ch]$/ },
+    readers: { 'src/formats': /^source_(read\w*|lines)\.[ch]$/ },
     words: [...jsonWords, '<<<<<<< ', ...range(3, (i) => tile(1 << (14 * i), i))],
     seeds: [
       file([twig], { models: 'vegetation/twig', value: { stump: '0123456789abcdef' } }),
