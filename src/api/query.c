@@ -49,7 +49,7 @@ int64_t spx_text_integer(spx_call *call, const char *name, const char *text, int
     char *end = NULL;
     int64_t plain =
         text && isdigit((unsigned char)text[*text == '-']) ? strtoll(text, &end, 10) : 0;
-    if (end && !*end && plain >= min && plain <= max) {
+    if (end && !*end && end - text <= 16 && plain >= min && plain <= max) {
         return plain; /* nearly always, and far sooner */
     }
     double value;
