@@ -42,6 +42,7 @@ build_release() {
 build_sanitized() {
     # gcc's "undefined" leaves out floats that overflow an integer.
     local flags='-fsanitize=float-cast-overflow -fno-sanitize-recover=all'
-    build sanitize -Dbuildtype=debugoptimized -Dtests=enabled -Db_sanitize=address,undefined \
+    flags+=' -g1' # lines for the reports; more is slow to build
+    build sanitize -Doptimization=2 -Ddebug=false -Dtests=enabled -Db_sanitize=address,undefined \
         -Dweb=disabled -Db_lundef=false -Dc_args="$flags" -Dc_link_args="$flags" "$(werror_option)"
 }

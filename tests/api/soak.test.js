@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 
 import { camera, HALF_SIDE, listen, painter, visitor, weather } from './lib/crowd.js';
-import { daemonFor } from './lib/daemon.js';
+import { checkedProgram, daemonFor, fastProgram } from './lib/daemon.js';
 import { subscribe } from './lib/events.js';
 import { isLong, scrub, seededRandom } from './lib/fixtures.js';
 import { descriptorsOf, residentMegabytes } from './lib/process.js';
@@ -88,7 +88,10 @@ function growthOf(usages, key) {
   return median(SPELLS * 0.75) - median(SPELLS * 0.25);
 }
 
-test('under a crowd no request fails, and memory and open files level off', async (t) => {
+// A sanitizer's own memory grows.
+const skip = fastProgram === checkedProgram;
+
+test('under a crowd no request fails, and memory and open files level off', { skip }, async (t) => {
   const usages = await soak(t, { fast: true, ...(isLong ? { ms: 60000 } : { turns: 6 }) });
   assert.ok(growthOf(usages, 'megabytes') < (isLong ? 3 : 16), 'memory keeps growing');
   assert.ok(growthOf(usages, 'files') < 12, 'open files keep growing');
