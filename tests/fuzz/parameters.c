@@ -70,9 +70,12 @@ void fuzz_one(fuzz_bytes input) {
     spx_url_parse("/", query, &call.arena, &call.url, &call.problem);
     accepts(&call);
     for (size_t i = 0; i < call.url.parameter_count; i++) {
-        read_numbers(&call, call.url.parameters[i].name);
-        read_places(&call, call.url.parameters[i].name);
-        read_words(&call, call.url.parameters[i].name);
+        const char *name = call.url.parameters[i].name;
+        if (strlen(name) <= SPX_NAME_LENGTH) { /* a route reads only the names that it knows */
+            read_numbers(&call, name);
+            read_places(&call, name);
+            read_words(&call, name);
+        }
     }
     read_header(header);
     spx_arena_free(&call.arena);
