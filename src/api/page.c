@@ -32,8 +32,8 @@ spx_err spx_page_read(spx_call *call, size_t default_limit, spx_page *out) {
     const spx_view *view = is_this_scene ? spx_level_pinned(call->level, revision) : NULL;
     if (!view) {
         return SPX_FAIL(&call->problem, PAGE_EXPIRED,
-                        "A list is kept for %d s after each page, and this one has gone. Start "
-                        "again from its first page.",
+                        "A list is kept for up to %d s after each page, and this one has gone. "
+                        "Start again from its first page.",
                         SPX_PAGE_LIFE_S);
     }
     spx_release(call->view);

@@ -235,23 +235,36 @@ static spx_pin *find_pin(const spx_level *level, uint64_t revision) {
     return NULL;
 }
 
+/* With the lock held. Takes out the pin that would expire first, and gives its view. */
+static const spx_view *unpin_oldest(spx_level *level) {
+    spx_pin *pins = level->pins.items, *oldest = pins;
+    for (size_t i = 1; i < level->pins.count; i++) {
+        oldest = pins[i].until_s < oldest->until_s ? &pins[i] : oldest;
+    }
+    const spx_view *view = oldest->view;
+    *oldest = pins[--level->pins.count];
+    return view;
+}
+
+/* Many lists are never read past their first page, so those must not keep new ones out. */
 spx_err spx_level_pin(const spx_view *view, spx_problem *problem) {
     spx_level *level = view->level;
     double until_s = spx_steady_s() + SPX_PAGE_LIFE_S;
+    const spx_view *unpinned = NULL;
     pthread_mutex_lock(&level->lock);
     spx_pin *pin = find_pin(level, view->revision);
     if (pin) {
         pin->until_s = until_s;
     } else if (!level->present) {
         spx_level_gone(level, problem);
-    } else if (level->pins.count == MAX_PINS) {
-        spx_problem_set(
-            problem, SPX_ERR_OVERLOADED,
-            "Too many lists of this scene are being paged. Retry shortly, or raise 'limit'.");
-    } else if (!SPX_PUSH(&level->pins, (spx_pin){spx_retain(view), until_s})) {
-        spx_no_memory(problem);
+    } else {
+        unpinned = level->pins.count == MAX_PINS ? unpin_oldest(level) : NULL;
+        if (!SPX_PUSH(&level->pins, (spx_pin){spx_retain(view), until_s})) {
+            spx_no_memory(problem);
+        }
     }
     pthread_mutex_unlock(&level->lock);
+    spx_release(unpinned);
     return problem->code;
 }
 

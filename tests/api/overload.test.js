@@ -359,3 +359,17 @@ test('a page of large objects ends early, and the next goes on from there', asyn
     ids,
   );
 });
+
+test('lists that are left after their first page keep no other list out', async (t) => {
+  const scene = await bareScene(await cappedDaemon(t), { rect: [0, 0, 8, 8] });
+  const newList = async () => {
+    await scene.post('paint', { layer: 'vegetation', fill: {} });
+    return (await scene.get('history?limit=1')).next;
+  };
+  const [followed, left] = [await newList(), await newList()];
+  for (let i = 0; i < 300; i++) {
+    await newList();
+    assert.equal((await scene.get(followed)).edits[0].revision, 1);
+  }
+  await scene.refuse('page_expired', 'GET', left);
+});
