@@ -11,6 +11,7 @@
 
 #include "base/exact.h"
 #include "base/text.h"
+#include "net/websocket.h"
 
 #define BLANKS " \t\r\n"
 
@@ -127,11 +128,17 @@ static bool is_our_host(const spx_access *access, const char *header) {
             is_listed(&access->hosts, header));
 }
 
-/* Behind a proxy, our own pages may be https. */
-static bool is_same_origin(const char *origin, const char *host) {
-    const char *authority = strstr(origin, "://");
-    bool is_web = strncmp(origin, "http://", 7) == 0 || strncmp(origin, "https://", 8) == 0;
-    return host && is_web && strcasecmp(authority + 3, host) == 0;
+static bool is_origin(const char *origin, const char *scheme, const char *host) {
+    size_t length = strlen(scheme);
+    return host && strncmp(origin, scheme, length) == 0 && strcasecmp(origin + length, host) == 0;
+}
+
+/* Behind a proxy, our own pages may be https. Some native WebSocket clients give the URL that they
+ * connect to as their origin, and no page can have such a one. */
+static bool is_same_origin(const spx_exchange *exchange, const char *origin, const char *host) {
+    return is_origin(origin, "http://", host) || is_origin(origin, "https://", host) ||
+           (spx_websocket_is_wanted(exchange) &&
+            (is_origin(origin, "ws://", host) || is_origin(origin, "wss://", host)));
 }
 
 /* A browser sends no Origin for a picture, a script or a frame, but does say whether the page is
@@ -163,7 +170,7 @@ spx_err spx_access_check_site(const spx_access *access, const spx_exchange *exch
                         "A page of another origin must say which that is. Use fetch or the "
                         "crossorigin attribute, and start the server with --allow-origin.");
     }
-    if (!origin || is_same_origin(origin, host)) {
+    if (!origin || is_same_origin(exchange, origin, host)) {
         return SPX_OK;
     }
     if (!is_listed(&access->origins, origin)) {

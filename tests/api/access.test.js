@@ -304,6 +304,41 @@ test('names that only look like ours are refused, on a WebSocket too', async (t)
   await expect(undefined, fetching('none', 'document'));
 });
 
+test("a native WebSocket client may give the server's own ws:// origin, and no other", async (t) => {
+  const daemon = await daemonFor(t, { args: ['--allow-origin', ORIGIN] });
+  await daemon.put('/v1/biomes/bare', { species: [] });
+  const scene = await daemon.createScene({ biome: 'bare' });
+  const answerTo = async (headers) => {
+    const reply = await ask(daemon, { method: 'GET', path: scene.path('stream') }, headers);
+    assert.doesNotMatch(reply.head, /access-control/i);
+    return reply.code ?? reply.status;
+  };
+  const handshake = (host, origin) => answerTo({ ...HANDSHAKE, host, origin });
+
+  for (const scheme of ['ws', 'wss']) {
+    for (const host of ['localhost', '127.0.0.1:7470', '[::1]:7470']) {
+      const origin = `${scheme}://${host}`;
+      assert.equal(await handshake(host, origin), 101, origin);
+      assert.equal(await answerTo({ host, origin }), 'forbidden_origin', `${origin}, no handshake`);
+    }
+    for (const rest of [
+      '://',
+      '://other.test:7470',
+      '://editor.test:5173',
+      '://localhost',
+      '://localhost:747',
+      '://localhost:74700',
+      '://localhost:7470.other.test',
+      '://localhost:7470@other.test',
+      '://other.test/ws://localhost:7470',
+      'x://localhost:7470',
+    ]) {
+      assert.equal(await handshake('localhost:7470', scheme + rest), 'forbidden_origin', rest);
+    }
+    assert.equal(await handshake('other.test', `${scheme}://other.test`), 'forbidden_host');
+  }
+});
+
 test('with tokens any Host is answered, and Origin is still checked', async (t) => {
   const daemon = await daemonFor(t, { args: ['--token-file', tokenFile] });
   const [host, origin] = ['other.test', 'https://other.test'];
