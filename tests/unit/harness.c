@@ -6,17 +6,21 @@
 
 #include "base/hash.h"
 
-enum { MAX_TESTS = 512, TIMEOUT_S = 300 };
+enum { MAX_TESTS = 512, TIMEOUT_S = 300, EXIT_SKIPPED = 77 /* as Meson reads it */ };
 
-static struct {
+typedef struct registration {
     char group[64];
     const TTest *const *test;
     int rounds;
-} registered[MAX_TESTS];
+    test_skip_fn *skip;
+} registration;
+
+static registration registered[MAX_TESTS];
 static int registered_count;
 
-void harness_register(const char *file, const TTest *const *test, int rounds) {
-    if (registered_count == MAX_TESTS) {
+void harness_register(const char *file, const TTest *const *test, int rounds, test_skip_fn *skip) {
+    if (registered_count == MAX_TESTS || rounds < 1) {
+        fprintf(stderr, "%s: a test has no rounds, or there are too many tests.\n", file);
         abort();
     }
     const char *slash = strrchr(file, '/');
@@ -24,6 +28,7 @@ void harness_register(const char *file, const TTest *const *test, int rounds) {
     snprintf(registered[registered_count].group, sizeof registered[0].group, "%.*s",
              (int)strcspn(name, "."), name);
     registered[registered_count].test = test;
+    registered[registered_count].skip = skip;
     registered[registered_count++].rounds = rounds;
 }
 
@@ -85,22 +90,52 @@ const char *test_data_folder(void) {
     return folder && *folder ? folder : NULL;
 }
 
+const char *lacks_test_data(int round) {
+    (void)round;
+    return test_data_folder() ? NULL : "SPINIFEX_TEST_DATA is not set";
+}
+
+/* Adds the rounds that can run. Reports the others, and gives their number. */
+static int add_rounds(TCase *group, const registration *one) {
+    const char *reason = NULL, *chosen = getenv("CK_RUN_CASE");
+    int skipped = 0;
+    for (int round = 0; round < one->rounds; round++) {
+        const char *why = one->skip ? one->skip(round) : NULL;
+        if (!why) {
+            tcase_add_loop_test(group, *one->test, round, round + 1);
+        } else if (!chosen || strcmp(chosen, one->group) == 0) {
+            reason = why;
+            skipped++;
+        }
+    }
+    if (skipped) {
+        printf("SKIPPED %s:%s, %d of %d rounds: %s\n", one->group, (*one->test)->name, skipped,
+               one->rounds, reason);
+        fflush(stdout); /* or each forked test would print it again */
+    }
+    return skipped;
+}
+
 int main(int argc, char **argv) {
     (void)argc;
     const char *slash = strrchr(argv[0], '/');
     Suite *suite = suite_create(slash ? slash + 1 : argv[0]);
     TCase *group = NULL;
+    int skipped = 0;
     for (int i = 0; i < registered_count; i++) {
         if (i == 0 || strcmp(registered[i].group, registered[i - 1].group) != 0) {
             group = tcase_create(registered[i].group);
             tcase_set_timeout(group, TIMEOUT_S);
             suite_add_tcase(suite, group);
         }
-        tcase_add_loop_test(group, *registered[i].test, 0, registered[i].rounds);
+        skipped += add_rounds(group, &registered[i]);
     }
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);
-    int passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
+    int run = srunner_ntests_run(runner), failed = srunner_ntests_failed(runner);
     srunner_free(runner);
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (run == 0) {
+        return skipped ? EXIT_SKIPPED : EXIT_FAILURE;
+    }
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

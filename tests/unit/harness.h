@@ -8,14 +8,21 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-void harness_register(const char *file, const TTest *const *test, int rounds);
+/* Why that round of a test cannot run here, or NULL if it can. */
+typedef const char *test_skip_fn(int round);
+
+void harness_register(const char *file, const TTest *const *test, int rounds, test_skip_fn *skip);
 
 /* Defines and registers a test that runs `rounds` times, with Check's _i counting from 0.
  * Tests are grouped by file: CK_RUN_CASE=test_json runs one file's. */
-#define TEST_ROUNDS(name, rounds)                                    \
+#define TEST_ROUNDS(name, rounds) TEST_ROUNDS_UNLESS(name, rounds, NULL)
+
+/* The same, but a round for which `skip` gives a reason is reported as skipped, and is not counted
+ * as passed. Check has no such outcome: a test that returns early has passed. */
+#define TEST_ROUNDS_UNLESS(name, rounds, skip)                       \
     static const TTest *name;                                        \
     __attribute__((constructor)) static void register_##name(void) { \
-        harness_register(__FILE__, &(name), rounds);                 \
+        harness_register(__FILE__, &(name), rounds, skip);           \
     }                                                                \
     START_TEST(name)
 
@@ -53,5 +60,8 @@ spx_bytes *read_test_hex(const char *folder, const char *name);
 
 /* The folder of extra public test files that SPINIFEX_TEST_DATA names, or NULL. */
 const char *test_data_folder(void);
+
+/* Skips a test that needs that folder. */
+const char *lacks_test_data(int round);
 
 #endif

@@ -316,7 +316,7 @@ TEST(a_model_with_changed_bytes_is_refused_or_else_baked_and_exported) {
     spx_buffer_free(&model);
 }
 
-TEST(public_models_bake) {
+TEST_ROUNDS_UNLESS(public_models_bake, 1, lacks_test_data) {
     static const struct {
         const char *name, *codes;
         double top_m;
@@ -327,7 +327,7 @@ TEST(public_models_bake) {
         {"models/kenney_plant_bush.glb", "", 0.1944},
         {"models/kenney_grass.glb", "", 0.204},
     };
-    for (size_t i = 0; i < SPX_COUNT(models) && test_data_folder(); i++) {
+    for (size_t i = 0; i < SPX_COUNT(models); i++) {
         baked b;
         bake(read_test_file(test_data_folder(), models[i].name), spx_model_defaults(), &b);
         ck_assert_str_eq(codes_of(&b.report), models[i].codes);

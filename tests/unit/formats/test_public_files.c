@@ -1,5 +1,5 @@
-/* Files that other programs wrote, against values found with other decoders. These tests exist
- * only when SPINIFEX_TEST_DATA names the folder that holds them. */
+/* Files that other programs wrote, against values found with other decoders. These tests are
+ * skipped unless SPINIFEX_TEST_DATA names the folder that holds them. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,10 +73,14 @@ static double sum_of_filled_cells(const spx_buffer *file, const spx_image *image
     return sum;
 }
 
-TEST_ROUNDS(terrain_has_its_stated_values, test_data_folder() ? SPX_COUNT(terrains) : 0) {
-    if (strstr(terrains[_i].name, ".exr") && !spx_image_is_built_in(SPX_IMAGE_EXR)) {
-        return;
+static const char *cannot_read_terrain(int terrain) {
+    if (strstr(terrains[terrain].name, ".exr") && !spx_image_is_built_in(SPX_IMAGE_EXR)) {
+        return "this build has no EXR";
     }
+    return lacks_test_data(terrain);
+}
+
+TEST_ROUNDS_UNLESS(terrain_has_its_stated_values, SPX_COUNT(terrains), cannot_read_terrain) {
     spx_buffer file = read_public_file("terrain", terrains[_i].name);
     spx_image image = decode(file.data, file.size, DETECT);
     ck_assert(image.width == terrains[_i].width && image.height == terrains[_i].height);
@@ -124,7 +128,7 @@ static void check_suite_file(const char *name, char *fields) {
     spx_buffer_free(&file);
 }
 
-TEST_ROUNDS(the_png_suite_has_its_stated_values, test_data_folder() ? 1 : 0) {
+TEST_ROUNDS_UNLESS(the_png_suite_has_its_stated_values, 1, lacks_test_data) {
     spx_buffer table = read_public_file("pngsuite", "expected.csv");
     char *rest;
     strtok_r((char *)table.data, "\n", &rest);

@@ -101,10 +101,7 @@ static double polygon_area_m2(const char *name) {
     return fabs(twice_m2) / 2;
 }
 
-TEST_ROUNDS(the_real_stands_figures_follow_from_their_maps, STANDS) {
-    if (!test_data_folder()) {
-        return;
-    }
+TEST_ROUNDS_UNLESS(the_real_stands_figures_follow_from_their_maps, STANDS, lacks_test_data) {
     const double scale = 100; /* so that the lattice is finer than the maps */
     stand real = read_stand((size_t)_i);
     spx_instances stems = read_points(real.name.text, "", scale);
