@@ -32,6 +32,7 @@ api_test_needs=(
     'bsdutils command script'
     'curl command curl'
     'jq command jq'
+    'mount command mount'
     'openssl command openssl'
     'util-linux command prlimit'
     'git command git'

@@ -1,13 +1,14 @@
 // A disk that fails, or is full: a change is refused whole, reads go on, and so do writes after it.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { Daemon, checkedProgram, daemonFor, temporaryFolder } from './lib/daemon.js';
 import { FailingDisk, faults } from './lib/disk.js';
 import { isLong } from './lib/fixtures.js';
+import { smallDisk } from './lib/small-disk.js';
 import { Team, cycleOf, kinds } from './lib/team.js';
 
 /** Has a second daemon look at the files, as they would be after kill -9 at this moment. */
@@ -173,19 +174,16 @@ test('with no room, changes get 507 and reads go on, until there is room again',
   await tryFullDisk(daemon, { fill: () => setLimit(0), free: () => setLimit('unlimited') });
 });
 
-const smallDisk = process.env.SPINIFEX_SMALL_DISK;
-const skip = !smallDisk && 'SPINIFEX_SMALL_DISK names no file system that may be filled';
-
-test('the same on a file system that is really full', { skip }, async (t) => {
-  const folder = mkdtempSync(join(smallDisk, 'spinifex-'));
-  const daemon = await daemonFor(t, { data: join(folder, 'data') });
-  t.after(() => rmSync(folder, { recursive: true }));
-  const fill = () => {
-    for (const size of [1 << 20, 1024]) {
-      assert.throws(() => {
-        for (;;) writeFileSync(join(folder, 'ballast'), Buffer.alloc(size), { flag: 'a' });
-      }, /ENOSPC/);
-    }
-  };
-  await tryFullDisk(daemon, { fill, free: () => rmSync(join(folder, 'ballast')) });
+test('the same on a file system that is really full', async (t) => {
+  const disk = await smallDisk(checkedProgram);
+  if (disk.unavailable) return t.skip(disk.unavailable);
+  let daemon;
+  try {
+    daemon = await Daemon.start({ program: disk.program, data: join(disk.folder, 'data') });
+    await tryFullDisk(daemon, disk);
+    await daemon.stop();
+  } finally {
+    await daemon?.kill();
+    await disk.remove();
+  }
 });
