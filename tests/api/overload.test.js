@@ -1,6 +1,7 @@
 // No small request, and no crowd of them, exhausts the server or starves another client.
 // Nothing here is timed. Work that is not dropped meets the daemon's cap on processor time instead.
 import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
 import { request } from 'node:http';
 import { test } from 'node:test';
 
@@ -284,31 +285,57 @@ test('even one slow block is dropped when its clients leave', async (t) => {
   await untilCancelled(daemon, 2);
 });
 
-// Each takes about a second.
+// Each request takes about `size` seconds. `outcome` is a digest of what it worked out.
 const sharedWork = {
-  'a bin': async (daemon) => ['GET', (await slowBlock(daemon, 1000)).path('bins/0/0/plants')],
-  'a calibration': () => ['PUT', '/v1/biomes/rich', { species: slowBiome.species.slice(0, 16) }],
+  'a bin': {
+    async request(daemon, size) {
+      return ['GET', (await slowBlock(daemon, 1000 * size)).path('bins/0/0/plants')];
+    },
+    outcome: (daemon, reply) => createHash('sha256').update(reply.bytes).digest('hex'),
+  },
+  'a calibration': {
+    request(daemon, size) {
+      return ['PUT', '/v1/biomes/rich', { species: slowBiome.species.slice(0, 16 * size) }];
+    },
+    async outcome(daemon) {
+      return (await paintedScene(daemon, { biome: 'rich', rect: [0, 0, 64, 64] })).digest();
+    },
+  },
 };
 
-for (const [name, make] of Object.entries(sharedWork)) {
+/** Two clients send the request, and the first leaves. Gives the second's reply. */
+async function askAfterLeaver(t, daemon, request) {
+  const leaver = new Crowd(t, daemon);
+  const untilStarted = (count) =>
+    until(
+      async () => leaver.replies.length || (await scrape(daemon))('lane_running_requests') >= count,
+    );
+  await untilIdle(daemon);
+  leaver.add(...request);
+  await untilStarted(1);
+  const [reply] = await Promise.all([
+    daemon.send(...request),
+    untilStarted(2).then(() => leaver.leave()),
+  ]);
+  await untilIdle(daemon);
+  return reply;
+}
+
+for (const [name, work] of Object.entries(sharedWork)) {
   test(`one who waits for ${name} gets it, though the one who began it leaves`, async (t) => {
-    const daemon = await cappedDaemon(t);
-    const asked = await make(daemon);
-    const [leaver, stayer] = [new Crowd(t, daemon), new Crowd(t, daemon)];
-    await untilIdle(daemon);
-    for (const [i, crowd] of [leaver, stayer].entries()) {
-      crowd.add(...asked);
-      await until(
-        async () => leaver.replies.length || (await scrape(daemon))('lane_running_requests') > i,
-      );
+    // On a busy machine the work may be over before its client can leave. Then there is more of it.
+    for (const size of [1, 3, 8]) {
+      const daemon = await cappedDaemon(t, { seconds: 120 });
+      const reply = await askAfterLeaver(t, daemon, await work.request(daemon, size));
+      assert.ok(reply.status < 300, reply.json?.detail);
+      if ((await scrape(daemon))('problems_total', { problem: 'cancelled' }) === 1) {
+        const undisturbed = await cappedDaemon(t, { seconds: 120 });
+        const whole = await undisturbed.send(...(await work.request(undisturbed, size)));
+        assert.equal(await work.outcome(daemon, reply), await work.outcome(undisturbed, whole));
+        return;
+      }
     }
-    leaver.leave();
-    await stayer.untilReplies(1);
-    assert.ok(stayer.replies[0].statusCode < 300);
-    await untilIdle(daemon);
-    if (!(await scrape(daemon))('problems_total', { problem: 'cancelled' })) {
-      t.skip('The work was done before its client could leave.');
-    }
+    assert.fail('The work of the one who left was never dropped.');
   });
 }
 

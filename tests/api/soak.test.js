@@ -88,8 +88,7 @@ function growthOf(usages, key) {
   return median(SPELLS * 0.75) - median(SPELLS * 0.25);
 }
 
-// A sanitizer's own memory grows.
-const skip = fastProgram === checkedProgram;
+const skip = fastProgram === checkedProgram && "A sanitizer's own memory grows.";
 
 test('under a crowd no request fails, and memory and open files level off', { skip }, async (t) => {
   const usages = await soak(t, { fast: true, ...(isLong ? { ms: 60000 } : { turns: 6 }) });
