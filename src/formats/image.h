@@ -30,7 +30,6 @@ typedef struct spx_image_def {
     uint32_t width, height;   /* 0 when not given */
     bool big_endian;          /* for r16 and r32 */
     spx_allowance *allowance; /* or NULL */
-    const char *note;         /* ASCII for a PNG to carry, as spx_png_read_note gives it; or NULL */
 } spx_image_def;
 
 typedef struct spx_image {

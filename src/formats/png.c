@@ -17,8 +17,6 @@ enum {
     RGBA = 4,
 };
 
-#define NOTE_KEYWORD "Spinifex"
-
 /* libspng reports zlib's lack of memory as damage. Only errno tells, so each decoding clears it. */
 static bool lacks_memory(int error) {
     return error == SPNG_EMEM || (error && errno == ENOMEM);
@@ -57,47 +55,14 @@ static unsigned channel_count(const struct spng_ihdr *header) {
     }
 }
 
-static uint32_t read_be32(const uint8_t *bytes) {
-    return (uint32_t)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
-}
-
 /* With its frame; 0 if the file ends before the chunk at this place does. */
 static size_t chunk_bytes(const spx_image_file *file, size_t at) {
     if (at + CHUNK_FRAME_BYTES > file->size) {
         return 0;
     }
-    size_t length = read_be32(file->data + at);
+    const uint8_t *chunk = file->data + at;
+    size_t length = (uint32_t)chunk[0] << 24 | chunk[1] << 16 | chunk[2] << 8 | chunk[3];
     return length > file->size - at - CHUNK_FRAME_BYTES ? 0 : CHUNK_FRAME_BYTES + length;
-}
-
-static bool has_right_checksum(const uint8_t *chunk, size_t size) {
-    uint32_t crc = UINT32_MAX;
-    for (size_t i = 4; i < size - 4; i++) {
-        crc ^= chunk[i];
-        for (int bit = 0; bit < 8; bit++) {
-            crc = crc >> 1 ^ (crc & 1 ? 0xedb88320u : 0);
-        }
-    }
-    return ~crc == read_be32(chunk + size - 4);
-}
-
-spx_png_note spx_png_read_note(const uint8_t *data, size_t size) {
-    static const char opening[] = "tEXt" NOTE_KEYWORD; /* with the NUL that ends a keyword */
-    const size_t overhead = CHUNK_FRAME_BYTES + sizeof NOTE_KEYWORD;
-    const spx_image_file file = {.data = data, .size = size};
-    spx_png_note note = {0};
-    if (size < SIGNATURE_BYTES || memcmp(data, "\x89PNG", 4) != 0) {
-        return note;
-    }
-    for (size_t at = SIGNATURE_BYTES, length; (length = chunk_bytes(&file, at)); at += length) {
-        if (length >= overhead && memcmp(data + at + 4, opening, sizeof opening) == 0) {
-            if (length - overhead < sizeof note.text && has_right_checksum(data + at, length)) {
-                memcpy(note.text, data + at + 4 + sizeof opening, length - overhead);
-            }
-            break;
-        }
-    }
-    return note;
 }
 
 /* The file as libspng sees it: without the chunks that have no bearing on its pixels. It would
@@ -247,12 +212,10 @@ static int append(spng_ctx *png, void *user, void *data, size_t size) {
     return out->failed ? SPNG_IO_ERROR : 0;
 }
 
-/* An encoder that awaits its rows. With a valid header, only lack of memory makes it fail.
- * `note` is NULL, or lasts as long as the encoder. */
-static spng_ctx *start_writing(struct spng_ihdr header, struct spng_text *note, spx_buffer *out) {
+/* An encoder that awaits its rows. With a valid header, only lack of memory makes it fail. */
+static spng_ctx *start_writing(struct spng_ihdr header, spx_buffer *out) {
     spng_ctx *png = spng_ctx_new(SPNG_CTX_ENCODER);
     if (!png || spng_set_png_stream(png, append, out) || spng_set_ihdr(png, &header) ||
-        (note && spng_set_text(png, note, 1)) ||
         spng_set_option(png, SPNG_IMG_COMPRESSION_LEVEL, COMPRESSION_LEVEL) ||
         spng_encode_image(png, NULL, 0, SPNG_FMT_PNG,
                           SPNG_ENCODE_PROGRESSIVE | SPNG_ENCODE_FINALIZE)) {
@@ -284,11 +247,7 @@ spx_err spx_png_encode(const spx_image_source *source, spx_buffer *out, spx_prob
                                .height = source->def.height,
                                .bit_depth = 16,
                                .color_type = SPNG_COLOR_TYPE_GRAYSCALE};
-    struct spng_text note = {.keyword = NOTE_KEYWORD,
-                             .type = SPNG_TEXT,
-                             .text = (char *)source->def.note,
-                             .length = source->def.note ? strlen(source->def.note) : 0};
-    spng_ctx *png = start_writing(header, note.length ? &note : NULL, out);
+    spng_ctx *png = start_writing(header, out);
     uint16_t *pixels = spx_alloc(header.width, sizeof *pixels);
     spx_err err =
         png && pixels ? write_samples(png, source, pixels, problem) : spx_no_memory(problem);
@@ -303,7 +262,7 @@ static spx_err encode(const uint8_t *pixels, bool has_alpha, uint32_t width, uin
     uint8_t type = has_alpha ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA : SPNG_COLOR_TYPE_TRUECOLOR;
     struct spng_ihdr header = {
         .width = width, .height = height, .bit_depth = 8, .color_type = type};
-    spng_ctx *png = start_writing(header, NULL, out);
+    spng_ctx *png = start_writing(header, out);
     spx_err err = png ? SPX_OK : spx_no_memory(problem);
     size_t row_bytes = (size_t)width * (has_alpha ? 4 : 3);
     for (uint32_t y = 0; y < height && !err; y++) {
