@@ -1,4 +1,8 @@
-/* Terrain and density, in and out as images. */
+/* Terrain and density, in and out as images.
+ *
+ * An exported PNG carries a note of what it holds and how it lay, which gives an import its
+ * defaults: "use=terrain&rect=-8,-8,8,8&min=5&max=12&flip=z". A note in any other form is ignored.
+ */
 #include <stdio.h>
 #include <string.h>
 
@@ -6,11 +10,66 @@
 #include "api/handlers.h"
 #include "api/query.h"
 #include "base/json_write.h"
+#include "base/text.h"
 #include "formats/image.h"
+#include "formats/png.h"
 #include "scene/import.h"
 #include "scene/layers.h"
 
 #define DEFAULT_TERRAIN_RANGE_M 100
+#define LEAST_SIDE_M 0.01
+
+typedef enum image_use { USE_UNKNOWN, USE_TERRAIN, USE_DENSITY } image_use;
+
+static const char *const note_openings[] = {
+    [USE_TERRAIN] = "use=terrain&rect=", [USE_DENSITY] = "use=density&rect="};
+static const char *const flip_queries[] = {"", "&flip=x", "&flip=z", "&flip=xz"};
+
+static const char *flip_query(const spx_raster *raster) {
+    return flip_queries[raster->flip_x + 2 * raster->flip_z];
+}
+
+static bool is_too_narrow(spx_rect rect) {
+    return rect.x1 - rect.x0 < LEAST_SIDE_M || rect.z1 - rect.z0 < LEAST_SIDE_M;
+}
+
+static spx_png_note write_note(image_use use, const spx_raster *raster) {
+    spx_png_note note;
+    snprintf(note.text, sizeof note.text, "%s%.17g,%.17g,%.17g,%.17g&min=%.17g&max=%.17g%s",
+             note_openings[use], raster->rect.x0, raster->rect.z0, raster->rect.x1, raster->rect.z1,
+             raster->low, raster->high, flip_query(raster));
+    return note;
+}
+
+/* Moves past the prefix and the number after it. */
+static bool take_number(const char **at, const char *prefix, double greatest, double *out) {
+    if (strncmp(*at, prefix, strlen(prefix)) != 0) {
+        return false;
+    }
+    const char *number = *at + strlen(prefix);
+    size_t length = strcspn(number, ",&");
+    *at = number + length;
+    return spx_parse_number(number, length, out) && *out >= -greatest && *out <= greatest;
+}
+
+static image_use read_note(const char *at, spx_raster *out) {
+    image_use use = strstr(at, note_openings[USE_TERRAIN]) ? USE_TERRAIN : USE_DENSITY;
+    bool is_sound = take_number(&at, note_openings[use], SPX_MAX_COORDINATE_M, &out->rect.x0) &&
+                    take_number(&at, ",", SPX_MAX_COORDINATE_M, &out->rect.z0) &&
+                    take_number(&at, ",", SPX_MAX_COORDINATE_M, &out->rect.x1) &&
+                    take_number(&at, ",", SPX_MAX_COORDINATE_M, &out->rect.z1) &&
+                    take_number(&at, "&min=", SPX_MAX_HEIGHT_M, &out->low) &&
+                    take_number(&at, "&max=", SPX_MAX_HEIGHT_M, &out->high) &&
+                    !is_too_narrow(out->rect);
+    for (size_t i = 0; i < SPX_COUNT(flip_queries) && is_sound; i++) {
+        if (strcmp(at, flip_queries[i]) == 0) {
+            out->flip_x = i & 1;
+            out->flip_z = i & 2;
+            return use;
+        }
+    }
+    return USE_UNKNOWN;
+}
 
 /* How an image lies on the ground, from the query. */
 typedef struct laying {
@@ -19,7 +78,7 @@ typedef struct laying {
     bool has_range; /* min or max was given */
 } laying;
 
-static spx_err read_laying(spx_call *call, spx_rect rect, double low, double high, laying *out) {
+static spx_err read_laying(spx_call *call, spx_raster defaults, laying *out) {
     enum { NO_FLIP, FLIP_X = 2, FLIP_XZ = 4 }; /* an image's y is the ground's z */
     spx_param_within(call, "width", SPX_LIMIT_IMAGE_SIDE);
     spx_param_within(call, "height", SPX_LIMIT_IMAGE_SIDE);
@@ -32,14 +91,16 @@ static spx_err read_laying(spx_call *call, spx_rect rect, double low, double hig
     out->image.height = (uint32_t)spx_param_integer(call, "height", 1, SPX_LIMIT(IMAGE_SIDE), 0);
     out->image.big_endian = spx_param_choice(call, "endian", "little big", 0);
     int flip = spx_param_choice(call, "flip", "false true x z xz y", NO_FLIP);
-    out->raster.flip_x = flip == FLIP_X || flip == FLIP_XZ;
-    out->raster.flip_z = flip != NO_FLIP && flip != FLIP_X;
-    out->raster.rect = spx_param_rect(call, "rect", rect);
-    out->raster.low = spx_param_number(call, "min", -SPX_MAX_HEIGHT_M, SPX_MAX_HEIGHT_M, low);
-    out->raster.high = spx_param_number(call, "max", -SPX_MAX_HEIGHT_M, SPX_MAX_HEIGHT_M, high);
+    bool has_flip = spx_param(call, "flip");
+    out->raster.flip_x = has_flip ? flip == FLIP_X || flip == FLIP_XZ : defaults.flip_x;
+    out->raster.flip_z = has_flip ? flip != NO_FLIP && flip != FLIP_X : defaults.flip_z;
+    out->raster.rect = spx_param_rect(call, "rect", defaults.rect);
+    out->raster.low =
+        spx_param_number(call, "min", -SPX_MAX_HEIGHT_M, SPX_MAX_HEIGHT_M, defaults.low);
+    out->raster.high =
+        spx_param_number(call, "max", -SPX_MAX_HEIGHT_M, SPX_MAX_HEIGHT_M, defaults.high);
     out->has_range = spx_param(call, "min") || spx_param(call, "max");
-    if (out->raster.rect.x1 - out->raster.rect.x0 < 0.01 ||
-        out->raster.rect.z1 - out->raster.rect.z0 < 0.01) {
+    if (is_too_narrow(out->raster.rect)) {
         spx_problem_set(&call->problem, SPX_ERR_INVALID_PARAMETER,
                         "'rect' is under a centimetre across. Give it in metres.");
     }
@@ -51,7 +112,47 @@ typedef struct intake {
     const char *layer; /* NULL for terrain */
     laying laying;
     spx_image image;
+    image_use use, noted_use; /* what it is imported as, and what it was exported as */
+    bool is_from_elsewhere;   /* its note puts it outside the scene */
 } intake;
+
+/* A note's range means nothing for the other use, and its rect nothing in a scene that it misses.
+ */
+static spx_raster choose_defaults(intake *in, const spx_http_request *request) {
+    spx_raster noted = {0}, out = {.rect = in->call->view->scene->land.rect,
+                                   .high = in->layer ? 1 : DEFAULT_TERRAIN_RANGE_M};
+    spx_png_note note = spx_png_read_note(request->body, request->body_size);
+    in->noted_use = read_note(note.text, &noted);
+    if (in->noted_use != USE_UNKNOWN) {
+        in->is_from_elsewhere = spx_rect_is_empty(spx_rect_clip(noted.rect, out.rect));
+        out.rect = in->is_from_elsewhere ? out.rect : noted.rect;
+        out.flip_x = noted.flip_x;
+        out.flip_z = noted.flip_z;
+    }
+    if (in->noted_use == in->use) {
+        out.low = noted.low;
+        out.high = noted.high;
+    }
+    if (!in->layer && spx_param(in->call, "min")) { /* alone, it raises or lowers the ground */
+        spx_param_within(in->call, "min", SPX_LIMIT_HEIGHT_M);
+        double low_m = spx_param_number(in->call, "min", -SPX_MAX_HEIGHT_M, SPX_MAX_HEIGHT_M, 0);
+        out.high = low_m + (out.high - out.low);
+    }
+    return out;
+}
+
+static void warn_of_note(const intake *in, spx_buffer *out) {
+    if (in->noted_use != USE_UNKNOWN && in->noted_use != in->use && !in->laying.has_range) {
+        spx_put_string(out, NULL,
+                       in->layer ? "The file was exported as a heightmap, and is now a mask."
+                                 : "The file was exported as a mask, and is now the terrain.");
+    }
+    if (in->is_from_elsewhere && !spx_param(in->call, "rect")) {
+        spx_put_string(out, NULL,
+                       "The file was exported from ground outside this scene, so it was stretched "
+                       "over the whole scene. Give 'rect' to lay it elsewhere.");
+    }
+}
 
 static void warn_of_clamping(const intake *in, spx_buffer *out) {
     float least = in->image.samples[0], greatest = least;
@@ -72,10 +173,12 @@ static void warn_of_clamping(const intake *in, spx_buffer *out) {
 static void write_import_warnings(const intake *in, spx_buffer *out) {
     bool is_ranged = spx_image_is_ranged(in->image.format);
     spx_put_array(out, "warnings");
+    warn_of_note(in, out);
     if (!is_ranged && in->laying.has_range) {
         spx_put_string(out, NULL,
                        "This format holds its own values, so 'min' and 'max' were not used.");
-    } else if (is_ranged && !in->layer && !spx_param(in->call, "max")) {
+    } else if (is_ranged && !in->layer && in->noted_use != USE_TERRAIN &&
+               !spx_param(in->call, "max")) {
         spx_put_string(
             out, NULL,
             "No 'max' was given, so white is 100 m above black. Give 'min' and 'max' in metres.");
@@ -105,11 +208,11 @@ static spx_err lay(void *user, spx_edit *edit, uint64_t revision) {
                      : spx_edit_import_terrain(edit, &raster, revision);
 }
 
-static spx_err import_image(spx_call *call, const char *layer, double low, double high) {
+static spx_err import_image(spx_call *call, const char *layer) {
     const spx_http_request *request = spx_exchange_request(call->exchange);
-    intake in = {call, .layer = layer};
+    intake in = {call, .layer = layer, .use = layer ? USE_DENSITY : USE_TERRAIN};
     spx_order order = {.kind = layer ? "density" : "terrain", .edit = lay, .user = &in};
-    SPX_TRY(read_laying(call, call->view->scene->land.rect, low, high, &in.laying));
+    SPX_TRY(read_laying(call, choose_defaults(&in, request), &in.laying));
     SPX_TRY(spx_change_read(call, &order));
     if (spx_image_decode(request->body, request->body_size, &in.laying.image, &in.image,
                          &call->problem) == SPX_OK) {
@@ -126,13 +229,11 @@ spx_err spx_set_density(spx_call *call) {
     if (!spx_exchange_header(call->exchange, "Idempotency-Key")) {
         spx_scene_need_layer(call->view->scene, layer, &call->problem);
     }
-    return import_image(call, layer, 0, 1);
+    return import_image(call, layer);
 }
 
 spx_err spx_set_terrain(spx_call *call) {
-    spx_param_within(call, "min", SPX_LIMIT_HEIGHT_M);
-    double low_m = spx_param_number(call, "min", -SPX_MAX_HEIGHT_M, SPX_MAX_HEIGHT_M, 0);
-    return import_image(call, NULL, low_m, low_m + DEFAULT_TERRAIN_RANGE_M);
+    return import_image(call, NULL);
 }
 
 static spx_err flatten(void *user, spx_edit *edit, uint64_t revision) {
@@ -205,10 +306,14 @@ static double row_z(const outlet *e, uint32_t row) {
            (e->laying.raster.flip_z ? e->laying.image.height - 1 - row : row) * e->place.step_z;
 }
 
-static spx_err encode(outlet *e, spx_image_row_fn rows) {
+static spx_err encode(outlet *e, image_use use, spx_image_row_fn rows) {
     spx_call *call = e->call;
     const spx_raster *raster = &e->laying.raster;
     SPX_TRY(spx_image_encode(&e->laying.image, e->place, rows, e, &call->out, &call->problem));
+    if (e->laying.image.format == SPX_IMAGE_PNG) {
+        spx_png_note note = write_note(use, raster);
+        SPX_TRY(spx_png_add_note(&call->out, &note, &call->problem));
+    }
     call->content_type = spx_image_media_type(e->laying.image.format);
     /* The query that lays this file back where it came from. */
     spx_buffer_printf(
@@ -218,9 +323,8 @@ static spx_err encode(outlet *e, spx_image_row_fn rows) {
     if (spx_image_is_ranged(e->laying.image.format)) {
         spx_buffer_printf(&call->headers, "&min=%.17g&max=%.17g", raster->low, raster->high);
     }
-    static const char *const flips[] = {"", "&flip=x", "&flip=z", "&flip=xz"};
     SPX_CALL_HEADER(call, "%s%s", e->laying.image.big_endian ? "&endian=big" : "",
-                    flips[raster->flip_x + 2 * raster->flip_z]);
+                    flip_query(raster));
     spx_call_name_revision(call);
     return SPX_OK;
 }
@@ -242,7 +346,7 @@ spx_err spx_get_density(spx_call *call) {
     const spx_land *land = &call->view->scene->land;
     outlet e = {call, .layer = spx_scene_need_layer(call->view->scene,
                                                     spx_call_param(call, "layer"), &call->problem)};
-    SPX_TRY(read_laying(call, land->rect, 0, 1, &e.laying));
+    SPX_TRY(read_laying(call, (spx_raster){.rect = land->rect, .high = 1}, &e.laying));
     if (e.laying.image.format == SPX_IMAGE_HGT) {
         return SPX_FAIL(&call->problem, INVALID_PARAMETER,
                         "hgt holds whole metres, and no density. Use png or r16.");
@@ -262,7 +366,7 @@ spx_err spx_get_density(spx_call *call) {
     for (uint32_t i = 0; i < width; i++) {
         e.columns[i] = spx_floor((e.place.x0 + i * step_x) / land->cell_m);
     }
-    return encode(&e, density_row);
+    return encode(&e, USE_DENSITY, density_row);
 }
 
 static spx_err terrain_row(void *user, uint32_t row, float *out, spx_problem *problem) {
@@ -295,7 +399,8 @@ spx_err spx_get_terrain(spx_call *call) {
     outlet e = {.call = call};
     double low_m, high_m;
     default_range(call->view->scene, &low_m, &high_m);
-    SPX_TRY(read_laying(call, land->rect, low_m, high_m, &e.laying));
+    SPX_TRY(read_laying(call, (spx_raster){.rect = land->rect, .low = low_m, .high = high_m},
+                        &e.laying));
     spx_rect rect = e.laying.raster.rect;
     double across = 2, down = 2; /* as fine as the finest sheet there */
     for (const spx_sheet *sheet = land->terrain.sheets;
@@ -312,6 +417,6 @@ spx_err spx_get_terrain(spx_call *call) {
                                 (rect.x1 - rect.x0) / SPX_MAX(e.laying.image.width - 1, 1),
                                 (rect.z1 - rect.z0) / SPX_MAX(e.laying.image.height - 1, 1)};
     spx_relief_open(&e.relief, land->terrain, call->view->tiles, rect, &call->problem);
-    encode(&e, terrain_row);
+    encode(&e, USE_TERRAIN, terrain_row);
     return spx_relief_close(&e.relief);
 }

@@ -14,8 +14,12 @@ enum {
     COMPRESSION_LEVEL = 3, /* past this, zlib takes far longer to save little */
     SIGNATURE_BYTES = 8,
     CHUNK_FRAME_BYTES = 12, /* length, type and checksum */
+    HEADER_END = SIGNATURE_BYTES + CHUNK_FRAME_BYTES + 13,
     RGBA = 4,
 };
+
+/* A chunk's type and keyword, with the NUL that ends that. */
+static const char note_opening[] = "tEXtSpinifex";
 
 /* libspng reports zlib's lack of memory as damage. Only errno tells, so each decoding clears it. */
 static bool lacks_memory(int error) {
@@ -55,14 +59,72 @@ static unsigned channel_count(const struct spng_ihdr *header) {
     }
 }
 
+static uint32_t read_be32(const uint8_t *bytes) {
+    return (uint32_t)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
+}
+
+static void write_be32(uint8_t *bytes, uint32_t value) {
+    for (int i = 0; i < 4; i++) {
+        bytes[i] = (uint8_t)(value >> (24 - 8 * i));
+    }
+}
+
 /* With its frame; 0 if the file ends before the chunk at this place does. */
 static size_t chunk_bytes(const spx_image_file *file, size_t at) {
     if (at + CHUNK_FRAME_BYTES > file->size) {
         return 0;
     }
-    const uint8_t *chunk = file->data + at;
-    size_t length = (uint32_t)chunk[0] << 24 | chunk[1] << 16 | chunk[2] << 8 | chunk[3];
+    size_t length = read_be32(file->data + at);
     return length > file->size - at - CHUNK_FRAME_BYTES ? 0 : CHUNK_FRAME_BYTES + length;
+}
+
+/* Of a chunk with its frame. */
+static uint32_t checksum_of(const uint8_t *chunk, size_t size) {
+    uint32_t crc = UINT32_MAX;
+    for (size_t i = 4; i < size - 4; i++) {
+        crc ^= chunk[i];
+        for (int bit = 0; bit < 8; bit++) {
+            crc = crc >> 1 ^ (crc & 1 ? 0xedb88320u : 0);
+        }
+    }
+    return ~crc;
+}
+
+enum { NOTE_TEXT_AT = 4 + sizeof note_opening, EMPTY_NOTE_BYTES = NOTE_TEXT_AT + 4 };
+
+spx_png_note spx_png_read_note(const uint8_t *data, size_t size) {
+    const spx_image_file file = {.data = data, .size = size};
+    spx_png_note note = {0};
+    if (size < SIGNATURE_BYTES || memcmp(data, "\x89PNG", 4) != 0) {
+        return note;
+    }
+    for (size_t at = SIGNATURE_BYTES, length; (length = chunk_bytes(&file, at)); at += length) {
+        const uint8_t *chunk = data + at;
+        if (length >= EMPTY_NOTE_BYTES && !memcmp(chunk + 4, note_opening, sizeof note_opening)) {
+            if (length - EMPTY_NOTE_BYTES < sizeof note.text &&
+                checksum_of(chunk, length) == read_be32(chunk + length - 4)) {
+                memcpy(note.text, chunk + NOTE_TEXT_AT, length - EMPTY_NOTE_BYTES);
+            }
+            break;
+        }
+    }
+    return note;
+}
+
+spx_err spx_png_add_note(spx_buffer *file, const spx_png_note *note, spx_problem *problem) {
+    uint8_t chunk[EMPTY_NOTE_BYTES + sizeof note->text] = {0};
+    size_t size = EMPTY_NOTE_BYTES + strlen(note->text), rest = file->size - HEADER_END;
+    write_be32(chunk, (uint32_t)(size - CHUNK_FRAME_BYTES));
+    memcpy(chunk + 4, note_opening, sizeof note_opening);
+    memcpy(chunk + NOTE_TEXT_AT, note->text, size - EMPTY_NOTE_BYTES);
+    write_be32(chunk + size - 4, checksum_of(chunk, size));
+    spx_buffer_add(file, chunk, size);
+    if (file->failed) {
+        return spx_no_memory(problem);
+    }
+    memmove(file->data + HEADER_END + size, file->data + HEADER_END, rest);
+    memcpy(file->data + HEADER_END, chunk, size);
+    return SPX_OK;
 }
 
 /* The file as libspng sees it: without the chunks that have no bearing on its pixels. It would

@@ -1,4 +1,5 @@
-/* Pictures for people to look at. Heightmaps and masks go through formats/image.h. */
+/* Pictures for people to look at. Heightmaps and masks go through formats/image.h, but for the
+ * note that they may carry. */
 #ifndef SPX_FORMATS_PNG_H
 #define SPX_FORMATS_PNG_H
 
@@ -22,5 +23,16 @@ typedef struct spx_rgba {
 
 /* Leaves `out` zeroed if the file is no sound PNG, or is too large. False for want of memory. */
 bool spx_png_decode_rgba(const uint8_t *data, size_t size, size_t most_texels, spx_rgba *out);
+
+typedef struct spx_png_note {
+    char text[256];
+} spx_png_note;
+
+/* The first tEXt chunk with the keyword "Spinifex". Empty if the file is no PNG or has none, or if
+ * that chunk is damaged or too long. */
+spx_png_note spx_png_read_note(const uint8_t *data, size_t size);
+
+/* Puts the note before the pixels. `file` holds one whole PNG, and nothing else. */
+spx_err spx_png_add_note(spx_buffer *file, const spx_png_note *note, spx_problem *problem);
 
 #endif

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
 
 import { PNG } from 'pngjs';
 
@@ -230,4 +231,92 @@ test('a density beyond 0 to 1 is cut off with a warning', async () => {
     scene.put(`${DENSITY}?format=r32&width=2`, new Uint8Array(Float32Array.from(values).buffer));
   assert.match((await put(0, 255)).warnings[0], /from 0 to 255/);
   assert.deepEqual((await put(0, 1)).warnings, []);
+});
+
+/** From 5 to 12 m, and different along each axis. */
+async function slopingScene() {
+  const scene = await newScene();
+  const heights = raster(5, 3, (x, z) => 5 + x + 1.5 * z);
+  await scene.put('terrain?format=r32&width=5', rawImage(heights, 'FloatLE'));
+  return [scene, heights];
+}
+
+const placesOf = async (scene) =>
+  (await scene.get('')).terrain.map(({ rect, low, high }) => [...rect, low, high]);
+
+test('an exported heightmap carries its range, rect and flip', async () => {
+  const [origin, heights] = await slopingScene();
+  for (const query of ['', 'flip=x', 'flip=z', 'flip=xz&min=0&max=20']) {
+    const scene = await newScene({ rect: [-64, -64, 64, 64] });
+    const file = await origin.get(`terrain?${query}`);
+    assert.equal(PNG.sync.read(file).width, 5, 'another reader takes the file');
+    assert.deepEqual((await scene.put('terrain', file)).warnings, []);
+    assertClose(await samplesOf(scene, 'terrain', 'rect=-32,-16,32,16'), heights, 1e-3, query);
+  }
+  const file = await origin.get('terrain');
+  assert.ok(file.includes('tEXtSpinifex\0use=terrain&rect=-32,-16,32,16&min=5&max=12'));
+  for (const [query, place] of [
+    ['min=100', [-32, -16, 32, 16, 100, 107]],
+    ['max=6&rect=0,0,8,8', [0, 0, 8, 8, 5, 6]],
+  ]) {
+    const scene = await newScene();
+    await scene.put(`terrain?${query}`, file);
+    assert.deepEqual(await placesOf(scene), [place], 'the query overrules the file');
+  }
+});
+
+test('an exported part of a mask goes back where it was', async () => {
+  const [origin, scene] = [await newScene(), await newScene()];
+  await origin.post('paint', { layer: 'vegetation', fill: { rect: [2, 2, 6, 4] }, value: 0.5 });
+  const file = await origin.get(`${DENSITY}?rect=0,0,8,8&max=0.5`);
+  assert.deepEqual((await scene.put(DENSITY, file)).warnings, []);
+  assertClose(await samplesOf(scene, DENSITY), await samplesOf(origin, DENSITY), 1e-4);
+});
+
+test('an export that is put to another use, or in another place, is warned of', async () => {
+  const [origin] = await slopingScene();
+  await origin.post('paint', { layer: 'vegetation', fill: { rect: [0, -16, 32, 16] } });
+  const [heightmap, mask] = [await origin.get('terrain'), await origin.get(DENSITY)];
+
+  const far = await newScene({ rect: [32, 0, 96, 32] });
+  assert.match((await far.put('terrain', heightmap)).warnings.join(), /outside this scene/);
+  assert.deepEqual(await placesOf(far), [[32, 0, 96, 32, 5, 12]]);
+
+  const scene = await newScene();
+  assert.match((await scene.put('terrain', mask)).warnings.join(), /exported as a mask.*100 m/);
+  assert.deepEqual(await placesOf(scene), [[-32, -16, 32, 16, 0, 100]]);
+  assert.deepEqual((await scene.put('terrain?max=6', mask)).warnings, []);
+  assert.match((await scene.put(DENSITY, heightmap)).warnings.join(), /exported as a heightmap/);
+  assert.equal((await samplesOf(scene, DENSITY))[0], 0, 'black is not 5');
+});
+
+test('a note that is damaged or makes no sense is ignored', async () => {
+  const plain = greyPng(2, 1, [0, 65535]);
+  const crcOf = (bytes) => gzipSync(bytes).subarray(-8).readUInt32LE();
+  const noted = (text, damage = 0) => {
+    const chunk = Buffer.from(`....tEXtSpinifex\0${text}....`);
+    chunk.writeUInt32BE(chunk.length - 12);
+    chunk.writeUInt32BE((crcOf(chunk.subarray(4, -4)) ^ damage) >>> 0, chunk.length - 4);
+    return Buffer.concat([plain.subarray(0, -12), chunk, plain.subarray(-12)]);
+  };
+  const placeOf = async (file) => {
+    const scene = await newScene();
+    await scene.put('terrain', file);
+    return (await placesOf(scene))[0];
+  };
+  const sound = 'use=terrain&rect=0,0,8,8&min=5&max=12';
+  assert.deepEqual(await placeOf(noted(sound)), [0, 0, 8, 8, 5, 12]);
+  for (const file of [
+    noted(sound, 1),
+    noted(''),
+    noted(sound.slice(0, -2)),
+    noted(`${sound}&flip=w`),
+    noted(`${sound}.${'0'.repeat(300)}`),
+    noted(sound.replace('12', '1e30')),
+    noted(sound.replace('12', 'nan')),
+    noted(sound.replace('8,8', '8,0')),
+    noted(sound.replace('8,8', '8,1e9')),
+  ]) {
+    assert.deepEqual(await placeOf(file), [-32, -16, 32, 16, 0, 100]);
+  }
 });
