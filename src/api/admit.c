@@ -14,7 +14,7 @@ static bool answer_options(spx_call *call) {
         spx_route_list_methods(call, "Access-Control-Allow-Methods");
         SPX_CALL_HEADER(
             call, "Access-Control-Allow-Headers: Authorization, Content-Type, Idempotency-Key, "
-                  "If-None-Match, Last-Event-ID");
+                  "If-Match, If-None-Match, Last-Event-ID");
         SPX_CALL_HEADER(call, "Access-Control-Max-Age: 600");
     }
     return true;
@@ -33,5 +33,10 @@ spx_err spx_admit(spx_call *call) {
     SPX_TRY(spx_access_check_role(access, call->exchange,
                                   takes_token ? spx_url_get(&call->url, "access_token") : NULL,
                                   call->route->role, &call->problem));
+    if (call->route->body && spx_exchange_header(call->exchange, "Content-Range")) {
+        return SPX_FAIL(&call->problem, BAD_REQUEST,
+                        "The request has a Content-Range, but an upload cannot be resumed or sent "
+                        "in parts. Send the whole file (with curl, leave out -C).");
+    }
     return spx_route_check(call);
 }

@@ -1,6 +1,7 @@
 /* The biome library. */
 #include "api/change.h"
 #include "api/handlers.h"
+#include "api/versions.h"
 #include "base/json_write.h"
 #include "flora/calibrate.h"
 
@@ -46,58 +47,105 @@ spx_err spx_get_biomes(spx_call *call) {
     return call->problem.code;
 }
 
-spx_err spx_get_biome(spx_call *call) {
-    const spx_biome *biome;
-    SPX_TRY(spx_library_need(spx_call_commons(call)->library, spx_call_param(call, "biome"), &biome,
-                             &call->problem));
-    spx_put_raw(&call->out, NULL, biome->json);
+static spx_err reply_with(spx_call *call, const spx_biome *biome) {
+    if (!spx_call_tag(call, biome->digest.low)) {
+        spx_put_raw(&call->out, NULL, biome->json);
+    }
     spx_release(biome);
     return SPX_OK;
 }
 
-static spx_err store(spx_call *call, const spx_biome *biome, const spx_order *order,
-                     const spx_calibration **calibration) {
+spx_err spx_get_biome(spx_call *call) {
+    const spx_biome *biome;
+    SPX_TRY(spx_library_need(spx_call_commons(call)->library, spx_call_param(call, "biome"), &biome,
+                             &call->problem));
+    return reply_with(call, biome);
+}
+
+spx_err spx_get_biome_versions(spx_call *call) {
     spx_library *library = spx_call_commons(call)->library;
     const char *name = spx_call_param(call, "biome");
-    SPX_TRY(spx_library_calibrate(library, &call->allowance, biome, calibration, &call->problem));
-    const spx_biome *old = spx_library_find(library, name, &call->problem);
-    call->status = old || order->is_dry_run ? 200 : 201;
-    spx_release(old);
-    SPX_TRY(call->problem.code);
+    const spx_biome *biome = NULL;
+    SPX_TRY(spx_library_refresh(library, &call->problem));
+    if (spx_list_versions(call, SPX_BIOME_VERSIONS, name) == 0 && !call->problem.code) {
+        spx_library_need(library, name, &biome, &call->problem);
+    }
+    spx_release(biome);
+    return call->problem.code;
+}
 
+static spx_err find_version(spx_call *call, const spx_biome **out) {
+    int64_t number = strcmp(spx_call_param(call, "version"), "shipped") == 0
+                         ? SPX_SHIPPED_VERSION
+                         : spx_version_number(call);
+    SPX_TRY(call->problem.code);
+    return spx_library_version(spx_call_commons(call)->library, spx_call_param(call, "biome"),
+                               number, out, &call->problem);
+}
+
+spx_err spx_get_biome_version(spx_call *call) {
+    const spx_biome *biome;
+    SPX_TRY(find_version(call, &biome));
+    return reply_with(call, biome);
+}
+
+static spx_err write_stored(spx_call *call, const char *name, const spx_biome *biome) {
+    const spx_calibration *calibration;
+    SPX_TRY(spx_library_calibrate(spx_call_commons(call)->library, &call->allowance, biome,
+                                  &calibration, &call->problem));
     spx_buffer *out = &call->out;
     spx_put_object(out, NULL);
     spx_put_string(out, "name", name);
     spx_put_string(out, "hash", spx_hash_hex(biome->digest.low).text);
     spx_put_array(out, "warnings");
-    spx_calibration_warn(biome, *calibration, out);
+    spx_calibration_warn(biome, calibration, out);
     spx_end_array(out);
     spx_end_object(out);
-    if (out->failed) {
-        return spx_no_memory(&call->problem);
+    spx_release(calibration);
+    return out->failed ? spx_no_memory(&call->problem) : SPX_OK;
+}
+
+/* Releases the biome. */
+static spx_err store(spx_call *call, const spx_order *order, const spx_biome *biome) {
+    const char *name = spx_call_param(call, "biome");
+    bool is_new;
+    if (!write_stored(call, name, biome)) {
+        spx_save save = spx_change_save(call, order, name);
+        if (!spx_library_put(spx_call_commons(call)->library, &save, biome, &is_new,
+                             &call->problem) &&
+            !order->is_dry_run) {
+            call->status = is_new ? 201 : 200;
+            spx_call_name_hash(call, biome->digest.low);
+        }
     }
-    return order->is_dry_run
-               ? SPX_OK
-               : spx_library_put(library, name, biome, order->receipt, &call->problem);
+    spx_release(biome);
+    return call->problem.code;
 }
 
 static spx_err set_biome(spx_call *call, spx_order *order) {
     const spx_biome *biome;
-    const spx_calibration *calibration = NULL;
     SPX_TRY(spx_biome_read(call->body, (spx_json){.problem = &call->problem}, &biome));
-    spx_err err = store(call, biome, order, &calibration);
-    spx_release(calibration);
-    spx_release(biome);
-    return err;
+    return store(call, order, biome);
 }
 
 spx_err spx_set_biome(spx_call *call) {
     return spx_change_existence(call, &(spx_order){0}, set_biome);
 }
 
+static spx_err restore_biome(spx_call *call, spx_order *order) {
+    const spx_biome *biome;
+    spx_json_object(call->body, "");
+    SPX_TRY(find_version(call, &biome));
+    return store(call, order, biome);
+}
+
+spx_err spx_restore_biome(spx_call *call) {
+    return spx_change_existence(call, &(spx_order){0}, restore_biome);
+}
+
 static spx_err delete_biome(spx_call *call, spx_order *order) {
-    return spx_library_delete(spx_call_commons(call)->library, spx_call_param(call, "biome"),
-                              order->is_dry_run, order->receipt, &call->problem);
+    spx_save save = spx_change_save(call, order, spx_call_param(call, "biome"));
+    return spx_library_delete(spx_call_commons(call)->library, &save, &call->problem);
 }
 
 spx_err spx_delete_biome(spx_call *call) {

@@ -50,36 +50,49 @@ void spx_call_name_revision(spx_call *call) {
     SPX_CALL_HEADER(call, "Spinifex-Revision: %" PRIu64, call->view->revision);
 }
 
-/* An entity tag, without its quotes. */
-typedef struct tag {
-    char text[sizeof(spx_hex) + 16];
-} tag;
-
-static tag tag_of(uint64_t hash, const char *coding) {
-    tag t;
-    memcpy(t.text, spx_hash_hex(hash).text, sizeof(spx_hex));
-    if (coding) {
-        snprintf(t.text, sizeof t.text, "%s-%s", spx_hash_hex(hash).text, coding);
-    }
-    return t;
+spx_precondition spx_call_precondition(const spx_call *call) {
+    return (spx_precondition){spx_exchange_header(call->exchange, "If-Match"),
+                              spx_exchange_header(call->exchange, "If-None-Match")};
 }
 
-static bool holds(const spx_call *call, const tag *t) {
-    const char *held = spx_exchange_header(call->exchange, "If-None-Match");
-    for (const char *at = held; at && (at = strstr(at, t->text)); at++) {
-        if (at[strlen(t->text)] != '-') {
-            return true;
+spx_err spx_call_check_read(spx_call *call) {
+    spx_precondition precondition = spx_call_precondition(call);
+    bool is_fetch = strcmp(call->route->method, "GET") == 0 && !call->then && !call->download;
+    if (is_fetch && precondition.if_none_match) {
+        if (strcmp(precondition.if_none_match, "*") == 0) {
+            call->status = 304;
+            spx_buffer_free(&call->out);
+            spx_release(call->bytes);
+            call->bytes = NULL;
         }
+        precondition.if_none_match = NULL; /* a handler with a tag has answered the rest */
     }
-    return held && strcmp(held, "*") == 0;
+    return spx_precondition_check(precondition, true, *call->tag ? call->tag : NULL,
+                                  &call->problem);
+}
+
+static void send_tag(spx_call *call, const char *tag) {
+    spx_buffer_add_text(&call->headers, "ETag: \"");
+    spx_buffer_add_text(&call->headers, tag);
+    spx_buffer_add_text(&call->headers, "\"\r\n");
+}
+
+void spx_call_name_hash(spx_call *call, uint64_t hash) {
+    send_tag(call, spx_hash_hex(hash).text);
+}
+
+static bool holds(const spx_call *call, const char *tag) {
+    const char *held = spx_exchange_header(call->exchange, "If-None-Match");
+    return held && (strcmp(held, "*") == 0 || spx_tags_include(held, tag, true));
 }
 
 bool spx_call_tag_coded(spx_call *call, uint64_t hash, const char *coding) {
-    tag t = tag_of(hash, coding);
-    spx_buffer_add_text(&call->headers, "ETag: \"");
-    spx_buffer_add_text(&call->headers, t.text);
-    spx_buffer_add_text(&call->headers, "\"\r\n");
-    if (holds(call, &t)) {
+    memcpy(call->tag, spx_hash_hex(hash).text, sizeof(spx_hex));
+    if (coding) {
+        snprintf(call->tag, sizeof call->tag, "%s-%s", spx_hash_hex(hash).text, coding);
+    }
+    send_tag(call, call->tag);
+    if (holds(call, call->tag)) {
         call->status = 304;
     }
     return call->status == 304;
@@ -90,8 +103,7 @@ bool spx_call_tag(spx_call *call, uint64_t hash) {
 }
 
 bool spx_call_holds(const spx_call *call, uint64_t hash) {
-    tag t = tag_of(hash, NULL);
-    return holds(call, &t);
+    return holds(call, spx_hash_hex(hash).text);
 }
 
 void spx_call_reply_tagged(spx_call *call, uint64_t hash, const char *content_type,

@@ -26,7 +26,7 @@ typedef struct spx_call {
     const char *foreign_origin;
     spx_json body;        /* on a route that takes JSON; an empty body reads as {} */
     spx_level *level;     /* on a route that opens its scene */
-    const spx_view *view; /* its latest revision when the handler began */
+    const spx_view *view; /* of ?revision=, or else its latest when the handler began */
     spx_room *room;       /* once it has entered one */
     const char *held_key;
     spx_allowance allowance; /* until its handler returns */
@@ -36,7 +36,8 @@ typedef struct spx_call {
     const char *content_type;
     spx_buffer headers, out;
     const spx_bytes *bytes;
-    const char *problem_url; /* where to go instead, for a problem that says */
+    char tag[sizeof(spx_hex) + 16]; /* the ETag of a read, without its quotes; or empty */
+    const char *problem_url;        /* where to go instead, for a problem that says */
 
     /* A handler on the loop may set `needs_lane`, to be run again where it can wait. Any may set
      * `then`, to have that take the exchange over, on the loop, instead of the reply being sent.
@@ -83,6 +84,14 @@ spx_err spx_call_check_cost(spx_call *call, double instances, const char *mend);
 
 /* Names the view's revision in a header, for a reply that is not JSON. */
 void spx_call_name_revision(spx_call *call);
+
+spx_precondition spx_call_precondition(const spx_call *call);
+
+/* Once a read has its reply: holds that to the request's preconditions. */
+spx_err spx_call_check_read(spx_call *call);
+
+/* Sends the hash as the ETag of what a change has stored. */
+void spx_call_name_hash(spx_call *call, uint64_t hash);
 
 /* Sends the hash as the ETag. True, with the status 304, if the client holds those bytes. */
 bool spx_call_tag(spx_call *call, uint64_t hash);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "api/query.h"
+#include "api/routes.h"
 
 enum { MAX_KEY_BYTES = 255 };
 
@@ -26,6 +27,19 @@ static spx_digest digest_request(const spx_call *call) {
     return digest;
 }
 
+static spx_target target_of(const spx_call *call) {
+    const char *layer = spx_call_param(call, "layer"), *id = spx_call_param(call, "id");
+    const char *last = strrchr(call->route->path, '/') + 1;
+    if (layer) {
+        return (spx_target){strcmp(last, "density") == 0 ? SPX_TARGET_PAINT : SPX_TARGET_LAYER,
+                            layer};
+    }
+    if (id) {
+        return (spx_target){SPX_TARGET_OBJECT, id};
+    }
+    return (spx_target){strcmp(last, "terrain") == 0 ? SPX_TARGET_TERRAIN : SPX_TARGET_SCENE, NULL};
+}
+
 spx_err spx_change_read(spx_call *call, spx_order *order) {
     const char *author = spx_param_label(call, "author", SPX_AUTHOR_BYTES);
     order->user = order->user ? order->user : call;
@@ -35,7 +49,15 @@ spx_err spx_change_read(spx_call *call, spx_order *order) {
     order->is_dry_run = spx_param_bool(call, "dry_run", false);
     order->if_revision = spx_param_integer(call, "if_revision", 0, SPX_LAST_REVISION, -1);
     order->key = spx_exchange_header(call->exchange, "Idempotency-Key");
+    order->precondition = spx_call_precondition(call);
+    order->target = target_of(call);
     SPX_TRY(call->problem.code);
+    if (!order->precondition.if_match &&
+        spx_exchange_header(call->exchange, "If-Unmodified-Since")) {
+        return SPX_FAIL(&call->problem, PRECONDITION_FAILED,
+                        "Nothing here has a date for If-Unmodified-Since to go by. Give If-Match "
+                        "for a biome or a model, and ?if_revision= for a scene.");
+    }
     if (!order->key) {
         return SPX_OK;
     }
@@ -49,6 +71,15 @@ spx_err spx_change_read(spx_call *call, spx_order *order) {
         call->held_key = order->key;
     }
     return SPX_OK;
+}
+
+spx_save spx_change_save(const spx_call *call, const spx_order *order, const char *name) {
+    return (spx_save){name,
+                      *order->author ? order->author : NULL,
+                      spx_clock_now(spx_call_commons(call)->clock),
+                      order->precondition,
+                      order->is_dry_run,
+                      order->receipt};
 }
 
 void spx_change_rehearse(spx_call *call, const spx_order *order) {
@@ -100,9 +131,9 @@ spx_err spx_change_existence(spx_call *call, spx_order *order,
     }
     const spx_commons *commons = spx_call_commons(call);
     const char *scene = spx_call_param(call, "scene");
-    const char *kind = spx_call_param(call, "biome") ? "/biomes" : "/models";
-    char key[SPX_NAME_LENGTH + MAX_KEY_BYTES + 2];
-    snprintf(key, sizeof key, "%s %s", scene ? scene : kind, order->key);
+    char key[SPX_NAME_LENGTH + MAX_KEY_BYTES + 2]; /* after its scene, or /biomes and the like */
+    snprintf(key, sizeof key, "%s%s %s", scene ? "" : "/", scene ? scene : call->url.segments[1],
+             order->key);
     spx_receipt receipt = {scene, key, order->request, spx_clock_now(commons->clock), &call->out};
     SPX_TRY(spx_receipt_hold(commons->shelf, &receipt, &call->problem));
     if (call->out.size) {

@@ -1,4 +1,4 @@
-/* What every change has in common: author, group, dry_run, if_revision and Idempotency-Key. */
+/* What every change has in common: author, group, dry_run, preconditions and Idempotency-Key. */
 #ifndef SPX_API_CHANGE_H
 #define SPX_API_CHANGE_H
 
@@ -7,6 +7,9 @@
 /* Fills those fields of an order whose `kind` and work are set, and makes the call its `user` if it
  * has none. With an open scene, it holds the key until the handler returns. */
 spx_err spx_change_read(spx_call *call, spx_order *order);
+
+/* An order that has been read, as the library takes it. */
+spx_save spx_change_save(const spx_call *call, const spx_order *order, const char *name);
 
 /* For an edit that sets no tiles: tries it outside the queue and drops the result, so that any new
  * biome is calibrated without holding up the scene's brushes. */

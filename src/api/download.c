@@ -82,7 +82,7 @@ static spx_err send_piece(spx_call *call) {
 void spx_download_advance(spx_call *call) {
     if (atomic_load(&call->is_cancelled)) {
         give_up(call);
-    } else if (!place_of(spx_api_downloads(call->api), call)) {
+    } else if (!call->problem.code && !place_of(spx_api_downloads(call->api), call)) {
         start(call);
     } else if (call->problem.code || (!call->out.size && !call->out.failed) || send_piece(call)) {
         end(call);

@@ -23,6 +23,9 @@ EDIT_HANDLER(spx_delete_layer, "layer", spx_edit_delete_layer(edit, spx_call_par
 EDIT_HANDLER(spx_set_object, "object",
              spx_edit_put_object(edit, spx_call_param(call, "id"), call->body))
 
+EDIT_HANDLER(spx_patch_object, "object",
+             spx_edit_patch_object(edit, spx_call_param(call, "id"), call->body))
+
 EDIT_HANDLER(spx_patch_objects, "object", spx_edit_patch_objects(edit, call->body))
 
 EDIT_HANDLER(spx_delete_object, "object", spx_edit_delete_object(edit, spx_call_param(call, "id")))

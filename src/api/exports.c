@@ -6,6 +6,7 @@
 #include "api/handlers.h"
 #include "api/looks.h"
 #include "api/query.h"
+#include "base/mentions.h"
 #include "formats/export.h"
 #include "formats/glb.h"
 #include "service/roster.h"
@@ -16,6 +17,7 @@ typedef struct exporting {
     spx_call *call;
     spx_roster roster;
     spx_export *export;
+    bool allows_stand_ins; /* for models that species name */
 } exporting;
 
 static spx_err next_group(void *user, spx_group *out, spx_problem *problem) {
@@ -29,6 +31,11 @@ static spx_err get_model(void *user, const spx_species *species, int variant, co
     const exporting *e = user;
     spx_look look;
     SPX_TRY(spx_look_get(spx_call_commons(e->call)->models, species, variant, &look, problem));
+    if (species->model_count && !look.model && !e->allows_stand_ins) {
+        spx_release(look.glb);
+        return SPX_FAIL(problem, MISSING_MODEL, "The model '%s' was deleted during the export.",
+                        species->models[variant].text);
+    }
     *out = look.glb;
     *out_hash = look.hash;
     return SPX_OK;
@@ -58,6 +65,27 @@ static spx_export_def read_def(spx_call *call, spx_export_format format) {
     return def;
 }
 
+static spx_err check_models(spx_call *call, const spx_filter *filter) {
+    const spx_plan *plan = call->view->scene->land.plan;
+    spx_mentions missing = {0};
+    for (size_t i = 0; i < plan->kind_count; i++) {
+        const spx_kind *kind = &plan->kinds[i];
+        bool is_wanted = filter->wants_kind[i] && filter->sets >> plan->layers[kind->layer].set & 1;
+        for (size_t variant = 0; is_wanted && variant < kind->species->model_count; variant++) {
+            const char *name = kind->species->models[variant].text;
+            if (!spx_models_find(spx_call_commons(call)->models, name, &(spx_model_row){0})) {
+                spx_mentions_add(&missing, "'%s' (%s)", name, kind->key);
+            }
+        }
+    }
+    return missing.count
+               ? SPX_FAIL(&call->problem, MISSING_MODEL,
+                          "The library has no model %s. PUT /v1/models/NAME adds one, and "
+                          "?stand_ins=true exports stand-ins instead.",
+                          spx_mentions_text(&missing))
+               : SPX_OK;
+}
+
 static spx_err prepare(exporting *e, spx_export_format format) {
     spx_call *call = e->call;
     const spx_scene *scene = call->view->scene;
@@ -65,7 +93,9 @@ static spx_err prepare(exporting *e, spx_export_format format) {
     spx_filter filter;
     e->roster.view = call->view;
     e->roster.rect = spx_param_rect(call, "rect", scene->land.rect);
+    e->allows_stand_ins = spx_param_bool(call, "stand_ins", format == SPX_EXPORT_CSV);
     SPX_TRY(spx_filter_read(call, &filter));
+    SPX_TRY(e->allows_stand_ins ? SPX_OK : check_models(call, &filter));
     e->roster.sets = filter.sets;
     e->roster.wants_kind = filter.wants_kind;
     SPX_TRY(spx_roster_survey(&e->roster, &call->problem));

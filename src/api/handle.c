@@ -1,9 +1,33 @@
 #include "api/handle.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "api/query.h"
 #include "api/routes.h"
+
+static spx_err take_view(spx_call *call) {
+    int64_t revision = spx_param_integer(call, "revision", 1, SPX_LAST_REVISION, 0);
+    SPX_TRY(call->problem.code);
+    if (!revision) {
+        return spx_level_view(call->level, &call->view, &call->problem);
+    }
+    call->view = spx_level_pinned(call->level, (uint64_t)revision);
+    if (call->view) {
+        return spx_level_pin(call->view, &call->problem);
+    }
+    spx_level_state now = spx_level_now(call->level);
+    SPX_TRY(now.is_open ? SPX_OK : spx_level_gone(call->level, &call->problem));
+    if ((uint64_t)revision >= now.revision) {
+        return SPX_FAIL(&call->problem, REVISION_MISMATCH,
+                        "Revision %" PRId64 " has not been made. Name an earlier one.", revision);
+    }
+    return SPX_FAIL(&call->problem, REVISION_EXPIRED,
+                    "Revision %" PRId64 " is no longer kept, and the scene is at %" PRIu64
+                    ". The last %d are kept for %d s, and any for as long after a read names it.",
+                    revision, now.revision, SPX_LIMIT(RECENT_REVISIONS), SPX_PAGE_LIFE_S);
+}
 
 static spx_err open_scene(spx_call *call) {
     spx_service *service = call->def->service;
@@ -14,8 +38,7 @@ static spx_err open_scene(spx_call *call) {
     } else if (!call->level) {
         SPX_TRY(spx_service_level(service, name, &call->level, &call->problem));
     }
-    return call->level && !call->view ? spx_level_view(call->level, &call->view, &call->problem)
-                                      : SPX_OK;
+    return call->level && !call->view ? take_view(call) : SPX_OK;
 }
 
 /* A field that the body lacks may be one that the query takes. */
@@ -49,7 +72,12 @@ static spx_err attempt(spx_call *call) {
                     ? spx_json_parse(request->body, request->body_size, &call->body, &call->problem)
                     : spx_json_parse("{}", 2, &call->body, &call->problem));
     }
-    route->handle(call);
+    if (!route->handle(call) && !call->needs_lane && route->role <= SPX_ROLE_READ) {
+        spx_call_check_read(call);
+    }
+    if (call->view && spx_param(call, "revision")) { /* a long read must not outlast its own pin */
+        spx_level_pin(call->view, &(spx_problem){0});
+    }
     point_to_query(call);
     spx_json_free(&call->body);
     if (call->held_key) {

@@ -20,12 +20,18 @@ spx_err spx_get_biomes(spx_call *call);
 spx_err spx_get_biome(spx_call *call);
 spx_err spx_set_biome(spx_call *call);
 spx_err spx_delete_biome(spx_call *call);
+spx_err spx_get_biome_versions(spx_call *call);
+spx_err spx_get_biome_version(spx_call *call);
+spx_err spx_restore_biome(spx_call *call);
 
 /* models.c */
 spx_err spx_get_models(spx_call *call);
 spx_err spx_get_model(spx_call *call);
 spx_err spx_set_model(spx_call *call);
 spx_err spx_delete_model(spx_call *call);
+spx_err spx_get_model_versions(spx_call *call);
+spx_err spx_get_model_version(spx_call *call);
+spx_err spx_restore_model(spx_call *call);
 
 /* scenes.c */
 spx_err spx_get_scenes(spx_call *call);
@@ -34,14 +40,21 @@ spx_err spx_create_scene(spx_call *call);
 spx_err spx_patch_scene(spx_call *call);
 spx_err spx_delete_scene(spx_call *call);
 
-/* Writes the scene's `warnings` into an open array: counts that cannot fit, and kept species. */
-void spx_scene_warn(const spx_scene *scene, spx_buffer *out);
+/* Writes the scene's `warnings` into an open array: losses, counts that cannot fit, and kept
+ * species. */
+void spx_scene_warn(const spx_view *view, spx_buffer *out);
+
+/* trash.c */
+spx_err spx_get_trash(spx_call *call);
+spx_err spx_restore_trashed(spx_call *call);
+spx_err spx_delete_trashed(spx_call *call);
 
 /* edits.c */
 spx_err spx_set_layer(spx_call *call);
 spx_err spx_delete_layer(spx_call *call);
 spx_err spx_post_paint(spx_call *call);
 spx_err spx_set_object(spx_call *call);
+spx_err spx_patch_object(spx_call *call);
 spx_err spx_patch_objects(spx_call *call);
 spx_err spx_delete_object(spx_call *call);
 spx_err spx_delete_instance(spx_call *call);

@@ -29,6 +29,25 @@ typedef struct search {
     spx_instances found;
 } search;
 
+/* Both are shared, and kept between pages. */
+typedef struct blocks {
+    spx_shared shared;
+    spx_survey survey;
+} blocks;
+
+typedef struct run {
+    spx_shared shared;
+    spx_instances found;
+} run;
+
+static void destroy_blocks(void *self) {
+    spx_free(((blocks *)self)->survey.parcels.items);
+}
+
+static void destroy_run(void *self) {
+    spx_free(((run *)self)->found.items);
+}
+
 static double distance_m(const search *s, const spx_instance *instance) {
     spx_point at = spx_lattice_point(instance->x, instance->z);
     return sqrt((at.x - s->centre.x) * (at.x - s->centre.x) +
@@ -139,6 +158,24 @@ static spx_err weigh_search(spx_call *call, const search *s, const spx_survey *s
     return spx_allowance_take(&call->allowance, (size_t)bytes, &call->problem);
 }
 
+/* Retained for the caller, or NULL if it fails. */
+static const run *grow_run(spx_call *call, search *s, const spx_survey *survey, size_t index) {
+    s->found.count = 0;
+    if (spx_view_grow(call->view, spx_call_errand(call, 0), survey->parcels.items + index,
+                      s->is_near ? survey->parcels.count : 1, collect, s) ||
+        (s->is_near && sort_by_distance(s, &call->problem))) {
+        return NULL;
+    }
+    run *made = spx_shared_new(sizeof *made, destroy_run);
+    if (!made) {
+        spx_no_memory(&call->problem);
+        return NULL;
+    }
+    made->found = s->found;
+    s->found = (spx_instances){0};
+    return made;
+}
+
 static spx_err write_page(spx_call *call, search *s, const spx_survey *survey, spx_page page) {
     if (s->is_near && survey->instances > SPX_LIMIT(SEARCH_INSTANCES)) {
         return SPX_FAIL(
@@ -151,27 +188,54 @@ static spx_err write_page(spx_call *call, search *s, const spx_survey *survey, s
     }
     SPX_TRY(weigh_search(call, s, survey, page));
     char *end;
-    size_t run = strtoull(page.cursor, &end, 10), place = *end ? strtoull(end + 1, NULL, 10) : 0;
+    size_t index = strtoull(page.cursor, &end, 10), place = *end ? strtoull(end + 1, NULL, 10) : 0;
     size_t parcels = survey->parcels.count, runs = s->is_near ? parcels > 0 : parcels;
     spx_call_begin_document(call, call->view);
     spx_put_array(&call->out, "instances");
-    for (double searched = 0; run < runs && searched < SPX_LIMIT(SEARCH_INSTANCES);
-         run++, place = 0) {
-        s->found.count = 0;
-        SPX_TRY(spx_view_grow(call->view, spx_call_errand(call, 0), survey->parcels.items + run,
-                              s->is_near ? parcels : 1, collect, s));
-        SPX_TRY(s->is_near ? sort_by_distance(s, &call->problem) : SPX_OK);
-        for (; place < s->found.count && page.limit > 0; place++, page.limit--) {
-            write_instance(call, s, &s->found.items[place]);
+    for (double searched = 0; index < runs && searched < SPX_LIMIT(SEARCH_INSTANCES);
+         index++, place = 0) {
+        const run *kept = spx_page_recall(call, 1 + index);
+        const run *r = kept ? kept : grow_run(call, s, survey, index);
+        if (!r) {
+            return call->problem.code;
         }
-        if (place < s->found.count) {
+        for (; place < r->found.count && page.limit > 0; place++, page.limit--) {
+            write_instance(call, s, &r->found.items[place]);
+        }
+        bool has_more = place < r->found.count;
+        if (has_more && !kept) {
+            spx_page_keep(call, 1 + index, r, r->found.room * sizeof *r->found.items);
+        }
+        spx_release(r);
+        if (has_more) {
             break;
         }
         searched += survey->instances / (double)runs;
     }
     char cursor[48];
-    snprintf(cursor, sizeof cursor, "%zu.%zu", run, place);
-    return spx_page_end(call, run < runs ? cursor : NULL);
+    snprintf(cursor, sizeof cursor, "%zu.%zu", index, place);
+    return spx_page_end(call, index < runs ? cursor : NULL);
+}
+
+/* Retained for the caller, or NULL if it fails. */
+static const blocks *find_blocks(spx_call *call, const search *s) {
+    const blocks *kept = spx_page_recall(call, 0);
+    if (kept) {
+        return kept;
+    }
+    const spx_land *land = &call->view->scene->land;
+    spx_survey_def def = {spx_land_bins_of(land, spx_box_rect(s->box, 1.0 / SPX_LATTICE)),
+                          s->filter.sets, true, .max_parcels = SIZE_MAX};
+    blocks *made = spx_shared_new(sizeof *made, destroy_blocks);
+    if (!made || spx_survey_land(land, &def, &made->survey, &call->problem)) {
+        spx_release(made);
+        spx_no_memory(&call->problem); /* unless it failed for another reason first */
+        return NULL;
+    }
+    if (spx_param(call, "page")) {
+        spx_page_keep(call, 0, made, sizeof *made + made->survey.parcels.room * sizeof(spx_parcel));
+    }
+    return made;
 }
 
 spx_err spx_get_instances(spx_call *call) {
@@ -179,16 +243,14 @@ spx_err spx_get_instances(spx_call *call) {
     search s;
     SPX_TRY(spx_page_read(call, INSTANCES_A_PAGE, &page));
     SPX_TRY(read_search(call, &s));
-    const spx_land *land = &call->view->scene->land;
-    spx_survey_def def = {spx_land_bins_of(land, spx_box_rect(s.box, 1.0 / SPX_LATTICE)),
-                          s.filter.sets, true, .max_parcels = SIZE_MAX};
-    spx_survey survey;
-    pthread_mutex_init(&s.lock, NULL);
-    if (spx_survey_land(land, &def, &survey, &call->problem) == SPX_OK) {
-        write_page(call, &s, &survey, page);
+    const blocks *b = find_blocks(call, &s);
+    if (!b) {
+        return call->problem.code;
     }
+    pthread_mutex_init(&s.lock, NULL);
+    write_page(call, &s, &b->survey, page);
     pthread_mutex_destroy(&s.lock);
-    spx_free(survey.parcels.items);
+    spx_release(b);
     spx_free(s.found.items);
     return call->problem.code;
 }

@@ -10,61 +10,76 @@
 #include "scene/objects.h"
 
 enum { OBJECTS_A_PAGE = 1000, EDITS_A_PAGE = 100 };
-enum { VISITING_COST = 4 };     /* of an object, in instances grown */
+enum { SORTING_COST = 8 };      /* of an object, in instances grown */
 enum { PAGE_BYTES = 16 << 20 }; /* a page of large shapes ends early once it is past this */
 
-/* Finds the first `wanted` objects after the cursor, by id, without sorting them all. */
+/* The objects that a query lists, by id. Shared; it borrows them from its view. */
 typedef struct selection {
-    const char *after, *before; /* `before` is NULL until enough have been seen */
-    const spx_rect *rect;
-    size_t wanted;
+    spx_shared shared;
+    spx_rect rect;      /* empty for anywhere */
+    const char *origin; /* or NULL; only while it is made */
     SPX_ARRAY(const spx_object *) found;
 } selection;
 
-static void trim(selection *s) {
-    spx_objects_sort(s->found.items, s->found.count);
-    if (s->found.count > s->wanted) {
-        s->found.count = s->wanted;
-        s->before = s->found.items[s->wanted]->id;
-    }
+static void destroy_selection(void *self) {
+    spx_free(((selection *)self)->found.items);
 }
 
 static bool select_object(void *user, const spx_object *object) {
     selection *s = user;
-    bool is_beside = s->rect && object->role == SPX_OBJECT_CLEARING &&
-                     !spx_rect_touches(object->shape.bounds, *s->rect);
-    if (object->role == SPX_OBJECT_REMOVAL || is_beside || strcmp(object->id, s->after) <= 0 ||
-        (s->before && strcmp(object->id, s->before) > 0)) {
-        return true;
+    bool is_beside = !spx_rect_is_empty(s->rect) && object->role == SPX_OBJECT_CLEARING &&
+                     !spx_rect_touches(object->shape.bounds, s->rect);
+    bool is_foreign = s->origin && object->origin != spx_object_origin(s->origin);
+    return object->role == SPX_OBJECT_REMOVAL || is_beside || is_foreign ||
+           SPX_PUSH(&s->found, object);
+}
+
+static const selection *select_objects(spx_call *call) {
+    const spx_object_set *objects = &call->view->scene->objects;
+    spx_rect rect = spx_param_rect(call, "rect", (spx_rect){0});
+    const char *origin = spx_param_label(call, "origin", SPX_ORIGIN_BYTES);
+    bool is_everywhere = spx_rect_is_empty(rect);
+    if (call->problem.code ||
+        spx_call_weigh(call, is_everywhere ? (double)objects->count * SORTING_COST : 0)) {
+        return NULL;
     }
-    if (s->found.count == 2 * s->wanted) {
-        trim(s);
+    selection *s = spx_shared_new(sizeof *s, destroy_selection);
+    if (s) {
+        s->rect = rect;
+        s->origin = origin;
     }
-    return SPX_PUSH(&s->found, object);
+    if (!s || !(is_everywhere ? spx_object_set_visit_all(objects, select_object, s)
+                              : spx_object_set_visit(objects, rect, select_object, s))) {
+        spx_release(s);
+        spx_no_memory(&call->problem);
+        return NULL;
+    }
+    spx_objects_sort(s->found.items, s->found.count);
+    return s;
 }
 
 spx_err spx_get_objects(spx_call *call) {
     spx_page page;
-    spx_rect rect = spx_param_rect(call, "rect", (spx_rect){0});
     SPX_TRY(spx_page_read(call, OBJECTS_A_PAGE, &page));
-    const spx_object_set *objects = &call->view->scene->objects;
-    SPX_TRY(
-        spx_call_weigh(call, spx_rect_is_empty(rect) ? (double)objects->count * VISITING_COST : 0));
-    selection s = {page.cursor, NULL, spx_rect_is_empty(rect) ? NULL : &rect,
-                   .wanted = page.limit + 1};
-    if (!(s.rect ? spx_object_set_visit(objects, rect, select_object, &s)
-                 : spx_object_set_visit_all(objects, select_object, &s))) {
-        spx_no_memory(&call->problem);
+    size_t place = (size_t)spx_text_integer(call, "page", *page.cursor ? page.cursor : NULL, 0,
+                                            SPX_MAX_OBJECTS, 0);
+    const selection *kept = spx_page_recall(call, 0), *s = kept ? kept : select_objects(call);
+    if (!s) {
+        return call->problem.code;
     }
-    trim(&s);
     spx_call_begin_document(call, call->view);
     spx_put_array(&call->out, "objects");
-    size_t count = 0;
-    while (count < SPX_MIN(s.found.count, page.limit) && call->out.size < PAGE_BYTES) {
-        spx_object_write(s.found.items[count++], NULL, &call->out);
+    size_t end = SPX_MIN(s->found.count, place + page.limit);
+    for (; place < end && call->out.size < PAGE_BYTES; place++) {
+        spx_object_write(s->found.items[place], NULL, &call->out);
     }
-    spx_page_end(call, s.found.count > count ? s.found.items[count - 1]->id : NULL);
-    spx_free(s.found.items);
+    char cursor[24];
+    snprintf(cursor, sizeof cursor, "%zu", place);
+    if (place < s->found.count && !kept) {
+        spx_page_keep(call, 0, s, s->found.room * sizeof *s->found.items);
+    }
+    spx_page_end(call, place < s->found.count ? cursor : NULL);
+    spx_release(s);
     return call->problem.code;
 }
 

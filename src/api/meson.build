@@ -35,6 +35,8 @@ api_lib = static_library(
   'source.c',
   'status.c',
   'stream.c',
+  'trash.c',
+  'versions.c',
   'web.c',
   'wind.c',
   dependencies: api_deps,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "api/query.h"
+#include "api/routes.h"
 #include "base/json_write.h"
 
 /* A page is named "UID.REVISION.CURSOR". */
@@ -63,4 +64,26 @@ spx_err spx_page_end(spx_call *call, const char *cursor) {
     call->out.failed |= url.failed;
     spx_buffer_free(&url);
     return call->problem.code;
+}
+
+static spx_digest key_of(const spx_call *call, size_t part) {
+    spx_digest key = {call->view->serial, part};
+    spx_digest_add_text(&key, call->route->path);
+    for (size_t i = 0; i < call->url.parameter_count; i++) {
+        if (spx_words_find("page limit", call->url.parameters[i].name) < 0) {
+            spx_digest_add_text(&key, call->url.parameters[i].name);
+            spx_digest_add_text(&key, call->url.parameters[i].value);
+        }
+    }
+    key.high &= ~UINT64_C(1); /* tiles share the cache, and their keys have this bit set */
+    return key;
+}
+
+const void *spx_page_recall(spx_call *call, size_t part) {
+    return spx_cache_get_for(spx_call_commons(call)->cache, SPX_USE_PASSING, key_of(call, part));
+}
+
+void spx_page_keep(spx_call *call, size_t part, const void *shared, size_t size_bytes) {
+    spx_cache_put_for(spx_call_commons(call)->cache, SPX_USE_PASSING, key_of(call, part), shared,
+                      size_bytes);
 }

@@ -19,4 +19,10 @@ spx_err spx_page_read(spx_call *call, size_t default_limit, spx_page *out);
  * null for NULL. */
 spx_err spx_page_end(spx_call *call, const char *cursor);
 
+/* A list that took more than a page's work to make is kept in the cache for the pages after. It is
+ * found only through the same view and query, so it may borrow from the view. `part` tells apart
+ * the lists of one query. */
+const void *spx_page_recall(spx_call *call, size_t part); /* retained for the caller, or NULL */
+void spx_page_keep(spx_call *call, size_t part, const void *shared, size_t size_bytes);
+
 #endif

@@ -7,7 +7,7 @@
 #include "api/looks.h"
 #include "base/json_write.h"
 #include "flora/sight.h"
-#include "scene/layers.h"
+#include "scene/biomes.h"
 #include "service/report.h"
 
 #define PROGRESS_INTERVAL_S 0.1
@@ -63,29 +63,40 @@ static void warn_if_broken(void *user, const spx_listing *listing) {
     }
 }
 
+static void warn_of_biome(spx_call *call, const spx_fact *fact) {
+    spx_library *library = spx_call_commons(call)->library;
+    const char *layer = fact->name.text, *name = fact->biome_name.text;
+    char warning[640] = "";
+    spx_biome_match match;
+    spx_library_compare(library, name, fact->biome, &match, NULL, &call->problem);
+    if (match == SPX_BIOME_MISSING) {
+        snprintf(warning, sizeof warning,
+                 "%s: the library has no biome '%s', so the layer keeps its own copy.", layer,
+                 name);
+    } else if (match == SPX_BIOME_OTHER) {
+        snprintf(
+            warning, sizeof warning,
+            "%s: the library's biome '%s' is not a later version of this layer's, so the layer "
+            "keeps its own copy. To take the library's, name it: {\"biomes\": {\"%s\": \"%s\"}}.",
+            layer, name, layer, name);
+    }
+    if (*warning) {
+        spx_put_string(&call->out, NULL, warning);
+    }
+    spx_library_visit(library, warn_if_broken, &(biome_use){fact, &call->out}, &call->problem);
+}
+
 static void write_warnings(const regeneration *r, const spx_report *report) {
     spx_buffer *out = &r->call->out;
     const spx_scene *scene = r->report.after->scene;
-    spx_library *library = spx_call_commons(r->call)->library;
-    spx_problem *problem = &r->call->problem;
     char warning[512];
     spx_put_array(out, "warnings");
-    spx_scene_warn(scene, out);
+    spx_scene_warn(r->report.after, out);
     spx_looks_warn(spx_call_commons(r->call)->models, scene->land.plan, out);
     for (size_t i = 0; i < scene->facts.count; i++) {
-        const spx_fact *fact = scene->facts.items[i];
-        const spx_biome *current =
-            fact->biome ? spx_library_find(library, fact->biome_name.text, problem) : NULL;
-        if (fact->biome && !current) {
-            snprintf(warning, sizeof warning,
-                     "%s: the library has no biome '%s', so the layer keeps its own copy.",
-                     fact->name.text, fact->biome_name.text);
-            spx_put_string(out, NULL, warning);
+        if (scene->facts.items[i]->biome) {
+            warn_of_biome(r->call, scene->facts.items[i]);
         }
-        if (fact->biome) {
-            spx_library_visit(library, warn_if_broken, &(biome_use){fact, out}, problem);
-        }
-        spx_release(current);
     }
     if (report->unmet_removals.count) {
         snprintf(

@@ -6,6 +6,7 @@
 #include "api/change.h"
 #include "api/handlers.h"
 #include "api/looks.h"
+#include "api/query.h"
 #include "base/json_write.h"
 #include "flora/calibrate.h"
 #include "scene/settings.h"
@@ -35,20 +36,22 @@ static void put_color(spx_buffer *out, const char *key, uint32_t color) {
     spx_put_string(out, key, text);
 }
 
-/* Returns whether the library has another version of its biome. */
+/* Returns whether the library has a later version of its biome. */
 static bool write_layer(spx_call *call, const spx_scene *scene, int index) {
     spx_buffer *out = &call->out;
     const spx_plan *plan = scene->land.plan;
     const spx_layer *layer = &plan->layers[index];
     const char *biome_name = spx_scene_biome_of(scene, index)->biome_name.text;
-    const spx_biome *current =
-        spx_library_find(spx_call_commons(call)->library, biome_name, &call->problem);
-    bool is_outdated = current && !spx_digest_equal(current->digest, layer->biome->digest);
-    spx_release(current);
+    spx_biome_match match;
+    spx_library_compare(spx_call_commons(call)->library, biome_name, layer->biome, &match, NULL,
+                        &call->problem);
+    bool is_outdated = match == SPX_BIOME_LATER;
 
     spx_put_object(out, layer->name.text);
     spx_put_string(out, "kind", spx_words_at(SPX_LAYER_KINDS, (int)layer->set).text);
     spx_put_string(out, "biome", biome_name);
+    spx_put_string(out, "biome_hash", spx_hash_hex(layer->biome->digest.low).text);
+    spx_put_string(out, "library", spx_words_at(SPX_BIOME_MATCHES, (int)match).text);
     spx_put_string(out, "link", layer->link < 0 ? NULL : plan->layers[layer->link].name.text);
     spx_put_array(out, "replaces");
     for (size_t i = 0; i < plan->layer_count; i++) {
@@ -91,8 +94,14 @@ static void write_species(spx_call *call, const spx_kind *kind) {
     spx_end_object(out);
 }
 
-void spx_scene_warn(const spx_scene *scene, spx_buffer *out) {
+void spx_scene_warn(const spx_view *view, spx_buffer *out) {
+    const spx_scene *scene = view->scene;
     const spx_plan *plan = scene->land.plan;
+    for (size_t i = 0; i < SPX_COUNT(view->level->losses); i++) {
+        if (spx_loss_warning(view->level->losses[i])) {
+            spx_put_string(out, NULL, view->level->losses[i]->warning);
+        }
+    }
     for (size_t i = 0; i < plan->kind_count; i++) {
         const spx_kind *kind = &plan->kinds[i];
         spx_species_warn(kind->species, &kind->curve, kind->key, out);
@@ -127,6 +136,11 @@ static void write_scene(spx_call *call, const spx_view *view) {
     }
     spx_end_object(out);
     spx_put_bool(out, "outdated", is_outdated);
+    bool is_empty = scene->objects.count == 0;
+    for (size_t i = 0; i < scene->maps.count; i++) {
+        is_empty &= spx_map_is_terrain(scene->maps.items[i].name.text);
+    }
+    spx_put_bool(out, "empty", is_empty);
     spx_put_array(out, "terrain");
     for (size_t i = 0; i < scene->facts.count; i++) {
         if (scene->facts.items[i]->kind == SPX_FACT_SHEET) {
@@ -135,7 +149,7 @@ static void write_scene(spx_call *call, const spx_view *view) {
     }
     spx_end_array(out);
     spx_put_array(out, "warnings");
-    spx_scene_warn(scene, out);
+    spx_scene_warn(view, out);
     spx_looks_warn(spx_call_commons(call)->models, plan, out);
     spx_end_array(out);
     spx_put_object(out, "species");
@@ -157,6 +171,7 @@ static spx_err create(void *user, spx_edit *edit, uint64_t revision) {
 }
 
 static spx_err answer_existing(spx_call *call, const spx_order *order, const char *creation) {
+    SPX_TRY(spx_precondition_check(order->precondition, true, NULL, &call->problem));
     if (strcmp(call->level->creation, creation) != 0) {
         return SPX_FAIL(&call->problem, CONFLICT,
                         "The scene '%s' exists, and was made from %s. PATCH it, regenerate it with "
@@ -209,12 +224,14 @@ spx_err spx_patch_scene(spx_call *call) {
 
 static spx_err delete_scene(spx_call *call, spx_order *order) {
     const char *name = spx_call_param(call, "scene");
+    bool is_forever = spx_param_bool(call, "forever", false);
+    SPX_TRY(call->problem.code);
     if (!order->is_dry_run) {
-        return spx_service_delete(call->def->service, name, order->if_revision, order->receipt,
-                                  &call->problem);
+        return spx_service_delete(call->def->service, name, order, is_forever, &call->problem);
     }
     SPX_TRY(spx_service_level(call->def->service, name, &call->level, &call->problem));
     SPX_TRY(spx_level_view(call->level, &call->view, &call->problem));
+    SPX_TRY(spx_precondition_check(order->precondition, true, NULL, &call->problem));
     return spx_view_check_revision(call->view, order->if_revision, &call->problem);
 }
 

@@ -7,50 +7,55 @@
 #include <stdarg.h>
 
 /* X(name, stable code, HTTP status, title) */
-#define SPX_ERROR_MAP(X)                                                         \
-    X(BAD_REQUEST, "bad_request", 400, "Malformed request")                      \
-    X(INVALID_JSON, "invalid_json", 400, "Invalid JSON")                         \
-    X(UNKNOWN_PARAMETER, "unknown_parameter", 400, "Unknown query parameter")    \
-    X(INVALID_PARAMETER, "invalid_parameter", 400, "Invalid query parameter")    \
-    X(INVALID_NAME, "invalid_name", 400, "Invalid name")                         \
-    X(UNAUTHORIZED, "unauthorized", 401, "A token is needed")                    \
-    X(FORBIDDEN_ROLE, "forbidden_role", 403, "The token's role is too low")      \
-    X(FORBIDDEN_HOST, "forbidden_host", 403, "Host not allowed")                 \
-    X(FORBIDDEN_ORIGIN, "forbidden_origin", 403, "Origin not allowed")           \
-    X(NOT_FOUND, "not_found", 404, "Not found")                                  \
-    X(UNKNOWN_ROOM, "unknown_room", 404, "Unknown room")                         \
-    X(STALE_BIN, "stale_bin", 404, "The bin has changed")                        \
-    X(METHOD_NOT_ALLOWED, "method_not_allowed", 405, "Method not allowed")       \
-    X(TIMEOUT, "timeout", 408, "The request stopped arriving")                   \
-    X(CONFLICT, "conflict", 409, "Conflicts with what is there")                 \
-    X(REVISION_MISMATCH, "revision_mismatch", 409, "The scene has moved on")     \
-    X(NO_STEP, "no_step", 409, "Nothing to undo or redo")                        \
-    X(KEY_IN_USE, "idempotency_key_in_use", 409, "The request is still running") \
-    X(PAGE_EXPIRED, "page_expired", 410, "The page has expired")                 \
-    X(BODY_TOO_LARGE, "body_too_large", 413, "Body too large")                   \
-    X(EXPECTATION_FAILED, "expectation_failed", 417, "Unknown expectation")      \
-    X(UNKNOWN_FIELD, "unknown_field", 422, "Unknown field")                      \
-    X(MISSING_FIELD, "missing_field", 422, "Missing field")                      \
-    X(WRONG_TYPE, "wrong_type", 422, "Wrong type")                               \
-    X(INVALID_VALUE, "invalid_value", 422, "Invalid value")                      \
-    X(UNKNOWN_BIOME, "unknown_biome", 422, "Unknown biome")                      \
-    X(UNKNOWN_LAYER, "unknown_layer", 422, "Unknown layer")                      \
-    X(UNKNOWN_SPECIES, "unknown_species", 422, "Unknown species")                \
-    X(KEY_REUSED, "idempotency_key_reused", 422, "The key is another request's") \
-    X(INVALID_SOURCE, "invalid_source", 422, "Invalid source file")              \
-    X(INVALID_IMAGE, "invalid_image", 422, "Invalid image")                      \
-    X(INVALID_MODEL, "invalid_model", 422, "Invalid model")                      \
-    X(INVALID_BUFFER, "invalid_buffer", 422, "Invalid instance buffer")          \
-    X(LIMIT_EXCEEDED, "limit_exceeded", 422, "Past a limit")                     \
-    X(HEAD_TOO_LARGE, "head_too_large", 431, "Request head too large")           \
-    X(STORAGE, "storage_error", 500, "Storage failed")                           \
-    X(DAMAGED, "damaged", 500, "Stored data is damaged")                         \
-    X(NEWER_FORMAT, "newer_format", 500, "Stored by a newer version")            \
-    X(SYSTEM, "system_error", 500, "The system refused")                         \
-    X(NOT_IMPLEMENTED, "not_implemented", 501, "Not implemented")                \
-    X(NO_MEMORY, "out_of_memory", 503, "Out of memory")                          \
-    X(OVERLOADED, "overloaded", 503, "Overloaded")                               \
-    X(CANCELLED, "cancelled", 503, "Cancelled")                                  \
+#define SPX_ERROR_MAP(X)                                                                 \
+    X(BAD_REQUEST, "bad_request", 400, "Malformed request")                              \
+    X(INVALID_JSON, "invalid_json", 400, "Invalid JSON")                                 \
+    X(UNKNOWN_PARAMETER, "unknown_parameter", 400, "Unknown query parameter")            \
+    X(INVALID_PARAMETER, "invalid_parameter", 400, "Invalid query parameter")            \
+    X(INVALID_NAME, "invalid_name", 400, "Invalid name")                                 \
+    X(UNAUTHORIZED, "unauthorized", 401, "A token is needed")                            \
+    X(FORBIDDEN_ROLE, "forbidden_role", 403, "The token's role is too low")              \
+    X(FORBIDDEN_HOST, "forbidden_host", 403, "Host not allowed")                         \
+    X(FORBIDDEN_ORIGIN, "forbidden_origin", 403, "Origin not allowed")                   \
+    X(NOT_FOUND, "not_found", 404, "Not found")                                          \
+    X(UNKNOWN_ROOM, "unknown_room", 404, "Unknown room")                                 \
+    X(STALE_BIN, "stale_bin", 404, "The bin has changed")                                \
+    X(METHOD_NOT_ALLOWED, "method_not_allowed", 405, "Method not allowed")               \
+    X(TIMEOUT, "timeout", 408, "The request stopped arriving")                           \
+    X(CONFLICT, "conflict", 409, "Conflicts with what is there")                         \
+    X(REVISION_MISMATCH, "revision_mismatch", 409, "The scene has moved on")             \
+    X(NO_STEP, "no_step", 409, "Nothing to undo or redo")                                \
+    X(MODEL_IN_USE, "model_in_use", 409, "Scenes use the model")                         \
+    X(MISSING_MODEL, "missing_model", 409, "The library lacks a model")                  \
+    X(UNSEEN_CHANGES, "unseen_changes", 409, "The file is behind the scene")             \
+    X(KEY_IN_USE, "idempotency_key_in_use", 409, "The request is still running")         \
+    X(PAGE_EXPIRED, "page_expired", 410, "The page has expired")                         \
+    X(REVISION_EXPIRED, "revision_expired", 410, "The revision is no longer kept")       \
+    X(PRECONDITION_FAILED, "precondition_failed", 412, "The precondition does not hold") \
+    X(BODY_TOO_LARGE, "body_too_large", 413, "Body too large")                           \
+    X(EXPECTATION_FAILED, "expectation_failed", 417, "Unknown expectation")              \
+    X(UNKNOWN_FIELD, "unknown_field", 422, "Unknown field")                              \
+    X(MISSING_FIELD, "missing_field", 422, "Missing field")                              \
+    X(WRONG_TYPE, "wrong_type", 422, "Wrong type")                                       \
+    X(INVALID_VALUE, "invalid_value", 422, "Invalid value")                              \
+    X(UNKNOWN_BIOME, "unknown_biome", 422, "Unknown biome")                              \
+    X(UNKNOWN_LAYER, "unknown_layer", 422, "Unknown layer")                              \
+    X(UNKNOWN_SPECIES, "unknown_species", 422, "Unknown species")                        \
+    X(KEY_REUSED, "idempotency_key_reused", 422, "The key is another request's")         \
+    X(INVALID_SOURCE, "invalid_source", 422, "Invalid source file")                      \
+    X(INVALID_IMAGE, "invalid_image", 422, "Invalid image")                              \
+    X(INVALID_MODEL, "invalid_model", 422, "Invalid model")                              \
+    X(INVALID_BUFFER, "invalid_buffer", 422, "Invalid instance buffer")                  \
+    X(LIMIT_EXCEEDED, "limit_exceeded", 422, "Past a limit")                             \
+    X(HEAD_TOO_LARGE, "head_too_large", 431, "Request head too large")                   \
+    X(STORAGE, "storage_error", 500, "Storage failed")                                   \
+    X(DAMAGED, "damaged", 500, "Stored data is damaged")                                 \
+    X(NEWER_FORMAT, "newer_format", 500, "Stored by a newer version")                    \
+    X(SYSTEM, "system_error", 500, "The system refused")                                 \
+    X(NOT_IMPLEMENTED, "not_implemented", 501, "Not implemented")                        \
+    X(NO_MEMORY, "out_of_memory", 503, "Out of memory")                                  \
+    X(OVERLOADED, "overloaded", 503, "Overloaded")                                       \
+    X(CANCELLED, "cancelled", 503, "Cancelled")                                          \
     X(DISK_FULL, "disk_full", 507, "The disk is full")
 
 typedef enum spx_err {

@@ -37,6 +37,8 @@
     X(BRUSH_RADIUS_M, "brush_radius", 4096, SPX_FIXED)                        \
     X(OPERATIONS, "operations", 10000, 1)                                     \
     X(UNDO_DEPTH, "undo_depth", 10000, 1)                                     \
+    X(RECENT_REVISIONS, "recent_revisions", 256, 1)                           \
+    X(TRASH_S, "trash_seconds", 30 * 86400, 1)                                \
     X(PAINT_CELLS, "paint_cells", 1 << 28, 1)                                 \
     X(PAINT_EDGE_TESTS, "paint_edge_tests", 500000000, 1)                     \
     X(TERRAIN_SHEETS, "terrain_sheets", 256, SPX_FIXED)                       \
@@ -47,6 +49,7 @@
     X(IMAGE_SIDE, "image_side", 16385, 1)                                     \
     X(IMAGE_BYTES, "image_bytes", 1280 << 20, 1024)                           \
     X(MODEL_BYTES, "model_bytes", 64 << 20, 1024)                             \
+    X(MODEL_HISTORY_BYTES, "model_history_bytes", 1 << 30, 1024)              \
     X(MODEL_VERTICES, "model_vertices", 1 << 22, SPX_FIXED)                   \
     X(SOURCE_LINES, "source_lines", 1 << 23, 1)                               \
     X(PREVIEW_SIDE, "preview_side", 4096, 64)                                 \

@@ -22,7 +22,7 @@ static float read_length(spx_json json, float fallback) {
 }
 
 static void read_clearing(spx_json json, spx_json shape, spx_object *out) {
-    spx_json_object(json, SPX_SHAPE_FIELDS " margin soft_edge roots");
+    spx_json_object(json, SPX_SHAPE_FIELDS " margin soft_edge roots origin");
     spx_shape_read(shape, &out->shape);
     out->soft_edge_m = read_length(spx_json_at(&json, "soft_edge"), DEFAULT_SOFT_EDGE_M);
     out->roots_m = read_length(spx_json_at(&json, "roots"), 0);
@@ -50,7 +50,7 @@ static void place(spx_object *out, const char *key, int32_t x, int32_t z, spx_pr
 }
 
 static void read_plant(spx_json json, spx_json species, spx_object *out) {
-    spx_json_object(json, "species position yaw scale variant vigour");
+    spx_json_object(json, "species position yaw scale variant vigour origin");
     out->role = SPX_OBJECT_PLANT;
     spx_point at = spx_json_point(spx_json_need(&json, "position"), (spx_point){0});
     place(out, spx_json_string(species, SPX_KEY_SIZE - 1, ""), spx_round(at.x * SPX_LATTICE),
@@ -92,8 +92,9 @@ spx_err spx_object_read(const char *id, spx_json json, const spx_object **out) {
     if (!object) {
         return spx_no_memory(json.problem);
     }
-    spx_json_object(json, "species position yaw scale variant vigour " SPX_SHAPE_FIELDS
-                          " margin soft_edge roots");
+    spx_json_object(json, SPX_OBJECT_FIELDS);
+    const char *origin = spx_json_string(spx_json_at(&json, "origin"), SPX_ORIGIN_BYTES, NULL);
+    object->origin = origin ? spx_object_origin(origin) : 0;
     int index;
     spx_json member = spx_json_one_of(&json, "species " SPX_SHAPE_FIELDS, true, &index);
     if (index == 0) {

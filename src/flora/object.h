@@ -6,6 +6,9 @@
 #include "flora/plan.h"
 #include "wire/id.h"
 
+#define SPX_OBJECT_FIELDS \
+    "species position yaw scale variant vigour " SPX_SHAPE_FIELDS " margin soft_edge roots origin"
+
 typedef enum spx_object_role {
     SPX_OBJECT_CLEARING, /* a shape that is kept clear */
     SPX_OBJECT_PLANT,    /* an instance that never loses */
@@ -18,6 +21,7 @@ typedef struct spx_object {
     char *id;   /* a name; for a removal, the instance's id, which no name can equal */
     char *json; /* canonical */
     spx_digest digest;
+    uint64_t origin; /* as spx_object_origin gives it; 0 for none */
     spx_rect bounds; /* a clearing's, with its margins and roots; else a point */
 
     /* A clearing. */
@@ -32,6 +36,12 @@ typedef struct spx_object {
     int variant, vigour; /* -1 leaves each to chance */
     bool is_pinned;      /* a removal whose instance lives on as an object */
 } spx_object;
+
+/* An object may say what placed it, such as a file. That is only ever compared. */
+enum { SPX_ORIGIN_BYTES = 128 };
+static inline uint64_t spx_object_origin(const char *text) {
+    return spx_hash_text(0, text) | 1;
+}
 
 spx_err spx_object_read(const char *id, spx_json json, const spx_object **out);
 spx_err spx_removal_read(const char *instance_id, spx_json json, const spx_object **out);

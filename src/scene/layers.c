@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/json_write.h"
-#include "scene/settings.h"
+#include "scene/biomes.h"
 
 static void read_replaces(spx_json json, spx_layer_def *out) {
     out->replaces_count = spx_json_array(json, 0, SPX_MAX_LAYERS);
@@ -56,83 +56,6 @@ static spx_err put_def(spx_edit *edit, const char *name, spx_layer_def *def, con
 
 spx_err spx_edit_layer_def(spx_edit *edit, const char *name, spx_layer_def *def) {
     return put_def(edit, name, def, "");
-}
-
-/* Finds the species of a layer's old biome that must outlive it. */
-typedef struct keeper {
-    const spx_plan *plan;
-    int layer;
-    const spx_biome *old, *fresh;
-    bool keeps[2 * SPX_MAX_SPECIES];
-} keeper;
-
-static void keep_species(keeper *k, const spx_species *species) {
-    size_t index = (size_t)(species - k->old->species);
-    if (!k->keeps[index] && !spx_biome_species(k->fresh, species->id.text)) {
-        k->keeps[index] = true;
-        for (size_t i = 0; i < species->gather_count; i++) {
-            keep_species(k, &k->old->species[species->gathers[i].species]);
-        }
-    }
-}
-
-static bool keep_for_object(void *user, const spx_object *object) {
-    keeper *k = user;
-    int index = object->role == SPX_OBJECT_PLANT ? spx_plan_kind(k->plan, object->key) : -1;
-    const spx_kind *kind = index < 0 ? NULL : &k->plan->kinds[index];
-    if (kind && (kind->layer == k->layer || k->plan->layers[kind->layer].link == k->layer)) {
-        keep_species(k, kind->species);
-    }
-    return true;
-}
-
-static void put_kept(const spx_scene *before, const char *layer, const spx_biome *biome,
-                     spx_buffer *out) {
-    int index = before ? spx_plan_layer(before->land.plan, layer) : -1;
-    if (index < 0 || !before->objects.greatest_scale) {
-        return;
-    }
-    keeper k = {before->land.plan, index, before->land.plan->layers[index].biome, biome, {0}};
-    spx_object_set_visit_all(&before->objects, keep_for_object, &k);
-    size_t count = 0;
-    for (size_t i = 0; i < k.old->species_count; i++) {
-        if (k.keeps[i] && count++ == 0) {
-            spx_put_array(out, "kept");
-        }
-        if (k.keeps[i]) {
-            spx_put_raw(out, NULL, k.old->species[i].json);
-        }
-    }
-    if (count) {
-        spx_end_array(out);
-    }
-}
-
-static spx_err put_biome(spx_edit *edit, const char *layer, const char *name,
-                         const spx_biome *biome) {
-    const spx_fact *old = spx_scene_fact(edit->draft, SPX_FACT_BIOME, layer);
-    bool is_same = old && spx_digest_equal(old->biome->digest, biome->digest);
-    spx_buffer json = {0};
-    spx_put_object(&json, NULL);
-    spx_put_string(&json, "name", name);
-    spx_put_raw(&json, "biome", is_same ? old->biome->json : biome->json);
-    put_kept(edit->before, layer, biome, &json);
-    spx_end_object(&json);
-    return spx_edit_fact_from(edit, SPX_FACT_BIOME, layer, &json);
-}
-
-/* With `at` absent, a biome that has left the library stays as the scene has it. */
-static spx_err take_biome(spx_edit *edit, const char *layer, spx_name name, spx_json at) {
-    const spx_biome *biome;
-    SPX_TRY(spx_json_status(at));
-    SPX_TRY(edit->nursery->find(edit->nursery->user, name.text, at, &biome));
-    spx_err err = biome ? put_biome(edit, layer, name.text, biome) : SPX_OK;
-    spx_release(biome);
-    return err;
-}
-
-spx_err spx_edit_biome(spx_edit *edit, const char *layer, spx_json name) {
-    return take_biome(edit, layer, spx_json_name(name), name);
 }
 
 static void check_other_layers(const spx_plan *plan, const char *name, const spx_json *body,
@@ -233,36 +156,4 @@ spx_err spx_edit_delete_layer(spx_edit *edit, const char *name) {
     SPX_TRY(spx_edit_clear_map(edit, spx_weight_map(name).text));
     SPX_TRY(spx_edit_fact(edit, SPX_FACT_BIOME, name, NULL));
     return spx_edit_fact(edit, SPX_FACT_LAYER, name, NULL);
-}
-
-spx_err spx_edit_renew(spx_edit *edit, spx_json body) {
-    const spx_plan *plan = edit->before->land.plan;
-    bool updates = spx_json_bool(spx_json_at(&body, "update_biomes"), true);
-    spx_json swaps = spx_json_at(&body, "biomes");
-    spx_json_object(swaps, NULL);
-    SPX_JSON_EACH (swap, &swaps) {
-        int index = spx_plan_need_layer(plan, swap, swap.key);
-        if (index >= 0 && plan->layers[index].link >= 0) {
-            spx_json_fail(
-                swap, SPX_ERR_INVALID_VALUE,
-                "The layer '%s' follows the biome of '%s'. Swap that one, or PUT the layer "
-                "with a 'biome' to unlink it, after which it has only its own paint.",
-                swap.key, plan->layers[plan->layers[index].link].name.text);
-        }
-        spx_edit_biome(edit, swap.key, swap);
-    }
-    for (size_t i = 0; i < plan->layer_count && updates; i++) {
-        const char *layer = plan->layers[i].name.text;
-        if (plan->layers[i].link < 0 && !spx_json_at(&swaps, layer).node) {
-            SPX_TRY(take_biome(edit, layer, spx_scene_biome_of(edit->before, (int)i)->biome_name,
-                               (spx_json){.problem = edit->problem}));
-        }
-    }
-    static const char *const settings[] = {"seed", "generator"};
-    for (size_t i = 0; i < SPX_COUNT(settings); i++) {
-        if (spx_json_present(spx_json_at(&body, settings[i]))) {
-            spx_edit_setting(edit, settings[i], spx_json_at(&body, settings[i]));
-        }
-    }
-    return spx_json_status(body);
 }

@@ -1,4 +1,4 @@
-/* The edits that change layers and their biomes. */
+/* The edits that change layers. */
 #ifndef SPX_SCENE_LAYERS_H
 #define SPX_SCENE_LAYERS_H
 
@@ -23,14 +23,6 @@ spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body);
 
 /* With its paint. */
 spx_err spx_edit_delete_layer(spx_edit *edit, const char *name);
-
-/* Gives a layer a copy of the library's biome that `name` holds. Species of its old biome that
- * objects name are kept. */
-spx_err spx_edit_biome(spx_edit *edit, const char *layer, spx_json name);
-
-/* The edit of a regeneration: these fields of its body. */
-#define SPX_RENEWAL_FIELDS "update_biomes biomes seed generator"
-spx_err spx_edit_renew(spx_edit *edit, spx_json body);
 
 /* The layer's index, or -1 and SPX_ERR_NOT_FOUND, for a layer named in a URL. */
 int spx_scene_need_layer(const spx_scene *scene, const char *name, spx_problem *problem);

@@ -1,5 +1,6 @@
 scene_lib = static_library(
   'scene',
+  'biomes.c',
   'crowding.c',
   'edit.c',
   'import.c',

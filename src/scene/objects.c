@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/json_patch.h"
 #include "base/json_write.h"
 #include "flora/explain.h"
 
@@ -35,12 +36,48 @@ spx_err spx_edit_put_object(spx_edit *edit, const char *id, spx_json body) {
     return edit->problem->code;
 }
 
+static spx_err need_object(const spx_edit *edit, const char *id, const char **out_json) {
+    *out_json = spx_scene_fact_json(edit->draft, SPX_FACT_OBJECT, id);
+    return *out_json ? SPX_OK
+                     : SPX_FAIL(edit->problem, NOT_FOUND,
+                                "The scene has no object '%s'. GET objects lists them.", id);
+}
+
 spx_err spx_edit_delete_object(spx_edit *edit, const char *id) {
-    if (!spx_scene_fact_json(edit->draft, SPX_FACT_OBJECT, id)) {
-        return SPX_FAIL(edit->problem, NOT_FOUND,
-                        "The scene has no object '%s'. GET objects lists them.", id);
-    }
+    const char *json;
+    SPX_TRY(need_object(edit, id, &json));
     return spx_edit_fact(edit, SPX_FACT_OBJECT, id, NULL);
+}
+
+/* A misspelt key whose value is null would else change nothing, and say nothing. */
+static void check_patch(spx_json patch) {
+    spx_json_object(patch, SPX_OBJECT_FIELDS " id");
+    SPX_JSON_EACH (member, &patch) {
+        if (spx_json_is_object(member)) {
+            spx_json_object(member, NULL);
+        }
+    }
+}
+
+spx_err spx_edit_patch_object(spx_edit *edit, const char *id, spx_json patch) {
+    const char *text;
+    check_patch(patch);
+    SPX_TRY(spx_json_status(patch));
+    SPX_TRY(need_object(edit, id, &text));
+    spx_json old, patched = {0};
+    spx_buffer merged = {0};
+    if (!spx_json_parse(text, strlen(text), &old, edit->problem)) {
+        spx_put_patched(&merged, NULL, old, patch);
+        if (merged.failed) {
+            spx_no_memory(edit->problem);
+        } else if (!spx_json_parse(merged.data, merged.size, &patched, edit->problem)) {
+            spx_edit_put_object(edit, id, patched);
+        }
+    }
+    spx_json_free(&old);
+    spx_json_free(&patched);
+    spx_buffer_free(&merged);
+    return edit->problem->code;
 }
 
 spx_err spx_edit_patch_objects(spx_edit *edit, spx_json body) {

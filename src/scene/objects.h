@@ -7,6 +7,9 @@
 spx_err spx_edit_put_object(spx_edit *edit, const char *id, spx_json body);
 spx_err spx_edit_delete_object(spx_edit *edit, const char *id);
 
+/* By a JSON merge patch. */
+spx_err spx_edit_patch_object(spx_edit *edit, const char *id, spx_json patch);
+
 /* Objects by id, where null deletes one; or an array of objects that each have an `id`. */
 spx_err spx_edit_patch_objects(spx_edit *edit, spx_json body);
 

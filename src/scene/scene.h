@@ -74,13 +74,17 @@ typedef struct spx_scene {
     SPX_ARRAY(const spx_object *) new_objects;
 } spx_scene;
 
-/* Where biomes come from. Both results are retained for the caller. */
+/* Where biomes come from. All results are retained for the caller. */
 typedef struct spx_nursery {
     void *user;
-    /* Fails at `at` if the library has none of that name; with `at` absent, gives NULL instead. */
+    /* Fails at `at` if the library has none of that name. */
     spx_err (*find)(void *user, const char *name, spx_json at, const spx_biome **out);
     spx_err (*calibrate)(void *user, const spx_biome *biome, const spx_calibration **out,
                          spx_problem *problem);
+    /* The library's biome of that name if it is a later version of `copy`; else NULL. A library
+     * that has no versions leaves it out. */
+    spx_err (*find_later)(void *user, const char *name, const spx_biome *copy,
+                          const spx_biome **out, spx_problem *problem);
 } spx_nursery;
 
 /* A draft: a copy of `from`, or empty for NULL. NULL when memory is short. */

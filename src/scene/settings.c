@@ -1,7 +1,7 @@
 #include "scene/settings.h"
 
 #include "base/json_write.h"
-#include "scene/layers.h"
+#include "scene/biomes.h"
 
 enum { RECT, CELL, BIN_SIZE, SEED, GENERATOR };
 

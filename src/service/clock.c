@@ -13,10 +13,6 @@ static double seconds_of(clockid_t id) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-double spx_steady_s(void) {
-    return seconds_of(CLOCK_MONOTONIC);
-}
-
 typedef struct boot_id {
     char text[40];
 } boot_id;

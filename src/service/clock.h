@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "store/steady.h"
 
 /* Save a mark at least this often. */
 enum { SPX_CLOCK_MARK_INTERVAL_S = 30 };
@@ -13,9 +14,6 @@ enum { SPX_CLOCK_MARK_INTERVAL_S = 30 };
 typedef struct spx_clock {
     double ahead_of_steady_s;
 } spx_clock;
-
-/* Seconds from some moment, for measuring. */
-double spx_steady_s(void);
 
 /* Carries on from the last run's mark, which is "" on the first. Only lack of memory fills the
  * problem, and then the clock is not to be used. */

@@ -226,6 +226,7 @@ static void sweep(spx_desk *desk) {
 void spx_desk_sweep(spx_desk *desk) {
     pthread_mutex_lock(&desk->pen);
     sweep(desk);
+    spx_db_flush_idle_log(desk->db);
     pthread_mutex_unlock(&desk->pen);
 }
 

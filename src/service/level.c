@@ -4,10 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "service/log.h"
 #include "service/tiles.h"
 #include "store/scene_file.h"
-
-enum { MAX_PINS = 256 };
 
 static void destroy_level(void *self) {
     spx_level *level = self;
@@ -15,6 +14,8 @@ static void destroy_level(void *self) {
     pthread_mutex_destroy(&level->reader_lock);
     pthread_cond_destroy(&level->turn_ended);
     spx_desk_free(&level->desk);
+    spx_release(level->losses[0]);
+    spx_release(level->losses[1]);
     spx_free(level->creation);
     spx_free(level->pins.items);
     spx_free(level->running_keys.items);
@@ -131,6 +132,17 @@ static spx_err load_wind(spx_level *level, const spx_folder *folder, spx_problem
     return problem->code;
 }
 
+static spx_err load_losses(spx_level *level, spx_problem *problem) {
+    const spx_db *files[] = {level->writer, level->desk.db};
+    for (size_t i = 0; i < SPX_COUNT(files); i++) {
+        SPX_TRY(spx_db_loss(files[i], &level->losses[i], problem));
+        if (spx_loss_warning(level->losses[i])) {
+            spx_log_line(SPX_LOG_ERROR, "storage", "%s", level->losses[i]->warning);
+        }
+    }
+    return SPX_OK;
+}
+
 spx_err spx_level_load(spx_level *level, const spx_folder *folder, spx_problem *problem) {
     const char *name = level->name.text;
     SPX_TRY(spx_scene_file_open(spx_folder_scene(folder, name).text, name, &level->writer,
@@ -148,7 +160,8 @@ spx_err spx_level_load(spx_level *level, const spx_folder *folder, spx_problem *
     }
     *problem = cause;
     SPX_TRY(err);
-    return load_wind(level, folder, problem);
+    SPX_TRY(load_wind(level, folder, problem));
+    return load_losses(level, problem);
 }
 
 spx_err spx_revision_check(const char *what, uint64_t actual, int64_t wanted,
@@ -196,16 +209,34 @@ void spx_level_dispose(spx_level *level) {
     }
 }
 
-/* Each view holds the level. The present one is asked first: with the lock held it can gain no
- * holder, so nobody can trade it for the level between the two questions. */
+/* Each view holds the level. Its own views are asked first: with the lock held they can gain no
+ * holder, so nobody can trade one for the level between the two questions. */
 bool spx_level_may_close(spx_level *level) {
     pthread_mutex_lock(&level->lock);
-    bool is_idle = level->present && spx_shared_is_sole(level->present) &&
-                   atomic_load(&level->shared.holders) == 2;
+    bool is_idle = level->present && spx_shared_is_sole(level->present);
+    size_t holders = 2;
+    for (size_t i = 0; i < SPX_COUNT(level->recent); i++) {
+        holders += level->recent[i].view != NULL;
+        is_idle &= !level->recent[i].view || spx_shared_is_sole(level->recent[i].view);
+    }
+    is_idle &= atomic_load(&level->shared.holders) == holders;
     bool may_close =
         is_idle && !spx_db_is_damaged(level->writer) && !spx_db_is_damaged(level->desk.db);
     pthread_mutex_unlock(&level->lock);
     return may_close;
+}
+
+void spx_level_flush_idle_log(spx_level *level) {
+    pthread_mutex_lock(&level->lock);
+    if (level->present && !level->is_led && spx_db_has_idle_log(level->writer)) {
+        level->is_led = true;
+        pthread_mutex_unlock(&level->lock);
+        spx_db_flush_idle_log(level->writer);
+        pthread_mutex_lock(&level->lock);
+        level->is_led = false;
+        pthread_cond_broadcast(&level->turn_ended);
+    }
+    pthread_mutex_unlock(&level->lock);
 }
 
 void spx_level_announce(const spx_level *level) {
@@ -223,73 +254,6 @@ spx_err spx_level_view(spx_level *level, const spx_view **out, spx_problem *prob
     *out = spx_retain(level->present);
     pthread_mutex_unlock(&level->lock);
     return *out ? SPX_OK : spx_level_gone(level, problem);
-}
-
-/* With the lock held. */
-static spx_pin *find_pin(const spx_level *level, uint64_t revision) {
-    for (size_t i = 0; i < level->pins.count; i++) {
-        if (level->pins.items[i].view->revision == revision) {
-            return &level->pins.items[i];
-        }
-    }
-    return NULL;
-}
-
-/* With the lock held. Takes out the pin that would expire first, and gives its view. */
-static const spx_view *unpin_oldest(spx_level *level) {
-    spx_pin *pins = level->pins.items, *oldest = pins;
-    for (size_t i = 1; i < level->pins.count; i++) {
-        oldest = pins[i].until_s < oldest->until_s ? &pins[i] : oldest;
-    }
-    const spx_view *view = oldest->view;
-    *oldest = pins[--level->pins.count];
-    return view;
-}
-
-/* Many lists are never read past their first page, so those must not keep new ones out. */
-spx_err spx_level_pin(const spx_view *view, spx_problem *problem) {
-    spx_level *level = view->level;
-    double until_s = spx_steady_s() + SPX_PAGE_LIFE_S;
-    const spx_view *unpinned = NULL;
-    pthread_mutex_lock(&level->lock);
-    spx_pin *pin = find_pin(level, view->revision);
-    if (pin) {
-        pin->until_s = until_s;
-    } else if (!level->present) {
-        spx_level_gone(level, problem);
-    } else {
-        unpinned = level->pins.count == MAX_PINS ? unpin_oldest(level) : NULL;
-        if (!SPX_PUSH(&level->pins, (spx_pin){spx_retain(view), until_s})) {
-            spx_no_memory(problem);
-        }
-    }
-    pthread_mutex_unlock(&level->lock);
-    spx_release(unpinned);
-    return problem->code;
-}
-
-const spx_view *spx_level_pinned(spx_level *level, uint64_t revision) {
-    pthread_mutex_lock(&level->lock);
-    const spx_pin *pin = find_pin(level, revision);
-    const spx_view *view = pin ? spx_retain(pin->view) : NULL;
-    pthread_mutex_unlock(&level->lock);
-    return view;
-}
-
-void spx_level_expire_pins(spx_level *level, double before_s) {
-    const spx_view *expired[MAX_PINS];
-    size_t count = 0;
-    pthread_mutex_lock(&level->lock);
-    for (size_t i = level->pins.count; i-- > 0;) {
-        if (level->pins.items[i].until_s < before_s) {
-            expired[count++] = level->pins.items[i].view;
-            level->pins.items[i] = level->pins.items[--level->pins.count];
-        }
-    }
-    pthread_mutex_unlock(&level->lock);
-    for (size_t i = 0; i < count; i++) {
-        spx_release(expired[i]);
-    }
 }
 
 spx_level_state spx_level_now(spx_level *level) {

@@ -58,13 +58,15 @@ struct spx_level {
     spx_hex uid;
     char *creation; /* the body that made it, or "" */
     spx_desk desk;
+    const spx_loss *losses[2]; /* of its own file and its wind's; or NULL */
 
     /* Never held while waiting for the disk, nor while releasing a view. */
     pthread_mutex_t lock;
     const spx_view *present; /* NULL once closed */
     spx_view *views;         /* all that exist */
     SPX_ARRAY(spx_pin) pins;
-    spx_change feed[SPX_FEED_LENGTH]; /* each at its revision, wrapped */
+    spx_pin recent[SPX_MAX_RECENT_REVISIONS]; /* each at its revision, wrapped; or with no view */
+    spx_change feed[SPX_FEED_LENGTH];         /* each at its revision, wrapped */
     spx_keys running_keys;
 
     /* The queue: whoever leads may use `writer`. */
@@ -113,12 +115,19 @@ spx_err spx_revision_check(const char *what, uint64_t actual, int64_t wanted, sp
 /* The latest committed revision. The caller releases it. */
 spx_err spx_level_view(spx_level *level, const spx_view **out, spx_problem *problem);
 
-/* Keeps a view for the next page of a list, for SPX_PAGE_LIFE_S. */
+/* Keeps a view that is about to be replaced for SPX_PAGE_LIFE_S, in case a read names it. That does
+ * not keep its level open. */
+void spx_level_keep_recent(const spx_view *view);
+
+/* Keeps a view for the next page of a list, or the next read that names it, for as long. */
 spx_err spx_level_pin(const spx_view *view, spx_problem *problem);
 
-/* Retained for the caller, or NULL if it has expired. */
+/* The present one, or one that was kept. Retained for the caller, or NULL if it has expired. */
 const spx_view *spx_level_pinned(spx_level *level, uint64_t revision);
 void spx_level_expire_pins(spx_level *level, double before_s);
+
+/* Waits, though not for an edit. */
+void spx_level_flush_idle_log(spx_level *level);
 
 typedef struct spx_level_state {
     bool is_open;

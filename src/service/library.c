@@ -2,85 +2,106 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <pthread.h>
-#include <stdio.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
-#include <time.h>
 
 #include "flora/calibrate.h"
-#include "service/cache.h"
+#include "service/library_entry.h"
 #include "service/log.h"
 #include "store/library_file.h"
+#include "store/versions.h"
 
-enum { CALIBRATION_BUDGET_BYTES = 4 << 20, SETTLING_S = 3 };
+enum { CALIBRATION_BUDGET_BYTES = 4 << 20 };
 
-typedef struct entry {
-    spx_name name;
-    spx_biome_source source;
-    const spx_biome *biome;
-    spx_problem problem;
-
-    /* Of a file. */
-    spx_digest stamp, content;
-    bool is_present;
-} entry;
-
-struct spx_library {
-    pthread_mutex_t lock;
-    SPX_ARRAY(entry) entries; /* by name, then with the one that shadows the others first */
-    const char *folder;
-    spx_shelf *shelf; /* locked after the library */
-    spx_cache *calibrations;
-    spx_nursery nursery;
-};
-
-/* Adds it if need be. NULL when memory is short. */
-static entry *entry_for(spx_library *library, const char *name, spx_biome_source source) {
-    size_t place = 0;
-    for (; place < library->entries.count; place++) {
-        entry *e = &library->entries.items[place];
+/* Where the entry is, or would go. */
+static size_t place_of(const spx_library *library, const char *name, spx_biome_source source) {
+    size_t low = 0;
+    for (size_t high = library->entries.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const spx_library_entry *e = &library->entries.items[middle];
         int order = strcmp(e->name.text, name);
-        if (order == 0 && e->source == source) {
-            return e;
+        if (order < 0 || (order == 0 && e->source > source)) {
+            low = middle + 1;
+        } else {
+            high = middle;
         }
-        if (order > 0 || (order == 0 && e->source < source)) {
-            break;
-        }
+    }
+    return low;
+}
+
+/* The entry of this name from this source, or else the one that such an entry would shadow. */
+static spx_library_entry *entry_from(const spx_library *library, const char *name,
+                                     spx_biome_source source) {
+    size_t place = place_of(library, name, source);
+    return place < library->entries.count &&
+                   strcmp(library->entries.items[place].name.text, name) == 0
+               ? &library->entries.items[place]
+               : NULL;
+}
+
+/* One that cannot be read still shadows the others, so that none is taken for it. */
+static spx_library_entry *in_use(const spx_library *library, const char *name) {
+    spx_library_entry *e = entry_from(library, name, SPX_BIOME_STORED);
+    return e && e->biome ? e : NULL;
+}
+
+static uint64_t hash_of(const spx_library_entry *e) {
+    return e && e->biome ? e->biome->digest.low : 0;
+}
+
+spx_library_entry *spx_library_entry_for(spx_library *library, const char *name,
+                                         spx_biome_source source) {
+    spx_library_entry *e = entry_from(library, name, source);
+    if (e && e->source == source) {
+        return e;
     }
     if (!SPX_RESERVE(&library->entries, 1)) {
         return NULL;
     }
-    entry *e = &library->entries.items[place];
+    size_t place = place_of(library, name, source);
+    e = &library->entries.items[place];
     memmove(e + 1, e, (library->entries.count++ - place) * sizeof *e);
-    *e = (entry){.name = spx_name_of(name), .source = source};
+    *e = (spx_library_entry){.name = spx_name_of(name), .source = source};
     return e;
 }
 
-static void remove_entry(spx_library *library, entry *e) {
+void spx_library_remove_entry(spx_library *library, spx_library_entry *e) {
     spx_release(e->biome);
     memmove(e, e + 1, (size_t)(library->entries.items + --library->entries.count - e) * sizeof *e);
 }
 
-static entry *in_use(const spx_library *library, const char *name) {
-    for (size_t i = 0; i < library->entries.count; i++) {
-        entry *e = &library->entries.items[i];
-        if (e->biome && strcmp(e->name.text, name) == 0) {
-            return e;
-        }
-    }
-    return NULL;
+/* With the shelf locked. */
+static spx_err read_version(spx_db *db, uint64_t hash, const spx_biome **out,
+                            spx_problem *problem) {
+    const spx_bytes *text;
+    SPX_TRY(spx_versions_body(db, hash, &text, problem));
+    spx_err err = spx_biome_parse(text->data, text->size, out, problem);
+    spx_release(text);
+    return err;
 }
 
-/* `problem` is set already if the text could not be had. False for want of memory, which is no
- * fault of the biome's, and leaves the entry as it was. */
-static bool take_text(entry *e, const void *text, size_t size, spx_problem problem) {
+/* For a file that was broken before this run had read it. False for want of memory. */
+static bool recall_last_good(const spx_library *library, spx_library_entry *e) {
+    spx_problem problem = {0};
+    uint64_t hash;
+    if (!spx_shelf_lock(library->shelf, &problem)) {
+        if (!spx_versions_newest_biome(library->shelf->db, e->name.text, "file", &hash, &problem) &&
+            hash) {
+            read_version(library->shelf->db, hash, &e->biome, &problem);
+        }
+        spx_shelf_unlock(library->shelf);
+    }
+    return problem.code != SPX_ERR_NO_MEMORY;
+}
+
+bool spx_library_take_text(const spx_library *library, spx_library_entry *e, const void *text,
+                           size_t size, spx_problem problem) {
     const spx_biome *biome;
     if (!problem.code && !spx_biome_parse(text, size, &biome, &problem)) {
         spx_release(e->biome);
         e->biome = biome;
-    } else if (problem.code == SPX_ERR_NO_MEMORY) {
+        e->lacks_version = e->source != SPX_BIOME_SHIPPED;
+    } else if (problem.code == SPX_ERR_NO_MEMORY ||
+               (!e->biome && e->source == SPX_BIOME_FILE && !recall_last_good(library, e))) {
         return false;
     } else if (strcmp(problem.detail, e->problem.detail) != 0) {
         spx_log_line(SPX_LOG_WARN, "biome", "'%s'%s%s: %s%s", e->name.text,
@@ -91,99 +112,45 @@ static bool take_text(entry *e, const void *text, size_t size, spx_problem probl
     return true;
 }
 
-static void read_whole(const char *path, spx_buffer *out, spx_problem *problem) {
-    FILE *file = fopen(path, "rb");
-    char chunk[16384];
-    for (size_t size;
-         file && out->size <= SPX_MAX_JSON_BYTES && (size = fread(chunk, 1, sizeof chunk, file));) {
-        spx_buffer_add(out, chunk, size);
-    }
-    if (out->failed || (!file && errno == ENOMEM)) {
-        spx_no_memory(problem);
-    } else if (!file || ferror(file)) {
-        spx_problem_set(problem, SPX_ERR_STORAGE, "The file cannot be read: %s.", strerror(errno));
-    } else if (out->size > SPX_MAX_JSON_BYTES) {
-        spx_problem_set(problem, SPX_ERR_LIMIT_EXCEEDED,
-                        "The file is over %d bytes (the limit json_bytes).", SPX_MAX_JSON_BYTES);
-    }
-    if (file) {
-        fclose(file);
-    }
+static spx_err add_version(spx_db *db, const spx_library_entry *e, const spx_biome *biome,
+                           uint64_t parent, const spx_save *save, spx_problem *problem) {
+    spx_name source = spx_words_at(SPX_BIOME_SOURCES, (int)e->source);
+    spx_version version = {SPX_BIOME_VERSIONS, e->name.text,        0,
+                           biome->digest.low,  strlen(biome->json), source.text,
+                           save->author,       save->time_s};
+    return spx_versions_add(db, &version, parent, biome->json, problem);
 }
 
-/* This and the next two give false for want of memory. */
-static bool refresh_file(entry *e, const char *path, const struct stat *status) {
-    spx_digest stamp = {(uint64_t)status->st_ino, (uint64_t)status->st_size};
-    spx_digest_add(
-        &stamp, (spx_digest){(uint64_t)status->st_ctim.tv_sec, (uint64_t)status->st_ctim.tv_nsec});
-    e->is_present = true;
-    if (spx_digest_equal(stamp, e->stamp)) {
-        return true;
+/* For a biome that no request brought: a file's, or one that was stored before versions were. It
+ * follows the last from its source, or else the one that it shadows. */
+static spx_err keep_version(const spx_library *library, spx_library_entry *e,
+                            spx_problem *problem) {
+    spx_db *db = library->shelf->db;
+    uint64_t last;
+    SPX_TRY(spx_shelf_lock(library->shelf, problem));
+    if (!spx_versions_newest_biome(db, e->name.text,
+                                   spx_words_at(SPX_BIOME_SOURCES, (int)e->source).text, &last,
+                                   problem) &&
+        last != hash_of(e)) {
+        last = last ? last : hash_of(entry_from(library, e->name.text, e->source - 1));
+        spx_db_begin(db, problem);
+        add_version(db, e, e->biome, last,
+                    &(spx_save){.time_s = e->source == SPX_BIOME_FILE ? e->modified_s : NAN},
+                    problem);
+        spx_db_commit(db, problem);
     }
-    /* File times are coarse, so a file written just now may be written again under the same stamp.
-     */
-    e->stamp = time(NULL) - status->st_ctim.tv_sec < SETTLING_S ? (spx_digest){0} : stamp;
-    spx_buffer text = {0};
-    spx_problem problem = {0};
-    if (!spx_name_is_valid(e->name.text)) {
-        spx_problem_set(&problem, SPX_ERR_INVALID_NAME,
-                        "The file's name is no biome's. Use " SPX_NAME_RULE ".");
-    }
-    read_whole(path, &text, &problem);
-    if (spx_err_status(problem.code) >= 500) { /* not the file's fault, so it is tried again */
-        e->stamp = (spx_digest){0};
-    }
-    spx_digest content = spx_digest_bytes(spx_buffer_text(&text), text.size);
-    bool is_new = problem.code || !spx_digest_equal(content, e->content);
-    bool is_current = !is_new || take_text(e, text.data, text.size, problem);
-    spx_buffer_free(&text);
-    if (!is_current) {
-        e->stamp = (spx_digest){0};
-        return false;
-    }
-    if (is_new && !e->problem.code) {
-        spx_log_line(SPX_LOG_INFO, "biome", "'%s' read from its file", e->name.text);
-    }
-    e->content = content;
-    return true;
+    spx_shelf_unlock(library->shelf);
+    e->lacks_version = problem->code != SPX_OK;
+    return problem->code;
 }
 
-static bool look_at(spx_library *library, const char *file) {
-    size_t length = strlen(file), suffix = strlen(".json");
-    spx_path path;
-    struct stat status;
-    snprintf(path.text, sizeof path.text, "%s/%s", library->folder, file);
-    if (file[0] == '.' || length <= suffix || strcasecmp(file + length - suffix, ".json") != 0 ||
-        stat(path.text, &status) != 0 || !S_ISREG(status.st_mode)) {
-        return true;
-    }
-    spx_name name;
-    if (snprintf(name.text, sizeof name.text, "%.*s", (int)(length - suffix), file) >
-        SPX_NAME_LENGTH) {
-        name.text[SPX_NAME_LENGTH - 1] = '*'; /* cut short, and so no valid name */
-    }
-    entry *e = entry_for(library, name.text, SPX_BIOME_FILE);
-    return e && refresh_file(e, path.text, &status);
-}
-
-/* With the lock held. A folder that cannot be listed stays as it was last seen. */
+/* False for want of memory. A version that the disk will not take is tried again next time. */
 static bool refresh(spx_library *library) {
-    DIR *listing = library->folder ? opendir(library->folder) : NULL;
-    if (!listing) {
-        return !library->folder || errno != ENOMEM;
-    }
-    bool is_current = true;
-    for (const struct dirent *file; (file = readdir(listing));) {
-        is_current &= look_at(library, file->d_name);
-    }
-    closedir(listing);
-    for (size_t i = library->entries.count; i-- > 0;) {
-        entry *e = &library->entries.items[i];
-        if (e->source == SPX_BIOME_FILE && !e->is_present) {
-            remove_entry(library, e);
-        } else {
-            e->is_present = false;
-        }
+    bool is_current = spx_library_read_files(library);
+    for (size_t i = 0; i < library->entries.count; i++) {
+        spx_library_entry *e = &library->entries.items[i];
+        is_current &=
+            !e->lacks_version || keep_version(library, e, &(spx_problem){0}) != SPX_ERR_NO_MEMORY;
     }
     return is_current;
 }
@@ -207,7 +174,7 @@ spx_err spx_library_refresh(spx_library *library, spx_problem *problem) {
 static void refuse_name(const spx_library *library, const char *name, spx_json at) {
     spx_guess guess = {.wrong = name};
     for (size_t i = 0; i < library->entries.count; i++) {
-        const entry *e = &library->entries.items[i];
+        const spx_library_entry *e = &library->entries.items[i];
         if (strcmp(e->name.text, name) == 0) {
             spx_json_fail(at, SPX_ERR_UNKNOWN_BIOME, "The biome '%s' cannot be read%s%s. %.300s",
                           name, *e->problem.pointer ? " at " : "", e->problem.pointer,
@@ -225,36 +192,77 @@ static spx_err find(void *user, const char *name, spx_json at, const spx_biome *
     *out = NULL;
     SPX_TRY(spx_shelf_check(library->shelf, at.problem)); /* a lost biome may shadow any other */
     SPX_TRY(lock_and_refresh(library, at.problem));
-    const entry *e = in_use(library, name);
+    const spx_library_entry *e = in_use(library, name);
     *out = e ? spx_retain(e->biome) : NULL;
-    if (!e && at.node) {
+    if (!e) {
         refuse_name(library, name, at);
     }
     pthread_mutex_unlock(&library->lock);
     return spx_json_status(at);
 }
 
-const spx_biome *spx_library_find(spx_library *library, const char *name, spx_problem *problem) {
-    const spx_biome *biome;
-    if (find(library, name, (spx_json){.problem = &(spx_problem){0}}, &biome) ==
-        SPX_ERR_NO_MEMORY) {
-        spx_no_memory(problem);
+spx_err spx_library_compare(spx_library *library, const char *name, const spx_biome *copy,
+                            spx_biome_match *out, const spx_biome **out_later,
+                            spx_problem *problem) {
+    *out = SPX_BIOME_MISSING;
+    SPX_TRY(lock_and_refresh(library, problem));
+    const spx_library_entry *e = library->shelf->fault.code ? NULL : in_use(library, name);
+    if (e) {
+        *out = spx_digest_equal(e->biome->digest, copy->digest) ? SPX_BIOME_SAME : SPX_BIOME_OTHER;
     }
-    return biome;
+    if (e && *out == SPX_BIOME_OTHER && e->source != SPX_BIOME_SHIPPED &&
+        !spx_shelf_lock(library->shelf, problem)) {
+        if (spx_versions_descends(library->shelf->db, name, hash_of(e), copy->digest.low,
+                                  problem)) {
+            *out = SPX_BIOME_LATER;
+        }
+        spx_shelf_unlock(library->shelf);
+    }
+    if (e && *out == SPX_BIOME_LATER && out_later) {
+        *out_later = spx_retain(e->biome);
+    }
+    pthread_mutex_unlock(&library->lock);
+    return problem->code;
+}
+
+static spx_err find_later(void *user, const char *name, const spx_biome *copy,
+                          const spx_biome **out, spx_problem *problem) {
+    spx_library *library = user;
+    spx_biome_match match;
+    *out = NULL;
+    SPX_TRY(spx_shelf_check(library->shelf, problem));
+    return spx_library_compare(library, name, copy, &match, out, problem);
 }
 
 spx_err spx_library_need(spx_library *library, const char *name, const spx_biome **out,
                          spx_problem *problem) {
-    *out = spx_library_find(library, name, problem);
-    if (*out || problem->code) {
-        return problem->code;
+    if (find(library, name, (spx_json){.problem = problem}, out) == SPX_ERR_UNKNOWN_BIOME) {
+        problem->code = SPX_ERR_NOT_FOUND;
     }
-    SPX_TRY(spx_shelf_check(library->shelf, problem));
+    return problem->code;
+}
+
+static spx_err find_shipped(spx_library *library, const char *name, const spx_biome **out,
+                            spx_problem *problem) {
     pthread_mutex_lock(&library->lock);
-    refuse_name(library, name, (spx_json){.problem = problem});
+    const spx_library_entry *e = entry_from(library, name, SPX_BIOME_SHIPPED);
+    *out = e ? spx_retain(e->biome) : NULL;
     pthread_mutex_unlock(&library->lock);
-    problem->code = SPX_ERR_NOT_FOUND;
-    return SPX_ERR_NOT_FOUND;
+    return *out ? SPX_OK : SPX_FAIL(problem, NOT_FOUND, "No biome '%s' is shipped.", name);
+}
+
+spx_err spx_library_version(spx_library *library, const char *name, int64_t number,
+                            const spx_biome **out, spx_problem *problem) {
+    if (number == SPX_SHIPPED_VERSION) {
+        return find_shipped(library, name, out, problem);
+    }
+    uint64_t hash;
+    SPX_TRY(spx_shelf_lock(library->shelf, problem));
+    if (!spx_versions_find(library->shelf->db, SPX_BIOME_VERSIONS, name, number, &hash, problem)) {
+        read_version(library->shelf->db, hash, out, problem);
+    }
+    spx_shelf_unlock(library->shelf);
+    return problem->code;
 }
 
 spx_err spx_library_calibrate(spx_library *library, const spx_allowance *allowance,
@@ -283,7 +291,7 @@ spx_err spx_library_visit(spx_library *library, void (*visit)(void *user, const 
                           void *user, spx_problem *problem) {
     SPX_TRY(lock_and_refresh(library, problem));
     for (size_t i = 0; i < library->entries.count; i++) {
-        const entry *e = &library->entries.items[i];
+        const spx_library_entry *e = &library->entries.items[i];
         visit(user, &(spx_listing){e->name.text, e->source,
                                    in_use(library, e->name.text) == e ? e->biome : NULL,
                                    e->problem.code ? &e->problem : NULL});
@@ -292,42 +300,58 @@ spx_err spx_library_visit(spx_library *library, void (*visit)(void *user, const 
     return SPX_OK;
 }
 
-static spx_err commit(spx_shelf *shelf, const char *name, const char *json,
-                      const spx_receipt *receipt, spx_problem *problem) {
+static spx_err check_precondition(const spx_library *library, const spx_save *save,
+                                  spx_problem *problem) {
+    uint64_t hash = hash_of(in_use(library, save->name));
+    return spx_precondition_check(save->precondition, hash != 0, spx_hash_hex(hash).text, problem);
+}
+
+/* NULL `biome` deletes. `parent` is the hash of the one in use until now, or 0. */
+static spx_err commit(spx_shelf *shelf, const spx_library_entry *e, const spx_biome *biome,
+                      uint64_t parent, const spx_save *save, spx_problem *problem) {
     SPX_TRY(spx_shelf_lock(shelf, problem));
     spx_db_begin(shelf->db, problem);
-    spx_library_file_put(shelf->db, name, json, problem);
-    spx_err err = spx_receipt_commit(shelf, receipt, problem);
+    spx_library_file_put(shelf->db, save->name, biome ? biome->json : NULL, problem);
+    if (biome && hash_of(e) != biome->digest.low) {
+        add_version(shelf->db, e, biome, parent, save, problem);
+    }
+    spx_err err = spx_receipt_commit(shelf, save->receipt, problem);
     spx_shelf_unlock(shelf);
     return err;
 }
 
-spx_err spx_library_put(spx_library *library, const char *name, const spx_biome *biome,
-                        const spx_receipt *receipt, spx_problem *problem) {
-    pthread_mutex_lock(&library->lock);
-    entry *e = entry_for(library, name, SPX_BIOME_STORED);
+static void store(spx_library *library, const spx_save *save, const spx_biome *biome,
+                  spx_problem *problem) {
+    uint64_t parent = hash_of(in_use(library, save->name));
+    spx_library_entry *e = spx_library_entry_for(library, save->name, SPX_BIOME_STORED);
     if (!e) {
         spx_no_memory(problem);
-    } else if (!commit(library->shelf, name, biome->json, receipt, problem)) {
+    } else if (!commit(library->shelf, e, biome, parent, save, problem)) {
         spx_release(e->biome);
         e->biome = spx_retain(biome);
         e->problem = (spx_problem){0};
-        spx_log_line(SPX_LOG_INFO, "biome", "'%s' stored", name);
+        spx_log_line(SPX_LOG_INFO, "biome", "'%s' stored", save->name);
     } else if (!e->biome && !e->problem.code) {
-        remove_entry(library, e);
+        spx_library_remove_entry(library, e);
+    }
+}
+
+spx_err spx_library_put(spx_library *library, const spx_save *save, const spx_biome *biome,
+                        bool *out_is_new, spx_problem *problem) {
+    SPX_TRY(lock_and_refresh(library, problem));
+    *out_is_new = !in_use(library, save->name);
+    if (!check_precondition(library, save, problem) && !save->is_dry_run) {
+        store(library, save, biome, problem);
     }
     pthread_mutex_unlock(&library->lock);
     return problem->code;
 }
 
-spx_err spx_library_delete(spx_library *library, const char *name, bool is_dry_run,
-                           const spx_receipt *receipt, spx_problem *problem) {
+spx_err spx_library_delete(spx_library *library, const spx_save *save, spx_problem *problem) {
+    const char *name = save->name;
     SPX_TRY(spx_shelf_check(library->shelf, problem));
     SPX_TRY(lock_and_refresh(library, problem));
-    entry *e = NULL;
-    for (size_t i = library->entries.count; i-- > 0;) {
-        e = strcmp(library->entries.items[i].name.text, name) == 0 ? &library->entries.items[i] : e;
-    }
+    spx_library_entry *e = entry_from(library, name, SPX_BIOME_STORED);
     if (!e) {
         spx_problem_set(problem, SPX_ERR_NOT_FOUND,
                         "The library has no biome '%s'. GET /v1/biomes lists them.", name);
@@ -337,8 +361,9 @@ spx_err spx_library_delete(spx_library *library, const char *name, bool is_dry_r
                         e->source == SPX_BIOME_FILE
                             ? "is a file under --biomes. Delete the file"
                             : "is shipped. PUT one of its name to shadow it");
-    } else if (!is_dry_run && !commit(library->shelf, name, NULL, receipt, problem)) {
-        remove_entry(library, e);
+    } else if (!check_precondition(library, save, problem) && !save->is_dry_run &&
+               !commit(library->shelf, e, NULL, 0, save, problem)) {
+        spx_library_remove_entry(library, e);
         spx_log_line(SPX_LOG_INFO, "biome", "'%s' deleted", name);
     }
     pthread_mutex_unlock(&library->lock);
@@ -353,9 +378,10 @@ typedef struct loading {
 
 static spx_err load(void *user, const char *name, const char *json) {
     const loading *l = user;
-    entry *e = entry_for(l->library, name, l->source);
-    return e && take_text(e, json, strlen(json), (spx_problem){0}) ? SPX_OK
-                                                                   : spx_no_memory(l->problem);
+    spx_library_entry *e = spx_library_entry_for(l->library, name, l->source);
+    return e && spx_library_take_text(l->library, e, json, strlen(json), (spx_problem){0})
+               ? SPX_OK
+               : spx_no_memory(l->problem);
 }
 
 static spx_err fill(spx_library *library, const spx_embedded *shipped, spx_problem *problem) {
@@ -393,7 +419,7 @@ spx_err spx_library_open(spx_shelf *shelf, const spx_embedded *shipped, const ch
     pthread_mutex_init(&library->lock, NULL);
     library->folder = folder;
     library->shelf = shelf;
-    library->nursery = (spx_nursery){library, find, calibrate};
+    library->nursery = (spx_nursery){library, find, calibrate, find_later};
     spx_err err = fill(library, shipped, problem);
     if (err) {
         spx_library_close(library);

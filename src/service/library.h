@@ -6,7 +6,7 @@
 
 #include "base/allowance.h"
 #include "scene/scene.h"
-#include "service/receipt.h"
+#include "service/save.h"
 
 typedef struct spx_library spx_library;
 
@@ -33,10 +33,26 @@ void spx_library_close(spx_library *library);
  */
 spx_err spx_library_refresh(spx_library *library, spx_problem *problem);
 
-/* Retained for the caller, or NULL. Only lack of memory fills the problem. */
-const spx_biome *spx_library_find(spx_library *library, const char *name, spx_problem *problem);
+/* How the library's biome of some name stands to a scene's copy. These words are on the wire. */
+#define SPX_BIOME_MATCHES "same later other missing"
+typedef enum spx_biome_match {
+    SPX_BIOME_SAME,
+    SPX_BIOME_LATER, /* it was saved over the copy, directly or through other versions */
+    SPX_BIOME_OTHER, /* it is shipped, earlier or unrelated */
+    SPX_BIOME_MISSING,
+} spx_biome_match;
 
-/* The same for a biome named in a URL: SPX_ERR_NOT_FOUND if there is none. */
+/* A later one is retained in *out_later, unless that is NULL. */
+spx_err spx_library_compare(spx_library *library, const char *name, const spx_biome *copy,
+                            spx_biome_match *out, const spx_biome **out_later,
+                            spx_problem *problem);
+
+/* A version by its number, retained for the caller. */
+enum { SPX_SHIPPED_VERSION = 0 };
+spx_err spx_library_version(spx_library *library, const char *name, int64_t number,
+                            const spx_biome **out, spx_problem *problem);
+
+/* A biome named in a URL, retained for the caller: SPX_ERR_NOT_FOUND if there is none. */
 spx_err spx_library_need(spx_library *library, const char *name, const spx_biome **out,
                          spx_problem *problem);
 
@@ -59,11 +75,9 @@ typedef struct spx_listing {
 spx_err spx_library_visit(spx_library *library, void (*visit)(void *user, const spx_listing *),
                           void *user, spx_problem *problem);
 
-/* Both are durable on return, with the receipt if there is one. Only a stored biome can be deleted.
- */
-spx_err spx_library_put(spx_library *library, const char *name, const spx_biome *biome,
-                        const spx_receipt *receipt, spx_problem *problem);
-spx_err spx_library_delete(spx_library *library, const char *name, bool is_dry_run,
-                           const spx_receipt *receipt, spx_problem *problem);
+/* Both are durable on return. Only a stored biome can be deleted, and its versions stay. */
+spx_err spx_library_put(spx_library *library, const spx_save *save, const spx_biome *biome,
+                        bool *out_is_new, spx_problem *problem);
+spx_err spx_library_delete(spx_library *library, const spx_save *save, spx_problem *problem);
 
 #endif

@@ -15,7 +15,7 @@ struct spx_models {
 
     /* Taken within the lock on the file, so that the two agree for whoever holds that. */
     pthread_mutex_t lock;
-    spx_model_rows rows;
+    SPX_ARRAY(spx_model_row) rows; /* by name */
     uint64_t hash;
 };
 
@@ -90,7 +90,7 @@ spx_err spx_models_get(spx_models *models, const char *name, spx_model_row *out_
     }
     SPX_TRY(spx_shelf_lock(models->shelf, problem));
     if (!get_cached(models, name, out_row, out_bytes) &&
-        !spx_model_rows_get(models->shelf->db, out_row, out_bytes, problem)) {
+        !spx_versions_body(models->shelf->db, out_row->hash, out_bytes, problem)) {
         spx_cache_put(models->cache, key_of(out_row), *out_bytes, out_row->size_bytes);
     }
     spx_shelf_unlock(models->shelf);
@@ -114,24 +114,67 @@ static void set_row(spx_models *models, const spx_model_row *row, bool is_kept) 
     pthread_mutex_unlock(&models->lock);
 }
 
-spx_err spx_models_put(spx_models *models, const spx_model_row *row, const void *data,
-                       const spx_receipt *receipt, spx_problem *problem) {
+spx_err spx_models_version(spx_models *models, const char *name, int64_t number, uint64_t *out_hash,
+                           const spx_bytes **out, spx_problem *problem) {
     SPX_TRY(spx_shelf_lock(models->shelf, problem));
+    if (!spx_versions_find(models->shelf->db, SPX_MODEL_VERSIONS, name, number, out_hash,
+                           problem)) {
+        spx_versions_body(models->shelf->db, *out_hash, out, problem);
+    }
+    spx_shelf_unlock(models->shelf);
+    return problem->code;
+}
+
+/* With the shelf locked. */
+static spx_err store(spx_models *models, const spx_save *save, const spx_model_row *row,
+                     const void *data, spx_problem *problem) {
+    spx_db *db = models->shelf->db;
+    spx_model_row old;
+    bool exists = spx_models_find(models, save->name, &old);
+    SPX_TRY(
+        spx_precondition_check(save->precondition, exists, spx_hash_hex(old.hash).text, problem));
+    if (save->is_dry_run) {
+        return SPX_OK;
+    }
     pthread_mutex_lock(&models->lock);
     bool has_room = SPX_RESERVE(&models->rows, 1);
     pthread_mutex_unlock(&models->lock);
-    if (!has_room) {
-        spx_no_memory(problem);
+    SPX_TRY(has_room ? spx_db_begin(db, problem) : spx_no_memory(problem));
+    if (!data || row->hash != old.hash) {
+        spx_version version = {SPX_MODEL_VERSIONS, save->name,      0,
+                               row->hash,          row->size_bytes, "stored",
+                               save->author,       save->time_s};
+        spx_versions_retire_model(db, save->name, save->time_s, problem);
+        if (data) {
+            spx_versions_add(db, &version, old.hash, data, problem);
+        }
+        spx_versions_trim_models(db, (size_t)SPX_LIMIT(MODEL_HISTORY_BYTES), problem);
     }
-    spx_db_begin(models->shelf->db, problem);
-    spx_model_rows_put(models->shelf->db, row, data, problem);
-    spx_err err = spx_receipt_commit(models->shelf, receipt, problem);
-    if (!err) {
-        set_row(models, row, data != NULL);
-        spx_log_line(SPX_LOG_INFO, "model", "'%s' %s", row->name.text, data ? "stored" : "deleted");
-    }
+    SPX_TRY(spx_receipt_commit(models->shelf, save->receipt, problem));
+    set_row(models, row, data != NULL);
+    spx_log_line(SPX_LOG_INFO, "model", "'%s' %s", save->name, data ? "stored" : "deleted");
+    return SPX_OK;
+}
+
+spx_err spx_models_put(spx_models *models, const spx_save *save, const spx_model_row *row,
+                       const void *data, spx_problem *problem) {
+    SPX_TRY(spx_shelf_lock(models->shelf, problem));
+    spx_err err = store(models, save, row, data, problem);
     spx_shelf_unlock(models->shelf);
     return err;
+}
+
+typedef struct loading {
+    spx_models *models;
+    spx_problem *problem;
+} loading;
+
+static void load_row(void *user, const spx_version *version) {
+    const loading *l = user;
+    spx_model_row row = {spx_name_of(version->name), version->hash, version->size_bytes};
+    if (!SPX_PUSH(&l->models->rows, row)) {
+        spx_no_memory(l->problem);
+    }
 }
 
 spx_err spx_models_open(spx_shelf *shelf, spx_models **out, spx_problem *problem) {
@@ -143,7 +186,7 @@ spx_err spx_models_open(spx_shelf *shelf, spx_models **out, spx_problem *problem
     models->shelf = shelf;
     models->cache = spx_cache_new(CACHE_BYTES);
     if (!spx_shelf_lock(shelf, problem)) {
-        spx_model_rows_load(shelf->db, &models->rows, problem);
+        spx_versions_visit_models(shelf->db, load_row, &(loading){models, problem}, problem);
         spx_shelf_unlock(shelf);
     }
     spx_err err = spx_shelf_bear(shelf, problem);

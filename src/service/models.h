@@ -4,8 +4,13 @@
 #ifndef SPX_SERVICE_MODELS_H
 #define SPX_SERVICE_MODELS_H
 
-#include "service/receipt.h"
-#include "store/model_rows.h"
+#include "service/save.h"
+
+typedef struct spx_model_row {
+    spx_name name;
+    uint64_t hash; /* of its bytes */
+    size_t size_bytes;
+} spx_model_row;
 
 typedef struct spx_models spx_models;
 
@@ -26,9 +31,13 @@ uint64_t spx_models_hash(spx_models *models);
 spx_err spx_models_get(spx_models *models, const char *name, spx_model_row *out_row,
                        const spx_bytes **out_bytes, spx_problem *problem);
 
-/* Waits, and is durable on return, with the receipt if there is one. NULL `data` deletes the row's
- * name. */
-spx_err spx_models_put(spx_models *models, const spx_model_row *row, const void *data,
-                       const spx_receipt *receipt, spx_problem *problem);
+/* Waits. A version by its number. *out is retained for the caller. */
+spx_err spx_models_version(spx_models *models, const char *name, int64_t number, uint64_t *out_hash,
+                           const spx_bytes **out, spx_problem *problem);
+
+/* Waits, and is durable on return. NULL `data` deletes the row's name. What is replaced or deleted
+ * stays as a version, within the limit model_history_bytes. */
+spx_err spx_models_put(spx_models *models, const spx_save *save, const spx_model_row *row,
+                       const void *data, spx_problem *problem);
 
 #endif

@@ -122,6 +122,22 @@ static spx_err change_wind(turn *t, const job *j) {
     return spx_db_set(t->level->writer, SPX_WIND_OF_EDIT, t->wind->json, j->problem);
 }
 
+static bool has_target(const spx_scene *scene, spx_target target) {
+    switch (target.kind) {
+    case SPX_TARGET_LAYER:
+        return spx_scene_fact(scene, SPX_FACT_LAYER, target.name) != NULL;
+    case SPX_TARGET_PAINT:
+        return spx_scene_map(scene, spx_value_map(target.name).text).root ||
+               spx_scene_map(scene, spx_weight_map(target.name).text).root;
+    case SPX_TARGET_TERRAIN:
+        return scene->land.terrain.count > 0;
+    case SPX_TARGET_OBJECT:
+        return spx_object_set_get(&scene->objects, target.name) != NULL;
+    default:
+        return true;
+    }
+}
+
 static spx_err carry_out(turn *t, job *j) {
     const spx_order *order = j->order;
     spx_clock clock = t->level->commons->clock;
@@ -137,6 +153,9 @@ static spx_err carry_out(turn *t, job *j) {
     }
     SPX_TRY(spx_revision_check("scene", t->view ? t->view->revision : 0, order->if_revision,
                                j->problem));
+    SPX_TRY(spx_precondition_check(order->precondition,
+                                   t->view && has_target(t->view->scene, order->target), NULL,
+                                   j->problem));
     SPX_TRY(edit_scene(t, j, spx_clock_now(clock)));
     if (j->outcome->reply.failed) {
         return spx_no_memory(j->problem);
@@ -168,6 +187,11 @@ static spx_err run_job(turn *t, job *j, spx_problem *problem) {
 
 static void publish(turn *t, const job *jobs) {
     spx_level *level = t->level;
+    for (const job *j = jobs; j; j = j->next) {
+        if (!j->problem->code && j->change.revision && j->outcome->before) {
+            spx_level_keep_recent(j->outcome->before);
+        }
+    }
     pthread_mutex_lock(&level->lock);
     const spx_view *old = level->present;
     level->present = t->view;

@@ -7,12 +7,25 @@
 #define SPX_SERVICE_QUEUE_H
 
 #include "service/level.h"
+#include "service/precondition.h"
 
 /* Resolves a request into effects on the draft, which is to be `revision`. Runs on the leader's
  * thread, while the one that gave the order waits. */
 typedef spx_err (*spx_edit_fn)(void *user, spx_edit *edit, uint64_t revision);
 
 typedef enum spx_switch { SPX_NO_SWITCH, SPX_UNDO, SPX_REDO } spx_switch;
+
+/* The part of a scene that a request's URL names. It has no entity tag. */
+typedef struct spx_target {
+    enum {
+        SPX_TARGET_SCENE,
+        SPX_TARGET_LAYER,
+        SPX_TARGET_PAINT, /* of a layer; it exists if there is any */
+        SPX_TARGET_TERRAIN,
+        SPX_TARGET_OBJECT,
+    } kind;
+    const char *name; /* of a layer or an object */
+} spx_target;
 
 typedef struct spx_order {
     /* What to do: an edit or a switch. */
@@ -33,6 +46,8 @@ typedef struct spx_order {
     const char *author;             /* "" for none */
     const char *group;              /* or NULL */
     bool is_dry_run;
+    spx_precondition precondition;
+    spx_target target;   /* of the precondition */
     int64_t if_revision; /* or -1 */
     const char *key;     /* its Idempotency-Key, or NULL */
     spx_digest request;  /* of all that must be the same in a retry */

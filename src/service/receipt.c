@@ -31,10 +31,9 @@ static void begin_settling(spx_shelf *shelf, const char *scene, bool is_synced,
     spx_intents_settle(shelf->db, scene, spx_folder_has_scene(shelf->folder, scene), problem);
 }
 
-/* What a crash or a fault has left: with this key, or with NULL any. */
-static spx_err settle_leftover(spx_shelf *shelf, const char *scene, const char *key,
-                               spx_problem *problem) {
-    if (scene && spx_intents_has(shelf->db, scene, key, problem)) {
+/* What a crash or a fault has left. */
+static spx_err settle_leftover(spx_shelf *shelf, const char *scene, spx_problem *problem) {
+    if (spx_intents_has(shelf->db, scene, NULL, problem)) {
         begin_settling(shelf, scene, false, problem);
         spx_db_commit(shelf->db, problem);
     }
@@ -45,7 +44,8 @@ spx_err spx_receipt_hold(spx_shelf *shelf, const spx_receipt *receipt, spx_probl
     SPX_TRY(spx_shelf_lock(shelf, problem));
     /* Held first, so that an intent with this key is known not to be under way. */
     if (!spx_keys_hold(&shelf->running_keys, receipt->key, problem) &&
-        (settle_leftover(shelf, receipt->scene, receipt->key, problem) ||
+        (settle_leftover(shelf, spx_intents_scene(shelf->db, receipt->key, problem).text,
+                         problem) ||
          spx_replies_find(shelf->db, receipt->key, receipt->request, receipt->time_s,
                           receipt->reply, problem) ||
          receipt->reply->size)) {
@@ -76,7 +76,7 @@ static void add_intent(spx_shelf *shelf, const spx_receipt *receipt, spx_problem
 spx_err spx_receipt_intend(spx_shelf *shelf, const char *scene, const spx_receipt *receipt,
                            spx_problem *problem) {
     if (!spx_shelf_lock(shelf, problem)) {
-        if (!settle_leftover(shelf, scene, NULL, problem) && receipt) {
+        if (!settle_leftover(shelf, scene, problem) && receipt) {
             add_intent(shelf, receipt, problem);
         }
         spx_shelf_unlock(shelf);

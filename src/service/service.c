@@ -1,6 +1,7 @@
 #include "service/service.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
 #include <time.h>
@@ -9,10 +10,13 @@
 #include "service/tenancy.h"
 #include "store/scene_file.h"
 
+enum { TRASH_INTERVAL_S = 60 };
+
 struct spx_service {
     spx_commons commons;
     spx_folder folder;
     spx_tenancies tenancies;
+    spx_trash trash;
 
     pthread_t keeper;
     bool has_keeper;
@@ -76,14 +80,19 @@ spx_err spx_service_level(spx_service *service, const char *name, spx_level **ou
     return err;
 }
 
-static spx_err fill_draft(spx_level *level, const char *path, const char *creation,
-                          spx_order *order, spx_outcome *out, spx_problem *problem) {
+static spx_err make_uid(spx_hex *out, spx_problem *problem) {
     uint64_t chance;
     if (getentropy(&chance, sizeof chance) != 0) {
         return SPX_FAIL(problem, SYSTEM, "The system gives no random numbers: %s.",
                         strerror(errno));
     }
-    level->uid = spx_hash_hex(chance);
+    *out = spx_hash_hex(chance);
+    return SPX_OK;
+}
+
+static spx_err fill_draft(spx_level *level, const char *path, const char *creation,
+                          spx_order *order, spx_outcome *out, spx_problem *problem) {
+    SPX_TRY(make_uid(&level->uid, problem));
     SPX_TRY(spx_scene_file_create(path, level->name.text, &level->writer, problem));
     spx_db_begin(level->writer, problem);
     spx_db_set(level->writer, "uid", level->uid.text, problem);
@@ -106,6 +115,7 @@ static spx_err publish(spx_service *service, const char *name, const spx_receipt
 
 static spx_err found(spx_service *service, const char *name, const char *creation, spx_order *order,
                      spx_outcome *out, spx_problem *problem) {
+    SPX_TRY(spx_trash_make_way(&service->trash, problem));
     spx_level *draft = spx_level_new(&service->commons, name);
     spx_path path = spx_folder_clear_draft(&service->folder, name);
     spx_err err = draft ? fill_draft(draft, path.text, creation, order, out, problem)
@@ -142,36 +152,94 @@ spx_err spx_service_create(spx_service *service, const char *name, const char *c
     return err;
 }
 
+/* From the file alone, so that a scene need not be opened to be deleted. One whose file is damaged
+ * gets a new one. */
+static spx_err find_uid(spx_service *service, const char *name, spx_hex *out,
+                        spx_problem *problem) {
+    spx_problem cause = {0};
+    spx_buffer uid = {0};
+    spx_db *db = NULL;
+    if (!spx_scene_file_read(spx_folder_scene(&service->folder, name).text, name, &db, &cause)) {
+        spx_db_get(db, "uid", &uid, &cause);
+    }
+    spx_db_close(db);
+    snprintf(out->text, sizeof out->text, "%s", spx_buffer_text(&uid));
+    spx_buffer_free(&uid);
+    if (spx_err_status(cause.code) == 503) { /* which passes */
+        *problem = cause;
+        return cause.code;
+    }
+    return *out->text ? SPX_OK : make_uid(out, problem);
+}
+
 /* Leaves *level as it is to be handed back. */
 static spx_err withdraw(spx_service *service, const char *name, int64_t if_revision,
-                        spx_level **level, spx_problem *problem) {
+                        bool is_forever, spx_level **level, spx_problem *problem) {
     SPX_TRY(!*level && if_revision >= 0 ? load(service, name, level, problem) : SPX_OK);
+    spx_hex uid = *level ? (*level)->uid : (spx_hex){""};
     SPX_TRY(*level ? spx_level_close_at(*level, if_revision, problem) : SPX_OK);
     spx_release(*level);
     *level = NULL;
-    return spx_folder_delete_scene(&service->folder, name, problem);
+    if (is_forever) {
+        return spx_folder_delete_scene(&service->folder, name, problem);
+    }
+    SPX_TRY(*uid.text ? SPX_OK : find_uid(service, name, &uid, problem));
+    return spx_trash_add(&service->trash, name, uid, problem);
 }
 
-spx_err spx_service_delete(spx_service *service, const char *name, int64_t if_revision,
-                           const spx_receipt *receipt, spx_problem *problem) {
+spx_err spx_service_delete(spx_service *service, const char *name, const spx_order *order,
+                           bool is_forever, spx_problem *problem) {
     spx_level *level;
     SPX_TRY(spx_tenancies_take(&service->tenancies, name, SPX_TO_DELETE, &level, problem));
     spx_err err = level || spx_folder_has_scene(&service->folder, name)
-                      ? spx_receipt_intend(service->commons.shelf, name, receipt, problem)
+                      ? spx_precondition_check(order->precondition, true, NULL, problem)
                       : refuse_name(service, name, problem);
+    err = err ? err : spx_receipt_intend(service->commons.shelf, name, order->receipt, problem);
     if (!err) {
-        err = withdraw(service, name, if_revision, &level, problem);
-        spx_receipt_conclude(service->commons.shelf, receipt, !err);
+        err = withdraw(service, name, order->if_revision, is_forever, &level, problem);
+        spx_receipt_conclude(service->commons.shelf, order->receipt, !err);
     }
     spx_tenancies_hand_back(&service->tenancies, name, level);
     spx_release(level);
     if (!err) {
-        spx_log_line(SPX_LOG_INFO, "change", "%s deleted", name);
+        spx_log_line(SPX_LOG_INFO, "change", "%s deleted%s", name, is_forever ? " for good" : "");
     }
     if (service->commons.on_change) {
         service->commons.on_change(service->commons.user);
     }
     return err;
+}
+
+spx_trash *spx_service_trash(spx_service *service) {
+    return &service->trash;
+}
+
+static spx_err restore(spx_service *service, const char *uid, const char *name,
+                       const spx_order *order, spx_problem *problem) {
+    spx_receipt named = order->receipt ? *order->receipt : (spx_receipt){0};
+    const spx_receipt *receipt = order->receipt ? &named : NULL;
+    named.scene = name;
+    SPX_TRY(spx_receipt_intend(service->commons.shelf, name, receipt, problem));
+    spx_err err = spx_trash_take(&service->trash, uid, name, problem);
+    spx_receipt_conclude(service->commons.shelf, receipt, !err);
+    return err;
+}
+
+spx_err spx_service_restore(spx_service *service, const char *uid, const char *name,
+                            const spx_order *order, spx_problem *problem) {
+    spx_level *level;
+    SPX_TRY(spx_tenancies_take(&service->tenancies, name, SPX_TO_MAKE, &level, problem));
+    if (level || spx_folder_has_scene(&service->folder, name)) {
+        spx_problem_set(problem, SPX_ERR_CONFLICT,
+                        "There is a scene '%s' already. Give another 'name'.", name);
+    } else if (!order->is_dry_run) {
+        restore(service, uid, name, order, problem);
+    }
+    if (!level) {
+        spx_tenancies_hand_back(&service->tenancies, name, NULL);
+    }
+    spx_release(level);
+    return problem->code;
 }
 
 spx_err spx_service_list(spx_service *service, spx_names *out, spx_problem *problem) {
@@ -189,7 +257,7 @@ static spx_err mark_clock(spx_service *service, bool is_last, spx_problem *probl
 }
 
 /* Once a second: tends the open scenes, notices biome files so that a broken one is logged at
- * once, and now and then marks the clock. */
+ * once, and now and then empties old trash and marks the clock. */
 static void *keep_house(void *argument) {
     spx_service *service = argument;
     pthread_mutex_lock(&service->lock);
@@ -203,6 +271,12 @@ static void *keep_house(void *argument) {
         pthread_mutex_unlock(&service->lock);
         spx_tenancies_tend(&service->tenancies);
         spx_library_refresh(service->commons.library, &(spx_problem){0});
+        spx_shelf_flush_idle_log(service->commons.shelf);
+        if (round % TRASH_INTERVAL_S == 0) {
+            spx_trash_list unused = {0};
+            spx_trash_contents(&service->trash, &unused, &(spx_problem){0});
+            spx_free(unused.items);
+        }
         spx_problem problem = {0};
         if (round % SPX_CLOCK_MARK_INTERVAL_S == 0 && mark_clock(service, false, &problem)) {
             spx_log_line(SPX_LOG_ERROR, "storage", "the clock was not saved: %s", problem.detail);
@@ -246,6 +320,7 @@ spx_err spx_service_open(const spx_service_def *def, spx_service **out, spx_prob
     pthread_cond_init(&service->stopped, &steady);
     pthread_condattr_destroy(&steady);
     pthread_mutex_init(&service->lock, NULL);
+    spx_trash_init(&service->trash, &service->folder, &service->commons.clock);
     spx_tenancies_init(&service->tenancies, def->open_scenes);
     spx_err err = start(service, def, problem);
     if (err) {
@@ -270,6 +345,7 @@ void spx_service_close(spx_service *service) {
         mark_clock(service, true, &unmarked);
     }
     spx_tenancies_free(&service->tenancies);
+    spx_trash_free(&service->trash);
     spx_workers_stop(service->commons.workers);
     spx_cache_free(service->commons.cache);
     spx_models_close(service->commons.models);

@@ -4,7 +4,7 @@
 #define SPX_SERVICE_SERVICE_H
 
 #include "service/queue.h"
-#include "store/folder.h"
+#include "service/trash.h"
 
 typedef struct spx_service spx_service;
 
@@ -45,10 +45,16 @@ spx_err spx_service_create(spx_service *service, const char *name, const char *c
                            spx_order *order, spx_outcome *out, spx_level **out_existing,
                            spx_problem *problem);
 
-/* Waits. A scene that cannot be opened can still be deleted, with `if_revision` -1. `receipt`
- * may be NULL. */
-spx_err spx_service_delete(spx_service *service, const char *name, int64_t if_revision,
-                           const spx_receipt *receipt, spx_problem *problem);
+/* Waits. Into the trash, unless `is_forever`. Of the order it takes the receipt and preconditions.
+ * A scene that cannot be opened can still be deleted, with `if_revision` -1. */
+spx_err spx_service_delete(spx_service *service, const char *name, const spx_order *order,
+                           bool is_forever, spx_problem *problem);
+
+spx_trash *spx_service_trash(spx_service *service);
+
+/* Waits. Brings a scene back from the trash, under this name. */
+spx_err spx_service_restore(spx_service *service, const char *uid, const char *name,
+                            const spx_order *order, spx_problem *problem);
 
 /* Waits. Sorted. */
 spx_err spx_service_list(spx_service *service, spx_names *out, spx_problem *problem);

@@ -11,6 +11,7 @@
 #include "service/keys.h"
 #include "store/db.h"
 #include "store/folder.h"
+#include "store/versions.h"
 
 /* Private to the service. */
 typedef struct spx_shelf {
@@ -36,6 +37,13 @@ spx_err spx_shelf_check(const spx_shelf *shelf, spx_problem *problem);
 /* The same, and otherwise `db` is the caller's until it unlocks. */
 spx_err spx_shelf_lock(spx_shelf *shelf, spx_problem *problem);
 void spx_shelf_unlock(spx_shelf *shelf);
+
+void spx_shelf_flush_idle_log(spx_shelf *shelf);
+
+/* As spx_versions_visit. */
+spx_err spx_shelf_visit_versions(spx_shelf *shelf, const char *kind, const char *name,
+                                 int64_t newest, size_t most, spx_version_visitor visit, void *user,
+                                 spx_problem *problem);
 
 /* As spx_db_get and spx_db_set, but durable on return. */
 spx_err spx_shelf_get(spx_shelf *shelf, const char *name, spx_buffer *out, spx_problem *problem);

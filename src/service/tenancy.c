@@ -131,6 +131,7 @@ void spx_tenancies_tend(spx_tenancies *tenancies) {
         pthread_mutex_unlock(&tenancies->lock);
         if (level) {
             spx_level_expire_pins(level, spx_steady_s());
+            spx_level_flush_idle_log(level);
             spx_desk_sweep(&level->desk);
         }
         spx_release(level);

@@ -37,7 +37,8 @@ spx_err spx_tenancies_take(spx_tenancies *tenancies, const char *name, spx_purpo
 /* Waits. Retains the level under the name, or with NULL frees the name. */
 void spx_tenancies_hand_back(spx_tenancies *tenancies, const char *name, spx_level *level);
 
-/* Waits. Expires the pages and rooms of every open level, and closes what is surplus. */
+/* Waits. Expires the kept views and rooms of every open level, moves its idle logs into their
+ * files, and closes what is surplus. */
 void spx_tenancies_tend(spx_tenancies *tenancies);
 
 size_t spx_tenancies_count_open(spx_tenancies *tenancies);

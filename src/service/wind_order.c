@@ -86,6 +86,7 @@ static spx_err decide(turn *t) {
     }
     SPX_TRY(spx_revision_check("wind", t->room ? t->room->revision : 0, order->terms.if_revision,
                                t->problem));
+    SPX_TRY(spx_precondition_check(order->terms.precondition, t->room != NULL, NULL, t->problem));
     if (order->action == SPX_DELETE_ROOM) {
         t->has_changed = true;
         return SPX_OK;

@@ -92,9 +92,7 @@ static void copy_scene(const copying *c, const char *name) {
     spx_db *wind = NULL, *scene = NULL;
     int hold = spx_folder_hold_scenes(&c->from);
     freeze_scene(c, name, &wind, &scene, &omission);
-    if (hold >= 0) {
-        close(hold);
-    }
+    spx_folder_unlock_scenes(hold);
     copy_file(c, wind, spx_folder_wind(&c->to, name).text, &omission);
     spx_db_close(wind);
     copy_file(c, scene, spx_folder_scene(&c->to, name).text, &omission);

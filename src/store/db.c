@@ -1,15 +1,17 @@
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/meter.h"
-#include "store/files.h"
+#include "store/acknowledged.h"
 #include "store/sql.h"
+#include "store/steady.h"
 #include "store/vfs.h"
 
 enum { BUSY_TIMEOUT_MS = 5000 };
+enum { IDLE_S = 3 }; /* asked once a second, so a log is moved within 5 */
 
 static spx_err refuse_damage(const spx_db *db, const char *cause, spx_problem *problem) {
     return SPX_FAIL(
@@ -71,11 +73,9 @@ static spx_err run_script(spx_db *db, const char *script, spx_problem *problem) 
     return result == SQLITE_OK ? SPX_OK : spx_db_fail(db, result, problem);
 }
 
-static int64_t ask(spx_db *db, const char *sql, spx_problem *problem) {
-    spx_query query = spx_sql_query(db, problem, sql, NULL);
-    int64_t answer = spx_query_next(&query) ? spx_query_int(&query, 0) : 0;
-    spx_query_end(&query);
-    return answer;
+static uint64_t read_number(spx_db *db, const char *name, spx_problem *problem) {
+    return (uint64_t)spx_sql_integer(db, problem, "SELECT value FROM meta WHERE name = ?",
+                                     SQL_VALUES(SQL_TEXT(name)));
 }
 
 /* ---- Opening and closing ---- */
@@ -115,9 +115,10 @@ static spx_err check_header(spx_db *db, spx_problem *problem) {
 /* The log may have a later header than the file. */
 static spx_err check_file(spx_db *db, spx_problem *problem) {
     SPX_TRY(check_header(db, problem));
-    int64_t id = ask(db, "PRAGMA application_id", problem);
-    int64_t version = ask(db, "PRAGMA user_version", problem);
+    int64_t id = spx_sql_integer(db, problem, "PRAGMA application_id", NULL);
+    int64_t version = spx_sql_integer(db, problem, "PRAGMA user_version", NULL);
     SPX_TRY(problem->code);
+    db->version = (int32_t)version;
     return check_format(db, id, version, problem);
 }
 
@@ -129,6 +130,7 @@ static void sync_log(spx_db *db) {
     sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
     if (log->pMethods && log->pMethods->xFileSize(log, &size) == SQLITE_OK && size > 0) {
         log->pMethods->xSync(log, SQLITE_SYNC_NORMAL);
+        db->logged_s = spx_steady_s();
     }
 }
 
@@ -140,20 +142,69 @@ static spx_err start_writing(spx_db *db, spx_problem *problem) {
     return spx_sql_run(db, problem, "PRAGMA journal_mode = WAL", NULL);
 }
 
-static spx_err create_schema(spx_db *db, spx_problem *problem) {
-    char pages[64], marks[96];
-    snprintf(pages, sizeof pages, "PRAGMA page_size = %d", SPX_PAGE_BYTES);
+/* In one transaction, so a file is of one version or the other. */
+static spx_err upgrade(spx_db *db, spx_problem *problem) {
+    char marks[96];
     snprintf(marks, sizeof marks, "PRAGMA application_id = %d; PRAGMA user_version = %d;",
              db->format->application_id, db->format->version);
+    SPX_TRY(spx_db_begin(db, problem));
+    if (db->version == 0) {
+        SPX_TRY(run_script(db, "CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;",
+                           problem));
+    }
+    for (int32_t version = db->version; version < db->format->version; version++) {
+        SPX_TRY(run_script(db, db->format->scripts[version], problem));
+    }
+    SPX_TRY(run_script(db, marks, problem));
+    SPX_TRY(spx_db_commit(db, problem));
+    db->version = db->format->version;
+    return SPX_OK;
+}
+
+static spx_err create_schema(spx_db *db, spx_problem *problem) {
+    char pages[64];
+    snprintf(pages, sizeof pages, "PRAGMA page_size = %d", SPX_PAGE_BYTES);
     SPX_TRY(run_script(db, pages, problem));
     sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_RESERVE_BYTES, &(int){SPX_SEAL_BYTES});
     SPX_TRY(start_writing(db, problem));
-    SPX_TRY(spx_db_begin(db, problem));
-    SPX_TRY(
-        run_script(db, "CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;", problem));
-    SPX_TRY(run_script(db, db->format->schema, problem));
-    SPX_TRY(run_script(db, marks, problem));
-    return spx_db_commit(db, problem);
+    return upgrade(db, problem);
+}
+
+/* Before anything is written over the log. */
+static spx_err check_for_loss(spx_db *db, spx_problem *problem) {
+    uint64_t acknowledged;
+    db->revision = read_number(db, "revision", problem);
+    SPX_TRY(problem->code);
+    SPX_TRY(spx_acknowledged_read(db->path.text, &acknowledged, problem));
+    if (acknowledged > db->revision) {
+        spx_path copy = spx_damaged_log_path(db->path.text, db->revision, acknowledged);
+        SPX_TRY(spx_damaged_log_keep(db->path.text, copy.text, problem));
+        spx_db_begin(db, problem);
+        spx_sql_run(db, problem, "REPLACE INTO meta VALUES ('lost_after', ?), ('lost_until', ?)",
+                    SQL_VALUES(SQL_INT(db->revision), SQL_INT(acknowledged)));
+        SPX_TRY(spx_db_commit(db, problem));
+    }
+    db->lost[0] = read_number(db, "lost_after", problem);
+    db->lost[1] = read_number(db, "lost_until", problem);
+    return problem->code;
+}
+
+spx_err spx_db_loss(const spx_db *db, const spx_loss **out, spx_problem *problem) {
+    *out = NULL;
+    spx_loss *loss = db->lost[1] ? spx_shared_new(sizeof *loss, NULL) : NULL;
+    if (!loss) {
+        return db->lost[1] ? spx_no_memory(problem) : SPX_OK;
+    }
+    loss->log = spx_damaged_log_path(db->path.text, db->lost[0], db->lost[1]);
+    snprintf(loss->warning, sizeof loss->warning,
+             "Acknowledged changes were lost: the log of %s was damaged, so it opened at %s "
+             "%" PRIu64 " after it had reached %" PRIu64
+             ". Redo them, or restore a backup. The log "
+             "is kept in the data folder as %.200s; delete that to end this warning.",
+             db->label, db->format->sets_revision ? "revision" : "commit", db->lost[0], db->lost[1],
+             strrchr(loss->log.text, '/') + 1);
+    *out = loss;
+    return SPX_OK;
 }
 
 static spx_err connect_to(spx_db *db, const char *path, spx_db_mode mode, spx_problem *problem) {
@@ -181,7 +232,9 @@ static spx_err connect_to(spx_db *db, const char *path, spx_db_mode mode, spx_pr
         return SPX_OK;
     }
     sync_log(db);
-    return start_writing(db, problem);
+    SPX_TRY(start_writing(db, problem));
+    SPX_TRY(check_for_loss(db, problem));
+    return db->version < db->format->version ? upgrade(db, problem) : SPX_OK;
 }
 
 /* Takes all but the connection from `like`. */
@@ -193,6 +246,7 @@ static spx_err open_like(const spx_db *like, const char *path, spx_db_mode mode,
     }
     memcpy(db->label, like->label, sizeof db->label);
     db->format = like->format;
+    db->path = spx_path_join(path, "");
     db->is_exclusive = like->is_exclusive;
     spx_err err = connect_to(db, path, mode, problem);
     if (err) {
@@ -248,6 +302,25 @@ spx_err spx_db_flush(spx_db *db, spx_problem *problem) {
     return result == SQLITE_OK ? SPX_OK : spx_db_fail(db, result, problem);
 }
 
+bool spx_db_has_idle_log(const spx_db *db) {
+    return db && db->logged_s > 0 && !db->is_damaged && spx_steady_s() - db->logged_s >= IDLE_S;
+}
+
+/* It waits for no reader, such as a backup. What fails is tried again after another while. */
+void spx_db_flush_idle_log(spx_db *db) {
+    if (!spx_db_has_idle_log(db)) {
+        return;
+    }
+    sqlite3_busy_timeout(db->handle, 0);
+    bool done = sqlite3_wal_checkpoint_v2(db->handle, "main", SQLITE_CHECKPOINT_TRUNCATE, NULL,
+                                          NULL) == SQLITE_OK;
+    sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
+    db->logged_s = done ? 0 : spx_steady_s();
+    if (done) {
+        spx_acknowledged_clear(db->path.text);
+    }
+}
+
 void spx_db_close(spx_db *db) {
     if (!db) {
         return;
@@ -259,6 +332,9 @@ void spx_db_close(spx_db *db) {
         sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     }
     sqlite3_close(db->handle);
+    if (db->is_writer && !spx_file_exists(spx_path_join(db->path.text, "-wal").text)) {
+        spx_acknowledged_clear(db->path.text);
+    }
     spx_free(db->statements.items);
     spx_free(db);
 }
@@ -269,6 +345,7 @@ spx_err spx_db_begin(spx_db *db, spx_problem *problem) {
     if (db->is_damaged) {
         return refuse_damage(db, "so it takes no changes", problem);
     }
+    db->changes_at_begin = sqlite3_total_changes(db->handle);
     return spx_sql_run(db, problem, "BEGIN IMMEDIATE", NULL);
 }
 
@@ -283,22 +360,27 @@ void spx_db_abandon(spx_db *db) {
  * that changes nothing writes over it, even if it too fails there. */
 static void strike_out(spx_db *db) {
     char sql[48];
-    snprintf(sql, sizeof sql, "PRAGMA user_version = %d", db->format->version);
+    snprintf(sql, sizeof sql, "PRAGMA user_version = %d", db->version);
     sqlite3_exec(db->handle, sql, NULL, NULL, NULL);
 }
 
-static double steady_s(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 spx_err spx_db_commit(spx_db *db, spx_problem *problem) {
-    double started_s = steady_s();
+    double started_s = spx_steady_s();
+    bool has_changed = sqlite3_total_changes(db->handle) != db->changes_at_begin;
+    if (has_changed && !db->format->sets_revision && !sqlite3_get_autocommit(db->handle)) {
+        spx_sql_run(db, problem, "REPLACE INTO meta VALUES ('revision', ?)",
+                    SQL_VALUES(SQL_INT(db->revision + 1)));
+    }
+    uint64_t revision = has_changed ? read_number(db, "revision", problem) : db->revision;
     bool is_tried = !problem->code;
     spx_err err = spx_sql_run(db, problem, "COMMIT", NULL);
     if (!err) {
-        spx_histogram_add(&spx_commit_durations, steady_s() - started_s);
+        spx_histogram_add(&spx_commit_durations, spx_steady_s() - started_s);
+    }
+    if (!err && has_changed) {
+        db->revision = revision;
+        db->logged_s = spx_steady_s();
+        spx_acknowledged_write(db->path.text, revision);
     }
     spx_db_abandon(db);
     if (err && is_tried && !db->is_damaged && !db->owes_rollback) {

@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "store/files.h"
 
 typedef struct spx_db spx_db;
 
@@ -19,6 +20,26 @@ bool spx_db_is_damaged(const spx_db *db);
 
 /* Moves the log into the file, which is then whole by itself. */
 spx_err spx_db_flush(spx_db *db, spx_problem *problem);
+
+/* The same if nothing has been committed for a few seconds, so that damage to a log can cost only
+ * the last moments' changes. Both take NULL. */
+bool spx_db_has_idle_log(const spx_db *db);
+void spx_db_flush_idle_log(spx_db *db);
+
+/* The last time that a file opened without changes that had been committed. Shared. */
+typedef struct spx_loss {
+    spx_shared shared;
+    spx_path log; /* the copy of the damaged one */
+    char warning[768];
+} spx_loss;
+
+/* Of a writer. Retained for the caller, or NULL if there has been none. */
+spx_err spx_db_loss(const spx_db *db, const spx_loss **out, spx_problem *problem);
+
+/* NULL if there is none, or its log has been deleted. */
+static inline const char *spx_loss_warning(const spx_loss *loss) {
+    return loss && spx_file_exists(loss->log.text) ? loss->warning : NULL;
+}
 
 /* Every write is in a transaction, which is durable once spx_db_commit returns. If that fails, or
  * is given a problem that is filled, nothing of it stands. */

@@ -48,7 +48,7 @@ bool spx_file_sync(const char *path) {
     return done;
 }
 
-static bool sync_folder_of(const char *path) {
+bool spx_file_sync_folder_of(const char *path) {
     spx_path copy = spx_path_join(path, "");
     return spx_file_sync(dirname(copy.text));
 }
@@ -57,26 +57,27 @@ bool spx_file_move(const char *from, const char *to) {
     if (rename(from, to) != 0) {
         return false;
     }
-    if (sync_folder_of(to)) {
+    if (spx_file_sync_folder_of(to)) {
         return true;
     }
     int cause = errno;
     if (rename(to, from) == 0) {
-        sync_folder_of(from);
+        spx_file_sync_folder_of(from);
     }
     errno = cause;
     return false;
 }
 
-static void delete_companions(const char *path) {
+void spx_file_clear_companions(const char *path) {
     unlink(spx_path_join(path, "-wal").text);
     unlink(spx_path_join(path, "-shm").text);
     unlink(spx_path_join(path, "-journal").text);
+    unlink(spx_path_join(path, SPX_ACK_SUFFIX).text);
 }
 
 void spx_file_clear(const char *path) {
     unlink(path);
-    delete_companions(path);
+    spx_file_clear_companions(path);
 }
 
 spx_path spx_file_clear_draft(const char *path) {
@@ -87,8 +88,9 @@ spx_path spx_file_clear_draft(const char *path) {
 
 bool spx_file_publish_draft(const char *path) {
     /* SQLite would take a log left by an earlier file of this name for the new file's. */
-    delete_companions(path);
-    return sync_folder_of(path) && spx_file_move(spx_path_join(path, SPX_DRAFT_SUFFIX).text, path);
+    spx_file_clear_companions(path);
+    return spx_file_sync_folder_of(path) &&
+           spx_file_move(spx_path_join(path, SPX_DRAFT_SUFFIX).text, path);
 }
 
 bool spx_file_withdraw(const char *path) {
@@ -96,6 +98,6 @@ bool spx_file_withdraw(const char *path) {
         return false;
     }
     spx_file_clear_draft(path);
-    delete_companions(path);
+    spx_file_clear_companions(path);
     return true;
 }

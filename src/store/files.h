@@ -11,6 +11,7 @@
 #include "base/error.h"
 
 #define SPX_DRAFT_SUFFIX ".draft"
+#define SPX_ACK_SUFFIX "-ack" /* of store/acknowledged.h */
 
 typedef struct spx_path {
     char text[4096];
@@ -30,9 +31,11 @@ bool spx_file_exists(const char *path);
  * undone, if the disk allows. */
 bool spx_file_sync(const char *path);
 bool spx_file_move(const char *from, const char *to);
+bool spx_file_sync_folder_of(const char *path);
 
-/* Deletes a database, and what SQLite keeps beside it. */
+/* Deletes a database and what is kept beside it, or only the latter. */
 void spx_file_clear(const char *path);
+void spx_file_clear_companions(const char *path);
 
 /* Gives the path of a database's draft, with nothing at it. */
 spx_path spx_file_clear_draft(const char *path);

@@ -180,16 +180,24 @@ int spx_folder_hold_scenes(const spx_folder *folder) {
     return lock_scenes(folder, LOCK_SH);
 }
 
+int spx_folder_lock_scenes(const spx_folder *folder) {
+    return lock_scenes(folder, LOCK_EX);
+}
+
+void spx_folder_unlock_scenes(int lock) {
+    if (lock >= 0) {
+        close(lock);
+    }
+}
+
 spx_err spx_folder_delete_scene(const spx_folder *folder, const char *name, spx_problem *problem) {
-    int lock = lock_scenes(folder, LOCK_EX);
+    int lock = spx_folder_lock_scenes(folder);
     spx_err err = spx_file_withdraw(spx_folder_scene(folder, name).text)
                       ? SPX_OK
                       : spx_file_refuse("delete the scene", name, problem);
     if (!err) {
         spx_folder_clear_wind(folder, name);
     }
-    if (lock >= 0) {
-        close(lock);
-    }
+    spx_folder_unlock_scenes(lock);
     return err;
 }

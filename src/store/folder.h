@@ -21,9 +21,13 @@ void spx_folder_close(spx_folder *folder);
 /* The paths alone, of a folder that another process may have open. It needs no closing. */
 spx_err spx_folder_at(spx_folder *folder, const char *path, spx_problem *problem);
 
-/* Keeps every other process from deleting a scene, and so from replacing one, until the descriptor
- * is closed. -1 on a file system that has no such locks. */
+/* Keeps every other process from deleting a scene, and so from replacing one, until it is
+ * unlocked. -1 on a file system that has no such locks. */
 int spx_folder_hold_scenes(const spx_folder *folder);
+
+/* The same for the process that deletes: it waits for those. */
+int spx_folder_lock_scenes(const spx_folder *folder);
+void spx_folder_unlock_scenes(int lock);
 
 spx_path spx_folder_library(const spx_folder *folder);
 spx_path spx_folder_scenes(const spx_folder *folder); /* with a slash at its end */

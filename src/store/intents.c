@@ -18,6 +18,14 @@ bool spx_intents_has(spx_db *db, const char *scene, const char *key, spx_problem
     return has;
 }
 
+spx_name spx_intents_scene(spx_db *db, const char *key, spx_problem *problem) {
+    spx_query query = spx_sql_query(db, problem, "SELECT scene FROM intents WHERE key = ?",
+                                    SQL_VALUES(SQL_TEXT(key)));
+    spx_name scene = spx_name_of(spx_query_next(&query) ? spx_query_text(&query, 0) : "");
+    spx_query_end(&query);
+    return scene;
+}
+
 spx_err spx_intents_settle(spx_db *db, const char *scene, bool is_there, spx_problem *problem) {
     const spx_sql_value values[] = {SQL_TEXT(scene), SQL_INT(is_there)};
     spx_sql_run(db, problem,

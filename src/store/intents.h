@@ -6,6 +6,7 @@
 #define SPX_STORE_INTENTS_H
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "store/db.h"
 
 #define SPX_INTENTS_SCHEMA                                                                     \
@@ -28,6 +29,9 @@ spx_err spx_intents_add(spx_db *db, const spx_intent *intent, spx_problem *probl
 
 /* Whether the scene has one: with this key, or with NULL any. */
 bool spx_intents_has(spx_db *db, const char *scene, const char *key, spx_problem *problem);
+
+/* The scene that has one with this key; empty if none has. */
+spx_name spx_intents_scene(spx_db *db, const char *key, spx_problem *problem);
 
 /* Deletes the scene's intent, and keeps it as a reply if its act was done. */
 spx_err spx_intents_settle(spx_db *db, const char *scene, bool is_there, spx_problem *problem);

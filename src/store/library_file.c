@@ -4,15 +4,27 @@
 #include "store/replies.h"
 #include "store/sql.h"
 
-static const spx_db_format format = {
-    .application_id = 0x5350584c, /* "SPXL" */
-    .version = 1,
-    .schema =
-        "CREATE TABLE biomes (name TEXT PRIMARY KEY, json TEXT NOT NULL);"
-        "CREATE TABLE models"
-        " (name TEXT PRIMARY KEY, hash INTEGER NOT NULL, glb BLOB NOT NULL);" SPX_REPLIES_SCHEMA
-            SPX_INTENTS_SCHEMA,
-};
+static const char format_1[] =
+    "CREATE TABLE biomes (name TEXT PRIMARY KEY, json TEXT NOT NULL);"
+    "CREATE TABLE models"
+    " (name TEXT PRIMARY KEY, hash INTEGER NOT NULL, glb BLOB NOT NULL);" SPX_REPLIES_SCHEMA
+        SPX_INTENTS_SCHEMA;
+
+/* Adds store/versions.h. A model's bytes move there. */
+static const char format_2[] =
+    "CREATE TABLE bodies (hash INTEGER PRIMARY KEY, bytes BLOB NOT NULL);"
+    "CREATE TABLE versions (kind TEXT, name TEXT, number INTEGER, hash INTEGER NOT NULL,"
+    " size INTEGER NOT NULL, parent INTEGER, source TEXT NOT NULL, author TEXT, time REAL,"
+    " replaced REAL, PRIMARY KEY (kind, name, number)) WITHOUT ROWID;"
+    "CREATE INDEX versions_by_hash ON versions (hash);"
+    "INSERT OR IGNORE INTO bodies SELECT hash, glb FROM models;"
+    "INSERT INTO versions (kind, name, number, hash, size, source)"
+    " SELECT 'model', name, 1, hash, length(glb), 'stored' FROM models;"
+    "DROP TABLE models;";
+
+static const char *const scripts[] = {format_1, format_2};
+static const spx_db_format format = {0x5350584c /* "SPXL" */, SPX_COUNT(scripts), scripts,
+                                     .sets_revision = false};
 
 spx_err spx_library_file_open(const char *path, spx_db **out, spx_problem *problem) {
     return spx_db_open_or_make(path, "the library", &format, out, problem);

@@ -1,4 +1,4 @@
-/* library.db, and the biomes in it that were PUT over HTTP. It also has store/model_rows.h,
+/* library.db, and the biomes in it that were PUT over HTTP. It also has store/versions.h,
  * store/replies.h and store/intents.h. */
 #ifndef SPX_STORE_LIBRARY_FILE_H
 #define SPX_STORE_LIBRARY_FILE_H

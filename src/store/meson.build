@@ -1,6 +1,7 @@
 store_deps = [dependency('sqlite3', version: '>=3.35'), dependency('libzstd'), dependency('threads')]
 store_lib = static_library(
   'store',
+  'acknowledged.c',
   'backup.c',
   'contents.c',
   'db.c',
@@ -10,10 +11,12 @@ store_lib = static_library(
   'folder.c',
   'intents.c',
   'library_file.c',
-  'model_rows.c',
   'replies.c',
   'scene_file.c',
   'sql.c',
+  'steady.c',
+  'trash.c',
+  'versions.c',
   'vfs.c',
   'wind_file.c',
   dependencies: [field_dep, store_deps],

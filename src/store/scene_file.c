@@ -13,11 +13,8 @@
     " WHERE key = " key ";"
 #define EFFECT(action, row) action(row ".coverage") action(row ".target") action(row ".prior")
 
-static const spx_db_format format = {
-    .application_id = 0x53505853, /* "SPXS" */
-    .version = 1,
-    .schema =
-        /* The present. */
+static const char format_1[] =
+    /* The present. */
     "CREATE TABLE facts (kind TEXT, name TEXT, json TEXT NOT NULL, PRIMARY KEY (kind, name))"
     " WITHOUT ROWID;"
     "CREATE TABLE tiles (map TEXT, x INTEGER, z INTEGER, tile NOT NULL, PRIMARY KEY (map, x, z))"
@@ -62,9 +59,12 @@ static const spx_db_format format = {
         "CREATE TRIGGER contents_deleted AFTER DELETE ON contents BEGIN "
             "DELETE FROM bodies WHERE id = old.body; END;"
         SPX_REPLIES_SCHEMA
-        "INSERT INTO meta VALUES ('revision', 0);",
-    /* clang-format on */
-};
+        "INSERT INTO meta VALUES ('revision', 0);";
+/* clang-format on */
+
+static const char *const scripts[] = {format_1};
+static const spx_db_format format = {0x53505853 /* "SPXS" */, SPX_COUNT(scripts), scripts,
+                                     .sets_revision = true};
 
 static spx_err open_as(const char *path, const char *name, spx_db_mode mode, spx_db **out,
                        spx_problem *problem) {
@@ -90,10 +90,9 @@ spx_err spx_scene_file_read(const char *path, const char *name, spx_db **out,
 }
 
 spx_err spx_scene_file_revision(spx_db *db, uint64_t *out, spx_problem *problem) {
-    spx_query query =
-        spx_sql_query(db, problem, "SELECT value FROM meta WHERE name = 'revision'", NULL);
-    *out = spx_query_next(&query) ? (uint64_t)spx_query_int(&query, 0) : 0;
-    return spx_query_end(&query);
+    *out = (uint64_t)spx_sql_integer(db, problem, "SELECT value FROM meta WHERE name = 'revision'",
+                                     NULL);
+    return problem->code;
 }
 
 spx_err spx_scene_file_set_revision(spx_db *db, uint64_t revision, spx_problem *problem) {

@@ -90,6 +90,26 @@ spx_err spx_sql_run(spx_db *db, spx_problem *problem, const char *sql,
     return spx_query_end(&query);
 }
 
+int64_t spx_sql_integer(spx_db *db, spx_problem *problem, const char *sql,
+                        const spx_sql_value *values) {
+    spx_query query = spx_sql_query(db, problem, sql, values);
+    int64_t answer = spx_query_next(&query) ? spx_query_int(&query, 0) : 0;
+    spx_query_end(&query);
+    return answer;
+}
+
+const spx_bytes *spx_query_bytes(const spx_query *query, int column) {
+    const void *data = sqlite3_column_blob(query->row, column);
+    spx_bytes *bytes =
+        data ? spx_bytes_new((size_t)sqlite3_column_bytes(query->row, column)) : NULL;
+    if (bytes) {
+        memcpy(bytes->data, data, bytes->size);
+    } else {
+        spx_no_memory(query->problem);
+    }
+    return bytes;
+}
+
 const char *spx_query_text_or_null(const spx_query *query, int column) {
     if (sqlite3_column_type(query->row, column) == SQLITE_NULL) {
         return NULL;

@@ -11,7 +11,9 @@
 typedef struct spx_db_format {
     int32_t application_id;
     int32_t version;
-    const char *schema;
+    /* A script for each version, which makes it from the one before. A new file runs them all. */
+    const char *const *scripts;
+    bool sets_revision; /* itself, in `meta`; otherwise each commit that changes a row adds one */
 } spx_db_format;
 
 typedef struct spx_statement {
@@ -22,7 +24,13 @@ typedef struct spx_statement {
 struct spx_db {
     sqlite3 *handle;
     const spx_db_format *format;
+    int32_t version; /* of the file, which only a reader leaves behind its format's */
     char label[160];
+    spx_path path;
+    uint64_t revision;    /* as last committed */
+    uint64_t lost[2];     /* the revision that it once opened at, and the one that it had reached */
+    int changes_at_begin; /* as SQLite counts them */
+    double logged_s;      /* when its log last grew, or 0 if that is empty */
     bool is_writer, is_exclusive;
     atomic_bool is_damaged;
     bool owes_rollback; /* which takes memory; no statement runs until it has been done */
@@ -81,6 +89,10 @@ spx_err spx_query_end(spx_query *query);
 
 spx_err spx_sql_run(spx_db *db, spx_problem *problem, const char *sql, const spx_sql_value *values);
 
+/* The first column of the first row, or 0 if there is no row. */
+int64_t spx_sql_integer(spx_db *db, spx_problem *problem, const char *sql,
+                        const spx_sql_value *values);
+
 static inline int64_t spx_query_int(const spx_query *query, int column) {
     return sqlite3_column_int64(query->row, column);
 }
@@ -89,6 +101,9 @@ static inline int64_t spx_query_int(const spx_query *query, int column) {
 const char *spx_query_text_or_null(const spx_query *query, int column);
 const char *spx_query_text(const spx_query *query, int column);
 spx_digest spx_query_key(const spx_query *query, int column);
+
+/* A copy of a blob that is not empty, retained for the caller; NULL when memory is short. */
+const spx_bytes *spx_query_bytes(const spx_query *query, int column);
 
 /* Both fail: with one of SQLite's results, or with what is wrong in the file. */
 spx_err spx_db_fail(spx_db *db, int result, spx_problem *problem);

@@ -5,12 +5,13 @@
 #include "store/replies.h"
 #include "store/sql.h"
 
-static const spx_db_format format = {
-    .application_id = 0x53505857, /* "SPXW" */
-    .version = 1,
-    .schema = "CREATE TABLE rooms (name TEXT PRIMARY KEY, ttl REAL NOT NULL,"
-              " kept_until REAL NOT NULL, json TEXT NOT NULL);" SPX_REPLIES_SCHEMA,
+static const char *const scripts[] = {
+    "CREATE TABLE rooms (name TEXT PRIMARY KEY, ttl REAL NOT NULL,"
+    " kept_until REAL NOT NULL, json TEXT NOT NULL);" SPX_REPLIES_SCHEMA,
 };
+
+static const spx_db_format format = {0x53505857 /* "SPXW" */, SPX_COUNT(scripts), scripts,
+                                     .sets_revision = false};
 
 #define LABEL "the wind of the scene '%s'"
 

@@ -52,7 +52,7 @@ test('a stored model is served as it came, by name and as a look, until it is de
   const scene = await sceneNaming(['gum', 'unsent']);
   const [standIn, glb] = [await looksOf(scene), signpost()];
   await assertValidGlb(glb);
-  assert.equal((await daemon.send('PUT', '/v1/models/gum?dry_run=true', glb)).status, 200);
+  assert.equal((await daemon.send('PUT', '/v1/models/gum?dry_run=true&force=true', glb)).status, 200);
   await daemon.refuse('not_found', 'GET', '/v1/models/gum');
 
   const { status, json } = await daemon.send('PUT', '/v1/models/gum', glb);
@@ -68,9 +68,9 @@ test('a stored model is served as it came, by name and as a look, until it is de
   assert.equal((await daemon.send('PUT', '/v1/models/gum', other)).status, 200);
   assert.deepEqual(await scene.get('species/vegetation/tree/0.glb', held), other);
 
-  await daemon.delete('/v1/models/gum?dry_run=true');
+  await daemon.delete('/v1/models/gum?dry_run=true&force=true');
   assert.match((await daemon.refuse('not_found', 'DELETE', '/v1/models/gun')).detail, /'gum'\?/);
-  await daemon.delete('/v1/models/gum');
+  await daemon.delete('/v1/models/gum?force=true');
   assert.deepEqual(await looksOf(scene), standIn);
 });
 
@@ -82,7 +82,7 @@ test('subscribers to the topic models hear of each change to the library', async
   await daemon.put('/v1/models/watched', signpost());
   await daemon.put('/v1/models/watched', signpost());
   assert.notEqual((await stream.next('models')).hash, first.hash);
-  await daemon.delete('/v1/models/watched');
+  await daemon.delete('/v1/models/watched?force=true');
   assert.equal((await stream.next('models')).hash, first.hash);
 });
 
@@ -130,7 +130,7 @@ test('models and their keys outlive a crash, and are listed in pages', async (t)
 
   const page = await daemon.get('/v1/models?limit=2');
   assert.deepEqual(await daemon.get(`/v1/${page.models[0].url}`), signpost());
-  await daemon.delete('/v1/models/a');
+  await daemon.delete('/v1/models/a?force=true');
   const last = await daemon.get(`/v1/${page.next}`);
   const names = [...page.models, ...last.models].map(({ name }) => name);
   assert.deepEqual([names, last.next], [['B', 'a', 'c'], null]);
@@ -149,7 +149,7 @@ test('a source file names models by hash, and its import warns of those that dif
   assert.deepEqual((await scene.put('source', file)).warnings, []);
 
   await daemon.put('/v1/models/changed', signpost());
-  await daemon.delete('/v1/models/lost');
+  await daemon.delete('/v1/models/lost?force=true');
   const { warnings, created } = await daemon.scene('copy').put('source', file);
   assert.deepEqual([created, warnings.length], [true, 2]);
   assert.match(warnings[0], /no model 'lost'/);

@@ -3,6 +3,7 @@
  * The name "*" is an instance that grows, since no mutation would hit on one. */
 #include <math.h>
 
+#include "scene/biomes.h"
 #include "scene/layers.h"
 #include "scene/objects.h"
 #include "scene/paint.h"

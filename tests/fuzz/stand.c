@@ -77,7 +77,8 @@ static spx_err calibrate(void *user, const spx_biome *biome, const spx_calibrati
 /* ---- Edits ---- */
 
 void stand_open(stand *s) {
-    *s = (stand){.nursery = {s, find_biome, calibrate}, .tiles = {s, get_tile, put_tile}};
+    *s = (stand){.nursery = {s, find_biome, .calibrate = calibrate},
+                 .tiles = {s, get_tile, put_tile}};
 }
 
 void stand_close(stand *s) {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "flora/calibrate.h"
+#include "scene/biomes.h"
 #include "scene/layers.h"
 #include "scene/objects.h"
 #include "scene/paint.h"
@@ -112,7 +113,7 @@ static spx_err calibrate_once(void *user, const spx_biome *biome, const spx_cali
     return SPX_OK;
 }
 
-const spx_nursery garden_nursery = {NULL, find_biome, calibrate_once};
+const spx_nursery garden_nursery = {NULL, find_biome, .calibrate = calibrate_once};
 
 static spx_edit begin(garden *g) {
     g->problem = (spx_problem){0};

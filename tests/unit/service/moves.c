@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "flora/reap.h"
+#include "scene/biomes.h"
 #include "scene/import.h"
 #include "scene/layers.h"
 #include "scene/objects.h"

@@ -1,0 +1,19 @@
+/* The edits that give a layer its own copy of a biome. Species of its old biome that objects name
+ * are kept. */
+#ifndef SPX_SCENE_BIOMES_H
+#define SPX_SCENE_BIOMES_H
+
+#include "scene/edit.h"
+
+/* `name` is the biome's in the library. */
+spx_err spx_edit_copy_biome(spx_edit *edit, const char *layer, const char *name,
+                            const spx_biome *biome);
+
+/* The same for the library's biome that `name` holds. */
+spx_err spx_edit_biome(spx_edit *edit, const char *layer, spx_json name);
+
+/* The edit of a regeneration: these fields of its body. Adds `biomes_taken` to the reply. */
+#define SPX_RENEWAL_FIELDS "update_biomes biomes seed generator"
+spx_err spx_edit_renew(spx_edit *edit, spx_json body);
+
+#endif
