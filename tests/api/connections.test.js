@@ -38,8 +38,11 @@ async function isLetIn(test, daemon) {
   return (await dial(test, daemon).write(health).reply()).status === 200;
 }
 
-test('10,000 connections are served, and one more is told to come back', async (t) => {
-  const isWhole = isLong || fileLimit >= 16384;
+const isWhole = isLong || fileLimit >= 16384;
+const served = (count) => `${count} connections are served, and one more is told to come back`;
+if (!isWhole) test(served('10,000'), { skip: `Only ${fileLimit} files may be open.` });
+
+test(served(isWhole ? '10,000' : '500'), async (t) => {
   const args = isWhole ? [] : ['--limit', 'connections=500'];
   const daemon = await daemonFor(t, { fast: true, args: ['--heartbeat', '3600', ...args] });
   const good = await bystander(t, daemon);

@@ -1,9 +1,13 @@
 // The optimised daemon gives the same bytes with its AVX2 kernels as with their plain C.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { seededRandom } from './lib/fixtures.js';
 import { addHills, sharedServer } from './lib/scenes.js';
+
+const hasAvx2 = /\bavx2\b/.test(readFileSync('/proc/cpuinfo', 'utf8'));
+const skip = !hasAvx2 && 'This processor has no AVX2.';
 
 const servers = ['on', 'off'].map((SPINIFEX_SIMD) =>
   sharedServer({ fast: true, env: { SPINIFEX_SIMD } }),
@@ -32,7 +36,7 @@ function randomPaint(random, [x, z]) {
 }
 
 for (const [seed, biome] of ['mulga', 'jarrah', 'spinifex', 'scrub'].entries()) {
-  test(`paint and plants of ${biome}`, async () => {
+  test(`paint and plants of ${biome}`, { skip }, async () => {
     const [x, z] = [
       [0, 0],
       [-100000, 90000],
@@ -55,7 +59,7 @@ for (const [seed, biome] of ['mulga', 'jarrah', 'spinifex', 'scrub'].entries()) 
   });
 }
 
-test('samples of the wind', async () => {
+test('samples of the wind', { skip }, async () => {
   const author = await servers[0].daemon.createScene({ biome: 'scrub', rect: [-9, -9, 9, 9] });
   for (const type of ['gust', 'dust_devil', 'dust_storm']) {
     await author.post('wind/events', { type, duration: 600, position: [0, 0], speed: 0 });

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/simd.h"
 
 enum { MAX_TESTS = 512, TIMEOUT_S = 300, EXIT_SKIPPED = 77 /* as Meson reads it */ };
 
@@ -93,6 +94,10 @@ const char *test_data_folder(void) {
 const char *lacks_test_data(int round) {
     (void)round;
     return test_data_folder() ? NULL : "SPINIFEX_TEST_DATA is not set";
+}
+
+const char *lacks_avx2(int round) {
+    return round == 1 && !spx_uses_avx2 ? "AVX2 is absent or turned off" : NULL;
 }
 
 /* Adds the rounds that can run. Reports the others, and gives their number. */

@@ -2,7 +2,7 @@
 #include "harness.h"
 
 /* The lanes past the end hold noise, as a column's do. */
-TEST_ROUNDS(a_filter_keeps_what_is_marked_in_order, 2) {
+TEST_ROUNDS_UNLESS(a_filter_keeps_what_is_marked_in_order, 2, lacks_avx2) {
     enum { MOST = 40 };
     spx_uses_avx2 &= _i;
     test_random random = {1};

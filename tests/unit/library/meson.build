@@ -11,5 +11,8 @@ library_tests = files(
 # An older libcurl waits for its name lookups.
 if curl_dep.found() and curl_dep.version().version_compare('>=7.87')
   library_tests += files('test_client.c')
+else
+  skipped = 'echo "SKIPPED test_client: it needs libcurl 7.87 or later"; exit 77'
+  test('library-client', find_program('sh'), args: ['-c', skipped])
 endif
 unit_suites += {'library': [library_tests, [spinifex_dep, dependency('threads')]]}

@@ -197,7 +197,7 @@ TEST(a_survey_finds_every_bin_that_holds_anything) {
 END_TEST
 
 /* Once released, another digest here means a new SPX_GENERATOR. */
-TEST_ROUNDS(the_sample_scene_has_one_digest_on_every_machine, 2) {
+TEST_ROUNDS_UNLESS(the_sample_scene_has_one_digest_on_every_machine, 2, lacks_avx2) {
     spx_uses_avx2 &= _i;
     garden g = sample_garden(1);
     uint64_t digest = bake(&g).digest;
