@@ -61,7 +61,7 @@ const spx_route spx_routes[] = {
     {"PUT",    S "/terrain",                        spx_set_terrain,     EDITS_SLOWLY(SPX_FILE_BODY, IMAGE " " CHANGE), OPEN},
     {"DELETE", S "/terrain",                        spx_delete_terrain,  EDITS(SPX_NO_BODY), OPEN},
     {"GET",    S "/source",                         spx_get_source,      READS(SPX_BULK_READS, "revision"), OPEN},
-    {"PUT",    S "/source",                         spx_set_source,      EDITS_SLOWLY(SPX_FILE_BODY, CHANGE), BY_NAME},
+    {"PUT",    S "/source",                         spx_set_source,      EDITS_SLOWLY(SPX_FILE_BODY, CHANGE " replace"), BY_NAME},
     {"POST",   S "/paint",                          spx_post_paint,      EDITS(SPX_JSON_BODY), OPEN},
 
     {"GET",    S "/objects",                        spx_get_objects,     READS(SPX_READS, "rect origin limit page revision"), OPEN},

@@ -37,6 +37,8 @@
     X(BRUSH_RADIUS_M, "brush_radius", 4096, SPX_FIXED)                        \
     X(OPERATIONS, "operations", 10000, 1)                                     \
     X(UNDO_DEPTH, "undo_depth", 10000, 1)                                     \
+    X(STROKE_PAUSE_S, "stroke_pause_seconds", 60, 1)                          \
+    X(GROUP_PAUSE_S, "group_pause_seconds", 900, 1)                           \
     X(RECENT_REVISIONS, "recent_revisions", 256, 1)                           \
     X(TRASH_S, "trash_seconds", 30 * 86400, 1)                                \
     X(PAINT_CELLS, "paint_cells", 1 << 28, 1)                                 \

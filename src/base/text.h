@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 enum { SPX_NAME_LENGTH = 64 };
 
@@ -52,5 +53,10 @@ spx_hint spx_guess_hint(const spx_guess *guess);
 
 /* " Did you mean 'add'? Known: set, add, erase." */
 spx_hint spx_words_hint(const char *words, const char *wrong);
+
+/* NULL equals only NULL. */
+static inline bool spx_text_equal(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
 
 #endif

@@ -55,6 +55,8 @@ spx_err spx_brush_read(spx_json json, spx_rect scene_rect, spx_brush *out) {
 
 void spx_brush_free(spx_brush *brush) {
     spx_shape_free(&brush->shape);
+    spx_grid_free(&brush->only_on[0]);
+    spx_grid_free(&brush->only_on[1]);
 }
 
 spx_digest spx_brush_settings(const spx_brush *brush) {
@@ -175,7 +177,7 @@ static spx_err weigh_edges(sweep *s, spx_outline outline, int32_t x, int32_t z) 
 
 static spx_err cover_square(sweep *s, const spx_outline *outline, int32_t x, int32_t z, int bits) {
     spx_box square = spx_box_of_square(x, z, bits), cells = spx_box_clip(square, s->cells);
-    if (!s->visit && (bits == SPX_TILE_BITS || (outline->is_even && !s->brush->only_on[0]))) {
+    if (!s->visit && (bits == SPX_TILE_BITS || (outline->is_even && !s->brush->is_sparing))) {
         s->cost.cells +=
             (double)spx_box_area(spx_box_coarsen(cells, SPX_TILE_BITS)) * SPX_TILE_CELLS;
         return weigh_edges(s, *outline, x, z);
@@ -196,11 +198,11 @@ static spx_err cover_square(sweep *s, const spx_outline *outline, int32_t x, int
 
 static spx_err descend(sweep *s, const spx_outline *wide, int32_t x, int32_t z, int bits) {
     spx_box cells = spx_box_clip(spx_box_of_square(x, z, bits), s->cells);
-    const spx_grid *const *only_on = s->brush->only_on;
+    const spx_grid *only_on = s->brush->only_on;
     if (spx_box_is_empty(cells) || s->cost.cells > s->enough.cells ||
         s->cost.edge_tests > s->enough.edge_tests ||
-        (only_on[0] && bits >= SPX_TILE_BITS && !spx_map_is_painted(*only_on[0], cells) &&
-         !spx_map_is_painted(*only_on[1], cells))) {
+        (s->brush->is_sparing && bits >= SPX_TILE_BITS && !spx_map_is_painted(only_on[0], cells) &&
+         !spx_map_is_painted(only_on[1], cells))) {
         return SPX_OK;
     }
     s->cost.edge_tests += s->visit ? 0 : edges_of(wide);

@@ -28,7 +28,8 @@ typedef struct spx_brush {
     double soft_edge_m; /* coverage rises over this distance, inwards from the shape's edge */
     double blur_m;      /* how far `smooth` looks */
     spx_pattern pattern;
-    const spx_grid *only_on[2]; /* both NULL, or maps: it passes over tiles that neither has */
+    bool is_sparing;     /* it passes over the tiles that neither of these has */
+    spx_grid only_on[2]; /* its own */
 } spx_brush;
 
 /* An empty fill is `scene_rect`. Free `out` whether or not it succeeds. */

@@ -29,16 +29,17 @@ spx_err spx_source_read(const void *text, size_t size, const spx_nursery *nurser
 /* Takes NULL. */
 void spx_source_free(spx_source *source);
 
-/* Its base wind, as the body of a change. Borrowed. */
-spx_json spx_source_wind(const spx_source *source);
+/* Its base wind, as spx_wind_base_text writes it. Borrowed. */
+const char *spx_source_wind(const spx_source *source);
 
-/* What its species are, settled. Borrowed. */
-const spx_plan *spx_source_plan(const spx_source *source);
+/* Settled, but with no store for the cells of its tiles. Borrowed. */
+const spx_scene *spx_source_scene(const spx_source *source);
 
 /* Writes into an open array a warning for each model that the library has with another hash. */
 void spx_source_warn(const spx_source *source, spx_model_finder models, spx_buffer *out);
 
-/* Makes the draft equal to the source, by effects on only what differs. */
+/* Makes the draft equal to the source, by effects on only what differs. Adds what it
+ * `removed` to the reply. */
 spx_err spx_source_apply(const spx_source *source, spx_edit *edit);
 
 #endif

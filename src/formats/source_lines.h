@@ -40,7 +40,7 @@ struct spx_source {
     spx_arena names;
 
     const spx_scene *scene; /* settled; the cells of its tiles are only in the lines */
-    spx_json wind;
+    spx_buffer wind;
     spx_allowance *allowance;
 };
 

@@ -35,7 +35,7 @@ static spx_err read_wind(spx_reader *r, spx_json value) {
     spx_wind trial = spx_wind_default(0, 0);
     bool has_changed;
     SPX_TRY(spx_wind_change(&trial, value, 0, &has_changed));
-    return spx_json_parse(r->line->text, r->line->size, &r->source->wind, r->problem);
+    return spx_wind_base_text(&trial, &r->source->wind, r->problem);
 }
 
 static spx_err read_models(spx_reader *r, spx_json value) {
@@ -183,17 +183,17 @@ void spx_source_free(spx_source *source) {
         spx_free(source->lines.items);
         spx_arena_free(&source->names);
         spx_release(source->scene);
-        spx_json_free(&source->wind);
+        spx_buffer_free(&source->wind);
         spx_free(source);
     }
 }
 
-spx_json spx_source_wind(const spx_source *source) {
-    return spx_json_at(&source->wind, "value");
+const char *spx_source_wind(const spx_source *source) {
+    return spx_buffer_text(&source->wind);
 }
 
-const spx_plan *spx_source_plan(const spx_source *source) {
-    return source->scene->land.plan;
+const spx_scene *spx_source_scene(const spx_source *source) {
+    return source->scene;
 }
 
 static void warn_of_models(const spx_line *line, spx_model_finder models, spx_buffer *out) {

@@ -87,9 +87,7 @@ static spx_err put_value_from(writer *w, spx_line_kind kind, const char *name, s
 
 static spx_err put_wind(writer *w, const spx_wind *wind) {
     spx_buffer text = {0};
-    spx_put_object(&text, NULL);
-    spx_wind_write_base(wind, &text);
-    spx_end_object(&text);
+    spx_wind_base_text(wind, &text, w->problem);
     return put_value_from(w, SPX_LINE_WIND, "base", &text);
 }
 

@@ -55,8 +55,8 @@ static void put_kept(const spx_scene *before, const char *layer, const spx_biome
     }
 }
 
-spx_err spx_edit_copy_biome(spx_edit *edit, const char *layer, const char *name,
-                            const spx_biome *biome) {
+static spx_err copy_biome(spx_edit *edit, const char *layer, const char *name,
+                          const spx_biome *biome) {
     const spx_fact *old = spx_scene_fact(edit->draft, SPX_FACT_BIOME, layer);
     bool is_same = old && spx_digest_equal(old->biome->digest, biome->digest);
     spx_buffer json = {0};
@@ -73,7 +73,15 @@ spx_err spx_edit_biome(spx_edit *edit, const char *layer, spx_json name) {
     spx_name text = spx_json_name(name);
     SPX_TRY(spx_json_status(name));
     SPX_TRY(edit->nursery->find(edit->nursery->user, text.text, name, &biome));
-    spx_err err = spx_edit_copy_biome(edit, layer, text.text, biome);
+    spx_err err = copy_biome(edit, layer, text.text, biome);
+    spx_release(biome);
+    return err;
+}
+
+spx_err spx_edit_own_biome(spx_edit *edit, const char *layer, const spx_fact *from) {
+    const spx_biome *biome; /* without its kept species */
+    SPX_TRY(spx_biome_parse(from->biome->json, strlen(from->biome->json), &biome, edit->problem));
+    spx_err err = copy_biome(edit, layer, from->biome_name.text, biome);
     spx_release(biome);
     return err;
 }
@@ -97,16 +105,13 @@ static void swap_biomes(spx_edit *edit, spx_json swaps) {
 static spx_err update_biome(spx_edit *edit, const spx_fact *fact) {
     const spx_nursery *nursery = edit->nursery;
     const char *name = fact->biome_name.text;
-    const spx_biome *later = NULL, *own = NULL;
+    const spx_biome *later = NULL;
     if (nursery->find_later) {
         SPX_TRY(nursery->find_later(nursery->user, name, fact->biome, &later, edit->problem));
     }
-    if (!later) {
-        SPX_TRY(spx_biome_parse(fact->biome->json, strlen(fact->biome->json), &own, edit->problem));
-    }
-    spx_err err = spx_edit_copy_biome(edit, fact->name.text, name, later ? later : own);
+    spx_err err = later ? copy_biome(edit, fact->name.text, name, later)
+                        : spx_edit_own_biome(edit, fact->name.text, fact);
     spx_release(later);
-    spx_release(own);
     return err;
 }
 

@@ -5,11 +5,10 @@
 
 #include "scene/edit.h"
 
-/* `name` is the biome's in the library. */
-spx_err spx_edit_copy_biome(spx_edit *edit, const char *layer, const char *name,
-                            const spx_biome *biome);
+/* That of a biome fact of the scene. */
+spx_err spx_edit_own_biome(spx_edit *edit, const char *layer, const spx_fact *from);
 
-/* The same for the library's biome that `name` holds. */
+/* The library's biome that `name` holds. */
 spx_err spx_edit_biome(spx_edit *edit, const char *layer, spx_json name);
 
 /* The edit of a regeneration: these fields of its body. Adds `biomes_taken` to the reply. */

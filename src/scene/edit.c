@@ -50,16 +50,19 @@ spx_err spx_edit_restore_fact(spx_edit *edit, spx_fact_kind kind, const char *na
     return SPX_OK;
 }
 
-spx_err spx_edit_fact(spx_edit *edit, spx_fact_kind kind, const char *name, const char *json) {
-    const char *before = spx_scene_fact_json(edit->draft, kind, name);
-    if (before && json ? strcmp(before, json) == 0 : before == json) {
-        return SPX_OK;
-    }
+spx_err spx_edit_fact_over(spx_edit *edit, spx_fact_kind kind, const char *name, const char *base,
+                           const char *json) {
     edit->has_effect = true;
     if (edit->journal) {
-        SPX_TRY(edit->journal->fact(edit->journal->user, kind, name, before, json));
+        SPX_TRY(edit->journal->fact(edit->journal->user, kind, name,
+                                    spx_scene_fact_json(edit->draft, kind, name), base, json));
     }
     return spx_edit_restore_fact(edit, kind, name, json);
+}
+
+spx_err spx_edit_fact(spx_edit *edit, spx_fact_kind kind, const char *name, const char *json) {
+    const char *now = spx_scene_fact_json(edit->draft, kind, name);
+    return spx_text_equal(now, json) ? SPX_OK : spx_edit_fact_over(edit, kind, name, now, json);
 }
 
 spx_err spx_edit_fact_from(spx_edit *edit, spx_fact_kind kind, const char *name, spx_buffer *json) {
@@ -73,6 +76,27 @@ spx_err spx_edit_restore_tile(spx_edit *edit, spx_tile_id id, spx_tile_key key) 
     SPX_TRY(spx_edit_toil(edit, 1));
     touch_cells(edit, id.map, spx_box_of_square(id.x, id.z, SPX_TILE_BITS));
     return spx_scene_set_tile(edit->draft, id.map, id.x, id.z, key, edit->problem);
+}
+
+spx_err spx_edit_operation(spx_edit *edit, spx_operation *operation, const spx_piece *piece) {
+    operation->scene_cells = spx_scene_cells(edit->before);
+    return edit->journal ? edit->journal->operation(edit->journal->user, operation, piece) : SPX_OK;
+}
+
+static bool mark_tile(void *user, int32_t x, int32_t z, spx_slot slot) {
+    return spx_grid_set(user, x, z, slot);
+}
+
+spx_err spx_edit_tiles_at_stake(const spx_edit *edit, const char *map, spx_grid *out) {
+    *out = map ? spx_grid_copy(spx_scene_map(edit->draft, map)) : (spx_grid){0};
+    for (size_t i = 0; !map && i < edit->draft->maps.count; i++) {
+        const spx_map *any = &edit->draft->maps.items[i];
+        if (!spx_map_is_terrain(any->name.text) &&
+            !spx_grid_visit(any->tiles, SPX_GRID_ALL, mark_tile, out)) {
+            return spx_no_memory(edit->problem);
+        }
+    }
+    return edit->journal ? edit->journal->mark_logged(edit->journal->user, map, out) : SPX_OK;
 }
 
 spx_err spx_edit_tile(spx_edit *edit, spx_tile_id id, spx_tile_effect effect, spx_box cells) {
@@ -100,8 +124,10 @@ static bool clear_tile(void *user, int32_t x, int32_t z, spx_slot slot) {
 }
 
 spx_err spx_edit_clear_map(spx_edit *edit, const char *map) {
-    spx_grid tiles = spx_grid_copy(spx_scene_map(edit->draft, map));
-    spx_grid_visit(tiles, SPX_GRID_ALL, clear_tile, &(clearing){edit, map});
+    spx_grid tiles;
+    if (!spx_edit_tiles_at_stake(edit, map, &tiles)) {
+        spx_grid_visit(tiles, SPX_GRID_ALL, clear_tile, &(clearing){edit, map});
+    }
     spx_grid_free(&tiles);
     return edit->problem->code;
 }

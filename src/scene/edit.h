@@ -7,6 +7,7 @@
 
 #include "base/allowance.h"
 #include "base/buffer.h"
+#include "field/operation.h"
 #include "scene/scene.h"
 
 typedef struct spx_tile_id {
@@ -14,24 +15,44 @@ typedef struct spx_tile_id {
     int32_t x, z;
 } spx_tile_id;
 
+/* A piece of a stroke that may come in several. */
+typedef struct spx_piece {
+    const char *stroke_id;
+    spx_digest settings;
+    spx_point start, end;
+} spx_piece;
+
+/* Receives a layer's fact. */
+typedef spx_err (*spx_layer_visitor)(void *user, const char *name, const char *json);
+
+/* The layers and tiles of a scene as they stood just before some operation. */
+typedef struct spx_past {
+    void *user;
+    spx_err (*layers)(void *user, spx_layer_visitor visit, void *visitor); /* by name */
+    spx_err (*tile)(void *user, spx_tile_id id, spx_tile_key *out);
+} spx_past;
+
 /* The edit log, as an edit sees it. Failures go in the edit's problem. */
 typedef struct spx_journal {
     void *user;
 
-    /* Either text is NULL for no fact. */
-    spx_err (*fact)(void *user, spx_fact_kind kind, const char *name, const char *before,
-                    const char *after);
+    /* Logs a change from `base` to `after`, of a fact that is `now`. Any is NULL for no fact. */
+    spx_err (*fact)(void *user, spx_fact_kind kind, const char *name, const char *now,
+                    const char *base, const char *after);
 
-    /* Starts a paint operation. With the id of an earlier stroke, its tile effects are merged into
-     * that stroke's, at that stroke's place in the log. NULL starts an operation of its own. */
-    spx_err (*operation)(void *user, const char *stroke_id, spx_digest settings);
+    /* Starts an operation, which the tile effects that follow belong to. A piece that continues a
+     * stroke is merged into it, at that stroke's place in the log. `piece` may be NULL. */
+    spx_err (*operation)(void *user, const spx_operation *operation, const spx_piece *piece);
 
-    /* Logs the effect at the operation's place, and gives the tile that the whole log folds to. */
+    /* Logs the effect at the operation's place, and gives the tile. Beneath later effects that is
+     * `now`, and the journal mends the draft before the edit ends. */
     spx_err (*tile)(void *user, spx_tile_id id, spx_tile_effect effect, spx_tile_key now,
                     spx_tile_key *out);
 
-    /* The tile as it was just before the operation's place. */
-    spx_err (*rewind)(void *user, spx_tile_id id, spx_tile_key now, spx_tile_key *out);
+    /* Marks each tile of the map that an undo or a redo could paint. NULL is every layer's maps. */
+    spx_err (*mark_logged)(void *user, const char *map, spx_grid *marks);
+
+    spx_past past; /* of the operation in hand */
 } spx_journal;
 
 /* Set the first six, and zero the rest. */
@@ -65,10 +86,22 @@ spx_err spx_edit_fact(spx_edit *edit, spx_fact_kind kind, const char *name, cons
 /* The same from a buffer, which it checks and frees. */
 spx_err spx_edit_fact_from(spx_edit *edit, spx_fact_kind kind, const char *name, spx_buffer *json);
 
+/* Logs it as a change from `base`, even if the fact is like that already: that may not last once
+ * an earlier edit is undone. */
+spx_err spx_edit_fact_over(spx_edit *edit, spx_fact_kind kind, const char *name, const char *base,
+                           const char *json);
+
+/* Starts an operation, and fills in its `scene_cells`. `piece` may be NULL. */
+spx_err spx_edit_operation(spx_edit *edit, spx_operation *operation, const spx_piece *piece);
+
+/* The tiles of the map that are painted, or that an undo or a redo could paint. NULL is every
+ * layer's maps. Free `out` either way. */
+spx_err spx_edit_tiles_at_stake(const spx_edit *edit, const char *map, spx_grid *out);
+
 /* `cells` bounds what the effect covers. */
 spx_err spx_edit_tile(spx_edit *edit, spx_tile_id id, spx_tile_effect effect, spx_box cells);
 
-/* Takes every tile out of a map. */
+/* Takes every tile out of a map, whatever is undone later. */
 spx_err spx_edit_clear_map(spx_edit *edit, const char *map);
 
 /* For undo and redo, whose effects are in the log already: these only keep the draft. */

@@ -75,6 +75,9 @@ spx_err spx_edit_import_density(spx_edit *edit, const char *name, const spx_rast
             spx_box_area(cells), SPX_LIMIT(PAINT_CELLS),
             sqrt(SPX_LIMIT(PAINT_CELLS)) * land->cell_m);
     }
+    SPX_TRY(spx_edit_operation(
+        edit, &(spx_operation){SPX_OPERATION_PAINT, spx_name_of(name), .area = raster->rect},
+        NULL));
     spx_box tiles = spx_box_is_empty(cells) ? cells : spx_box_coarsen(cells, SPX_TILE_BITS);
     for (int32_t z = tiles.z0; z < tiles.z1; z++) {
         for (int32_t x = tiles.x0; x < tiles.x1; x++) {
@@ -110,8 +113,10 @@ static spx_err import_terrain_tile(spx_edit *edit, const spx_raster *raster, spx
     return spx_edit_tile(edit, id, spx_tile_replacement(key), tile);
 }
 
-/* Those that `within` covers, or all for NULL. Raises *number past each of the scene's. */
-static spx_err delete_sheets(spx_edit *edit, const spx_rect *within, uint64_t *number) {
+/* Those that `within` covers. Raises *number past each of the scene's. */
+static spx_err delete_sheets(spx_edit *edit, spx_rect within, uint64_t *number) {
+    SPX_TRY(
+        spx_edit_operation(edit, &(spx_operation){SPX_OPERATION_TERRAIN, .area = within}, NULL));
     for (size_t i = 0; i < edit->before->facts.count; i++) {
         const spx_fact *fact = edit->before->facts.items[i];
         if (fact->kind != SPX_FACT_SHEET) {
@@ -119,7 +124,7 @@ static spx_err delete_sheets(spx_edit *edit, const spx_rect *within, uint64_t *n
         }
         uint64_t next = strtoull(fact->name.text, NULL, 10) + 1;
         *number = SPX_MAX(*number, next);
-        if (!within || spx_rect_covers(*within, fact->sheet.rect)) {
+        if (spx_rect_covers(within, fact->sheet.rect)) {
             SPX_TRY(spx_edit_clear_map(edit, spx_sheet_map(fact->name.text).text));
             SPX_TRY(spx_edit_fact(edit, SPX_FACT_SHEET, fact->name.text, NULL));
         }
@@ -128,7 +133,7 @@ static spx_err delete_sheets(spx_edit *edit, const spx_rect *within, uint64_t *n
 }
 
 spx_err spx_edit_import_terrain(spx_edit *edit, const spx_raster *raster, uint64_t least_number) {
-    SPX_TRY(delete_sheets(edit, &raster->rect, &least_number));
+    SPX_TRY(delete_sheets(edit, raster->rect, &least_number));
     char number[24];
     snprintf(number, sizeof number, "%010" PRIu64, least_number);
     spx_map_name map = spx_sheet_map(number);
@@ -166,5 +171,5 @@ spx_err spx_edit_sheet(spx_edit *edit, const char *number, const spx_sheet *shee
 
 spx_err spx_edit_delete_terrain(spx_edit *edit) {
     uint64_t number = 0;
-    return delete_sheets(edit, NULL, &number);
+    return delete_sheets(edit, SPX_EVERYWHERE, &number);
 }

@@ -15,10 +15,14 @@ typedef struct spx_layer_def {
 spx_err spx_layer_def_read(spx_json json, spx_layer_def *out);
 spx_err spx_layer_def_parse(const char *text, spx_layer_def *out, spx_problem *problem);
 
+/* Sorts `def->replaces`, and leaves repeats and `without` out of them. */
+void spx_layer_def_write(spx_layer_def *def, const char *without, spx_buffer *out);
+
 /* Sets a layer's fact alone, and sorts `def->replaces`. */
 spx_err spx_edit_layer_def(spx_edit *edit, const char *name, spx_layer_def *def);
 
-/* Adds or changes a layer: `kind`, `biome` or `link`, and `replaces`. */
+/* Adds or changes a layer: `kind`, `biome` or `link`, and `replaces`. Grass that loses its link
+ * keeps its cards, as paint. */
 spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body);
 
 /* With its paint. */

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { MAX_BLUR_CELLS = SPX_TILE_SIDE, MAX_AROUND = SPX_TILE_SIDE + 2 * MAX_BLUR_CELLS };
+#include "scene/derive.h"
+
+enum { MAX_BLUR_CELLS = SPX_TILE_SIDE };
 enum { POINTS_A_TILE = 4 }; /* that may take as long to paint */
 
 spx_err spx_edit_paint_tile(spx_edit *edit, const spx_layer *layer, spx_paint_mode mode, int32_t x,
@@ -33,9 +35,8 @@ typedef struct painter {
     spx_relief relief;
     uint16_t target[SPX_TILE_CELLS];
 
-    /* For `smooth`: the scene before this operation, and room for a tile with its margin. */
-    spx_scene *unpainted;
-    uint16_t *around;
+    spx_operation operation;
+    spx_past past; /* for `smooth` */
 } painter;
 
 static void weigh_pattern(painter *p, int32_t tile_x, int32_t tile_z, double value) {
@@ -54,45 +55,6 @@ static void weigh_pattern(painter *p, int32_t tile_x, int32_t tile_z, double val
     }
 }
 
-/* Puts the tiles that a blur of this one reads back as they were before the operation's place. */
-static spx_err rewind_around(painter *p, const char *map, int32_t tile_x, int32_t tile_z) {
-    const spx_journal *journal = p->edit->journal;
-    for (int32_t i = 0; i < 9 && journal && p->brush->stroke_id; i++) {
-        spx_tile_id id = {map, tile_x + i % 3 - 1, tile_z + i / 3 - 1};
-        spx_tile_key then, now = spx_grid_get(spx_scene_map(p->unpainted, map), id.x, id.z).key;
-        SPX_TRY(journal->rewind(journal->user, id, now, &then));
-        SPX_TRY(spx_scene_set_tile(p->unpainted, map, id.x, id.z, then, p->edit->problem));
-    }
-    return SPX_OK;
-}
-
-static spx_err blur_tile(painter *p, int32_t tile_x, int32_t tile_z) {
-    spx_edit *edit = p->edit;
-    const spx_layer *layers = edit->before->land.plan->layers, *layer = &layers[p->layer];
-    SPX_TRY(rewind_around(p, spx_value_map(layer->name.text).text, tile_x, tile_z));
-    if (layer->link >= 0) {
-        SPX_TRY(rewind_around(p, spx_weight_map(layer->name.text).text, tile_x, tile_z));
-        SPX_TRY(
-            rewind_around(p, spx_value_map(layers[layer->link].name.text).text, tile_x, tile_z));
-    }
-    SPX_TRY(spx_scene_settle(p->unpainted, edit->nursery, edit->problem));
-
-    /* Beyond the scene its edge is repeated, so that smoothing does not thin the border. */
-    const spx_land *land = &p->unpainted->land;
-    spx_box scene = spx_scene_cells(p->unpainted);
-    int radius = spx_round(spx_clamp(p->brush->blur_m / land->cell_m, 1, MAX_BLUR_CELLS));
-    int32_t columns[MAX_AROUND], rows[MAX_AROUND], side = SPX_TILE_SIDE + 2 * radius;
-    for (int32_t i = 0; i < side; i++) {
-        columns[i] =
-            (int32_t)spx_clamp(tile_x * SPX_TILE_SIDE - radius + i, scene.x0, scene.x1 - 1);
-        rows[i] = (int32_t)spx_clamp(tile_z * SPX_TILE_SIDE - radius + i, scene.z0, scene.z1 - 1);
-    }
-    spx_probe probe = {columns, rows, (size_t)side, (size_t)side};
-    SPX_TRY(spx_land_read_painted(land, edit->tiles, p->layer, &probe, p->around, edit->problem));
-    spx_map_blur(p->around, radius, p->target);
-    return SPX_OK;
-}
-
 static spx_err paint_tile(void *user, int32_t x, int32_t z, spx_box covered,
                           uint16_t coverage[static SPX_TILE_CELLS]) {
     painter *p = user;
@@ -107,12 +69,12 @@ static spx_err paint_tile(void *user, int32_t x, int32_t z, spx_box covered,
     for (int i = 0; i < SPX_TILE_CELLS && has_pattern && !has_value; i++) {
         coverage[i] = (uint16_t)spx_scale_cell(coverage[i], p->target[i]);
     }
-    if (brush->mode == SPX_PAINT_SMOOTH) {
-        SPX_TRY(blur_tile(p, x, z));
-    }
     spx_tile_key coverage_key,
         target_key = spx_tile_constant((uint32_t)spx_round(brush->value * SPX_FULL));
-    if (brush->mode == SPX_PAINT_SMOOTH || (has_pattern && has_value)) {
+    if (brush->mode == SPX_PAINT_SMOOTH) {
+        SPX_TRY(spx_derive_target(&p->operation, &p->past, (spx_tile_id){brush->layer.text, x, z},
+                                  edit->tiles, &target_key, edit->problem));
+    } else if (has_pattern && has_value) {
         SPX_TRY(
             spx_tile_put(edit->tiles, p->target, sizeof *p->target, &target_key, edit->problem));
     }
@@ -121,11 +83,29 @@ static spx_err paint_tile(void *user, int32_t x, int32_t z, spx_box covered,
                                coverage_key, target_key, covered);
 }
 
+static spx_operation operation_of(const spx_land *land, spx_json json, const spx_brush *brush) {
+    spx_json fill = spx_json_at(&json, "fill");
+    bool fills_scene = fill.node && !spx_json_first(&fill).node;
+    spx_operation operation = {SPX_OPERATION_PAINT, brush->layer,
+                               .area = fills_scene ? SPX_EVERYWHERE : brush->shape.bounds};
+    if (brush->mode == SPX_PAINT_SMOOTH) {
+        operation.kind = SPX_OPERATION_SMOOTH;
+        operation.blur_cells =
+            spx_round(spx_clamp(brush->blur_m / land->cell_m, 1, MAX_BLUR_CELLS));
+        operation.area = spx_rect_grow(operation.area, operation.blur_cells * land->cell_m);
+    }
+    return operation;
+}
+
 /* The journal does not know where in the body the operation is. */
-static spx_err start_operation(spx_edit *edit, spx_json json, const spx_brush *brush) {
-    const spx_journal *journal = edit->journal;
-    if (journal && journal->operation(journal->user, brush->stroke_id, spx_brush_settings(brush)) ==
-                       SPX_ERR_CONFLICT) {
+static spx_err start_operation(painter *p, spx_json json) {
+    spx_edit *edit = p->edit;
+    const spx_shape *shape = &p->brush->shape;
+    spx_vertex first = shape->vertices[0], last = shape->vertices[shape->count - 1];
+    spx_piece piece = {
+        p->brush->stroke_id, spx_brush_settings(p->brush), {first.x, first.z}, {last.x, last.z}};
+    if (spx_edit_operation(edit, &p->operation, piece.stroke_id ? &piece : NULL) ==
+        SPX_ERR_CONFLICT) {
         spx_problem cause = *edit->problem;
         *edit->problem = (spx_problem){0};
         spx_json stroke = spx_json_at(&json, "stroke");
@@ -137,22 +117,20 @@ static spx_err start_operation(spx_edit *edit, spx_json json, const spx_brush *b
 static spx_err apply_brush(spx_edit *edit, spx_json json, const spx_brush *brush) {
     const spx_land *land = &edit->before->land;
     SPX_TRY(spx_edit_toil(edit, (double)brush->shape.count / POINTS_A_TILE));
-    SPX_TRY(start_operation(edit, json, brush));
-    painter p = {edit, brush, .layer = spx_plan_layer(land->plan, brush->layer.text)};
+    painter p = {edit, brush, spx_plan_layer(land->plan, brush->layer.text),
+                 .operation = operation_of(land, json, brush)};
+    SPX_TRY(start_operation(&p, json));
     spx_relief_open(&p.relief, land->terrain, edit->tiles,
                     spx_rect_grow(land->rect, (SPX_TILE_SIDE + 1) * land->cell_m), edit->problem);
-    if (brush->mode == SPX_PAINT_SMOOTH) {
-        p.unpainted = spx_scene_draft(edit->draft);
-        p.around = spx_alloc((size_t)MAX_AROUND * MAX_AROUND, sizeof *p.around);
-    }
-    if (brush->mode == SPX_PAINT_SMOOTH && (!p.unpainted || !p.around)) {
+    spx_scene *unpainted = brush->mode == SPX_PAINT_SMOOTH ? spx_scene_draft(edit->draft) : NULL;
+    p.past = spx_edit_past(edit, unpainted);
+    if (brush->mode == SPX_PAINT_SMOOTH && !unpainted) {
         spx_no_memory(edit->problem);
     } else {
         spx_brush_cover(brush, land->cell_m, spx_scene_cells(edit->before), paint_tile, &p,
                         edit->problem);
     }
-    spx_release(p.unpainted);
-    spx_free(p.around);
+    spx_release(unpainted);
     return spx_relief_close(&p.relief);
 }
 
@@ -167,16 +145,17 @@ static bool only_takes_away(const spx_brush *brush, const spx_layer *layer) {
 static bool adds_before(const spx_brush *brush, size_t count) {
     for (const spx_brush *earlier = brush - count; earlier < brush; earlier++) {
         if (earlier->mode != SPX_PAINT_RESET &&
-            strcmp(earlier->layer.text, brush->layer.text) == 0 && !earlier->only_on[0]) {
+            strcmp(earlier->layer.text, brush->layer.text) == 0 && !earlier->is_sparing) {
             return true;
         }
     }
     return false;
 }
 
-/* A brush that takes paint away from too much ground keeps to what the request found painted. */
-static spx_err weigh(const spx_scene *scene, spx_json json, spx_brush *brush,
-                     spx_brush_cost *cost) {
+/* A brush that takes paint away from too much ground keeps to what the request found painted,
+ * and what an undo could paint. */
+static spx_err weigh(const spx_edit *edit, spx_json json, spx_brush *brush, spx_brush_cost *cost) {
+    const spx_scene *scene = edit->before;
     const spx_land *land = &scene->land;
     const spx_brush_cost before = *cost,
                          most = {SPX_LIMIT(PAINT_CELLS), SPX_LIMIT(PAINT_EDGE_TESTS)};
@@ -184,8 +163,10 @@ static spx_err weigh(const spx_scene *scene, spx_json json, spx_brush *brush,
     int layer = spx_plan_layer(land->plan, brush->layer.text);
     if (cost->cells > most.cells && !adds_before(brush, json.index) &&
         only_takes_away(brush, &land->plan->layers[layer])) {
-        brush->only_on[0] = &land->maps[layer].value;
-        brush->only_on[1] = &land->maps[layer].weight;
+        const char *name = brush->layer.text;
+        brush->is_sparing = true;
+        SPX_TRY(spx_edit_tiles_at_stake(edit, spx_value_map(name).text, &brush->only_on[0]));
+        SPX_TRY(spx_edit_tiles_at_stake(edit, spx_weight_map(name).text, &brush->only_on[1]));
         *cost = before;
         SPX_TRY(
             spx_brush_weigh(brush, land->cell_m, spx_scene_cells(scene), most, cost, json.problem));
@@ -209,8 +190,9 @@ static spx_err weigh(const spx_scene *scene, spx_json json, spx_brush *brush,
 }
 
 /* Adds what the operation takes to *cost. */
-static spx_err read_operation(const spx_scene *scene, spx_json json, spx_brush *out,
+static spx_err read_operation(const spx_edit *edit, spx_json json, spx_brush *out,
                               spx_brush_cost *cost) {
+    const spx_scene *scene = edit->before;
     const spx_land *land = &scene->land;
     SPX_TRY(spx_brush_read(json, spx_box_rect(spx_scene_cells(scene), land->cell_m), out));
     int layer = spx_plan_need_layer(land->plan, spx_json_at(&json, "layer"), out->layer.text);
@@ -222,7 +204,7 @@ static spx_err read_operation(const spx_scene *scene, spx_json json, spx_brush *
             out->layer.text);
     }
     SPX_TRY(spx_json_status(json));
-    return weigh(scene, json, out, cost);
+    return weigh(edit, json, out, cost);
 }
 
 spx_err spx_edit_paint(spx_edit *edit, spx_json body) {
@@ -237,12 +219,12 @@ spx_err spx_edit_paint(spx_edit *edit, spx_json body) {
     }
     if (is_array) {
         SPX_JSON_EACH (operation, &body) {
-            read_operation(edit->before, operation, &brushes[operation.index], &cost);
+            read_operation(edit, operation, &brushes[operation.index], &cost);
         }
         SPX_JSON_EACH (operation, &body) {
             apply_brush(edit, operation, &brushes[operation.index]);
         }
-    } else if (!read_operation(edit->before, body, brushes, &cost)) {
+    } else if (!read_operation(edit, body, brushes, &cost)) {
         apply_brush(edit, body, brushes);
     }
     for (size_t i = 0; i < count; i++) {

@@ -252,7 +252,7 @@ static spx_err load_room(void *user, const spx_room_row *row) {
     return room ? SPX_OK : spx_no_memory(l->problem);
 }
 
-static spx_err start_wind(spx_desk *desk, spx_json first_wind, spx_problem *problem) {
+static spx_err start_wind(spx_desk *desk, const char *first_wind, spx_problem *problem) {
     uint32_t seed;
     if (getentropy(&seed, sizeof seed) != 0) {
         return SPX_FAIL(problem, SYSTEM, "The system gives no random numbers: %s.",
@@ -261,8 +261,7 @@ static spx_err start_wind(spx_desk *desk, spx_json first_wind, spx_problem *prob
     /* An hour ago, so that nobody sees it turn to the first wind. */
     double then_s = spx_clock_now(desk->clock) - 3600;
     spx_wind wind = spx_wind_default(seed, then_s);
-    bool has_changed;
-    SPX_TRY(first_wind.node ? spx_wind_change(&wind, first_wind, then_s, &has_changed) : SPX_OK);
+    SPX_TRY(first_wind ? spx_wind_take_base(&wind, first_wind, then_s, problem) : SPX_OK);
     const spx_bulletin *bulletin;
     SPX_TRY(spx_bulletin_new(&wind, &bulletin, problem));
     spx_room_row row = {.name = "", .json = bulletin->json};
@@ -275,7 +274,8 @@ static spx_err start_wind(spx_desk *desk, spx_json first_wind, spx_problem *prob
     return problem->code;
 }
 
-spx_err spx_desk_open(spx_desk *desk, const char *path, spx_json first_wind, spx_problem *problem) {
+spx_err spx_desk_open(spx_desk *desk, const char *path, const char *first_wind,
+                      spx_problem *problem) {
     SPX_TRY(spx_wind_file_open(path, desk->scene.text, &desk->db, problem));
     spx_problem cause = {0};
     spx_err err = spx_wind_file_visit(desk->db, load_room, &(loading){desk, &cause}, &cause);

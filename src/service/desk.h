@@ -45,9 +45,10 @@ typedef struct spx_desk {
 void spx_desk_init(spx_desk *desk, const char *scene, spx_clock clock);
 void spx_desk_free(spx_desk *desk);
 
-/* Waits. A new file starts with a breeze, changed by `first_wind` if that is there. Close the desk
- * whether or not it succeeds. */
-spx_err spx_desk_open(spx_desk *desk, const char *path, spx_json first_wind, spx_problem *problem);
+/* Waits. A new file starts with a breeze, or with the base `first_wind` if that is not NULL. Close
+ * the desk whether or not it succeeds. */
+spx_err spx_desk_open(spx_desk *desk, const char *path, const char *first_wind,
+                      spx_problem *problem);
 
 /* Waits. Makes this document the scene's wind if it is of a later revision. An edit that also
  * changes the wind leaves it in the scene's file under this name, so that they are one commit. */

@@ -1,12 +1,9 @@
 #include "service/journal.h"
 
-#include <inttypes.h>
-
-#include "base/json_write.h"
-#include "store/effects.h"
+#include "scene/derive.h"
+#include "service/refold.h"
+#include "store/operations.h"
 #include "store/scene_file.h"
-
-enum { CREATION_STEP = 1 };
 
 /* Steps bound the log only while new ones come. Against a group that never ends, or undoing and
  * redoing for ever, it also holds at most this many revisions for each step of depth. */
@@ -27,32 +24,34 @@ static bool is_logged(const spx_entry *entry) {
 
 /* An edit is undone whole, and so is a stroke. So an edit that continues a stroke of another step
  * makes the two steps one. */
-static spx_err join_stroke(spx_entry *entry) {
+static spx_err join_step(spx_entry *entry, int64_t other) {
     spx_problem *problem = entry->edit->problem;
-    if (!entry->is_resumed || entry->stroke.step == entry->step) {
+    if (other == entry->step) {
         return SPX_OK;
     }
-    int64_t later = SPX_MAX(entry->step, entry->stroke.step);
-    entry->step = entry->stroke.step = SPX_MIN(entry->step, entry->stroke.step);
+    int64_t later = SPX_MAX(entry->step, other);
+    entry->step = SPX_MIN(entry->step, other);
     entry->has_new_step = false;
     SPX_TRY(spx_log_join_steps(entry->db, entry->step, later, problem));
     return spx_log_extend_step(entry->db, entry->step, entry->revision, entry->group, problem);
 }
 
-/* An edit joins its group's step, or else that of the stroke that it starts by continuing. */
-static spx_err choose_step(spx_entry *entry) {
+/* An edit joins its group's step, or else that of the stroke that it starts by continuing, which is
+ * 0 if there is none. */
+static spx_err choose_step(spx_entry *entry, int64_t stroke_step) {
     spx_problem *problem = entry->edit->problem;
     if (entry->step) {
         return SPX_OK;
     }
     spx_step group = {0};
     if (entry->group && is_logged(entry)) {
-        SPX_TRY(spx_log_step_of_group(entry->db, entry->author, entry->group, &group, problem));
+        SPX_TRY(spx_log_step_of_group(entry->db, entry->author, entry->group,
+                                      entry->time_s - SPX_LIMIT(GROUP_PAUSE_S), &group, problem));
     }
     if (entry->revision - group.first_revision > revisions_kept(entry) / 2) {
         group.id = 0; /* it goes on as a new step, so that the old one can be forgotten */
     }
-    entry->step = entry->is_resumed && !group.id ? entry->stroke.step : group.id;
+    entry->step = group.id ? group.id : stroke_step;
     if (entry->step) {
         return spx_log_extend_step(entry->db, entry->step, entry->revision, entry->group, problem);
     }
@@ -61,226 +60,147 @@ static spx_err choose_step(spx_entry *entry) {
                             is_logged(entry) ? entry->group : NULL, &entry->step, problem);
 }
 
-static spx_err write_fact(void *user, spx_fact_kind kind, const char *name, const char *before,
-                          const char *after) {
+static spx_err write_fact(void *user, spx_fact_kind kind, const char *name, const char *now,
+                          const char *base, const char *after) {
     spx_entry *entry = user;
     spx_problem *problem = entry->edit->problem;
     spx_name word = spx_words_at(SPX_FACT_KINDS, (int)kind);
-    SPX_TRY(choose_step(entry));
+    SPX_TRY(choose_step(entry, 0));
     if (is_logged(entry)) {
-        spx_trail fact = {word.text, name, .place = next_place(entry)};
-        SPX_TRY(spx_effects_add_on_fact(entry->db, fact, entry->step, before, after, problem));
+        spx_fact_entry made = {next_place(entry), entry->step, true, now, base, after};
+        SPX_TRY(spx_effects_add_on_fact(entry->db, word.text, name, &made, problem));
     }
     return spx_scene_file_put_fact(entry->db, word.text, name, after, problem);
 }
 
-static spx_err start_operation(void *user, const char *stroke_id, spx_digest settings) {
+static bool is_same_point(spx_point a, spx_point b) {
+    return a.x == b.x && a.z == b.z;
+}
+
+/* The stroke that a piece continues; its step is 0 if it starts one. A stroke ends after a pause.
+ * It also ends once its author does something else, unless the piece carries on from its end. */
+static spx_err find_stroke(const spx_entry *entry, const spx_piece *piece, spx_stroke *out) {
+    spx_problem *problem = entry->edit->problem;
+    SPX_TRY(spx_log_stroke(entry->db, entry->author, piece->stroke_id,
+                           entry->time_s - SPX_LIMIT(STROKE_PAUSE_S), out, problem));
+    bool carries_on =
+        is_same_point(piece->start, out->end) && !is_same_point(piece->start, piece->end);
+    if (out->step && !carries_on && spx_log_has_moved_on(entry->db, entry->author, out, problem)) {
+        out->step = 0;
+    }
+    if (out->step && !spx_digest_equal(piece->settings, out->settings)) {
+        return SPX_FAIL(problem, CONFLICT,
+                        "The stroke '%s' began with another layer, mode, value, blur or pattern. "
+                        "Keep those for all its pieces, or give this stroke a new id.",
+                        piece->stroke_id);
+    }
+    return problem->code;
+}
+
+/* If the edit turns out to have no effect, all of this is rolled back. */
+static spx_err start_operation(void *user, const spx_operation *operation, const spx_piece *piece) {
     spx_entry *entry = user;
     spx_problem *problem = entry->edit->problem;
-    entry->stroke_id = is_logged(entry) ? stroke_id : NULL;
-    entry->stroke = (spx_stroke){0};
-    if (entry->stroke_id) {
-        SPX_TRY(spx_log_stroke(entry->db, entry->author, stroke_id, &entry->stroke, problem));
+    spx_stroke stroke = {0};
+    SPX_TRY(piece ? find_stroke(entry, piece, &stroke) : SPX_OK);
+    entry->operation = *operation;
+    entry->is_resumed = stroke.step != 0;
+    entry->place = entry->is_resumed ? stroke.place : next_place(entry);
+    SPX_TRY(choose_step(entry, stroke.step));
+    SPX_TRY(entry->is_resumed ? join_step(entry, stroke.step) : SPX_OK);
+    if (piece) {
+        stroke =
+            (spx_stroke){entry->step, entry->place, piece->settings, entry->revision, piece->end};
+        SPX_TRY(spx_log_put_stroke(entry->db, entry->author, piece->stroke_id, stroke, problem));
     }
-    entry->is_resumed = entry->stroke.step != 0;
-    if (!entry->is_resumed) {
-        entry->stroke = (spx_stroke){0, next_place(entry), settings};
-    } else if (!spx_digest_equal(settings, entry->stroke.settings)) {
-        return SPX_FAIL(
-            problem, CONFLICT,
-            "The stroke '%s' began with another layer, mode, value, blur or pattern. Keep "
-            "those for all its pieces, or give this stroke a new id.",
-            stroke_id);
-    }
-    return SPX_OK;
+    return spx_operations_put(entry->db, entry->place, entry->step, operation, problem);
 }
 
-/* Folds a tile's effects from `first` on, whose `prior` is right, and mends the priors after it. */
-static spx_err refold_tile(const spx_entry *entry, spx_trail trail, spx_tile_entry first,
-                           spx_tile_key *out) {
+/* A piece goes in at its stroke's place, beneath whatever has come since. */
+static spx_err insert_piece(spx_entry *entry, spx_trail trail, spx_tile_entry *made,
+                            bool *out_is_beneath) {
     spx_problem *problem = entry->edit->problem;
-    *out = first.prior;
-    for (spx_tile_entry next = first; next.place >= 0;) {
-        if (!spx_digest_equal(next.prior, *out)) {
-            next.prior = *out;
-            SPX_TRY(spx_effects_put_on_tile(entry->db, trail, &next, problem));
-        }
-        if (next.in_force) {
-            SPX_TRY(spx_tile_apply(entry->edit->tiles, next.prior, next.effect, out, problem));
-        }
-        trail.place = next.place + 1;
-        SPX_TRY(spx_effects_next_on_tile(entry->db, trail, &next, problem));
-    }
-    return spx_scene_file_put_tile(entry->db, trail.name, trail.x, trail.z, *out, problem);
-}
-
-/* The first effect on the tile at or after a resumed stroke's place. */
-static spx_err find_since_stroke(const spx_entry *entry, spx_tile_id id, spx_tile_entry *out) {
-    *out = (spx_tile_entry){.place = -1};
-    spx_trail trail = {NULL, id.map, id.x, id.z, entry->stroke.place};
-    return entry->is_resumed ? spx_effects_next_on_tile(entry->db, trail, out, entry->edit->problem)
-                             : SPX_OK;
-}
-
-static spx_err rewind_tile(void *user, spx_tile_id id, spx_tile_key now, spx_tile_key *out) {
     spx_tile_entry since;
-    SPX_TRY(find_since_stroke(user, id, &since));
-    *out = since.place < 0 ? now : since.prior;
-    return SPX_OK;
+    SPX_TRY(spx_effects_next_on_tile(entry->db, trail, &since, problem));
+    made->prior = since.place < 0 ? made->prior : since.prior;
+    if (since.place == made->place) {
+        /* As first resolved: a piece must not move cells that only earlier pieces covered. */
+        made->effect.target = since.effect.target;
+        SPX_TRY(spx_tile_greatest(entry->edit->tiles, since.effect.coverage, made->effect.coverage,
+                                  &made->effect.coverage, problem));
+        spx_trail after = trail;
+        after.place++;
+        SPX_TRY(spx_effects_next_on_tile(entry->db, after, &since, problem));
+    }
+    entry->has_pending = true;
+    *out_is_beneath = since.place >= 0;
+    return *out_is_beneath ? spx_pending_add(entry->db, trail, problem)
+                           : spx_pending_add_readers(entry->db, trail, INT64_MAX, problem);
 }
 
 static spx_err write_tile(void *user, spx_tile_id id, spx_tile_effect effect, spx_tile_key now,
                           spx_tile_key *out) {
     spx_entry *entry = user;
     spx_problem *problem = entry->edit->problem;
-    SPX_TRY(choose_step(entry));
-    SPX_TRY(join_stroke(entry));
-    spx_tile_entry made = {0, entry->step, true, effect, now}, since;
-    if (!entry->stroke_id) {
-        made.place = next_place(entry);
-    } else {
-        if (!entry->stroke.step) {
-            entry->stroke.step = entry->step;
-            SPX_TRY(spx_log_put_stroke(entry->db, entry->author, entry->stroke_id, entry->stroke,
-                                       problem));
-        }
-        made.place = entry->stroke.place;
+    SPX_TRY(choose_step(entry, 0));
+    spx_trail trail = {NULL, id.map, id.x, id.z, entry->place ? entry->place : next_place(entry)};
+    spx_tile_entry made = {trail.place, entry->step,
+                           true,        effect,
+                           now,         spx_operation_derives(&entry->operation, id.map)};
+    bool is_beneath = false;
+    SPX_TRY(entry->is_resumed ? insert_piece(entry, trail, &made, &is_beneath) : SPX_OK);
+    SPX_TRY(is_logged(entry) ? spx_effects_put_on_tile(entry->db, trail, &made, problem) : SPX_OK);
+    *out = now;
+    if (is_beneath) {
+        return SPX_OK;
     }
-    SPX_TRY(find_since_stroke(entry, id, &since));
-    if (since.place >= 0) {
-        made.prior = since.prior;
-    }
-    if (since.place == made.place) {
-        /* As first resolved: a piece must not move cells that only earlier pieces covered. */
-        made.effect.target = since.effect.target;
-        SPX_TRY(spx_tile_greatest(entry->edit->tiles, since.effect.coverage, effect.coverage,
-                                  &made.effect.coverage, problem));
-    }
-    spx_trail trail = {NULL, id.map, id.x, id.z, made.place};
-    if (is_logged(entry)) {
-        SPX_TRY(spx_effects_put_on_tile(entry->db, trail, &made, problem));
-    }
-    return refold_tile(entry, trail, made, out);
+    SPX_TRY(spx_tile_apply(entry->edit->tiles, made.prior, made.effect, out, problem));
+    return spx_scene_file_put_tile(entry->db, id.map, id.x, id.z, *out, problem);
+}
+
+static spx_err mark_logged(void *user, const char *map, spx_grid *marks) {
+    const spx_entry *entry = user;
+    return spx_effects_mark_tiles(entry->db, map, marks, entry->edit->problem);
 }
 
 spx_journal spx_entry_journal(spx_entry *entry) {
-    return (spx_journal){entry, write_fact, start_operation, write_tile, rewind_tile};
+    return (spx_journal){entry,      write_fact,  start_operation,
+                         write_tile, mark_logged, spx_entry_past(entry)};
 }
 
-static spx_err find_step(const spx_entry *entry, bool is_undo, uint64_t revision, spx_step *out) {
-    spx_problem *problem = entry->edit->problem;
-    const char *verb = is_undo ? "undo" : "redo";
-    if (!revision) {
-        SPX_TRY((is_undo ? spx_log_step_to_undo : spx_log_step_to_redo)(entry->db, entry->author,
-                                                                        out, problem));
-        return out->id ? SPX_OK
-                       : SPX_FAIL(problem, NO_STEP,
-                                  "'%s' has nothing to %s. GET history lists the edits, and "
-                                  "{\"revision\": n} names one.",
-                                  entry->author, verb);
-    }
-    SPX_TRY(spx_log_step_of_revision(entry->db, revision, out, problem));
-    if (!out->id) {
-        return SPX_FAIL(
-            problem, NO_STEP, "Revision %" PRIu64 " %s. GET history lists the edits.", revision,
-            revision < entry->revision ? "is too far back to undo or redo (the limit undo_depth)"
-                                       : "has not been made");
-    }
-    if (out->id == CREATION_STEP) {
-        return SPX_FAIL(problem, NO_STEP,
-                        "Revision 1 made the scene. DELETE the scene to be rid of it.");
-    }
-    if (out->is_switch) {
-        return SPX_FAIL(problem, NO_STEP,
-                        "Revision %" PRIu64 " undid or redid revision %" PRIu64 ". Name that one.",
-                        revision, out->first_revision);
-    }
-    return SPX_OK;
+/* Other changes of wind are not logged. So before the log is used, it catches up with them by an
+ * effect of no step, which nothing undoes. `meta` has what it folds to. */
+#define LOGGED_WIND "logged_wind"
+
+static spx_err log_wind(spx_entry *entry, int64_t step, const char *before, const char *after) {
+    spx_fact_entry made = {next_place(entry), step, true, before, before, after};
+    return spx_effects_add_on_fact(entry->db, SPX_WIND_KIND, SPX_WIND_NAME, &made,
+                                   entry->edit->problem);
 }
 
-static spx_err refold(spx_entry *entry, spx_trail trail, spx_arena *arena) {
-    spx_edit *edit = entry->edit;
-    if (trail.kind) {
-        const char *json;
-        SPX_TRY(spx_effects_refold_fact(entry->db, trail, arena, &json, edit->problem));
-        SPX_TRY(spx_scene_file_put_fact(entry->db, trail.kind, trail.name, json, edit->problem));
-        int kind = spx_words_find(SPX_FACT_KINDS, trail.kind);
-        return spx_edit_restore_fact(edit, (spx_fact_kind)SPX_MAX(kind, 0), trail.name, json);
+static spx_err catch_up_with_wind(spx_entry *entry, const char *now) {
+    spx_buffer logged = {0};
+    if (!spx_db_get(entry->db, LOGGED_WIND, &logged, entry->edit->problem) && logged.size &&
+        !spx_text_equal(spx_buffer_text(&logged), now)) {
+        log_wind(entry, 0, spx_buffer_text(&logged), now);
     }
-    spx_tile_entry first;
-    spx_tile_key key;
-    SPX_TRY(spx_effects_next_on_tile(entry->db, trail, &first, edit->problem));
-    SPX_TRY(refold_tile(entry, trail, first, &key));
-    return spx_edit_restore_tile(edit, (spx_tile_id){trail.name, trail.x, trail.z}, key);
+    spx_buffer_free(&logged);
+    return entry->edit->problem->code;
 }
 
-static bool changes_layer(const spx_trails *trails, const char *map) {
-    size_t length = strcspn(map, ":");
-    for (size_t i = 0; i < trails->count && trails->items[i].kind; i++) { /* facts come first */
-        const spx_trail *fact = &trails->items[i];
-        if (spx_words_find(SPX_FACT_KINDS, fact->kind) == SPX_FACT_LAYER &&
-            strncmp(fact->name, map, length) == 0 && !fact->name[length]) {
-            return true;
-        }
-    }
-    return false;
+spx_err spx_entry_log_wind(spx_entry *entry, const char *now, const char *after) {
+    entry->edit->has_effect = true;
+    SPX_TRY(choose_step(entry, 0));
+    SPX_TRY(catch_up_with_wind(entry, now));
+    SPX_TRY(log_wind(entry, entry->step, now, after));
+    return spx_db_set(entry->db, LOGGED_WIND, after, entry->edit->problem);
 }
 
-static spx_err refold_step(spx_entry *entry, spx_arena *arena, spx_trails *trails) {
-    spx_edit *edit = entry->edit;
-    spx_name reborn; /* whose paint and settings would mix with its namesake's */
-    SPX_TRY(spx_effects_find_reborn(entry->db, entry->step, "layer", &reborn, edit->problem));
-    if (reborn.text[0]) {
-        return SPX_FAIL(
-            edit->problem, CONFLICT,
-            "It deleted the layer '%s', which a later edit has set again. Undo that edit first.",
-            reborn.text);
-    }
-    SPX_TRY(spx_effects_of_step(entry->db, entry->step, arena, trails, edit->problem));
-    for (size_t i = 0; i < trails->count; i++) {
-        SPX_TRY(refold(entry, trails->items[i], arena));
-    }
-    SPX_TRY(spx_scene_settle(edit->draft, edit->nursery, edit->problem));
-
-    /* Paint on a layer that has been deleted would switch without a trace. A step that itself made
-     * or deleted the layer is another matter. */
-    for (size_t i = 0; i < trails->count; i++) {
-        const char *map = trails->items[i].name;
-        if (!trails->items[i].kind && !spx_map_is_terrain(map) &&
-            !spx_scene_owns_map(edit->draft, map) && !changes_layer(trails, map)) {
-            return SPX_FAIL(
-                edit->problem, CONFLICT,
-                "It painted the layer '%.*s', which is gone. Undo the layer's deletion first.",
-                (int)strcspn(map, ":"), map);
-        }
-    }
-    return SPX_OK;
-}
-
-spx_err spx_entry_switch(spx_entry *entry, bool is_undo, uint64_t revision) {
-    spx_edit *edit = entry->edit;
-    spx_step step;
-    SPX_TRY(find_step(entry, is_undo, revision, &step));
-    spx_put_integer(&edit->reply, "step", (int64_t)step.first_revision);
-    if (step.is_undone == is_undo) {
-        return SPX_OK;
-    }
-    edit->has_effect = true;
-    entry->step = step.id;
-    SPX_TRY(spx_log_switch_step(entry->db, step.id, is_undo ? entry->revision : 0, edit->problem));
-    spx_arena arena = {0};
-    spx_trails trails = {0};
-    spx_err err = refold_step(entry, &arena, &trails);
-    spx_free(trails.items);
-    spx_arena_free(&arena);
-    if (err == SPX_ERR_CONFLICT) {
-        spx_problem cause = *edit->problem;
-        *edit->problem = (spx_problem){0};
-        return SPX_FAIL(edit->problem, CONFLICT,
-                        "Revision %" PRIu64 " cannot be %s, and nothing was changed. %.400s",
-                        step.first_revision, is_undo ? "undone" : "redone", cause.detail);
-    }
-    return err;
+spx_err spx_entry_refold_wind(spx_entry *entry, const char *now, spx_buffer *out) {
+    SPX_TRY(catch_up_with_wind(entry, now));
+    SPX_TRY(spx_refold_fact(
+        entry, (spx_trail){SPX_WIND_KIND, SPX_WIND_NAME, .place = entry->wind_place}, out));
+    return spx_db_set(entry->db, LOGGED_WIND, spx_buffer_text(out), entry->edit->problem);
 }
 
 spx_err spx_entry_close(spx_entry *entry, const spx_change *change) {

@@ -7,29 +7,42 @@
 #include "scene/edit.h"
 #include "store/edit_log.h"
 
-/* Set the first six, and zero the rest. */
+enum { SPX_CREATION_STEP = 1 };
+
 typedef struct spx_entry {
     spx_db *db;
     spx_edit *edit;
     uint64_t revision;
+    double time_s;
     const char *author; /* "" for none */
     const char *group;  /* or NULL */
     int64_t undo_depth;
 
+    /* The rest starts zeroed. */
     int64_t step;
     bool has_new_step;
     int64_t places_used;
+    bool has_pending; /* effects that are to be folded again */
 
-    /* The paint operation in hand, if it has a stroke id. Its step is 0 until it has an effect. */
-    const char *stroke_id;
-    spx_stroke stroke;
-    bool is_resumed;
+    /* The operation in hand. Its place is 0 if there is none. */
+    spx_operation operation;
+    int64_t place;
+    bool is_resumed; /* it continues a stroke */
+
+    int64_t wind_place; /* from which a step that has been switched changed the wind; or 0 */
 } spx_entry;
 
 spx_journal spx_entry_journal(spx_entry *entry);
 
-/* As the edit: undoes or redoes the step of this revision, or with 0 the author's latest. */
-spx_err spx_entry_switch(spx_entry *entry, bool is_undo, uint64_t revision);
+/* The log also holds what source files did to the base wind, as if it were a fact. */
+#define SPX_WIND_KIND "wind"
+#define SPX_WIND_NAME "base"
+
+/* Logs that this edit takes the base wind from `now` to `after`. */
+spx_err spx_entry_log_wind(spx_entry *entry, const char *now, const char *after);
+
+/* Once a step with a `wind_place` has been switched: writes what the base wind is to become. */
+spx_err spx_entry_refold_wind(spx_entry *entry, const char *now, spx_buffer *out);
 
 /* Logs the edit, and forgets what is now too far back to undo. */
 spx_err spx_entry_close(spx_entry *entry, const spx_change *change);

@@ -123,7 +123,7 @@ static spx_err load_all(loading *l) {
 
 static spx_err load_wind(spx_level *level, const spx_folder *folder, spx_problem *problem) {
     spx_path path = spx_folder_wind(folder, level->name.text);
-    SPX_TRY(spx_desk_open(&level->desk, path.text, (spx_json){0}, problem));
+    SPX_TRY(spx_desk_open(&level->desk, path.text, NULL, problem));
     spx_buffer wind = {0};
     if (!spx_db_get(level->writer, SPX_WIND_OF_EDIT, &wind, problem) && wind.size) {
         spx_desk_catch_up(&level->desk, spx_buffer_text(&wind), problem);

@@ -74,6 +74,7 @@ struct spx_level {
     struct spx_job *waiting;
     bool is_led;
     spx_db *writer;
+    _Atomic uint64_t last_export; /* a hash of the one last noted, so that a repeat need not wait */
 
     pthread_mutex_t reader_lock;
     spx_db *reader;

@@ -4,16 +4,20 @@
 #include <stdio.h>
 
 #include "base/json_write.h"
-#include "service/journal.h"
 #include "service/log.h"
+#include "service/refold.h"
 #include "service/tiles.h"
+#include "service/undo.h"
 #include "store/contents.h"
 #include "store/replies.h"
 #include "store/scene_file.h"
+#include "store/source_files.h"
 
 typedef struct spx_job {
     const spx_order *order;
-    const char *reply_to_keep; /* instead of carrying the order out */
+    /* Instead of carrying the order out: */
+    const char *reply_to_keep;
+    const spx_source_file_row *export_to_note;
     spx_outcome *outcome;
     spx_problem *problem;
 
@@ -30,6 +34,7 @@ typedef struct turn {
 
     /* Only its last job may change the wind. The desk's pen is held from then until the end. */
     bool holds_pen;
+    spx_buffer base_wind; /* as it was when the pen was taken */
     const spx_bulletin *wind;
 } turn;
 
@@ -54,15 +59,79 @@ static void write_edit_reply(const job *j, const spx_edit *edit, spx_rect dirty)
     spx_end_object(out);
 }
 
-static spx_err make_edit(const turn *t, job *j, spx_entry *entry, double now_s) {
+static spx_err take_pen(turn *t, spx_wind *out, spx_problem *problem) {
+    if (!t->holds_pen) {
+        pthread_mutex_lock(&t->level->desk.pen);
+        t->holds_pen = true;
+    }
+    SPX_TRY(spx_desk_wind(&t->level->desk, "", out, problem));
+    return spx_wind_base_text(out, &t->base_wind, problem);
+}
+
+/* Eases the wind to this base, in the same commit as the edit. */
+static spx_err change_wind(turn *t, const job *j, spx_wind *wind, const char *base) {
+    if (j->order->is_dry_run || spx_text_equal(spx_buffer_text(&t->base_wind), base)) {
+        return SPX_OK;
+    }
+    SPX_TRY(spx_wind_take_base(wind, base, spx_clock_now(t->level->desk.clock), j->problem));
+    SPX_TRY(spx_bulletin_new(wind, &t->wind, j->problem));
+    return spx_db_set(t->level->writer, SPX_WIND_OF_EDIT, t->wind->json, j->problem);
+}
+
+static spx_err switch_step(turn *t, const job *j, spx_entry *entry) {
+    SPX_TRY(spx_entry_switch(entry, j->order->switches == SPX_UNDO, j->order->switched_revision));
+    spx_wind wind;
+    spx_buffer base = {0};
+    if (entry->wind_place && !take_pen(t, &wind, j->problem) &&
+        !spx_entry_refold_wind(entry, spx_buffer_text(&t->base_wind), &base)) {
+        change_wind(t, j, &wind, spx_buffer_text(&base));
+    }
+    spx_buffer_free(&base);
+    return j->problem->code;
+}
+
+static spx_err find_unseen(const turn *t, const job *j) {
+    spx_wind wind;
+    spx_buffer base = {0};
+    if (!spx_desk_wind(&t->level->desk, "", &wind, j->problem) &&
+        !spx_wind_base_text(&wind, &base, j->problem)) {
+        spx_find_unseen(
+            t->level->writer, (spx_contents){t->view->scene, .wind = spx_buffer_text(&base)},
+            t->view->revision, *j->order->source, j->order->author, j->order->unseen, j->problem);
+    }
+    spx_buffer_free(&base);
+    return j->problem->code;
+}
+
+/* The pen is taken last, so that no storm waits for the import. */
+static spx_err import_source(turn *t, const job *j, spx_entry *entry) {
+    const spx_order *order = j->order;
+    SPX_TRY(t->view ? find_unseen(t, j) : SPX_OK);
+    SPX_TRY(order->edit(order->user, entry->edit, entry->revision));
+    spx_source_file_row file = {entry->revision, order->author, .items = order->source->inventory};
+    SPX_TRY(spx_source_files_add(entry->db, &file, j->problem));
+    spx_wind wind;
+    SPX_TRY(t->view ? take_pen(t, &wind, j->problem) : SPX_OK);
+    const char *now = spx_buffer_text(&t->base_wind), *wanted = order->source->wind;
+    bool changes_wind = !spx_text_equal(now, wanted);
+    spx_put_bool(&entry->edit->reply, "wind_changed", changes_wind);
+    if (!t->view || !changes_wind) {
+        return SPX_OK;
+    }
+    SPX_TRY(spx_entry_log_wind(entry, now, wanted));
+    return change_wind(t, j, &wind, wanted);
+}
+
+static spx_err make_edit(turn *t, job *j, spx_entry *entry) {
     const spx_order *order = j->order;
     spx_edit *edit = entry->edit;
     SPX_TRY(spx_scene_file_set_revision(entry->db, entry->revision, j->problem));
     SPX_TRY(spx_edit_begin(edit));
-    SPX_TRY(order->edit
-                ? order->edit(order->user, edit, entry->revision)
-                : spx_entry_switch(entry, order->switches == SPX_UNDO, order->switched_revision));
-    spx_change change = {entry->revision, now_s, .dirty = {0}};
+    SPX_TRY(order->source ? import_source(t, j, entry)
+            : order->edit ? order->edit(order->user, edit, entry->revision)
+                          : switch_step(t, j, entry));
+    SPX_TRY(spx_refold_tiles(entry));
+    spx_change change = {entry->revision, entry->time_s, .dirty = {0}};
     SPX_TRY(spx_edit_finish(edit, &change.dirty));
     bool makes_revision = edit->has_effect && !order->is_dry_run;
     j->outcome->after = spx_view_new(t->level, edit->draft, entry->revision - !makes_revision);
@@ -79,12 +148,13 @@ static spx_err make_edit(const turn *t, job *j, spx_entry *entry, double now_s) 
     return spx_entry_close(entry, &change);
 }
 
-static spx_err edit_scene(const turn *t, job *j, double now_s) {
+static spx_err edit_scene(turn *t, job *j, double now_s) {
     spx_level *level = t->level;
     spx_tile_store tiles = spx_tiles_for_editing(level);
     spx_edit edit;
-    spx_entry entry = {level->writer,    &edit,           t->view ? t->view->revision + 1 : 1,
-                       j->order->author, j->order->group, .undo_depth = level->commons->undo_depth};
+    spx_entry entry = {
+        level->writer,    &edit,           t->view ? t->view->revision + 1 : 1,     now_s,
+        j->order->author, j->order->group, .undo_depth = level->commons->undo_depth};
     spx_journal journal = spx_entry_journal(&entry);
     edit = (spx_edit){t->view ? t->view->scene : NULL,
                       &tiles,
@@ -92,7 +162,7 @@ static spx_err edit_scene(const turn *t, job *j, double now_s) {
                       &journal,
                       j->problem,
                       .allowance = j->order->allowance};
-    spx_err err = make_edit(t, j, &entry, now_s);
+    spx_err err = make_edit(t, j, &entry);
     spx_release(edit.draft);
     spx_buffer_free(&edit.reply);
     if (!err && !j->change.revision) { /* drop what it wrote, and go on in a fresh part */
@@ -105,21 +175,6 @@ static spx_err edit_scene(const turn *t, job *j, double now_s) {
 static spx_err keep_reply(const turn *t, const job *j, const char *json, double now_s) {
     return spx_replies_keep(t->level->writer, j->order->key, j->order->request, now_s, json,
                             j->problem);
-}
-
-static spx_err change_wind(turn *t, const job *j) {
-    spx_desk *desk = &t->level->desk;
-    pthread_mutex_lock(&desk->pen);
-    t->holds_pen = true;
-    spx_wind wind;
-    bool has_changed;
-    SPX_TRY(spx_desk_wind(desk, "", &wind, j->problem));
-    SPX_TRY(spx_wind_change(&wind, j->order->wind, spx_clock_now(desk->clock), &has_changed));
-    if (!has_changed) {
-        return SPX_OK;
-    }
-    SPX_TRY(spx_bulletin_new(&wind, &t->wind, j->problem));
-    return spx_db_set(t->level->writer, SPX_WIND_OF_EDIT, t->wind->json, j->problem);
 }
 
 static bool has_target(const spx_scene *scene, spx_target target) {
@@ -145,6 +200,9 @@ static spx_err carry_out(turn *t, job *j) {
     if (j->reply_to_keep) {
         return keep_reply(t, j, j->reply_to_keep, spx_clock_now(clock));
     }
+    if (j->export_to_note) {
+        return spx_source_files_add(t->level->writer, j->export_to_note, j->problem);
+    }
     j->outcome->before = spx_retain(t->view);
     SPX_TRY(uses_key ? find_repeat(t, j, spx_clock_now(clock)) : SPX_OK);
     if (j->outcome->is_repeat) {
@@ -160,7 +218,6 @@ static spx_err carry_out(turn *t, job *j) {
     if (j->outcome->reply.failed) {
         return spx_no_memory(j->problem);
     }
-    SPX_TRY(order->wind.node && t->view && !order->is_dry_run ? change_wind(t, j) : SPX_OK);
     return uses_key ? keep_reply(t, j, spx_buffer_text(&j->outcome->reply), spx_clock_now(clock))
                     : SPX_OK;
 }
@@ -177,7 +234,7 @@ static spx_err run_job(turn *t, job *j, spx_problem *problem) {
         return problem->code;
     }
     bool keeps_key = j->order->key && !j->order->is_dry_run && !j->outcome->is_repeat;
-    t->has_written |= stands && (j->change.revision || keeps_key || t->wind);
+    t->has_written |= stands && (j->change.revision || keeps_key || j->export_to_note);
     if (stands && j->change.revision) {
         spx_release(t->view);
         t->view = spx_retain(j->outcome->after);
@@ -237,14 +294,15 @@ static void run_turn(turn *t, job *jobs, uint64_t oldest_revision) {
     for (job *j = jobs; j && problem.code; j = j->next) {
         *j->problem = problem;
     }
+    spx_buffer_free(&t->base_wind);
     spx_release(t->wind);
     spx_release(t->view);
 }
 
-/* Up to and with the first that changes the wind, so that no storm waits for a later import. */
+/* Up to and with the first that may change the wind, so that no storm waits for a later import. */
 static job *take_jobs(spx_level *level) {
     job *jobs = level->waiting, *last = jobs;
-    while (last->next && !last->order->wind.node) {
+    while (last->next && !last->order->source && !last->order->switches) {
         last = last->next;
     }
     level->waiting = last->next;
@@ -307,6 +365,22 @@ spx_err spx_queue_keep_reply(spx_level *level, const spx_order *order, const cha
     return wait_in_line(
         level,
         &(job){.order = order, .reply_to_keep = json, .outcome = &unused, .problem = problem});
+}
+
+spx_err spx_queue_note_export(const spx_view *view, const spx_bytes *inventory,
+                              spx_problem *problem) {
+    spx_level *level = view->level;
+    uint64_t hash = spx_hash_with(spx_hash_bytes(inventory->data, inventory->size), view->revision);
+    if (atomic_load(&level->last_export) != hash) {
+        SPX_TRY(wait_in_line(
+            level,
+            &(job){.order = &(spx_order){.author = ""},
+                   .export_to_note = &(spx_source_file_row){view->revision, .items = inventory},
+                   .outcome = &(spx_outcome){.is_repeat = false},
+                   .problem = problem}));
+        atomic_store(&level->last_export, hash);
+    }
+    return SPX_OK;
 }
 
 spx_err spx_queue_found(spx_level *level, spx_order *order, spx_outcome *out,

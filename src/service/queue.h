@@ -8,6 +8,7 @@
 
 #include "service/level.h"
 #include "service/precondition.h"
+#include "service/unseen.h"
 
 /* Resolves a request into effects on the draft, which is to be `revision`. Runs on the leader's
  * thread, while the one that gave the order waits. */
@@ -34,7 +35,11 @@ typedef struct spx_order {
     void *user;
     spx_switch switches;
     uint64_t switched_revision; /* 0 for the author's latest step */
-    spx_json wind;              /* a change of wind that stands or falls with the edit, or absent */
+
+    /* For the import of a source file, whose wind stands or falls with the edit; or NULL. `unseen`
+     * is filled before the edit runs. */
+    const spx_contents *source;
+    spx_mentions *unseen;
 
     /* For making or deleting a whole thing; either may be NULL. A new scene's reply is written
      * before it appears, since its receipt is. */
@@ -70,6 +75,10 @@ spx_err spx_queue_found(spx_level *level, spx_order *order, spx_outcome *out, sp
 /* Hold a key for as long as its request runs: a second with that key is refused. */
 spx_err spx_queue_hold_key(spx_level *level, const char *key, spx_problem *problem);
 void spx_queue_drop_key(spx_level *level, const char *key);
+
+/* Has the scene remember that it gave out a source file of this view, with this inventory. */
+spx_err spx_queue_note_export(const spx_view *view, const spx_bytes *inventory,
+                              spx_problem *problem);
 
 /* Replaces the reply kept for an order's key, for a request that goes on after its edit. */
 spx_err spx_queue_keep_reply(spx_level *level, const spx_order *order, const char *json,

@@ -123,8 +123,8 @@ static spx_err found(spx_service *service, const char *name, const char *creatio
     bool is_kept = !err && !order->is_dry_run;
     if (is_kept) {
         spx_folder_clear_wind(&service->folder, name);
-        err = spx_desk_open(&draft->desk, spx_folder_wind(&service->folder, name).text, order->wind,
-                            problem);
+        err = spx_desk_open(&draft->desk, spx_folder_wind(&service->folder, name).text,
+                            order->source ? order->source->wind : NULL, problem);
     }
     spx_level_dispose(draft);
     if (is_kept && !err) {

@@ -66,6 +66,7 @@ spx_err spx_log_join_steps(spx_db *db, int64_t earlier, int64_t later, spx_probl
     static const char *const statements[] = {
         "UPDATE fact_effects SET step = ?1 WHERE step = ?2",
         "UPDATE tile_effects SET step = ?1 WHERE step = ?2",
+        "UPDATE operations SET step = ?1 WHERE step = ?2",
         "UPDATE strokes SET step = ?1 WHERE step = ?2",
         ("UPDATE edits SET step = ?1 WHERE step = ?2"
          " AND revision >= (SELECT first FROM steps WHERE id = ?2)"),
@@ -106,12 +107,15 @@ spx_err spx_log_step_of_revision(spx_db *db, uint64_t revision, spx_step *out,
         SQL_VALUES(SQL_INT(revision)), out, problem);
 }
 
-spx_err spx_log_step_of_group(spx_db *db, const char *author, const char *group, spx_step *out,
-                              spx_problem *problem) {
+spx_err spx_log_step_of_group(spx_db *db, const char *author, const char *group, double since_s,
+                              spx_step *out, spx_problem *problem) {
     return find_step(db,
-                     "SELECT id, first, undone, 0 FROM steps INDEXED BY steps_by_label"
-                     " WHERE author = ? AND label = ? AND undone IS NULL ORDER BY id DESC LIMIT 1",
-                     SQL_VALUES(SQL_TEXT(author), SQL_TEXT(group)), out, problem);
+                     "SELECT id, first, undone, 0 FROM steps"
+                     " WHERE id = (SELECT max(id) FROM steps INDEXED BY steps_by_label"
+                     "  WHERE author = ? AND label = ? AND undone IS NULL)"
+                     " AND (SELECT time FROM edits WHERE revision = last) >= ?",
+                     SQL_VALUES(SQL_TEXT(author), SQL_TEXT(group), SQL_REAL(since_s)), out,
+                     problem);
 }
 
 spx_err spx_log_step_to_undo(spx_db *db, const char *author, spx_step *out, spx_problem *problem) {
@@ -133,24 +137,45 @@ spx_err spx_log_step_to_redo(spx_db *db, const char *author, spx_step *out, spx_
         SQL_VALUES(SQL_TEXT(author)), out, problem);
 }
 
-spx_err spx_log_stroke(spx_db *db, const char *author, const char *id, spx_stroke *out,
-                       spx_problem *problem) {
+spx_err spx_log_stroke(spx_db *db, const char *author, const char *id, double since_s,
+                       spx_stroke *out, spx_problem *problem) {
+    /* The edit in hand has no row yet, and is later than any that has. */
     spx_query q =
         spx_sql_query(db, problem,
-                      "SELECT step, place, settings FROM strokes JOIN steps ON steps.id = step"
-                      " WHERE strokes.author = ? AND strokes.id = ? AND undone IS NULL",
-                      SQL_VALUES(SQL_TEXT(author), SQL_TEXT(id)));
-    *out = spx_query_next(&q)
-               ? (spx_stroke){spx_query_int(&q, 0), spx_query_int(&q, 1), spx_query_key(&q, 2)}
-               : (spx_stroke){0};
+                      "SELECT step, place, settings, revision, end_x, end_z FROM strokes"
+                      " JOIN steps ON steps.id = step WHERE strokes.author = ? AND strokes.id = ?"
+                      " AND undone IS NULL AND (revision > (SELECT max(revision) FROM edits)"
+                      "  OR (SELECT time FROM edits WHERE edits.revision = strokes.revision) >= ?)",
+                      SQL_VALUES(SQL_TEXT(author), SQL_TEXT(id), SQL_REAL(since_s)));
+    *out = (spx_stroke){0};
+    if (spx_query_next(&q)) {
+        *out = (spx_stroke){spx_query_int(&q, 0),
+                            spx_query_int(&q, 1),
+                            spx_query_key(&q, 2),
+                            (uint64_t)spx_query_int(&q, 3),
+                            {sqlite3_column_double(q.row, 4), sqlite3_column_double(q.row, 5)}};
+    }
     return spx_query_end(&q);
+}
+
+bool spx_log_has_moved_on(spx_db *db, const char *author, const spx_stroke *stroke,
+                          spx_problem *problem) {
+    return spx_sql_integer(
+               db, problem,
+               "SELECT 1 FROM edits WHERE revision > ? AND author = ? AND NOT EXISTS"
+               " (SELECT 1 FROM strokes INDEXED BY strokes_by_step WHERE step = edits.step"
+               "  AND settings = ? AND edits.revision BETWEEN place >> 24 AND strokes.revision)",
+               SQL_VALUES(SQL_INT(stroke->revision), SQL_TEXT(author),
+                          SQL_KEY(stroke->settings))) != 0;
 }
 
 spx_err spx_log_put_stroke(spx_db *db, const char *author, const char *id, spx_stroke stroke,
                            spx_problem *problem) {
-    return spx_sql_run(db, problem, "REPLACE INTO strokes VALUES (?, ?, ?, ?, ?)",
+    return spx_sql_run(db, problem, "REPLACE INTO strokes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                        SQL_VALUES(SQL_TEXT(author), SQL_TEXT(id), SQL_INT(stroke.step),
-                                  SQL_INT(stroke.place), SQL_KEY(stroke.settings)));
+                                  SQL_INT(stroke.place), SQL_KEY(stroke.settings),
+                                  SQL_INT(stroke.revision), SQL_REAL(stroke.end.x),
+                                  SQL_REAL(stroke.end.z)));
 }
 
 spx_err spx_log_forget(spx_db *db, int64_t last_step, spx_problem *problem) {
@@ -166,6 +191,7 @@ spx_err spx_log_forget(spx_db *db, int64_t last_step, spx_problem *problem) {
     /* By place and not by step: a forgotten group's later effects lie among those of steps that can
      * still be undone, and refolding needs them. */
     const spx_sql_value place[] = {SQL_INT(spx_first_place(oldest.first_revision))};
+    spx_sql_run(db, problem, "DELETE FROM operations WHERE place < ?", place);
     spx_sql_run(db, problem, "DELETE FROM fact_effects WHERE place < ?", place);
     return spx_sql_run(db, problem, "DELETE FROM tile_effects WHERE place < ?", place);
 }

@@ -59,8 +59,10 @@ spx_err spx_log_switch_step(spx_db *db, int64_t id, uint64_t undone_at, spx_prob
 
 spx_err spx_log_step_of_revision(spx_db *db, uint64_t revision, spx_step *out,
                                  spx_problem *problem);
-spx_err spx_log_step_of_group(spx_db *db, const char *author, const char *group, spx_step *out,
-                              spx_problem *problem);
+
+/* The author's latest in force, if it has been added to since that time. */
+spx_err spx_log_step_of_group(spx_db *db, const char *author, const char *group, double since_s,
+                              spx_step *out, spx_problem *problem);
 
 /* The author's latest step in force; and the one last undone, unless they have edited since. */
 spx_err spx_log_step_to_undo(spx_db *db, const char *author, spx_step *out, spx_problem *problem);
@@ -71,11 +73,18 @@ typedef struct spx_stroke {
     int64_t step; /* 0 for none */
     int64_t place;
     spx_digest settings;
+    uint64_t revision; /* of its latest piece */
+    spx_point end;     /* of that piece */
 } spx_stroke;
 
-/* Finds only one that is in force. */
-spx_err spx_log_stroke(spx_db *db, const char *author, const char *id, spx_stroke *out,
-                       spx_problem *problem);
+/* Finds only one that is in force, and that has had a piece since that time. */
+spx_err spx_log_stroke(spx_db *db, const char *author, const char *id, double since_s,
+                       spx_stroke *out, spx_problem *problem);
+
+/* Whether its author has edited since its latest piece, other than with strokes just like it. */
+bool spx_log_has_moved_on(spx_db *db, const char *author, const spx_stroke *stroke,
+                          spx_problem *problem);
+
 spx_err spx_log_put_stroke(spx_db *db, const char *author, const char *id, spx_stroke stroke,
                            spx_problem *problem);
 

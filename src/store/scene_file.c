@@ -62,7 +62,27 @@ static const char format_1[] =
         "INSERT INTO meta VALUES ('revision', 0);";
 /* clang-format on */
 
-static const char *const scripts[] = {format_1};
+/* Adds what undo needs to work later edits out again, and store/source_files.h. A scene that has
+ * been edited may have been exported too, which a file of no lines stands for. */
+static const char format_2[] =
+    "ALTER TABLE fact_effects ADD base TEXT;"
+    "ALTER TABLE tile_effects ADD derived INTEGER NOT NULL DEFAULT 0;"
+    "CREATE INDEX derived_effects ON tile_effects (x, z, place) WHERE derived;"
+    "CREATE TABLE operations (place INTEGER PRIMARY KEY, step INTEGER NOT NULL,"
+    " kind INTEGER NOT NULL, layer TEXT NOT NULL, blur INTEGER NOT NULL, x0 REAL, z0 REAL, x1 REAL,"
+    " z1 REAL, scene_x0 INTEGER, scene_z0 INTEGER, scene_x1 INTEGER, scene_z1 INTEGER);"
+    "CREATE INDEX operations_by_step ON operations (step);"
+    "CREATE TABLE pending (place INTEGER, map TEXT, x INTEGER, z INTEGER,"
+    " PRIMARY KEY (place, map, x, z)) WITHOUT ROWID;"
+    "ALTER TABLE strokes ADD revision INTEGER NOT NULL DEFAULT 0;" /* of its latest piece */
+    "ALTER TABLE strokes ADD end_x REAL;"
+    "ALTER TABLE strokes ADD end_z REAL;"
+    "CREATE TABLE source_files (id INTEGER PRIMARY KEY AUTOINCREMENT, revision INTEGER NOT NULL,"
+    " importer TEXT, items BLOB NOT NULL);"
+    "INSERT INTO source_files SELECT 1, 0, NULL, x'' FROM meta WHERE name = 'revision' AND value > "
+    "1;";
+
+static const char *const scripts[] = {format_1, format_2};
 static const spx_db_format format = {0x53505853 /* "SPXS" */, SPX_COUNT(scripts), scripts,
                                      .sets_revision = true};
 

@@ -1,5 +1,6 @@
-/* A scene's file, and the present state that it holds. Its log is in store/edit_log.h and
- * store/effects.h, and its tiles' cells in store/contents.h. docs/architecture.md has the reasons.
+/* A scene's file, and the present state that it holds. Its log is in store/edit_log.h,
+ * store/effects.h and store/operations.h, and its tiles' cells in store/contents.h.
+ * docs/architecture.md has the reasons.
  *
  * Throughout the store, a visitor that fails fills the same problem as the function it was given
  * to. */

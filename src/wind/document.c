@@ -254,3 +254,22 @@ spx_err spx_wind_read_saved(spx_json document, spx_wind *out, double *out_time_s
     *out_time_s = need_time(&document, "time", &SAVED);
     return read_document(document, &SAVED, out);
 }
+
+spx_err spx_wind_base_text(const spx_wind *wind, spx_buffer *out, spx_problem *problem) {
+    spx_buffer_free(out);
+    spx_put_object(out, NULL);
+    spx_wind_write_base(wind, out);
+    spx_end_object(out);
+    return out->failed ? spx_no_memory(problem) : SPX_OK;
+}
+
+spx_err spx_wind_take_base(spx_wind *wind, const char *text, double server_time_s,
+                           spx_problem *problem) {
+    spx_json body;
+    bool has_changed;
+    if (!spx_json_parse(text, strlen(text), &body, problem)) {
+        spx_wind_change(wind, body, server_time_s, &has_changed);
+    }
+    spx_json_free(&body);
+    return problem->code;
+}

@@ -72,4 +72,11 @@ spx_err spx_wind_read(spx_json document, spx_wind *out);
  * they give any wind a base that writes the same bytes. */
 void spx_wind_write_base(const spx_wind *wind, spx_buffer *out);
 
+/* The same as an object, in place of the buffer's content. */
+spx_err spx_wind_base_text(const spx_wind *wind, spx_buffer *out, spx_problem *problem);
+
+/* Eases the wind to such a base. */
+spx_err spx_wind_take_base(spx_wind *wind, const char *text, double server_time_s,
+                           spx_problem *problem);
+
 #endif

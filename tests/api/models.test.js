@@ -52,7 +52,7 @@ test('a stored model is served as it came, by name and as a look, until it is de
   const scene = await sceneNaming(['gum', 'unsent']);
   const [standIn, glb] = [await looksOf(scene), signpost()];
   await assertValidGlb(glb);
-  assert.equal((await daemon.send('PUT', '/v1/models/gum?dry_run=true&force=true', glb)).status, 200);
+  assert.equal((await daemon.send('PUT', '/v1/models/gum?dry_run=true', glb)).status, 200);
   await daemon.refuse('not_found', 'GET', '/v1/models/gum');
 
   const { status, json } = await daemon.send('PUT', '/v1/models/gum', glb);

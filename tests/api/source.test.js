@@ -149,6 +149,14 @@ test('the same file again makes no revision, however it was saved', async () => 
       created: false,
       wind_changed: false,
       warnings: [],
+      removed: {
+        objects: 0,
+        object_ids: [],
+        removals: 0,
+        layers: [],
+        heightmaps: 0,
+        paint_tiles: 0,
+      },
     };
     assert.deepEqual(await level.put('source', text), same);
     assert.equal(await sourceOf(await copyOf(text)), file);
@@ -215,7 +223,7 @@ test('dry runs, revisions, keys, the wind and another cell', async () => {
   assert.equal(await sourceOf(scene), painted);
   const request = ['source?if_revision=2', windy, { 'idempotency-key': 'second' }];
   const reply = await scene.put(...request);
-  assert.deepEqual([reply.revision, reply.changed, reply.wind_changed], [2, false, true]);
+  assert.deepEqual([reply.revision, reply.changed, reply.wind_changed], [3, true, true]);
   assert.equal(await sourceOf(scene), windy);
 
   const later = await scene.put('wind', { speed: 1 });

@@ -16,8 +16,7 @@ bool stand_load(stand *s, fuzz_bytes file, spx_problem *problem) {
         spx_source_read(file.data, file.size, &s->nursery, NULL, &source, problem), problem);
     if (is_loaded) {
         spx_wind wind = spx_wind_default(0, 0);
-        bool is_changed;
-        expect_ok(spx_wind_change(&wind, spx_source_wind(source), 0, &is_changed), problem);
+        expect_ok(spx_wind_take_base(&wind, spx_source_wind(source), 0, problem), problem);
         spx_buffer warnings = {0};
         spx_source_warn(source, models, &warnings);
         spx_buffer_free(&warnings);

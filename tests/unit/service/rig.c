@@ -182,6 +182,7 @@ static spx_err change_nothing(void *user, spx_edit *edit, uint64_t revision) {
 void assert_contents_exact(const rig *r) {
     spx_order order = rig_order("");
     order.edit = change_nothing;
+    spx_level_expire_pins(r->level, HUGE_VAL);
     ck_assert_int_eq(rig_submit(r, order).code, SPX_OK); /* each turn starts by sweeping */
     ck_assert_int_eq(rig_count(r, "SELECT count(*) FROM (" NAMED " EXCEPT " STORED ")"), 0);
     ck_assert_int_eq(rig_count(r, "SELECT count(*) FROM bodies"),

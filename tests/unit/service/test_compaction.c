@@ -11,6 +11,7 @@ static void paint_at_random(const rig *r, test_random *random, int strokes) {
                  "\"stroke\":{\"id\":\"%f\",\"radius\":9,\"points\":[[%f,%f]]}}",
                  random_between(random, 0, 1), x, x, z);
         rig_paint(r, "painter", body);
+        spx_level_expire_pins(r->level, HUGE_VAL); /* as time does */
     }
 }
 

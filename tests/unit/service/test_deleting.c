@@ -32,7 +32,8 @@ static void *edit_slowly(void *user) {
 
 static void *delete_scene(void *user) {
     stage *s = user;
-    s->deleted = spx_service_delete(s->rig.service, "s", s->if_revision, NULL, &(spx_problem){0});
+    s->deleted = spx_service_delete(
+        s->rig.service, "s", &(spx_order){.if_revision = s->if_revision}, false, &(spx_problem){0});
     return NULL;
 }
 

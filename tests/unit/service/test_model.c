@@ -1,9 +1,9 @@
 /* Several authors edit, undo and redo at random, and the service restarts. The test keeps its own
- * account of which steps are in force, and after each turn folds the scene afresh. */
+ * account of the steps, and holds the file to it. What the scene then is, is the matter of
+ * tests/api/undo-histories.test.js. */
 #include <string.h>
 
 #include "base/limits.h"
-#include "ledger.h"
 #include "moves.h"
 
 enum { AUTHORS = 3, GROUPS = 2, TURNS = 400, CREATION = 1 };
@@ -20,7 +20,6 @@ typedef struct step {
 
 typedef struct model {
     rig rig;
-    ledger ledger;
     test_random random;
 
     step steps[TURNS + 2];
@@ -47,6 +46,13 @@ static void join_steps(model *m, int kept, int dropped) {
         m->newest--;
     }
     m->joins++;
+}
+
+/* Whatever an author does ends those of their strokes that it does not continue. */
+static void end_strokes(model *m, int author, unsigned continued) {
+    for (int i = 1; i <= m->newest; i++) {
+        m->steps[i].strokes &= m->steps[i].author == author ? continued : ~0u;
+    }
 }
 
 /* An edit is one step with its group, and with every stroke that it continues. */
@@ -76,6 +82,7 @@ static void record_edit(model *m, int author, int group, unsigned strokes) {
     step *s = &m->steps[chosen];
     s->group = group ? group : s->group;
     s->strokes |= strokes;
+    end_strokes(m, author, strokes);
     s->last = ++m->revision;
     m->step_of[m->revision] = chosen;
 }
@@ -134,22 +141,34 @@ static void switch_step(model *m, int author, bool is_undo) {
         m->conflicts++;
     } else if ((s->undone == 0) == is_undo) {
         m->revision++;
+        end_strokes(m, author, 0);
         s->undone = is_undo ? m->revision : 0;
         ++*(is_undo ? &m->undos : &m->redos);
     }
 }
 
-static void check(model *m) {
-    bool is_in_force[TURNS + 2];
-    for (int i = 0; i <= m->revision; i++) {
-        is_in_force[i] = m->step_of[i] && !m->steps[m->step_of[i]].undone;
+static spx_err check_row(void *user, const spx_log_row *row) {
+    const model *m = user;
+    int index = m->step_of[row->change.revision], first = 1;
+    while (index && m->step_of[first] != index) {
+        first++;
     }
-    const spx_view *view = rig_view(&m->rig);
-    expect((int)view->revision == m->revision, "the scene is at %d, and the model at %d",
-           (int)view->revision, m->revision);
-    ledger_catch_up(&m->ledger, &m->rig);
-    assert_view_is_fold(&m->ledger, is_in_force, view);
-    spx_release(view);
+    expect(index <= m->forgotten || ((int)row->step_revision == first &&
+                                     row->is_undone == (m->steps[index].undone != 0)),
+           "at %d, revision %d has the wrong step or state", m->revision,
+           (int)row->change.revision);
+    return SPX_OK;
+}
+
+static void check(model *m) {
+    uint64_t revision = rig_revision(&m->rig);
+    spx_problem problem = {0};
+    expect((int)revision == m->revision, "the scene is at %d, and the model at %d", (int)revision,
+           m->revision);
+    expect(
+        !spx_level_history(m->rig.level, revision, revision, NULL, TURNS, check_row, m, &problem),
+        "%s", problem.detail);
+    expect(rig_count(&m->rig, "SELECT count(*) FROM pending") == 0, "effects were left pending");
 }
 
 static void take_turn(model *m) {
@@ -162,6 +181,13 @@ static void take_turn(model *m) {
     check(m);
 }
 
+static spx_digest present_digest(const model *m) {
+    const spx_view *view = rig_view(&m->rig);
+    spx_digest cells = view_digest(view);
+    spx_release(view);
+    return cells;
+}
+
 /* A reader holds one view through each run of turns, and a restart follows. */
 static void take_turns(model *m, int count) {
     const spx_view *held = rig_view(&m->rig);
@@ -172,17 +198,18 @@ static void take_turns(model *m, int count) {
     ck_assert(spx_digest_equal(cells, view_digest(held)));
     spx_release(held);
     assert_contents_exact(&m->rig);
+    cells = present_digest(m);
     rig_restart(&m->rig);
+    ck_assert(spx_digest_equal(cells, present_digest(m)));
     check(m);
 }
 
-TEST_ROUNDS(the_scene_is_always_the_fold_of_the_effects_in_force, 4) {
+TEST_ROUNDS(the_log_always_has_the_steps_that_were_made, 4) {
     static const int64_t depths[] = {SPX_MAX_UNDO_DEPTH, 3, 8, 30};
     model m = {.random = {(uint64_t)_i + 1}, .revision = 1, .newest = CREATION};
     m.steps[CREATION].exists = true;
     m.step_of[1] = CREATION;
     rig_open(&m.rig, depths[_i % 4], _i % 2 ? 0 : 1 << 24);
-    m.ledger = ledger_open(&m.rig);
     for (int left = TURNS, count; left > 0; left -= count) {
         count = 1 + random_below(&m.random, SPX_MIN(left, 60));
         take_turns(&m, count);
@@ -195,11 +222,9 @@ TEST_ROUNDS(the_scene_is_always_the_fold_of_the_effects_in_force, 4) {
     ck_assert_int_gt(m.undos, 10);
     ck_assert_int_gt(m.redos, 0);
     if (depths[_i % 4] >= 30) {
-        ck_assert_int_gt(m.ledger.merged_pieces, 0);
         ck_assert_int_gt(m.joins, 0);
     }
     ck_assert(m.conflicts > 0 || depths[_i % 4] < TURNS);
-    ledger_free(&m.ledger);
     rig_close(&m.rig);
 }
 END_TEST
