@@ -16,8 +16,9 @@ spinifex scene create "$scene" --biome mulga --rect -64,-64,64,64 --seed 7
 spinifex paint "$scene" --all --noise 40 --cover 0.75
 spinifex paint "$scene" --circle 28,12,24 --soft-edge 12 --mode erase
 
-# The track, the buildings and one old tree, from a designer's spreadsheet.
-spinifex object import "$scene" "$here/camp.csv"
+# The track, the buildings and one old tree, from a designer's spreadsheet. A row that the
+# designer deletes goes from the level too.
+spinifex object import "$scene" "$here/camp.csv" --prune
 
 spinifex wind set "$scene" --direction 1,-0.3 --speed 7 --transition 0
 spinifex regenerate "$scene"

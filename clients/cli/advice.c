@@ -4,6 +4,7 @@
 
 #include "run.h"
 
+/* A * stands for a name, and is filled in the same order on the right. */
 static const char *const phrases[][2] = {
     {"PUT it with a 'biome' to make it", "'spinifex scene create' makes one"},
     {"PATCH it, regenerate it with another seed or biome, or DELETE it first",
@@ -16,6 +17,13 @@ static const char *const phrases[][2] = {
     {"POST instances/{id}/restore", "'spinifex instance restore'"},
     {"GET history", "'spinifex history'"},
     {"{\"revision\": n}", "--revision"},
+    {"{\"biomes\": {\"*\": \"*\"}}", "--biome *=*"},
+    {"?stand_ins=true", "--stand-ins"},
+    {"?force=true", "--force"},
+    {"Give another 'name'", "Give another with --name"},
+    {"GET /v1/trash", "'spinifex trash list'"},
+    {"GET /v1/biomes/*/versions", "'spinifex biome versions *'"},
+    {"GET /v1/models/*/versions", "'spinifex model versions *'"},
     {"GET /v1/biomes", "'spinifex biomes'"},
     {"GET /v1/models", "'spinifex models'"},
     {"PUT /v1/models/NAME", "'spinifex model put'"},
@@ -26,13 +34,39 @@ static const char *const phrases[][2] = {
     {"GET /v1/openapi.json lists them", "Check the path in SPINIFEX_URL, or upgrade the server"},
 };
 
+/* Appends what takes the place of the phrase, if the text starts with it. Gives what follows it in
+ * the text, or else NULL. */
+static const char *reword(const char *text, const char *const phrase[static 2], spx_buffer *out) {
+    const char *to = phrase[1];
+    for (const char *from = phrase[0]; *from; from++) {
+        if (*from == '*') {
+            int name = (int)strcspn(text, "\"/ "), lead = (int)strcspn(to, "*");
+            spx_buffer_printf(out, "%.*s%.*s", lead, to, name, text);
+            text += name;
+            to += lead + 1;
+        } else if (*text++ != *from) {
+            return NULL;
+        }
+    }
+    spx_buffer_add_text(out, to);
+    return text;
+}
+
+static const char *reword_first(const char *text, const char *const phrase[static 2]) {
+    for (const char *at = text; *at; at++) {
+        spx_buffer words = {0};
+        const char *rest = reword(at, phrase, &words);
+        if (rest) {
+            return cli_format("%.*s%s%s", (int)(at - text), text, cli_keep(&words), rest);
+        }
+        spx_buffer_free(&words);
+    }
+    return text;
+}
+
 const char *cli_advice(const char *text) {
     for (size_t i = 0; i < SPX_COUNT(phrases); i++) {
-        const char *found = strstr(text, phrases[i][0]);
-        if (found) {
-            text = cli_format("%.*s%s%s", (int)(found - text), text, phrases[i][1],
-                              found + strlen(phrases[i][0]));
-        }
+        text = reword_first(text, phrases[i]);
     }
     return text;
 }

@@ -6,19 +6,13 @@
 
 /* A section with an empty title continues the one before. */
 const cli_section cli_sections[] = {
-    {"Scenes", cli_scene_commands},
-    {"Editing", cli_paint_commands},
-    {"", cli_object_commands},
-    {"", cli_regenerate_commands},
-    {"", cli_history_commands},
-    {"Looking", cli_query_commands},
-    {"", cli_watch_commands},
-    {"Files", cli_file_commands},
-    {"", cli_bake_commands},
-    {"Wind", cli_wind_commands},
-    {"Libraries", cli_library_commands},
-    {"Help", cli_help_commands},
-    {0},
+    {"Scenes", cli_scene_commands},  {"", cli_trash_commands},
+    {"Editing", cli_paint_commands}, {"", cli_object_commands},
+    {"", cli_regenerate_commands},   {"", cli_history_commands},
+    {"Looking", cli_query_commands}, {"", cli_watch_commands},
+    {"Files", cli_file_commands},    {"", cli_bake_commands},
+    {"Wind", cli_wind_commands},     {"Libraries", cli_library_commands},
+    {"Help", cli_help_commands},     {0},
 };
 
 #define CHANGES (1 << CLI_EDITS | 1 << CLI_BLOWS | 1 << CLI_STOCKS)
@@ -33,7 +27,7 @@ static const struct {
     {CHANGES, CLI_OPTION("--author", "NAME", CLI_TEXT, "?author",
         "Who to record, for history and undo. By default, your login name.", .variable = "SPINIFEX_AUTHOR")},
     {1 << CLI_EDITS, CLI_OPTION("--group", "NAME", CLI_TEXT, "?group",
-        "Your edits under one group are undone as one step.", .variable = "SPINIFEX_GROUP")},
+        "Your edits under one group are undone as one step. It ends after 15 minutes without an edit.", .variable = "SPINIFEX_GROUP")},
     {CHANGES, CLI_OPTION("--dry-run", NULL, CLI_FLAG, "?dry_run", "Check and answer, but change nothing.")},
     {1 << CLI_EDITS | 1 << CLI_BLOWS, CLI_OPTION("--if-revision", "N", CLI_COUNT, "?if_revision",
         "Refuse unless this is still the revision.")},

@@ -10,6 +10,7 @@ typedef enum cli_type {
     CLI_TEXT,
     CLI_ANY,     /* text that may be empty */
     CLI_NAME,    /* of a scene, layer, biome, model, object or room */
+    CLI_HASH,    /* of a biome or a model */
     CLI_PATH,    /* of a file or folder */
     CLI_CHOICE,  /* one of the words between the bars of `value` */
     CLI_WORDS,   /* with commas between; it may be repeated */
@@ -47,6 +48,10 @@ typedef struct cli_option {
 #define CLI_RECT(wire, help) CLI_OPTION("--rect", "X0,Z0,X1,Z1", CLI_NUMBERS, wire, help)
 #define CLI_LIMIT \
     CLI_OPTION("--limit", "N", CLI_COUNT, NULL, "Stop after this many.", .letter = 'n')
+#define CLI_REVISION                               \
+    CLI_OPTION(                                    \
+        "--revision", "N", CLI_COUNT, "?revision", \
+        "Read this revision. One that is replaced is kept for a minute after its last use.")
 
 /* What a command does to the server, which decides the common options that it takes. */
 typedef enum cli_effect { CLI_READS, CLI_EDITS, CLI_BLOWS, CLI_STOCKS, CLI_LOCAL } cli_effect;
@@ -80,7 +85,7 @@ extern const cli_section cli_sections[]; /* up to one with no title */
 extern const cli_command cli_scene_commands[], cli_paint_commands[], cli_object_commands[],
     cli_history_commands[], cli_regenerate_commands[], cli_query_commands[], cli_file_commands[],
     cli_bake_commands[], cli_wind_commands[], cli_watch_commands[], cli_library_commands[],
-    cli_help_commands[];
+    cli_trash_commands[], cli_help_commands[];
 
 /* The command after this one; the first after NULL, and NULL after the last. */
 const cli_command *cli_next_command(const cli_command *command);

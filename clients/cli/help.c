@@ -21,6 +21,8 @@ enum { LINE_COLUMNS = 80, LABEL_COLUMNS = 26 };
 /* Those that stand for no option. */
 static const char *const variables[][2] = {
     {"SPINIFEX_TOKEN", "The token, for a server that needs one."},
+    {"XDG_STATE_HOME", "Where to remember which version of each biome and model you last saw. By "
+                       "default, ~/.local/state."},
     {"SSL_CERT_FILE", "The certificates to trust for https."},
     {"https_proxy, no_proxy", "As for curl; http_proxy too. Loopback never goes through a proxy."},
 };

@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 
 #include "base/exact.h"
-#include "base/hash.h"
 #include "base/host.h"
 
 #define FIRST_PAUSE_S 0.25
@@ -158,6 +157,10 @@ static size_t on_header(char *data, size_t size, size_t count, void *user) {
         t->is_page = strncasecmp(value, "text/html", 9) == 0;
     } else if (!strcasecmp(line, "Spinifex-Revision")) {
         t->reply->revision = strtod(value, NULL);
+    } else if (!strcasecmp(line, "ETag") && strchr(value, '"')) {
+        const char *hash = strchr(value, '"') + 1; /* a proxy may have put W/ before it */
+        snprintf(t->reply->etag.text, sizeof t->reply->etag.text, "%.*s",
+                 (int)strspn(hash, "0123456789abcdef"), hash);
     } else if (!strcasecmp(line, "Spinifex-Image")) {
         snprintf(t->reply->image, sizeof t->reply->image, "%s", value);
     }
@@ -233,6 +236,7 @@ static CURLcode try_once(transfer *t, const char *url, struct curl_slist *header
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, t->request->method);
+    curl_easy_setopt(curl, CURLOPT_NOBODY, (long)(strcmp(t->request->method, "HEAD") == 0));
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "spinifex/" SPX_VERSION);
     curl_easy_setopt(curl, CURLOPT_NOPROXY, server.is_loopback ? "*" : NULL);
@@ -284,6 +288,7 @@ static struct curl_slist *headers_for(const cli_request *request) {
     snprintf(key, sizeof key, "%s%s", spx_hash_hex(cli_random()).text,
              spx_hash_hex(cli_random()).text);
     add_header(&headers, "", server.authorization);
+    add_header(&headers, "", request->condition);
     add_header(&headers, "Accept: ", request->accept);
     add_header(&headers, "Content-Type: ", request->body ? "application/json" : NULL);
     add_header(&headers, "Idempotency-Key: ", request->is_change ? key : NULL);

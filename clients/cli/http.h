@@ -4,6 +4,7 @@
 #ifndef SPX_CLI_HTTP_H
 #define SPX_CLI_HTTP_H
 
+#include "base/hash.h"
 #include "files.h"
 #include "json.h"
 
@@ -29,6 +30,7 @@ typedef struct cli_request {
     const char *body; /* JSON, or NULL */
     FILE *upload;     /* instead */
     const char *accept;
+    const char *condition; /* a whole header, such as If-Match; or NULL */
     bool is_change;
     bool is_file;      /* so a reply whose end cannot be told from a cut is refused */
     const char *label; /* for a progress bar of the bytes, or NULL */
@@ -47,6 +49,7 @@ typedef struct cli_reply {
     cJSON *json;         /* if the body is an object in JSON */
     double revision;     /* the header Spinifex-Revision, or 0 */
     char image[512];     /* the header Spinifex-Image */
+    spx_hex etag;        /* the hash in the header ETag, or empty */
     bool follows_a_loss; /* a try of this change may have arrived, and lost its reply */
 } cli_reply;
 

@@ -107,6 +107,10 @@ static const char *fault_in(const cli_option *option, const char *text) {
         return NULL;
     case CLI_NAME:
         return spx_name_is_valid(text) ? NULL : "a name: " SPX_NAME_RULE ".";
+    case CLI_HASH:
+        return strlen(text) == 16 && !text[strspn(text, "0123456789abcdef")]
+                   ? NULL
+                   : "a hash: 16 lower-case hex digits.";
     case CLI_CHOICE:
         return spx_words_find(cli_choices(option), text) >= 0
                    ? NULL

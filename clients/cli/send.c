@@ -34,7 +34,7 @@ static cli_status status_of(long http_status) {
     if (http_status == 401 || http_status == 403) {
         return CLI_DENIED;
     }
-    if (http_status == 409 || http_status == 410) {
+    if (http_status == 409 || http_status == 410 || http_status == 412) {
         return CLI_CONFLICT;
     }
     return http_status / 100 == 4 ? CLI_REFUSED : CLI_FAILED;
@@ -104,32 +104,38 @@ static cli_status present(const cli_call *call, const cli_reply *reply) {
     return CLI_OK;
 }
 
-cli_status cli_send_plainly(const cli_call *call) {
-    cli_request request = cli_request_of(call);
-    cli_reply reply;
-    cli_status status = cli_fetch(call, &request, &reply);
-    status = status ? status : present(call, &reply);
-    cli_reply_free(&reply);
-    return status;
-}
-
-/* Sends a body that came from a file, which is then blamed for a refusal of it. `document` is that
- * file if it is JSON. */
-static cli_status send_from(const cli_call *call, const cli_request *request, const char *path,
-                            const cli_document *document) {
-    cli_reply reply;
-    cli_status status = cli_http_send(request, &reply);
-    const char *pointer = cli_string(reply.json, "pointer");
-    const char *place = reply.status == 413 || reply.status == 422 ? cli_input_name(path) : NULL;
+cli_status cli_conclude(const cli_call *call, const cli_reply *reply, const char *path,
+                        const cli_document *document) {
+    if (is_success(reply)) {
+        return present(call, reply);
+    }
+    const char *pointer = cli_string(reply->json, "pointer");
+    const char *place =
+        path && (reply->status == 413 || reply->status == 422) ? cli_input_name(path) : NULL;
     if (document && *pointer) {
         place = cli_format("%s, line %zu (%s)", document->name,
                            cli_document_line(document, pointer), pointer);
     }
-    if (!status) {
-        status = is_success(&reply) ? present(call, &reply) : cli_refusal(call, &reply, place);
-    }
+    return cli_refusal(call, reply, place);
+}
+
+cli_status cli_send(const cli_call *call, const cli_request *request, cli_reply *out) {
+    CLI_TRY(cli_http_send(request, out));
+    return cli_conclude(call, out, NULL, NULL);
+}
+
+static cli_status send_from(const cli_call *call, const cli_request *request, const char *path,
+                            const cli_document *document) {
+    cli_reply reply;
+    cli_status status = cli_http_send(request, &reply);
+    status = status ? status : cli_conclude(call, &reply, path, document);
     cli_reply_free(&reply);
     return status;
+}
+
+cli_status cli_send_plainly(const cli_call *call) {
+    cli_request request = cli_request_of(call);
+    return send_from(call, &request, NULL, NULL);
 }
 
 cli_status cli_send_document(const cli_call *call, const char *path) {
@@ -147,12 +153,16 @@ cli_status cli_send_document(const cli_call *call, const char *path) {
     return status;
 }
 
+cli_status cli_attach_file(const char *path, cli_request *request) {
+    request->body = NULL;
+    request->label = "Sending";
+    return cli_input_open(path, &request->upload);
+}
+
 cli_status cli_upload(cli_call *call) {
     const char *path = cli_get(call, "FILE");
     cli_request request = cli_request_of(call);
-    request.body = NULL;
-    request.label = "Sending";
-    CLI_TRY(cli_input_open(path, &request.upload));
+    CLI_TRY(cli_attach_file(path, &request));
     cli_status status = send_from(call, &request, path, NULL);
     fclose(request.upload);
     return status;
@@ -186,22 +196,28 @@ static void show_download(const cli_call *call, const char *path, const cli_outp
     cli_print_document(cli_keep(&out));
 }
 
-cli_status cli_download(cli_call *call) {
+cli_status cli_send_for_file(const cli_call *call, const cli_request *request, cli_reply *out) {
     const char *path = cli_get(call, "FILE");
     if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO)) {
         return cli_misuse(call, "That is not for a terminal. Name a file, or pipe it somewhere.");
     }
     cli_output output;
-    cli_reply reply;
-    cli_request request = cli_request_of(call);
-    request.output = &output;
-    request.is_file = true;
-    request.label = "Fetching";
+    cli_request to_file = *request;
+    to_file.output = &output;
+    to_file.is_file = true;
+    to_file.label = "Fetching";
     CLI_TRY(cli_output_open(path, &output));
-    cli_status status = cli_output_close(&output, cli_fetch(call, &request, &reply));
-    if (!status && !output.is_direct) {
-        show_download(call, path, &output, &reply);
+    CLI_TRY(cli_output_close(&output, cli_fetch(call, &to_file, out)));
+    if (!output.is_direct) {
+        show_download(call, path, &output, out);
     }
+    return CLI_OK;
+}
+
+cli_status cli_download(cli_call *call) {
+    cli_request request = cli_request_of(call);
+    cli_reply reply = {0};
+    cli_status status = cli_send_for_file(call, &request, &reply);
     cli_reply_free(&reply);
     return status;
 }

@@ -31,7 +31,21 @@ cli_status cli_fetch(const cli_call *call, const cli_request *request, cli_reply
 /* The same for a GET of JSON. */
 cli_status cli_fetch_json(const cli_call *call, const char *path, cli_reply *out);
 
-/* Each makes a request, and prints its reply as JSON or with the command's `show`. */
+/* Prints a reply as JSON or with the command's `show`, or says why it is no success. If the
+ * request's body came from the file at `path`, that is blamed; `document` is the same file if it is
+ * JSON. Either may be NULL. */
+cli_status cli_conclude(const cli_call *call, const cli_reply *reply, const char *path,
+                        const cli_document *document);
+
+/* Makes a file the request's body. The caller closes request->upload. */
+cli_status cli_attach_file(const char *path, cli_request *request);
+
+/* Each makes a request. One prints the reply, and the other writes it to the argument FILE. Start
+ * `out` zeroed, and free it either way. */
+cli_status cli_send(const cli_call *call, const cli_request *request, cli_reply *out);
+cli_status cli_send_for_file(const cli_call *call, const cli_request *request, cli_reply *out);
+
+/* Each makes the command's own request, and prints its reply. */
 cli_status cli_send_plainly(const cli_call *call);
 cli_status cli_send_document(const cli_call *call, const char *path); /* a JSON file as the body */
 

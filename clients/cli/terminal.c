@@ -12,7 +12,7 @@
 #include "base/text.h"
 
 #define REDRAW_S 0.1
-enum { BAR_CELLS = 24, MAX_COLUMNS = 12 };
+enum { BAR_CELLS = 24, MAX_COLUMNS = 12, NAMES_SHOWN = 20 };
 
 static bool is_quiet, has_bar;
 
@@ -175,6 +175,20 @@ cli_words cli_count(double count, const char *of) {
     snprintf(words.text + used, sizeof words.text - used, "%s%s%s", *of ? " " : "", of,
              count == 1 || !*of ? "" : "s");
     return words;
+}
+
+void cli_names_add(cli_names *names, const char *name) {
+    if (names->count++ < NAMES_SHOWN) {
+        names->first =
+            names->first ? cli_format("%s, %s", names->first, name) : cli_format("%s", name);
+    }
+}
+
+const char *cli_names_text(const cli_names *names) {
+    const char *first = names->first ? names->first : "";
+    return names->count > NAMES_SHOWN
+               ? cli_format("%s and %s more", first, cli_count(names->count - NAMES_SHOWN, "").text)
+               : first;
 }
 
 static bool is_aligned(const cli_table *table) {

@@ -39,6 +39,15 @@ typedef struct cli_words {
 cli_words cli_size(double bytes);                  /* "1.5 MB" */
 cli_words cli_count(double count, const char *of); /* "1 bin", "12,000 bins" */
 
+/* Names for a message, which gives only the first few. */
+typedef struct cli_names {
+    const char *first; /* with commas between */
+    double count;
+} cli_names;
+
+void cli_names_add(cli_names *names, const char *name);
+const char *cli_names_text(const cli_names *names); /* "hut, fire and 3 more" */
+
 /* Columns under headings for a person. For a pipe, unless `is_for_people`, each row is printed at
  * once, with tabs between its cells and no headings. */
 typedef struct cli_table {

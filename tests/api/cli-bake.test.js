@@ -7,6 +7,7 @@ import { test } from 'node:test';
 import { User, exit, proxyFor } from './lib/cli.js';
 import { daemonFor } from './lib/daemon.js';
 import { biomeWith, stroke } from './lib/editing.js';
+import { signpost } from './lib/glb.js';
 import { addHills, paintedScene, sharedServer } from './lib/scenes.js';
 import { until } from './lib/waiting.js';
 
@@ -59,7 +60,10 @@ test('a bake holds what the server gives', async () => {
   const scene = await paintedScene(server.daemon);
   const camp = { circle: { center: [-20, 20], radius: 4 } };
   await addHills(scene);
-  await scene.patch('objects', { camp, gum: { species: 'vegetation/tree', position: [9, 9] } });
+  await scene.patch('objects', {
+    camp: { ...camp, origin: 'camp.csv' },
+    gum: { species: 'vegetation/tree', position: [9, 9] },
+  });
   const user = new User(server.daemon.url);
   const report = await user.json(`bake ${scene.name} out/level`);
   const bake = openBake(user, 'out/level');
@@ -195,26 +199,91 @@ test('parts combine from two servers with one source file, and not from two scen
   await user.fails('combine joined east west', exit.conflict, /another scene/);
 });
 
-test('an edit during a bake gives no mix of revisions', async (t) => {
+test('a bake is of one revision, though the scene changes before each of its requests', async (t) => {
   const scene = await paintedScene(server.daemon);
-  let [edits, cue, value] = [0, /^$/, 0];
+  await addHills(scene);
+  const user = new User(server.daemon.url);
+  await user.ok(`bake ${scene.name} quiet ${WEST}`);
+  const { revision } = await scene.get('');
+  let edits = 0;
+  const proxy = await proxyFor(t, server.daemon, async () => {
+    if (proxy.requests.length <= 2) return; // until it has chosen its revision
+    const radius = 4 + (++edits % 9);
+    await scene.put('objects/camp', { circle: { center: [-9, 0], radius } });
+    if (edits === 1) await scene.delete('terrain');
+    if (edits === 2) await scene.post('regenerate', { seed: 99 });
+  });
+  await user.ok(`bake ${scene.name} busy ${WEST} --url ${proxy.url}`);
+  assert.ok(edits > 20);
+  assert.deepEqual(contents(user, 'busy'), contents(user, 'quiet'));
+
+  await user.ok(`bake ${scene.name} named ${WEST} --revision ${revision}`);
+  assert.deepEqual(contents(user, 'named'), contents(user, 'quiet'));
+});
+
+test('a scene that is made again during a bake gives no mix of the two', async (t) => {
+  const scene = await paintedScene(server.daemon);
+  let [cue, seed] = [null, 10];
   const proxy = await proxyFor(t, server.daemon, async ({ path }) => {
-    if (cue.test(path) && edits-- > 0) {
-      await scene.post('paint', { layer: 'vegetation', fill: {}, value: (value += 0.1) });
-    }
+    if (!cue?.test(path)) return;
+    cue = null;
+    await scene.delete('?forever=true');
+    await paintedScene(server.daemon, { seed: ++seed }, scene.name);
   });
   const user = new User(proxy.url);
-  // Between a manifest and its buffers, and before the very last picture.
-  for (cue of [/buffers/, /preview.*rect=0,0,32,32/]) {
-    edits = 1;
-    await user.ok(`bake ${scene.name} out`);
-    await assertIsOf(openBake(user, 'out'), scene);
-    assert.deepEqual(user.files('out'), openBake(user, 'out').named);
-  }
+  await user.ok(`bake ${scene.name} out`);
   const old = user.read('out/bake.json');
-  [edits, cue] = [Infinity, /texture/];
-  await user.fails(`bake ${scene.name} out`, exit.conflict, /kept changing/);
-  assert.deepEqual(user.read('out/bake.json'), old);
+  // Before a manifest, between a manifest and its buffers, and before the very last picture.
+  for (cue of [/bins/, /buffers/, /preview.*rect=0,0,32,32/]) {
+    await user.fails(`bake ${scene.name} out`, exit.conflict, /deleted and made again/);
+    assert.deepEqual(user.read('out/bake.json'), old);
+  }
+});
+
+/** A scene whose tree is drawn with the model of this name. */
+async function sceneWithModel(name) {
+  const biome = biomeWith(300);
+  biome.species[0].models = [name];
+  await server.daemon.put(`/v1/biomes/${name}`, biome);
+  return paintedScene(server.daemon, { biome: name });
+}
+
+test('a missing model fails a bake or an export, unless stand-ins are asked for', async () => {
+  const scene = await sceneWithModel('gum');
+  const user = new User(server.daemon.url);
+  await user.ok('model put gum -', signpost());
+  await user.ok(`bake ${scene.name} out`);
+  const old = contents(user, 'out');
+  await user.fails('model delete gum', exit.conflict, RegExp(`${scene.name}.*--force`));
+  await user.ok('model delete gum --force');
+
+  for (const file of ['out', 'out.glb', 'out.usda']) {
+    const line = `${file === 'out' ? 'bake' : 'export'} ${scene.name} ${file}`;
+    await user.fails(line, exit.conflict, /'gum'.*--stand-ins/);
+  }
+  assert.deepEqual([readdirSync(user.folder), contents(user, 'out')], [['out'], old]);
+  await user.fails(`bake ${scene.name} out --stand-ins`, 0, /warning: .*'gum' of vegetation\/tree/);
+  await user.ok(`export ${scene.name} out.glb --stand-ins`);
+  await user.ok(`export ${scene.name} out.csv`);
+});
+
+test('a model that changes during a bake is not mixed with the one before', async (t) => {
+  const scene = await sceneWithModel('wattle');
+  const { daemon } = server;
+  let change;
+  const proxy = await proxyFor(t, daemon, async ({ path }) => {
+    if (path.includes('tree/0.glb')) await change();
+  });
+  const user = new User(proxy.url);
+  for (change of [
+    () => daemon.put('/v1/models/wattle', signpost()),
+    () => daemon.put('/v1/models/wattle', signpost({ extras: { take: 2 } })),
+    () => daemon.delete('/v1/models/wattle?force=true'),
+  ]) {
+    const line = `bake ${scene.name} out --stand-ins`;
+    await user.fails(line, exit.conflict, /model of vegetation\/tree was changed/);
+    assert.ok(!existsSync(user.path('out/bake.json')));
+  }
 });
 
 test('a bake that is killed leaves the old one whole', async (t) => {

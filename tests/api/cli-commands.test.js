@@ -6,7 +6,14 @@ import { User, closedAddress, exit, proxyFor } from './lib/cli.js';
 import { daemonFor } from './lib/daemon.js';
 import { assertSameMap, biomeWith, smallScene, stroke } from './lib/editing.js';
 import { assertValidGlb, signpost } from './lib/glb.js';
-import { instancesOf, paintedScene, rawImage, sharedServer } from './lib/scenes.js';
+import {
+  addHills,
+  bareScene,
+  instancesOf,
+  paintedScene,
+  rawImage,
+  sharedServer,
+} from './lib/scenes.js';
 import { until } from './lib/waiting.js';
 
 const server = sharedServer({ biomes: { scrub: biomeWith(300) }, fast: true });
@@ -77,7 +84,8 @@ test('regenerate --check changes nothing, and --all goes on past a failure', asy
   await user.ok('regenerate --all --check');
   await daemon.put('/v1/biomes/scrub', biomeWith(100));
   const { out } = await user.fails('regenerate --all --check', exit.found, /^$/);
-  assert.match(out, /^a: would change: \d+ instances? added and \d+ removed.*\nb: up to date\n$/);
+  assert.match(out, /^a: the layer vegetation would take the biome scrub \(\w{16}\)\n/);
+  assert.match(out, /\na: would change: \d+ instances? added and \d+ removed.*\nb: up to date\n$/);
   assert.equal((await a.get('')).revision, 2);
 
   const many = await user.fails('regenerate a lost b --json', exit.refused, /lost: .*no scene/);
@@ -93,6 +101,82 @@ test('regenerate --check changes nothing, and --all goes on past a failure', asy
   const [printed, served] = [await user.json('regenerate a'), await a.post('regenerate', {})];
   assert.deepEqual(printed, { ...served, elapsed_ms: printed.elapsed_ms });
   await user.ok('regenerate --all --check');
+});
+
+test('a new seed takes no biome, unless asked to', async () => {
+  const { daemon } = server;
+  const user = new User(daemon.url);
+  await daemon.put('/v1/biomes/tuned', biomeWith(300));
+  const scene = await paintedScene(daemon, { biome: 'tuned' });
+  const { hash } = await daemon.put('/v1/biomes/tuned', biomeWith(100));
+  assert.doesNotMatch(await user.ok(`regenerate ${scene.name} --seed 4`), /took/);
+  const out = await user.ok(`regenerate ${scene.name} --seed 5 --update-biomes`);
+  assert.ok(out.includes(`the layer vegetation took the biome tuned (${hash})`), out);
+});
+
+test('another biome of the same name is taken only by the option that is advised', async (t) => {
+  const [here, there] = [server.daemon, await daemonFor(t, { fast: true })];
+  await there.put('/v1/biomes/scrub', biomeWith(100));
+  await there.scene('copy').put('source', await (await paintedScene(here)).get('source'));
+  const user = new User(there.url);
+  const { out } = await user.fails('regenerate copy', 0, /name it: --biome vegetation=scrub\.$/m);
+  assert.doesNotMatch(out, /took/);
+  assert.match(await user.ok('regenerate copy --biome vegetation=scrub'), /took the biome scrub/);
+});
+
+test('a read can name a revision that has been replaced', async () => {
+  const scene = await paintedScene(server.daemon);
+  const user = new User(server.daemon.url, { fast: true });
+  const lines = [
+    'scene show S',
+    'layers S',
+    'objects S',
+    'query S',
+    'explain S 1,1',
+    'preview S - --width 32',
+    'export S - --format csv',
+    'export terrain S - --format asc --width 3 --height 3',
+    'export density S - --width 8 --height 8',
+    'source export S -',
+  ].map((line) => line.replace('S', scene.name));
+  const read = (rest) => Promise.all(lines.map((line) => user.ok(`${line} ${rest}`)));
+  const before = await read('');
+  await addHills(scene);
+  await scene.put('layers/banks', { biome: 'scrub' });
+  await scene.put('objects/camp', { circle: { center: [0, 0], radius: 9 } });
+  await scene.post('paint', stroke([[0, 0]], 20, { mode: 'erase' }));
+  assert.deepEqual(await read('--revision 2'), before);
+  (await read('')).forEach((now, i) => assert.notEqual(now, before[i], lines[i]));
+});
+
+test('a deleted scene comes back from the trash, by its name or its uid', async (t) => {
+  const daemon = await daemonFor(t, { fast: true });
+  const user = new User(daemon.url);
+  const make = async () => (await (await bareScene(daemon, {}, 'camp')).get('')).uid;
+  const uidOf = async (name) => (await daemon.scene(name).get('')).uid;
+  const trash = async () => (await user.ok('trash list')).match(/^\w+\t\w+/gm);
+  const first = await make();
+  const [, hint] = /'spinifex (.*)' brings it back/.exec(await user.ok('scene delete camp -y'));
+  assert.match(await user.ok(hint), /restored the scene camp/);
+  assert.equal(await uidOf('camp'), first);
+
+  await user.ok('scene delete camp -y');
+  const second = await make();
+  await user.fails('trash restore camp', exit.conflict, /--name/);
+  await user.ok('scene delete camp -y');
+  assert.deepEqual((await trash()).sort(), [`${first}\tcamp`, `${second}\tcamp`].sort());
+  for (const line of ['trash restore camp', 'trash delete camp -y']) {
+    await user.fails(line, exit.conflict, RegExp(`2 scenes called 'camp'.*${first}`));
+  }
+  await user.ok(`trash restore ${first} --name old-camp`);
+  assert.equal(await uidOf('old-camp'), first);
+
+  assert.doesNotMatch(await user.ok('scene delete old-camp -y --forever'), /trash/);
+  await user.ok('trash delete camp -y --dry-run');
+  assert.deepEqual(await trash(), [`${second}\tcamp`]);
+  await user.ok('trash delete camp -y');
+  assert.equal(await trash(), null);
+  await user.fails('trash restore camp', exit.refused, /'camp'.*spinifex trash list/);
 });
 
 test('lists follow their pages, under a path prefix', async (t) => {

@@ -42,7 +42,11 @@ test('every example in the help runs, in order', async () => {
   const all = await (helps ??= everyHelp());
   assert.ok(all.length > 50);
   for (const [name, help] of all) {
-    assert.ok(examplesIn(help).includes(name.replace(/ list$/, 's').replace('version', '')), name);
+    const spellings = [name, name.replace(/ list$/, 's'), `--${name}`];
+    assert.ok(
+      spellings.some((one) => examplesIn(help).includes(`spinifex ${one}`)),
+      name,
+    );
   }
   const out = await user.shell(`set -x\n${all.map(([, help]) => examplesIn(help)).join('')}`);
   assert.match(out, /^station: pinned it as the object landmark/m);
@@ -116,6 +120,10 @@ test('a wrong command line is refused with the mend, before any request', async 
     'scene show ../biomes': /takes a name/,
     'scene show a b': /'b' is one argument too many/,
     'scene delete a': /Add --yes/,
+    'trash delete a': /cannot be undone. Add --yes/,
+    'object change a hut': /Say what to change/,
+    'biome put a a.json --if-match 12': /16 lower-case hex digits/,
+    'regenerate a --keep-biomes --update-biomes': /not both/,
     'export a level.gbl': /Give --format/,
     'preview a map.JPG': /is a PNG/,
     'scenes --url ftp://127.0.0.1': /not a server's address/,

@@ -44,7 +44,7 @@ test('a retried change of a biome leaves alone what someone stored meanwhile', a
   const theirs = { ...biomeWith(20), title: 'Theirs' };
   let isFirstTry;
   const proxy = await proxyFor(t, daemon, async (seen, response, forward) => {
-    if (!isFirstTry) return false;
+    if (!isFirstTry || !seen.headers['idempotency-key']) return false;
     isFirstTry = false;
     await forward();
     await daemon.put('/v1/biomes/shared', theirs);
@@ -54,7 +54,7 @@ test('a retried change of a biome leaves alone what someone stored meanwhile', a
   for (const line of ['biome put shared -', 'biome delete shared']) {
     isFirstTry = true;
     await user.ok(line, JSON.stringify(biomeWith(10)));
-    assert.equal((await daemon.get('/v1/biomes/shared')).title, 'Theirs', line);
+    assert.equal((await user.json('biome show shared')).title, 'Theirs', line);
   }
   isFirstTry = true;
   await user.fails('biome delete shraed', exit.refused, /no biome 'shraed'/);

@@ -1,5 +1,6 @@
 // `spinifex object import`, with files as people and their spreadsheets save them.
 import assert from 'node:assert/strict';
+import { cpSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { User, exit, proxyFor } from './lib/cli.js';
@@ -127,4 +128,139 @@ test('more than one request holds are all checked first, and undone as one', asy
   assert.deepEqual(await scene.all('objects', 'objects'), objects);
   await user.ok(`undo ${scene.name}`);
   assert.deepEqual(await scene.all('objects', 'objects'), []);
+});
+
+const circles = (...rows) => `id,x,z,radius\n${rows.join('\n')}`;
+
+/** Each object's id, or '-' for one that is named by its content, and its origin. */
+async function originsIn(scene) {
+  const all = await scene.all('objects', 'objects');
+  return all.map(({ id, origin }) => `${id.replace(/.*-\w{16}/, '-')} ${origin}`).sort();
+}
+
+test('an import says what its file no longer lists, and --prune deletes only that', async () => {
+  const user = new User(server.daemon.url);
+  const scene = await server.daemon.createScene(smallScene);
+  const line = `object import ${scene.name} camp.csv`;
+  user.write('camp.csv', circles('fire,1,1,2', 'hut,5,5,2', 'well,9,9,1', 'pit,0,9,1', ',7,7,3'));
+  user.write('town.csv', circles('shop,20,20,2'));
+  await user.fails(line, 0, /^$/);
+  await user.ok(`object import ${scene.name} town.csv`);
+  await user.ok(`object set ${scene.name} mine --circle 3,3,1`);
+  await user.ok(`object set ${scene.name} well --circle 9,9,4`);
+  await user.ok(`object change ${scene.name} pit --unset origin`);
+
+  user.write('camp.csv', circles('fire,1,1,2', ',7,7,4'));
+  await user.fails(line, 0, /2 objects that camp.csv placed .*: circle-\w+, hut\. --prune/);
+  const before = await scene.all('objects', 'objects');
+  assert.equal(before.length, 8);
+  user.write('camp.csv', circles('fire,1,1,3', ',7,7,4'));
+  assert.match(await user.ok(`${line} --prune --dry-run`), /Would delete 2 objects/);
+  const { out } = await user.fails(`${line} --prune`, 0, /^$/);
+  assert.match(out, /^Deleted 2 objects that camp.csv no longer lists: circle-\w+, hut\.$/m);
+  assert.deepEqual(await originsIn(scene), [
+    '- camp.csv',
+    'fire camp.csv',
+    'mine undefined',
+    'pit undefined',
+    'shop town.csv',
+    'well undefined',
+  ]);
+  assert.match(await user.ok(`objects ${scene.name} --origin town.csv`), /^shop\t.*\n$/);
+  await user.ok(`undo ${scene.name}`);
+  assert.deepEqual(await scene.all('objects', 'objects'), before);
+});
+
+test('an import names the hand edits that it replaces, and what it takes over', async () => {
+  const user = new User(server.daemon.url);
+  const scene = await server.daemon.createScene(smallScene);
+  const rows = circles('fire,1,1,2', 'hut,5,5,2', 'well,9,9,1');
+  const line = `object import ${scene.name} camp.csv`;
+  user.write('camp.csv', rows);
+  await user.ok(`object import ${scene.name} -`, rows); // with no origin, as 0.1.0 placed them
+  assert.doesNotMatch((await user.fails(line, 0, /^$/)).out, /Replaced/);
+  assert.deepEqual(await originsIn(scene), ['fire camp.csv', 'hut camp.csv', 'well camp.csv']);
+
+  await user.ok(`object change ${scene.name} fire --margin 2`);
+  await user.ok(`object set ${scene.name} hut --circle 6,6,2`);
+  assert.match(await user.ok(line), /^Replaced 2 objects that differed .*: fire, hut\.$/m);
+
+  const listed = await user.ok(`objects ${scene.name} --json`);
+  user.write('all.json', listed);
+  assert.match(await user.ok(`object import ${scene.name} all.json`), /nothing to change/);
+  user.write('town.csv', circles('well,9,9,1'));
+  await user.fails(`object import ${scene.name} town.csv`, 0, /takes over .*well \(of camp.csv\)/);
+});
+
+test('an origin is the same in every clone, and tells files of one name apart', async () => {
+  const [user, other] = [new User(server.daemon.url), new User(server.daemon.url)];
+  const scene = await server.daemon.createScene(smallScene);
+  const load = (who, path) => who.ok(`object import ${scene.name} ${path} --prune`);
+  const long = `${'deep/'.repeat(30)}camp.csv`;
+  user.write('game/.git/HEAD', '');
+  user.write('game/north/camp.csv', circles('fire,1,1,2', 'hut,5,5,2'));
+  user.write('game/south/camp.csv', circles('well,9,9,1'));
+  user.write(`game/${long}`, circles('pit,0,9,1'));
+  for (const path of ['north/camp.csv', 'south/camp.csv', long]) await load(user, `game/${path}`);
+  cpSync(user.path('game'), other.path('clone'), { recursive: true });
+  other.write('clone/north/camp.csv', circles('fire,1,1,2'));
+  await load(other, other.path('clone/south/../north/camp.csv'));
+  assert.match(await load(other, `clone/${long}`), /nothing to change/);
+  assert.match(
+    (await originsIn(scene)).join(),
+    /^fire north\/camp.csv,pit file-\w{16},well south\/camp.csv$/,
+  );
+});
+
+test('outside git, a file does not prune what another of its name placed', async () => {
+  const user = new User(server.daemon.url);
+  const scene = await server.daemon.createScene(smallScene);
+  const line = (rest) => `object import ${scene.name} ${rest} --prune`;
+  user.write('a/camp.csv', circles(',1,1,2'));
+  user.write('b/camp.csv', circles('well,9,9,1'));
+  await user.ok(line('a/camp.csv'));
+  await user.fails(line('b/camp.csv'), exit.conflict, /an --origin of its own/);
+  await user.ok(line('b/camp.csv --origin b'));
+  user.write('a/camp.csv', circles(',1,1,3'));
+  assert.match(await user.ok(line('a/camp.csv')), /Deleted 1 object/);
+  assert.deepEqual(await originsIn(scene), ['- camp.csv', 'well b']);
+
+  await user.fails(line('-'), exit.usage, /needs --origin/, circles('pit,0,9,1'));
+  await user.ok(line('- --origin b'), circles('pit,0,9,1'));
+  assert.deepEqual(await originsIn(scene), ['- camp.csv', 'pit b']);
+});
+
+test('plants with no id are turned with --prune, even over several requests', async (t) => {
+  const proxy = await proxyFor(t, server.daemon, ({ path }, response) => {
+    return path.endsWith('health') && response.end('{"limits": {"json_bytes": 150}}');
+  });
+  const user = new User(proxy.url);
+  const scene = await server.daemon.createScene(smallScene);
+  const line = `object import ${scene.name} trees.csv`;
+  const turn = (yaw) =>
+    user.write('trees.csv', `species,x,z,yaw\ntree,1,2,${yaw}\ntree,5,5,${yaw}`);
+  const yaws = async () => (await scene.all('objects', 'objects')).map(({ yaw }) => yaw);
+  turn(10);
+  await user.ok(line);
+  turn(20);
+  await user.fails(line, exit.conflict, /line 2: .*same place.*\n.*--prune deletes it/);
+  await user.ok(`${line} --prune`);
+  assert.deepEqual(await yaws(), [20, 20]);
+  await user.ok(`undo ${scene.name}`);
+  assert.deepEqual(await yaws(), [10, 10]);
+});
+
+test('object change sends only the fields that it is given', async () => {
+  const user = new User(server.daemon.url);
+  const scene = await server.daemon.createScene(smallScene);
+  const { id, path } = objects[3];
+  await scene.put(`objects/${id}`, { path, margin: 2, roots: 1 });
+  await user.ok(`object change ${scene.name} ${id} --width 12 --unset margin`);
+  assert.deepEqual(await scene.get(`objects/${id}`), {
+    id,
+    path: { ...path, width: 12 },
+    roots: 1,
+  });
+  await user.fails(`object change ${scene.name} ${id} --width -1`, exit.refused, /--width: /);
+  await user.fails(`object change ${scene.name} gone --width 3`, exit.refused, /no object 'gone'/);
 });

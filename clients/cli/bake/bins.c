@@ -26,7 +26,8 @@ static cli_status store_bundle(cli_oven *oven, const batch *wanted, const spx_bu
             return CLI_FAIL(FAILED, "A buffer arrived damaged. %s", problem.detail);
         }
         if (!cli_says(wanted->entries.items[i], "hash", spx_hash_hex(entry.hash).text)) {
-            return cli_oven_moved(oven);
+            return CLI_FAIL(CONFLICT, "A buffer is not the one that its manifest listed, as when "
+                                      "the scene is deleted and made again. Bake it again.");
         }
         CLI_TRY(
             cli_folder_put(oven->folder, bytes->data + entry.offset, entry.size, ".bin", &hash));
@@ -49,8 +50,7 @@ static cli_status fetch_batch(cli_oven *oven, batch *wanted) {
         spx_end_object(&body);
     }
     spx_buffer_add_text(&body, "]}");
-    cli_oven_path path;
-    snprintf(path.text, sizeof path.text, "%s/buffers", oven->scene_path);
+    cli_oven_path path = cli_oven_path_to(oven, "buffers?");
     cli_reply reply;
     cli_status status = cli_fetch(
         oven->call, &(cli_request){"POST", path.text, .body = cli_text_of(&body)}, &reply);
@@ -149,9 +149,7 @@ static cli_status fetch_manifest(cli_oven *oven, spx_rect rect_m, int lod, cli_r
     if (!cli_at(out->json, "bins")) {
         return cli_refusal(oven->call, out, NULL);
     }
-    return cli_number(out->json, "revision") == cli_number(oven->index.scene, "revision")
-               ? CLI_OK
-               : cli_oven_moved(oven);
+    return cli_oven_check_uid(oven, out->json);
 }
 
 cli_status cli_oven_put_bins(cli_oven *oven, spx_rect rect_m, spx_buffer *out,

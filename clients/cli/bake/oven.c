@@ -7,11 +7,26 @@
 
 enum { OVERVIEW_PX = 512, OVERVIEW_SPANS = 512, REGION_SPANS = 1024 };
 
-cli_oven_path cli_oven_path_of(const cli_oven *oven, const char *route, spx_rect rect_m) {
+cli_oven_path cli_oven_path_to(const cli_oven *oven, const char *route) {
     cli_oven_path path;
-    snprintf(path.text, sizeof path.text, "%s/%srect=%.17g,%.17g,%.17g,%.17g", oven->scene_path,
-             route, rect_m.x0, rect_m.z0, rect_m.x1, rect_m.z1);
+    snprintf(path.text, sizeof path.text, "%s%s%srevision=%.0f", oven->scene_path,
+             *route == '?' ? "" : "/", route, cli_number(oven->index.scene, "revision"));
     return path;
+}
+
+cli_oven_path cli_oven_path_of(const cli_oven *oven, const char *route, spx_rect rect_m) {
+    cli_oven_path path = cli_oven_path_to(oven, route);
+    size_t used = strlen(path.text);
+    snprintf(path.text + used, sizeof path.text - used, "&rect=%.17g,%.17g,%.17g,%.17g", rect_m.x0,
+             rect_m.z0, rect_m.x1, rect_m.z1);
+    return path;
+}
+
+cli_status cli_oven_check_uid(const cli_oven *oven, const cJSON *reply) {
+    return cli_says(reply, "uid", cli_string(oven->index.scene, "uid"))
+               ? CLI_OK
+               : CLI_FAIL(CONFLICT,
+                          "The scene was deleted and made again meanwhile. Bake it again.");
 }
 
 static cli_status store_reply(cli_oven *oven, const char *path, const char *ending, spx_hex *out) {
@@ -103,6 +118,7 @@ static cli_status put_clearings(cli_oven *oven, spx_rect rect, spx_buffer *out, 
     while (cli_pages_next(oven->call, &pages)) {
         CLI_EACH (object, cli_at(pages.page.json, "objects")) {
             if (!cli_at(object, "species")) {
+                cJSON_DeleteItemFromObjectCaseSensitive((cJSON *)object, "origin");
                 cli_put(out, NULL, object);
                 ++*count;
             }
@@ -164,22 +180,6 @@ static cli_status bake_regions(cli_oven *oven, spx_box box) {
     return status;
 }
 
-/* The server's hash of a stand-in is not that of its bytes, so each look is given its file's. */
-static cli_status store_looks(cli_oven *oven) {
-    CLI_EACH (species, cli_at(oven->index.scene, "species")) {
-        int variant = 0;
-        CLI_EACH (look, cli_at(species, "looks")) {
-            spx_hex hash;
-            const char *path =
-                cli_format("%s/species/%s/%d.glb", oven->scene_path, species->string, variant++);
-            CLI_TRY(store_reply(oven, path, ".glb", &hash));
-            cJSON_DeleteItemFromObjectCaseSensitive((cJSON *)look, "hash");
-            cli_need(cJSON_AddStringToObject((cJSON *)look, "hash", hash.text));
-        }
-    }
-    return CLI_OK;
-}
-
 /* When the last change of the base wind has eased in, or the first event starts if that is sooner.
  */
 static double settled_time_s(const cJSON *wind) {
@@ -211,7 +211,7 @@ static cli_status store_wind(cli_oven *oven, spx_hex *out) {
 
 static cli_status store_scene(cli_oven *oven) {
     spx_hex scene, wind, gusts;
-    CLI_TRY(store_looks(oven));
+    CLI_TRY(cli_oven_store_looks(oven));
     CLI_TRY(store_json(oven, oven->index.scene, &scene));
     CLI_TRY(store_wind(oven, &wind));
     CLI_TRY(store_reply(oven, "wind/texture.png", ".png", &gusts));
@@ -253,8 +253,8 @@ static bool hash_line(void *user, const char *line) {
 static cli_status note_source(cli_oven *oven) {
     uint64_t hash = 0;
     cli_reply reply;
-    cli_request request = {"GET", cli_format("%s/source", oven->scene_path), .on_line = hash_line,
-                           .user = &hash};
+    cli_oven_path path = cli_oven_path_to(oven, "source?");
+    cli_request request = {"GET", path.text, .on_line = hash_line, .user = &hash};
     cli_status status = cli_http_send(&request, &reply);
     if (!status && reply.status == 200) {
         cli_need(cJSON_AddStringToObject(oven->index.head, "source", spx_hash_hex(hash).text));
@@ -283,17 +283,22 @@ static cli_status bake_scene(cli_oven *oven, spx_rect rect_m) {
     return bake_regions(oven, box);
 }
 
-cli_status cli_oven_bake(cli_oven *oven, spx_rect rect_m) {
-    cli_reply first, last = {0};
-    oven->has_moved = false;
-    cli_status status = cli_fetch_json(oven->call, oven->scene_path, &first);
-    status = status ? status : cli_index_start(cJSON_Duplicate(first.json, true), &oven->index);
-    status = status ? status : bake_scene(oven, rect_m);
-    status = status ? status : cli_fetch_json(oven->call, oven->scene_path, &last);
-    if (!status && strcmp(cli_text_of(&first.body), cli_text_of(&last.body)) != 0) {
-        status = cli_oven_moved(oven);
-    }
-    cli_reply_free(&first);
-    cli_reply_free(&last);
+/* Images do not say which scene they are of, so it is asked once more after the last. */
+static cli_status check_scene_is_same(const cli_oven *oven) {
+    cli_reply reply;
+    cli_status status = cli_fetch_json(oven->call, cli_oven_path_to(oven, "?").text, &reply);
+    status = status ? status : cli_oven_check_uid(oven, reply.json);
+    cli_reply_free(&reply);
     return status;
+}
+
+cli_status cli_oven_bake(cli_oven *oven, spx_rect rect_m) {
+    const char *path = oven->scene_path, *revision = cli_get(oven->call, "--revision");
+    cli_reply reply;
+    cli_status status = cli_fetch_json(
+        oven->call, revision ? cli_with_parameter(path, "revision", revision) : path, &reply);
+    status = status ? status : cli_index_start(cJSON_Duplicate(reply.json, true), &oven->index);
+    cli_reply_free(&reply);
+    status = status ? status : bake_scene(oven, rect_m);
+    return status ? status : check_scene_is_same(oven);
 }

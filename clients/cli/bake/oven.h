@@ -1,6 +1,6 @@
 /* Fetching a scene into a bake's folder, a region at a time, so that memory does not grow with it.
- * Revisions only rise. So if the scene is the same at the end as at the start, all that was fetched
- * between is of that one revision. */
+ * Every read names one revision. A scene that is made again under the same name counts its
+ * revisions again, so its uid is checked too. */
 #ifndef SPX_CLI_BAKE_OVEN_H
 #define SPX_CLI_BAKE_OVEN_H
 
@@ -13,7 +13,6 @@ typedef struct cli_oven {
     cli_folder *folder;
     cli_index index;
     double ground_px_per_m; /* 0 leaves regions' ground out */
-    bool has_moved;         /* the scene changed meanwhile: the one failure that is not reported */
 } cli_oven;
 
 /* Bakes the regions that the rect overlaps into oven->index, with those that the folder holds
@@ -22,17 +21,19 @@ cli_status cli_oven_bake(cli_oven *oven, spx_rect rect_m);
 
 /* For the files of the oven itself. */
 
-static inline cli_status cli_oven_moved(cli_oven *oven) {
-    oven->has_moved = true;
-    return CLI_CONFLICT;
-}
+/* Fails unless this reply is of the scene that is being baked. */
+cli_status cli_oven_check_uid(const cli_oven *oven, const cJSON *reply);
 
 typedef struct cli_oven_path {
     char text[512];
 } cli_oven_path;
 
-/* "scenes/NAME/ROUTE" and the rect, where `route` ends in '?' or '&'. */
+/* "scenes/NAME/ROUTE" with the revision, where `route` ends in '?' or '&'; and with a rect too. */
+cli_oven_path cli_oven_path_to(const cli_oven *oven, const char *route);
 cli_oven_path cli_oven_path_of(const cli_oven *oven, const char *route, spx_rect rect_m);
+
+/* Stores each species' models and stand-ins, and gives each look the hash of its file. */
+cli_status cli_oven_store_looks(cli_oven *oven);
 
 /* Appends the bins of a rect to an open array, stores their buffers, and widens `bounds` to them.
  * Adds their number to *count. */

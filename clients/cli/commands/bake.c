@@ -3,7 +3,7 @@
 #include "base/json_write.h"
 #include "parse.h"
 
-enum { BAKE_TRIES = 3, MOST_GROUND_PX_PER_M = 8 };
+enum { MOST_GROUND_PX_PER_M = 8 };
 
 static void report(const cli_call *call, const cli_folder *folder, const cli_index *index) {
     double covered = (double)cli_index_covered(index), all = (double)spx_box_area(index->regions);
@@ -48,25 +48,6 @@ static cli_status publish(cli_folder *folder, const cli_index *index, const char
     return status;
 }
 
-/* What was fetched before an edit is mostly good after it, so a second try is quick. */
-static cli_status bake_one_revision(cli_oven *oven, spx_rect rect_m) {
-    for (int tries = 1;; tries++) {
-        cli_status status = cli_oven_bake(oven, rect_m);
-        if (!oven->has_moved) {
-            return status;
-        }
-        if (tries == BAKE_TRIES) {
-            return CLI_FAIL(CONFLICT,
-                            "The scene kept changing, so %s still holds the bake that it "
-                            "had. Bake when nobody is editing, or bake a copy made with "
-                            "'spinifex source'.",
-                            oven->folder->path);
-        }
-        cli_note("The scene has changed. Catching up.");
-        cli_index_free(&oven->index);
-    }
-}
-
 /* So that a slip of the name, or a server that is down, leaves no empty folder. */
 static cli_status check_scene_is_there(const cli_oven *oven) {
     cli_reply reply;
@@ -88,7 +69,7 @@ static cli_status bake(cli_call *call) {
     }
     CLI_TRY(check_scene_is_there(&oven));
     cli_status status = cli_folder_open(cli_get(call, "FOLDER"), true, &folder);
-    status = status ? status : bake_one_revision(&oven, (spx_rect){n[0], n[1], n[2], n[3]});
+    status = status ? status : cli_oven_bake(&oven, (spx_rect){n[0], n[1], n[2], n[3]});
     status = status ? status : publish(&folder, &oven.index, cli_index_text(&oven.index));
     if (!status) {
         report(call, &folder, &oven.index);
@@ -149,7 +130,8 @@ static cli_status combine(cli_call *call) {
 const cli_command cli_bake_commands[] = {
     {"bake", "Write a scene as static files, for a game with no server",
      "The folder gets the scene's buffers, species table, models, terrain, ground, wind and gust "
-     "texture, all of one revision. A second bake writes only what changed, and removes the files "
+     "texture, all of one revision, even while others edit. It is refused if a species names a "
+     "model that the library lacks. A second bake writes only what changed, and removes the files "
      "of a bake that are no longer needed. If it is interrupted, the old bake stays whole.\n"
      "A bake of a rect adds to what the folder holds of the same revision. To spread a world over "
      "machines, bake each rect into a folder of its own, and combine those.",
@@ -160,7 +142,9 @@ const cli_command cli_bake_commands[] = {
         CLI_ARGUMENT("FOLDER", CLI_PATH, NULL, "Where to write. It is made if need be."),
         CLI_RECT(NULL, "Only the regions that this overlaps. They are 256 m wide, or 512 m in a scene over 32 km."),
         CLI_OPTION("--ground", "PIXELS", CLI_COUNT, NULL,
-            "Pixels a metre in the ground's texture, up to 8. With 0 there is only a coarse overview.", .fallback = "2")),
+            "Pixels a metre in the ground's texture, up to 8. With 0 there is only a coarse overview.", .fallback = "2"),
+        CLI_OPTION("--stand-ins", NULL, CLI_FLAG, NULL, "Use a stand-in for each model that the library lacks."),
+        CLI_REVISION),
      .run = bake},
 
     {"combine", "Join bakes of separate rects into one",

@@ -85,7 +85,8 @@ const cli_command cli_file_commands[] = {
      CLI_EDITS, "PUT scenes/{SCENE}/layers/{--layer}/density", import_image, .show = show_import},
 
     {"export", "Save a scene's instances as GLB, USD or CSV",
-     "The file is replaced only once all of it has come.",
+     "The file is replaced only once all of it has come. A GLB or USD is refused if a species names "
+     "a model that the library lacks.",
      "spinifex export station station.glb --engine blender\n"
      "spinifex export station trees.csv --solid --up z --handed left --units cm\n"
      "spinifex export station corner.usda --rect 0,0,32,32 --set plants,grass",
@@ -104,22 +105,24 @@ const cli_command cli_file_commands[] = {
         CLI_OPTION("--plain", NULL, CLI_FLAG, "?instancing",
             "In a GLB, a node for each instance, for importers that lack EXT_mesh_gpu_instancing.", "false", .rivals = 1),
         CLI_OPTION("--instancing", NULL, CLI_FLAG, "?instancing", "Use that extension, whatever the engine.", .rivals = 1),
-        CLI_OPTION("--wind-colors", NULL, CLI_FLAG, "?wind_colors", "Keep the models' wind colours, for a shader that reads them.")),
+        CLI_OPTION("--wind-colors", NULL, CLI_FLAG, "?wind_colors", "Keep the models' wind colours, for a shader that reads them."),
+        CLI_OPTION("--stand-ins", NULL, CLI_FLAG, "?stand_ins", "Use a stand-in for each model that the library lacks."),
+        CLI_REVISION),
      .route = "GET scenes/{SCENE}/export.{--format}", .run = export_instances},
 
     {"export terrain", "Save the terrain as a heightmap", NULL,
      "spinifex export terrain station terrain.r16 --width 129 --height 129",
-     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT), image_options,
+     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT, CLI_REVISION), image_options,
      .route = "GET scenes/{SCENE}/terrain", .run = export_image},
 
     {"export density", "Save a layer's paint as a mask", NULL,
      "spinifex export density station grass.png --layer grass",
-     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT, LAYER), image_options,
+     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT, LAYER, CLI_REVISION), image_options,
      .route = "GET scenes/{SCENE}/layers/{--layer}/density", .run = export_image},
 
     {"source export", "Save all that a scene grows from, as text for git", NULL,
      "spinifex source export station station.jsonl",
-     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT),
+     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT, CLI_REVISION),
      .route = "GET scenes/{SCENE}/source", .run = cli_download},
 
     {"source import", "Make a scene equal to a source file",

@@ -4,6 +4,7 @@
 #include "base/json_write.h"
 #include "check.h"
 #include "formats/model.h"
+#include "library.h"
 #include "parse.h"
 #include "send.h"
 
@@ -49,10 +50,6 @@ static void show_biome(const cli_call *call, const cJSON *biome) {
     print_indented(biome, NULL, 0, "");
 }
 
-static cli_status put_biome(cli_call *call) {
-    return cli_send_document(call, cli_get(call, "FILE"));
-}
-
 static void add_model(cli_table *table, const cJSON *model) {
     cli_cell(table, "%s", cli_string(model, "name"));
     cli_cell(table, "%.0f", cli_number(model, "bytes"));
@@ -69,6 +66,12 @@ static cli_status list_models(cli_call *call) {
 #define STRICT CLI_OPTION("--strict", NULL, CLI_FLAG, NULL, "Exit with 1 if there are warnings.")
 #define CLOTH CLI_OPTION("--cloth", "PATTERN,...", CLI_ANY, NULL, \
     "The names of materials that are cloth, as a shell would match them.", .fallback = SPX_MODEL_CLOTH)
+#define IF_MATCH CLI_OPTION("--if-match", "HASH", CLI_HASH, NULL, "Refuse unless the library's still has this hash.", .rivals = 1)
+#define REPLACE CLI_OPTION("--replace", NULL, CLI_FLAG, NULL, "Replace even a version that you have not seen.", .rivals = 1)
+#define PUT_RULE(read) "It is refused if the library's has changed since you last ran '" read "' or saved it. If you " \
+    "never did, it is refused only if another author saved the library's."
+#define LISTED_RULE "It is refused if the library's has changed since you last read or saved it, unless you " \
+    "have listed its versions since."
 
 const cli_command cli_library_commands[] = {
     {"biome list", "List the biomes", NULL,
@@ -76,9 +79,10 @@ const cli_command cli_library_commands[] = {
      .route = "GET biomes", .show = show_biomes},
 
     {"biome show", "Print a biome's file", NULL,
-     "spinifex biome show mulga > scrub.json",
-     CLI_OPTIONS(BIOME),
-     .route = "GET biomes/{BIOME}", .show = show_biome},
+     "spinifex biome show mulga > scrub.json\n"
+     "spinifex biome show mulga --version shipped",
+     CLI_OPTIONS(BIOME, CLI_OPTION("--version", "N", CLI_NAME, NULL, "This version: a number, or shipped.")),
+     .route = "GET biomes/{BIOME}", .run = cli_library_show, .show = show_biome},
 
     {"biome check", "Check biome files, with no server",
      "It reads each as the server would, and grows trial plots to find counts that cannot fit.",
@@ -87,15 +91,26 @@ const cli_command cli_library_commands[] = {
      .effect = CLI_LOCAL, .run = cli_check_biomes},
 
     {"biome put", "Store a biome in the library",
-     "Scenes that use it keep their own copy until they are regenerated.",
+     "Scenes that use it keep their own copy until they are regenerated.\n" PUT_RULE("biome show"),
      "spinifex biome put scrub scrub.json",
-     CLI_OPTIONS(BIOME, CLI_ARGUMENT("FILE", CLI_PATH, NULL, "Its file.")),
-     .effect = CLI_STOCKS, .route = "PUT biomes/{BIOME}", .run = put_biome, .done = "stored the biome {BIOME}"},
+     CLI_OPTIONS(BIOME, CLI_ARGUMENT("FILE", CLI_PATH, NULL, "Its file."), REPLACE, IF_MATCH),
+     .effect = CLI_STOCKS, .route = "PUT biomes/{BIOME}", .run = cli_library_put, .done = "stored the biome {BIOME}"},
 
-    {"biome delete", "Delete a stored biome", NULL,
+    {"biome versions", "List a biome's saves, the newest first", NULL,
+     "spinifex biome versions scrub",
+     CLI_OPTIONS(BIOME, CLI_LIMIT),
+     .route = "GET biomes/{BIOME}/versions", .run = cli_library_list_versions},
+
+    {"biome restore", "Make an earlier version of a biome the library's", LISTED_RULE,
+     "spinifex biome restore scrub 1",
+     CLI_OPTIONS(BIOME, CLI_ARGUMENT("VERSION", CLI_NAME, NULL, "Its number, or shipped."), REPLACE, IF_MATCH),
+     .effect = CLI_STOCKS, .route = "POST biomes/{BIOME}/versions/{VERSION}/restore", .run = cli_library_restore,
+     .done = "restored version {VERSION} of the biome {BIOME}"},
+
+    {"biome delete", "Delete a stored biome", LISTED_RULE,
      "spinifex biome delete scrub",
-     CLI_OPTIONS(BIOME),
-     .effect = CLI_STOCKS, .route = "DELETE biomes/{BIOME}", .done = "deleted the biome {BIOME}"},
+     CLI_OPTIONS(BIOME, CLI_OPTION("--force", NULL, CLI_FLAG, NULL, "Delete even a version that you have not seen."), IF_MATCH),
+     .effect = CLI_STOCKS, .route = "DELETE biomes/{BIOME}", .run = cli_library_delete, .done = "deleted the biome {BIOME}"},
 
     {"model list", "List the models", NULL,
      "spinifex models",
@@ -117,20 +132,31 @@ const cli_command cli_library_commands[] = {
      CLI_OPTIONS(CLI_ARGUMENT("FILE", CLI_PATH, NULL, "The files.", .is_repeated = true), CLOTH, STRICT),
      .effect = CLI_LOCAL, .run = cli_check_models},
 
-    {"model put", "Store a model in the library", NULL,
+    {"model put", "Store a model in the library", PUT_RULE("model get"),
      "spinifex model put mulga-a tree-baked.glb",
-     CLI_OPTIONS(MODEL, CLI_ARGUMENT("FILE", CLI_PATH, NULL, "Its GLB.")),
-     .effect = CLI_STOCKS, .route = "PUT models/{MODEL}", .run = cli_upload, .done = "stored the model {MODEL}"},
+     CLI_OPTIONS(MODEL, CLI_ARGUMENT("FILE", CLI_PATH, NULL, "Its GLB."), REPLACE, IF_MATCH),
+     .effect = CLI_STOCKS, .route = "PUT models/{MODEL}", .run = cli_library_put, .done = "stored the model {MODEL}"},
 
     {"model get", "Save a model from the library", NULL,
      "spinifex model get mulga-a mulga-a.glb",
-     CLI_OPTIONS(MODEL, CLI_OUTPUT),
-     .route = "GET models/{MODEL}", .run = cli_download},
+     CLI_OPTIONS(MODEL, CLI_OUTPUT, CLI_OPTION("--version", "N", CLI_COUNT, NULL, "This version.")),
+     .route = "GET models/{MODEL}", .run = cli_library_download},
 
-    {"model delete", "Delete a model", NULL,
+    {"model versions", "List a model's saves, the newest first", NULL,
+     "spinifex model versions mulga-a",
+     CLI_OPTIONS(MODEL, CLI_LIMIT),
+     .route = "GET models/{MODEL}/versions", .run = cli_library_list_versions},
+
+    {"model restore", "Make an earlier version of a model the library's", LISTED_RULE,
+     "spinifex model restore mulga-a 1",
+     CLI_OPTIONS(MODEL, CLI_ARGUMENT("VERSION", CLI_COUNT, NULL, "Its number."), REPLACE, IF_MATCH),
+     .effect = CLI_STOCKS, .route = "POST models/{MODEL}/versions/{VERSION}/restore", .run = cli_library_restore,
+     .done = "restored version {VERSION} of the model {MODEL}"},
+
+    {"model delete", "Delete a model", LISTED_RULE " It is refused too if a scene uses it.",
      "spinifex model delete mulga-a",
-     CLI_OPTIONS(MODEL),
-     .effect = CLI_STOCKS, .route = "DELETE models/{MODEL}", .done = "deleted the model {MODEL}"},
+     CLI_OPTIONS(MODEL, CLI_OPTION("--force", NULL, CLI_FLAG, "?force", "Delete even one that is in use, or that you have not seen."), IF_MATCH),
+     .effect = CLI_STOCKS, .route = "DELETE models/{MODEL}", .run = cli_library_delete, .done = "deleted the model {MODEL}"},
     {0},
 };
 /* clang-format on */

@@ -58,12 +58,12 @@ const cli_command cli_query_commands[] = {
         CLI_OPTION("--set", "plants|grass", CLI_WORDS, "?set", "Of these sets; plants by default."),
         CLI_OPTION("--species", "KEY,...", CLI_WORDS, "?species", "Of these species, each as LAYER/SPECIES."),
         CLI_OPTION("--solid", NULL, CLI_FLAG, "?solid", "Only those that block movement."),
-        CLI_LIMIT),
+        CLI_LIMIT, CLI_REVISION),
      .route = "GET scenes/{SCENE}/instances", .run = query},
 
     {"explain", "Say why each species does or does not grow at a point", NULL,
      "spinifex explain station -20,30",
-     CLI_OPTIONS(CLI_SCENE, CLI_ARGUMENT("X,Z", CLI_NUMBERS, "?at", "The point.")),
+     CLI_OPTIONS(CLI_SCENE, CLI_ARGUMENT("X,Z", CLI_NUMBERS, "?at", "The point."), CLI_REVISION),
      .route = "GET scenes/{SCENE}/explain", .show = show_explanation},
 
     {"preview", "Draw a scene from above, as a PNG", NULL,
@@ -74,7 +74,8 @@ const cli_command cli_query_commands[] = {
         CLI_OPTION("--layer", "LAYER", CLI_NAME, "?layer", "Whose density to draw.", .letter = 'l'),
         CLI_OPTION("--set", "plants|grass", CLI_WORDS, "?set", "Which of the plants to draw."),
         CLI_OPTION("--width", "PIXELS", CLI_COUNT, "?width", "The map's width."),
-        CLI_OPTION("--no-legend", NULL, CLI_FLAG, "?legend", "Leave out the legend, scale and outlines.", "false")),
+        CLI_OPTION("--no-legend", NULL, CLI_FLAG, "?legend", "Leave out the legend, scale and outlines.", "false"),
+        CLI_REVISION),
      .route = "GET scenes/{SCENE}/preview.png", .run = preview},
     {0},
 };

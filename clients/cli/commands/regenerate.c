@@ -79,6 +79,14 @@ static void show_report(const cli_call *call, const cJSON *report, bool is_among
     }
 }
 
+static void show_biomes_taken(const cli_call *call, const cJSON *report) {
+    CLI_EACH (taken, cli_at(report, "biomes_taken")) {
+        cli_tell("%s: the layer %s %s the biome %s (%s)", cli_get(call, "SCENE"),
+                 cli_string(taken, "layer"), cli_has(call, "--dry-run") ? "would take" : "took",
+                 cli_string(taken, "biome"), cli_string(taken, "hash"));
+    }
+}
+
 static cli_status regenerate_one(const cli_call *call, const char *label, bool is_among_many) {
     const char *scene = cli_get(call, "SCENE");
     cli_reply reply;
@@ -92,6 +100,7 @@ static cli_status regenerate_one(const cli_call *call, const char *label, bool i
     if (!status && cli_has(call, "--json")) {
         cli_print_document(cli_text_of(&reply.body));
     } else if (!status) {
+        show_biomes_taken(call, reply.json);
         show_report(call, reply.json, is_among_many);
         cli_show_warnings(reply.json, is_among_many ? scene : NULL);
     }
@@ -148,9 +157,11 @@ static cli_status regenerate(cli_call *call) {
 
 /* clang-format off */
 const cli_command cli_regenerate_commands[] = {
-    {"regenerate", "Take on the library's biomes, build, and report",
-     "A scene keeps its own copy of each biome until this is run. Paint and objects need no "
-     "regenerating: they show at once.\n"
+    {"regenerate", "Take on changes to biomes, build, and report",
+     "A scene keeps its own copy of each biome until this is run. Each layer then takes a later "
+     "version of the biome that it has, and never another biome of the same name. --seed and "
+     "--biome do only what they say, unless --update-biomes is given too. Paint and objects need "
+     "no regenerating: they show at once.\n"
      "With several scenes, one that fails does not stop the rest, and the exit status is the "
      "highest of theirs. --json then prints a line for each, with its name added as \"scene\".",
      "spinifex regenerate station --json\n"
@@ -161,8 +172,10 @@ const cli_command cli_regenerate_commands[] = {
         CLI_OPTION("--all", NULL, CLI_FLAG, NULL, "Every scene.", .rivals = 1),
         CLI_OPTION("--check", NULL, CLI_FLAG, NULL, "Change nothing, and exit with 1 if a scene would change."),
         CLI_OPTION("--seed", "N", CLI_COUNT, "/seed", "Take a new seed."),
-        CLI_OPTION("--biome", "LAYER=BIOME", CLI_PAIR, "/biomes", "Give a layer another biome. It may be repeated."),
-        CLI_OPTION("--keep-biomes", NULL, CLI_FLAG, "/update_biomes", "Keep the scene's own copies of its biomes.", "false"),
+        CLI_OPTION("--biome", "LAYER=BIOME", CLI_PAIR, "/biomes", "Give a layer the library's biome of this name. It may be repeated."),
+        CLI_OPTION("--keep-biomes", NULL, CLI_FLAG, "/update_biomes", "Keep the scene's own copies of its biomes.", "false", .rivals = 2),
+        CLI_OPTION("--update-biomes", NULL, CLI_FLAG, "/update_biomes",
+            "With --seed or --biome, take later versions of the other biomes too.", .rivals = 2),
         CLI_OPTION("--generator", "N", CLI_COUNT, "/generator", "Take on this version of the generator."),
         CLI_RECT("/rect", "Build and report on only this."),
         CLI_OPTION("--set", "plants|grass", CLI_WORDS, "/sets", "Build and report on only this.")),

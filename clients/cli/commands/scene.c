@@ -1,8 +1,5 @@
 /* Scenes, their layers, and the server itself. */
-#include <string.h>
-#include <unistd.h>
-
-#include "parse.h"
+#include "confirm.h"
 #include "send.h"
 
 static void show_status(const cli_call *call, const cJSON *reply) {
@@ -74,24 +71,21 @@ static void show_scene(const cli_call *call, const cJSON *scene) {
     cli_end_table(&table);
 }
 
-static bool is_confirmed(const char *scene) {
-    char answer[128] = "";
-    fprintf(stderr, "This cannot be undone. Type '%s' to delete it: ", scene);
-    bool has_answer = fgets(answer, sizeof answer, stdin) != NULL;
-    answer[strcspn(answer, "\r\n")] = '\0';
-    return has_answer && strcmp(answer, scene) == 0;
+static cli_status delete_scene(cli_call *call) {
+    CLI_TRY(cli_confirm_deletion(call, cli_get(call, "SCENE"),
+                                 cli_has(call, "--forever")
+                                     ? "This cannot be undone."
+                                     : "The scene will go to the trash for 30 days."));
+    return cli_send_plainly(call);
 }
 
-static cli_status delete_scene(cli_call *call) {
-    if (!cli_has(call, "--yes") && !cli_has(call, "--dry-run")) {
-        if (!isatty(STDIN_FILENO)) {
-            return cli_misuse(call, "Deleting a scene cannot be undone. Add --yes to do it.");
-        }
-        if (!is_confirmed(cli_get(call, "SCENE"))) {
-            return CLI_FAIL(USAGE, "That is not its name, so nothing was deleted.");
-        }
+static void show_deleted(const cli_call *call, const cJSON *reply) {
+    bool is_forever = cli_has(call, "--forever");
+    cli_show_edit(call, reply, "deleted it%s", is_forever ? " for good" : "");
+    if (!is_forever && !cli_has(call, "--dry-run")) {
+        cli_tell("For 30 days, 'spinifex trash restore %s' brings it back.",
+                 cli_get(call, "SCENE"));
     }
-    return cli_send_plainly(call);
 }
 
 #define LAYER CLI_ARGUMENT("LAYER", CLI_NAME, NULL, "The layer's name.")
@@ -124,7 +118,7 @@ const cli_command cli_scene_commands[] = {
 
     {"scene show", "Show a scene's settings, layers and species", NULL,
      "spinifex scene show station",
-     CLI_OPTIONS(CLI_SCENE),
+     CLI_OPTIONS(CLI_SCENE, CLI_REVISION),
      .route = "GET scenes/{SCENE}", .show = show_scene},
 
     {"scene set", "Change a scene's rect or bin size",
@@ -138,14 +132,15 @@ const cli_command cli_scene_commands[] = {
      CLI_OPTIONS(CLI_SCENE),
      .effect = CLI_EDITS, .route = "DELETE scenes/{SCENE}/terrain", .done = "flattened the terrain"},
 
-    {"scene delete", "Delete a scene, with its history", NULL,
+    {"scene delete", "Delete a scene",
+     "It stays in the trash for 30 days, with its history: see 'spinifex trash --help'.",
      "spinifex scene delete first --yes",
-     CLI_OPTIONS(CLI_SCENE, CLI_OPTION("--yes", NULL, CLI_FLAG, NULL, "Do not ask first.", .letter = 'y')),
-     .effect = CLI_EDITS, .route = "DELETE scenes/{SCENE}", .run = delete_scene, .done = "deleted it"},
+     CLI_OPTIONS(CLI_SCENE, CLI_OPTION("--forever", NULL, CLI_FLAG, "?forever", "Skip the trash. This cannot be undone."), CLI_YES),
+     .effect = CLI_EDITS, .route = "DELETE scenes/{SCENE}", .run = delete_scene, .show = show_deleted},
 
     {"layer list", "List a scene's layers", NULL,
      "spinifex layers station",
-     CLI_OPTIONS(CLI_SCENE),
+     CLI_OPTIONS(CLI_SCENE, CLI_REVISION),
      .route = "GET scenes/{SCENE}", .show = show_layers},
 
     {"layer set", "Add or change a layer",

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { dirname, join } from 'node:path';
 
@@ -25,7 +25,7 @@ export function programFolder(fast = false) {
   return join(dirname(fast ? fastProgram : checkedProgram), '../clients/cli');
 }
 
-/** A user at a shell, in a folder of their own. */
+/** A user at a shell, in a folder of their own, with their own state. */
 export class User {
   folder = temporaryFolder();
 
@@ -38,6 +38,7 @@ export class User {
       UBSAN_OPTIONS: `exitcode=${SANITIZER_EXIT}`,
       USER: 'tester',
       TERM: 'xterm',
+      XDG_STATE_HOME: temporaryFolder(),
       ...env,
       SPINIFEX_URL: url,
     };
@@ -90,6 +91,7 @@ export class User {
   }
 
   write(name, content) {
+    mkdirSync(dirname(this.path(name)), { recursive: true });
     writeFileSync(this.path(name), content);
   }
 

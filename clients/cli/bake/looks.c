@@ -1,0 +1,69 @@
+/* A bake's models and stand-ins. The library is no part of a revision, so each file is held to the
+ * hash that the scene's description gave it. */
+#include "bake/oven.h"
+
+static cli_status check_none_is_missing(const cli_oven *oven) {
+    cli_names missing = {0};
+    CLI_EACH (species, cli_at(oven->index.scene, "species")) {
+        const cJSON *look = cli_first(cli_at(species, "looks"));
+        CLI_EACH (model, cli_at(species, "models")) {
+            if (look && !*cli_string(look, "model")) {
+                cli_names_add(&missing,
+                              cli_format("'%s' of %s", cli_string(model, NULL), species->string));
+            }
+            look = look ? look->next : NULL;
+        }
+    }
+    if (missing.count && !cli_has(oven->call, "--stand-ins")) {
+        return CLI_FAIL(CONFLICT,
+                        "The library lacks %s: %s. Add what is missing with 'spinifex model put', "
+                        "or give --stand-ins.",
+                        cli_count(missing.count, "model").text, cli_names_text(&missing));
+    }
+    if (missing.count) {
+        cli_warn("Stand-ins take the place of %s.", cli_names_text(&missing));
+    }
+    return CLI_OK;
+}
+
+/* The server's hash of a stand-in is not that of its bytes, so only its ETag can show a change. */
+static bool is_as_listed(const cJSON *look, const cli_reply *reply) {
+    if (*cli_string(look, "model")) {
+        uint64_t hash = spx_hash_bytes(cli_text_of(&reply->body), reply->body.size);
+        return cli_says(look, "hash", spx_hash_hex(hash).text);
+    }
+    return !*reply->etag.text || cli_says(look, "hash", reply->etag.text);
+}
+
+static cli_status store_look(cli_oven *oven, const char *species, int variant, cJSON *look) {
+    cli_oven_path path = cli_oven_path_to(oven, cli_format("species/%s/%d.glb?", species, variant));
+    cli_reply reply;
+    spx_hex hash;
+    cli_status status =
+        cli_fetch(oven->call, &(cli_request){"GET", path.text, .is_file = true}, &reply);
+    if (!status && !is_as_listed(look, &reply)) {
+        status = CLI_FAIL(CONFLICT, "A model of %s was changed as the bake began. Bake it again.",
+                          species);
+    }
+    if (!status) {
+        status =
+            cli_folder_put(oven->folder, cli_text_of(&reply.body), reply.body.size, ".glb", &hash);
+    }
+    if (!status) {
+        cJSON_DeleteItemFromObjectCaseSensitive(look, "hash");
+        cli_need(cJSON_AddStringToObject(look, "hash", hash.text));
+    }
+    cli_reply_free(&reply);
+    return status;
+}
+
+cli_status cli_oven_store_looks(cli_oven *oven) {
+    CLI_TRY(check_none_is_missing(oven));
+    CLI_EACH (species, cli_at(oven->index.scene, "species")) {
+        int variant = 0;
+        CLI_EACH (look, cli_at(species, "looks")) {
+            CLI_TRY(store_look(oven, species->string, variant++, (cJSON *)look));
+        }
+    }
+    return CLI_OK;
+}

@@ -1,0 +1,69 @@
+#include "objects/origin.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/json_write.h"
+#include "files.h"
+#include "flora/object.h"
+
+const char *cli_absolute_path(const char *path) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    char folder[PATH_MAX];
+    struct stat about;
+    bool is_file = strcmp(path, "-") != 0 && strcmp(path, "/dev/stdin") != 0 &&
+                   stat(path, &about) == 0 && S_ISREG(about.st_mode) &&
+                   realpath(cli_format("%.*s.", (int)(name - path), path), folder);
+    return is_file ? cli_format("%s/%s", folder[1] ? folder : "", name) : NULL;
+}
+
+static bool can_be_origin(const char *text) {
+    size_t size = strlen(text);
+    for (size_t at = 0, length; at < size; at += length) {
+        length = spx_utf8_length((const unsigned char *)text + at, size - at);
+        if (!length || (unsigned char)text[at] < ' ') {
+            return false;
+        }
+    }
+    return size <= SPX_ORIGIN_BYTES;
+}
+
+const char *cli_origin_of(const char *absolute_path) {
+    const char *origin = strrchr(absolute_path, '/') + 1;
+    for (int length = (int)(origin - absolute_path); length > 0; length--) {
+        if (absolute_path[length - 1] == '/' &&
+            access(cli_format("%.*s.git", length, absolute_path), F_OK) == 0) {
+            origin = absolute_path + length;
+            break;
+        }
+    }
+    return can_be_origin(origin)
+               ? origin
+               : cli_format("file-%s", spx_hash_hex(spx_hash_text(0, origin)).text);
+}
+
+static bool states_origin(const cli_object *object) {
+    cJSON *json = strstr(object->json, "\"origin\"") ? cJSON_Parse(object->json) : NULL;
+    bool is_stated = cli_at(json, "origin") != NULL;
+    cJSON_Delete(json);
+    return is_stated;
+}
+
+void cli_objects_set_origin(cli_objects *objects, const char *origin) {
+    for (size_t i = 0; i < objects->list.count; i++) {
+        cli_object *object = &objects->list.items[i];
+        if (*object->json != '{' || states_origin(object)) {
+            continue;
+        }
+        spx_buffer json = {0};
+        spx_buffer_add(&json, object->json, strlen(object->json) - 1);
+        spx_put_string(&json, "origin", origin);
+        spx_end_object(&json);
+        object->json = spx_arena_copy(&objects->arena, cli_text_of(&json), json.size);
+        cli_need(object->json);
+        spx_buffer_free(&json);
+    }
+}

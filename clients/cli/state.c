@@ -1,0 +1,63 @@
+#include "state.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "http.h"
+
+/* NULL if the user has no home. The XDG specification says to ignore a relative path. */
+static char *path_of(const char *key) {
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    if (!state || *state != '/') {
+        state = home && *home ? cli_format("%s/.local/state", home) : NULL;
+    }
+    spx_hex name = spx_hash_hex(spx_hash_text(spx_hash_text(0, cli_http_address()), key));
+    return state ? cli_format("%s/spinifex/%s", state, name.text) : NULL;
+}
+
+spx_hex cli_state_get(const char *key) {
+    const char *path = path_of(key);
+    FILE *file = path ? fopen(path, "rb") : NULL;
+    spx_hex hash = {""};
+    if (file) {
+        fread(hash.text, 1, sizeof hash.text - 1, file);
+        fclose(file);
+    }
+    return strspn(hash.text, "0123456789abcdef") == sizeof hash.text - 1 ? hash : (spx_hex){""};
+}
+
+static void make_folders_above(char *path) {
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+}
+
+static bool write_new(const char *path, const char *hash) {
+    FILE *file = fopen(path, "wbx");
+    if (!file) {
+        return false;
+    }
+    bool is_written = fputs(hash, file) >= 0;
+    return fclose(file) == 0 && is_written;
+}
+
+void cli_state_set(const char *key, const char *hash) {
+    char *path = path_of(key);
+    if (!path) {
+        return;
+    }
+    if (!*hash) {
+        unlink(path);
+        return;
+    }
+    const char *temporary = cli_format("%s.%s", path, spx_hash_hex(cli_random()).text);
+    make_folders_above(path);
+    if (!write_new(temporary, hash) || rename(temporary, path) != 0) {
+        unlink(temporary);
+        unlink(path); /* an outdated hash would refuse the user's next save */
+    }
+}
