@@ -61,7 +61,7 @@ typedef struct rect_search {
 
 static spx_err take_first_rect(void *user, const spx_fact_entry *effect) {
     rect_search *search = user;
-    const char *text = effect->json ? effect->json : effect->base;
+    const char *text = effect->json ? effect->json : effect->prior;
     if (text && spx_rect_is_empty(search->found)) {
         search->found = parse_rect(text, search->problem);
     }
@@ -113,34 +113,50 @@ static spx_err take_rect(void *user, const char *name, const char *json) {
     return search->problem->code;
 }
 
-/* Paint was cut at the scene's edge, so it stands only while the edge there is where it was. Looks
- * at the operations from a place on: of this step, or with 0 of any. */
-static spx_err check_edges(const spx_entry *entry, int64_t place, int64_t step) {
+/* Paint was cut at the scene's edge, so it stands only while the edge there is where it was. */
+static spx_err check_edge(const spx_entry *entry, const spx_operation_row *row) {
     spx_problem *problem = entry->edit->problem;
     double cell_m = entry->edit->before->land.cell_m;
+    rect_search scene = {.problem = problem};
+    SPX_TRY(spx_effects_facts_before(entry->db, (spx_trail){"setting", "rect", .place = row->place},
+                                     take_rect, &scene, problem));
+    spx_box wanted = spx_map_cells(row->operation.area, cell_m);
+    spx_box then = spx_box_clip(wanted, row->operation.scene_cells);
+    spx_box now = spx_box_clip(wanted, spx_map_cells(scene.found, cell_m));
+    if (spx_box_area(then) != spx_box_area(now) ||
+        (!spx_box_is_empty(now) && !spx_box_covers(then, now))) {
+        return SPX_FAIL(problem, CONFLICT,
+                        "Revision %" PRIu64
+                        " painted as far as an edge of the scene that would have "
+                        "been elsewhere. Undo that first, or PATCH the scene's 'rect' instead.",
+                        spx_revision_at(row->place));
+    }
+    return SPX_OK;
+}
+
+/* Else its paint could turn up on a later layer of that name. */
+static spx_err check_layer(const spx_entry *entry, const spx_operation_row *row) {
+    const char *layer = row->operation.layer.text;
+    return spx_effects_had_fact(entry->db, (spx_trail){"layer", layer, .place = row->place},
+                                entry->edit->problem)
+               ? SPX_OK
+               : SPX_FAIL(entry->edit->problem, CONFLICT,
+                          "Revision %" PRIu64
+                          " put paint on '%s', which would not have been there. "
+                          "The paint needs the edit that made the layer.",
+                          spx_revision_at(row->place), layer);
+}
+
+/* The paint in force from a place on: of this step, or with 0 of any. */
+static spx_err check_operations(const spx_entry *entry, int64_t place, int64_t step) {
     spx_operation_row row = {.place = place - 1};
-    while (spx_operations_next(entry->db, row.place + 1, step, &row, problem)) {
-        if (!row.in_force || row.operation.kind > SPX_OPERATION_SMOOTH) {
-            continue;
-        }
-        rect_search scene = {.problem = problem};
-        SPX_TRY(spx_effects_facts_before(entry->db,
-                                         (spx_trail){"setting", "rect", .place = row.place},
-                                         take_rect, &scene, problem));
-        spx_box wanted = spx_map_cells(row.operation.area, cell_m);
-        spx_box then = spx_box_clip(wanted, row.operation.scene_cells);
-        spx_box now = spx_box_clip(wanted, spx_map_cells(scene.found, cell_m));
-        if (spx_box_area(then) != spx_box_area(now) ||
-            (!spx_box_is_empty(now) && !spx_box_covers(then, now))) {
-            return SPX_FAIL(problem, CONFLICT,
-                            "Revision %" PRIu64
-                            " painted as far as an edge of the scene that would "
-                            "have been elsewhere. Switch both it and the change of 'rect', or "
-                            "PATCH the scene instead.",
-                            spx_revision_at(row.place));
+    while (spx_operations_next(entry->db, row.place + 1, step, &row, entry->edit->problem)) {
+        if (row.in_force && row.operation.kind <= SPX_OPERATION_SMOOTH) {
+            SPX_TRY(check_layer(entry, &row));
+            SPX_TRY(check_edge(entry, &row));
         }
     }
-    return problem->code;
+    return entry->edit->problem->code;
 }
 
 static bool changes_layer(const spx_trails *trails, const char *map) {
@@ -179,7 +195,7 @@ static spx_err check_trail(const spx_entry *entry, const spx_trails *trails, spx
             (int)strcspn(trail.name, ":"), trail.name);
     }
     bool moves_edge = kind == SPX_FACT_SETTING && strcmp(trail.name, "rect") == 0;
-    return moves_edge ? check_edges(entry, trail.place, 0) : SPX_OK;
+    return moves_edge || kind == SPX_FACT_LAYER ? check_operations(entry, trail.place, 0) : SPX_OK;
 }
 
 static spx_err refold_step(spx_entry *entry, spx_arena *arena, spx_trails *trails) {
@@ -204,7 +220,7 @@ static spx_err refold_step(spx_entry *entry, spx_arena *arena, spx_trails *trail
     for (size_t i = 0; i < trails->count; i++) {
         SPX_TRY(check_trail(entry, trails, trails->items[i]));
     }
-    return check_edges(entry, 0, entry->step);
+    return check_operations(entry, 0, entry->step);
 }
 
 spx_err spx_entry_switch(spx_entry *entry, bool is_undo, uint64_t revision) {

@@ -203,6 +203,12 @@ static spx_err note_presence(void *user, const char *name, const char *json) {
     return SPX_OK;
 }
 
+bool spx_effects_had_fact(spx_db *db, spx_trail fact, spx_problem *problem) {
+    bool was_there = false;
+    spx_effects_facts_before(db, fact, note_presence, &was_there, problem);
+    return was_there;
+}
+
 spx_err spx_effects_extend_deletion(spx_db *db, spx_trail fact, const char *map, int64_t step,
                                     spx_problem *problem) {
     uint64_t revision = spx_revision_at(fact.place);
@@ -213,7 +219,7 @@ spx_err spx_effects_extend_deletion(spx_db *db, spx_trail fact, const char *map,
                                     "SELECT 1 FROM fact_effects INDEXED BY fact_effects_by_fact"
                                     " WHERE place >= ? AND place < ? AND kind = ? AND name = ?",
                                     values) != 0;
-    if (spx_effects_facts_before(db, fact, note_presence, &is_known, problem) || is_known) {
+    if (is_known || spx_effects_had_fact(db, fact, problem)) {
         return problem->code;
     }
 #define IS_IN_FORCE "NOT EXISTS (SELECT 1 FROM steps WHERE id = ?5 AND undone IS NOT NULL)"

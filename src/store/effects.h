@@ -88,6 +88,9 @@ typedef spx_err (*spx_past_fact_visitor)(void *user, const char *name, const cha
 spx_err spx_effects_facts_before(spx_db *db, spx_trail trail, spx_past_fact_visitor visit,
                                  void *user, spx_problem *problem);
 
+/* Whether the fact was there before the trail's place. */
+bool spx_effects_had_fact(spx_db *db, spx_trail fact, spx_problem *problem);
+
 /* Makes the edit at the fact's place delete that fact and empty that map too, unless the fact was
  * there before it or it has an effect on it. The caller folds both again. */
 spx_err spx_effects_extend_deletion(spx_db *db, spx_trail fact, const char *map, int64_t step,

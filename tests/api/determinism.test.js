@@ -116,11 +116,13 @@ for (const seed of [1, 2]) {
     const daemon = await daemonFor(t, { fast: seed !== 1 });
     const scene = await landscape(daemon, { bin_size: 16 });
     const edits = editsOf(daemon, scene, random);
+    const deck = []; // so that each kind of edit is made
     const reads = ['bins', 'bins', 'bins?lod=2', 'bins?rect=-20,-20,20,20', 'bins/0/0/grass'];
     for (let round = 0; round < 4; round++) {
       for (let i = 0; i < 8; i++) {
         await scene.get(random.pick(reads));
-        await random.pick(edits)();
+        if (deck.length === 0) deck.push(...edits);
+        await deck.splice(random.below(deck.length), 1)[0]();
       }
       const data = temporaryFolder();
       cpSync(daemon.data, data, { recursive: true });

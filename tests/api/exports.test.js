@@ -27,9 +27,9 @@ import {
 
 const server = sharedServer();
 const forms = {
-  'export.glb?': readGlb,
-  'export.glb?instancing=false&': readGlb,
-  'export.usda?': readUsda,
+  'export.glb?stand_ins=true&': readGlb,
+  'export.glb?stand_ins=true&instancing=false&': readGlb,
+  'export.usda?stand_ins=true&': readUsda,
   'export.csv?': readCsv,
 };
 
@@ -117,7 +117,7 @@ test("each engine's preset is the options that the manual gives", async () => {
 
 test('a model brings its material and texture, and its wind colours only if asked', async () => {
   const scene = await hillScene();
-  const [bytes, source] = [await scene.get('export.glb'), openGlb(signpost())];
+  const [bytes, source] = [await scene.get('export.glb?stand_ins=true'), openGlb(signpost())];
   const [{ json, view }, { attributes, material }] = [openGlb(bytes), signpostIn(bytes)];
   assert.deepEqual(Object.keys(attributes), ['POSITION', 'NORMAL', 'TEXCOORD_0']);
   assert.equal(material.name, 'Sign "paint"');
@@ -125,14 +125,17 @@ test('a model brings its material and texture, and its wind colours only if aske
   assert.deepEqual(json.samplers[texture.sampler], source.json.samplers[0]);
   assert.deepEqual(view(json.images[texture.source].bufferView), source.view(4));
 
-  const windy = await scene.get('export.glb?wind_colors=true');
+  const windy = await scene.get('export.glb?stand_ins=true&wind_colors=true');
   await assertValidGlb(windy);
   assert.deepEqual(openGlb(windy).read(signpostIn(windy).attributes.COLOR_0)[2], [0, 0, 1]);
 
-  const usda = await scene.get('export.usda');
+  const usda = await scene.get('export.usda?stand_ins=true');
   assert.deepEqual(signpostIn(usda).color, [0, 0.5, 0]);
   assert.doesNotMatch(`${usda}`, /primvars:wind/);
-  assert.match(`${await scene.get('export.usda?wind_colors=true')}`, /primvars:wind/);
+  assert.match(
+    `${await scene.get('export.usda?stand_ins=true&wind_colors=true')}`,
+    /primvars:wind/,
+  );
 });
 
 test('awkward models and names still make sound files', async () => {
@@ -176,6 +179,15 @@ test('awkward models and names still make sound files', async () => {
   names.forEach((name) => assert.match(name, /^[A-Za-z_]\w*$/));
 });
 
+test('an export that lacks a named model names it, unless it may have stand-ins', async () => {
+  const scene = await hillScene();
+  for (const path of ['export.glb', 'export.usda']) {
+    const { detail } = await scene.refuse('missing_model', 'GET', path);
+    assert.match(detail, /no model 'absent' \(vegetation\/tree\)/);
+    await scene.get(`${path}?species=twig`);
+  }
+});
+
 test('CSV defuses formulas in text, and leaves negative numbers as numbers', async () => {
   const scene = await hillScene();
   const rows = readCsv(await scene.get('export.csv?species=tree&engine=unity'));
@@ -207,7 +219,7 @@ test('filters choose what they choose in a list of instances, which may be nothi
   await scene.refuse('unknown_species', 'GET', 'export.csv?species=tre');
   await scene.refuse('invalid_parameter', 'GET', 'export.glb?engine=unrael');
   await scene.refuse('unknown_parameter', 'GET', 'export.csv?instancing=false');
-  const { headers } = await scene.send('HEAD', 'export.usda');
+  const { headers } = await scene.send('HEAD', 'export.usda?stand_ins=true');
   assert.equal(headers['content-disposition'], `attachment; filename="${scene.name}.usda"`);
 });
 
@@ -222,6 +234,7 @@ test('with an origin, floats keep every place at the edge of the world', async (
 /** Starts a download, and reads none of it. */
 async function begin(scene, path) {
   const request = get(scene.client.url + scene.path(path), { agent: false });
+  request.on('error', () => {}); // a reset fails the response too, which is where it is checked
   return (await once(request, 'response'))[0];
 }
 

@@ -30,7 +30,10 @@ async function hear(stream) {
 const catchingUp = (open) => async (daemon) => {
   let stream;
   try {
-    stream = await open(daemon.scene('plain'), '?topics=wind,changes,models&after=7');
+    stream = await open(
+      daemon.scene('plain'),
+      `?topics=wind,changes,models&after=${world.revision - 2}`,
+    );
   } catch (error) {
     assert.ok(isHangUp(error) || /\b503\b/.test(error.message), error);
     return REFUSED;

@@ -157,3 +157,60 @@ test('100,000 objects clear their ground, change no other, and survive a restart
   const { dirty } = await scene.delete('objects/hut-40200');
   assertClose(dirty, [2000, 1000, 2000, 1000], 5 + (await scene.get('')).reach);
 });
+
+test('a merge patch changes only its fields, and finds no object that has gone', async () => {
+  const scene = await paintedScene(server.daemon);
+  const points = [
+    [0, 0],
+    [9, 9],
+  ];
+  await scene.put('objects/road', { path: { points, width: 6 }, margin: { canopy: 4 }, roots: 2 });
+  await scene.patch('objects/road', { path: { width: 12 }, margin: { shrub: 1 }, roots: null });
+  const road = { id: 'road', path: { points, width: 12 }, margin: { canopy: 4, shrub: 1 } };
+  assert.deepEqual(await scene.get('objects/road'), road);
+  assert.equal(
+    (await scene.patch('objects/road', { id: 'road', path: { width: 12 } })).changed,
+    false,
+  );
+  for (const [code, pointer, patch] of [
+    ['invalid_value', '/path/width', { path: { width: -1 } }],
+    ['missing_field', '/path/points', { path: { points: null } }],
+    ['unknown_field', '/margn', { margn: null }],
+    ['invalid_value', '/id', { id: 'track' }],
+    ['wrong_type', undefined, []],
+  ]) {
+    assert.equal((await scene.refuse(code, 'PATCH', 'objects/road', patch)).pointer, pointer);
+  }
+  assert.deepEqual(await scene.get('objects/road'), road);
+  await scene.delete('objects/road');
+  await scene.refuse('not_found', 'PATCH', 'objects/road', { path: { points, width: 1 } });
+});
+
+test('a list is made once for all of its pages, and may be of one origin', async () => {
+  const scene = await paintedScene(server.daemon);
+  const ids = Array.from({ length: 40 }, (_, i) => `o${10 + i}`);
+  await scene.patch(
+    'objects',
+    ids.map((id, i) => ({ id, rect: [i - 20, 0, i - 19, 1], origin: `${i % 2}.csv` })),
+  );
+  const odd = await scene.all('objects?origin=1.csv&limit=3', 'objects');
+  assert.deepEqual(
+    odd.map(({ id }) => id),
+    ids.filter((_, i) => i % 2),
+  );
+
+  // Whatever is made for a list is put in the cache, which counts it as a miss.
+  const made = async () =>
+    Number(/^spinifex_cache_misses_total (\d+)/m.exec(await server.daemon.get('/metrics'))[1]);
+  for (const [path, key] of [
+    ['objects?', 'objects'],
+    ['instances?', 'instances'],
+    ['instances?near=0,0&radius=30&', 'instances'],
+  ]) {
+    const whole = await scene.all(`${path}limit=100000`, key);
+    const before = await made();
+    assert.deepEqual(await scene.all(`${path}limit=4`, key), whole);
+    const lists = (await made()) - before;
+    assert.ok(whole.length >= 40 && lists >= 1 && lists <= 5, `${path} was made ${lists} times`);
+  }
+});

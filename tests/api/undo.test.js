@@ -1,6 +1,7 @@
 // History, undo and redo.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 
 import {
   assertMap,
@@ -258,4 +259,188 @@ test('a deleted layer does not come back into a new one of its name', async () =
   await scene.post('undo?author=y');
   await scene.post('undo?author=x');
   assert.deepEqual(await stateOf(scene), whole);
+});
+
+test('an erase is undone beneath a later smoothing, of its own layer or of linked grass', async () => {
+  for (const layer of ['vegetation', 'grass']) {
+    const smooth = stroke(
+      [
+        [-30, 0],
+        [30, 0],
+      ],
+      20,
+      { layer, mode: 'smooth' },
+    );
+    const [scene, without] = await Promise.all([1, 2].map(() => daemon.createScene(smallScene)));
+    for (const each of [scene, without])
+      await each.post('paint', fill({ rect: [-32, -32, 3, 32] }));
+    await scene.post('paint?author=a', fill({}, { mode: 'erase' }));
+    for (const each of [scene, without]) await each.post('paint?author=b', smooth);
+    await scene.post('undo?author=a');
+    await assertSameMap(scene, without, layer);
+  }
+});
+
+test("a stroke's late piece goes beneath a smoothing too", async () => {
+  const smooth = stroke([[0, 0]], 25, { mode: 'smooth' });
+  const points = [
+    [-9, -9],
+    [-1, -1],
+    [9, 9],
+  ];
+  const [pieced, whole] = await Promise.all([1, 2].map(() => daemon.createScene(smallScene)));
+  await whole.post('paint', [stroke(points, 4), smooth]);
+  await pieced.post('paint?author=a', stroke(points.slice(0, 2), 4, { id: 's' }));
+  await pieced.post('paint?author=b', smooth);
+  await pieced.post('paint?author=a', stroke(points.slice(1), 4, { id: 's' }));
+  await assertSameMap(pieced, whole);
+});
+
+test('a step holds only the fields that it changed, whether it was a PUT or a PATCH', async () => {
+  const [here, there] = [
+    [
+      [0, 0],
+      [9, 9],
+    ],
+    [
+      [0, 5],
+      [9, 20],
+    ],
+  ];
+  for (const widen of [
+    (scene) => scene.put('objects/road?author=b', { path: { points: there, width: 12 } }),
+    (scene) => scene.patch('objects/road?author=b', { path: { width: 12 } }),
+  ]) {
+    const scene = await daemon.createScene(smallScene);
+    const road = async () => (await scene.get('objects/road')).path;
+    await scene.put('objects/road', { path: { points: here, width: 6 } });
+    await scene.put('objects/road?author=a', { path: { points: there, width: 6 } });
+    await widen(scene);
+    await scene.post('undo?author=a');
+    assert.deepEqual(await road(), { points: here, width: 12 });
+    await scene.post('redo?author=a');
+    await scene.post('undo?author=b');
+    assert.deepEqual(await road(), { points: there, width: 6 });
+  }
+});
+
+test('what others have built on cannot be undone from under them', async () => {
+  const scene = await daemon.createScene(smallScene);
+  await scene.post('paint', fill({}));
+  const [tree] = (await scene.get('instances?species=tree')).instances;
+  await scene.post(`instances/${tree.id}/pin?author=a`, { id: 'gum' });
+  await scene.patch('objects/gum?author=b', { position: [1, 1] });
+  await assertCannotStand(scene, 'undo?author=a', {}, /Revision 4 changed the object 'gum'/);
+  for (const author of 'ba') await scene.post(`undo?author=${author}`);
+  await assertCannotStand(scene, 'redo?author=b', {}, /the object 'gum'/);
+
+  await scene.put('objects/pit', { circle: { center: [0, 0], radius: 2 } });
+  await scene.put('objects/pit?author=c', { box: { center: [0, 0], size: [4, 4] } });
+  await scene.patch('objects/pit', { box: { yaw: 30 } });
+  await assertCannotStand(scene, 'undo?author=c', {}, /later changes to the object 'pit'/);
+
+  await scene.patch('?author=d', { rect: [-32, -32, 0, 32] });
+  await scene.post('paint', dab(-20));
+  await scene.post('paint?author=e', dab(0));
+  await assertCannotStand(scene, 'undo?author=d', {}, /an edge of the scene/);
+  for (const author of 'ed') await scene.post(`undo?author=${author}`);
+});
+
+test('what a later edit would have deleted does not come back', async () => {
+  const scene = await daemon.createScene(smallScene);
+  const heights = (n) => ['terrain?format=r8&width=2&author=a', Uint8Array.of(n, n, n, n)];
+  await scene.put(...heights(1));
+  await scene.put(...heights(2));
+  await scene.delete('terrain');
+  await scene.post('undo?author=a');
+  assert.deepEqual((await scene.get('')).terrain, []);
+
+  await scene.put('layers/creek', { biome: 'heath' });
+  await scene.post('paint', dab(0, { layer: 'creek' }));
+  await scene.post('paint?author=b', fill({}, { layer: 'creek', mode: 'erase' }));
+  await scene.delete('layers/creek');
+  await scene.put('layers/creek', { biome: 'heath' });
+  await scene.post('undo?author=b');
+  assertMap(await density(scene, 'creek'), () => 0, 0);
+});
+
+test('an erase of more ground than a request may paint holds against an undo too', async () => {
+  const scene = await daemon.createScene({ ...smallScene, rect: [-9000, -9000, 9000, 9000] });
+  await scene.post('paint', [dab(0), dab(900)]);
+  await scene.post('paint?author=a', fill({ rect: [-9, -9, 9, 9] }, { mode: 'erase' }));
+  await scene.post('paint', fill({}, { mode: 'erase' }));
+  await scene.post('undo?author=a');
+  assert.deepEqual(await dabs(scene, 0), []);
+});
+
+test("a stroke's id starts a new stroke once its author has moved on", async () => {
+  const scene = await daemon.createScene(smallScene);
+  for (const id of [undefined, 'eraser']) {
+    for (const x of [0, 0, 20]) {
+      await scene.post('paint?author=a', dab(x, { id: '1' }));
+      assert.deepEqual(await dabs(scene, 0, 20), [x]);
+      await scene.post('paint?author=a', stroke([[0, 0]], 60, { id, mode: 'erase' }));
+    }
+  }
+
+  await scene.post(
+    'paint?author=b',
+    stroke(
+      [
+        [-20, 0],
+        [-10, 0],
+      ],
+      3,
+      { id: 's' },
+    ),
+  );
+  await scene.put('objects/rock?author=b', { circle: { center: [0, 20], radius: 1 } });
+  await scene.post(
+    'paint?author=b',
+    stroke(
+      [
+        [-10, 0],
+        [0, 0],
+      ],
+      3,
+      { id: 's' },
+    ),
+  );
+  await scene.post('undo?author=b');
+  assert.deepEqual(await dabs(scene, -20, 0), [], 'a piece that carries on from its end joins it');
+});
+
+test('a pause ends a stroke and a group', async (t) => {
+  const args = ['--limit', 'stroke_pause_seconds=1', '--limit', 'group_pause_seconds=1'];
+  const hasty = await startWithBiomes({ args });
+  t.after(() => hasty.stop());
+  const scene = await hasty.createScene(smallScene);
+  await scene.post('paint?author=a', dab(0, { id: '1' }));
+  await scene.post('paint?author=c', fill({}, { mode: 'erase' }));
+  await scene.post('paint?author=b&group=build', dab(-20));
+  await setTimeout(1100);
+  await scene.post('paint?author=a', dab(0, { id: '1' }));
+  await scene.post('paint?author=b&group=build', dab(20));
+  await scene.post('undo?author=b');
+  assert.deepEqual(await dabs(scene, -20, 0, 20), [-20, 0]);
+});
+
+test('grass that is unlinked keeps its cards, as paint', async () => {
+  await daemon.put('/v1/biomes/tuned', biomeWith(700));
+  const scene = await daemon.createScene({ ...smallScene, biome: 'tuned' });
+  await daemon.put('/v1/biomes/tuned', { species: [] });
+  await scene.put('layers/creek', { biome: 'heath', replaces: ['vegetation'] });
+  await scene.post('paint', [
+    fill({}, { pattern: { noise: { size: 9 } } }),
+    stroke([[9, 9]], 12, { layer: 'creek' }),
+    stroke([[-9, 0]], 12, { layer: 'grass', value: 0.3 }),
+  ]);
+  const digest = await scene.digest();
+  for (const body of [{ link: null }, { biome: 'tuned' }]) {
+    await scene.put('layers/grass?author=a', body);
+    assert.equal((await scene.get('')).layers.grass.link, null);
+    assert.equal(await scene.digest(), digest);
+    await scene.post('undo?author=a');
+    assert.equal(await scene.digest(), digest);
+  }
 });

@@ -395,6 +395,11 @@ const wind = {
 };
 
 export const cases = {
+  model_history_bytes: { elsewhere: 'versions.test.js' },
+  recent_revisions: { elsewhere: 'revisions.test.js' },
+  trash_seconds: { elsewhere: 'trash.test.js' },
+  stroke_pause_seconds: { elsewhere: 'undo.test.js' },
+  group_pause_seconds: { elsewhere: 'undo.test.js' },
   ...biomes,
   ...scenes,
   ...painting,

@@ -133,7 +133,7 @@ export class Starver {
 
   /** Leaves the scene as the world has it, and closed. Far quicker than a restart. */
   async restoreScene() {
-    await this.daemon.send('DELETE', S);
+    await this.daemon.send('DELETE', `${S}?forever=true`);
     const [from, to] = [this.world, this.daemon].map(({ data }) => join(data, 'scenes'));
     for (const file of readdirSync(from).filter((name) => name.includes('plain'))) {
       cpSync(join(from, file), join(to, file));

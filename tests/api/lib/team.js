@@ -103,6 +103,12 @@ const comingAndGoing = (path, body, mark) => ({
   state: (n) => mark(n % 2 ? null : body(n)),
 });
 
+async function spareUid(server) {
+  const { scenes } = await server.get('/v1/trash');
+  return (scenes.find(({ name }) => name === 'spare') ?? (await server.get('/v1/scenes/spare')))
+    .uid;
+}
+
 const editors = {
   ...levelEditors,
   wind: {
@@ -138,6 +144,17 @@ const editors = {
     },
     state: (n) => [source(n), undefined, n, undefined][n % 4],
   },
+  // It goes to the trash and comes back, with its wind.
+  trash: {
+    change: (n) =>
+      n === 0
+        ? ['PUT', '/v1/scenes/spare/source', source(0)]
+        : n % 2
+          ? ['DELETE', '/v1/scenes/spare']
+          : ['POST', async (server) => `/v1/trash/${await spareUid(server)}/restore`],
+    read: async (server) => (await readIfThere(server, '/v1/scenes/spare/source'))?.toString(),
+    state: (n) => (n % 2 ? undefined : source(0)),
+  },
   // It changes both the scene and its wind.
   source: {
     change: (n) => ['PUT', '/v1/scenes/sourced/source', source(n)],
@@ -150,7 +167,7 @@ export const kinds = Object.keys(editors);
 
 /** How many changes an editor makes before it repeats itself. */
 export const cycleOf = (kind) =>
-  ({ undo: 3, layers: 2, rooms: 2, biomes: 2, models: 2, scenes: 4 })[kind] ?? 1;
+  ({ undo: 3, layers: 2, rooms: 2, biomes: 2, models: 2, scenes: 4, trash: 2 })[kind] ?? 1;
 
 const show = (value) => JSON.stringify(value)?.slice(0, 300);
 
@@ -180,7 +197,8 @@ export class Team {
   /** Sends an editor's next change, or the last again if that is unsure, and gives the reply. */
   async attempt(server, kind) {
     const n = this.done[kind] + 1;
-    const [method, path, body] = editors[kind].change(n);
+    const [method, where, body] = editors[kind].change(n);
+    const path = typeof where === 'string' ? where : await where(server);
     this.unsure.add(kind);
     const reply = await server.send(method, path, body, { 'idempotency-key': `${kind} ${n}` });
     if (reply.status < 300) {

@@ -42,7 +42,8 @@ export async function restoreLibrary(daemon) {
   await daemon.put('/v1/models/spare', signpost());
   await daemon.put('/v1/biomes/spare', { species: [] });
   await daemon.send('DELETE', '/v1/models/new');
-  await daemon.send('DELETE', '/v1/scenes/new');
+  await daemon.send('DELETE', '/v1/scenes/new?forever=true');
+  await daemon.send('DELETE', '/v1/scenes/old');
 }
 
 /** The ballast's one bin is larger than the cache, so it pushes out all that was used as it is. */
@@ -52,6 +53,9 @@ export async function emptyCache(daemon) {
 }
 
 async function furnish(daemon) {
+  await daemon.put('/v1/models/spare', signpost({ extras: { isOld: true } }));
+  await daemon.put('/v1/biomes/spare', { title: 'Old', species: [] });
+  const old = await daemon.put('/v1/scenes/old', { biome: 'spare', rect: [0, 0, 8, 8] });
   await restoreLibrary(daemon);
   await daemon.put('/v1/biomes/lawn', lawn);
   const ballast = await daemon.createScene({ biome: 'lawn', rect: [0, 0, 19, 19] }, 'ballast');
@@ -75,6 +79,13 @@ async function furnish(daemon) {
   await scene.post('paint?author=ana', stroke([[30, 8]], 5, { layer: 'creek', id: 'first' }));
   await scene.post('paint?author=ben', stroke([[28, 9]], 4, { layer: 'creek' }));
   await scene.post('undo?author=ben');
+  await scene.put('terrain?format=r8&width=9&max=2&author=cy&group=g', hills);
+  await scene.patch('objects/road?author=cy&group=g', { path: { width: 3 } });
+  await scene.put('layers/creek?author=cy&group=g', {});
+  await scene.patch('objects/road', { roots: 1 });
+  await scene.put('layers/creek', { replaces: ['grass'] });
+  await scene.put('terrain?format=r8&width=9&max=3', hills);
+  await scene.post('paint', stroke([[30, 8]], 6, { layer: 'creek', mode: 'smooth' }));
   const { instances } = await scene.get('instances?species=vegetation/bush');
   const [bush, gone] = instances.map(({ id }) => id);
   await scene.delete(`instances/${gone}`);
@@ -85,13 +96,13 @@ async function furnish(daemon) {
     const { status, bytes } = await scene.send('GET', `terrain?format=${format}`);
     if (status === 200) images[format] = bytes; // a build may lack OpenEXR
   }
-  const { bins } = await scene.get('bins');
-  return { source, bush, gone, storm, images, bins };
+  const { bins, revision } = await scene.get('bins');
+  return { source, bush, gone, storm, images, bins, old, revision };
 }
 
 /** Rows of [method, path, body, headers]. The reads change nothing. */
 // prettier-ignore
-function requestsFor({ source, bush, gone, storm, images, bins }) {
+function requestsFor({ source, bush, gone, storm, images, bins, old, revision }) {
   const formats = Object.keys(images);
   const reads = [
     ['GET', '/'],
@@ -101,6 +112,13 @@ function requestsFor({ source, bush, gone, storm, images, bins }) {
     ['GET', '/v1/openapi.json'],
     ['GET', '/v1/biomes'],
     ['GET', '/v1/biomes/heath'],
+    ['GET', '/v1/biomes/heath/versions?limit=1'],
+    ['GET', '/v1/biomes/spare/versions/1'],
+    ['GET', '/v1/models/signpost/versions'],
+    ['GET', '/v1/models/spare/versions/1'],
+    ['DELETE', '/v1/models/signpost'],
+    ['GET', '/v1/trash'],
+    ['DELETE', `/v1/trash/${old.uid}?dry_run=true`],
     ['GET', '/v1/models?limit=1'],
     ['GET', '/v1/models/signpost'],
     ['GET', '/v1/scenes'],
@@ -113,6 +131,7 @@ function requestsFor({ source, bush, gone, storm, images, bins }) {
     ['GET', `${S}/source`],
     ['GET', `${S}/objects?limit=2`],
     ['GET', `${S}/objects/rock`],
+    ['GET', `${S}/objects/rock?revision=999`],
     ['GET', `${S}/instances?limit=5`],
     ['GET', `${S}/history?limit=3`],
     ['GET', `${S}/bins`],
@@ -138,6 +157,9 @@ function requestsFor({ source, bush, gone, storm, images, bins }) {
   const edits = [
     ['PUT', '/v1/biomes/spare', biomeWith(300)],
     ['DELETE', '/v1/biomes/spare'],
+    ['POST', '/v1/biomes/spare/versions/1/restore'],
+    ['POST', '/v1/models/spare/versions/1/restore'],
+    ['POST', `/v1/trash/${old.uid}/restore`],
     ['PUT', '/v1/models/new', signpost({ samplers: [{}] })],
     ['DELETE', '/v1/models/spare'],
     ['PUT', '/v1/scenes/new', { biome: 'spare', seed: 1 }],
@@ -145,6 +167,7 @@ function requestsFor({ source, bush, gone, storm, images, bins }) {
     ['DELETE', S],
     ['PATCH', S, { rect: [0, 0, 40, 32] }],
     ['PUT', `${S}/layers/lawn`, { link: 'vegetation' }],
+    ['PUT', `${S}/layers/grass`, { link: null }],
     ['DELETE', `${S}/layers/creek`],
     ['PUT', `${S}/layers/creek/density?format=r8&width=9`, hills],
     ...formats.map((format) => ['PUT', `${S}/terrain?rect=0,0,16,16`, images[format]]),
@@ -157,11 +180,13 @@ function requestsFor({ source, bush, gone, storm, images, bins }) {
     ['POST', `${S}/paint?author=ana`, stroke([[30, 8], [20, 8]], 5, { layer: 'creek', id: 'first' })],
     ['PATCH', `${S}/objects`, { rock: null, pit: rock }],
     ['PUT', `${S}/objects/elm`, { species: 'vegetation/tree', position: [20, 20] }],
+    ['PATCH', `${S}/objects/road`, { path: { width: 5 } }],
     ['DELETE', `${S}/objects/road`],
     ['DELETE', `${S}/instances/${bush}`],
     ['POST', `${S}/instances/${bush}/pin`, {}],
     ['POST', `${S}/instances/${gone}/restore`, {}],
     ['POST', `${S}/undo?author=ana`],
+    ['POST', `${S}/undo?author=cy`],
     ['POST', `${S}/redo?author=ben`],
     ['POST', `${S}/regenerate`, { seed: 4, biomes: { creek: 'scrub' } }],
     ['PUT', `${S}/wind`, { speed: 20 }],
@@ -170,10 +195,10 @@ function requestsFor({ source, bush, gone, storm, images, bins }) {
     ['PUT', `${S}/rooms/new`],
     ['DELETE', `${S}/rooms/match`],
   ];
-  return { reads, edits };
+  return { reads, edits, revision };
 }
 
-/** Gives {data, args, reads, edits}, and `writeHeath(title)`, which rewrites a biome's file. */
+/** Gives {data, args, reads, edits, revision}, and `writeHeath(title)`, which rewrites a biome's file. */
 export async function makeWorld() {
   const biomes = join(temporaryFolder(), 'biomes');
   mkdirSync(biomes);

@@ -9,7 +9,8 @@ static const spx_digest request = {1, 2}, other_request = {1, 3};
 static spx_db *file_with_reply(void) {
     spx_problem problem = {0};
     spx_db *db;
-    static const spx_db_format format = {1, 1, SPX_REPLIES_SCHEMA};
+    static const char *const scripts[] = {SPX_REPLIES_SCHEMA};
+    static const spx_db_format format = {1, 1, .scripts = scripts};
     assert_ok(spx_db_open(":memory:", "a test", &format, SPX_DB_CREATE, &db, &problem), &problem);
     assert_ok(spx_replies_keep(db, "key", request, 0, "{}", &problem), &problem);
     return db;
