@@ -20,6 +20,7 @@ static const char *const phrases[][2] = {
     {"{\"biomes\": {\"*\": \"*\"}}", "--biome *=*"},
     {"?stand_ins=true", "--stand-ins"},
     {"?force=true", "--force"},
+    {"?replace=true", "--replace"},
     {"Give another 'name'", "Give another with --name"},
     {"GET /v1/trash", "'spinifex trash list'"},
     {"GET /v1/biomes/*/versions", "'spinifex biome versions *'"},

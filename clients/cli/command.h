@@ -34,6 +34,7 @@ typedef struct cli_option {
     char letter;
     int rivals; /* options with the same number, unless it is 0, exclude one another */
     bool is_required, is_repeated;
+    bool is_always_sent; /* a flag whose parameter is sent as false when it is not given */
 } cli_option;
 
 /* A list of options, with the empty one that ends it. */

@@ -67,6 +67,12 @@ static const char *path_of(const cli_call *call, const char *pattern) {
                                                                : joined(call, option));
         }
     }
+    cli_option_list options = cli_options_of(call->command);
+    for (size_t i = 0; i < options.own_count; i++) {
+        if (options.items[i]->is_always_sent && !cli_has(call, options.items[i]->name)) {
+            path = cli_with_parameter(path, options.items[i]->wire + 1, "false");
+        }
+    }
     return path;
 }
 

@@ -149,6 +149,25 @@ test('a read can name a revision that has been replaced', async () => {
   (await read('')).forEach((now, i) => assert.notEqual(now, before[i], lines[i]));
 });
 
+test('source import refuses to drop what its file never saw, and says what it removed', async () => {
+  const scene = await paintedScene(server.daemon);
+  const user = new User(server.daemon.url);
+  const line = `source import ${scene.name} mine.jsonl`;
+  await user.ok(`source export ${scene.name} mine.jsonl`);
+  await scene.put('objects/later', { circle: { center: [9, 9], radius: 4 } });
+  await scene.put('layers/banks', { biome: 'scrub' });
+  await scene.post('paint', stroke([[16, 16]], 3, { mode: 'erase' }));
+  await addHills(scene);
+  await user.fails(line, exit.conflict, /object 'later'.*--replace/);
+  assert.match(await user.ok(`${line} --replace --dry-run`), /^Would remove 1 object/m);
+  assert.equal((await scene.get('objects')).objects.length, 1);
+
+  const { out } = await user.fails(`${line} --replace`, 0, /^warning: .*object 'later'/);
+  assert.match(out, /^Removed 1 object \(later\), 1 layer \(banks\), 1 heightmap\.$/m);
+  assert.match(out, /^Overwrote the paint of 1 tile\.$/m);
+  assert.match(await user.ok(line), /^\S+: nothing to change .*\n$/);
+});
+
 test('a deleted scene comes back from the trash, by its name or its uid', async (t) => {
   const daemon = await daemonFor(t, { fast: true });
   const user = new User(daemon.url);

@@ -50,9 +50,36 @@ static cli_status export_instances(cli_call *call) {
     return export_as(call, "glb usda csv", "glb");
 }
 
+/* "3 objects (hut, fire, yard)", where `names` may have only the first of them, or be NULL. */
+static void add_removed(cli_names *parts, double count, const char *noun, const cJSON *names) {
+    cli_names shown = {0};
+    CLI_EACH (name, names) {
+        cli_names_add(&shown, cli_string(name, NULL));
+    }
+    shown.count = count;
+    if (count > 0) {
+        const char *list = shown.first ? cli_format(" (%s)", cli_names_text(&shown)) : "";
+        cli_names_add(parts, cli_format("%s%s", cli_count(count, noun).text, list));
+    }
+}
+
 static void show_source(const cli_call *call, const cJSON *reply) {
     cli_show_edit(call, reply, "%s %s", cli_is(reply, "created") ? "made it from" : "loaded",
                   cli_input_name(cli_get(call, "FILE")));
+    const cJSON *removed = cli_at(reply, "removed"), *layers = cli_at(removed, "layers");
+    bool is_trial = cli_has(call, "--dry-run");
+    cli_names parts = {0};
+    add_removed(&parts, cli_number(removed, "objects"), "object", cli_at(removed, "object_ids"));
+    add_removed(&parts, cJSON_GetArraySize(layers), "layer", layers);
+    add_removed(&parts, cli_number(removed, "heightmaps"), "heightmap", NULL);
+    add_removed(&parts, cli_number(removed, "removals"), "instance removal", NULL);
+    if (parts.count) {
+        cli_tell("%s %s.", is_trial ? "Would remove" : "Removed", cli_names_text(&parts));
+    }
+    if (cli_number(removed, "paint_tiles") > 0) {
+        cli_tell("%s the paint of %s.", is_trial ? "Would overwrite" : "Overwrote",
+                 cli_count(cli_number(removed, "paint_tiles"), "tile").text);
+    }
 }
 
 /* clang-format off */
@@ -126,10 +153,12 @@ const cli_command cli_file_commands[] = {
      .route = "GET scenes/{SCENE}/source", .run = cli_download},
 
     {"source import", "Make a scene equal to a source file",
-     "It makes the scene if need be. Otherwise it is one edit, which can be undone.",
+     "It makes the scene if need be. Otherwise it is one edit, which can be undone, and it says "
+     "what it removed. It is refused if the scene has changes that the file never saw.",
      "spinifex source import station station.jsonl\n"
      "spinifex source export station - | spinifex source import station-copy -",
-     CLI_OPTIONS(CLI_SCENE, CLI_ARGUMENT("FILE", CLI_PATH, NULL, "The source file.")),
+     CLI_OPTIONS(CLI_SCENE, CLI_ARGUMENT("FILE", CLI_PATH, NULL, "The source file."),
+        CLI_OPTION("--replace", NULL, CLI_FLAG, "?replace", "Drop the changes that the file never saw.", .is_always_sent = true)),
      .effect = CLI_EDITS, .route = "PUT scenes/{SCENE}/source", .run = cli_upload, .show = show_source},
     {0},
 };
