@@ -262,5 +262,7 @@ test('object change sends only the fields that it is given', async () => {
     roots: 1,
   });
   await user.fails(`object change ${scene.name} ${id} --width -1`, exit.refused, /--width: /);
+  await user.ok(`object change ${scene.name} ${id} --rect 0,0,4,4`);
+  assert.deepEqual(await scene.get(`objects/${id}`), { id, rect: [0, 0, 4, 4], roots: 1 });
   await user.fails(`object change ${scene.name} gone --width 3`, exit.refused, /no object 'gone'/);
 });

@@ -66,11 +66,11 @@ static cli_status list_models(cli_call *call) {
 #define STRICT CLI_OPTION("--strict", NULL, CLI_FLAG, NULL, "Exit with 1 if there are warnings.")
 #define CLOTH CLI_OPTION("--cloth", "PATTERN,...", CLI_ANY, NULL, \
     "The names of materials that are cloth, as a shell would match them.", .fallback = SPX_MODEL_CLOTH)
-#define IF_MATCH CLI_OPTION("--if-match", "HASH", CLI_HASH, NULL, "Refuse unless the library's still has this hash.", .rivals = 1)
+#define IF_MATCH CLI_OPTION("--if-match", "HASH", CLI_HASH, NULL, "Refuse unless the current version has this hash.", .rivals = 1)
 #define REPLACE CLI_OPTION("--replace", NULL, CLI_FLAG, NULL, "Replace even a version that you have not seen.", .rivals = 1)
-#define PUT_RULE(read) "It is refused if the library's has changed since you last ran '" read "' or saved it. If you " \
-    "never did, it is refused only if another author saved the library's."
-#define LISTED_RULE "It is refused if the library's has changed since you last read or saved it, unless you " \
+#define PUT_RULE(read) "It is refused if someone has saved another version since you last ran '" read "' or saved it. If you " \
+    "never did, it is refused only if another author saved the current version."
+#define LISTED_RULE "It is refused if someone has saved another version since you last read or saved it, unless you " \
     "have listed its versions since."
 
 const cli_command cli_library_commands[] = {
@@ -101,7 +101,7 @@ const cli_command cli_library_commands[] = {
      CLI_OPTIONS(BIOME, CLI_LIMIT),
      .route = "GET biomes/{BIOME}/versions", .run = cli_library_list_versions},
 
-    {"biome restore", "Make an earlier version of a biome the library's", LISTED_RULE,
+    {"biome restore", "Go back to an earlier version of a biome", LISTED_RULE,
      "spinifex biome restore scrub 1",
      CLI_OPTIONS(BIOME, CLI_ARGUMENT("VERSION", CLI_NAME, NULL, "Its number, or shipped."), REPLACE, IF_MATCH),
      .effect = CLI_STOCKS, .route = "POST biomes/{BIOME}/versions/{VERSION}/restore", .run = cli_library_restore,
@@ -147,7 +147,7 @@ const cli_command cli_library_commands[] = {
      CLI_OPTIONS(MODEL, CLI_LIMIT),
      .route = "GET models/{MODEL}/versions", .run = cli_library_list_versions},
 
-    {"model restore", "Make an earlier version of a model the library's", LISTED_RULE,
+    {"model restore", "Go back to an earlier version of a model", LISTED_RULE,
      "spinifex model restore mulga-a 1",
      CLI_OPTIONS(MODEL, CLI_ARGUMENT("VERSION", CLI_COUNT, NULL, "Its number."), REPLACE, IF_MATCH),
      .effect = CLI_STOCKS, .route = "POST models/{MODEL}/versions/{VERSION}/restore", .run = cli_library_restore,

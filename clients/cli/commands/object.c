@@ -7,12 +7,14 @@
 #include "parse.h"
 #include "send.h"
 
+#define SHAPES "rect circle box polygon path"
+
 static void add_object(cli_table *table, const cJSON *object) {
     const char *kind = cli_at(object, "species") ? "plant" : "";
     spx_buffer rest = {0};
     spx_put_object(&rest, NULL);
     CLI_EACH (member, object) {
-        bool is_shape = spx_words_find("rect circle box polygon path", member->string) >= 0;
+        bool is_shape = spx_words_find(SHAPES, member->string) >= 0;
         kind = is_shape ? member->string : kind;
         if (strcmp(member->string, "id") != 0) {
             cli_put(&rest, member->string, member);
@@ -36,6 +38,18 @@ static cli_status set_object(cli_call *call) {
 }
 
 /* In a merge patch, null takes a field away. */
+static void unset_other_shapes(const cli_call *call, spx_buffer *body) {
+    if (!cli_has_shape(call) || cli_has(call, "--species")) {
+        return;
+    }
+    for (int i = 0; *spx_words_at(SHAPES, i).text; i++) {
+        spx_name shape = spx_words_at(SHAPES, i);
+        if (!cli_has(call, cli_format("--%s", shape.text))) {
+            spx_put_string(body, shape.text, NULL);
+        }
+    }
+}
+
 static cli_status change_object(cli_call *call) {
     if (!cli_body_option(call) && !cli_has(call, "--unset")) {
         return cli_misuse(call, "Say what to change, as with --position or --width.");
@@ -43,6 +57,7 @@ static cli_status change_object(cli_call *call) {
     cli_request request = cli_request_of(call);
     spx_buffer body = {0};
     spx_buffer_add(&body, request.body, strlen(request.body) - 1);
+    unset_other_shapes(call, &body);
     CLI_EACH_VALUE (value, call, "--unset") {
         char *rest, *fields = cli_format("%s", value->text);
         for (char *f = strtok_r(fields, ", ", &rest); f; f = strtok_r(NULL, ", ", &rest)) {
@@ -108,8 +123,8 @@ const cli_command cli_object_commands[] = {
      .effect = CLI_EDITS, .route = "PUT scenes/{SCENE}/objects/{ID}", .run = set_object, .done = "placed {ID}"},
 
     {"object change", "Change some of an object's fields",
-     "The rest stay as they are, even if someone has just changed them. To make it another kind "
-     "of shape, use 'object set'.",
+     "The rest stay as they are, even if someone has just changed them. A shape takes the place "
+     "of the one that it had.",
      "spinifex object change station road --width 8 --unset margin",
      CLI_OPTIONS(CLI_SCENE, ID,
         CLI_AREA_OPTIONS(""),
