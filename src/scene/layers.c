@@ -61,7 +61,7 @@ spx_err spx_edit_layer_def(spx_edit *edit, const char *name, spx_layer_def *def)
 static void check_other_layers(const spx_plan *plan, const char *name, const spx_json *body,
                                const spx_layer_def *def) {
     spx_json link = spx_json_at(body, "link"), replaces = spx_json_at(body, "replaces");
-    int linked = spx_json_present(link) ? spx_plan_need_layer(plan, link, def->link.text) : -1;
+    int linked = *def->link.text ? spx_plan_need_layer(plan, link, def->link.text) : -1;
     if (linked >= 0 && (def->set != SPX_SET_GRASS || plan->layers[linked].set != SPX_SET_PLANTS)) {
         spx_json_fail(link, SPX_ERR_INVALID_VALUE,
                       "Only a grass layer has a link, and only to a vegetation layer. Give a "
@@ -83,11 +83,9 @@ static void check_other_layers(const spx_plan *plan, const char *name, const spx
     }
 }
 
-/* A scene shows a layer with a null link, or with its link's biome, and takes it back so. Returns
- * whether the link was null. */
-static bool drop_redundant(const spx_scene *scene, spx_json body) {
-    bool is_null = spx_json_is_null(spx_json_at(&body, "link"));
-    if (is_null) {
+/* A scene shows a layer with a null link, or with its link's biome, and takes it back so. */
+static void drop_redundant(const spx_scene *scene, spx_json body) {
+    if (spx_json_is_null(spx_json_at(&body, "link"))) {
         spx_json_remove(body, "link");
     }
     int link = spx_plan_layer(scene->land.plan, spx_json_name(spx_json_at(&body, "link")).text);
@@ -95,7 +93,6 @@ static bool drop_redundant(const spx_scene *scene, spx_json body) {
     if (link >= 0 && strcmp(biome.text, spx_scene_biome_of(scene, link)->biome_name.text) == 0) {
         spx_json_remove(body, "biome");
     }
-    return is_null;
 }
 
 typedef struct unlinking {
@@ -151,14 +148,19 @@ static spx_err give_biome(spx_edit *edit, const char *layer, int index, spx_json
 
 spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body) {
     const spx_plan *plan = edit->before->land.plan;
-    int index = spx_plan_layer(plan, name), source;
+    int index = spx_plan_layer(plan, name), source = -1;
     bool exists = index >= 0;
     const spx_layer *old = &plan->layers[exists ? index : 0];
     bool is_linked = exists && old->link >= 0;
     enum { FROM_BIOME, FROM_LINK };
     spx_json_object(body, "kind biome link replaces");
-    bool has_null_link = drop_redundant(edit->before, body);
-    spx_json grows_from = spx_json_one_of(&body, "biome link", !exists, &source);
+    spx_json grows_from = spx_json_at(&body, "biome");
+    bool only_unlinks =
+        is_linked && !grows_from.node && spx_json_is_null(spx_json_at(&body, "link"));
+    if (!only_unlinks) {
+        drop_redundant(edit->before, body);
+        grows_from = spx_json_one_of(&body, "biome link", !exists, &source);
+    }
     spx_name source_name = spx_json_name(grows_from);
 
     spx_layer_def def = {.set = source == FROM_LINK ? SPX_SET_GRASS : SPX_SET_PLANTS};
@@ -171,7 +173,7 @@ spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body) {
     }
     if (source == FROM_LINK) {
         def.link = source_name;
-    } else if (source < 0 && is_linked && !has_null_link) {
+    } else if (source < 0 && is_linked && !only_unlinks) {
         def.link = plan->layers[old->link].name;
     }
     read_replaces(spx_json_at(&body, "replaces"), &def);

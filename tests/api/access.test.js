@@ -39,6 +39,7 @@ async function furnish(daemon, headers) {
   for (const name of ['scrub', 'spare']) await daemon.put(`/v1/biomes/${name}`, biomeWith(900));
   await daemon.put('/v1/models/spare', signpost());
   await daemon.createScene(small, 'spare');
+  for (const name of ['gone', 'back']) await (await daemon.createScene(small, name)).delete('');
   await scene.put('', small);
   await scene.post('paint?author=ana', fill({}));
   await scene.put('objects/spare', rock(0.1));
@@ -51,6 +52,8 @@ async function furnish(daemon, headers) {
   const plant = async () => (await get('instances?species=bush')).instances[0].id;
   const bin = async () => (await get('bins?set=plants')).bins[0];
   const camera = { position: [0, 30, 30], target: [8, 0, 8], fov_y: 50, aspect: 1, far: 99 };
+  const trashed = async (wanted) =>
+    (await daemon.get('/v1/trash', headers)).scenes.find(({ name }) => name === wanted).uid;
   let removed;
   const samples = {
     'PUT /v1/biomes/{biome}': () => ({ body: biomeWith(800) }),
@@ -58,6 +61,8 @@ async function furnish(daemon, headers) {
     'PUT S': () => ({ scene: 'new', body: small }),
     'PATCH S': () => ({ body: { bin_size: 16 } }),
     'DELETE S': () => ({ scene: 'spare' }),
+    'DELETE /v1/trash/{uid}': async () => ({ uid: await trashed('gone') }),
+    'POST /v1/trash/{uid}/restore': async () => ({ uid: await trashed('back') }),
     'PUT S/source': () => ({ body: source }),
     'PUT S/layers/{layer}': () => ({ layer: 'spare', body: { biome: 'scrub' } }),
     'DELETE S/layers/{layer}': () => ({ layer: 'spare' }),
@@ -66,6 +71,7 @@ async function furnish(daemon, headers) {
     'PUT S/layers/{layer}/density': () => ({ query: raw, body: image }),
     'PUT S/terrain': () => ({ query: `${raw}&max=2`, body: image }),
     'PATCH S/objects': () => ({ body: { spare: rock(0.2) } }),
+    'PATCH S/objects/{id}': () => ({ body: { margin: 1 } }),
     'PUT S/objects/{id}': () => ({ body: rock(0.3) }),
     'DELETE S/instances/{instance}': async () => ({ instance: (removed = await plant()) }),
     'POST S/instances/{instance}/pin': async () => ({ instance: await plant() }),
@@ -84,7 +90,7 @@ async function furnish(daemon, headers) {
     'PUT S/rooms/{room}': () => ({ room: 'new', body: {} }),
   };
   const usual = { scene: 'guarded', layer: 'vegetation', species: 'tree', set: 'plants' };
-  Object.assign(usual, { variant: 0, x: 0, z: 0, file: 'index.html' });
+  Object.assign(usual, { variant: 0, version: 1, x: 0, z: 0, file: 'index.html' });
 
   return {
     async requestOf({ method, template, name }) {
@@ -94,7 +100,9 @@ async function furnish(daemon, headers) {
       return { method, path, body: isRaw ? body : body && JSON.stringify(body) };
     },
     async state() {
-      const lists = ['scenes', 'biomes', 'models'].map((one) => daemon.get(`/v1/${one}`, headers));
+      const lists = ['scenes', 'biomes', 'models', 'trash'].map((one) =>
+        daemon.get(`/v1/${one}`, headers),
+      );
       const [{ revision }, { rooms }, ...rest] = await Promise.all([
         ...['wind', 'rooms', ''].map(get),
         ...lists,

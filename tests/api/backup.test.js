@@ -62,7 +62,7 @@ test('it is a data folder, with history, wind, rooms, keys and the library', asy
   const [before, teamBefore] = [await state(level), team.copy()];
 
   const { status, stdout, copy } = await backUp(daemon.data);
-  assert.deepEqual([status, stdout], [0, `copied 3 scenes to ${copy}\n`]);
+  assert.deepEqual([status, stdout], [0, `copied 4 scenes to ${copy}\n`]);
   assert.deepEqual(readdirSync(copy).sort(), ['library.db', 'scenes']);
   assert.equal(filesOf(copy).length, 6);
 
@@ -94,7 +94,7 @@ test('it names what it cannot read, copies the rest, and overwrites nothing', as
   writeFileSync(join(data, 'scenes/wind-brief.db'), '');
 
   const { status, stdout, stderr, copy } = await backUp(data);
-  assert.deepEqual([status, stdout], [1, `copied 1 scene to ${copy}\n`]);
+  assert.deepEqual([status, stdout], [1, `copied 2 scenes to ${copy}\n`]);
   assert.match(
     stderr,
     /^.*Not copied.*'brief' is damaged.*\n.*Not copied.*'sourced' is damaged.*\n$/,

@@ -146,12 +146,12 @@ test('a value that is changed into another good one is noticed', async () => {
 });
 
 test('a file of a newer format is refused, and for the library so is the whole folder', async () => {
-  const newer = (bytes) => bytes.fill(2, 63, 64); // SQLite's user_version
+  const newer = (bytes) => bytes.fill(99, 63, 64); // SQLite's user_version
   for (const file of ['scenes/scene-hurt.db', 'scenes/wind-hurt.db']) {
     assert.ok(await serveWith(file, newer, { code: 'newer_format' }));
   }
   const { data, assertUntouched } = copyWith('library.db', newer);
-  await assert.rejects(Daemon.start({ data }), /left with 1: .*library has format 2.*Upgrade/);
+  await assert.rejects(Daemon.start({ data }), /left with 1: .*library has format 99.*Upgrade/);
   assertUntouched();
 });
 

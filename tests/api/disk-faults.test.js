@@ -127,7 +127,7 @@ async function tryFullDisk(daemon, { fill, free }) {
   const upload = () =>
     daemon.send('PUT', '/v1/scenes/sourced/terrain?format=r32&width=4096', Buffer.alloc(32 << 20));
   const assertFull = async () => {
-    for (const kind of kinds.filter((one) => one !== 'scenes')) {
+    for (const kind of kinds.filter((one) => one !== 'scenes' && one !== 'trash')) {
       const { status, json } = await team.attempt(daemon, kind);
       assert.deepEqual([status, json?.code], [507, 'disk_full'], `${kind}: ${json?.detail}`);
     }
@@ -144,7 +144,7 @@ async function tryFullDisk(daemon, { fill, free }) {
   fill();
   await daemon.launch();
   await assertFull();
-  await daemon.delete('/v1/scenes/spare', { 'idempotency-key': 'to make room' });
+  await daemon.delete('/v1/scenes/spare?forever=true', { 'idempotency-key': 'to make room' });
   assert.deepEqual(
     readdirSync(join(daemon.data, 'scenes')).filter((file) => /spare|another/.test(file)),
     [],

@@ -103,9 +103,9 @@ const comingAndGoing = (path, body, mark) => ({
   state: (n) => mark(n % 2 ? null : body(n)),
 });
 
-async function spareUid(server) {
+async function trashedUid(server) {
   const { scenes } = await server.get('/v1/trash');
-  return (scenes.find(({ name }) => name === 'spare') ?? (await server.get('/v1/scenes/spare')))
+  return (scenes.find(({ name }) => name === 'trashed') ?? (await server.get('/v1/scenes/trashed')))
     .uid;
 }
 
@@ -148,11 +148,11 @@ const editors = {
   trash: {
     change: (n) =>
       n === 0
-        ? ['PUT', '/v1/scenes/spare/source', source(0)]
+        ? ['PUT', '/v1/scenes/trashed/source', source(0)]
         : n % 2
-          ? ['DELETE', '/v1/scenes/spare']
-          : ['POST', async (server) => `/v1/trash/${await spareUid(server)}/restore`],
-    read: async (server) => (await readIfThere(server, '/v1/scenes/spare/source'))?.toString(),
+          ? ['DELETE', '/v1/scenes/trashed']
+          : ['POST', async (server) => `/v1/trash/${await trashedUid(server)}/restore`],
+    read: async (server) => (await readIfThere(server, '/v1/scenes/trashed/source'))?.toString(),
     state: (n) => (n % 2 ? undefined : source(0)),
   },
   // It changes both the scene and its wind.

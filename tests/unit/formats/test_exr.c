@@ -234,7 +234,12 @@ TEST(a_piz_table_that_would_be_slow_to_search_is_refused) {
 }
 
 /* From smooth to noisy, so that some rows deflate to exactly the size that they had. */
-TEST(rows_that_deflating_does_not_shrink_read_back) {
+static const char *lacks_exr(int round) {
+    (void)round;
+    return spx_image_is_built_in(SPX_IMAGE_EXR) ? NULL : "this build has no EXR";
+}
+
+TEST_ROUNDS_UNLESS(rows_that_deflating_does_not_shrink_read_back, 1, lacks_exr) {
     enum { COLUMNS = 32, ROWS = 1000 };
     static float samples[COLUMNS * ROWS];
     test_random random = {1};
@@ -242,9 +247,7 @@ TEST(rows_that_deflating_does_not_shrink_read_back) {
         samples[i] =
             random_below(&random, COLUMNS * ROWS) < i ? (float)random_between(&random, -9, 9) : 0;
     }
-    if (spx_image_is_built_in(SPX_IMAGE_EXR)) {
-        spx_buffer file = encode(AS(EXR, .width = COLUMNS, .height = ROWS), samples);
-        assert_samples(decode(file.data, file.size, DETECT), COLUMNS, ROWS, samples);
-        spx_buffer_free(&file);
-    }
+    spx_buffer file = encode(AS(EXR, .width = COLUMNS, .height = ROWS), samples);
+    assert_samples(decode(file.data, file.size, DETECT), COLUMNS, ROWS, samples);
+    spx_buffer_free(&file);
 }

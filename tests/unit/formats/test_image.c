@@ -48,11 +48,15 @@ static spx_buffer small_file(spx_image_def def) {
     return file;
 }
 
-TEST_ROUNDS(what_is_written_reads_back_exactly, FORMAT_COUNT) {
+static const char *lacks_format(int format) {
+    return spx_image_is_built_in(format) ? NULL : "this build has no EXR";
+}
+
+TEST_ROUNDS_UNLESS(what_is_written_reads_back_exactly, FORMAT_COUNT, lacks_format) {
     static const uint32_t sizes[][2] = {{1, 1},   {1, 37},  {37, 1},
                                         {33, 33}, {100, 7}, {SPX_MAX_IMAGE_SIDE, 2}};
     test_random random = {2};
-    for (size_t i = 0; i < SPX_COUNT(sizes) && spx_image_is_built_in(_i); i++) {
+    for (size_t i = 0; i < SPX_COUNT(sizes); i++) {
         spx_image_def def = {_i, sizes[i][0], sizes[i][1], .big_endian = i % 2};
         float *samples = random_samples(&random, def);
         spx_buffer file = encode(def, samples);
@@ -65,10 +69,7 @@ TEST_ROUNDS(what_is_written_reads_back_exactly, FORMAT_COUNT) {
     }
 }
 
-TEST_ROUNDS(every_truncation_is_refused, FORMAT_COUNT) {
-    if (!spx_image_is_built_in(_i)) {
-        return;
-    }
+TEST_ROUNDS_UNLESS(every_truncation_is_refused, FORMAT_COUNT, lacks_format) {
     spx_image_def def = {_i, 13, 6, .big_endian = false};
     spx_buffer file = small_file(def);
     size_t end = file.size;
@@ -85,10 +86,7 @@ TEST_ROUNDS(every_truncation_is_refused, FORMAT_COUNT) {
     spx_buffer_free(&file);
 }
 
-TEST_ROUNDS(damage_is_refused_or_gives_finite_samples, FORMAT_COUNT) {
-    if (!spx_image_is_built_in(_i)) {
-        return;
-    }
+TEST_ROUNDS_UNLESS(damage_is_refused_or_gives_finite_samples, FORMAT_COUNT, lacks_format) {
     spx_image_def def = {_i, 13, 6, .big_endian = false};
     spx_buffer file = small_file(def);
     test_random random = {3};
@@ -112,10 +110,7 @@ static spx_err fail_at_third_row(void *user, uint32_t row, float *out, spx_probl
     return row == 2 ? SPX_FAIL(problem, CANCELLED, "Left.") : feed_row(user, row, out, problem);
 }
 
-TEST_ROUNDS(writing_appends_and_a_failure_leaves_nothing, FORMAT_COUNT) {
-    if (!spx_image_is_built_in(_i)) {
-        return;
-    }
+TEST_ROUNDS_UNLESS(writing_appends_and_a_failure_leaves_nothing, FORMAT_COUNT, lacks_format) {
     static const float samples[6] = {0, 257, 514, 771, 1028, 1285};
     spx_image_def def = {_i, 2, 3, .big_endian = false};
     spx_image_place place = {0, 0, 1, 1};

@@ -113,7 +113,14 @@ static spx_err calibrate_once(void *user, const spx_biome *biome, const spx_cali
     return SPX_OK;
 }
 
-const spx_nursery garden_nursery = {NULL, find_biome, .calibrate = calibrate_once};
+/* Whatever a test has put in the library since counts as a later version. */
+static spx_err find_later(void *user, const char *name, const spx_biome *copy,
+                          const spx_biome **out, spx_problem *problem) {
+    (void)copy;
+    return find_biome(user, name, (spx_json){.problem = problem}, out);
+}
+
+const spx_nursery garden_nursery = {NULL, find_biome, calibrate_once, find_later};
 
 static spx_edit begin(garden *g) {
     g->problem = (spx_problem){0};

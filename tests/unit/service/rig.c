@@ -159,13 +159,16 @@ static bool digest_tile(void *user, int32_t x, int32_t z, spx_slot slot) {
 }
 
 spx_digest view_digest(const spx_view *view) {
-    digesting d = {.view = view};
+    spx_digest all = {0}; /* of the maps in any order */
     for (size_t i = 0; i < view->scene->maps.count; i++) {
         const spx_map *map = &view->scene->maps.items[i];
+        digesting d = {.view = view};
+        spx_digest_add_text(&d.digest, map->name.text);
         d.cell_bytes = spx_map_is_terrain(map->name.text) ? sizeof(float) : sizeof(uint16_t);
         spx_grid_visit(map->tiles, SPX_GRID_ALL, digest_tile, &d);
+        all = (spx_digest){all.low ^ d.digest.low, all.high ^ d.digest.high};
     }
-    return d.digest;
+    return all;
 }
 
 #define NAMED                                                                        \
