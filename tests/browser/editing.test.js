@@ -260,27 +260,19 @@ describe('the editor', () => {
   });
 
   editing('a dropped file becomes the ground or a mask, or is refused in its dialog', async () => {
-    const drop = (name, bytes) =>
-      page.evaluate(
-        ([name, bytes]) => {
-          const dataTransfer = new DataTransfer();
-          dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-          document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
-        },
-        [name, [...bytes]],
-      );
     const ramp = rawImage(
       raster(9, 9, (x) => (x * 65535) >> 3),
       'UInt16LE',
     );
-    await drop('ramp.r16', ramp);
+    await editor.drop('ramp.r16', ramp);
+    await editor.field('Use as').selectOption({ label: 'Heightmap' });
     await editor.enter('Heights of white', 4);
     await editor.button('Import').click();
     await editor.said(/^Imported ramp.r16, 9 × 9/);
     await editor.dialogClosed();
     assert.ok(isNear([(await scene.get('explain?at=13,0')).height], [2]));
 
-    await drop('ramp.r16', ramp);
+    await editor.drop('ramp.r16', ramp);
     await editor.field('Use as').selectOption('vegetation');
     await editor.button('Import').click();
     await eventually(async () => (await densityAt([25, 0])) > 0.9);
@@ -288,7 +280,8 @@ describe('the editor', () => {
 
     const broken = Buffer.from('\x89PNG\r\n\x1a\nbroken', 'latin1');
     const { detail } = await scene.refuse('invalid_image', 'PUT', 'terrain', broken);
-    await drop('broken.png', broken);
+    await editor.drop('broken.png', broken);
+    await editor.field('Use as').selectOption({ label: 'Heightmap' });
     await editor.button('Import').click();
     assert.equal(await page.getByRole('dialog').getByRole('alert').textContent(), detail);
     await editor.button('Cancel').click();

@@ -56,13 +56,21 @@ export class Editor {
     await page.goto(Editor.address(base, scene));
     const editor = new Editor(page);
     await editor.settled();
-    await page.locator('.notices').evaluate((notices) => {
+    await editor.listenForNotices();
+    return editor;
+  }
+
+  listenForNotices() {
+    return this.page.locator('.notices').evaluate((notices) => {
       const said = (window.said = []);
       const note = ({ addedNodes }) => said.push(addedNodes[0]?.textContent);
       const observer = new MutationObserver((records) => records.forEach(note));
       observer.observe(notices, { childList: true, subtree: true });
     });
-    return editor;
+  }
+
+  forgetNotices() {
+    return this.page.evaluate(() => void window.said.splice(0));
   }
 
   /** Waits until every edit has been answered, and the view shows all that it has heard of. */
@@ -124,6 +132,30 @@ export class Editor {
   async enter(label, text) {
     await this.field(label).fill(String(text));
     await this.field(label).blur();
+  }
+
+  drop(name, bytes) {
+    return this.page.evaluate(
+      ([name, bytes]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+        document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
+      },
+      [name, [...bytes]],
+    );
+  }
+
+  /** Keeps the next such request from the server until it is released, as a slow link would. */
+  async hold(method, url) {
+    let take;
+    const isAsked = new Promise((resolve) => (take = resolve));
+    const handle = (route) => {
+      if (!take || route.request().method() !== method) return route.fallback();
+      take(route);
+      take = undefined;
+    };
+    await this.page.route(url, handle);
+    return { isAsked, release: async () => (await isAsked).continue() };
   }
 
   dialogClosed() {

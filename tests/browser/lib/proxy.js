@@ -5,10 +5,22 @@ import { createServer, request } from 'node:http';
 
 const PREFIX = '/levels';
 
-/** Set `losesRepliesTo` to a pattern, and requests that match get through but hear nothing back. */
+/**
+ * Set `losesRepliesTo` to a pattern, and requests that match get through but hear nothing back.
+ * From `cut()` until `mend()`, none gets through.
+ */
 export async function proxyFor(test, daemon) {
-  const proxy = { losesRepliesTo: undefined };
+  let isCut = false;
+  const proxy = {
+    losesRepliesTo: undefined,
+    cut() {
+      isCut = true;
+      server.closeAllConnections();
+    },
+    mend: () => (isCut = false),
+  };
   const server = createServer((incoming, outgoing) => {
+    if (isCut) return outgoing.destroy();
     if (!incoming.url.startsWith(`${PREFIX}/`)) return outgoing.writeHead(404).end();
     const { method, headers } = incoming;
     const path = incoming.url.slice(PREFIX.length);

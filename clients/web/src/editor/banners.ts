@@ -34,19 +34,22 @@ export function linkBanner(session: Session, { source }: Viewport): HTMLElement 
   return element;
 }
 
-/** For a scene that nobody has edited. */
+/** For a scene with no paint and no objects. Its button does nothing to one that has any by then. */
 export function bareBanner(session: Session): HTMLElement {
-  const cover = () => {
+  const paint = async (query: { author: string }) => {
+    const { empty, revision } = await session.api.call('get', '');
+    if (!empty) return { changed: false };
     const pattern = { noise: { size: 80, cover: 0.75 } };
     const body = { layer: session.layer.get(), fill: {}, pattern };
-    return attempt(element, () => session.edit('post', '/paint', { body }));
+    return session.api.call('post', '/paint', { body, query: { ...query, if_revision: revision } });
   };
+  const cover = () => attempt(element, () => session.editNow('covering the scene', paint));
   const element: HTMLElement = h(
     'div.notice',
     {},
     h('span', {}, 'Nothing grows here yet. Drag to paint, or'),
     button('Cover the scene', cover, { look: 'primary' }),
   );
-  session.revision.watch((revision) => (element.hidden = revision > 1));
+  session.isEmpty.watch((isEmpty) => (element.hidden = !isEmpty));
   return element;
 }

@@ -3,6 +3,7 @@ import { openScene } from './address.ts';
 import { openExport } from './dialogs/export.ts';
 import { openIdentity } from './dialogs/identity.ts';
 import { openNewScene } from './dialogs/new-scene.ts';
+import { openUnsaved } from './dialogs/unsaved.ts';
 import type { Session } from './session.ts';
 import { openHelp, type Parts } from './shortcuts.ts';
 import { button, iconButton, select, toggle } from './ui/controls.ts';
@@ -14,21 +15,30 @@ export function brand(): HTMLElement {
   return h('h1.brand', {}, h('img', { src: 'web/icon.svg', alt: '' }), h('span', {}, 'Spinifex'));
 }
 
-function status({ link, workspace: { outbox } }: Session): HTMLElement {
+function status(session: Session): HTMLElement {
+  const { outbox, drafts } = session.workspace;
   const element = h('span.status');
+  const unsaved = button('Unsaved changes', () => openUnsaved(drafts), { look: 'quiet' });
   const show = () => {
-    const count = outbox.waiting.get().length;
-    const isDown = link.get() !== 'open' || outbox.obstacle.get() !== undefined;
-    const whenDown = link.get() === 'connecting' ? 'Connecting' : 'Offline';
-    const whenUp = count ? 'Saving' : 'Saved';
+    // The pieces of a stroke count as one.
+    const edits = outbox.waiting
+      .get()
+      .map((edit) => (edit.route === '/paint' && edit.step) || edit);
+    const [count, isDown] = [new Set(edits).size, session.isOffline];
+    const hasDrafts = drafts.unsaved.get().length > 0;
+    const whenDown = session.link.get() === 'connecting' ? 'Connecting' : 'Offline';
+    const whenUp = count ? 'Saving' : !hasDrafts && 'Saved';
     element.classList.toggle('down', isDown);
+    element.classList.toggle('drafts', hasDrafts);
     fill(
       element,
       isDown ? whenDown : whenUp,
       isDown && count > 0 && `, ${counted(count, 'edit')} waiting`,
+      hasDrafts && unsaved,
     );
   };
-  for (const value of [link, outbox.waiting, outbox.obstacle]) value.watch(show);
+  for (const value of [session.link, outbox.waiting, outbox.obstacle, drafts.unsaved])
+    value.watch(show);
   return element;
 }
 
@@ -58,8 +68,8 @@ export function header({ session, viewport, isDockShown }: Parts): HTMLElement {
     scenePicker(session),
     iconButton('plus', 'New scene', () => openNewScene(workspace)),
     h('hr'),
-    iconButton('undo', 'Undo', () => session.step('undo'), 'Ctrl+Z'),
-    iconButton('redo', 'Redo', () => session.step('redo'), 'Ctrl+Shift+Z'),
+    iconButton('undo', 'Undo', () => session.undo.run('undo'), 'Ctrl+Z'),
+    iconButton('redo', 'Redo', () => session.undo.run('redo'), 'Ctrl+Shift+Z'),
     status(session),
     button('Export', () => openExport(session), { icon: 'download', look: 'quiet' }),
     person,

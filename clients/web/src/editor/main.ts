@@ -10,7 +10,8 @@ import { Session } from './session.ts';
 import { browserShelf } from './storage.ts';
 import { button } from './ui/controls.ts';
 import { type Child, fill, h, hint, section } from './ui/dom.ts';
-import { detailOf, form } from './ui/form.ts';
+import { detailOf } from './ui/errors.ts';
+import { form } from './ui/form.ts';
 import { openGraphics } from './view/quality.ts';
 import { Workspace } from './workspace.ts';
 

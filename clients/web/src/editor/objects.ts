@@ -1,5 +1,7 @@
 // The hand-placed objects around the view, as they will be once the outbox is empty.
 import type { Schemas } from '../api/index.ts';
+import { withChange } from './json.ts';
+import { Pending } from './pending.ts';
 import type { Session } from './session.ts';
 import { areaOf, contains, outlineOf, type Point, type Rect, type SceneObject } from './shapes.ts';
 import { randomId } from './storage.ts';
@@ -14,12 +16,12 @@ export class Objects {
   readonly all = new Value<ReadonlyMap<string, SceneObject>>(new Map());
   readonly #session: Session;
   #stored: SceneObject[] = [];
-  /** Edits made here, with their revisions once known, until a list includes them. */
-  readonly #ahead = new Set<{ id: string; object: SceneObject | null; revision: number }>();
+  readonly #pending: Pending<Map<string, SceneObject>>;
   #revision = 0;
 
   constructor(session: Session, region: Value<Rect>) {
     this.#session = session;
+    this.#pending = new Pending(session.workspace.outbox, () => this.#publish());
     const refresh = session.refresher(() => this.#fetch(region.get()));
     region.onChange(refresh);
     session.scene.onChange(refresh);
@@ -40,36 +42,39 @@ export class Objects {
 
   #publish(): void {
     const all = new Map(this.#stored.map((object) => [object.id, object]));
-    for (const edit of this.#ahead) {
-      if (edit.revision <= this.#revision) this.#ahead.delete(edit);
-      else if (edit.object) all.set(edit.id, edit.object);
-      else all.delete(edit.id);
-    }
-    this.all.set(all);
-  }
-
-  /** Null deletes it. */
-  async set(id: string, object: SceneObject | null): Promise<void> {
-    const edit = { id, object, revision: Infinity };
-    this.#ahead.add(edit);
-    this.#publish();
-    try {
-      const reply = await (object
-        ? this.#session.edit('put', '/objects/{id}', { path: { id }, body: object })
-        : this.#session.edit('delete', '/objects/{id}', { path: { id } }));
-      edit.revision = reply.changed ? reply.revision : 0;
-    } catch (error) {
-      edit.revision = 0;
-      throw error;
-    } finally {
-      this.#publish();
-    }
+    this.all.set(this.#pending.applyTo(all, this.#revision));
   }
 
   /** Its id is random, so that two people placing at once never take the same one. */
   add(noun: string, object: Schemas['SceneObject']): Promise<void> {
     const id = `${noun}-${randomId(4)}`;
-    return this.set(id, { ...object, id });
+    const body = { ...object, id };
+    return this.#pending.add(
+      (all) => all.set(id, body),
+      (step) =>
+        this.#session.edit(`the new ${noun}`, 'put', '/objects/{id}', { path: { id }, body, step }),
+    );
+  }
+
+  /** Sends only what differs between the two, so that other people's changes to it stay. */
+  change(label: string, before: SceneObject, after: SceneObject): Promise<void> {
+    const { id } = before;
+    const options = { path: { id }, change: { before, after } };
+    return this.#pending.add(
+      (all) => {
+        const current = all.get(id);
+        if (current) all.set(id, withChange(current, before, after));
+      },
+      (step) => this.#session.edit(label, 'patch', '/objects/{id}', { ...options, step }),
+    );
+  }
+
+  delete(id: string): Promise<void> {
+    return this.#pending.add(
+      (all) => all.delete(id),
+      (step) =>
+        this.#session.edit(`deleting ${id}`, 'delete', '/objects/{id}', { path: { id }, step }),
+    );
   }
 
   /** The smallest shape that a line of sight meets, given its points from the ground upwards. */

@@ -3,11 +3,14 @@
 // They go one at a time and in order. Each is stored in the browser, under its Idempotency-Key,
 // from before it is first sent until it is answered. So none is lost or doubled when the server
 // goes away, the page is reloaded, or two tabs both send what an earlier one left.
-import { type Api, ApiError, type Method, reaching } from '../api/index.ts';
+import { type Api, ApiError, type Method, reaching, type Schemas } from '../api/index.ts';
+import { type Change, rebasedBody } from './rebase.ts';
 import { browserShelf, randomId } from './storage.ts';
 import { Value } from './ui/value.ts';
 
 const RETRY_MS = 1000;
+/** After this many, an edit goes whatever the revision, or one painter could hold it up for good. */
+const MOST_REBASES = 3;
 
 export interface Edit {
   scene: string;
@@ -18,13 +21,28 @@ export interface Edit {
   route: string;
   path?: Record<string, string>;
   body?: unknown;
+  headers?: Record<string, string>;
+  /** Edits that are undone as one share it. An undo or a redo has that of what it switches. */
+  step?: string;
+  /** What the body is made from, when its turn comes. */
+  change?: Change;
+  /** The revision that the body was made for. */
+  ifRevision?: number;
+}
+
+/** Empty for an undo or a redo that was not sent, since its step had changed nothing. */
+export type Reply = Partial<Schemas['Edited']>;
+
+function isSwitch({ route }: Edit): boolean {
+  return route === '/undo' || route === '/redo';
 }
 
 interface Entry {
   key: string;
   edit: Edit;
   isStored: boolean;
-  resolve(reply: unknown): void;
+  rebases: number;
+  resolve(reply: Reply): void;
   reject(error: unknown): void;
 }
 
@@ -34,6 +52,8 @@ export class Outbox {
   readonly obstacle = new Value<ApiError | undefined>(undefined);
   readonly #api: Api;
   readonly #entries: Entry[] = [];
+  /** For each step that has had answers, its latest revision, or 0 if it has changed nothing. */
+  readonly #revisions = new Map<string, number>();
   #isDraining = false;
   #lastTimeMs = 0;
   #endWait: (() => void) | undefined;
@@ -48,7 +68,7 @@ export class Outbox {
   }
 
   /** Settles when the server has answered, however long that takes. */
-  post(edit: Edit): Promise<unknown> {
+  post(edit: Edit): Promise<Reply> {
     this.#lastTimeMs = Math.max(Date.now(), this.#lastTimeMs + 1);
     const key = `outbox:${this.#lastTimeMs}-${randomId()}`;
     return this.#add(key, edit, browserShelf.set(key, JSON.stringify(edit)), false);
@@ -57,6 +77,26 @@ export class Outbox {
   /** Whether closing the page now would lose an edit. */
   get isAtRisk(): boolean {
     return this.#entries.some((entry) => !entry.isStored);
+  }
+
+  /** Whether an undo of this step is waiting, and no redo after it. */
+  willUndo(step: string | undefined): boolean {
+    const switches = this.waiting.get().filter((edit) => isSwitch(edit) && edit.step === step);
+    return step !== undefined && switches.at(-1)?.route === '/undo';
+  }
+
+  /** Whether all the edits of a step have been answered, and were refused or changed nothing. */
+  isVoid(step: string | undefined): boolean {
+    const isWaiting = this.#entries.some(({ edit }) => !isSwitch(edit) && edit.step === step);
+    return step !== undefined && !isWaiting && this.#revisions.get(step) === 0;
+  }
+
+  /** Tells which revision an undo of this step is to name. */
+  noteReply(step: string, reply: Reply): void {
+    this.#revisions.set(
+      step,
+      (reply.changed && reply.revision) || (this.#revisions.get(step) ?? 0),
+    );
   }
 
   /** Resolves once no edit is waiting. */
@@ -72,9 +112,9 @@ export class Outbox {
     this.#endWait?.();
   }
 
-  #add(key: string, edit: Edit, isStored: boolean, isLate: boolean): Promise<unknown> {
+  #add(key: string, edit: Edit, isStored: boolean, isLate: boolean): Promise<Reply> {
     return new Promise((resolve, reject) => {
-      this.#entries.push({ key, edit, isStored, resolve, reject });
+      this.#entries.push({ key, edit, isStored, rebases: 0, resolve, reject });
       this.waiting.set(this.#entries.map((entry) => entry.edit));
       if (!this.#isDraining) void this.#drain(isLate);
     });
@@ -84,9 +124,13 @@ export class Outbox {
     this.#isDraining = true;
     while (this.#entries.length) {
       const [entry] = this.#entries;
+      let reply: Reply = {};
       try {
-        if (isLate) await this.#checkScene(entry.edit);
-        entry.resolve(await this.#send(entry));
+        // The server would switch some earlier step in place of one that it never made.
+        if (!isSwitch(entry.edit) || !this.isVoid(entry.edit.step)) {
+          reply = await this.#deliver(entry, isLate);
+        }
+        entry.resolve(reply);
       } catch (error) {
         if (error instanceof ApiError && (error.isPassing || error.code === 'unauthorized')) {
           isLate = true;
@@ -95,6 +139,8 @@ export class Outbox {
         }
         entry.reject(error);
       }
+      const { step } = entry.edit;
+      if (step && !isSwitch(entry.edit)) this.noteReply(step, reply);
       browserShelf.set(entry.key, undefined);
       this.#entries.shift();
       this.obstacle.set(undefined);
@@ -104,21 +150,56 @@ export class Outbox {
   }
 
   /** While an edit waited, its scene may have given way to another of the same name. */
-  async #checkScene({ scene, uid }: Edit): Promise<void> {
-    if ((await this.#api.scene(scene).call('get', '')).uid !== uid) {
-      const detail = `The scene '${scene}' was replaced while an edit waited, so it was not sent.`;
+  async #readScene({ scene: name, uid }: Edit): Promise<Schemas['Scene']> {
+    const scene = await this.#api.scene(name).call('get', '');
+    if (scene.uid !== uid) {
+      const detail = `The scene '${name}' was replaced while an edit waited, so it was not sent.`;
       throw new ApiError({ status: 409, code: 'conflict', detail });
+    }
+    return scene;
+  }
+
+  /** A body that is made late is stored before it is sent, since a retry must be the same request. */
+  #setBody(entry: Entry, body: unknown): void {
+    entry.edit.body = body;
+    entry.isStored = browserShelf.set(entry.key, JSON.stringify(entry.edit));
+  }
+
+  async #rebase(entry: Entry, change: Change): Promise<void> {
+    const { edit } = entry;
+    const scene = await this.#readScene(edit);
+    const body = await rebasedBody(this.#api.scene(edit.scene), scene, edit.path, change);
+    edit.ifRevision = ++entry.rebases < MOST_REBASES ? scene.revision : undefined;
+    this.#setBody(entry, body);
+  }
+
+  async #deliver(entry: Entry, isLate: boolean): Promise<Schemas['Edited']> {
+    const { edit } = entry;
+    // Without a revision, the server takes the author's last step, from whichever tab.
+    if (isSwitch(edit) && edit.step && edit.body === undefined) {
+      this.#setBody(entry, { revision: this.#revisions.get(edit.step) });
+    }
+    if (edit.change && edit.body === undefined) await this.#rebase(entry, edit.change);
+    else if (isLate) await this.#readScene(edit);
+    for (;;) {
+      try {
+        return await this.#send(entry);
+      } catch (error) {
+        const isStale = error instanceof ApiError && error.code === 'revision_mismatch';
+        if (!isStale || !edit.change) throw error;
+        await this.#rebase(entry, edit.change);
+      }
     }
   }
 
-  async #send({ key, edit }: Entry): Promise<unknown> {
+  async #send({ key, edit }: Entry): Promise<Schemas['Edited']> {
     const response = await this.#api.scene(edit.scene).send(edit.method, edit.route, {
       path: edit.path,
       body: edit.body,
-      query: { author: edit.author },
-      headers: { 'Idempotency-Key': key },
+      query: { author: edit.author, if_revision: edit.ifRevision },
+      headers: { ...edit.headers, 'Idempotency-Key': key },
     });
-    return reaching(response.json());
+    return (await reaching(response.json())) as Schemas['Edited'];
   }
 
   #wait(error: ApiError): Promise<void> {

@@ -2,35 +2,37 @@
 import { ApiError, linesOf, type Schemas } from '../api/index.ts';
 import type { Session } from './session.ts';
 import { counted, formatShare } from './ui/format.ts';
-import { tell, warn, withProgress } from './ui/notices.ts';
+import { type Progress, tell, warn, withProgress } from './ui/notices.ts';
 
-export function regenerate(session: Session, body: Schemas['RegenerateRequest']): Promise<void> {
-  return withProgress(async (report, signal) => {
-    report('Regenerating');
-    const query = await session.turn();
+type Report = Schemas['Report'];
+
+async function readReport(response: Response, progress: Progress): Promise<Report> {
+  for await (const text of linesOf(response)) {
+    const line = JSON.parse(text) as Schemas['RegenerateLine'];
+    if ('detail' in line) throw new ApiError(line);
+    if (line.type === 'report') return line;
+    const share = line.done / Math.max(line.total, 1);
+    progress(`Regenerating: ${formatShare(share)}, ${counted(line.instances, 'instance')}`, share);
+  }
+  throw new ApiError({ detail: 'The server stopped before it had finished. Regenerate again.' });
+}
+
+export async function regenerate(
+  session: Session,
+  body: Schemas['RegenerateRequest'],
+): Promise<Report> {
+  const report = await withProgress((progress, signal) => {
+    progress('Regenerating');
     const headers = { Accept: 'application/x-ndjson' };
-    const response = await session.api.send('post', '/regenerate', {
-      body,
-      query,
-      headers,
-      signal,
+    return session.editNow('regenerating', async (query) => {
+      const request = { body, query, headers, signal };
+      return readReport(await session.api.send('post', '/regenerate', request), progress);
     });
-    for await (const text of linesOf(response)) {
-      const line = JSON.parse(text) as Schemas['RegenerateLine'];
-      if ('detail' in line) throw new ApiError(line);
-      if (line.type === 'progress') {
-        const share = line.done / Math.max(line.total, 1);
-        report(
-          `Regenerating: ${formatShare(share)}, ${counted(line.instances, 'instance')}`,
-          share,
-        );
-      } else if (line.type === 'report') {
-        const seconds = (line.elapsed_ms / 1000).toFixed(1);
-        tell(`Regenerated ${counted(line.instances, 'instance')} in ${seconds} s.`);
-        if (line.warnings.length) warn(line.warnings.join('\n'));
-        return;
-      }
-    }
-    throw new ApiError({ detail: 'The server stopped before it had finished. Regenerate again.' });
   });
+  const seconds = (report.elapsed_ms / 1000).toFixed(1);
+  const taken = [...new Set(report.biomes_taken.map(({ biome }) => biome))].join(', ');
+  const news = taken && `, with the library's ${taken}`;
+  tell(`Regenerated ${counted(report.instances, 'instance')} in ${seconds} s${news}.`);
+  if (report.warnings.length) warn(report.warnings.join('\n'));
+  return report;
 }

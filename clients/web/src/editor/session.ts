@@ -11,10 +11,13 @@ import {
   type Schemas,
 } from '../api/index.ts';
 import type { Connection, SceneRenderer } from '../renderer/index.ts';
+import type { Edit, Reply } from './outbox.ts';
+import { randomId } from './storage.ts';
 import type { Choice } from './ui/controls.ts';
-import { isAbort } from './ui/form.ts';
-import { tell, warn, warnOf } from './ui/notices.ts';
+import { isAbort } from './ui/errors.ts';
+import { warn, warnOf } from './ui/notices.ts';
 import { coalesced, Value } from './ui/value.ts';
+import { Undo, type Verb } from './undo.ts';
 import type { Workspace } from './workspace.ts';
 
 /** `missing`: the scene has been deleted. `locked`: the server wants a token. */
@@ -25,12 +28,21 @@ function isOutage(error: unknown): boolean {
   return error instanceof ApiError && (error.isPassing || [401, 404, 410].includes(error.status));
 }
 
+export interface EditOptions<Body> extends Pick<Edit, 'path' | 'headers' | 'step' | 'change'> {
+  body?: Body;
+}
+
 export class Session {
   readonly api: SceneApi;
   readonly scene: Value<Schemas['Scene']>;
   readonly link = new Value<Link>('connecting');
   readonly wind = new Value<Schemas['Wind'] | undefined>(undefined);
-  readonly revision = new Value(0);
+  /** It has no paint and no objects. */
+  readonly isEmpty = new Value(false);
+  readonly undo = new Undo({
+    send: (verb, step) => this.#post({ method: 'post', route: `/${verb}`, step }),
+    isOffline: () => this.isOffline,
+  });
   /** Rises whenever the scene may have changed. */
   readonly changes = new Value(0);
   readonly layers = new Value<Choice[]>([]);
@@ -39,6 +51,8 @@ export class Session {
   /** How many refreshes are under way. */
   readonly refreshes = new Value(0);
   readonly #refreshers: (() => void)[] = [];
+  /** The scene is not read again after paint. */
+  #lastPaintRevision = 0;
 
   constructor(
     readonly workspace: Workspace,
@@ -47,12 +61,33 @@ export class Session {
     this.api = workspace.api.scene(scene.name);
     this.scene = new Value(scene);
     this.scene.watch(() => this.#listLayers());
-    this.scene.watch(({ revision }) => this.revision.set(revision));
+    this.scene.watch(() => this.#checkIfEmpty());
     this.link.onChange((link) => {
       if (link !== 'open') return;
       workspace.outbox.retry();
       this.#refreshers.forEach((refresh) => refresh());
     });
+  }
+
+  get isOffline(): boolean {
+    return this.link.get() !== 'open' || this.workspace.outbox.obstacle.get() !== undefined;
+  }
+
+  #checkIfEmpty(): void {
+    const { empty, revision } = this.scene.get();
+    this.isEmpty.set(empty && revision >= this.#lastPaintRevision);
+  }
+
+  /** Two reads may be answered out of order. */
+  #take(scene: Schemas['Scene']): void {
+    const { uid, revision } = this.scene.get();
+    if (scene.uid !== uid) this.#lastPaintRevision = 0;
+    if (scene.uid !== uid || scene.revision >= revision) this.scene.set(scene);
+  }
+
+  /** For work that cannot wait to hear of a change from the stream. */
+  async reread(): Promise<void> {
+    this.#take(await this.api.call('get', ''));
   }
 
   #listLayers(): void {
@@ -65,9 +100,12 @@ export class Session {
 
   /** The renderer holds the page's one stream, since a browser allows a host few connections. */
   follow(renderer: SceneRenderer): void {
-    renderer.addEventListener('scene', () => renderer.scene && this.scene.set(renderer.scene));
+    renderer.addEventListener('scene', () => renderer.scene && this.#take(renderer.scene));
     renderer.addEventListener('wind', () => this.wind.set(renderer.wind.document));
-    renderer.addEventListener('change', ({ change }) => this.revision.set(change.revision));
+    renderer.addEventListener('change', ({ change }) => {
+      if (change.kind === 'paint') this.#lastPaintRevision = change.revision;
+      this.#checkIfEmpty();
+    });
     for (const type of ['change', 'resync'] as const) {
       renderer.addEventListener(type, () => this.changes.set(this.changes.get() + 1));
     }
@@ -95,27 +133,65 @@ export class Session {
     return refresh;
   }
 
-  /** Sends an edit through the outbox, as this tab's author. */
-  edit<M extends Method, P extends RouteWith<SceneRoutes, M>>(
-    method: M,
-    route: P,
-    options: { path?: Record<string, string>; body?: BodyOf<Operation<SceneRoutes, M, P>> } = {},
-  ): Promise<ReplyOf<Operation<SceneRoutes, M, P>>> {
+  #post(edit: Omit<Edit, 'scene' | 'uid' | 'author'>): Promise<Reply> {
     const { name: scene, uid } = this.scene.get();
-    const author = this.workspace.author.get();
-    const reply = this.workspace.outbox.post({ scene, uid, author, method, route, ...options });
-    return reply as Promise<ReplyOf<Operation<SceneRoutes, M, P>>>;
+    return this.workspace.outbox.post({ scene, uid, author: this.workspace.author.get(), ...edit });
   }
 
-  /** Undoes or redoes this author's last step. */
-  step(verb: 'undo' | 'redo'): void {
-    this.edit('post', `/${verb}`).catch((error) => {
-      if (error instanceof ApiError && error.code === 'no_step') tell(error.message);
-      else warnOf(error);
+  /** Sends an edit through the outbox, as this tab's author. `label` completes "Undid …". */
+  async edit<M extends Method, P extends RouteWith<SceneRoutes, M>>(
+    label: string,
+    method: M,
+    route: P,
+    { step = randomId(), ...options }: EditOptions<BodyOf<Operation<SceneRoutes, M, P>>> = {},
+  ): Promise<ReplyOf<Operation<SceneRoutes, M, P>>> {
+    this.undo.addStep(step, label);
+    try {
+      const reply = await this.#post({ method, route, step, ...options });
+      return reply as ReplyOf<Operation<SceneRoutes, M, P>>;
+    } finally {
+      if (this.workspace.outbox.isVoid(step)) this.undo.forget(step);
+    }
+  }
+
+  /** Undoes or redoes anyone's step. That can itself be undone. */
+  async switchStep(verb: Verb, revision: number): Promise<void> {
+    const send = (way: Verb) =>
+      this.#post({ method: 'post', route: `/${way}`, body: { revision } });
+    const action = {
+      label: `your ${verb} of step ${revision}`,
+      owner: {},
+      undo: () => void send(verb === 'undo' ? 'redo' : 'undo').catch(warnOf),
+      redo: () => void send(verb).catch(warnOf),
+    };
+    this.undo.addAction(action);
+    await send(verb).catch((error: unknown) => {
+      this.undo.forget(action.owner);
+      throw error;
     });
   }
 
-  /** The query for a change too large or slow for the outbox, once all before it have gone. */
+  /** Makes a change too large or slow for the outbox. */
+  async editNow<T extends Reply>(
+    label: string,
+    send: (query: { author: string }) => Promise<T>,
+  ): Promise<T> {
+    const query = await this.turn();
+    const step = randomId();
+    this.undo.addStep(step, label);
+    try {
+      const reply = await send(query);
+      this.workspace.outbox.noteReply(step, reply);
+      if (!reply.changed) this.undo.forget(step);
+      return reply;
+    } catch (error) {
+      // One that the user stopped may stand.
+      if (!isAbort(error)) this.undo.forget(step);
+      throw error;
+    }
+  }
+
+  /** The query for a request that bypasses the outbox, once all before it have gone. */
   async turn(): Promise<{ author: string }> {
     const obstacle = this.workspace.outbox.obstacle.get();
     if (obstacle) throw obstacle;

@@ -40,6 +40,10 @@ export function cornersOf([x0, z0, x1, z1]: Rect): Point[] {
   ];
 }
 
+export function overlaps(a: Rect, b: Rect): boolean {
+  return a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+}
+
 export function clamped([x, z]: Point, [x0, z0, x1, z1]: Rect): Point {
   return [Math.min(Math.max(x, x0), x1), Math.min(Math.max(z, z0), z1)];
 }

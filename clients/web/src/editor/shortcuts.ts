@@ -3,7 +3,9 @@ import type { Session } from './session.ts';
 import type { Toolbox } from './toolbox.ts';
 import { openDialog } from './ui/dialog.ts';
 import { type Child, h, section } from './ui/dom.ts';
+import { isBeingTyped, isTypedField } from './ui/typing.ts';
 import type { Value } from './ui/value.ts';
+import { undoKeys } from './undo-keys.ts';
 import type { Viewport } from './view/viewport.ts';
 import { MODES, type Views } from './view/views.ts';
 
@@ -31,7 +33,7 @@ const HELP: Record<string, [keys: string, effect: string][]> = {
     ['C', 'Isometric or perspective'],
   ],
   Editing: [
-    ['Ctrl+Z, Ctrl+Shift+Z', 'Undo, redo your own step'],
+    ['Ctrl+Z, Ctrl+Shift+Z', 'Undo, redo what you did last'],
     ['[, ]', 'Brush radius'],
     ['{, }', 'Brush strength'],
     ['Ctrl+drag, Shift+drag', 'Erase, smooth'],
@@ -69,12 +71,18 @@ export function openHelp(): void {
 
 type Bindings = Record<string, (() => unknown) | undefined>;
 
+/** These work in a field too, once its typing has been entered. */
+function undoBindings({ session, toolbox }: Parts): Bindings {
+  const run = undoKeys(session.undo, toolbox);
+  const redo = () => run('redo');
+  return { 'Ctrl+Z': () => run('undo'), 'Ctrl+Shift+Z': redo, 'Ctrl+Y': redo };
+}
+
 /** These work anywhere but in a field that takes typing. */
 function pageBindings({ session, viewport, toolbox, views, isDockShown }: Parts): Bindings {
   const { rig } = viewport;
   const { brush, select, gestures, tool } = toolbox;
   const flip = (value: Value<boolean>) => () => value.set(!value.get());
-  const step = (verb: 'undo' | 'redo') => () => gestures.isHeld || session.step(verb);
   const nextLayer = () => {
     const names = session.layers.get().map(([name]) => name);
     session.layer.set(names[(names.indexOf(session.layer.get()) + 1) % names.length] ?? '');
@@ -82,9 +90,6 @@ function pageBindings({ session, viewport, toolbox, views, isDockShown }: Parts)
   return {
     ...Object.fromEntries(toolbox.tools.map((one) => [one.shortcut, () => tool.set(one)])),
     ...Object.fromEntries(MODES.map((mode) => [mode.shortcut, () => views.mode.set(mode.value)])),
-    'Ctrl+Z': step('undo'),
-    'Ctrl+Shift+Z': step('redo'),
-    'Ctrl+Y': step('redo'),
     '[': () => brush.resize(-1),
     ']': () => brush.resize(1),
     '{': () => brush.strengthen(-1),
@@ -134,14 +139,15 @@ function nameOf({ key, code, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent
 
 export function listenForShortcuts(parts: Parts): void {
   const [onPage, inView] = [pageBindings(parts), viewBindings(parts)];
-  const typed = 'input:not([type=range], [type=radio], [type=checkbox], [type=color])';
+  const everywhere = undoBindings(parts);
   addEventListener('keydown', (event) => {
     const target = event.target as Element;
-    if (!event.key || target.matches(typed) || document.querySelector('dialog')) return;
+    if (!event.key || isBeingTyped(target) || document.querySelector('dialog')) return;
     const name = nameOf(event);
     if (target.matches('select') && /^[A-Z\d]$/.test(name)) return; // which picks an option
     const isInView = target === parts.viewport.element || target === document.body;
-    const action = onPage[name] ?? (isInView ? inView[name] : undefined);
+    const here = isTypedField(target) ? {} : isInView ? { ...inView, ...onPage } : onPage;
+    const action = everywhere[name] ?? here[name];
     if (!action) return;
     event.preventDefault();
     action();

@@ -35,7 +35,7 @@ export class Toolbox {
     const placers = [
       treeTool(session, viewport, objects),
       boxTool(viewport, objects),
-      roadTool(viewport, objects),
+      roadTool(session, viewport, objects),
     ];
     this.tools = [this.select, ...painters, ...placers];
     this.#objectTools = [this.select, ...placers];

@@ -1,5 +1,6 @@
-// The server as this tab knows it: who is editing, the lists of scenes and biomes, and the outbox.
+// The server as this tab knows it: who is editing, the scenes and biomes, the outbox and drafts.
 import { Api, type Schemas } from '../api/index.ts';
+import { Drafts } from './drafts.ts';
 import { Outbox } from './outbox.ts';
 import { browserShelf, randomId, tabShelf } from './storage.ts';
 import type { Choice } from './ui/controls.ts';
@@ -9,6 +10,7 @@ import { Value } from './ui/value.ts';
 export class Workspace {
   readonly api = new Api(undefined, tabShelf.get('token') ?? browserShelf.get('token'));
   readonly outbox = new Outbox(this.api, warnOf);
+  readonly drafts = new Drafts();
   /** Undo takes this author's last step. Each tab has its own until the user gives a name. */
   readonly author = new Value(
     tabShelf.get('author') ?? browserShelf.get('author') ?? `Guest ${randomId(3)}`,
@@ -19,7 +21,10 @@ export class Workspace {
 
   constructor() {
     this.author.watch((name) => tabShelf.set('author', name));
-    addEventListener('beforeunload', (event) => this.outbox.isAtRisk && event.preventDefault());
+    addEventListener('beforeunload', (event) => {
+      const isAtRisk = [this.outbox, ...this.drafts.unsaved.get()].some((one) => one.isAtRisk);
+      if (isAtRisk) event.preventDefault();
+    });
   }
 
   setAuthor(name: string): void {

@@ -2,11 +2,12 @@
 //
 // The file is fetched and then handed to the browser, and is not a plain link, so that the token
 // stays out of URLs and a refusal is shown here.
-import { type Query, reaching } from '../../api/index.ts';
+import { ApiError, type Query, reaching } from '../../api/index.ts';
 import type { Session } from '../session.ts';
 import * as ui from '../ui/controls.ts';
 import { openForm } from '../ui/dialog.ts';
 import { h, hint } from '../ui/dom.ts';
+import { refusal } from '../ui/form.ts';
 import { formatBytes } from '../ui/format.ts';
 import { type Progress, progressBar, tell } from '../ui/notices.ts';
 import { Value } from '../ui/value.ts';
@@ -69,7 +70,7 @@ function formatsOf(session: Session): Format[] {
     ...INSTANCE_FORMATS,
     {
       label: 'Heightmap (PNG)',
-      about: 'The ground as 16-bit grey.',
+      about: 'The ground as 16-bit grey. It notes its heights and place, to be dropped back in.',
       route: '/terrain',
       ending: '-terrain.png',
     },
@@ -116,6 +117,8 @@ export function openExport(session: Session): void {
     ui.pairField('To', ['x', 'z'], to, { unit: 'm' }),
   );
   const [engine, set] = [new Value(''), new Value('plants')];
+  const allowsStandIns = new Value(false);
+  const standIns = ui.checkbox('Use stand-ins for missing models', allowsStandIns);
   const contents = h(
     'div.stack',
     {},
@@ -128,6 +131,8 @@ export function openExport(session: Session): void {
   );
   chosen.watch(() => {
     contents.hidden = !INSTANCE_FORMATS.includes(format());
+    standIns.hidden = true;
+    allowsStandIns.set(false);
     about.textContent = format().about;
     place.hidden = Boolean(format().isWhole);
   });
@@ -137,6 +142,7 @@ export function openExport(session: Session): void {
     const query = {
       ...format().query,
       ...(contents.hidden ? {} : { engine: engine.get() || undefined, set: set.get() }),
+      stand_ins: allowsStandIns.get() || undefined,
       rect: isWhole ? undefined : [...from.get(), ...to.get()],
     };
     report('Exporting');
@@ -150,7 +156,19 @@ export function openExport(session: Session): void {
     tell(`Exported ${name}${ending}, ${formatBytes(blob.size)}.${heights || ''}`);
   }
 
-  const submit = (signal: AbortSignal) => download(signal).finally(() => (bar.hidden = true));
+  async function submit(signal: AbortSignal): Promise<void> {
+    try {
+      await download(signal);
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.code !== 'missing_model') throw error;
+      standIns.hidden = false;
+      const [cause] = error.message.split(/(?<=\.) /);
+      throw refusal(`${cause} Tick the box to export stand-ins instead.`);
+    } finally {
+      bar.hidden = true;
+    }
+  }
+
   const choices = formats.map(({ label }, index) => [String(index), label] as const);
   openForm(
     { title: 'Export', action: 'Export', submit },
@@ -158,6 +176,7 @@ export function openExport(session: Session): void {
     about,
     contents,
     place,
+    standIns,
     bar,
   );
 }

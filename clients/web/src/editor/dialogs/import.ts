@@ -1,14 +1,19 @@
 // Bringing in a heightmap or a mask, from a file that is chosen or dropped.
 import type { Query, Schemas } from '../../api/index.ts';
 import type { Session } from '../session.ts';
+import { overlaps } from '../shapes.ts';
 import * as ui from '../ui/controls.ts';
-import { openForm } from '../ui/dialog.ts';
+import { openDialog, openForm } from '../ui/dialog.ts';
 import { h, hint } from '../ui/dom.ts';
-import { formatBytes } from '../ui/format.ts';
-import { progressBar, tell, warn } from '../ui/notices.ts';
+import { refusal } from '../ui/form.ts';
+import { formatBytes, rounded } from '../ui/format.ts';
+import { progressBar, tell, warn, warnOf } from '../ui/notices.ts';
 import { Value } from '../ui/value.ts';
+import { type FileKind, type ImageNote, kindOf } from './file-kind.ts';
 
-const TERRAIN = '';
+/** What a file is used as is a layer's name, or one of these, which no layer can have. */
+const [UNCHOSEN, TERRAIN] = ['', ' terrain'];
+const USUAL_HEIGHTS_M = [0, 30];
 const RAW_FORMATS = ['r8', 'r16', 'r32'];
 /** The other formats hold heights of their own. */
 const isRanged = (ending: string) => !['r32', 'exr', 'hgt', 'asc'].includes(ending);
@@ -38,22 +43,40 @@ function rawFields(ending: string): [HTMLElement[], () => Query] {
   return [fields, read];
 }
 
-/** `layer` is the one that it is first offered as a mask for. */
-function openImport(session: Session, file: File, layer = TERRAIN): void {
-  const ending = file.name.toLowerCase().split('.').at(-1) ?? '';
-  const { rect } = session.scene.get();
-  const [target, isFlipped] = [new Value(layer), new Value(false)];
-  const [range, from, to] = [[0, 30], rect.slice(0, 2), rect.slice(2)].map((n) => new Value(n));
+/** What the user `asked` for, unless the file says otherwise. Nothing is guessed from pixels. */
+function firstUse(session: Session, name: string, note?: ImageNote, asked = UNCHOSEN): string {
+  if (note?.use === 'terrain') return asked === UNCHOSEN || asked === TERRAIN ? TERRAIN : UNCHOSEN;
+  if (!note) return asked || (/\.hgt$/i.test(name) ? TERRAIN : UNCHOSEN);
+  if (asked) return asked === TERRAIN ? UNCHOSEN : asked;
+  const isItsExport = ([layer]: ui.Choice) => name === `${session.api.name}-${layer}.png`;
+  return session.layers.get().find(isItsExport)?.[0] ?? UNCHOSEN;
+}
+
+function describe(note: ImageNote, isInScene: boolean): string {
+  const [min, max] = note.range.map((height) => rounded(height));
+  const what = note.use === 'terrain' ? `a heightmap, from ${min} to ${max} m` : 'a mask';
+  const where = ' It lay outside this scene, so here it covers the whole scene.';
+  return `It was exported as ${what}.${isInScene ? '' : where}`;
+}
+
+function openImage(session: Session, file: File, { isPng, note }: FileKind, asked?: string): void {
+  const ending = isPng ? 'png' : (file.name.toLowerCase().split('.').at(-1) ?? '');
+  const isInScene = note !== undefined && overlaps(note.rect, session.scene.get().rect);
+  const { rect } = isInScene ? note : session.scene.get();
+  const target = new Value(firstUse(session, file.name, note, asked));
+  const isFlipped = new Value(note?.flip.includes('z') ?? false);
+  const range = new Value(note?.use === 'terrain' ? note.range : USUAL_HEIGHTS_M);
+  const [from, to] = [new Value(rect.slice(0, 2)), new Value(rect.slice(2))];
   const isRaw = isRanged(ending) ? ending !== 'png' : ending === 'r32';
   const [raw, readRaw] = isRaw ? rawFields(ending) : [[], () => ({})];
   const rangeField = ui.pairField('Heights', ['of black', 'of white'], range, { unit: 'm' });
   target.watch((name) => (rangeField.hidden = name !== TERRAIN || !isRanged(ending)));
   const [bar, report] = progressBar();
 
-  async function send(signal: AbortSignal): Promise<Schemas['DensityImported']> {
+  function send(author: Query, signal: AbortSignal): Promise<Schemas['DensityImported']> {
     const [min, max] = rangeField.hidden ? [] : range.get();
-    const place = { rect: [...from.get(), ...to.get()], flip: isFlipped.get() ? 'z' : undefined };
-    const query = { ...(await session.turn()), ...readRaw(), ...place, min, max };
+    const flip = (note?.flip.includes('x') ? 'x' : '') + (isFlipped.get() ? 'z' : '') || 'false';
+    const query = { ...author, ...readRaw(), rect: [...from.get(), ...to.get()], flip, min, max };
     const request = { path: { layer: target.get() }, query, body: file, signal };
     return target.get() === TERRAIN
       ? session.api.call('put', '/terrain', request)
@@ -61,19 +84,24 @@ function openImport(session: Session, file: File, layer = TERRAIN): void {
   }
 
   async function submit(signal: AbortSignal): Promise<void> {
+    if (target.get() === UNCHOSEN) throw refusal('Choose what this file is to be.', 'use');
     report('Importing');
-    const { width, height, warnings } = await send(signal).finally(() => (bar.hidden = true));
+    const { width, height, warnings } = await session
+      .editNow(`importing ${file.name}`, (author) => send(author, signal))
+      .finally(() => (bar.hidden = true));
     tell(`Imported ${file.name}, ${width} × ${height}.`);
     if (warnings.length) warn(warnings.join('\n'));
   }
 
+  const uses: ui.Choice[] = [
+    [UNCHOSEN, 'Choose…'],
+    [TERRAIN, 'Heightmap'],
+    ...session.layers.get().map(([name]) => [name, `Mask for ${name}`] as const),
+  ];
   openForm(
     { title: 'Import an image', action: 'Import', submit },
-    hint(`${file.name}, ${formatBytes(file.size)}`),
-    ui.selectField('Use as', target, [
-      [TERRAIN, 'Heightmap'],
-      ...session.layers.get().map(([name]) => [name, `Mask for ${name}`] as const),
-    ]),
+    hint(`${file.name}, ${formatBytes(file.size)}`, note && `. ${describe(note, isInScene)}`),
+    ui.selectField('Use as', target, uses, { pointer: 'use' }),
     rangeField,
     ui.pairField('From', ['x', 'z'], from, { unit: 'm' }),
     ui.pairField('To', ['x', 'z'], to, { unit: 'm' }),
@@ -83,12 +111,25 @@ function openImport(session: Session, file: File, layer = TERRAIN): void {
   );
 }
 
-export function chooseImage(session: Session, layer?: string): void {
+/** The first file's dialog lies on top. */
+async function openImports(session: Session, files: File[], asked?: string): Promise<void> {
+  for (const file of files.reverse()) {
+    const kind = await kindOf(file);
+    if (kind.foreign) {
+      const text = `${file.name} is ${kind.foreign}. This page imports only heightmaps and masks.`;
+      openDialog('That is not an image', h('p', {}, text));
+    } else {
+      openImage(session, file, kind, asked);
+    }
+  }
+}
+
+/** As a mask for the layer, or without one as a heightmap. */
+export function chooseImage(session: Session, layer = TERRAIN): void {
   const input = h('input', { type: 'file' });
-  input.addEventListener(
-    'change',
-    () => input.files?.[0] && openImport(session, input.files[0], layer),
-  );
+  input.addEventListener('change', () => {
+    openImports(session, [...(input.files ?? [])], layer).catch(warnOf);
+  });
   input.click();
 }
 
@@ -105,7 +146,6 @@ export function acceptDrops(session: Session): void {
     if (!hasFiles(event)) return;
     event.preventDefault();
     mark(false);
-    const files = [...(event.dataTransfer?.files ?? [])];
-    files.reverse().forEach((file) => openImport(session, file));
+    openImports(session, [...(event.dataTransfer?.files ?? [])]).catch(warnOf);
   });
 }

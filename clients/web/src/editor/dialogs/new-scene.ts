@@ -1,4 +1,5 @@
 // Making a scene.
+import { ApiError } from '../../api/index.ts';
 import { openScene } from '../address.ts';
 import * as ui from '../ui/controls.ts';
 import { openForm } from '../ui/dialog.ts';
@@ -21,15 +22,21 @@ export function newSceneForm(workspace: Workspace, suggested = ''): [Child, () =
     const scene = name.get().trim();
     if (!/[^.]/.test(scene)) throw refusal('Give it a name, such as north-paddock.', 'name');
     const [x, z] = size.get().map((side) => side / 2);
-    await workspace.api.scene(scene).call('put', '', {
-      query: { author: workspace.author.get() },
-      body: { biome: biome.get(), rect: [-x, -z, x, z] },
-    });
+    try {
+      await workspace.api.scene(scene).call('put', '', {
+        query: { author: workspace.author.get() },
+        headers: { 'If-None-Match': '*' },
+        body: { biome: biome.get(), rect: [-x, -z, x, z] },
+      });
+    } catch (error) {
+      const isTaken = error instanceof ApiError && error.status === 412;
+      throw isTaken ? refusal('That name is taken. Choose another.', 'name') : error;
+    }
     openScene(scene);
   }
 
   const fields = [
-    ui.textField('Name', name, { pointer: 'name invalid_name conflict' }, { autofocus: true }),
+    ui.textField('Name', name, { pointer: 'name invalid_name' }, { autofocus: true }),
     ui.pairField('Size', ['x', 'z'], size, { unit: 'm', pointer: '/rect' }),
     ui.selectField('Biome', biome, biomes, { pointer: '/biome' }),
     about,

@@ -1,9 +1,14 @@
 // The fields of a biome's form, made from proto/biome.schema.json so that they keep up with it.
-// Each writes straight into the document. An empty one leaves its member out, for the default.
+// An empty one leaves its member out, for the default.
 import schema from '../../../../../proto/biome.schema.json';
-import { field, numberInput } from '../ui/controls.ts';
-import { type Child, h, swatch } from '../ui/dom.ts';
-import { commonName, formatCount, titled } from '../ui/format.ts';
+import type { LibraryBiome } from '../biome-library.ts';
+import { labelOfField, nameOfItem, readField } from '../biome-paths.ts';
+import type { DraftForm } from '../draft-form.ts';
+import type { Json } from '../json.ts';
+import { field, numberInput, showNumber } from '../ui/controls.ts';
+import { type Child, fill, h, swatch } from '../ui/dom.ts';
+import { commonName, formatCount } from '../ui/format.ts';
+import type { Value } from '../ui/value.ts';
 
 interface Schema {
   $ref?: string;
@@ -15,8 +20,18 @@ interface Schema {
   minItems?: number;
 }
 
-export type Json = Record<string, unknown>;
-type Path = (string | number)[];
+/** What the fields are made from. They follow the form until the signal aborts. */
+interface Source {
+  biome: Json;
+  form: DraftForm;
+  signal: AbortSignal;
+}
+
+/** Where a member is: by names for the draft, and by indexes for the server's problems. */
+interface Place {
+  names: string[];
+  pointer: string;
+}
 
 const BIOME = schema as unknown as Schema;
 const DEFINITIONS = schema.$defs as unknown as Record<string, Schema>;
@@ -25,105 +40,126 @@ function resolved({ $ref, ...own }: Schema): Schema {
   return $ref ? { ...DEFINITIONS[$ref.replace('#/$defs/', '')], ...own, $ref } : own;
 }
 
-function read(document: Json, path: Path): unknown {
-  return path.reduce<unknown>((at, key) => (at as Json | undefined)?.[key], document);
+function inside({ names, pointer }: Place, name: string, index?: number): Place {
+  return { names: [...names, name], pointer: `${pointer}/${index ?? name}` };
 }
 
-/** Makes the objects on the way, and drops one that is left empty. */
-function write(document: Json, path: Path, value: unknown): void {
-  const [key, ...rest] = path;
-  if (rest.length) {
-    const inner = (document[key] ?? {}) as Json;
-    write(inner, rest, value);
-    value = Object.keys(inner).length ? inner : undefined;
-  }
-  if (value === undefined) delete document[key];
-  else document[key] = value;
-}
-
-function numberInputs(biome: Json, path: Path, label: string, about: Schema): HTMLElement[] {
-  const ends = about.type === 'array' ? ['min', 'max'] : [''];
-  const [values, defaults] = [read(biome, path), about.default].map((n) => [n].flat() as number[]);
+function numberInputs({ form, signal }: Source, key: string, about: Schema): HTMLElement[] {
+  const [label, ends] = [labelOfField(key), about.type === 'array' ? ['min', 'max'] : ['']];
+  const defaults = [about.default].flat() as (number | undefined)[];
   const update = () => {
     const numbers = inputs.map((input, i) =>
       input.value || input.validity.badInput ? input.valueAsNumber : (defaults[i] ?? NaN),
     );
     const isEmpty = inputs.every((input) => !input.value && !input.validity.badInput);
-    write(biome, path, isEmpty ? undefined : ends.length > 1 ? numbers : numbers[0]);
+    form.set(key, isEmpty ? undefined : ends.length > 1 ? numbers : numbers[0], label);
   };
   const inputs = ends.map((end, i) =>
-    numberInput(values[i], update, {
+    numberInput(update, {
       placeholder: defaults[i],
       'aria-label': end ? `${label} ${end}` : undefined,
+      oninput: update,
     }),
   );
+  form.updates.watch(() => {
+    const numbers = [form.get(key)].flat() as (number | null | undefined)[];
+    inputs.forEach((input, i) => showNumber(input, numbers[i] ?? NaN));
+  }, signal);
   return inputs;
 }
 
 /** None for a member that is not a number, a range, a colour or a switch. */
-function inputsFor(biome: Json, path: Path, label: string, about: Schema): HTMLElement[] {
-  const value = read(biome, path) ?? about.default;
+function inputsFor(source: Source, key: string, about: Schema): HTMLElement[] {
+  const { form, signal } = source;
   if (about.type === 'number' || about.type === 'integer' || about.minItems === 2) {
-    return numberInputs(biome, path, label, about);
+    return numberInputs(source, key, about);
   }
-  if (about.type === 'boolean') {
-    const onchange = () => write(biome, path, input.checked);
-    const input: HTMLInputElement = h('input', { type: 'checkbox', checked: value, onchange });
-    return [input];
-  }
-  if (about.$ref?.endsWith('/color')) {
-    const onchange = () => write(biome, path, input.value);
-    const input: HTMLInputElement = h('input', { type: 'color', value, onchange });
-    return [input];
-  }
-  return [];
+  const isSwitch = about.type === 'boolean';
+  if (!isSwitch && !about.$ref?.endsWith('/color')) return [];
+  const member = isSwitch ? 'checked' : 'value';
+  const input: HTMLInputElement = h('input', {
+    type: isSwitch ? 'checkbox' : 'color',
+    oninput: () => form.set(key, input[member], labelOfField(key)),
+  });
+  const show = () => Object.assign(input, { [member]: form.get(key) ?? about.default ?? '' });
+  form.updates.watch(show, signal);
+  return [input];
 }
 
-function fieldsOf(biome: Json, path: Path, { properties = {} }: Schema, prefix = ''): Child {
-  return Object.entries(properties).map(([key, unresolved]) => {
-    const [about, at] = [resolved(unresolved), [...path, key]];
-    const label = titled(prefix + key)
-      .replace(/olor$/, 'olour')
-      .replace('Patches', 'Patch');
-    if (about.properties) return fieldsOf(biome, at, about, `${key} `);
-    if (key === 'gathers') {
-      return ((read(biome, at) ?? []) as Json[]).map(({ species }, i) =>
-        fieldsOf(biome, [...at, i], about.items ?? {}, `${String(species)} `),
+function fieldsOf(source: Source, parent: Place, { properties = {} }: Schema): Child {
+  return Object.entries(properties).map(([name, unresolved]) => {
+    const [about, place] = [resolved(unresolved), inside(parent, name)];
+    const key = place.names.join('/');
+    if (about.properties) return fieldsOf(source, place, about);
+    if (name === 'gathers') {
+      return ((readField(source.biome, key) ?? []) as Json[]).map((item, i) =>
+        fieldsOf(source, inside(place, nameOfItem(item), i), about.items ?? {}),
       );
     }
-    const inputs = inputsFor(biome, at, label, about);
-    const options = { pointer: `/${at.join('/')}`, help: about.description };
-    return inputs.length > 0 && field(label, options, ...inputs);
+    const inputs = inputsFor(source, key, about);
+    if (inputs.length === 0) return false;
+    const options = { pointer: place.pointer, help: about.description };
+    const row = field(labelOfField(key), options, ...inputs);
+    inputs.forEach((input, i) => (input.dataset.key = `${key} ${i}`));
+    const mark = () => row.classList.toggle('changed', source.form.isChanged(key));
+    source.form.updates.watch(mark, source.signal);
+    return row;
   });
 }
 
-function speciesFields(biome: Json, species: Json, index: number): Child {
-  const { id, name = id, color = 'gray', stratum } = species as Record<string, string>;
-  const count = h('small');
-  const recount = () => {
-    const number = Number(species.per_hectare);
+function speciesFields(source: Source, species: Json, index: number, isOpen: boolean): Child {
+  const { id, name = id, stratum } = species as Record<string, string>;
+  const { form, signal } = source;
+  const place = { names: ['species', id], pointer: `/species/${index}` };
+  const [count, color] = [h('small'), swatch('gray')];
+  const summary = h(
+    'summary',
+    { title: `${name}: ${stratum}` },
+    color,
+    h('span', {}, commonName(name)),
+    count,
+  );
+  form.updates.watch(() => {
+    const number = Number(form.get(`species/${id}/per_hectare`));
     count.textContent = Number.isFinite(number) ? `${formatCount(number)}/ha` : '';
-  };
-  recount();
+    color.style.background = (form.get(`species/${id}/color`) as string | undefined) ?? 'gray';
+    const keys = Object.keys(form.draft.changes.get());
+    const isChanged = keys.some((key) => key.startsWith(`species/${id}/`));
+    summary.classList.toggle('changed', isChanged);
+  }, signal);
   return h(
     'details',
-    { onchange: recount },
-    h(
-      'summary',
-      { title: `${name}: ${stratum}` },
-      swatch(color),
-      h('span', {}, commonName(name)),
-      count,
-    ),
+    { open: isOpen, 'data-id': id },
+    summary,
     h(
       'div.stack',
-      { 'data-pointer': `/species/${index}`, role: 'group', 'aria-label': commonName(name) },
-      fieldsOf(biome, ['species', index], DEFINITIONS.species),
+      { 'data-pointer': place.pointer, role: 'group', 'aria-label': commonName(name) },
+      fieldsOf(source, place, DEFINITIONS.species),
     ),
   );
 }
 
-export function biomeFields(biome: Json): Child {
-  const species = (biome.species as Json[]).map((one, i) => speciesFields(biome, one, i));
-  return [fieldsOf(biome, [], BIOME), h('div.species', {}, species)];
+/** They are made afresh only if the biome needs other fields, so that they stay put in use. */
+export function biomeFields(form: DraftForm, stored: Value<LibraryBiome | undefined>): HTMLElement {
+  const element = h('div.stack');
+  let shown = { outline: '', life: new AbortController() };
+  stored.onChange((read) => {
+    if (!read) return;
+    const all = read.biome.species as Json[];
+    const outline = JSON.stringify(all, ['id', 'name', 'stratum', 'gathers', 'species']);
+    if (outline === shown.outline) return;
+    shown.life.abort();
+    shown = { outline, life: new AbortController() };
+    const source = { biome: read.biome, form, signal: shown.life.signal };
+    const open = [...element.querySelectorAll<HTMLElement>('[open]')].map((one) => one.dataset.id);
+    const species = all.map((one, i) =>
+      speciesFields(source, one, i, open.includes(nameOfItem(one))),
+    );
+    fill(
+      element,
+      fieldsOf(source, { names: [], pointer: '' }, BIOME),
+      h('div.species', {}, species),
+    );
+  });
+  return element;
 }

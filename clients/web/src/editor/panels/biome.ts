@@ -1,92 +1,157 @@
 // Editing the numbers of the chosen layer's biome, in the library, and regenerating with them.
-import type { Schemas } from '../../api/index.ts';
+import { ApiError } from '../../api/index.ts';
+import { COPY_NAME, type LibraryBiome, readBiome, saveCopy, saveFields } from '../biome-library.ts';
+import { readField, withFields } from '../biome-paths.ts';
+import { DraftForm } from '../draft-form.ts';
+import type { FieldChanges } from '../drafts.ts';
 import { regenerate } from '../regenerate.ts';
 import type { Session } from '../session.ts';
 import * as ui from '../ui/controls.ts';
+import { confirm } from '../ui/dialog.ts';
 import { fill, h, hint } from '../ui/dom.ts';
-import { attempt, form, refusal } from '../ui/form.ts';
+import { attempt, form, refusal, showProblem } from '../ui/form.ts';
 import { Value } from '../ui/value.ts';
-import { biomeFields, type Json } from './biome-fields.ts';
+import { biomeFields } from './biome-fields.ts';
+
+function draftOf({ workspace }: Session, name: string) {
+  return workspace.drafts.open(`biome ${name}`, `The biome ${name}`);
+}
+
+/** The form of one biome. It lasts while other layers are looked at. */
+class BiomeForm {
+  readonly element: HTMLElement;
+  readonly #stored = new Value<LibraryBiome | undefined>(undefined);
+  readonly #form: DraftForm;
+  readonly #copyName: Value<string>;
+  #readsBegun = 0;
+
+  constructor(
+    private readonly session: Session,
+    private readonly name: string,
+  ) {
+    this.#form = new DraftForm(draftOf(session, name), session.undo, (key) =>
+      key === COPY_NAME ? name : readField(this.#stored.get()?.biome ?? {}, key),
+    );
+    this.#copyName = this.#form.bindOne('Save as', COPY_NAME);
+    this.element = form(
+      () => this.#save(),
+      ui.textField('Save as', this.#copyName, { pointer: `${COPY_NAME} invalid_name` }),
+      hint(
+        `Other scenes take on changes to ${name} when they regenerate. A new name saves a copy.`,
+      ),
+      this.#ownNumbersNote(),
+      biomeFields(this.#form, this.#stored),
+      h(
+        'footer',
+        {},
+        this.#form.mark(),
+        ui.button('Discard', () => this.#discard()),
+        ui.button('Save and regenerate', undefined, { look: 'primary' }),
+      ),
+    );
+  }
+
+  async load(): Promise<void> {
+    const turn = ++this.#readsBegun;
+    const stored = await readBiome(this.session.workspace.api, this.name);
+    if (turn !== this.#readsBegun && this.#stored.get()) return;
+    this.#stored.setIfDifferent(stored);
+    this.#form.refresh();
+  }
+
+  #discard(): void {
+    this.#form.discard();
+    void attempt(this.element, () => this.load());
+  }
+
+  #layers() {
+    const all = Object.entries(this.session.scene.get().layers);
+    return all.filter(([, layer]) => layer.biome === this.name && !layer.link);
+  }
+
+  /** Those whose copy is neither the library's biome nor an earlier version of it. */
+  #layersWithOwnNumbers(): string[] {
+    const own = this.#layers().filter(([, layer]) => layer.library === 'other');
+    return own.map(([name]) => name);
+  }
+
+  #ownNumbersNote(): HTMLElement {
+    const note = h('p.caution', {}, "This scene grows its own numbers. These are the library's.");
+    this.session.scene.watch(() => (note.hidden = this.#layersWithOwnNumbers().length === 0));
+    return note;
+  }
+
+  async #confirmOverOwnNumbers(): Promise<void> {
+    await this.session.reread();
+    const layers = this.#layersWithOwnNumbers().join(', ');
+    if (!layers) return;
+    await confirm(
+      { title: "Replace this scene's own numbers?", action: 'Replace', isDangerous: true },
+      h('p', {}, `On ${layers}, the biome '${this.name}' differs from the library's.`),
+      hint('All of its numbers will become those in the form. Undo brings them back.'),
+    );
+  }
+
+  async #store(to: string, changes: FieldChanges): Promise<void> {
+    const { api } = this.session.workspace;
+    const { author } = await this.session.turn();
+    await this.#confirmOverOwnNumbers();
+    const fields = Object.fromEntries(Object.entries(changes).filter(([key]) => key !== COPY_NAME));
+    if (to === this.name) await saveFields(api, to, author, fields);
+    else
+      await saveCopy(api, to, author, withFields((await readBiome(api, this.name)).biome, fields));
+    await this.load();
+  }
+
+  async #save(): Promise<void> {
+    const { session, name } = this;
+    const to = this.#copyName.get().trim();
+    if (!/[^.]/.test(to)) throw refusal(`Give the copy a name, or keep '${name}'.`, COPY_NAME);
+    await this.#form.save((changes) => this.#store(to, changes));
+    await session.workspace.refresh();
+    const biomes = Object.fromEntries(this.#layers().map(([layer]) => [layer, to]));
+    const handOver = () => {
+      if (to !== name && this.#layers().length === 0) this.#handOverTo(to);
+    };
+    const done = new AbortController();
+    session.scene.onChange(handOver, done.signal);
+    try {
+      await regenerate(session, { biomes });
+      await session.reread();
+    } finally {
+      done.abort();
+    }
+  }
+
+  /** What was typed while a copy was being made belongs to the copy. */
+  #handOverTo(copy: string): void {
+    for (const [key, change] of Object.entries(this.#form.draft.changes.get())) {
+      draftOf(this.session, copy).put(key, change);
+    }
+    this.#form.draft.discard();
+  }
+}
 
 export function biomePanel(session: Session, isShown: Value<boolean>): HTMLElement {
-  const { workspace } = session;
-  /** The biome in the form, and the name that it will be saved under. */
-  const [name, newName] = [new Value(''), new Value('')];
-  /** By name. One with unsaved changes is kept while the user looks at other layers. */
-  const drafts = new Map<string, { biome: Json; saved: string }>();
-  const fields = h('div.stack');
-  const entryOf = (key: string) => workspace.library.get().find((one) => one.name === key);
-  let shown: Json | undefined;
-
-  async function load(): Promise<void> {
-    const key = name.get();
-    if (!isShown.get() || !key) return;
-    let draft = drafts.get(key);
-    if (!draft || JSON.stringify(draft.biome) === draft.saved) {
-      const biome = await workspace.api.call('get', '/v1/biomes/{biome}', { path: { biome: key } });
-      const saved = JSON.stringify(biome);
-      if (draft?.saved !== saved) drafts.set(key, (draft = { biome, saved }));
-    }
-    if (key === name.get() && shown !== draft.biome)
-      fill(fields, biomeFields((shown = draft.biome)));
-  }
-
-  async function save(): Promise<void> {
-    const [from, to] = [name.get(), newName.get().trim()];
-    const draft = drafts.get(from);
-    if (!draft) return;
-    await workspace.refresh();
-    if (!to || (to !== from && entryOf(to))) {
-      const fault = to ? `The library has a biome '${to}' already.` : 'A biome needs a name.';
-      throw refusal(`${fault} Give a new one, or keep '${from}'.`, 'name');
-    }
-    await workspace.api.call('put', '/v1/biomes/{biome}', {
-      path: { biome: to },
-      query: await session.turn(),
-      body: draft.biome as Schemas['Biome'],
+  const forms = new Map<string, BiomeForm>();
+  const place = h('div');
+  const nameNow = () => session.scene.get().layers[session.layer.get()]?.biome ?? '';
+  const refresh = session.refresher(async () => {
+    const shown = isShown.get() && forms.get(nameNow());
+    if (!shown) return;
+    await shown.load().catch((error: unknown) => {
+      if (!(error instanceof ApiError) || error.isPassing) throw error;
+      showProblem(shown.element, error);
     });
-    if (to === from) draft.saved = JSON.stringify(draft.biome);
-    else drafts.delete(from);
-    await workspace.refresh();
-    const users = Object.entries(session.scene.get().layers).filter(
-      ([, layer]) => layer.biome === from && !layer.link,
-    );
-    await regenerate(session, { biomes: Object.fromEntries(users.map(([layer]) => [layer, to])) });
-  }
-
-  const reload = () => void attempt(element, load);
-  const discard = () => {
-    drafts.delete(name.get());
-    newName.set(name.get());
-    reload();
-  };
-  const about = hint();
-  const element = form(
-    save,
-    ui.selectField('Layer', session.layer, session.layers),
-    ui.textField('Save as', newName, { pointer: 'name invalid_name' }),
-    about,
-    fields,
-    h(
-      'footer',
-      {},
-      ui.button('Discard', discard),
-      ui.button('Save and regenerate', undefined, { look: 'primary' }),
-    ),
-  );
-  const follow = () => name.set(session.scene.get().layers[session.layer.get()]?.biome ?? '');
-  session.scene.watch(follow);
-  session.layer.onChange(follow);
-  name.watch((key) => {
-    newName.set(key);
-    shown = undefined;
-    fill(fields);
-    fill(
-      about,
-      `Other scenes take on changes to ${key} when they regenerate. A new name saves a copy.`,
-    );
-    reload();
   });
-  isShown.onChange(reload);
-  return element;
+  const show = () => {
+    const name = nameNow();
+    if (name && !forms.has(name)) forms.set(name, new BiomeForm(session, name));
+    const element = forms.get(name)?.element;
+    if (place.firstChild !== element) fill(place, element);
+    refresh();
+  };
+  for (const value of [session.scene, session.layer, isShown]) value.watch(show);
+  session.workspace.library.onChange(refresh);
+  return h('div.stack', {}, ui.selectField('Layer', session.layer, session.layers), place);
 }

@@ -34,8 +34,7 @@ function when(seconds: number): string {
 
 function entry(session: Session, { step, kind, author, time, undone }: Edit): Child {
   const verb = undone ? 'redo' : 'undo';
-  const flip = (revision: number) =>
-    attempt(item, () => session.edit('post', `/${verb}`, { body: { revision } }));
+  const flip = (revision: number) => attempt(item, () => session.switchStep(verb, revision));
   const control =
     step !== null &&
     kind !== 'create' &&

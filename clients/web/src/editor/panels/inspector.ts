@@ -1,5 +1,6 @@
 // The selected plant or object, and what can be done with it.
-import type { Schemas } from '../../api/index.ts';
+import { ApiError, type Schemas } from '../../api/index.ts';
+import { isSame, type Json } from '../json.ts';
 import type { Objects } from '../objects.ts';
 import type { Session } from '../session.ts';
 import { middleOf, minus, moved, type SceneObject, tidy } from '../shapes.ts';
@@ -7,6 +8,8 @@ import { button, numberField, pairField, row } from '../ui/controls.ts';
 import { type Child, fill, h, hint, section } from '../ui/dom.ts';
 import { attempt } from '../ui/form.ts';
 import { commonName, titled } from '../ui/format.ts';
+import { warnOf } from '../ui/notices.ts';
+import { isBeingTyped } from '../ui/typing.ts';
 import { Value } from '../ui/value.ts';
 import type { Picked } from '../view/viewport.ts';
 
@@ -16,6 +19,13 @@ const SHAPES = ['box', 'path', 'circle', 'rect', 'polygon'] as const;
 const STRATA = ['canopy', 'shrub', 'ground', 'debris', 'grass'] as const;
 
 const shapeOf = (object: SceneObject) => SHAPES.find((name) => name in object) ?? '';
+
+function marginsOf(object: SceneObject): Partial<Record<string, number>> {
+  const { margin = 0 } = object as Clearing;
+  return typeof margin === 'object'
+    ? margin
+    : Object.fromEntries(STRATA.map((name) => [name, margin]));
+}
 
 export class Inspector {
   readonly element = h('div');
@@ -47,9 +57,9 @@ export class Inspector {
   remove(): void {
     const { object, instance } = this;
     void attempt(this.element, async () => {
-      if (object) await this.objects.set(object.id, null);
+      if (object) await this.objects.delete(object.id);
       if (instance) {
-        await this.session.edit('delete', '/instances/{instance}', {
+        await this.session.edit('removing the plant', 'delete', '/instances/{instance}', {
           path: { instance: instance.id },
         });
       }
@@ -62,7 +72,12 @@ export class Inspector {
     if (!instance) return;
     void attempt(this.element, async () => {
       const path = { instance: instance.id };
-      const { object } = await this.session.edit('post', '/instances/{instance}/pin', { path });
+      const { object } = await this.session.edit(
+        'pinning the plant',
+        'post',
+        '/instances/{instance}/pin',
+        { path },
+      );
       if (this.instance === instance) this.selection.set(object.id);
     });
   }
@@ -70,8 +85,7 @@ export class Inspector {
   /** The form is made afresh only if it needs other fields, so that it stays put in use. */
   #show(): void {
     const { object, instance } = this;
-    const kind =
-      object && ('species' in object ? object.species : typeof object.margin === 'object');
+    const kind = object && 'species' in object && object.species;
     const shown = JSON.stringify([object?.id, object && shapeOf(object), kind, instance?.id]);
     if (shown === this.#shown) return this.#updaters.forEach((update) => object && update(object));
     this.#shown = shown;
@@ -95,23 +109,36 @@ export class Inspector {
   }
 
   /** A value that shows part of the selected object, and changes it when the user changes it. */
-  #bound<T>(read: (object: SceneObject) => T, write: (object: SceneObject, value: T) => object) {
-    const value = new Value(read(this.object as SceneObject));
+  #bound<T>(
+    label: string,
+    read: (object: SceneObject) => T,
+    write: (object: SceneObject, value: T) => object,
+  ): Value<T> {
+    const first = this.object as SceneObject;
+    const value = new Value(read(first));
     this.#updaters.push((object) => value.setIfDifferent(read(object)));
     value.onChange((next) => {
-      const { object } = this;
-      if (!object || JSON.stringify(next) === JSON.stringify(read(object))) return;
-      const changed = write(object, next) as SceneObject;
-      void attempt(this.element, () => this.objects.set(object.id, changed));
+      const object = this.objects.all.get().get(first.id);
+      if (!object || isSame(next, read(object))) return;
+      const [about, changed] = [`the change to ${label}`, write(object, next) as SceneObject];
+      const change = () =>
+        this.objects.change(about, object, changed).catch((error: unknown) => {
+          // The form of an object that has been deleted is about to go.
+          const hasGone = error instanceof ApiError && error.code === 'not_found';
+          if (!hasGone && this.object?.id === first.id) throw error;
+          warnOf(error);
+        });
+      void attempt(this.element, change);
     });
     return value;
   }
 
   /** What is at a pointer of one or two steps into the object. */
-  #member<T>(pointer: string, usual: T): Value<T> {
+  #member<T>(label: string, pointer: string, usual: T): Value<T> {
     const [, key, inner] = pointer.split('/');
-    const at = (object: unknown, name: string) => (object as Record<string, unknown>)[name];
+    const at = (object: unknown, name: string) => (object as Json | undefined)?.[name];
     return this.#bound(
+      label,
       (object) => ((inner ? at(at(object, key), inner) : at(object, key)) ?? usual) as T,
       (object, value) => ({
         ...object,
@@ -120,14 +147,43 @@ export class Inspector {
     );
   }
 
-  #number(label: string, pointer: string, unit: string, usual = 0): Child {
-    return numberField(label, this.#member(pointer, usual), { unit, pointer });
+  #number(label: string, pointer: string, unit: string, usual = 0): HTMLElement {
+    return numberField(label, this.#member(label, pointer, usual), { unit, pointer });
+  }
+
+  /** One field for all strata, or one for each, as the object has it. One being typed in stays. */
+  #marginFields(): Child {
+    const shownIf = (row: HTMLElement, isWanted: (margin: Clearing['margin']) => boolean) => {
+      const update = (object: SceneObject) => {
+        const isTypedIn = isBeingTyped(row.querySelector('input'));
+        row.hidden = !isTypedIn && !isWanted((object as Clearing).margin);
+      };
+      this.#updaters.push(update);
+      update(this.object as SceneObject);
+      return row;
+    };
+    const ofEach = STRATA.map((name) => {
+      const label = `${titled(name)} margin`;
+      const value = this.#bound(
+        label,
+        (object) => marginsOf(object)[name] ?? 0,
+        (object, length) => ({ ...object, margin: { ...marginsOf(object), [name]: length } }),
+      );
+      const row = numberField(label, value, { unit: 'm', pointer: `/margin/${name}` });
+      return shownIf(
+        row,
+        (margin) => typeof margin === 'object' && (name === 'canopy' || !!margin[name]),
+      );
+    });
+    const ofAll = this.#number('Margin', '/margin', 'm');
+    return [ofEach, shownIf(ofAll, (margin) => typeof margin !== 'object')];
   }
 
   #objectForm(object: SceneObject): Child {
     const position = this.#bound(
+      'Position',
       (one) => tidy(middleOf(one)),
-      (one, to) => moved(one, minus(to, middleOf(one))),
+      (one, to) => moved(one, minus(to, tidy(middleOf(one)))),
     );
     const isPlant = 'species' in object;
     const shape = shapeOf(object);
@@ -143,18 +199,14 @@ export class Inspector {
     );
   }
 
-  #clearingFields({ box, path, circle, margin }: Clearing): Child {
+  #clearingFields({ box, path, circle }: Clearing): Child {
     const size = { unit: 'm', pointer: '/box/size' };
     return [
-      box && pairField('Size', ['x', 'z'], this.#member(size.pointer, box.size), size),
+      box && pairField('Size', ['x', 'z'], this.#member('Size', size.pointer, box.size), size),
       box && this.#number('Turn', '/box/yaw', '°'),
       path && this.#number('Width', '/path/width', 'm'),
       circle && this.#number('Radius', '/circle/radius', 'm'),
-      typeof margin === 'object'
-        ? STRATA.filter((name) => name === 'canopy' || margin[name]).map((name) =>
-            this.#number(`${titled(name)} margin`, `/margin/${name}`, 'm'),
-          )
-        : this.#number('Margin', '/margin', 'm'),
+      this.#marginFields(),
       this.#number('Soft edge', '/soft_edge', 'm', 1),
     ];
   }

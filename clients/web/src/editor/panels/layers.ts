@@ -1,6 +1,8 @@
 // The scene's layers: which one is painted, what grows on it, and adding and deleting them.
-import type { Schemas } from '../../api/index.ts';
+import { ApiError, type Schemas } from '../../api/index.ts';
 import { chooseImage } from '../dialogs/import.ts';
+import { Pending } from '../pending.ts';
+import { changedLayer } from '../rebase.ts';
 import { regenerate } from '../regenerate.ts';
 import type { Session } from '../session.ts';
 import * as ui from '../ui/controls.ts';
@@ -10,6 +12,9 @@ import { attempt, refusal } from '../ui/form.ts';
 import { icon } from '../ui/icons.ts';
 import { Value } from '../ui/value.ts';
 
+type Layer = Schemas['Layer'];
+type Layers = Record<string, Layer>;
+
 const OWN_BIOME = '';
 
 function vegetationLayers(session: Session): string[] {
@@ -17,8 +22,18 @@ function vegetationLayers(session: Session): string[] {
   return Object.keys(layers).filter((name) => layers[name].kind === 'vegetation');
 }
 
-function putLayer(session: Session, layer: string, body: Schemas['LayerRequest']) {
-  return session.edit('put', '/layers/{layer}', { path: { layer }, body });
+/** It never replaces one that someone else has just made. */
+async function addLayer(session: Session, layer: string, body: Schemas['LayerRequest']) {
+  const options = { path: { layer }, body, headers: { 'If-None-Match': '*' } };
+  try {
+    await session.edit(`the new layer ${layer}`, 'put', '/layers/{layer}', options);
+  } catch (error) {
+    throw error instanceof ApiError && error.status === 412 ? nameTaken(layer) : error;
+  }
+}
+
+function nameTaken(layer: string): ApiError {
+  return refusal(`There is a layer '${layer}' already. Choose another name.`, 'name');
 }
 
 function openNewLayer(session: Session): void {
@@ -39,14 +54,14 @@ function openNewLayer(session: Session): void {
     const isVegetation = kind.get() === 'vegetation';
     const grass = isVegetation && hasGrass.get() ? `${layer}-grass` : '';
     const taken = [layer, grass].find((one) => Object.hasOwn(session.scene.get().layers, one));
-    if (taken) throw refusal(`There is a layer '${taken}' already. Choose another name.`, 'name');
-    await putLayer(session, layer, {
+    if (taken) throw nameTaken(taken);
+    await addLayer(session, layer, {
       kind: kind.get(),
       biome: biome.get(),
       replaces: isVegetation && replaces.get() ? vegetationLayers(session) : undefined,
     });
     session.layer.set(layer);
-    if (grass) await putLayer(session, grass, { link: layer });
+    if (grass) await addLayer(session, grass, { link: layer });
   }
 
   const nameField = ui.textField('Name', name, { pointer: 'name invalid_name' });
@@ -63,8 +78,8 @@ function openNewLayer(session: Session): void {
   );
 }
 
-function entry(session: Session, name: string): Child {
-  const { kind, link, biome, ground_color, outdated } = session.scene.get().layers[name];
+function entry(session: Session, name: string, layer: Layer): Child {
+  const { kind, link, biome, ground_color, outdated } = layer;
   const attributes = {
     type: 'button',
     'data-key': name,
@@ -81,30 +96,44 @@ function entry(session: Session, name: string): Child {
   );
 }
 
-function settings(session: Session, name: string, place: HTMLElement): Child {
-  const { layers } = session.scene.get();
+interface Context {
+  /** As they will be once the server has answered. */
+  layers: Layers;
+  pending: Pending<Layers>;
+  /** Where a refusal is shown. */
+  place: HTMLElement;
+}
+
+function settings(session: Session, name: string, { layers, pending, place }: Context): Child {
   const layer = layers[name];
   const others = vegetationLayers(session).filter((other) => other !== name);
-  /** A control goes back to what is stored if the server refuses its change. */
-  const bound = <T>(stored: T, send: (value: T) => Promise<unknown>) => {
-    const value = new Value(stored);
+  /** Without `send`, the change is a PUT of the layer. */
+  const bound = <T>(
+    shown: T,
+    fieldsFor: (value: T) => Partial<Layer>,
+    send?: (value: T) => Promise<Schemas['Edited']>,
+  ) => {
+    const value = new Value(shown);
     value.onChange((next) => {
-      if (next === stored) return;
-      void attempt(place, () => send(next)).then((isDone) => {
-        if (isDone) stored = next;
-        else value.set(stored);
-      });
+      const change = { before: layer, after: { ...layer, ...fieldsFor(next) } };
+      const apply = (all: Layers) => name in all && (all[name] = changedLayer(all[name], change));
+      const options = { path: { layer: name }, change };
+      const put = (step: string) =>
+        session.edit(`the change to ${name}`, 'put', '/layers/{layer}', { ...options, step });
+      void attempt(place, () => pending.add(apply, send ? () => send(next) : put));
     });
     return value;
   };
-  const biome = bound(layer.biome, (key) => regenerate(session, { biomes: { [name]: key } }));
-  const link = bound(layer.link ?? OWN_BIOME, (to) =>
-    putLayer(session, name, to ? { link: to } : { link: null, biome: layer.biome }),
+  const biome = bound(
+    layer.biome,
+    (key) => ({ biome: key }),
+    (key) => regenerate(session, { biomes: { [name]: key } }),
   );
+  const link = bound(layer.link ?? OWN_BIOME, (to) => ({ link: to || null }));
   const replacing = (other: string) =>
     bound(layer.replaces.includes(other), (isOn) => {
       const rest = layer.replaces.filter((one) => one !== other);
-      return putLayer(session, name, { replaces: isOn ? [...rest, other] : rest });
+      return { replaces: isOn ? [...rest, other] : rest };
     });
   // Grass that follows a layer thins with it.
   const thinnable = Object.keys(layers).filter(
@@ -114,7 +143,8 @@ function settings(session: Session, name: string, place: HTMLElement): Child {
   const isKnown = known.some(([key]) => key === layer.biome);
   const biomes = isKnown ? known : [...known, [layer.biome, layer.biome] as const];
   const links = [[OWN_BIOME, 'Nothing'] as const, ...others.map((one) => [one, one] as const)];
-  const remove = () => session.edit('delete', '/layers/{layer}', { path: { layer: name } });
+  const remove = () =>
+    session.edit(`deleting ${name}`, 'delete', '/layers/{layer}', { path: { layer: name } });
   return section(
     name,
     layer.kind === 'grass' && ui.selectField('Follows', link, links, { pointer: '/link' }),
@@ -133,17 +163,22 @@ export function layersPanel(session: Session): HTMLElement {
   const list = h('div.list', { role: 'group', 'aria-label': 'Layer to paint' });
   const chosen = h('div.stack');
   let shown = '';
+  const pending = new Pending<Layers>(session.workspace.outbox, () => show());
   const show = () => {
-    const [{ layers }, name] = [session.scene.get(), session.layer.get()];
+    const [scene, name] = [session.scene.get(), session.layer.get()];
+    const layers = pending.applyTo({ ...scene.layers }, scene.revision);
     const state = JSON.stringify([layers, name, session.workspace.biomes.get()]);
     if (state === shown) return;
     shown = state;
-    const names = session.layers.get().map(([key]) => key);
+    const names = session.layers.get().flatMap(([key]) => (key in layers ? [key] : []));
     fill(
       list,
-      names.map((one) => entry(session, one)),
+      names.map((one) => entry(session, one, layers[one])),
     );
-    fill(chosen, names.includes(name) && settings(session, name, chosen));
+    fill(
+      chosen,
+      names.includes(name) && settings(session, name, { layers, pending, place: chosen }),
+    );
   };
   for (const value of [session.scene, session.layer, session.workspace.biomes]) value.watch(show);
   const add = ui.button('New layer', () => openNewLayer(session), { icon: 'plus' });

@@ -1,8 +1,9 @@
 // What belongs to the scene as a whole: its seed, its ground, its extent, how it is drawn, and
 // deleting it.
-import type { Schemas } from '../../api/index.ts';
 import { openScene } from '../address.ts';
 import { chooseImage } from '../dialogs/import.ts';
+import { DraftForm } from '../draft-form.ts';
+import type { Json } from '../json.ts';
 import { regenerate } from '../regenerate.ts';
 import type { Session } from '../session.ts';
 import { randomId } from '../storage.ts';
@@ -13,28 +14,43 @@ import { attempt, form } from '../ui/form.ts';
 import { Value } from '../ui/value.ts';
 import { qualityField } from '../view/quality.ts';
 
-type Scene = Schemas['Scene'];
-
-/** A draft of part of the scene, which starts again when that part changes. */
-function draftOf<T>(session: Session, read: (scene: Scene) => T): Value<T> {
-  const stored = new Value(read(session.scene.get()));
-  const draft = new Value(stored.get());
-  session.scene.onChange((scene) => stored.setIfDifferent(read(scene)));
-  stored.onChange((value) => draft.set(value));
-  return draft;
+/** A field's key is a path into the scene: "seed", or "rect/0". */
+function sceneForm(session: Session, part: string): DraftForm {
+  const { name, uid } = session.scene.get();
+  const draft = session.workspace.drafts.open(`${part} ${uid}`, `The ${part} of ${name}`);
+  const stored = (key: string) =>
+    key.split('/').reduce<unknown>((at, step) => (at as Json)[step], session.scene.get());
+  const fields = new DraftForm(draft, session.undo, stored);
+  session.scene.watch(() => fields.refresh());
+  return fields;
 }
 
 function seedForm(session: Session): HTMLElement {
-  const seed = draftOf(session, (scene) => scene.seed);
+  const fields = sceneForm(session, 'seed');
+  const seed = fields.bindOne<number>('Seed', 'seed');
   const roll = () => {
     seed.set(parseInt(randomId(2), 16));
     element.requestSubmit();
   };
+  // Without a new seed, it takes on later versions of the scene's biomes.
+  const submit = () =>
+    fields.save(async (changes) => {
+      await regenerate(session, { seed: changes.seed?.to as number | undefined });
+      await session.reread();
+    });
+  const onkeydown = ({ key }: KeyboardEvent) =>
+    key === 'Enter' && fields.isChanged('seed') && element.requestSubmit();
   const outdated = hint('A biome has changed in the library. Regenerate to take it on.');
   session.scene.watch((scene) => (outdated.hidden = !scene.outdated));
-  const element = form(
-    () => regenerate(session, { seed: seed.get() }),
-    ui.numberField('Seed', seed, { pointer: '/seed' }, { step: 1, min: 0 }),
+  const element: HTMLFormElement = form(
+    submit,
+    ui.numberField(
+      'Seed',
+      seed,
+      { pointer: '/seed', isLive: true },
+      { step: 1, min: 0, onkeydown },
+    ),
+    fields.mark(),
     outdated,
     ui.row(
       ui.button('New seed', roll, { icon: 'dice' }),
@@ -47,7 +63,7 @@ function seedForm(session: Session): HTMLElement {
 function groundForm(session: Session): HTMLElement {
   const about = hint();
   const flatten = ui.button('Flatten', () =>
-    attempt(element, () => session.edit('delete', '/terrain')),
+    attempt(element, () => session.edit('flattening the ground', 'delete', '/terrain')),
   );
   session.scene.watch(({ terrain }) => {
     const low = Math.min(...terrain.map((map) => map.low)).toFixed(1);
@@ -62,19 +78,29 @@ function groundForm(session: Session): HTMLElement {
 }
 
 function extentForm(session: Session): HTMLElement {
-  const from = draftOf(session, ({ rect }) => rect.slice(0, 2));
-  const to = draftOf(session, ({ rect }) => rect.slice(2));
-  const binSize = draftOf(session, (scene) => String(scene.bin_size));
+  const fields = sceneForm(session, 'extent');
+  const from = fields.bind<number>('From', 'rect/0', 'rect/1');
+  const to = fields.bind<number>('To', 'rect/2', 'rect/3');
+  const binSize = fields.bindOne<number>('Bin size', 'bin_size');
+  const sizeText = new Value(String(binSize.get()));
+  binSize.onChange((size) => sizeText.set(String(size)));
+  sizeText.onChange((text) => binSize.set(Number(text)));
   const sizes = [8, 16, 32, 64].map((size) => [String(size), `${size} m`] as const);
-  const submit = () => {
-    const bin_size = Number(binSize.get()) as Schemas['BinSize'];
-    return session.edit('patch', '', { body: { rect: [...from.get(), ...to.get()], bin_size } });
-  };
+  const submit = () =>
+    fields.save(async () => {
+      const { rect, bin_size } = session.scene.get();
+      const after = { rect: [...from.get(), ...to.get()], bin_size: binSize.get() };
+      const change = { before: { rect, bin_size }, after };
+      await session.edit('the change of extent', 'patch', '', { change });
+      await session.reread();
+    });
+  const options = { unit: 'm', isLive: true };
   return form(
     submit,
-    ui.pairField('From', ['x', 'z'], from, { unit: 'm', pointer: '/rect/0 /rect/1' }),
-    ui.pairField('To', ['x', 'z'], to, { unit: 'm', pointer: '/rect' }),
-    ui.selectField('Bin size', binSize, sizes, { pointer: '/bin_size' }),
+    ui.pairField('From', ['x', 'z'], from, { ...options, pointer: '/rect/0 /rect/1' }),
+    ui.pairField('To', ['x', 'z'], to, { ...options, pointer: '/rect' }),
+    ui.selectField('Bin size', sizeText, sizes, { pointer: '/bin_size' }),
+    fields.mark(),
     ui.button('Apply'),
   );
 }
@@ -86,7 +112,8 @@ function confirmDeletion(session: Session): void {
   }
   openForm(
     { title: `Delete ${session.api.name}?`, action: 'Delete', isDangerous: true, submit },
-    h('p', {}, 'Its paint, objects and history go too, for everyone. This cannot be undone.'),
+    h('p', {}, 'It goes to the trash, for everyone, with its paint, objects and history.'),
+    hint('For 30 days, the command "spinifex trash restore" brings it back.'),
   );
 }
 

@@ -73,8 +73,8 @@ function baseWind(session: Session, viewport: Viewport): HTMLElement {
   });
 
   /** Only what the user moved is sent, so that two people can steer different things. */
-  const sender = (read: () => Schemas['WindChange']) => () => {
-    Object.assign(unsent, read());
+  function steer(change: Schemas['WindChange']): void {
+    Object.assign(unsent, change);
     clearTimeout(quiet);
     quiet = setTimeout(() => {
       quiet = undefined;
@@ -82,11 +82,32 @@ function baseWind(session: Session, viewport: Viewport): HTMLElement {
     }, QUIET_MS);
     viewport.isAnimated.set(true);
     void send();
-  };
+  }
 
-  const onTurn = sender(() => ({ direction: directionOf(bearing.get()) }));
-  const onSpeed = sender(() => ({ speed: speed.get() }));
-  const onGusts = sender(() => ({ gustiness: gustiness.get() }));
+  /** The server has no undo for wind, so the page steers it back. */
+  function sender(
+    key: string,
+    value: Value<number>,
+    changeTo: (n: number) => Schemas['WindChange'],
+  ) {
+    let [before, latest] = [value.get(), value.get()];
+    value.onChange((number) => ([before, latest] = [latest, number]));
+    const steerTo = (number: number) => () => {
+      value.set(number);
+      steer(changeTo(number));
+    };
+    return () => {
+      const [label, undo, redo] = [`the change of wind ${key}`, steerTo(before), steerTo(latest)];
+      if (before !== latest)
+        session.undo.addAction({ label, owner: session.wind, key, undo, redo });
+      before = latest;
+      redo();
+    };
+  }
+
+  const onTurn = sender('direction', bearing, (n) => ({ direction: directionOf(n) }));
+  const onSpeed = sender('speed', speed, (n) => ({ speed: n }));
+  const onGusts = sender('gustiness', gustiness, (n) => ({ gustiness: n }));
   const help = 'Where it blows to, clockwise from north, which is -Z.';
   const element: HTMLElement = h(
     'div.stack',

@@ -64,6 +64,10 @@ class Stroke implements Drag {
     addEventListener('pagehide', this.#send);
   }
 
+  get isOver(): boolean {
+    return this.#isOver;
+  }
+
   move({ at, pressure }: Press): void {
     if (this.#isOver) return;
     const last = this.points.at(-1);
@@ -107,14 +111,16 @@ class Stroke implements Drag {
     this.points = this.points.slice(-1);
     this.#isFresh = false;
     this.#sentMs = performance.now();
-    const wasIdle = this.session.edit('post', '/paint', { body }).then(
-      ({ changed }) => !changed,
-      (error) => {
-        this.cancel();
-        this.onRefused(error);
-        return false;
-      },
-    );
+    const wasIdle = this.session
+      .edit('the stroke', 'post', '/paint', { body, step: this.paint.stroke.id })
+      .then(
+        ({ changed }) => !changed,
+        (error) => {
+          this.cancel();
+          this.onRefused(error);
+          return false;
+        },
+      );
     this.#wereIdle.push(wasIdle);
   }
 }
@@ -150,6 +156,11 @@ export class Brush {
     for (const value of [session.layer, session.scene]) value.onChange(() => this.#showOptions());
     this.radius.onChange(() => viewport.resketch());
     session.workspace.outbox.waiting.onChange(() => viewport.resketch());
+  }
+
+  /** Of the stroke that is being made. */
+  get strokeId(): string | undefined {
+    return this.#stroke?.isOver ? undefined : this.#stroke?.paint.stroke.id;
   }
 
   /** `steps` of the keys [ and ]. */
@@ -216,9 +227,10 @@ export class Brush {
     const { outbox } = this.session.workspace;
     if (!outbox.obstacle.get()) return;
     const strokes = new Map<string | undefined, Paint>();
-    for (const { scene, route, body } of outbox.waiting.get()) {
+    for (const { scene, route, body, step } of outbox.waiting.get()) {
       const paint = body as Paint;
       if (scene !== this.session.api.name || route !== '/paint' || !paint.stroke) continue;
+      if (outbox.willUndo(step)) continue;
       const earlier = strokes.get(paint.stroke.id)?.stroke.points.slice(0, -1) ?? [];
       const points = [...earlier, ...paint.stroke.points];
       strokes.set(paint.stroke.id, { ...paint, stroke: { ...paint.stroke, points } });

@@ -5,7 +5,7 @@ import * as shapes from '../shapes.ts';
 import type { Point, Shape } from '../shapes.ts';
 import * as ui from '../ui/controls.ts';
 import { fill, h } from '../ui/dom.ts';
-import { attempt, form } from '../ui/form.ts';
+import { attempt } from '../ui/form.ts';
 import { titled } from '../ui/format.ts';
 import { Value } from '../ui/value.ts';
 import { INK } from '../view/sketch.ts';
@@ -97,7 +97,7 @@ export function fillTool(session: Session): Tool {
       value: density.get(),
       pattern: pattern && { ...pattern, invert: isInverted.get() },
     };
-    return session.edit('post', '/paint', { body });
+    return session.edit('the fill', 'post', '/paint', { body });
   }
 
   function press(first: Press): Drag {
@@ -124,8 +124,11 @@ export function fillTool(session: Session): Tool {
   const invert = ui.checkbox('Invert the pattern', isInverted);
   kind.watch((name) => fill(patternFields, patterns[name] && [patterns[name].fields, invert]));
   const kinds = Object.keys(patterns).map((name) => [name, titled(name)] as const);
-  const options = form(
-    () => paint({}, shapes.cornersOf(session.scene.get().rect)),
+  const fillAll = () =>
+    attempt(options, () => paint({}, shapes.cornersOf(session.scene.get().rect)));
+  const options: HTMLElement = h(
+    'div.stack',
+    {},
     ui.selectField('Layer', session.layer, session.layers, { pointer: '/layer' }),
     ui.segments('Mode', mode, MODES),
     ui.slider('Density', density, ui.PERCENT),
@@ -135,7 +138,7 @@ export function fillTool(session: Session): Tool {
       { value: false, label: 'Rectangle' },
       { value: true, label: 'Lasso' },
     ]),
-    ui.button('Fill the whole scene', undefined),
+    ui.button('Fill the whole scene', fillAll),
   );
 
   return {

@@ -103,13 +103,23 @@ export function boxTool(viewport: Viewport, objects: Objects): Tool {
   };
 }
 
-export function roadTool(viewport: Viewport, objects: Objects): Tool {
+export function roadTool(session: Session, viewport: Viewport, objects: Objects): Tool {
   const [width, treeMargin] = [new Value(5), new Value(2)];
   let points: Point[] = [];
   let lastPixel: Pixel = [0, 0];
 
   function abandon(): void {
     points = [];
+    session.undo.forget(options);
+  }
+
+  function keepForUndo(before: Point[], after: Point[]): void {
+    const restore = (kept: Point[]) => () => {
+      points = kept;
+      viewport.resketch();
+    };
+    const label = 'the last point of the road';
+    session.undo.addAction({ label, owner: options, undo: restore(before), redo: restore(after) });
   }
 
   function finish(): void {
@@ -120,7 +130,7 @@ export function roadTool(viewport: Viewport, objects: Objects): Tool {
   }
 
   function extend({ at, pixel }: Press): void {
-    points.push(shapes.tidy(at));
+    points = [...points, shapes.tidy(at)];
     lastPixel = pixel;
   }
 
@@ -128,26 +138,27 @@ export function roadTool(viewport: Viewport, objects: Objects): Tool {
   function press(first: Press): Drag | undefined {
     const end = points.length ? viewport.sketch.pixelOf(points[points.length - 1]) : undefined;
     if (end && shapes.distance(end, first.pixel) < 2 * CLICK_PX) return void finish();
+    const before = points;
     extend(first);
-    const count = points.length;
     return {
       move: (next) => shapes.distance(next.pixel, lastPixel) > 6 * CLICK_PX && extend(next),
-      end: () => points.length > count && finish(),
-      cancel: abandon,
+      end: () => (points.length > before.length + 1 ? finish() : keepForUndo(before, points)),
+      cancel: () => (points = before),
     };
   }
 
+  const options = h(
+    'div.stack',
+    {},
+    ui.slider('Width', width, { min: 0.5, max: 30, step: 0.5, unit: 'm' }),
+    ui.slider('Verge', treeMargin, { ...MARGIN, help: 'More metres kept clear of trees.' }),
+  );
   return {
     label: 'Road',
     icon: 'road',
     shortcut: 'R',
     hint: 'Click each bend, and the last one twice. Or drag to draw it freehand.',
-    options: h(
-      'div.stack',
-      {},
-      ui.slider('Width', width, { min: 0.5, max: 30, step: 0.5, unit: 'm' }),
-      ui.slider('Verge', treeMargin, { ...MARGIN, help: 'More metres kept clear of trees.' }),
-    ),
+    options,
     press,
     abandon,
     draw(sketch, hover) {

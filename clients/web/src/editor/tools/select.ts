@@ -3,9 +3,11 @@
 // A click selects the plant or shape under it, and explains the ground there. A drag moves a placed
 // plant, the selected shape or one of its points; anywhere else it slides the view.
 import type { Schemas } from '../../api/index.ts';
+import { withChange } from '../json.ts';
 import type { Objects } from '../objects.ts';
 import { explanation } from '../panels/explanation.ts';
 import { Inspector } from '../panels/inspector.ts';
+import type { Change } from '../rebase.ts';
 import type { Session } from '../session.ts';
 import * as shapes from '../shapes.ts';
 import type { Point, SceneObject } from '../shapes.ts';
@@ -21,6 +23,12 @@ const SIGHT_HEIGHTS_M = [0, 1.5, 3, 4.5];
 /** Paths with more points than this show no handles. */
 const MOST_HANDLES = 200;
 
+/** An object as it was pressed, and what a drag makes of it as it is now. */
+interface Grip {
+  object: SceneObject;
+  reshape(current: SceneObject, by: Point): SceneObject;
+}
+
 export class SelectTool implements Tool {
   readonly label = 'Select';
   readonly icon = 'select';
@@ -29,8 +37,8 @@ export class SelectTool implements Tool {
   readonly options: HTMLElement;
   readonly inspector: Inspector;
   readonly #probe = new Value<Point | undefined>(undefined);
-  /** The selected object as a drag has left it so far. */
-  #draft: SceneObject | undefined;
+  /** What is being dragged, and how far it has gone. */
+  #drag: { grip: Grip; by: Point } | undefined;
 
   constructor(
     private readonly session: Session,
@@ -53,29 +61,40 @@ export class SelectTool implements Tool {
     const instance = this.viewport.instanceAt(first.pixel);
     const placed = this.#placedAs(instance);
     const shape = this.objects.shapeAlong(this.viewport.sightOf(first, SIGHT_HEIGHTS_M));
-    const reshape = this.#reshaper(first, placed, shape);
+    const grip = this.#gripAt(first, placed, shape);
     let last = first;
     let isDragging = false;
     return {
       move: (press) => {
         isDragging ||= shapes.distance(press.pixel, first.pixel) > CLICK_PX;
-        if (isDragging && reshape) this.#draft = reshape(shapes.minus(press.at, first.at));
+        if (isDragging && grip) this.#drag = { grip, by: shapes.minus(press.at, first.at) };
         else if (isDragging) this.viewport.slide(last.pixel, press.pixel);
         last = press;
       },
       end: () => {
-        if (this.#draft) this.#drop(this.#draft, last);
+        if (this.#drag) this.#drop(last);
         else if (!isDragging)
           this.#click(placed?.id ?? instance ?? shape?.id, instance?.position ?? first.at);
-        this.#draft = undefined;
+        this.#drag = undefined;
       },
-      cancel: () => (this.#draft = undefined),
+      cancel: () => (this.#drag = undefined),
     };
   }
 
-  #drop(object: SceneObject, { pixel }: Press): void {
-    this.objects.set(object.id, object).catch(this.viewport.warnerAt(pixel));
-    this.inspector.selection.set(object.id);
+  /** Other people may change the object, or delete it, during the drag. */
+  #dragged(): Change<SceneObject> | undefined {
+    if (!this.#drag) return undefined;
+    const { grip, by } = this.#drag;
+    const before = this.objects.all.get().get(grip.object.id) ?? grip.object;
+    return { before, after: grip.reshape(before, by) };
+  }
+
+  #drop({ pixel }: Press): void {
+    const change = this.#dragged();
+    if (!change) return;
+    const { before, after } = change;
+    this.objects.change(`moving ${before.id}`, before, after).catch(this.viewport.warnerAt(pixel));
+    this.inspector.selection.set(before.id);
     this.#probe.set(undefined);
   }
 
@@ -97,12 +116,7 @@ export class SelectTool implements Tool {
     return points.length <= MOST_HANDLES ? points : [];
   }
 
-  /** What a drag from here makes of an object, given how far it has gone. */
-  #reshaper(
-    press: Press,
-    placed?: SceneObject,
-    shape?: SceneObject,
-  ): ((by: Point) => SceneObject) | undefined {
+  #gripAt(press: Press, placed?: SceneObject, shape?: SceneObject): Grip | undefined {
     const selected = this.inspector.object;
     if (selected && !('species' in selected)) {
       const handles = this.#handlesOf(selected);
@@ -112,12 +126,20 @@ export class SelectTool implements Tool {
       });
       const shifted = (by: Point) =>
         handles.map((point, i) => (i === index ? shapes.tidy(shapes.plus(point, by)) : point));
-      if (index >= 0) return (by) => shapes.withPoints(selected, shifted(by));
+      const reshape = (current: SceneObject, by: Point) =>
+        withChange<SceneObject>(current, selected, shapes.withPoints(selected, shifted(by)));
+      if (index >= 0) return { object: selected, reshape };
     }
     const isHeld =
-      selected && (selected === shape || shapes.contains(this.#outlineOf(selected), press.at));
+      selected &&
+      (selected.id === shape?.id || shapes.contains(this.#outlineOf(selected), press.at));
     const object = placed ?? (isHeld ? selected : undefined);
-    return object && ((by) => shapes.moved(object, by));
+    if (!object) return undefined;
+    // A road moves with any bend that it is given meanwhile. Anything else stays under the pointer.
+    const hasPoints = !('species' in object) && shapes.pointsOf(object).length > 0;
+    const reshape = (current: SceneObject, by: Point) =>
+      hasPoints ? shapes.moved(current, by) : withChange(current, object, shapes.moved(object, by));
+    return { object, reshape };
   }
 
   #outlineOf(thing: SceneObject | Picked): Point[] {
@@ -127,7 +149,7 @@ export class SelectTool implements Tool {
   }
 
   draw(sketch: Sketch): void {
-    const selected = this.#draft ?? this.inspector.object;
+    const selected = this.#dragged()?.after ?? this.inspector.object;
     const thing = selected ?? this.inspector.instance;
     if (thing) sketch.loop(this.#outlineOf(thing), { color: INK.chosen, width: 2, fill: 0.12 });
     this.#handlesOf(selected).forEach((point) => sketch.dot(point, HANDLE_PX, INK.chosen));

@@ -4,6 +4,7 @@
 import { type Attributes, type Child, fill, h, newElementId } from './dom.ts';
 import { rounded } from './format.ts';
 import { icon, type IconName } from './icons.ts';
+import { enterNow, isBeingTyped, onEntry, showText } from './typing.ts';
 import type { Value } from './value.ts';
 
 export interface FieldOptions {
@@ -11,6 +12,8 @@ export interface FieldOptions {
   pointer?: string;
   unit?: string;
   help?: string;
+  /** Each key that is typed sets the value, as a draft needs in order to outlast a reload. */
+  isLive?: boolean;
 }
 
 /** A row with a label for the first of its inputs. */
@@ -34,19 +37,31 @@ export function textField(
 ): HTMLElement {
   const input = h('input', { autocomplete: 'off', spellcheck: 'false', ...attributes });
   input.addEventListener('input', () => value.set(input.value));
-  value.watch((text) => (input.value = text));
+  onEntry(input, () => value.set(input.value));
+  value.watch((text) => showText(input, text));
   return field(label, options, input);
 }
 
-/** Empty is NaN, which goes to the server as null, for it to refuse in its own words. */
+/**
+ * Empty is NaN, which goes to the server as null, for it to refuse in its own words. Enter takes the
+ * number, and submits no form.
+ */
 export function numberInput(
-  number: number | undefined,
-  onChange: (number: number) => void,
+  onEnter: (number: number) => void,
   attributes: Attributes = {},
 ): HTMLInputElement {
-  const input = h('input', { type: 'number', step: 'any', value: number, ...attributes });
-  input.addEventListener('change', () => onChange(input.valueAsNumber));
+  const input = h('input', { type: 'number', step: 'any', ...attributes });
+  onEntry(input, () => onEnter(input.valueAsNumber));
+  input.addEventListener('keydown', (event) => {
+    if (event.key !== 'Enter') return;
+    event.preventDefault();
+    if (isBeingTyped(input)) enterNow(input);
+  });
   return input;
+}
+
+export function showNumber(input: HTMLInputElement, number: number): void {
+  showText(input, Number.isFinite(number) ? String(number) : '');
 }
 
 export function numberField(
@@ -55,8 +70,12 @@ export function numberField(
   options: FieldOptions = {},
   attributes: Attributes = {},
 ): HTMLElement {
-  const input = numberInput(undefined, (number) => value.set(number), attributes);
-  value.watch((number) => (input.value = Number.isNaN(number) ? '' : String(number)));
+  const take = () => value.set(input.valueAsNumber);
+  const input: HTMLInputElement = numberInput(take, {
+    oninput: options.isLive ? take : undefined,
+    ...attributes,
+  });
+  value.watch((number) => showNumber(input, number));
   return field(label, options, input);
 }
 
@@ -67,11 +86,17 @@ export function pairField(
   value: Value<number[]>,
   options: FieldOptions = {},
 ): HTMLElement {
-  const update = () => value.set(inputs.map((input) => input.valueAsNumber));
-  const inputs = names.map((name) =>
-    numberInput(undefined, update, { 'aria-label': `${label} ${name}`, title: name }),
-  );
-  value.watch((pair) => inputs.forEach((input, i) => (input.value = String(pair[i]))));
+  const inputs = names.map((name, index) => {
+    const take = () =>
+      value.set(value.get().map((n, i) => (i === index ? input.valueAsNumber : n)));
+    const input: HTMLInputElement = numberInput(take, {
+      'aria-label': `${label} ${name}`,
+      title: name,
+      oninput: options.isLive ? take : undefined,
+    });
+    return input;
+  });
+  value.watch((pair) => inputs.forEach((input, i) => showNumber(input, pair[i])));
   return field(label, options, ...inputs);
 }
 
@@ -100,11 +125,11 @@ export function slider(label: string, value: Value<number>, options: SliderOptio
     max: high,
     step: isLogarithmic ? 'any' : step,
   });
-  const box = numberInput(undefined, take, { 'aria-label': `${label}, exactly`, min, max, step });
+  const box = numberInput(take, { 'aria-label': `${label}, exactly`, min, max, step });
 
   function show(): void {
     const shown = rounded(value.get() * scale);
-    box.value = String(shown);
+    showNumber(box, shown);
     track.setAttribute('aria-valuetext', `${shown} ${options.unit ?? ''}`);
     track.style.setProperty('--filled', `${(100 * (toTrack(shown) - low)) / (high - low)}%`);
   }

@@ -34,3 +34,13 @@ export function openForm(options: FormDialog, ...children: Child[]): HTMLDialogE
   dialog.addEventListener('close', () => closing.abort());
   return dialog;
 }
+
+/** Resolves if the user agrees, and is aborted if they close it. */
+export function confirm(options: Omit<FormDialog, 'submit'>, ...children: Child[]): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const submit = () => Promise.resolve(resolve());
+    openForm({ ...options, submit }, children).addEventListener('close', () =>
+      reject(new DOMException('Cancelled', 'AbortError')),
+    );
+  });
+}

@@ -1,4 +1,5 @@
 // Builds elements. Text always becomes a text node, so no name can ever be read as markup.
+import { isTypedField } from './typing.ts';
 
 export type Child = Node | string | false | null | undefined | Child[];
 
@@ -41,7 +42,11 @@ export function fill(parent: Element, ...children: Child[]): void {
   const focused = document.activeElement;
   const key = parent.contains(focused) && focused?.getAttribute('data-key');
   parent.replaceChildren(...nodesOf(children));
-  if (key) parent.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`)?.focus();
+  const heir = key && parent.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`);
+  if (!heir) return;
+  heir.focus();
+  // Or typing would go on before the text that is there.
+  if (isTypedField(heir)) getSelection()?.modify('move', 'forward', 'lineboundary');
 }
 
 let idsMade = 0;

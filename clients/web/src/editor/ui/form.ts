@@ -2,17 +2,9 @@
 // problem's `pointer`, or else at the foot of the form.
 import { ApiError } from '../../api/index.ts';
 import { type Child, h, newElementId } from './dom.ts';
-
-export function isAbort(error: unknown): boolean {
-  return error instanceof DOMException && error.name === 'AbortError';
-}
-
-/** What to tell the user. Anything but an ApiError is a fault of ours, and is reported too. */
-export function detailOf(error: unknown): string {
-  if (error instanceof ApiError) return error.message;
-  reportError(error);
-  return `The editor failed: ${String(error)}`;
-}
+import { detailOf, isAbort } from './errors.ts';
+import { warnOf } from './notices.ts';
+import { isBeingTyped } from './typing.ts';
 
 /** A fault that the page finds itself, in the shape of the server's. */
 export function refusal(detail: string, pointer?: string): ApiError {
@@ -49,11 +41,14 @@ export function showProblem(place: Element, error: unknown): void {
   note.closest('details')?.setAttribute('open', '');
   input?.setAttribute('aria-invalid', 'true');
   input?.setAttribute('aria-describedby', note.id);
-  input?.focus();
+  if (!isBeingTyped(document.activeElement)) input?.focus();
   note.scrollIntoView({ block: 'nearest' });
 }
 
-/** Does what the user asked for in this place, which is marked busy meanwhile. */
+/**
+ * Does what the user asked for in this place, which is marked busy meanwhile. If it is out of sight
+ * by the time that fails, the failure is shown over the view.
+ */
 export async function attempt(place: Element, work: () => Promise<unknown>): Promise<boolean> {
   clearProblem(place);
   place.setAttribute('aria-busy', 'true');
@@ -61,16 +56,22 @@ export async function attempt(place: Element, work: () => Promise<unknown>): Pro
     await work();
     return true;
   } catch (error) {
-    showProblem(place, error);
+    if (place.getClientRects().length) showProblem(place, error);
+    else warnOf(error);
     return false;
   } finally {
     place.removeAttribute('aria-busy');
   }
 }
 
-/** A form that attempts `submit`, once at a time. */
+/** A form that attempts `submit`, once at a time. In a panel, Enter on a choice submits nothing. */
 export function form(submit: () => Promise<unknown>, ...children: Child[]): HTMLFormElement {
   const element = h('form.stack', { novalidate: true }, children);
+  element.addEventListener('keydown', (event) => {
+    const isChoice = (event.target as Element).matches('[type=checkbox], [type=radio]');
+    if (event.key === 'Enter' && isChoice && !element.closest('dialog, .welcome'))
+      event.preventDefault();
+  });
   element.addEventListener('submit', (event) => {
     event.preventDefault();
     if (!element.hasAttribute('aria-busy')) void attempt(element, submit);

@@ -1,7 +1,7 @@
 // Passing messages over the view: results, progress, and failures that belong to no form.
 import { button, iconButton } from './controls.ts';
 import { fill, h } from './dom.ts';
-import { detailOf, isAbort } from './form.ts';
+import { detailOf, isAbort } from './errors.ts';
 
 const LIFE_MS = 5000;
 const MOST_SHOWN = 4;
@@ -19,7 +19,7 @@ function post(notice: HTMLElement): HTMLElement {
 }
 
 export function tell(text: string): void {
-  const notice = post(h('div.notice', {}, text));
+  const notice = post(h('div.notice.brief', {}, text));
   setTimeout(() => notice.remove(), LIFE_MS);
 }
 

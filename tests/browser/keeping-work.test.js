@@ -1,0 +1,582 @@
+// Nothing that the user did is lost or silently wrong: beside another person, on a slow or broken
+// link, or through a reload. Ana's page is behind a proxy that can fail, and Ben's is not.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { after, describe, test } from 'node:test';
+
+import { Daemon } from '../api/lib/daemon.js';
+import { instancesOf, raster, rawImage } from '../api/lib/scenes.js';
+import { launchBrowser, newPage } from './lib/browser.js';
+import { bareScene, Editor, eventually, sparse, STILL } from './lib/editor.js';
+import { proxyFor } from './lib/proxy.js';
+
+/** Two pages drawn in software are slow, and these tests hardly look at the picture. */
+const COARSE = { ...STILL, deviceScaleFactor: 0.5 };
+
+const daemon = await Daemon.start({ fast: true });
+const scene = await bareScene(daemon, 'paddock');
+const bareSource = await scene.get('source');
+const cleanups = [];
+const proxy = await proxyFor({ after: (cleanup) => cleanups.push(cleanup) }, daemon);
+const browser = await launchBrowser(['--disable-gpu-compositing']);
+const [ana, ben] = await Promise.all(
+  [proxy, daemon].map(async (to) => Editor.open(await newPage(browser, to, COARSE), to.url, scene)),
+);
+
+const ROAD = {
+  path: {
+    points: [
+      [4, 8],
+      [14, 8],
+      [22, 8],
+    ],
+    width: 5,
+  },
+};
+
+const road = () => scene.get('objects/road');
+const layer = async (name) => (await scene.get('')).layers[name];
+const treeOf = async (name) =>
+  (await daemon.get(`/v1/biomes/${name}`)).species.find(({ id }) => id === 'tree');
+const densityAt = async (at) => (await scene.get(`explain?at=${at}`)).layers.vegetation.painted;
+const pointsOf = ({ path }) => path.points.flat().map(Math.round);
+const shows = (editor, label, text) =>
+  eventually(async () => (await editor.field(label).inputValue()) === String(text));
+
+/** Makes changes on the server, and waits until both pages have read the objects after them. */
+async function arrange(change) {
+  await change();
+  const { revision } = await scene.get('');
+  for (const editor of [ana, ben]) {
+    await eventually(() => editor.objectsRevision >= revision);
+    await editor.settled();
+  }
+}
+
+for (const editor of [ana, ben]) {
+  editor.objectsRevision = 1;
+  editor.page.on('response', async (response) => {
+    if (!/\/objects\?/.test(response.url())) return;
+    const { revision = 0 } = await response.json().catch(() => ({}));
+    editor.objectsRevision = Math.max(editor.objectsRevision, revision);
+  });
+}
+
+/** Whether a test failed, and left the pages in a state that later ones would only wait on. */
+let isSpoilt = false;
+
+function keeping(name, body) {
+  test(name, async (t) => {
+    assert.ok(!isSpoilt, 'an earlier test failed');
+    isSpoilt = true;
+    await daemon.put('/v1/biomes/sparse', sparse);
+    await arrange(() => scene.put('source', bareSource));
+    for (const editor of [ana, ben]) {
+      await editor.keys('v', 'Escape');
+      await editor.tab('History');
+      await editor.forgetNotices();
+    }
+    await body(t);
+    for (const editor of [ana, ben]) {
+      await editor.settled();
+      assert.deepEqual(editor.page.faults.splice(0), []);
+    }
+    isSpoilt = false;
+  });
+}
+
+async function selectRoad(...editors) {
+  await arrange(() => scene.put('objects/road', ROAD));
+  for (const editor of editors) {
+    await editor.click([9, 8]);
+    await editor.field('Width').waitFor();
+  }
+}
+
+async function offline(work) {
+  proxy.cut();
+  await ana.page.getByText('The server has gone away').waitFor();
+  await work();
+  proxy.mend();
+  await ana.settled();
+}
+
+async function openTree(editor) {
+  await editor.tab('Biome');
+  const tree = editor.page.locator('.species details', { hasText: 'Tree' });
+  if (!(await tree.evaluate(({ open }) => open))) await tree.locator('summary').click();
+}
+
+async function saveBiome(editor) {
+  await editor.forgetNotices();
+  await editor.button('Save and regenerate').click();
+  await editor.said(/^Regenerated/);
+  await editor.settled();
+}
+
+describe('keeping work', () => {
+  after(async () => {
+    await browser.close();
+    cleanups.forEach((cleanup) => cleanup());
+    await daemon.stop();
+  });
+
+  keeping('a drag keeps what another changes meanwhile, and brings nothing back', async () => {
+    await selectRoad(ana, ben);
+    await ana.moveTo([9, 8]);
+    await ana.page.mouse.down();
+    await ana.moveTo([9, 4]);
+    await ben.enter('Width', 12);
+    await ben.drag([22, 8], [24, 10]);
+    await ben.settled();
+    await eventually(async () => (await ana.field('Position z').inputValue()) > 8.5);
+    await ana.page.mouse.up();
+    await ana.settled();
+    assert.deepEqual(pointsOf(await road()), [4, 4, 14, 4, 24, 6]);
+    assert.equal((await road()).path.width, 12);
+
+    await ana.page.mouse.down();
+    await ana.moveTo([9, -2]);
+    await ben.keys('Delete');
+    await ben.settled();
+    await ana.page.mouse.up();
+    await ana.page.getByText("Someone has deleted 'road'").waitFor();
+    assert.deepEqual((await scene.get('objects')).objects, []);
+  });
+
+  keeping('edits made offline change only their own fields and points', async () => {
+    await selectRoad(ana, ben);
+    await offline(async () => {
+      await ana.enter('Soft edge', 4);
+      await ana.drag([4, 8], [4, 2]);
+      await ben.enter('Width', 9);
+      await ben.enter('Margin', 3);
+      await ben.drag([22, 8], [22, 12]);
+      await ben.settled();
+    });
+    const { path, margin, soft_edge } = await road();
+    assert.deepEqual([path.width, margin, soft_edge], [9, 3, 4]);
+    assert.deepEqual(pointsOf({ path }), [4, 2, 14, 8, 22, 12]);
+  });
+
+  keeping('typing stays while another changes the object, the wind or the extent', async () => {
+    const typeAround = async (label, [first, rest], meanwhile) => {
+      await ana.field(label).selectText();
+      await ana.page.keyboard.type(first);
+      await meanwhile();
+      await ana.page.keyboard.type(rest);
+      assert.equal(await ana.field(label).inputValue(), first + rest);
+      await ana.page.keyboard.press('Enter');
+    };
+    await arrange(() => scene.put('objects/shed', { box: { center: [9, 0], size: [6, 4] } }));
+    for (const editor of [ana, ben]) await editor.click([9, 0]);
+    await typeAround('Size x', '11', async () => {
+      await ben.enter('Size z', 7);
+      await shows(ana, 'Size z', 7);
+      await scene.patch('objects/shed', { margin: { canopy: 2 } });
+      await shows(ana, 'Canopy margin', 2);
+    });
+    await ana.settled();
+    assert.deepEqual((await scene.get('objects/shed')).box.size, [11, 7]);
+
+    for (const editor of [ana, ben]) await editor.tab('Scene');
+    await typeAround('To x', '30', async () => {
+      await ben.enter('To z', 20);
+      await ben.field('Bin size').selectOption('32');
+      await ben.button('Apply').click();
+      await shows(ana, 'To z', 20);
+    });
+    assert.equal((await scene.get('')).rect[2], 26, 'Enter only takes the number');
+    await ana.button('Unsaved changes').waitFor();
+    await ana.button('Apply').click();
+    await ana.settled();
+    const { rect, bin_size } = await scene.get('');
+    assert.deepEqual([rect, bin_size], [[0, -14, 30, 20], 32]);
+
+    await ana.tab('Wind');
+    await typeAround('Speed, exactly', '14', async () => {
+      await scene.put('wind', { speed: 2, gustiness: 0.9, transition: 0 });
+      await shows(ana, 'Gustiness, exactly', 90);
+    });
+    await eventually(async () => (await scene.get('wind')).speed === 14);
+    await ana.keys('k');
+  });
+
+  keeping('two people save one biome: both stand, and a clash asks', async () => {
+    for (const editor of [ana, ben]) await openTree(editor);
+    await ana.enter('Spacing', 3);
+    await ben.enter('Per hectare', 300);
+    // Ben saves after Ana has read the library, and before she writes to it.
+    const write = await ana.hold('PUT', /biomes\/sparse/);
+    await ana.button('Save and regenerate').click();
+    await write.isAsked;
+    await saveBiome(ben);
+    await write.release();
+    await ana.said(/^Regenerated/);
+    assert.deepEqual(await treeOf('sparse'), {
+      ...sparse.species[0],
+      spacing: 3,
+      per_hectare: 300,
+    });
+    await shows(ben, 'Spacing', 3);
+
+    for (const [editor, crown, spacing] of [
+      [ana, 1, 5],
+      [ben, 2, 6],
+    ]) {
+      await editor.enter('Crown', crown);
+      await editor.enter('Spacing', spacing);
+    }
+    await saveBiome(ben);
+    await ana.button('Save and regenerate').click();
+    await ana.button('Cancel').click();
+    await ana.dialogClosed();
+    assert.equal((await treeOf('sparse')).crown, 2);
+    await ana.button('Save and regenerate').click();
+    await ana.field('Theirs: 6').check();
+    await ana.button('Save').click();
+    await ana.settled();
+    const { crown, spacing } = await treeOf('sparse');
+    assert.deepEqual([crown, spacing], [1, 6]);
+    const { versions } = await daemon.get('/v1/biomes/sparse/versions');
+    assert.match(versions[0].author, /^Guest/);
+  });
+
+  keeping('"Save as" outlasts a change of layer, and replaces no biome', async () => {
+    await arrange(() => scene.put('layers/scrub', { biome: 'mulga' }));
+    await openTree(ana);
+    await ana.enter('Per hectare', 100);
+    await ana.enter('Save as', 'mulga');
+    await ana.button('Save and regenerate').click();
+    assert.match(await ana.problemAt(ana.field('Save as')), /'mulga' already/);
+    await ana.enter('Save as', 'thin');
+    await ana.field('Layer').selectOption('scrub');
+    await shows(ana, 'Save as', 'mulga');
+    await ana.field('Layer').selectOption('vegetation');
+    const write = await ana.hold('PUT', /biomes\/thin/);
+    await ana.button('Save and regenerate').click();
+    await write.isAsked;
+    await ana.enter('Spacing', 6);
+    await write.release();
+    await ana.said(/^Regenerated/);
+    await shows(ana, 'Save as', 'thin');
+    await openTree(ana);
+    await shows(ana, 'Spacing', 6);
+    await ana.button('Discard').click();
+    const counts = [(await treeOf('sparse')).per_hectare, (await treeOf('thin')).per_hectare];
+    assert.deepEqual(counts, [250, 100]);
+    assert.equal((await layer('vegetation')).biome, 'thin');
+  });
+
+  keeping('a number typed during a save, or before leaving, is kept and marked', async () => {
+    await openTree(ana);
+    await ana.enter('Spacing', 3);
+    await ana.enter('Crown', 2);
+    const write = await ana.hold('PUT', /biomes\/sparse/);
+    await ana.button('Save and regenerate').click();
+    await write.isAsked;
+    await ana.enter('Spacing', 4);
+    await write.release();
+    await ana.said(/^Regenerated/);
+    assert.equal((await treeOf('sparse')).spacing, 3);
+    await ana.page.getByText('1 unsaved change').waitFor();
+    await ana.field('Per hectare').fill('7');
+    const biome = await daemon.get('/v1/biomes/sparse');
+    biome.species.unshift({ id: 'herb', stratum: 'ground', per_hectare: 1 });
+    await daemon.put('/v1/biomes/sparse', biome);
+    await scene.post('regenerate');
+    await ana.page.locator('summary', { hasText: 'herb' }).waitFor();
+    await ana.page.keyboard.type('7');
+
+    await bareScene(daemon, 'other');
+    await ana.page.evaluate(() => (location.hash = 'scene=other'));
+    await ana.page.waitForFunction(() => document.title.startsWith('other'));
+    await ana.button('Unsaved changes').waitFor();
+    await ana.page.goto('about:blank');
+    // What is left without the tab's own storage is what a new tab would find.
+    await ana.page.goto(`${proxy.url}/v1/health`);
+    await ana.page.evaluate(() => sessionStorage.clear());
+    await ana.page.goto(Editor.address(proxy.url, scene));
+    await ana.listenForNotices();
+    await openTree(ana);
+    await shows(ana, 'Per hectare', 77);
+    await shows(ana, 'Spacing', 4);
+    await ana.button('Unsaved changes').click();
+    await ana.button('Discard').click();
+    await shows(ana, 'Per hectare', 250);
+  });
+
+  keeping("the library's numbers replace a scene's own only when that is confirmed", async () => {
+    const tuned = String(bareSource).replace('"per_hectare":250', '"per_hectare":90');
+    await arrange(() => scene.put('source', tuned));
+    const count = async () => (await scene.get('')).species['vegetation/tree'].per_hectare;
+    await openTree(ana);
+    await ana.page.getByText('This scene grows its own numbers').waitFor();
+    await ana.enter('Spacing', 3);
+    await ana.button('Save and regenerate').click();
+    await ana.button('Cancel').click();
+    await ana.dialogClosed();
+    assert.deepEqual([await count(), (await treeOf('sparse')).spacing], [90, 4]);
+    await ana.button('Save and regenerate').click();
+    await ana.button('Replace').click();
+    await ana.settled();
+    assert.equal(await count(), 250);
+  });
+
+  keeping('every box that is ticked on a slow link stands, beside those of another', async () => {
+    await arrange(async () => {
+      for (const name of ['a', 'b', 'c']) await scene.put(`layers/${name}`, { biome: 'sparse' });
+    });
+    for (const editor of [ana, ben]) await editor.tab('Layers');
+    const write = await ana.hold('PUT', /layers\/vegetation/);
+    await ana.field('Thins a').check();
+    await ana.field('Thins b').check();
+    await write.isAsked;
+    await ben.field('Thins c').check();
+    await eventually(() => ana.field('Thins c').isChecked());
+    assert.ok((await ana.field('Thins a').isChecked()) && (await ana.field('Thins b').isChecked()));
+    await write.release();
+    await ana.settled();
+    assert.deepEqual((await layer('vegetation')).replaces, ['a', 'b', 'c']);
+  });
+
+  keeping('a new layer or scene never replaces one that another has just made', async () => {
+    await ana.tab('Layers');
+    await ana.button('New layer').click();
+    await ana.enter('Name', 'belt');
+    const write = await ana.hold('PUT', /layers\/belt\?/);
+    await ana.button('Add').click();
+    await write.isAsked;
+    await scene.put('layers/belt', { biome: 'sparse' });
+    await write.release();
+    assert.match(await ana.problemAt(ana.field('Name')), /'belt' already/);
+    assert.equal((await layer('belt')).biome, 'sparse');
+    await ana.button('Cancel').click();
+
+    await daemon.createScene({ biome: 'spinifex', rect: [-256, -256, 256, 256] }, 'taken');
+    await ana.button('New scene').click();
+    await ana.enter('Name', 'taken');
+    await ana.button('Create').click();
+    assert.match(await ana.problemAt(ana.field('Name')), /taken/);
+    await ana.button('Cancel').click();
+  });
+
+  keeping("Enter in Fill's options takes the number, and fills nothing", async () => {
+    await ana.keys('g');
+    for (const [label, text] of Object.entries({ Seed: '7', 'Size, exactly': '12' })) {
+      await ana.field(label).fill(text);
+      await ana.page.keyboard.press('Enter');
+    }
+    // Going back to the first number, and leaving, is a change too.
+    await ana.field('Cover, exactly').fill('20');
+    await ana.page.keyboard.press('Enter');
+    await ana.field('Cover, exactly').fill('50');
+    await ana.field('Invert the pattern').press('Enter');
+    await ana.settled();
+    assert.ok((await scene.get('')).empty);
+    const request = ana.page.waitForRequest(/\/paint/);
+    await ana.button('Fill the whole scene').click();
+    const { seed, size, cover } = (await request).postDataJSON().pattern.noise;
+    assert.deepEqual([seed, size, cover], [7, 12, 0.5]);
+  });
+
+  keeping('only a scene with nothing in it is offered a cover', async () => {
+    const banner = ben.page.getByText('Nothing grows here yet');
+    await banner.waitFor();
+    const read = await ben.hold('GET', /scenes\/paddock$/);
+    await ben.button('Cover the scene').click();
+    await read.isAsked;
+    await scene.post('paint', { layer: 'vegetation', fill: { rect: [0, 0, 4, 4] } });
+    const source = await scene.get('source');
+    await read.release();
+    await banner.waitFor({ state: 'hidden' });
+    await ben.settled();
+    assert.deepEqual(await scene.get('source'), source, 'paint that came first is left alone');
+
+    const copy = daemon.scene('copy');
+    await copy.put('source', source);
+    await ben.page.goto('about:blank');
+    await Editor.open(ben.page, daemon.url, copy);
+    assert.ok(await banner.isHidden());
+    await ben.page.goto('about:blank');
+    await Editor.open(ben.page, daemon.url, scene);
+  });
+
+  keeping('a dropped file is recognised or asked about, and an export comes back', async () => {
+    const exported = async (label) => {
+      await ben.button('Export').click();
+      await ben.field('Format').selectOption({ label });
+      const download = ben.page.waitForEvent('download');
+      await ben.button('Export').click();
+      await ben.dialogClosed();
+      return [(await download).suggestedFilename(), readFileSync(await (await download).path())];
+    };
+    const importNow = async () => {
+      await ben.button('Import').click();
+      await ben.dialogClosed();
+    };
+    const heights = raster(8, 2, (x) => 5 + x);
+    await scene.put('terrain?format=r32&width=8', rawImage(heights, 'FloatLE'));
+    await scene.post('paint', { layer: 'vegetation', fill: { rect: [0, 0, 4, 4] } });
+    const heightmap = await exported('Heightmap (PNG)');
+    const mask = await exported('Mask of vegetation (PNG)');
+    await arrange(async () => {
+      await scene.put('source', bareSource);
+      await scene.patch('', { rect: [0, -14, 40, 14] });
+    });
+
+    await ben.drop('tree.png', await scene.get('species/vegetation/tree/0.glb'));
+    await ben.page.getByText('tree.png is a 3D model').waitFor();
+    assert.equal(await ben.button('Import').count(), 0);
+    await ben.button('Close').click();
+    for (const [name, bytes] of [
+      ['plain.r8', Buffer.alloc(16, 200)],
+      ['renamed.png', mask[1]],
+    ]) {
+      await ben.dialogClosed();
+      await ben.drop(name, bytes);
+      await ben.button('Import').click();
+      assert.match(await ben.problemAt(ben.field('Use as')), /Choose/);
+      await ben.button('Cancel').click();
+    }
+    await ben.dialogClosed();
+    await ben.drop(...mask);
+    await importNow();
+    assert.deepEqual([await densityAt([3, 2]), await densityAt([5, 2])], [1, 0]);
+    assert.deepEqual((await scene.get('')).terrain, []);
+
+    await ben.drop(...heightmap);
+    await shows(ben, 'Heights of white', 12);
+    await importNow();
+    const [{ rect, low, high }] = (await scene.get('')).terrain;
+    assert.deepEqual([rect, low, high], [[0, -14, 26, 14], 5, 12]);
+  });
+
+  keeping('an export that lacks a model says so, and offers stand-ins', async () => {
+    const [tree, blade] = sparse.species;
+    await daemon.put('/v1/biomes/modelled', {
+      species: [{ ...tree, models: ['lost-gum'] }, blade],
+    });
+    await scene.post('regenerate', { biomes: { vegetation: 'modelled' } });
+    await scene.post('paint', { layer: 'vegetation', fill: { rect: [0, 0, 12, 12] } });
+    await ben.button('Export').click();
+    await ben.button('Export').click();
+    await ben.page.getByRole('dialog').getByText('lost-gum').waitFor();
+    await ben.field('Use stand-ins for missing models').check();
+    const download = ben.page.waitForEvent('download');
+    await ben.button('Export').click();
+    const file = readFileSync(await (await download).path());
+    assert.deepEqual(file, await scene.get('export.glb?stand_ins=true'));
+    await ben.dialogClosed();
+  });
+
+  keeping('grass that is set to follow nothing keeps its cards, and what it thins', async () => {
+    await scene.post('paint', { layer: 'vegetation', fill: { rect: [0, 0, 6, 6] } });
+    await arrange(async () => {
+      await scene.put('layers/turf', { kind: 'grass', biome: 'sparse' });
+      await scene.put('layers/grass', { replaces: ['turf'] });
+    });
+    const cards = await instancesOf(scene, 'set=grass');
+    assert.ok(cards.length > 5);
+    await ben.tab('Layers');
+    await ben.page.getByRole('button', { name: 'Follows vegetation' }).click();
+    await ben.field('Follows').selectOption({ label: 'Nothing' });
+    await ben.settled();
+    const { link, replaces } = await layer('grass');
+    assert.deepEqual([link, replaces], [null, ['turf']]);
+    assert.deepEqual(await instancesOf(scene, 'set=grass'), cards);
+    await ben.page.getByRole('button', { name: /^vegetation/ }).click();
+  });
+
+  keeping('Ctrl+Z offline shows at once, and never takes an earlier step', async () => {
+    await selectRoad(ana);
+    await ana.keys('b');
+    await ana.enter('Radius, exactly', 3);
+    await ana.click([5, -8]);
+    await ana.settled();
+    await offline(async () => {
+      const blueness = async () => {
+        const colors = await ana.colors([16, -4, 24, 0]);
+        return colors.reduce((sum, [, , blue]) => sum + blue, 0) / colors.length;
+      };
+      const bare = await blueness();
+      const isBare = async () => (await blueness()) < bare + 10;
+      await ana.drag([17, -2], [23, -2]);
+      await ana.moveTo([5, -8]);
+      await eventually(async () => !(await isBare()));
+      await ana.page.keyboard.press('Control+z');
+      await ana.said(/^Will undo the stroke/);
+      await eventually(isBare);
+
+      await ana.keys('v');
+      await ana.click([9, 8]);
+      await ana.enter('Width', 9);
+      await ana.keys('Control+z');
+      await shows(ana, 'Width', 5);
+      await scene.delete('objects/road');
+    });
+    assert.deepEqual([await densityAt([5, -8]), await densityAt([20, -2])], [1, 0]);
+    await ana.button('Dismiss').click();
+  });
+
+  keeping('Ctrl+Z takes a point of a road, or a stroke that is still being made', async () => {
+    await ana.keys('b');
+    await ana.click([5, -8]);
+    await ana.moveTo([20, -8]);
+    await ana.page.mouse.down();
+    await eventually(() => densityAt([20, -8]));
+    await ana.page.keyboard.press('Control+z');
+    await ana.said(/^Undid the stroke/);
+    await ana.page.mouse.up();
+
+    await ana.keys('r');
+    for (const x of [4, 12, 20]) await ana.click([x, 8]);
+    await ana.page.keyboard.press('Control+z');
+    await ana.said(/^Undid the last point/);
+    await ana.click([12, 2]);
+    await ana.click([12, 2]);
+    await ana.settled();
+    assert.deepEqual((await scene.get('objects')).objects.map(pointsOf), [[4, 8, 12, 8, 12, 2]]);
+    assert.deepEqual([await densityAt([5, -8]), await densityAt([20, -8])], [1, 0]);
+  });
+
+  keeping('Ctrl+Z after Enter undoes what was entered, wherever that is kept', async () => {
+    const enterAndUndo = async (label, text, meanwhile) => {
+      const before = await ana.field(label).inputValue();
+      await ana.field(label).selectText();
+      await ana.page.keyboard.type(text);
+      await ana.page.keyboard.press('Enter');
+      await meanwhile?.();
+      await ana.page.keyboard.press('Control+z');
+      await shows(ana, label, before);
+      await ana.settled();
+      return Number(before);
+    };
+    await selectRoad(ana);
+    await ana.enter('Margin', 2);
+    await enterAndUndo('Width', '12', () => ana.settled());
+    await ana.said(/^Undid the change to Width/);
+    assert.equal((await road()).path.width, 5);
+
+    await openTree(ana);
+    await enterAndUndo('Spacing', '12', () => ana.button('Unsaved changes').waitFor());
+
+    await ana.keys('b');
+    const radius = await enterAndUndo('Radius, exactly', '12');
+    assert.equal(await ana.field('Radius').getAttribute('aria-valuetext'), `${radius} m`);
+
+    await ana.tab('Wind');
+    const speedIs = (wanted) => eventually(async () => (await scene.get('wind')).speed === wanted);
+    await speedIs(await enterAndUndo('Speed, exactly', '17', () => speedIs(17)));
+
+    assert.equal((await road()).margin, 2, 'no earlier step was undone');
+    const { edits } = await scene.get('history?limit=1');
+    await scene.put(`objects/yard?author=${encodeURIComponent(edits[0].author)}`, {
+      rect: [0, 0, 2, 2],
+    });
+    await ana.keys('k', 'Control+z');
+    await ana.said(/^Undid the change to Margin/);
+    const margins = (await scene.get('objects')).objects.map(({ id, margin = 0 }) => [id, margin]);
+    assert.deepEqual(Object.fromEntries(margins), { road: 0, yard: 0 }, "another tab's step stays");
+  });
+});
