@@ -29,9 +29,8 @@ export function changedLayer(current: Layer, { before, after }: Change<Layer>): 
 
 function layerBody(scene: Schemas['Scene'], name: string, change: Change<Layer>): Json {
   if (!Object.hasOwn(scene.layers, name)) throw deleted(`the layer '${name}'`);
-  const { link, biome, replaces } = changedLayer(scene.layers[name], change);
-  if (link === scene.layers[name].link) return { replaces };
-  return link ? { link, replaces } : { link, biome, replaces };
+  const { link, replaces } = changedLayer(scene.layers[name], change);
+  return link === scene.layers[name].link ? { replaces } : { link, replaces };
 }
 
 async function readObject(api: SceneApi, id: string): Promise<Json> {
