@@ -27,7 +27,7 @@ static const struct {
     {CHANGES, CLI_OPTION("--author", "NAME", CLI_TEXT, "?author",
         "Who to record, for history and undo. By default, your login name.", .variable = "SPINIFEX_AUTHOR")},
     {1 << CLI_EDITS, CLI_OPTION("--group", "NAME", CLI_TEXT, "?group",
-        "Your edits under one group are undone as one step. It ends after 15 minutes without an edit.", .variable = "SPINIFEX_GROUP")},
+        "Your edits under one group are undone as one step. It ends after a pause of 15 minutes, or when someone else edits over it.", .variable = "SPINIFEX_GROUP")},
     {CHANGES, CLI_OPTION("--dry-run", NULL, CLI_FLAG, "?dry_run", "Check and answer, but change nothing.")},
     {1 << CLI_EDITS | 1 << CLI_BLOWS, CLI_OPTION("--if-revision", "N", CLI_COUNT, "?if_revision",
         "Refuse unless this is still the revision.")},

@@ -67,7 +67,8 @@ static spx_err apply(void *user, spx_edit *edit, uint64_t revision) {
     if (in->unseen.count && !in->replaces) {
         return SPX_FAIL(edit->problem, UNSEEN_CHANGES,
                         "The scene has changes that the file never saw: %s. Export the scene and "
-                        "merge the two files, or add ?replace=true to drop those changes.",
+                        "merge the two files, or add ?replace=true if the file is meant to "
+                        "overrule them.",
                         spx_mentions_text(&in->unseen));
     }
     spx_put_bool(&edit->reply, "created", !edit->before);

@@ -102,11 +102,14 @@ static void add_layer(spx_plan *plan, int index, uint32_t seed) {
     spx_digest_add_integer(&plan->digest, layer->link);
     spx_digest_add_integer(&plan->digest, layer->thinned_by);
 
-    /* Linked grass keeps to the same patches as the plants above it. */
-    const spx_layer *patched = layer->link < 0 ? layer : &plan->layers[layer->link];
+    /* Linked grass keeps to the same patches as the plants above it, even once it is unlinked. */
+    const char *patched = plan->layers[layer->link < 0 ? index : layer->link].name.text;
+    if (layer->link < 0 && *layer->patches_of.text) {
+        patched = layer->patches_of.text;
+        spx_digest_add_text(&plan->digest, patched);
+    }
     uint64_t scene_seed = spx_hash_with(0, seed);
-    layer->patches =
-        spx_patch_field_of(layer->biome->patches, spx_hash_text(scene_seed, patched->name.text));
+    layer->patches = spx_patch_field_of(layer->biome->patches, spx_hash_text(scene_seed, patched));
     plan->contour_m = SPX_MAX(plan->contour_m, spx_patch_field_contour_m(&layer->patches));
     layer->per_m2 = 0;
     for (size_t i = 0; i < layer->biome->species_count; i++) {

@@ -18,6 +18,7 @@ typedef struct spx_layer {
     spx_name name;
     spx_set set;            /* a vegetation layer grows plants, and a grass layer grass */
     int link;               /* the vegetation layer that it follows, or -1 */
+    spx_name patches_of;    /* the layer that it once followed, or empty */
     uint32_t thinned_by;    /* a bit for each layer that replaces it */
     const spx_biome *biome; /* its link's, if it has one */
     const spx_calibration *calibration; /* of that biome */

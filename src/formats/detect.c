@@ -34,6 +34,7 @@ static const struct {
     {SIGNATURE("8BPS\0"), {"a Photoshop document", CONVERT}},
     {SIGNATURE("DDS |\0"), {"a DDS texture", CONVERT}},
     {SIGNATURE("#?RADIANCE"), {"a Radiance HDR image", CONVERT}},
+    {SIGNATURE("glTF\2\0\0\0"), {"a GLB model", "Send a model to /v1/models/NAME"}},
     {SIGNATURE("PK\3\4"), {"a zip archive", UNPACK}},
     {SIGNATURE("\x1f\x8b\x08"), {"a gzip archive", UNPACK}},
     {SIGNATURE("version https://git-lfs"), {"a Git LFS pointer", "Run git lfs pull first"}},

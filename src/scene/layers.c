@@ -14,9 +14,10 @@ static void read_replaces(spx_json json, spx_layer_def *out) {
 }
 
 spx_err spx_layer_def_read(spx_json json, spx_layer_def *out) {
-    spx_json_object(json, "kind link replaces");
+    spx_json_object(json, "kind link patches replaces");
     out->set = (spx_set)spx_json_choice(spx_json_need(&json, "kind"), SPX_LAYER_KINDS, 0);
     out->link = spx_json_name(spx_json_at(&json, "link"));
+    out->patches = spx_json_name(spx_json_at(&json, "patches"));
     read_replaces(spx_json_at(&json, "replaces"), out);
     return spx_json_status(json);
 }
@@ -34,6 +35,8 @@ void spx_layer_def_write(spx_layer_def *def, const char *without, spx_buffer *ou
     spx_put_string(out, "kind", spx_words_at(SPX_LAYER_KINDS, (int)def->set).text);
     if (def->link.text[0]) {
         spx_put_string(out, "link", def->link.text);
+    } else if (def->patches.text[0]) {
+        spx_put_string(out, "patches", def->patches.text);
     }
     spx_names_sort(def->replaces, def->replaces_count);
     const char *last = "";
@@ -175,6 +178,8 @@ spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body) {
         def.link = source_name;
     } else if (source < 0 && is_linked && !only_unlinks) {
         def.link = plan->layers[old->link].name;
+    } else if (exists) {
+        def.patches = is_linked ? plan->layers[old->link].name : old->patches_of;
     }
     read_replaces(spx_json_at(&body, "replaces"), &def);
     check_other_layers(plan, name, &body, &def);

@@ -7,7 +7,8 @@
 /* A layer's fact. */
 typedef struct spx_layer_def {
     spx_set set;
-    spx_name link; /* empty if none */
+    spx_name link;    /* empty if none */
+    spx_name patches; /* the link that it once had, whose patches it keeps to; or empty */
     spx_name replaces[SPX_MAX_LAYERS];
     size_t replaces_count;
 } spx_layer_def;

@@ -96,7 +96,12 @@ static spx_rebase_outcome rebase_layer(spx_fact_change change, const char *onto_
     }
     bool moves_link = base.set != made.set || strcmp(base.link.text, made.link.text) != 0;
     spx_layer_def result = {moves_link ? made.set : onto.set,
-                            .link = moves_link ? made.link : onto.link};
+                            .link = moves_link ? made.link : onto.link,
+                            .patches = *onto.link.text ? onto.link : onto.patches};
+    if (*made.patches.text && !*base.link.text &&
+        strcmp(base.patches.text, made.patches.text) != 0) {
+        result.patches = made.patches; /* as a source file may */
+    }
     for (size_t i = 0; i < made.replaces_count; i++) {
         if (!replaces(&base, made.replaces[i].text)) {
             result.replaces[result.replaces_count++] = made.replaces[i];

@@ -89,6 +89,7 @@ static spx_err join_layer(const spx_scene *draft, layer_list *list, int index,
         return SPX_FAIL(problem, CONFLICT, "The layer '%s' would have no biome.", name);
     }
     layer->biome = biome->biome;
+    layer->patches_of = def->patches;
     for (size_t i = 0; i < def->replaces_count; i++) {
         int other = find_layer(list, def->replaces[i].text);
         if (other < 0 || other == index || list->layers[other].set < layer->set) {

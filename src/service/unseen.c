@@ -12,6 +12,7 @@ typedef struct search {
     const char *importer;
     uint8_t *marks;
     size_t files_seen;
+    size_t nearest; /* the fewest items in which one of them has differed from the file */
 
     const spx_bytes *base;       /* the latest that the file has seen; NULL if that is not known */
     const spx_bytes *own_import; /* the latest of all, if the same person imported it */
@@ -27,23 +28,30 @@ static void hold(const spx_bytes **place, const spx_bytes *items) {
 
 static void consider(void *user, const spx_source_file_row *row) {
     search *s = user;
-    size_t count = spx_inventory_count(row->items), held = 0, first_held = 0;
+    size_t count = spx_inventory_count(row->items), known = 0, held = 0, first_held = 0;
     for (size_t i = 0; i < count; i++) {
         spx_item item = spx_inventory_at(row->items, i);
         ptrdiff_t index = spx_inventory_find(s->file, item.key);
         bool is_held = index >= 0 && spx_inventory_at(s->file, (size_t)index).value == item.value;
         if (index >= 0) {
+            known++;
             held += is_held;
             first_held += is_held && !(s->marks[index] & HELD);
             s->marks[index] |= is_held ? KNOWN | HELD : KNOWN;
         }
     }
+    /* One line in common may be chance, as when two people set the same seed. So a later file must
+     * also be nearer than any before it. */
+    size_t distance = count + spx_inventory_count(s->file) - known - held;
+    bool is_seen = first_held > 0 && distance < s->nearest;
+    s->nearest = SPX_MIN(s->nearest, distance);
     /* The oldest is the first to hold everything, which shows nothing. The file is taken to come
      * from it only if there was none before, and the two are mostly alike. */
-    if (s->files_seen++ ? first_held > 0 : row->is_first && 2 * held > count) {
+    if (s->files_seen++ ? is_seen : row->is_first && 2 * held > count) {
         hold(&s->base, row->items);
     }
-    hold(&s->own_import, spx_text_equal(row->importer, s->importer) ? row->items : NULL);
+    bool is_own = *s->importer && spx_text_equal(row->importer, s->importer);
+    hold(&s->own_import, is_own ? row->items : NULL);
 }
 
 static void mention(search *s, const char *kind, const char *name, const char *what) {
@@ -89,13 +97,14 @@ static void check_absent(void *user, spx_item item, const char *kind, const char
 
 spx_err spx_find_unseen(spx_db *db, spx_contents now, uint64_t revision, spx_contents file,
                         const char *importer, spx_mentions *out, spx_problem *problem) {
-    search s = {file.inventory, .importer = importer, .unseen = out};
+    search s = {file.inventory, .importer = importer, .nearest = SIZE_MAX, .unseen = out};
     s.marks = spx_alloc(spx_inventory_count(s.file), sizeof *s.marks);
     if (!s.marks) {
         return spx_no_memory(problem);
     }
-    /* A scene that has only just been made has nothing to lose to a file from elsewhere. */
-    if (!spx_source_files_visit(db, consider, &s, problem) && (s.base || revision > 1) &&
+    /* A scene that has only just been made, blank, has nothing to lose to a file from elsewhere. */
+    bool is_blank = revision == 1 && now.scene->objects.count == 0 && now.scene->maps.count == 0;
+    if (!spx_source_files_visit(db, consider, &s, problem) && (s.base || !is_blank) &&
         !spx_inventory_make(now.scene, now.wind, &s.now, problem) &&
         !spx_scene_visit_items(now.scene, now.wind, check_present, &s, problem)) {
         spx_scene_visit_items(file.scene, file.wind, check_absent, &s, problem);

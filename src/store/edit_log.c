@@ -112,8 +112,13 @@ spx_err spx_log_step_of_group(spx_db *db, const char *author, const char *group,
     return find_step(db,
                      "SELECT id, first, undone, 0 FROM steps"
                      " WHERE id = (SELECT max(id) FROM steps INDEXED BY steps_by_label"
-                     "  WHERE author = ? AND label = ? AND undone IS NULL)"
-                     " AND (SELECT time FROM edits WHERE revision = last) >= ?",
+                     "  WHERE author = ?1 AND label = ?2 AND undone IS NULL)"
+                     " AND (SELECT time FROM edits WHERE revision = last) >= ?3"
+                     " AND NOT EXISTS (SELECT 1 FROM edits AS own, edits AS other"
+                     "  WHERE own.revision = last AND other.revision > last"
+                     "  AND other.author NOT IN (?1, '')"
+                     "  AND max(own.x0, other.x0) < min(own.x1, other.x1)"
+                     "  AND max(own.z0, other.z0) < min(own.z1, other.z1))",
                      SQL_VALUES(SQL_TEXT(author), SQL_TEXT(group), SQL_REAL(since_s)), out,
                      problem);
 }

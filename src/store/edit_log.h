@@ -60,7 +60,8 @@ spx_err spx_log_switch_step(spx_db *db, int64_t id, uint64_t undone_at, spx_prob
 spx_err spx_log_step_of_revision(spx_db *db, uint64_t revision, spx_step *out,
                                  spx_problem *problem);
 
-/* The author's latest in force, if it has been added to since that time. */
+/* The author's latest in force, if it has been added to since that time, and no other named author
+ * has since changed ground that its last edit changed. */
 spx_err spx_log_step_of_group(spx_db *db, const char *author, const char *group, double since_s,
                               spx_step *out, spx_problem *problem);
 

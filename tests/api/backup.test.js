@@ -64,7 +64,7 @@ test('it is a data folder, with history, wind, rooms, keys and the library', asy
   const { status, stdout, copy } = await backUp(daemon.data);
   assert.deepEqual([status, stdout], [0, `copied 4 scenes to ${copy}\n`]);
   assert.deepEqual(readdirSync(copy).sort(), ['library.db', 'scenes']);
-  assert.equal(filesOf(copy).length, 6);
+  assert.equal(filesOf(copy).length, 8);
 
   // One scene, put back while the others are served.
   for (const kind of ['paint', 'wind', 'rooms']) await team.change(daemon, kind);
@@ -99,7 +99,12 @@ test('it names what it cannot read, copies the rest, and overwrites nothing', as
     stderr,
     /^.*Not copied.*'brief' is damaged.*\n.*Not copied.*'sourced' is damaged.*\n$/,
   );
-  assert.deepEqual(filesOf(copy), ['scene-+level.db', 'wind-+level.db']);
+  assert.deepEqual(filesOf(copy), [
+    'scene-+level.db',
+    'scene-trashed.db',
+    'wind-+level.db',
+    'wind-trashed.db',
+  ]);
   assert.ok(readFileSync(path).equals(bytes));
 
   for (const [from, to, words] of [

@@ -142,3 +142,26 @@ test('undoing an import restores its wind, but for what others have set since', 
   await daemon.launch();
   assert.deepEqual(await wind(), [7, 0.1]);
 });
+
+test('one change in common does not pass for having seen the rest', async () => {
+  const scene = await level();
+  const file = await sourceOf(scene);
+  await scene.put('objects/later', { rect: [0, 0, 2, 2] });
+  await scene.put('objects/hut', hut(5));
+  await sourceOf(scene);
+  await assertBehind(scene, moveHut(file, 5), /: the object 'later'\./);
+});
+
+test('importers without a name are not one person', async () => {
+  const scene = await level();
+  const file = await sourceOf(scene);
+  await scene.put('source?replace=false', moveHut(file, 2));
+  await scene.refuse('unseen_changes', 'PUT', 'source?replace=false', moveHut(file, 3));
+});
+
+test('a scene that was made from a file is kept from an unrelated one', async () => {
+  const scene = daemon.scene('from-file');
+  await scene.put('source', await sourceOf(await level()));
+  const other = await daemon.createScene({ ...smallScene, biome: 'heath', seed: 3 });
+  await assertBehind(scene, await sourceOf(other), /'hut'/);
+});

@@ -444,3 +444,34 @@ test('grass that is unlinked keeps its cards, as paint', async () => {
     assert.equal(await scene.digest(), digest);
   }
 });
+
+test('grass of a patchy biome keeps its cards when unlinked, and in a source file', async () => {
+  const scene = await daemon.createScene({ rect: [0, 0, 128, 128], biome: 'mulga' });
+  await scene.post('paint', fill({}));
+  const digest = await scene.digest();
+  await scene.put('layers/grass', { link: null });
+  await scene.put('layers/grass', { replaces: [] });
+  assert.equal(await scene.digest(), digest);
+  const copy = daemon.scene('unlinked');
+  await copy.put('source', await scene.get('source'));
+  assert.equal(await copy.digest(), digest);
+});
+
+test('a group ends when someone else edits its ground, and not when they work elsewhere', async () => {
+  const scene = await daemon.createScene({ ...smallScene, rect: [0, 0, 1024, 64] });
+  for (const [day, x] of [
+    ['mon', 0],
+    ['tue', 0],
+    ['wed', 1000],
+    ['thu', 0],
+  ]) {
+    await scene.put(`objects/${day}?author=a&group=build`, { rect: [0, 0, 5, 5] });
+    await scene.put(`objects/hand-${day}?author=b`, { rect: [x, 0, x + 5, 5] });
+  }
+  await scene.post('undo?author=a');
+  const ids = (await scene.get('objects')).objects.map(({ id }) => id);
+  assert.deepEqual(
+    ids.filter((id) => !id.startsWith('hand')),
+    ['mon', 'tue'],
+  );
+});

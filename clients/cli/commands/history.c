@@ -35,7 +35,7 @@ static const cli_option step_options[] = {
 const cli_command cli_history_commands[] = {
     {"undo", "Undo your last step",
      "Every other step stays in force, even those made since. A step is one edit, or all of one "
-     "author's under one --group with no pause of 15 minutes between them.",
+     "author's under one --group, until that ends.",
      "spinifex undo station\n"
      "spinifex undo station --revision 3 --dry-run",
      step_options,

@@ -25,16 +25,24 @@ static void add_point(test_random *random, spx_buffer *out) {
     spx_buffer_printf(out, "[%d,%d", x, z);
 }
 
-static void add_stroke(test_random *random, int id, spx_buffer *out) {
-    spx_buffer_printf(out, "\"stroke\":{\"radius\":%d,\"points\":[", 3 + random_below(random, 6));
-    add_point(random, out);
-    spx_buffer_add_text(out, ",0.6],");
-    add_point(random, out);
-    spx_buffer_add_text(out, "]]");
-    if (id >= 0) {
-        spx_buffer_printf(out, ",\"id\":\"s%d\"", id);
+static void add_joint(int id, int index, spx_buffer *out) {
+    spx_buffer_printf(out, "[%d,%d", (7 * index + id) % 37 - 18, (11 * index + 5 * id) % 37 - 18);
+}
+
+static void add_stroke(move *m, int id, spx_buffer *out) {
+    spx_buffer_printf(out, "\"stroke\":{\"radius\":%d,\"points\":[",
+                      3 + random_below(m->random, 6));
+    if (id < 0) {
+        add_point(m->random, out);
+        spx_buffer_add_text(out, ",0.6],");
+        add_point(m->random, out);
+        spx_buffer_add_text(out, "]]}");
+    } else {
+        add_joint(id, m->pieces[id]++, out);
+        spx_buffer_add_text(out, ",0.6],");
+        add_joint(id, m->pieces[id], out);
+        spx_buffer_printf(out, "]],\"id\":\"s%d\"}", id);
     }
-    spx_buffer_add_text(out, "}");
 }
 
 static void add_operation(move *m, spx_buffer *out) {
@@ -59,7 +67,7 @@ static void add_operation(move *m, spx_buffer *out) {
     spx_buffer_printf(out, "{%s,\"strength\":%g,", settings[which],
                       0.25 * (1 + random_below(m->random, 4)));
     if (is_piece || random_below(m->random, 2)) {
-        add_stroke(m->random, is_piece ? which : -1, out);
+        add_stroke(m, is_piece ? which : -1, out);
     } else {
         spx_buffer_printf(out, "\"fill\":%s", PICK(m->random, fills));
     }
@@ -74,7 +82,7 @@ static void write_body(move *m, const char *layer, spx_buffer *out) {
     case MOVE_PAINT:
         spx_buffer_add_text(out, "[");
         add_operation(m, out);
-        if (number == 0) {
+        if (number < 3) {
             spx_buffer_add_text(out, ",");
             add_operation(m, out);
         }

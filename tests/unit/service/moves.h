@@ -27,7 +27,8 @@ enum { STROKE_IDS = 5 };
 typedef struct move {
     move_kind kind;
     test_random *random;
-    unsigned strokes; /* set by the edit: a bit for each stroke id that it painted under */
+    unsigned strokes;       /* set by the edit: a bit for each stroke id that it painted under */
+    int pieces[STROKE_IDS]; /* sent so far under each id; the next starts where the last ended */
 } move;
 
 move move_choose(test_random *random);

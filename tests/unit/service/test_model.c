@@ -6,7 +6,7 @@
 #include "base/limits.h"
 #include "moves.h"
 
-enum { AUTHORS = 3, GROUPS = 2, TURNS = 400, CREATION = 1 };
+enum { AUTHORS = 3, GROUPS = 2, TURNS = 600, CREATION = 1 };
 
 static const char *const authors[AUTHORS] = {"first", "second", "third"};
 static const char *const groups[GROUPS + 1] = {NULL, "g1", "g2"};
@@ -23,7 +23,10 @@ typedef struct model {
     test_random random;
 
     step steps[TURNS + 2];
-    int step_of[TURNS + 2];          /* by revision; 0 for an undo or redo */
+    int step_of[TURNS + 2]; /* by revision; 0 for an undo or redo */
+    int author_of[TURNS + 2];
+    spx_rect dirty[TURNS + 2];
+    int pieces[AUTHORS][STROKE_IDS];
     int revision, newest, forgotten; /* steps up to `forgotten` can no longer be switched */
 
     int made[MOVE_KINDS], undos, redos, conflicts, joins;
@@ -48,11 +51,15 @@ static void join_steps(model *m, int kept, int dropped) {
     m->joins++;
 }
 
-/* Whatever an author does ends those of their strokes that it does not continue. */
-static void end_strokes(model *m, int author, unsigned continued) {
-    for (int i = 1; i <= m->newest; i++) {
-        m->steps[i].strokes &= m->steps[i].author == author ? continued : ~0u;
+/* Whether someone else has changed ground that the step's last edit changed. */
+static bool is_edited_over(const model *m, const step *s) {
+    for (int i = s->last + 1; i <= m->revision; i++) {
+        if (m->author_of[i] != s->author &&
+            !spx_rect_is_empty(spx_rect_clip(m->dirty[i], m->dirty[s->last]))) {
+            return true;
+        }
     }
+    return false;
 }
 
 /* An edit is one step with its group, and with every stroke that it continues. */
@@ -65,7 +72,7 @@ static void record_edit(model *m, int author, int group, unsigned strokes) {
             continue;
         }
         bool is_group = group && s->group == group && !has_group && !s->undone;
-        if (is_group || (!s->undone && (s->strokes & strokes))) {
+        if ((is_group && !is_edited_over(m, s)) || (!s->undone && (s->strokes & strokes))) {
             if (chosen) {
                 join_steps(m, i, chosen);
             }
@@ -82,13 +89,13 @@ static void record_edit(model *m, int author, int group, unsigned strokes) {
     step *s = &m->steps[chosen];
     s->group = group ? group : s->group;
     s->strokes |= strokes;
-    end_strokes(m, author, strokes);
     s->last = ++m->revision;
     m->step_of[m->revision] = chosen;
 }
 
 static void edit(model *m, int author) {
     move next = move_choose(&m->random);
+    memcpy(next.pieces, m->pieces[author], sizeof next.pieces);
     int group = random_below(&m->random, 6) ? 0 : 1 + random_below(&m->random, GROUPS);
     spx_order order = rig_order(authors[author]);
     order.edit = move_make;
@@ -100,6 +107,7 @@ static void edit(model *m, int author) {
     bool may_stand = !problem.code && !order.is_dry_run;
     if (may_stand && (next.kind == MOVE_PAINT || (int)rig_revision(&m->rig) > m->revision)) {
         record_edit(m, author, group, next.strokes);
+        memcpy(m->pieces[author], next.pieces, sizeof next.pieces);
         m->made[next.kind]++;
     }
 }
@@ -141,14 +149,14 @@ static void switch_step(model *m, int author, bool is_undo) {
         m->conflicts++;
     } else if ((s->undone == 0) == is_undo) {
         m->revision++;
-        end_strokes(m, author, 0);
         s->undone = is_undo ? m->revision : 0;
         ++*(is_undo ? &m->undos : &m->redos);
     }
 }
 
 static spx_err check_row(void *user, const spx_log_row *row) {
-    const model *m = user;
+    model *m = user;
+    m->dirty[row->change.revision] = row->change.dirty;
     int index = m->step_of[row->change.revision], first = 1;
     while (index && m->step_of[first] != index) {
         first++;
@@ -173,6 +181,7 @@ static void check(model *m) {
 
 static void take_turn(model *m) {
     int author = random_below(&m->random, AUTHORS), choice = random_below(&m->random, 10);
+    m->author_of[m->revision + 1] = author;
     if (choice < 6) {
         edit(m, author);
     } else {
