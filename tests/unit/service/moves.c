@@ -192,7 +192,7 @@ static spx_err apply(const move *m, spx_edit *edit, uint64_t revision, const cha
 
 spx_err move_make(void *user, spx_edit *edit, uint64_t revision) {
     move *m = user;
-    const char *layer = random_below(m->random, 3) ? "creek" : "lawn";
+    const char *layer = random_below(m->random, 2) ? "creek" : "lawn";
     spx_buffer text = {0};
     write_body(m, layer, &text);
     spx_json body;
