@@ -117,9 +117,9 @@ const spx_crop *spx_crop_derive(const spx_plan *plan, const spx_crop *whole, uin
                                 spx_bin_format format) {
     spx_crop *crop = wrap(reduce(plan, whole, lod));
     if (crop && format == SPX_BIN_MAT3X4) {
-        spx_crop *packed = crop;
+        spx_crop *compact = crop;
         crop = wrap(spx_bin_expand(&packed->bin));
-        spx_release(packed);
+        spx_release(compact);
     }
     if (crop) {
         memcpy(crop->counts, whole->counts, sizeof crop->counts);

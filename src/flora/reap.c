@@ -251,7 +251,7 @@ static const spx_crop *pack_with_cards(packer *p, spx_plot *plot, spx_bin_id id,
 }
 
 /* `plot` is NULL where nothing can grow. */
-static spx_err reap(packer *p, spx_plot *plot, spx_box bins, spx_set set, const spx_crop **out,
+static spx_err pack_set(packer *p, spx_plot *plot, spx_box bins, spx_set set, const spx_crop **out,
                     spx_problem *problem) {
     p->sprouted.count = 0;
     if (plot) {
@@ -279,7 +279,7 @@ static spx_err reap_sets(packer *p, spx_plot *plot, spx_box bins, spx_sets sets,
                          const spx_crop **out, spx_problem *problem) {
     for (int set = 0; set < SPX_SET_COUNT; set++) {
         if (sets >> set & 1) {
-            SPX_TRY(reap(p, plot, bins, (spx_set)set, out, problem));
+            SPX_TRY(pack_set(p, plot, bins, (spx_set)set, out, problem));
         }
     }
     return SPX_OK;
