@@ -1,25 +1,16 @@
-# Each folder is a library that may use only those above it in this list. Its unit tests link
+# Each innermost folder is a library, which may use only those that it names. Its unit tests link
 # against nothing else, so a call in the wrong direction fails to build.
 src_inc = include_directories('.')
 
-# Headers are always included by folder, so that base/limits.h never hides <limits.h>.
+# Headers are always included by folder, so that core/base/limits.h never hides <limits.h>.
 lib_settings = {'include_directories': src_inc, 'implicit_include_directories': false}
 
-subdir('base')
-subdir('wire')
-subdir('sight')
-subdir('field')
-subdir('flora')
-subdir('models')
-subdir('wind')
-subdir('scene')
-subdir('store')
-subdir('service')
-subdir('formats')
-subdir('net')
-subdir('api')
+subdir('core')
+subdir('assets')
+subdir('platform')
+subdir('server')
 
-embed = find_program('daemon/embed.sh')
+embed = find_program('server/daemon/embed.sh')
 embedded = []
 foreach list, inputs : {
   'spx_shipped_biomes': shipped_biomes,
@@ -35,10 +26,10 @@ endforeach
 
 daemon = executable(
   'spinifexd',
-  'main.c',
-  'daemon/demo.c',
-  'daemon/descriptors.c',
-  'daemon/options.c',
+  'server/daemon/main.c',
+  'server/daemon/demo.c',
+  'server/daemon/descriptors.c',
+  'server/daemon/options.c',
   embedded,
   dependencies: api_dep,
   install: true,

@@ -1,11 +1,11 @@
-# libspinifex. It takes in what it needs of base, wire, sight and wind, and nothing above them.
+# libspinifex. It takes in what it needs of src/core and src/platform.
 spinifex_header = files('include/spinifex/spinifex.h')
 spinifex_inc = include_directories('include')
 curl_dep = dependency('libcurl', version: '>=7.68', required: get_option('transport'))
 
 library_sources = files(
   'src/bake.c',
-  'src/boundary.c',
+  'src/abi.c',
   'src/buffer.c',
   'src/camera.c',
   'src/clock.c',
@@ -14,7 +14,7 @@ library_sources = files(
   'src/view.c',
   'src/wind.c',
 )
-library_deps = [sight_dep, wind_dep]
+library_deps = [culling_dep, wind_dep, platform_dep]
 private_libs = '-lcjson -lxxhash -lm'
 if curl_dep.found()
   library_sources += files(
@@ -69,7 +69,7 @@ custom_target(
     cc.cmd_array(),
     archive_flags,
     ['-Wl,--whole-archive', library_objects, '-Wl,--no-whole-archive'],
-    [sight_lib, wind_lib, wire_lib, base_lib],
+    [culling_lib, wind_lib, bin_format_lib, base_lib, platform_lib],
   ],
   install: true,
   install_dir: get_option('libdir'),

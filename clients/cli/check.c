@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-#include "base/json_write.h"
-#include "base/limits.h"
+#include "assets/gltf/model.h"
+#include "core/base/json_write.h"
+#include "core/base/limits.h"
+#include "core/ecology/calibrate.h"
 #include "document.h"
 #include "files.h"
-#include "flora/calibrate.h"
-#include "formats/model.h"
 #include "parse.h"
 
 static void start_result(spx_buffer *out, const char *path, bool is_ok) {

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json_syntax.h"
-#include "base/limits.h"
+#include "core/base/json_syntax.h"
+#include "core/base/limits.h"
 #include "files.h"
 #include "terminal.h"
 

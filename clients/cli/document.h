@@ -2,7 +2,7 @@
 #ifndef SPX_CLI_DOCUMENT_H
 #define SPX_CLI_DOCUMENT_H
 
-#include "base/json_read.h"
+#include "core/base/json_read.h"
 #include "run.h"
 
 typedef struct cli_document {

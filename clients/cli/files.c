@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/hash.h"
+#include "core/base/hash.h"
 #include "terminal.h"
 
 enum { CHUNK_BYTES = 1 << 16 };

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "core/base/text.h"
 #include "files.h"
 
 enum { LINE_COLUMNS = 80, LABEL_COLUMNS = 26 };

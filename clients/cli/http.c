@@ -7,8 +7,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "base/exact.h"
-#include "base/host.h"
+#include "core/base/exact.h"
+#include "platform/host.h"
 
 #define FIRST_PAUSE_S 0.25
 enum { LONGEST_PAUSE_S = 8, LONGEST_RETRY_AFTER_S = 600, CONNECT_S = 10 };

@@ -4,7 +4,7 @@
 #ifndef SPX_CLI_HTTP_H
 #define SPX_CLI_HTTP_H
 
-#include "base/hash.h"
+#include "core/base/hash.h"
 #include "files.h"
 #include "json.h"
 

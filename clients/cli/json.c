@@ -5,10 +5,10 @@
 #include <time.h>
 
 #include "advice.h"
-#include "base/exact.h"
-#include "base/json_copy.h"
-#include "base/json_write.h"
-#include "base/limits.h"
+#include "core/base/exact.h"
+#include "core/base/json_copy.h"
+#include "core/base/json_write.h"
+#include "core/base/limits.h"
 
 const cJSON *cli_at(const cJSON *json, const char *key) {
     return key ? cJSON_GetObjectItemCaseSensitive(json, key) : json;

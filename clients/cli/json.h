@@ -6,7 +6,7 @@
 
 #include <cJSON.h>
 
-#include "base/geometry.h"
+#include "core/base/geometry.h"
 #include "terminal.h"
 
 #define CLI_EACH(item, container) \

@@ -9,7 +9,7 @@ spinifex = executable(
   'bake/folder.c',
   'bake/index.c',
   'bake/looks.c',
-  'bake/oven.c',
+  'bake/baker.c',
   'check.c',
   'command.c',
   'commands/bake.c',
@@ -40,7 +40,7 @@ spinifex = executable(
   'objects/list.c',
   'objects/numeral.c',
   'objects/origin.c',
-  'objects/sheet.c',
+  'objects/spreadsheet.c',
   'pages.c',
   'parse.c',
   'request.c',
@@ -48,7 +48,7 @@ spinifex = executable(
   'send.c',
   'state.c',
   'terminal.c',
-  dependencies: [formats_dep, curl_dep],
+  dependencies: [assets_dep, platform_dep, source_dep, curl_dep],
   install: true,
 )
 

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/json_write.h"
+#include "core/base/json_write.h"
 #include "send.h"
 
 enum { PAGE_ITEMS = 10000 };

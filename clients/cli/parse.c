@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "core/base/text.h"
 #include "help.h"
 
 enum { MAX_NUMBERS = 8 };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json_write.h"
+#include "core/base/json_write.h"
 #include "parse.h"
 #include "send.h"
 

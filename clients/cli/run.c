@@ -6,8 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/arena.h"
-#include "base/hash.h"
+#include "core/base/arena.h"
+#include "core/base/hash.h"
 
 void cli_out_of_memory(void) {
     fputs("spinifex: Out of memory.\n", stderr);

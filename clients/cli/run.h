@@ -3,7 +3,7 @@
 #ifndef SPX_CLI_RUN_H
 #define SPX_CLI_RUN_H
 
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 
 /* X(name, meaning). The exit code is the place in this list. */
 #define CLI_STATUS_MAP(X)                                                                 \

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "advice.h"
-#include "base/json_write.h"
+#include "core/base/json_write.h"
 #include "parse.h"
 
 /* Whether one JSON pointer is the other, or leads to something inside it. */

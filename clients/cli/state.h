@@ -4,7 +4,7 @@
 #ifndef SPX_CLI_STATE_H
 #define SPX_CLI_STATE_H
 
-#include "base/hash.h"
+#include "core/base/hash.h"
 
 /* Its text is empty if there is none. */
 spx_hex cli_state_get(const char *key);

@@ -8,8 +8,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/exact.h"
-#include "base/text.h"
+#include "core/base/exact.h"
+#include "core/base/text.h"
 
 #define REDRAW_S 0.1
 enum { BAR_CELLS = 24, MAX_COLUMNS = 12, NAMES_SHOWN = 20 };

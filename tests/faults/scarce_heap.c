@@ -20,7 +20,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/hash.h"
+#include "core/base/hash.h"
 #include "heap_gate.h"
 
 enum { MAX_FRAMES = 59, MAX_PLACES = 1 << 16 };

@@ -1,7 +1,7 @@
 /* Biome files. One that is accepted round-trips and grows. Only a few are calibrated, since that
  * takes far longer. */
-#include "flora/calibrate.h"
-#include "stand.h"
+#include "core/ecology/calibrate.h"
+#include "fuzz_scene.h"
 
 enum { CALIBRATED_ONE_IN = 1024 };
 

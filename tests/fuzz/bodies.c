@@ -3,13 +3,13 @@
  * The name "*" is an instance that grows, since no mutation would hit on one. */
 #include <math.h>
 
-#include "scene/biomes.h"
-#include "scene/layers.h"
-#include "scene/objects.h"
-#include "scene/paint.h"
-#include "scene/settings.h"
-#include "sight/choice.h"
-#include "stand_source.h"
+#include "core/culling/choose_bins.h"
+#include "core/scene/biomes.h"
+#include "core/scene/layers.h"
+#include "core/scene/objects.h"
+#include "core/scene/paint.h"
+#include "core/scene/settings.h"
+#include "fuzz_scene_source.h"
 
 #define VERBS "create reshape renew paint layer unlayer object unobject objects remove restore pin"
 typedef enum verb {

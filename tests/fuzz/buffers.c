@@ -3,11 +3,11 @@
  * Hashes are mended here, or no mutation would get past them. */
 #include <spinifex/spinifex.h>
 
-#include "base/exact.h"
-#include "base/hash.h"
-#include "base/json_syntax.h"
+#include "core/base/exact.h"
+#include "core/base/hash.h"
+#include "core/base/json_syntax.h"
+#include "core/bin_format/bin.h"
 #include "fuzz.h"
-#include "wire/bin.h"
 
 /* In an index, this stands for the region's hash. */
 #define REGION_HASH "0123456789abcdef"

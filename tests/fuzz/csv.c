@@ -2,7 +2,7 @@
  * prints one reason or gives objects, each of them JSON, with a name and a line. */
 #include <stdio.h>
 
-#include "base/json_syntax.h"
+#include "core/base/json_syntax.h"
 #include "files.h"
 #include "fuzz.h"
 #include "objects/list.h"

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/exact.h"
-#include "base/json_copy.h"
+#include "core/base/exact.h"
+#include "core/base/json_copy.h"
 
 bool fuzz_shows_refusals;
 

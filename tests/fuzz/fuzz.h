@@ -4,8 +4,8 @@
 #ifndef SPX_TESTS_FUZZ_H
 #define SPX_TESTS_FUZZ_H
 
-#include "base/buffer.h"
-#include "base/json_read.h"
+#include "core/base/buffer.h"
+#include "core/base/json_read.h"
 
 typedef struct fuzz_bytes {
     const uint8_t *data;

@@ -1,9 +1,9 @@
 /* Models. An input is a GLB, or else its JSON, a NUL and its buffer, which are framed here so that
  * a mutation may change their lengths. One that opens is checked, baked, merged and tinted. */
-#include "base/json_syntax.h"
-#include "formats/glb_merge.h"
-#include "formats/glb_tint.h"
-#include "formats/model.h"
+#include "assets/gltf/glb_merge.h"
+#include "assets/gltf/glb_tint.h"
+#include "assets/gltf/model.h"
+#include "core/base/json_syntax.h"
 #include "fuzz.h"
 
 /* A few bytes may stand for millions of vertices, which is within the limits and takes seconds. */

@@ -2,8 +2,8 @@
  * and height that a request would give. What is accepted is finite, and round-trips. */
 #include <zlib.h>
 
-#include "formats/image.h"
-#include "formats/png.h"
+#include "assets/images/image.h"
+#include "assets/images/png.h"
 #include "fuzz.h"
 
 enum { BIG_ENDIAN_FLAG = 1, MEND_FLAG = 2 };

@@ -4,8 +4,8 @@ has_libfuzzer = get_option('libfuzzer')
 fuzz_lib = static_library('fuzz', 'fuzz.c', dependencies: base_dep)
 mutator_lib = static_library('mutator', 'mutate.c', dependencies: base_dep)
 replay_lib = static_library('replay', 'replay.c', dependencies: base_dep)
-stand_dep = declare_dependency(
-  link_with: static_library('stand', 'stand.c', 'stand_source.c', dependencies: scene_dep),
+fuzz_scene_dep = declare_dependency(
+  link_with: static_library('fuzz-scene', 'fuzz_scene.c', 'fuzz_scene_source.c', dependencies: scene_dep),
   dependencies: scene_dep,
 )
 library_dep = declare_dependency(
@@ -15,14 +15,14 @@ library_dep = declare_dependency(
 )
 
 fuzz_targets = {
-  'biomes': [stand_dep],
-  'bodies': [stand_dep, formats_dep],
+  'biomes': [fuzz_scene_dep],
+  'bodies': [fuzz_scene_dep, assets_dep, source_dep],
   'buffers': [library_dep],
-  'glb': [formats_dep],
-  'images': [formats_dep, dependency('zlib')],
+  'glb': [assets_dep],
+  'images': [assets_dep, dependency('zlib')],
   'parameters': [api_dep],
-  'requests': [net_dep],
-  'source': [stand_dep, formats_dep],
+  'requests': [http_dep],
+  'source': [fuzz_scene_dep, assets_dep, source_dep],
   'wind': [wind_dep],
 }
 csv_objects = []
@@ -36,7 +36,7 @@ if is_variable('spinifex')
     'objects/csv.c',
     'objects/list.c',
     'objects/numeral.c',
-    'objects/sheet.c',
+    'objects/spreadsheet.c',
     'run.c',
   )
 endif

@@ -4,9 +4,9 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/endian.h"
-#include "base/hash.h"
-#include "base/memory.h"
+#include "core/base/endian.h"
+#include "core/base/hash.h"
+#include "core/base/memory.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);

@@ -3,10 +3,10 @@
  * refuses gives the fallback. */
 #include <string.h>
 
-#include "api/access.h"
-#include "api/coding.h"
-#include "api/query.h"
 #include "fuzz.h"
+#include "server/api/access.h"
+#include "server/api/coding.h"
+#include "server/api/query.h"
 
 /* Whether the last reader accepted its text. It clears the problem for the next. */
 static bool accepts(spx_call *call) {

@@ -5,12 +5,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/exact.h"
-#include "base/hash.h"
+#include "core/base/exact.h"
+#include "core/base/hash.h"
 #include "fuzz.h"
-#include "net/connection.h"
-#include "net/url.h"
-#include "net/websocket.h"
+#include "server/http/connection.h"
+#include "server/http/url.h"
+#include "server/http/websocket.h"
 
 enum { MAX_BODY_BYTES = 4096, MOST_PIECES = 48 };
 

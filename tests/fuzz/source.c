@@ -1,6 +1,6 @@
 /* Source files. One that is accepted grows, round-trips, and makes the same scene whether it is a
  * new one or takes the place of another. */
-#include "stand_source.h"
+#include "fuzz_scene_source.h"
 
 static void check_replacing(const stand *wanted, fuzz_bytes file) {
     stand old;

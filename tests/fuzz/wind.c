@@ -3,9 +3,9 @@
  * receives it. For "cancel", the seconds are also the id of the event. */
 #include <math.h>
 
-#include "base/json_write.h"
+#include "core/base/json_write.h"
+#include "core/wind/moment.h"
 #include "fuzz.h"
-#include "wind/moment.h"
 
 typedef struct desk {
     spx_wind wind;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/hash.h"
-#include "base/simd.h"
+#include "core/base/hash.h"
+#include "core/base/simd.h"
 
 enum { MAX_TESTS = 512, TIMEOUT_S = 300, EXIT_SKIPPED = 77 /* as Meson reads it */ };
 

@@ -5,8 +5,8 @@
 #include <check.h>
 #include <stdint.h>
 
-#include "base/buffer.h"
-#include "base/error.h"
+#include "core/base/buffer.h"
+#include "core/base/error.h"
 
 /* Why that round of a test cannot run here, or NULL if it can. */
 typedef const char *test_skip_fn(int round);

@@ -1,11 +1,11 @@
 /* Buffers and bundles. A handle holds its own copy, checked and thinned, and never changes. */
 #include <string.h>
 
-#include "base/hash.h"
-#include "boundary.h"
-#include "wire/bin.h"
-#include "wire/bundle.h"
-#include "wire/id.h"
+#include "abi.h"
+#include "core/base/hash.h"
+#include "core/bin_format/bin.h"
+#include "core/bin_format/bundle.h"
+#include "core/bin_format/instance_id.h"
 
 _Static_assert((int)SPX_PLANTS == SPX_SET_PLANTS && (int)SPX_GRASS == SPX_SET_GRASS, "sets");
 _Static_assert((int)SPX_RECORD_SIZE == SPX_RECORD_BYTES, "records");

@@ -3,7 +3,7 @@
 #include <float.h>
 #include <string.h>
 
-#include "base/json_write.h"
+#include "core/base/json_write.h"
 
 static const double NO_LIMIT_M = 1e9; /* the furthest distance that a request may give */
 

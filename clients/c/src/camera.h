@@ -3,8 +3,8 @@
 #ifndef SPX_CLIENT_CAMERA_H
 #define SPX_CLIENT_CAMERA_H
 
-#include "boundary.h"
-#include "sight/choice.h"
+#include "abi.h"
+#include "core/culling/choose_bins.h"
 
 typedef struct spx_look {
     char request[SPX_REQUEST_SIZE]; /* the body of POST visible */

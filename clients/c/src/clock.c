@@ -2,7 +2,7 @@
  * Invariant: no reading is less than the one before. */
 #include <string.h>
 
-#include "boundary.h"
+#include "abi.h"
 
 enum { SAMPLES_KEPT = 16 };
 

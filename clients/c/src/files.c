@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/hash.h"
+#include "core/base/hash.h"
 
 enum { HASH_AT = sizeof "data/00/" - 1, HASH_DIGITS = 16, CHUNK_BYTES = 64 << 10 };
 

@@ -2,8 +2,8 @@
 #ifndef SPX_CLIENT_FILES_H
 #define SPX_CLIENT_FILES_H
 
-#include "base/buffer.h"
-#include "boundary.h"
+#include "abi.h"
+#include "core/base/buffer.h"
 
 #define SPX_BAKE_INDEX "bake.json"
 

@@ -1,6 +1,6 @@
 #include "region.h"
 
-#include "base/limits.h"
+#include "core/base/limits.h"
 #include "view.h"
 
 static spx_bounds read_bounds(spx_json at) {

@@ -2,8 +2,8 @@
 #ifndef SPX_CLIENT_REGION_H
 #define SPX_CLIENT_REGION_H
 
+#include "core/culling/choose_bins.h"
 #include "files.h"
-#include "sight/choice.h"
 
 typedef struct spx_baked_bin {
     spx_bin_header header; /* first, so that a sighting leads back here */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/limits.h"
+#include "core/base/limits.h"
 
 #define NO_SLOT UINT32_MAX
 

@@ -4,8 +4,8 @@
 #ifndef SPX_CLIENT_VIEW_H
 #define SPX_CLIENT_VIEW_H
 
-#include "boundary.h"
-#include "wire/bin.h"
+#include "abi.h"
+#include "core/bin_format/bin.h"
 
 typedef struct spx_place {
     int32_t x, z;

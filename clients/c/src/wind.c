@@ -1,9 +1,9 @@
 /* The wind. Invariant: `moment` is the document's at the time last set, so reading is const. */
 #include <string.h>
 
-#include "boundary.h"
-#include "wind/moment.h"
-#include "wind/texture.h"
+#include "abi.h"
+#include "core/wind/moment.h"
+#include "core/wind/texture.h"
 
 _Static_assert(SPX_UNIFORM_FLOATS == 4 * SPX_WIND_ROWS, "uniforms");
 _Static_assert((int)SPX_TEXTURE_SIDE == SPX_GUST_SIDE, "texture");

@@ -1,7 +1,7 @@
 /* A region's bins: their manifests at each level of detail, and the buffers that a bake keeps. */
-#include "bake/oven.h"
-#include "base/json_write.h"
-#include "wire/bundle.h"
+#include "bake/baker.h"
+#include "core/base/json_write.h"
+#include "core/bin_format/bundle.h"
 
 enum { LEVELS = 8, GRASS_LEVEL_STEP = 3, BATCH_BYTES = 16 << 20 };
 

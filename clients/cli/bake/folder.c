@@ -11,8 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/exact.h"
-#include "base/text.h"
+#include "core/base/exact.h"
+#include "core/base/text.h"
 #include "files.h"
 
 #define INDEX_NAME "bake.json"

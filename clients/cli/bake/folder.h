@@ -4,7 +4,7 @@
 #ifndef SPX_CLI_BAKE_FOLDER_H
 #define SPX_CLI_BAKE_FOLDER_H
 
-#include "base/hash.h"
+#include "core/base/hash.h"
 #include "json.h"
 
 #define CLI_BAKE_FORMAT "spinifex-bake"

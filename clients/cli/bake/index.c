@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/json_write.h"
+#include "core/base/json_write.h"
 
 enum { REGION_M = 256, WIDE_SCENE_M = 32768 };
 

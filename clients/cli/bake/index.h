@@ -4,7 +4,7 @@
 #define SPX_CLI_BAKE_INDEX_H
 
 #include "bake/folder.h"
-#include "base/geometry.h"
+#include "core/base/geometry.h"
 
 typedef struct cli_plot {
     bool is_covered;

@@ -1,6 +1,6 @@
 /* A bake's models and stand-ins. The library is no part of a revision, so each file is held to the
  * hash that the scene's description gave it. */
-#include "bake/oven.h"
+#include "bake/baker.h"
 
 static cli_status check_none_is_missing(const cli_oven *oven) {
     cli_names missing = {0};

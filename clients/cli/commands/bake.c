@@ -1,6 +1,6 @@
 /* bake and combine. */
-#include "bake/oven.h"
-#include "base/json_write.h"
+#include "bake/baker.h"
+#include "core/base/json_write.h"
 #include "parse.h"
 
 enum { MOST_GROUND_PX_PER_M = 8 };

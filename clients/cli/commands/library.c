@@ -1,9 +1,9 @@
 /* The server's biomes and models, and the checks that need no server. */
 #include <string.h>
 
-#include "base/json_write.h"
+#include "assets/gltf/model.h"
 #include "check.h"
-#include "formats/model.h"
+#include "core/base/json_write.h"
 #include "library.h"
 #include "parse.h"
 #include "send.h"

@@ -1,8 +1,8 @@
 /* What is placed by hand, and single generated instances. */
 #include <string.h>
 
-#include "base/json_write.h"
 #include "commands/shapes.h"
+#include "core/base/json_write.h"
 #include "objects/import.h"
 #include "parse.h"
 #include "send.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/json_write.h"
+#include "core/base/json_write.h"
 #include "objects/compare.h"
 #include "objects/origin.h"
 #include "parse.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/limits.h"
+#include "core/base/limits.h"
 #include "files.h"
 
 enum { MAX_FILE_BYTES = 512 << 20 };

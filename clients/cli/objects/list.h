@@ -3,7 +3,7 @@
 #ifndef SPX_CLI_OBJECTS_LIST_H
 #define SPX_CLI_OBJECTS_LIST_H
 
-#include "base/arena.h"
+#include "core/base/arena.h"
 #include "document.h"
 #include "json.h"
 

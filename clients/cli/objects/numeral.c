@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "core/base/text.h"
 #include "objects/csv.h"
 
 #define DIGITS "0123456789"

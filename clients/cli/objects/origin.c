@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/hash.h"
-#include "base/json_write.h"
+#include "core/base/hash.h"
+#include "core/base/json_write.h"
+#include "core/ecology/object.h"
 #include "files.h"
-#include "flora/object.h"
 
 const char *cli_absolute_path(const char *path) {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;

@@ -16,7 +16,7 @@ export function requests() {
     return bytes([first, ...size, mask, mask, mask, mask], data);
   };
   return {
-    readers: { 'src/net': /^(parser|head|exchange|url|websocket)\.c$/ },
+    readers: { 'src/server/http': /^(parser|head|exchange|url|websocket)\.c$/ },
     words: [
       '\r\n',
       '\r\n\r\n',
@@ -52,7 +52,7 @@ export function wind() {
   const fades = { duration: 30, fade_in: 1, fade_out: 2, strength: 9, dust: 0.5 };
   const change = { direction: [0, 1], speed: 12, gustiness: 0.8, seed: 3, transition: 5 };
   return {
-    readers: { 'src/wind': /^(wind|event|document|fields)\.[ch]$/ },
+    readers: { 'src/core/wind': /^(wind|event|document|fields)\.[ch]$/ },
     words: jsonWords,
     seeds: [
       script(['document', 0, document]),
@@ -130,7 +130,7 @@ export function parameters() {
       'a=0x10&b=nan&c=99999999999999999999\n127.0.0.1',
       '\n*;q=0.001,GZIP ; Q=1.000',
     ],
-    readers: { 'src/api': /^(query|coding|access)\.c$/ },
+    readers: { 'src/server/api': /^(query|coding|access)\.c$/ },
     words: [',', '&', '=', '%00', '%ff', ';q=', 'e308', '131072'],
   };
 }

@@ -38,7 +38,7 @@ export function glb() {
   const instancing = { attributes: { TRANSLATION: 0, ROTATION: 5, SCALE: 3 } };
   const transform = { KHR_texture_transform: { offset: [0.5, 0], rotation: 1, scale: [2, 2] } };
   return {
-    readers: { 'src/formats': /^(glb|model)\w*\.[ch]$/ },
+    readers: { 'src/assets/gltf': /^(glb|model)\w*\.[ch]$/ },
     words: [...jsonWords, '5120', '5122', '5125', '\x00\x00\xc0\x7f', '\xff\xff\x7f\x7f'],
     seeds: [
       whole,

@@ -92,7 +92,7 @@ export function images() {
   const heights = range(16, (i) => 100 + 3 * i);
   const grid = 'ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\nNODATA_value -9999\n';
   return {
-    readers: { 'src/formats': /^(asc|detect)\.c$/ },
+    readers: { 'src/assets/images': /^(asc|detect_format)\.c$/ },
     words: [
       ...['PLTE', 'tRNS', 'zTXt', 'iCCP', 'sBIT', 'eXIf', 'sPLT', 'v/1\x01\x02', 'nan', '1e39'],
       ...['preview\0', 'string\0', 'floatvector\0', 'chunkCount\0int\0', '\xff\xff\xff\x7f'],

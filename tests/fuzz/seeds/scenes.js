@@ -18,7 +18,7 @@ export function biomes() {
   const looks = { name: 'Gum', form: 'mallee', color: '#5f7048', bark_color: '#b5a48e' };
   const patches = { size: 12, cover: 0.6, stretch: 2 };
   return {
-    readers: { 'src/flora': /^(biome|species)\.[ch]$/ },
+    readers: { 'src/core/ecology': /^(biome|species)\.[ch]$/ },
     words: jsonWords,
     seeds: [
       read('tests/unit/scene/biomes/gully.json'),
@@ -131,7 +131,7 @@ export function source() {
       .join('');
   const sheet = { rect: [0, 0, 32, 32], width: 3, height: 3, low: 2, high: 2, range: [0, 9] };
   return {
-    readers: { 'src/formats': /^source_(read\w*|lines)\.[ch]$/ },
+    readers: { 'src/core/source': /^(read\w*|lines)\.[ch]$/ },
     words: [...jsonWords, '<<<<<<< ', ...range(3, (i) => tile(1 << (14 * i), i))],
     seeds: [
       file([twig], { models: 'vegetation/twig', value: { stump: '0123456789abcdef' } }),

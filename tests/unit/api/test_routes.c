@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "api/routes.h"
 #include "harness.h"
+#include "server/api/routes.h"
 
 static cJSON *read_document(void) {
     spx_buffer text = read_test_file(SPX_SOURCE_DIR, "proto/openapi.json");

@@ -1,6 +1,6 @@
 #include "../harness.h"
-#include "base/allowance.h"
-#include "base/json_read.h"
+#include "core/base/json_read.h"
+#include "core/base/work_budget.h"
 
 #define BUDGET ((size_t)SPX_MAX_WORK_BUDGET_BYTES)
 

@@ -1,7 +1,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-#include "base/arena.h"
+#include "core/base/arena.h"
 #include "harness.h"
 
 TEST(blocks_are_zeroed_aligned_and_apart) {

@@ -1,4 +1,4 @@
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 #include "harness.h"
 
 TEST(a_buffer_keeps_what_was_added_and_ends_in_a_nul) {

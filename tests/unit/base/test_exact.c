@@ -1,4 +1,4 @@
-#include "base/exact.h"
+#include "core/base/exact.h"
 #include "harness.h"
 
 TEST(sine_and_cosine_match_the_library) {

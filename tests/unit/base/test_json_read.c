@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "base/json_read.h"
+#include "core/base/json_read.h"
 #include "harness.h"
 
 typedef struct brush {

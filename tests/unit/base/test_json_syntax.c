@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "base/json_read.h"
-#include "base/limits.h"
+#include "core/base/json_read.h"
+#include "core/base/limits.h"
 #include "harness.h"
 
 static const char document[] = "{\"a\": [1, -0.5e+3, true, false, null, {}, []],\r\n"

@@ -1,10 +1,10 @@
 #include <float.h>
 #include <string.h>
 
-#include "base/endian.h"
-#include "base/json_read.h"
-#include "base/json_syntax.h"
-#include "base/json_write.h"
+#include "core/base/endian.h"
+#include "core/base/json_read.h"
+#include "core/base/json_syntax.h"
+#include "core/base/json_write.h"
 #include "harness.h"
 
 static void assert_written(spx_buffer *out, const char *text) {

@@ -1,4 +1,4 @@
-#include "base/simd.h"
+#include "core/base/simd.h"
 #include "harness.h"
 
 /* The lanes past the end hold noise, as a column's do. */

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "base/text.h"
+#include "core/base/text.h"
 #include "harness.h"
 
 TEST(names_follow_the_rule) {

@@ -7,7 +7,7 @@
 #include <spinifex/spinifex.h>
 #include <string.h>
 
-#include "base/json_read.h"
+#include "core/base/json_read.h"
 #include "harness.h"
 
 #define VECTORS SPX_SOURCE_DIR "/proto/vectors"

@@ -1,7 +1,7 @@
 /* Cameras, and bakes that are held in memory. tests/api compares real ones with the server. */
 #include <stdio.h>
 
-#include "base/hash.h"
+#include "core/base/hash.h"
 #include "support.h"
 
 static const char REGION[] =

@@ -1,4 +1,4 @@
-#include "base/hash.h"
+#include "core/base/hash.h"
 #include "support.h"
 
 static spx_buffer_t *vector_buffer(void) {

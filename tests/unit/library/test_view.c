@@ -1,4 +1,4 @@
-#include "base/json_write.h"
+#include "core/base/json_write.h"
 #include "support.h"
 
 enum { PLACES = 24 };

@@ -2,7 +2,7 @@
 #ifndef SPX_TESTS_SCENE_MEASURE_H
 #define SPX_TESTS_SCENE_MEASURE_H
 
-#include "flora/sprout.h"
+#include "core/ecology/sprout.h"
 
 static inline spx_point root_of(const spx_instance *instance) {
     return spx_lattice_point(instance->x, instance->z);

@@ -1,6 +1,6 @@
 scene_tests = files(
-  '../field/support.c',
-  'garden.c',
+  '../maps/support.c',
+  'scene_fixture.c',
   'measure.c',
   'samples.c',
   'test_counts.c',

@@ -2,7 +2,7 @@
 #ifndef SPX_TESTS_SCENE_SAMPLES_H
 #define SPX_TESTS_SCENE_SAMPLES_H
 
-#include "garden.h"
+#include "scene_fixture.h"
 
 enum { PLACES = 4 };
 

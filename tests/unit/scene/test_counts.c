@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "flora/calibrate.h"
-#include "flora/cards.h"
+#include "core/ecology/calibrate.h"
+#include "core/ecology/grass_cards.h"
 #include "measure.h"
 #include "samples.h"
 

@@ -1,8 +1,8 @@
 /* Objects, single instances, and questions about one place. */
-#include "flora/explain.h"
+#include "core/ecology/explain.h"
+#include "core/scene/objects.h"
 #include "measure.h"
 #include "samples.h"
-#include "scene/objects.h"
 
 /* Mostly a crowded stand, with edges of paint running through it. */
 static garden ragged_garden(int place) {

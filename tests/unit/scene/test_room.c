@@ -1,8 +1,8 @@
 /* Where instances stand: clear of each other and of objects, near their parents, on the ground. */
-#include "field/outline.h"
+#include "core/maps/outline.h"
+#include "core/scene/objects.h"
 #include "measure.h"
 #include "samples.h"
-#include "scene/objects.h"
 
 enum { MAX_SHIPPED = 16 };
 

@@ -1,6 +1,6 @@
 /* Instances are a pure function of a scene, with a bounded reach. */
-#include "base/simd.h"
-#include "flora/survey.h"
+#include "core/base/simd.h"
+#include "core/ecology/bin_survey.h"
 #include "measure.h"
 #include "samples.h"
 

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/json_copy.h"
-#include "garden.h"
+#include "core/base/json_copy.h"
 #include "measure.h"
+#include "scene_fixture.h"
 
 enum { STANDS = 12, SAMPLE = 10000 };
 

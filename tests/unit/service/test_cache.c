@@ -1,6 +1,6 @@
 #include "../harness.h"
-#include "base/buffer.h"
-#include "service/cache.h"
+#include "core/base/buffer.h"
+#include "server/service/cache.h"
 
 /* With the cache's overhead, the budget holds 100. */
 enum { ITEM_BYTES = 100000, BUDGET_BYTES = 100 * ITEM_BYTES + ITEM_BYTES / 2 };

@@ -1,8 +1,8 @@
 #include <math.h>
 
 #include "../harness.h"
-#include "base/json_read.h"
-#include "service/clock.h"
+#include "core/base/json_read.h"
+#include "server/service/clock.h"
 
 /* Resumes a clock that was marked 25 s ago, with the date since set back by so much. */
 static spx_clock resume_after(spx_clock clock, double set_back_s, bool is_same_boot, bool is_last) {

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "rig.h"
+#include "service_fixture.h"
 
 static void paint_at_random(const rig *r, test_random *random, int strokes) {
     for (int i = 0; i < strokes; i++) {

@@ -2,9 +2,9 @@
 #include <sched.h>
 #include <semaphore.h>
 
-#include "rig.h"
-#include "service/wind_order.h"
-#include "store/intents.h"
+#include "server/service/wind_request.h"
+#include "server/store/intents.h"
+#include "service_fixture.h"
 
 typedef struct stage {
     rig rig;

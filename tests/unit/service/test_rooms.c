@@ -1,9 +1,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "rig.h"
-#include "service/wind_order.h"
-#include "store/vfs.h"
+#include "server/service/wind_request.h"
+#include "server/store/vfs.h"
+#include "service_fixture.h"
 
 static spx_err order_room(const rig *r, spx_wind_action action, const char *name) {
     spx_problem problem = {0};

@@ -3,8 +3,8 @@
 #include <time.h>
 
 #include "../harness.h"
-#include "service/clock.h"
-#include "service/workers.h"
+#include "server/service/clock.h"
+#include "server/service/workers.h"
 
 enum { WORKERS = 4, ITEMS = 1000 };
 

@@ -1,6 +1,6 @@
 #include "../harness.h"
-#include "store/replies.h"
-#include "store/sql.h"
+#include "server/store/replies.h"
+#include "server/store/sql.h"
 
 #define DAY_S (24 * 3600.0)
 

@@ -1,6 +1,6 @@
 #include "bend.h"
 
-#include "base/exact.h"
+#include "core/base/exact.h"
 
 double length_of(triple v) {
     return sqrt(v.x * v.x + v.y * v.y + v.z * v.z);

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/json_write.h"
+#include "core/base/json_write.h"
 
 spx_err try_change(spx_wind *wind, double time_s, const char *body, bool *out_changed,
                    spx_problem *problem) {

@@ -2,8 +2,8 @@
 #ifndef SPX_TESTS_WIND_FIXTURE_H
 #define SPX_TESTS_WIND_FIXTURE_H
 
+#include "core/wind/moment.h"
 #include "harness.h"
-#include "wind/moment.h"
 
 /* A server time of today's size, where doubles are a quarter of a microsecond apart. */
 #define EPOCH_S 1800000000.0

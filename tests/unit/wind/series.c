@@ -1,6 +1,6 @@
 #include "series.h"
 
-#include "base/exact.h"
+#include "core/base/exact.h"
 
 double mean_of(const double *values, size_t count) {
     double sum = 0;

@@ -1,9 +1,9 @@
 /* The base wind against an anemometer's figures. Each test prints what it measured. */
 #include <stdio.h>
 
+#include "core/wind/texture.h"
 #include "fixture.h"
 #include "series.h"
-#include "wind/texture.h"
 
 /* Ten-minute records at 4 Hz, as weather stations keep them. */
 enum { HERTZ = 4, RECORD = 600 * HERTZ, RECORDS = 24 };

@@ -1,6 +1,6 @@
 /* The client of a build without libcurl. It has every function, so that any build of the library
  * can stand in for any other, and no client can be made to call the rest with. */
-#include "boundary.h"
+#include "abi.h"
 
 static spx_result_t refuse(void) {
     return spx_refuse(SPX_ERROR_UNSUPPORTED, "This libspinifex has no transport. Install libcurl, "

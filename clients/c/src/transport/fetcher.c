@@ -1,8 +1,8 @@
 #include "transport/fetcher.h"
 
-#include "base/json_write.h"
+#include "core/base/json_write.h"
+#include "core/bin_format/bundle.h"
 #include "view.h"
-#include "wire/bundle.h"
 
 /* Small bundles let the nearest bins show soon, and a new camera be heard. */
 enum { BUNDLE_BINS = 256, BUNDLE_BYTES = 4 << 20, TURNS = SPX_FETCH_BUNDLE + 1 };

@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "base/host.h"
-#include "base/limits.h"
+#include "core/base/limits.h"
+#include "platform/host.h"
 
 /* A full bundle, with room for its table. */
 enum { MAX_BODY_BYTES = SPX_MAX_BUFFERS_BYTES + (1 << 20), LONGEST_WAIT_MS = 10000 };

@@ -2,8 +2,8 @@
 #ifndef SPX_CLIENT_HTTP_H
 #define SPX_CLIENT_HTTP_H
 
-#include "base/buffer.h"
-#include "boundary.h"
+#include "abi.h"
+#include "core/base/buffer.h"
 
 typedef struct spx_http spx_http;
 

@@ -5,8 +5,8 @@
 
 #include <pthread.h>
 
-#include "base/buffer.h"
-#include "boundary.h"
+#include "abi.h"
+#include "core/base/buffer.h"
 
 enum {
     SPX_MAX_WAITING_BINS = 64, /* from here on no more are fetched */

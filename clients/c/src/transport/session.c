@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/hash.h"
+#include "core/base/hash.h"
 
 enum { FIRST_PINGS = 8, MAX_MESSAGE_BYTES = 1 << 20 };
 

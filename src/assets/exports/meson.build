@@ -1,0 +1,12 @@
+exports_deps = [scene_dep, gltf_dep]
+exports_lib = static_library(
+  'exports',
+  'axes.c',
+  'csv.c',
+  'export.c',
+  'glb.c',
+  'usd.c',
+  dependencies: exports_deps,
+  kwargs: lib_settings,
+)
+exports_dep = declare_dependency(link_with: exports_lib, dependencies: exports_deps)

@@ -1,0 +1,216 @@
+/* From a GLB's nodes to the list of what it draws. Nothing here recurses, so a tree of any depth is
+ * safe, and all work on vertices is first counted against the limit. */
+#include <float.h>
+
+#include "assets/gltf/glb_parts.h"
+#include "core/base/limits.h"
+
+/* However few vertices a draw has, it counts as this many. */
+enum { LEAST_COST = 64 };
+
+/* Far beyond any model, and far within a float even in centimetres. */
+#define FARTHEST_M 1e12
+
+typedef struct node {
+    spx_json json;
+    int parent; /* or -1 */
+    enum { UNSEEN, ON_PATH, ROOTED } mark;
+    bool is_queued;
+    spx_affine above; /* its parent's place in the world */
+} node;
+
+typedef struct walk {
+    spx_glb *glb;
+    spx_problem *problem;
+    node *nodes;
+    size_t node_count;
+    int *queue;
+    size_t queued;
+    bool *is_placed; /* of each mesh */
+    uint64_t cost;
+} walk;
+
+static void link_children(walk *w, int parent) {
+    spx_json children = spx_json_at(&w->nodes[parent].json, "children");
+    spx_json_array(children, 0, SIZE_MAX);
+    SPX_JSON_EACH (at, &children) {
+        int child = spx_glb_index(at, w->node_count, "node");
+        if (child >= 0 && w->nodes[child].parent >= 0) {
+            spx_json_fail(at, SPX_ERR_INVALID_VALUE, "Node %d has two parents.", child);
+        } else if (child >= 0) {
+            w->nodes[child].parent = parent;
+        }
+    }
+}
+
+static void refuse_cycle(walk *w, int start) {
+    int at = start;
+    for (; at >= 0 && w->nodes[at].mark == UNSEEN; at = w->nodes[at].parent) {
+        w->nodes[at].mark = ON_PATH;
+    }
+    if (at >= 0 && w->nodes[at].mark == ON_PATH) {
+        spx_json_fail(w->nodes[at].json, SPX_ERR_INVALID_VALUE, "The node is its own ancestor.");
+    }
+    for (at = start; at >= 0 && w->nodes[at].mark == ON_PATH; at = w->nodes[at].parent) {
+        w->nodes[at].mark = ROOTED;
+    }
+}
+
+static void enqueue(walk *w, int index, spx_affine above) {
+    if (index >= 0 && w->nodes[index].is_queued) {
+        spx_json_fail(w->nodes[index].json, SPX_ERR_INVALID_VALUE, "The scene has it twice.");
+    } else if (index >= 0) {
+        w->nodes[index].is_queued = true;
+        w->nodes[index].above = above;
+        w->queue[w->queued++] = index;
+    }
+}
+
+static void enqueue_all(walk *w, spx_json list, spx_affine above) {
+    spx_json_array(list, 0, SIZE_MAX);
+    SPX_JSON_EACH (at, &list) {
+        enqueue(w, spx_glb_index(at, w->node_count, "node"), above);
+    }
+}
+
+/* Some exporters list a child in the scene. Viewers then take it for a root, and so does this. */
+static void enqueue_roots(walk *w) {
+    spx_json scenes = spx_json_at(&w->glb->json, "scenes");
+    size_t count = spx_json_array(scenes, 0, SIZE_MAX);
+    int chosen = spx_glb_index(spx_json_at(&w->glb->json, "scene"), count, "scene");
+    SPX_JSON_EACH (scene, &scenes) {
+        if ((int)scene.index == SPX_MAX(chosen, 0) && spx_json_object(scene, NULL)) {
+            enqueue_all(w, spx_json_at(&scene, "nodes"), SPX_AFFINE_IDENTITY);
+        }
+    }
+}
+
+static spx_affine transform_of(const spx_json *json) {
+    double m[16] = {0}, translation[3] = {0}, rotation[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
+    if (spx_json_numbers(spx_json_at(json, "matrix"), 16, -FLT_MAX, FLT_MAX, m)) {
+        return (spx_affine){
+            {m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
+    }
+    spx_json_numbers(spx_json_at(json, "translation"), 3, -FLT_MAX, FLT_MAX, translation);
+    spx_json_numbers(spx_json_at(json, "rotation"), 4, -2, 2, rotation);
+    spx_json_numbers(spx_json_at(json, "scale"), 3, -FLT_MAX, FLT_MAX, scale);
+    return spx_affine_of(translation, rotation, scale);
+}
+
+static spx_err charge(walk *w, uint64_t vertices) {
+    w->cost += SPX_MAX(vertices, LEAST_COST);
+    if (w->cost > SPX_MAX_MODEL_VERTICES) {
+        return SPX_FAIL(w->problem, LIMIT_EXCEEDED,
+                        "The model draws over %d vertices (the limit model_vertices). Simplify it.",
+                        SPX_MAX_MODEL_VERTICES);
+    }
+    return w->problem->code;
+}
+
+static spx_err check_draw(const spx_glb_draw *draw, spx_problem *problem) {
+    uint32_t vertices = spx_glb_vertex_count(draw->primitive), corners[3];
+    for (uint32_t i = 0, faces = spx_glb_face_count(draw->primitive); i < faces; i++) {
+        spx_glb_face(draw->primitive, i, corners);
+        if (SPX_MAX(corners[0], SPX_MAX(corners[1], corners[2])) >= vertices) {
+            return SPX_FAIL(problem, INVALID_MODEL,
+                            "The model is damaged: a face of mesh %zu names a vertex past the %u "
+                            "that it has. Export it again.",
+                            draw->mesh, vertices);
+        }
+    }
+    for (uint32_t i = 0; i < vertices; i++) {
+        if (!(spx_xyz_length(spx_glb_position(draw, i)) < FARTHEST_M)) {
+            return SPX_FAIL(problem, INVALID_MODEL,
+                            "The model is damaged: vertex %u of mesh %zu is at no finite place. "
+                            "Delete it, and export again.",
+                            i, draw->mesh);
+        }
+    }
+    return SPX_OK;
+}
+
+static spx_err place(walk *w, size_t mesh, spx_affine world) {
+    const spx_glb_mesh *m = &w->glb->meshes[mesh];
+    SPX_TRY(m->primitive_count ? SPX_OK : charge(w, 0));
+    for (const spx_glb_primitive *p = m->primitives; p < m->primitives + m->primitive_count; p++) {
+        uint32_t faces = p->attributes[SPX_GLB_POSITION] ? spx_glb_face_count(p) : 0;
+        /* A closed surface has two triangles a vertex. */
+        SPX_TRY(charge(w, faces ? SPX_MAX(spx_glb_vertex_count(p), faces / 2) : 0));
+        if (faces &&
+            !SPX_PUSH(&w->glb->draws, (spx_glb_draw){p, mesh, w->is_placed[mesh], world})) {
+            return spx_no_memory(w->problem);
+        }
+    }
+    w->is_placed[mesh] = true;
+    return SPX_OK;
+}
+
+/* Once, or for each instance that EXT_mesh_gpu_instancing gives the node. */
+static void place_instances(walk *w, const spx_json *json, size_t mesh, spx_affine world) {
+    spx_json extensions = spx_json_at(json, "extensions");
+    spx_json instancing = spx_json_at(&extensions, "EXT_mesh_gpu_instancing");
+    spx_json attributes = spx_json_at(&instancing, "attributes");
+    const spx_glb_accessor *parts[3] = {
+        spx_glb_accessor_at(w->glb, spx_json_at(&attributes, "TRANSLATION"), 3, 3),
+        spx_glb_accessor_at(w->glb, spx_json_at(&attributes, "ROTATION"), 4, 4),
+        spx_glb_accessor_at(w->glb, spx_json_at(&attributes, "SCALE"), 3, 3)};
+    uint32_t count = 0;
+    for (int i = 0; i < 3; i++) {
+        if (parts[i] && count && parts[i]->count != count) {
+            spx_json_fail(attributes, SPX_ERR_INVALID_VALUE, "Their counts differ.");
+        }
+        count = parts[i] ? parts[i]->count : count;
+    }
+    for (uint32_t instance = 0; instance < SPX_MAX(count, 1) && !w->problem->code; instance++) {
+        double values[3][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
+        for (int i = 0; i < 3; i++) {
+            if (parts[i]) {
+                spx_glb_read(parts[i], instance, values[i]);
+            }
+        }
+        spx_affine local = spx_affine_of(values[0], values[1], values[2]);
+        place(w, mesh, spx_affine_compose(&world, &local));
+    }
+}
+
+static void visit(walk *w, const node *n) {
+    spx_affine local = transform_of(&n->json), world = spx_affine_compose(&n->above, &local);
+    int mesh = spx_glb_index(spx_json_at(&n->json, "mesh"), w->glb->mesh_count, "mesh");
+    if (mesh >= 0) { /* glTF has a skinned mesh ignore its node's transform */
+        place_instances(w, &n->json, (size_t)mesh,
+                        spx_json_at(&n->json, "skin").node ? SPX_AFFINE_IDENTITY : world);
+    }
+    enqueue_all(w, spx_json_at(&n->json, "children"), world);
+}
+
+void spx_glb_read_scene(spx_glb *glb) {
+    spx_json nodes = spx_json_at(&glb->json, "nodes");
+    walk w = {glb, .problem = glb->json.problem};
+    w.nodes = spx_glb_list(glb, nodes, sizeof *w.nodes, &w.node_count);
+    w.queue = spx_arena_alloc(&glb->arena, w.node_count, sizeof *w.queue);
+    w.is_placed = spx_arena_alloc(&glb->arena, glb->mesh_count, sizeof *w.is_placed);
+    if (!w.queue || !w.is_placed) {
+        spx_no_memory(w.problem);
+        return;
+    }
+    SPX_JSON_EACH (json, &nodes) {
+        w.nodes[json.index] = (node){json, .parent = -1};
+    }
+    for (size_t i = 0; i < w.node_count; i++) {
+        link_children(&w, (int)i);
+    }
+    for (size_t i = 0; i < w.node_count; i++) {
+        refuse_cycle(&w, (int)i);
+    }
+    enqueue_roots(&w);
+    for (size_t i = 0; i < w.queued && !w.problem->code; i++) {
+        visit(&w, &w.nodes[w.queue[i]]);
+    }
+    for (size_t i = 0; i < glb->draws.count && !w.problem->code; i++) {
+        check_draw(&glb->draws.items[i], w.problem);
+    }
+    if (glb->draws.count == 0) {
+        spx_problem_set(w.problem, SPX_ERR_INVALID_MODEL,
+                        "The model's scene has no mesh to draw. Export it with its mesh included.");
+    }
+}

@@ -1,0 +1,46 @@
+/* Checking an artist's GLB, and baking wind colours into it, as docs/models.md describes. Both are
+ * pure functions of the bytes, and safe on any. A model that cannot be read at all fails with
+ * SPX_ERR_INVALID_MODEL or SPX_ERR_LIMIT_EXCEEDED. */
+#ifndef SPX_GLTF_MODEL_H
+#define SPX_GLTF_MODEL_H
+
+#include "core/base/buffer.h"
+
+/* Patterns for the names of materials, with commas between. As in a shell, but in any case, and
+ * blind to the ".001" that Blender adds. */
+#define SPX_MODEL_CLOTH "*cloth*,*fabric*,*flag,*banner,*sail"
+
+typedef struct spx_model_options {
+    double max_flexibility; /* of the most flexible vertex, 0 to 1; default 1; only for baking */
+    const char *cloth;      /* default SPX_MODEL_CLOTH; "" for none */
+} spx_model_options;
+
+spx_model_options spx_model_defaults(void);
+
+typedef struct spx_model_finding {
+    const char *code; /* stable, such as "pivot_floats" */
+    char detail[384]; /* what is wrong and the mend, as sentences */
+} spx_model_finding;
+
+enum { SPX_MODEL_FINDINGS = 24 };
+
+/* Of the model as its scene places it. It owns nothing. */
+typedef struct spx_model_report {
+    size_t vertices, triangles;
+    double low_m[3], high_m[3];
+    size_t parts, cloth_parts;                      /* counted only by baking */
+    spx_model_finding findings[SPX_MODEL_FINDINGS]; /* each code at most once */
+    size_t finding_count;
+} spx_model_report;
+
+/* Succeeds for any model that can be drawn, whatever it finds. */
+spx_err spx_model_check(const void *glb, size_t size, const spx_model_options *options,
+                        spx_model_report *out, spx_problem *problem);
+
+/* Writes the baked model into an empty buffer, which the caller frees either way. The report has
+ * what the baker had to decide, such as where it moved paint to, and then the checker's findings on
+ * the result. Baking that result again gives the same bytes. */
+spx_err spx_model_bake(const void *glb, size_t size, const spx_model_options *options,
+                       spx_buffer *out, spx_model_report *out_report, spx_problem *problem);
+
+#endif

@@ -1,0 +1,125 @@
+#include "assets/images/image.h"
+
+#include <inttypes.h>
+
+#include "assets/images/codec.h"
+#include "assets/images/fill_voids.h"
+#include "core/base/limits.h"
+
+enum { ASC_SAMPLE_BYTES = 12 }; /* about */
+
+static const struct {
+    spx_image_decoder *decode;
+    spx_image_encoder *encode;
+    const char *media_type;
+} codecs[] = {
+    [SPX_IMAGE_PNG] = {spx_png_decode, spx_png_encode, "image/png"},
+    [SPX_IMAGE_R8] = {spx_raw_decode, spx_raw_encode, "application/octet-stream"},
+    [SPX_IMAGE_R16] = {spx_raw_decode, spx_raw_encode, "application/octet-stream"},
+    [SPX_IMAGE_R32] = {spx_raw_decode, spx_raw_encode, "application/octet-stream"},
+    [SPX_IMAGE_HGT] = {spx_hgt_decode, spx_hgt_encode, "application/octet-stream"},
+    [SPX_IMAGE_ASC] = {spx_asc_decode, spx_asc_encode, "text/plain; charset=utf-8"},
+    [SPX_IMAGE_EXR] = {spx_exr_decode, spx_exr_encode, "image/x-exr"},
+};
+
+const char *spx_image_media_type(spx_image_format format) {
+    return format == SPX_IMAGE_DETECT ? "application/octet-stream" : codecs[format].media_type;
+}
+
+bool spx_image_is_built_in(spx_image_format format) {
+    return format != SPX_IMAGE_EXR || spx_exr_is_built_in;
+}
+
+spx_err spx_image_check_size(int64_t width, int64_t height, spx_problem *problem) {
+    if (width < 1 || height < 1) {
+        return SPX_FAIL(problem, INVALID_IMAGE,
+                        "The image is %" PRId64 " x %" PRId64 " pixels. It needs at least one.",
+                        width, height);
+    }
+    if (width > SPX_LIMIT(IMAGE_SIDE) || height > SPX_LIMIT(IMAGE_SIDE)) {
+        return SPX_FAIL(problem, LIMIT_EXCEEDED,
+                        "The image is %" PRId64 " x %" PRId64 " pixels, and a side may have %d "
+                        "(the limit image_side). Scale it down, or split it into rects.",
+                        width, height, SPX_LIMIT(IMAGE_SIDE));
+    }
+    return SPX_OK;
+}
+
+spx_err spx_image_allocate(const spx_image_file *file, uint32_t width, uint32_t height,
+                           spx_image *out, spx_problem *problem) {
+    const spx_image_def *def = &file->def;
+    if ((def->width && def->width != width) || (def->height && def->height != height)) {
+        return SPX_FAIL(problem, INVALID_IMAGE,
+                        "The file says that it is %u x %u pixels, and the query gives another "
+                        "size. Leave out 'width' and 'height': only raw files need them.",
+                        width, height);
+    }
+    /* Filling the holes of a format that may have them takes half as much again. */
+    size_t sample_bytes = spx_image_is_ranged(def->format) ? sizeof(float) : 3 * sizeof(float) / 2;
+    SPX_TRY(spx_allowance_take(def->allowance, sample_bytes * width * height, problem));
+    *out = (spx_image){.format = def->format, .width = width, .height = height};
+    out->samples = spx_alloc((size_t)width * height, sizeof *out->samples);
+    return out->samples ? SPX_OK : spx_no_memory(problem);
+}
+
+static spx_err decode(spx_image_file *file, spx_image *out, spx_problem *problem) {
+    if (file->size == 0) {
+        return SPX_FAIL(problem, INVALID_IMAGE,
+                        "The image is empty. Send the file as the body, with curl as "
+                        "--data-binary @FILE.");
+    }
+    if (file->size > (size_t)SPX_LIMIT(IMAGE_BYTES)) {
+        return SPX_FAIL(problem, LIMIT_EXCEEDED,
+                        "The file has %zu bytes, and may have %d (the limit image_bytes). Scale it "
+                        "down, or split it into rects.",
+                        file->size, SPX_LIMIT(IMAGE_BYTES));
+    }
+    SPX_TRY(spx_image_detect(file, problem));
+    if (!spx_image_has_header(file->def.format)) {
+        SPX_TRY(spx_raw_find_layout(file, problem));
+    }
+    SPX_TRY(codecs[file->def.format].decode(file, out, problem));
+    return spx_image_is_ranged(out->format) ? SPX_OK : spx_fill_no_data(out, problem);
+}
+
+spx_err spx_image_decode(const uint8_t *data, size_t size, const spx_image_def *def, spx_image *out,
+                         spx_problem *problem) {
+    *out = (spx_image){0};
+    spx_image_file file = {data, size, *def};
+    spx_err err = decode(&file, out, problem);
+    if (err) {
+        spx_free(out->samples);
+        *out = (spx_image){0};
+    }
+    return err;
+}
+
+spx_err spx_image_encode(const spx_image_def *def, spx_image_place place, spx_image_row_fn rows,
+                         void *user, spx_buffer *out, spx_problem *problem) {
+    if (def->format == SPX_IMAGE_DETECT) {
+        return SPX_FAIL(problem, INVALID_PARAMETER, "Give 'format', one of: %s.",
+                        SPX_IMAGE_FORMATS);
+    }
+    SPX_TRY(spx_image_check_size(def->width, def->height, problem));
+    size_t sample_bytes = def->format == SPX_IMAGE_ASC   ? ASC_SAMPLE_BYTES
+                          : def->format == SPX_IMAGE_EXR ? sizeof(float)
+                                                         : spx_raw_sample_bytes(def->format);
+    SPX_TRY(spx_allowance_take(
+        def->allowance,
+        SPX_MIN(sample_bytes * def->width * def->height, (size_t)SPX_MAX_IMAGE_BYTES), problem));
+    spx_image_source source = {*def, place, rows, user, spx_alloc(def->width, sizeof(float))};
+    if (!source.row) {
+        return spx_no_memory(problem);
+    }
+    size_t start = out->size;
+    spx_err err = codecs[def->format].encode(&source, out, problem);
+    spx_free(source.row);
+    if (!err && out->failed) {
+        err = spx_no_memory(problem);
+    }
+    if (err && out->data) {
+        out->size = start;
+        out->data[start] = '\0';
+    }
+    return err;
+}

@@ -1,0 +1,25 @@
+# OpenEXRCore, the C library of OpenEXR, came with version 3.1.
+exr_dep = dependency(
+  'OpenEXR',
+  version: '>=3.1.5',
+  required: get_option('exr'),
+  method: 'pkg-config',
+  include_type: 'system',
+)
+
+images_deps = [base_dep]
+images_lib = static_library(
+  'images',
+  'asc.c',
+  'detect_format.c',
+  'fill_voids.c',
+  'hgt.c',
+  'image.c',
+  'png.c',
+  'raw.c',
+  'raw_layout.c',
+  exr_dep.found() ? ['exr.c', 'exr_piz.c'] : 'exr_absent.c',
+  dependencies: [images_deps, exr_dep, dependency('spng')],
+  kwargs: lib_settings,
+)
+images_dep = declare_dependency(link_with: images_lib, dependencies: images_deps)

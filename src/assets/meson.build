@@ -1,0 +1,8 @@
+# Each folder may use the core, and those above it.
+subdir('images')
+subdir('gltf')
+subdir('standins')
+subdir('previews')
+subdir('exports')
+
+assets_dep = declare_dependency(dependencies: [standins_dep, previews_dep, exports_dep])

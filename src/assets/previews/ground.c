@@ -1,0 +1,256 @@
+#include "assets/previews/ground.h"
+
+#include "core/maps/noise.h"
+#include "core/maps/outline.h"
+
+#define DUST 0xcbbba2
+#define HUMUS 0x4a3626
+
+/* Slopes are lit as if this many times steeper, or the plains would show no relief. */
+#define STEEPENING 2.0f
+
+/* Paint that is light enough to grow next to nothing still shows its ground: a salt pan, or the
+ * bed of a creek. */
+static float tint_of(float density) {
+    float bare = 1 - density, bare4 = bare * bare * bare * bare;
+    return 1 - bare4 * bare4 * bare4 * bare4;
+}
+
+/* The land's own colour: that of the first layer of plants that replaces no other. */
+static uint32_t base_color(const spx_plan *plan) {
+    uint32_t replacing = 0;
+    for (size_t i = 0; i < plan->layer_count; i++) {
+        replacing |= plan->layers[i].thinned_by;
+    }
+    for (size_t i = 0; i < plan->layer_count; i++) {
+        if (plan->layers[i].set == SPX_SET_PLANTS && !(replacing >> i & 1)) {
+            return plan->layers[i].biome->ground_color;
+        }
+    }
+    return plan->layer_count ? plan->layers[0].biome->ground_color : DUST;
+}
+
+/* Unpainted ground is a faded form of it, so that paint shows against it. */
+static spx_color bare_color(const spx_plan *plan) {
+    return spx_color_mix(spx_color_of(base_color(plan)), spx_color_of(DUST), 0.25f);
+}
+
+/* A linked layer has its link's ground. Grass of its own would hide that of the plants over it. */
+static bool tints_ground(const spx_plan *plan, size_t layer) {
+    bool has_plants = false;
+    for (size_t i = 0; i < plan->layer_count; i++) {
+        has_plants |= plan->layers[i].set == SPX_SET_PLANTS;
+    }
+    return plan->layers[layer].set == SPX_SET_PLANTS || !has_plants;
+}
+
+/* Each size of blotch fades out before it is too small to draw. */
+static float mottling(spx_point at, double step_m) {
+    static const struct {
+        double size_m;
+        float depth;
+    } blotches[] = {{60, 0.018f}, {9, 0.018f}, {1.4, 0.018f}, {0.25, 0.018f}, {0.045, 0.022f}};
+    float light = 0;
+    for (size_t i = 0; i < SPX_COUNT(blotches) && blotches[i].size_m > 2 * step_m; i++) {
+        double size_m = blotches[i].size_m;
+        light += blotches[i].depth * spx_saturate((float)(size_m / step_m - 2) / 2) *
+                 spx_noise(i, fmod(at.x / size_m, 1e6), fmod(at.z / size_m, 1e6));
+    }
+    return light;
+}
+
+/* Leaves in `out` a mean of the layers' colours, and in `weights` the sum of their tints. */
+static spx_err mix_layers(const spx_land *land, const spx_tile_store *store, const spx_frame *frame,
+                          float *weights, spx_color *out, spx_problem *problem) {
+    size_t count = spx_box_area(frame->squares);
+    float *density = spx_alloc(count, sizeof *density);
+    spx_err err = density ? SPX_OK : spx_no_memory(problem);
+    for (size_t layer = 0; layer < land->plan->layer_count && !err; layer++) {
+        if (!tints_ground(land->plan, layer)) {
+            continue;
+        }
+        err = spx_sample_density(land, store, (int)layer, frame, density, problem);
+        spx_color color = spx_color_of(land->plan->layers[layer].biome->ground_color);
+        for (size_t i = 0; i < count && !err; i++) {
+            float tint = tint_of(density[i]);
+            if (tint > 0) {
+                weights[i] += tint;
+                out[i] = spx_color_mix(out[i], color, tint / weights[i]);
+            }
+        }
+    }
+    spx_free(density);
+    return err;
+}
+
+spx_err spx_ground_color(const spx_land *land, const spx_tile_store *store, const spx_frame *frame,
+                         const float *soil, spx_color *out, spx_problem *problem) {
+    spx_box box = frame->squares;
+    memset(out, 0, spx_box_area(box) * sizeof *out);
+    float *weights = spx_alloc(spx_box_area(box), sizeof *weights);
+    spx_err err =
+        weights ? mix_layers(land, store, frame, weights, out, problem) : spx_no_memory(problem);
+    spx_color bare = bare_color(land->plan);
+    for (size_t i = 0; i < spx_box_area(box) && !err; i++) {
+        spx_color color = spx_color_mix(bare, out[i], SPX_MIN(weights[i], 1.0f));
+        out[i] = spx_color_mix(color, spx_color_of(HUMUS), 0.22f * soil[i]);
+    }
+    spx_free(weights);
+    return err;
+}
+
+void spx_ground_mottle(const spx_frame *frame, spx_color *colors) {
+    spx_box box = frame->squares;
+    for (int32_t z = box.z0; z < box.z1; z++) {
+        for (int32_t x = box.x0; x < box.x1; x++) {
+            spx_color *color = &colors[spx_box_index(box, x, z)];
+            float light = mottling(spx_pixel_middle(frame, x, z), frame->step_m);
+            *color = spx_color_mix(*color, spx_color_of(DUST), 0.1f + light); /* pale is dusty */
+            *color = spx_color_lit(*color, 0.7f * light - 0.04f);
+        }
+    }
+}
+
+/* The distance between the samples of the sheet that lies at a point, or 0 if none does. */
+static double sample_step_m(spx_terrain terrain, spx_point at) {
+    for (size_t i = terrain.count; i-- > 0;) {
+        const spx_sheet *sheet = &terrain.sheets[i];
+        if (spx_rect_has(sheet->rect, at)) {
+            return (sheet->rect.x1 - sheet->rect.x0) / SPX_MAX(sheet->width - 1, 1);
+        }
+    }
+    return 0;
+}
+
+/* The slope is taken across at least one sample, or each cell of a heightmap would be a facet. */
+static float relief_light(spx_relief *relief, spx_point at, double step_m) {
+    double sheet_m = sample_step_m(relief->terrain, at), half_m = SPX_MAX(step_m, sheet_m) / 2;
+    float per_m = STEEPENING / (float)(2 * half_m);
+    float rise_x = per_m * (spx_relief_at(relief, (spx_point){at.x + half_m, at.z}).y_m -
+                            spx_relief_at(relief, (spx_point){at.x - half_m, at.z}).y_m);
+    float rise_z = per_m * (spx_relief_at(relief, (spx_point){at.x, at.z + half_m}).y_m -
+                            spx_relief_at(relief, (spx_point){at.x, at.z - half_m}).y_m);
+    float sun = (1 + 0.7f * (rise_x + rise_z)) / sqrtf(1 + rise_x * rise_x + rise_z * rise_z);
+    return 0.55f * (SPX_MAX(sun, 0.0f) - 1);
+}
+
+spx_err spx_ground_shade(const spx_land *land, const spx_tile_store *store, const spx_frame *frame,
+                         float strength, spx_color *colors, spx_problem *problem) {
+    if (land->terrain.count == 0) {
+        return SPX_OK;
+    }
+    /* Opened over the whole world, so that it reads alike on both sides of a frame's edge. */
+    spx_relief relief;
+    spx_relief_open(&relief, land->terrain, store,
+                    spx_rect_around((spx_point){0}, 2.0 * SPX_MAX_COORDINATE_M), problem);
+    spx_box box = frame->squares;
+    for (int32_t z = box.z0; z < box.z1; z++) {
+        for (int32_t x = box.x0; x < box.x1; x++) {
+            spx_color *color = &colors[spx_box_index(box, x, z)];
+            *color = spx_color_lit(
+                *color,
+                strength * relief_light(&relief, spx_pixel_middle(frame, x, z), frame->step_m));
+        }
+    }
+    return spx_relief_close(&relief);
+}
+
+/* In pixels from an object's edge: a white line within a dark one, to show on any ground. */
+#define LINE_REACH 1.4f
+#define BORDER_REACH 2.4f
+
+typedef struct tracing {
+    const spx_plan *plan;
+    const spx_frame *frame;
+    float *nearness; /* of each pixel to any edge: BORDER_REACH on it, down to 0 */
+} tracing;
+
+/* False when memory is short. */
+static bool trace(const tracing *t, const spx_outline *wide, spx_box box, spx_arena *arena) {
+    enum { FEW_PIXELS = 64 };
+    spx_frame part = {t->frame->origin, t->frame->step_m, box};
+    spx_outline outline;
+    if (!spx_outline_narrow(wide, spx_frame_rect(&part), arena, &outline)) {
+        return false;
+    }
+    if (outline.is_even) {
+        return true;
+    }
+    if (spx_box_area(box) > FEW_PIXELS) {
+        spx_box first = box, second = box;
+        if (box.x1 - box.x0 > box.z1 - box.z0) {
+            first.x1 = second.x0 = (box.x0 + box.x1) / 2;
+        } else {
+            first.z1 = second.z0 = (box.z0 + box.z1) / 2;
+        }
+        return trace(t, &outline, first, arena) && trace(t, &outline, second, arena);
+    }
+    for (int32_t z = box.z0; z < box.z1; z++) {
+        for (int32_t x = box.x0; x < box.x1; x++) {
+            double depth_m = spx_outline_depth(&outline, spx_pixel_middle(&part, x, z));
+            float own = BORDER_REACH - (float)(fabs(depth_m) / part.step_m);
+            float *nearness = &t->nearness[spx_box_index(t->frame->squares, x, z)];
+            *nearness = SPX_MAX(*nearness, own);
+        }
+    }
+    return true;
+}
+
+static bool trace_shape(const tracing *t, const spx_shape *shape) {
+    const spx_frame *frame = t->frame;
+    double reach_m = (BORDER_REACH + 0.1) * frame->step_m;
+    spx_rect rect = spx_rect_clip(spx_rect_grow(shape->bounds, reach_m), spx_frame_rect(frame));
+    if (spx_rect_is_empty(rect)) {
+        return true;
+    }
+    rect = (spx_rect){rect.x0 - frame->origin.x, rect.z0 - frame->origin.z,
+                      rect.x1 - frame->origin.x, rect.z1 - frame->origin.z};
+    spx_box box = spx_box_clip(spx_rect_squares(rect, frame->step_m), frame->squares);
+    spx_outline outline = spx_outline_of(shape, -reach_m, reach_m);
+    spx_arena arena = {0};
+    bool done = spx_box_is_empty(box) || trace(t, &outline, box, &arena);
+    spx_arena_free(&arena);
+    return done;
+}
+
+/* A placed plant is ringed just outside its crown. */
+static double ring_m(const spx_species *species, uint16_t scale) {
+    return 1.15 * species->crown_m * scale / SPX_SCALE_ONE;
+}
+
+static bool trace_object(void *user, const spx_object *object) {
+    const tracing *t = user;
+    if (object->role == SPX_OBJECT_CLEARING) {
+        return trace_shape(t, &object->shape);
+    }
+    int kind = object->role == SPX_OBJECT_PLANT ? spx_plan_kind(t->plan, object->key) : -1;
+    if (kind < 0) {
+        return true;
+    }
+    spx_point at = spx_lattice_point(object->x, object->z);
+    spx_vertex disc = {at.x, at.z, ring_m(t->plan->kinds[kind].species, object->scale)};
+    return trace_shape(t, &(spx_shape){false, &disc, 1, spx_rect_around(at, disc.radius_m)});
+}
+
+spx_err spx_ground_outline(const spx_land *land, const spx_frame *frame, spx_color *colors,
+                           spx_problem *problem) {
+    if (land->objects->count == 0) {
+        return SPX_OK;
+    }
+    double widest_m = 0;
+    for (size_t i = 0; i < land->plan->kind_count; i++) {
+        double radius_m = ring_m(land->plan->kinds[i].species, land->objects->greatest_scale);
+        widest_m = SPX_MAX(widest_m, radius_m);
+    }
+    size_t count = spx_box_area(frame->squares);
+    tracing t = {land->plan, frame, spx_alloc(count, sizeof(float))};
+    spx_rect around = spx_rect_grow(spx_frame_rect(frame), widest_m + BORDER_REACH * frame->step_m);
+    bool done = t.nearness && spx_object_set_visit(land->objects, around, trace_object, &t);
+    for (size_t i = 0; i < count && done; i++) {
+        colors[i] = spx_color_mix(colors[i], (spx_color){0}, 0.4f * spx_saturate(t.nearness[i]));
+        colors[i] = spx_color_mix(colors[i], spx_color_of(0xffffff),
+                                  spx_saturate(t.nearness[i] - (BORDER_REACH - LINE_REACH)));
+    }
+    spx_free(t.nearness);
+    return done ? SPX_OK : spx_no_memory(problem);
+}

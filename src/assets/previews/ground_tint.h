@@ -1,0 +1,30 @@
+/* The tint that growth too small to draw gives the ground, for the view that renderers drape. */
+#ifndef SPX_PREVIEWS_GROUND_TINT_H
+#define SPX_PREVIEWS_GROUND_TINT_H
+
+#include "assets/previews/color.h"
+#include "core/ecology/sample_grid.h"
+
+/* What lies over one pixel. Zeroed, it is nothing. */
+typedef struct spx_thatch {
+    float depth; /* the area of the crowns over the pixel's */
+    spx_color color;
+} spx_thatch;
+
+/* How far from a card its tint is spread. */
+double spx_thatch_reach_m(double step_m);
+
+/* Adds one instance to an array over the frame. */
+void spx_thatch_add(spx_thatch *thatch, const spx_frame *frame, const spx_species *species,
+                    spx_point at, double scale);
+
+/* The share of plants that tint draped ground. It rises as the pixels get wider than trees. */
+float spx_thatch_crowns(double step_m);
+
+/* Adds what the paint would grow on average, and grows nothing: grass, and this share of plants. */
+spx_err spx_thatch_estimate(spx_thatch *thatch, const spx_land *land, const spx_tile_store *store,
+                            const spx_frame *frame, float crowns, spx_problem *problem);
+
+spx_color spx_thatch_over(spx_thatch thatch, spx_color ground);
+
+#endif

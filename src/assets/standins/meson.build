@@ -1,0 +1,16 @@
+standins_deps = [ecology_dep, gltf_dep]
+standins_lib = static_library(
+  'standins',
+  'debris.c',
+  'herbs.c',
+  'mesh.c',
+  'primitives.c',
+  'standin.c',
+  'standin_glb.c',
+  'texture_atlas.c',
+  'textures.c',
+  'trees.c',
+  dependencies: standins_deps,
+  kwargs: lib_settings,
+)
+standins_dep = declare_dependency(link_with: standins_lib, dependencies: standins_deps)

@@ -1,0 +1,29 @@
+/* A seeded run of random numbers. Roll at most once in a statement: C leaves the order of
+ * arguments and initialisers open, and compilers would make different models. */
+#ifndef SPX_STANDINS_RANDOM_H
+#define SPX_STANDINS_RANDOM_H
+
+#include "assets/gltf/vector.h"
+#include "core/base/hash.h"
+
+/* Steps of this many turns spread any number of things evenly around a circle. */
+#define SPX_GOLDEN_TURN 0.38196601125
+
+typedef struct spx_dice {
+    uint64_t state;
+} spx_dice;
+
+static inline double spx_roll(spx_dice *dice, double low, double high) {
+    dice->state += SPX_HASH_STEP;
+    return spx_mix(low, high, spx_hash_fraction(spx_hash_mix(dice->state)));
+}
+
+/* The point, moved by up to `most` along each axis. */
+static inline spx_xyz spx_roll_near(spx_dice *dice, spx_xyz point, double most) {
+    point.x += spx_roll(dice, -most, most);
+    point.y += spx_roll(dice, -most, most);
+    point.z += spx_roll(dice, -most, most);
+    return point;
+}
+
+#endif

@@ -1,0 +1,29 @@
+#include "core/base/exact.h"
+
+double spx_sin_turns(double turns) {
+    double near_zero = turns - floor(turns + 0.5);
+    if (fabs(near_zero) > 0.25) {
+        near_zero = (near_zero > 0 ? 0.5 : -0.5) - near_zero;
+    }
+    double x = near_zero * (2 * SPX_PI);
+    double series = 1;
+    for (int n = 18; n >= 2; n -= 2) {
+        series = 1 - series * (x * x) / (n * (n + 1));
+    }
+    return x * series;
+}
+
+double spx_cos_turns(double turns) {
+    return spx_sin_turns(turns - floor(turns) + 0.25);
+}
+
+double spx_atan_degrees(double ratio) {
+    /* Halving the angle twice brings it to where the series converges quickly. */
+    double x = ratio / (1 + sqrt(1 + ratio * ratio));
+    x = x / (1 + sqrt(1 + x * x));
+    double series = 0;
+    for (int n = 15; n >= 1; n -= 2) {
+        series = 1.0 / n - series * (x * x);
+    }
+    return 4 * x * series * (180 / SPX_PI);
+}

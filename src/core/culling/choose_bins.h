@@ -1,0 +1,43 @@
+/* Which bins a camera needs, and at what level of detail: "Choosing bins" in proto/bake.md. The
+ * server and libspinifex both choose here, so a bake looks as the live scene does. */
+#ifndef SPX_CULLING_CHOOSE_BINS_H
+#define SPX_CULLING_CHOOSE_BINS_H
+
+#include "core/bin_format/bin.h"
+#include "core/culling/camera.h"
+
+typedef struct spx_sight {
+    spx_camera camera;
+    spx_sets sets;
+    double margin_m;
+    double distance_m[SPX_SET_COUNT];
+    double detail;  /* 2 chooses levels as if everything were twice as large */
+    int64_t budget; /* of instances, or -1 */
+} spx_sight;
+
+#define SPX_SIGHT_FIELDS SPX_CAMERA_FIELDS " sets margin distance detail budget"
+
+/* From an object whose fields have been checked. */
+spx_err spx_sight_read(const spx_json *request, spx_sight *out);
+
+/* An array of set names; both when absent. */
+spx_sets spx_sets_read(spx_json json);
+
+spx_bounds spx_bounds_grow(spx_bounds bounds, double margin_m);
+
+/* Whether a bin of this set is wanted there. True of any bounds around some that it is true of. */
+bool spx_sight_takes_in(const spx_sight *sight, spx_set set, spx_bounds bounds);
+
+typedef struct spx_sighting {
+    const spx_bin_header *bin; /* only its place, set and bounds are read */
+    const uint32_t *counts;    /* at each level of detail, never rising */
+    double distance_m;
+    uint32_t lod;
+} spx_sighting;
+
+/* Given each sighting's bin and counts, moves those in sight to the front, from near to far,
+ * chooses their levels and returns their count. No level is chosen that would leave a bin empty. */
+size_t spx_sight_choose(const spx_sight *sight, spx_sighting *sightings, size_t count,
+                        bool *out_over_budget);
+
+#endif

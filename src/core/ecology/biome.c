@@ -1,0 +1,188 @@
+#include "core/ecology/biome.h"
+
+#include <string.h>
+
+#include "core/base/json_copy.h"
+#include "core/ecology/halo.h"
+#include "core/ecology/species.h"
+
+enum { MAX_TITLE_BYTES = 256, MAX_DESCRIPTION_BYTES = 4096, MAX_DEBRIS_AN_INSTANCE = 4096 };
+enum { UNMEASURED = -1, BEING_MEASURED = -2 };
+
+static void destroy(void *self) {
+    spx_arena_free(&((spx_biome *)self)->arena);
+}
+
+const spx_species *spx_biome_species(const spx_biome *biome, const char *id) {
+    for (size_t i = 0; i < biome->species_count; i++) {
+        if (strcmp(biome->species[i].id.text, id) == 0) {
+            return &biome->species[i];
+        }
+    }
+    return NULL;
+}
+
+static spx_patches read_patches(spx_json json) {
+    spx_json_object(json, "size cover stretch");
+    spx_patches patches;
+    patches.size_m = spx_json_number(spx_json_at(&json, "size"), 1, 4096, 24);
+    patches.cover = spx_json_number(spx_json_at(&json, "cover"), 0.02, 1, 0.5);
+    patches.stretch = spx_json_number(spx_json_at(&json, "stretch"), 1, 8, 1);
+    return patches;
+}
+
+static void add_species(spx_biome *biome, const spx_json *list, bool is_kept) {
+    SPX_JSON_EACH (item, list) {
+        spx_species *species = &biome->species[biome->species_count];
+        spx_species_read(item, &biome->arena, species);
+        if (spx_biome_species(biome, species->id.text)) {
+            spx_json_fail(spx_json_at(&item, "id"), SPX_ERR_INVALID_VALUE,
+                          "Two species have the id '%s'. Rename one.", species->id.text);
+        }
+        species->is_kept = is_kept;
+        species->per_hectare = is_kept ? 0 : species->per_hectare;
+        species->gather_depth = UNMEASURED;
+        biome->species_count++;
+    }
+}
+
+/* Returns a species on a cycle, or NULL once this one and all below it are measured. */
+static const spx_species *measure_gathering(spx_biome *biome, spx_species *species) {
+    if (species->gather_depth != UNMEASURED) {
+        return species->gather_depth == BEING_MEASURED ? species : NULL;
+    }
+    species->gather_depth = BEING_MEASURED;
+    int depth = 0;
+    for (size_t i = 0; i < species->gather_count; i++) {
+        spx_species *gathered = &biome->species[species->gathers[i].species];
+        const spx_species *looped = measure_gathering(biome, gathered);
+        if (looped) {
+            return looped;
+        }
+        depth = SPX_MAX(depth, gathered->gather_depth + 1);
+        species->most_debris += species->gathers[i].count_max * (1 + gathered->most_debris);
+    }
+    species->gather_depth = depth;
+    return NULL;
+}
+
+static void link_gathers(spx_biome *biome, const spx_json *list, size_t first) {
+    SPX_JSON_EACH (item, list) {
+        spx_species_read_gathers(item, biome, &biome->species[first + item.index]);
+    }
+    const spx_species *looped = NULL;
+    SPX_JSON_EACH (item, list) {
+        spx_species *species = &biome->species[first + item.index];
+        looped = looped ? looped : measure_gathering(biome, species);
+        if (looped == species) {
+            spx_json_fail(spx_json_at(&item, "gathers"), SPX_ERR_INVALID_VALUE,
+                          "'%s' gathers itself, directly or through others. Break the cycle.",
+                          species->id.text);
+        } else if (!looped && species->most_debris > MAX_DEBRIS_AN_INSTANCE) {
+            spx_json_fail(spx_json_at(&item, "gathers"), SPX_ERR_LIMIT_EXCEEDED,
+                          "One '%s' may gather %.0f pieces. Lower the counts to %d in all.",
+                          species->id.text, species->most_debris, MAX_DEBRIS_AN_INSTANCE);
+        }
+    }
+}
+
+static void check_limit(spx_json list, double value, int limit, const char *what,
+                        const char *mend) {
+    if (value > limit) {
+        spx_json_fail(list, SPX_ERR_LIMIT_EXCEEDED, "The biome needs %.0f %s is %d). %s.", value,
+                      what, limit, mend);
+    }
+}
+
+static void check_limits(const spx_biome *biome, spx_json list) {
+    spx_extents extents = {0};
+    double counts[2] = {0}, writes = 0;
+    for (size_t i = 0; i < biome->species_count; i++) {
+        const spx_species *species = &biome->species[i];
+        spx_extents_add(&extents, species);
+        counts[species->stratum == SPX_GRASS] += species->per_hectare * (1 + species->most_debris);
+        double radius_m = SPX_MAX(species->roots_m, species->footprint_m) * species->scale_max;
+        double cells = SPX_PI * radius_m * radius_m / (SPX_ROOT_CELL_M * SPX_ROOT_CELL_M);
+        writes += species->stratum == SPX_GRASS ? 0 : species->per_hectare * cells;
+    }
+    check_limit(list, counts[0], SPX_MAX_PLANTS_PER_HECTARE,
+                "plants a hectare, with what they gather (the limit plants_per_hectare",
+                "Lower 'per_hectare' or the counts in 'gathers'");
+    check_limit(list, counts[1], SPX_MAX_GRASS_PER_HECTARE,
+                "grass cards a hectare (the limit grass_per_hectare", "Lower 'per_hectare'");
+    check_limit(list, writes, SPX_MAX_ROOT_WRITES_PER_HECTARE,
+                "writes to the root field a hectare (the limit root_writes_per_hectare",
+                "Give the most numerous species shorter 'roots'");
+    check_limit(list, ceil(spx_extents_halos(&extents, SPX_GRASS).sown_m[SPX_CANOPY]),
+                SPX_MAX_REACH_M, "m of reach (the limit reach",
+                "Lower the largest 'spacing', 'roots' or 'scale'");
+}
+
+static void read_all_species(spx_biome *biome, spx_json list, spx_json kept) {
+    size_t count = spx_json_array(spx_json_within(list, SPX_LIMIT_SPECIES), 0, SPX_MAX_SPECIES);
+    size_t kept_count =
+        spx_json_array(spx_json_within(kept, SPX_LIMIT_SPECIES), 0, SPX_MAX_SPECIES);
+    biome->species = spx_arena_alloc(&biome->arena, count + kept_count, sizeof *biome->species);
+    if (!biome->species) {
+        spx_no_memory(list.problem);
+        return;
+    }
+    add_species(biome, &list, false);
+    add_species(biome, &kept, true);
+    link_gathers(biome, &list, 0);
+    link_gathers(biome, &kept, count);
+    if (spx_json_present(list)) {
+        check_limits(biome, list);
+    }
+}
+
+static spx_digest digest_of(spx_json json) {
+    spx_buffer text = {0};
+    if (spx_json_present(json)) {
+        spx_put_canonical(&text, NULL, json);
+    }
+    if (text.failed) {
+        spx_no_memory(json.problem);
+    }
+    spx_digest digest = spx_digest_bytes(spx_buffer_text(&text), text.size);
+    spx_buffer_free(&text);
+    return digest;
+}
+
+spx_err spx_biome_read(spx_json json, spx_json kept, const spx_biome **out) {
+    *out = NULL;
+    spx_biome *biome = spx_shared_new(sizeof *biome, destroy);
+    if (!biome) {
+        return spx_no_memory(json.problem);
+    }
+    spx_arena *arena = &biome->arena;
+    spx_json_object(json, "title description ground_color patches species $schema");
+    spx_json_string(spx_json_at(&json, "$schema"), MAX_DESCRIPTION_BYTES, NULL);
+    biome->title = spx_arena_string(arena, spx_json_at(&json, "title"), MAX_TITLE_BYTES, "");
+    biome->description =
+        spx_arena_string(arena, spx_json_at(&json, "description"), MAX_DESCRIPTION_BYTES, "");
+    biome->ground_color = spx_color_read(spx_json_at(&json, "ground_color"), 0xb3835a);
+    biome->patches = read_patches(spx_json_at(&json, "patches"));
+    read_all_species(biome, spx_json_need(&json, "species"), kept);
+    biome->json = spx_arena_json(arena, json);
+    biome->digest = digest_of(json);
+    spx_err err = spx_json_status(json);
+    if (err) {
+        spx_release(biome);
+        return err;
+    }
+    *out = biome;
+    return SPX_OK;
+}
+
+spx_err spx_biome_parse(const void *text, size_t size, const spx_biome **out,
+                        spx_problem *problem) {
+    *out = NULL;
+    spx_json json;
+    spx_err err = spx_json_parse(text, size, &json, problem);
+    if (!err) {
+        err = spx_biome_read(json, (spx_json){.problem = problem}, out);
+    }
+    spx_json_free(&json);
+    return err;
+}

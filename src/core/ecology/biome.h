@@ -1,0 +1,122 @@
+/* A biome: what grows, and how. docs/biomes.md explains each field. Immutable and shared. */
+#ifndef SPX_ECOLOGY_BIOME_H
+#define SPX_ECOLOGY_BIOME_H
+
+#include "core/base/arena.h"
+#include "core/base/hash.h"
+#include "core/base/json_read.h"
+#include "core/base/memory.h"
+#include "core/maps/band.h"
+
+/* They grow in this order, and each sees only those before it. */
+#define SPX_STRATA "canopy shrub ground debris grass"
+typedef enum spx_stratum {
+    SPX_CANOPY,
+    SPX_SHRUB,
+    SPX_GROUND,
+    SPX_DEBRIS,
+    SPX_GRASS,
+    SPX_STRATUM_COUNT,
+} spx_stratum;
+
+/* The shapes that previews know. A species may name another, and is then drawn as its stratum's. */
+#define SPX_FORMS                                                                                  \
+    "tree umbrella mallee sheoak shrub grass-tree rosette hummock mat grass rock log twig litter " \
+    "mound"
+typedef enum spx_form {
+    SPX_FORM_TREE,
+    SPX_FORM_UMBRELLA,
+    SPX_FORM_MALLEE,
+    SPX_FORM_SHEOAK,
+    SPX_FORM_SHRUB,
+    SPX_FORM_GRASS_TREE,
+    SPX_FORM_ROSETTE,
+    SPX_FORM_HUMMOCK,
+    SPX_FORM_MAT,
+    SPX_FORM_GRASS,
+    SPX_FORM_ROCK,
+    SPX_FORM_LOG,
+    SPX_FORM_TWIG,
+    SPX_FORM_LITTER,
+    SPX_FORM_MOUND,
+} spx_form;
+
+enum { SPX_MAX_GATHERS = 8, SPX_M2_PER_HECTARE = 10000 };
+
+/* What a record's 16 bits can hold. */
+#define SPX_LEAST_SCALE 0.001
+#define SPX_GREATEST_SCALE 15.999
+
+typedef struct spx_gather {
+    size_t species; /* of the same biome, in the debris stratum */
+    int count_min, count_max;
+    double radius_m;
+} spx_gather;
+
+/* Lengths are at scale 1. */
+typedef struct spx_species {
+    spx_name id;
+    spx_stratum stratum;
+    double per_hectare;
+    double scale_min, scale_max;
+    double spacing_m, footprint_m, roots_m;
+    double root_aversion, soil_affinity, patchiness;
+    int clump_count; /* 1 when it grows alone */
+    double clump_radius_m;
+    spx_gather gathers[SPX_MAX_GATHERS];
+    size_t gather_count;
+    spx_band density, slope, altitude;
+    double align, sink_m;
+
+    /* None of these moves an instance. */
+    double height_m, crown_m;
+    bool solid;
+    const char *name;
+    spx_name form_name; /* as written, or the stratum's */
+    spx_form form;
+    uint32_t color, bark_color; /* 0xRRGGBB */
+    spx_name *models;
+    size_t model_count;
+    int variants;
+    double flexibility;
+
+    const char *json;   /* as written */
+    bool is_kept;       /* from an earlier biome, for the objects that name it; it never sprouts */
+    int gather_depth;   /* the longest chain of gathering below it */
+    double most_debris; /* that one instance may gather, through every chain */
+} spx_species;
+
+typedef struct spx_patches {
+    double size_m, cover;
+    double stretch; /* how many times longer along the contours than across */
+} spx_patches;
+
+typedef struct spx_biome {
+    spx_shared shared;
+    const char *title, *description;
+    uint32_t ground_color;
+    spx_patches patches;
+    spx_species *species; /* as written, then those kept */
+    size_t species_count;
+
+    /* Both leave the kept species out. */
+    const char *json;
+    spx_digest digest; /* equal for biomes that differ only in layout */
+
+    spx_arena arena;
+} spx_biome;
+
+/* `kept` is absent, or an array of species from an earlier biome. */
+spx_err spx_biome_read(spx_json json, spx_json kept, const spx_biome **out);
+
+spx_err spx_biome_parse(const void *text, size_t size, const spx_biome **out, spx_problem *problem);
+
+/* NULL if it has none of that id. */
+const spx_species *spx_biome_species(const spx_biome *biome, const char *id);
+
+/* Grass that neither competes nor clumps is laid straight from blue noise. */
+static inline bool spx_species_is_card(const spx_species *species) {
+    return species->stratum == SPX_GRASS && species->spacing_m == 0 && species->clump_count == 1;
+}
+
+#endif

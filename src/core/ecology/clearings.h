@@ -1,0 +1,37 @@
+/* The hand-placed shapes over a plot, sorted into its 8 m squares. */
+#ifndef SPX_ECOLOGY_CLEARINGS_H
+#define SPX_ECOLOGY_CLEARINGS_H
+
+#include "core/ecology/plot_density.h"
+#include "core/ecology/root_field.h"
+#include "core/maps/outline.h"
+
+typedef struct spx_clearing {
+    const spx_object *object;
+    spx_outline outline; /* as seen from its square */
+    const struct spx_clearing *next;
+} spx_clearing;
+
+/* Set `squares` and zero the rest. */
+typedef struct spx_clearings {
+    spx_box squares;
+    const spx_clearing **firsts;
+} spx_clearings;
+
+/* Also adds the object's roots to the earth. False when memory is short. */
+bool spx_clearings_add(spx_clearings *clearings, const spx_object *object, spx_earth *earth,
+                       spx_arena *arena);
+
+static inline const spx_clearing *spx_clearings_near(const spx_clearings *clearings, int32_t x,
+                                                     int32_t z) {
+    return clearings->firsts ? clearings->firsts[spx_box_index(
+                                   clearings->squares, x >> SPX_SQUARE_BITS, z >> SPX_SQUARE_BITS)]
+                             : NULL;
+}
+
+/* 0 in an object or its margin, rising to 1 across its soft edge: the least over a square's list.
+ * *out_object is the one that decided it, if any did. */
+float spx_clearing_weight(const spx_clearing *list, spx_stratum stratum, int32_t x, int32_t z,
+                          const spx_object **out_object);
+
+#endif

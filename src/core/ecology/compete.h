@@ -1,0 +1,16 @@
+/* Competition for room within one stratum.
+ *
+ * Two sprouts are rivals if they are nearer than their radii together, or at one place. A sprout
+ * loses to an older rival of its own cohort, whether or not that one survives, and to a survivor
+ * of an earlier cohort. Letting only survivors win would pack closer, but then one new seed could
+ * start a cascade across the map. This way each cohort carries a change one spacing at most. */
+#ifndef SPX_ECOLOGY_COMPETE_H
+#define SPX_ECOLOGY_COMPETE_H
+
+#include "core/ecology/plot.h"
+
+/* Marks the stratum's losers SPX_SPROUT_LOST. In a plot that ignores bands, species whose bands
+ * keep them apart are no rivals. */
+spx_err spx_compete(spx_plot *plot, spx_stratum stratum);
+
+#endif

@@ -1,0 +1,89 @@
+#include "core/ecology/debris.h"
+
+#include "core/ecology/sow.h"
+
+static bool may_lie_at(const spx_plot *plot, const spx_sprout *parent, int32_t x, int32_t z,
+                       float chance) {
+    if (!spx_box_has(plot->sown[SPX_DEBRIS], x, z)) {
+        return false;
+    }
+    /* Debris keeps to the paint, unless its parent was put beyond it by hand. Asking where the
+     * parent stands, and not who put it there, lets a pinned plant keep exactly its debris. */
+    const spx_cover *cover = &plot->covers[plot->plan->kinds[parent->kind].layer];
+    if (spx_cover_at(cover, x, z) == 0 && spx_cover_at(cover, parent->x, parent->z) != 0) {
+        return false;
+    }
+    for (const spx_disc *disc = NULL; (disc = spx_discs_over(&plot->footprints, x, z, disc));) {
+        if (disc->x != parent->x || disc->z != parent->z || disc->kind != parent->kind) {
+            return false;
+        }
+    }
+    const spx_object *object;
+    const spx_clearing *clearings = spx_clearings_near(&plot->clearings, x, z);
+    return !clearings || chance < spx_clearing_weight(clearings, SPX_DEBRIS, x, z, &object);
+}
+
+static bool lay(spx_plot *plot, const spx_sprout *parent, size_t gather_index) {
+    const spx_kind *parent_kind = &plot->plan->kinds[parent->kind];
+    const spx_gather *gather = &parent_kind->species->gathers[gather_index];
+    uint16_t kind_index = parent_kind->gathers[gather_index];
+    const spx_kind *kind = &plot->plan->kinds[kind_index];
+    int32_t radius = spx_floor(gather->radius_m * SPX_LATTICE);
+    spx_box felt =
+        spx_box_clip(spx_box_grow(plot->sown[SPX_DEBRIS], radius), plot->sown[SPX_CANOPY]);
+    if (!spx_box_has(felt, parent->x, parent->z)) {
+        return true;
+    }
+    uint64_t state =
+        spx_hash_with(spx_instance_bits(parent_kind, parent->x, parent->z), kind->seed);
+    state = spx_hash_with(state, gather_index);
+    uint64_t choices = (uint64_t)gather->count_max - (uint64_t)gather->count_min + 1;
+    for (int count = gather->count_min + (int)((state >> 32) * choices >> 32); count > 0; count--) {
+        int32_t dx, dz;
+        spx_random_offset(&state, radius, &dx, &dz);
+        uint64_t bits = spx_hash_mix(~state);
+        if (!may_lie_at(plot, parent, parent->x + dx, parent->z + dz, spx_hash_fraction(bits))) {
+            continue;
+        }
+        float range = (float)(kind->scale_max - kind->scale_min);
+        uint16_t scale =
+            (uint16_t)(kind->scale_min + (uint32_t)(range * spx_hash_fraction(bits >> 16)));
+        spx_sprout piece = {
+            .x = parent->x + dx,
+            .z = parent->z + dz,
+            .radius = spx_scaled_units(kind->species->spacing_m / 2, scale),
+            .luck = (uint32_t)(bits >> 32),
+            .kind = kind_index,
+            .scale = scale,
+            .vigour = (uint8_t)(96 + (bits >> 57)),
+            .cohort = SPX_ELDER,
+            .flags = SPX_SPROUT_GATHERED | (parent->flags & SPX_SPROUT_REMOVED),
+        };
+        if (!SPX_PUSH(&plot->sprouts[SPX_DEBRIS], piece)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+spx_err spx_gather_around(spx_plot *plot, spx_stratum stratum, int depth) {
+    for (size_t i = 0, end = plot->sprouts[stratum].count; i < end; i++) {
+        const spx_species *species =
+            plot->plan->kinds[plot->sprouts[stratum].items[i].kind].species;
+        if (species->gather_count == 0) {
+            continue;
+        }
+        spx_sprout parent = plot->sprouts[stratum].items[i]; /* a copy: debris may move the array */
+        if (parent.probe || (parent.flags & SPX_SPROUT_PINNED) ||
+            (stratum == SPX_DEBRIS && species->gather_depth != depth)) {
+            continue;
+        }
+        for (size_t k = 0; k < species->gather_count; k++) {
+            SPX_TRY(spx_toil_add(plot->toil, species->gathers[k].count_max, plot->problem));
+            if (!lay(plot, &parent, k)) {
+                return spx_no_memory(plot->problem);
+            }
+        }
+    }
+    return SPX_OK;
+}

@@ -1,0 +1,256 @@
+#include "core/ecology/niche.h"
+
+void spx_seeds_take(spx_seeds *seeds, size_t count, bool with_bits) {
+    size_t at = seeds->count;
+    spx_column_filter(seeds->x + at, seeds->x + at, seeds->keeps, count);
+    spx_column_filter(seeds->z + at, seeds->z + at, seeds->keeps, count);
+    if (with_bits) {
+        spx_column_filter(seeds->bits + at, seeds->bits + at, seeds->keeps, count);
+    }
+    seeds->count += spx_column_filter(seeds->rank + at, seeds->rank + at, seeds->keeps, count);
+}
+
+static inline float against_band(float full_density, int32_t density) {
+    float share = (float)density / full_density;
+    return SPX_MIN(share, 1.0f);
+}
+
+static float ceiling_at(const spx_niche *niche, uint16_t density) {
+    const float for_rounding = 1.001f;
+    return spx_curve_seeds(&niche->kind->curve, against_band(niche->full_density, density)) *
+           for_rounding;
+}
+
+SPX_KERNEL(read_paint,
+           (const spx_niche *niche, const int32_t *restrict densities, size_t count,
+            float *restrict paint, float *restrict seeds_per_m2),
+           (niche, densities, count, paint, seeds_per_m2)) {
+    const spx_curve curve = niche->kind->curve;
+    const float full_density = niche->full_density;
+    for (size_t i = 0; i < count; i++) {
+        paint[i] = against_band(full_density, densities[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        seeds_per_m2[i] = spx_curve_seeds(&curve, paint[i]);
+    }
+    const spx_band band = niche->kind->species->density;
+    for (size_t i = 0, banded = niche->has_density_band ? count : 0; i < banded; i++) {
+        float weight = spx_band_weight(band, (double)densities[i] / SPX_FULL);
+        paint[i] *= weight;
+        seeds_per_m2[i] *= weight;
+    }
+}
+
+spx_niche spx_niche_of(spx_plot *plot, uint16_t kind_index) {
+    const spx_kind *kind = &plot->plan->kinds[kind_index];
+    const spx_curve *curve = &kind->curve;
+    bool has_density_band = kind->has_density_band && !plot->ignores_bands;
+    spx_niche niche = {
+        .plot = plot,
+        .kind = kind,
+        .kind_index = kind_index,
+        .cover = &plot->covers[kind->layer],
+        .patches = &plot->patches[kind->layer],
+        .habit = {curve->asked_per_m2 > 0 ? curve->yield[SPX_KNOT_COUNT - 1] / curve->asked_per_m2
+                                          : 0,
+                  kind->scale_min, (float)(kind->scale_max - kind->scale_min)},
+        .patchiness = (float)kind->species->patchiness,
+        .root_aversion = (float)kind->species->root_aversion,
+        .soil_affinity = (float)kind->species->soil_affinity,
+        .full_density =
+            has_density_band ? (float)SPX_MAX(kind->species->density.max * SPX_FULL, 1) : SPX_FULL,
+        .has_density_band = has_density_band,
+        .has_terrain_bands = kind->has_terrain_bands && !plot->ignores_bands,
+    };
+    float paint, seeds_per_m2;
+    read_paint(&niche, &(int32_t){niche.cover->even}, 1, &paint, &seeds_per_m2);
+    niche.even_paint = paint;
+    niche.even_seeds_per_m2 = seeds_per_m2;
+    niche.even_ceiling = ceiling_at(&niche, niche.cover->even);
+    return niche;
+}
+
+float spx_niche_ceiling(const spx_niche *niche, spx_box box) {
+    return niche->cover->density ? ceiling_at(niche, spx_cover_peak(niche->cover, box))
+                                 : niche->even_ceiling;
+}
+
+/* Each of the next steps multiplies the thresholds by its factors. The first sets them. */
+
+SPX_KERNEL(weigh_paint, (const spx_niche *niche, spx_seeds *restrict s), (niche, s)) {
+    const spx_cover cover = *niche->cover;
+    const float paint = niche->even_paint, seeds_per_m2 = niche->even_seeds_per_m2;
+    size_t count = s->count;
+    for (size_t i = 0; i < count; i++) {
+        s->paint[i] = paint;
+        s->threshold[i] = seeds_per_m2;
+        s->lasting[i] = s->clearing[i] = 1;
+    }
+    if (!cover.density) {
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        s->keeps[i] = spx_box_place(cover.cells, spx_cover_cell(&cover, s->x[i]),
+                                    spx_cover_cell(&cover, s->z[i]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        s->keeps[i] = cover.density[s->keeps[i]];
+    }
+    read_paint(niche, s->keeps, count, s->paint, s->threshold);
+}
+
+static inline float patch_factor(float patchiness, float patch) {
+    return 1 - patchiness * (1 - patch);
+}
+
+SPX_KERNEL(weigh_patches, (const spx_niche *niche, spx_seeds *restrict s), (niche, s)) {
+    spx_patch_window window = *niche->patches;
+    const spx_patch_field field = *window.field;
+    const float patchiness = niche->patchiness;
+    size_t count = s->count;
+    float corners[4 * SPX_SEEDS];
+    for (size_t i = 0; i < count; i++) {
+        spx_patch_window_corners(&window, s->x[i] >> field.node_bits, s->z[i] >> field.node_bits,
+                                 corners + 4 * i);
+    }
+    for (size_t i = 0; i < count; i++) {
+        s->lasting[i] =
+            patch_factor(patchiness, spx_patch_between(&field, corners + 4 * i, s->x[i], s->z[i]));
+        s->threshold[i] *= s->lasting[i];
+    }
+}
+
+static inline float roots_factor(float aversion, int32_t roots) {
+    return 1 - aversion * ((float)roots * (1.0f / SPX_EARTH_FULL));
+}
+
+static inline float soil_factor(float affinity, int32_t soil) {
+    return 1 - affinity * (1 - (float)soil * (1.0f / SPX_EARTH_FULL));
+}
+
+SPX_KERNEL(weigh_earth, (const spx_niche *niche, spx_seeds *restrict s), (niche, s)) {
+    const spx_earth earth = niche->plot->earth;
+    const float aversion = niche->root_aversion, affinity = niche->soil_affinity;
+    size_t count = s->count;
+    for (size_t i = 0; i < count; i++) {
+        s->keeps[i] = spx_earth_cell(earth.cells, s->x[i], s->z[i], s->bits[i]);
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        s->keeps[i] = spx_load_u16((const uint8_t *)&earth.ground[s->keeps[i]]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        s->roots[i] = roots_factor(aversion, s->keeps[i] & 0xff);
+        s->threshold[i] *= s->roots[i] * soil_factor(affinity, s->keeps[i] >> 8);
+    }
+}
+
+SPX_KERNEL(mark_sprouting, (spx_seeds *restrict s), (s)) {
+    for (size_t i = 0, count = s->count; i < count; i++) {
+        s->keeps[i] = -(s->rank[i] < s->threshold[i]);
+        s->sprouting[i] = (uint32_t)i;
+    }
+}
+
+static size_t list_sprouting(spx_seeds *s) {
+    mark_sprouting(s);
+    return spx_column_filter(s->sprouting, s->sprouting, s->keeps, s->count);
+}
+
+/* The rest are dear, or seldom apply, so they go one by one over the seeds still in the running. */
+
+static void weigh_terrain(const spx_niche *niche, spx_seeds *s) {
+    const spx_species *species = niche->kind->species;
+    size_t count = list_sprouting(s);
+    int32_t x[SPX_SEED_ROOM], z[SPX_SEED_ROOM];
+    spx_column_filter(x, s->x, s->keeps, s->count);
+    spx_column_filter(z, s->z, s->keeps, s->count);
+    spx_surfaces at;
+    spx_relief_read(&niche->plot->relief, x, z, count, &at);
+    for (size_t k = 0; k < count; k++) {
+        spx_surface surface = {at.y_m[k], at.rise_x[k], at.rise_z[k]};
+        float weight = spx_band_weight(species->slope, spx_surface_slope_degrees(surface)) *
+                       spx_band_weight(species->altitude, surface.y_m);
+        s->lasting[s->sprouting[k]] *= weight;
+        s->threshold[s->sprouting[k]] *= weight;
+    }
+}
+
+static float clearing_at(const spx_niche *niche, int32_t x, int32_t z, const spx_object **out_by) {
+    const spx_clearing *near = spx_clearings_near(&niche->plot->clearings, x, z);
+    return near ? spx_clearing_weight(near, niche->kind->species->stratum, x, z, out_by) : 1;
+}
+
+static void weigh_clearings(const spx_niche *niche, spx_seeds *s) {
+    for (size_t k = 0, count = list_sprouting(s); k < count; k++) {
+        uint32_t i = s->sprouting[k];
+        const spx_object *by;
+        s->clearing[i] = clearing_at(niche, s->x[i], s->z[i], &by);
+        s->threshold[i] *= s->clearing[i];
+    }
+}
+
+SPX_KERNEL(weigh_footprints, (const spx_discs *footprints, spx_seeds *restrict s),
+           (footprints, s)) {
+    const spx_discs discs = *footprints;
+    size_t count = s->count;
+    for (size_t i = 0; i < count; i++) {
+        s->keeps[i] = spx_discs_square(&discs, s->x[i], s->z[i]);
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        s->sprouting[i] = discs.firsts[s->keeps[i]];
+    }
+    /* Few are in a square with any footprint. */
+    for (size_t i = 0; i < count; i++) {
+        s->keeps[i] = -((s->sprouting[i] != 0) & (s->rank[i] < s->threshold[i]));
+        s->sprouting[i] = (uint32_t)i;
+    }
+    size_t near_count = spx_column_filter(s->sprouting, s->sprouting, s->keeps, count);
+    for (size_t k = 0; k < near_count; k++) {
+        uint32_t i = s->sprouting[k];
+        if (spx_discs_over(&discs, s->x[i], s->z[i], NULL)) {
+            s->threshold[i] = 0;
+        }
+    }
+}
+
+size_t spx_niche_sift(const spx_niche *niche, spx_seeds *seeds) {
+    _Static_assert((int)SPX_SEEDS <= (int)SPX_RELIEF_RUN, "terrain is read in one run");
+    const spx_plot *plot = niche->plot;
+    weigh_paint(niche, seeds);
+    if (niche->patchiness > 0) {
+        weigh_patches(niche, seeds);
+    }
+    weigh_earth(niche, seeds);
+    if (niche->has_terrain_bands) {
+        weigh_terrain(niche, seeds);
+    }
+    if (plot->clearings.firsts) {
+        weigh_clearings(niche, seeds);
+    }
+    if (plot->footprints.firsts) {
+        weigh_footprints(&plot->footprints, seeds);
+    }
+    return list_sprouting(seeds);
+}
+
+spx_factors spx_niche_factors(const spx_niche *niche, int32_t x, int32_t z) {
+    spx_plot *plot = niche->plot;
+    spx_ground ground = plot->earth.ground[spx_earth_cell(plot->earth.cells, x, z, SPX_NO_DITHER)];
+    spx_factors f = {
+        .patch = patch_factor(niche->patchiness, spx_patch_window_at(niche->patches, x, z)),
+        .slope = 1,
+        .altitude = 1,
+        .roots = roots_factor(niche->root_aversion, ground.roots),
+        .soil = soil_factor(niche->soil_affinity, ground.soil),
+    };
+    read_paint(niche, &(int32_t){spx_cover_at(niche->cover, x, z)}, 1, &f.paint, &f.seeds_per_m2);
+    if (niche->has_terrain_bands) {
+        spx_surface surface = spx_relief_at(&plot->relief, spx_lattice_point(x, z));
+        f.slope = spx_band_weight(niche->kind->species->slope, spx_surface_slope_degrees(surface));
+        f.altitude = spx_band_weight(niche->kind->species->altitude, surface.y_m);
+    }
+    f.clearing = clearing_at(niche, x, z, &f.cleared_by);
+    return f;
+}

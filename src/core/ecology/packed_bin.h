@@ -1,0 +1,40 @@
+/* A bin's instances, packed for the wire, and its levels of detail. */
+#ifndef SPX_ECOLOGY_PACKED_BIN_H
+#define SPX_ECOLOGY_PACKED_BIN_H
+
+#include "core/ecology/land.h"
+#include "core/ecology/sprout.h"
+
+/* One buffer, and what manifests and reports say of it. Immutable and shared. */
+typedef struct spx_crop {
+    spx_shared shared;
+    const spx_bytes *bytes;
+    spx_bin bin;   /* reads `bytes` */
+    uint64_t hash; /* of `bytes` */
+
+    /* Of the whole bin, at whatever level this buffer is. */
+    uint32_t counts[SPX_MAX_LOD + 1];
+    uint64_t digest; /* a sum over instances in world space, so any bin size gives one total */
+} spx_crop;
+
+/* Takes over a packed buffer at level 0, which this plan grew. NULL when memory is short, as
+ * `bytes` may be. */
+const spx_crop *spx_crop_new(const spx_plan *plan, const spx_bytes *bytes, uint64_t digest);
+
+/* `whole` is packed, at level 0, and was grown by this plan. NULL when memory is short. */
+const spx_crop *spx_crop_derive(const spx_plan *plan, const spx_crop *whole, uint32_t lod,
+                                spx_bin_format format);
+
+/* Reads a packed crop's records in order, as instances. */
+typedef struct spx_crop_reader {
+    const spx_plan *plan; /* that grew it */
+    const spx_crop *crop;
+    uint32_t next, batch_end, next_batch; /* zero at first */
+    uint16_t kind;
+    uint8_t variant;
+} spx_crop_reader;
+
+/* False at the end. */
+bool spx_crop_read(spx_crop_reader *reader, spx_instance *out);
+
+#endif

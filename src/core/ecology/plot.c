@@ -1,0 +1,262 @@
+#include "core/ecology/plot.h"
+
+#include <stdlib.h>
+
+#include "core/ecology/compete.h"
+#include "core/ecology/debris.h"
+#include "core/ecology/sow.h"
+
+static spx_err lay_out(spx_plot *plot, const spx_plan *plan, spx_box box, spx_stratum last,
+                       spx_problem *problem) {
+    *plot = (spx_plot){.plan = plan, .box = box, .last = last, .problem = problem};
+    plot->relief.problem = problem;
+    spx_halos halos = spx_extents_halos(&plan->extents, last);
+    for (int stratum = 0; stratum < SPX_STRATUM_COUNT; stratum++) {
+        /* Rounded down, to stay within what a bin's key covers; the halos allow for it. */
+        plot->sown[stratum] = spx_box_grow(box, spx_floor(halos.sown_m[stratum] * SPX_LATTICE));
+    }
+    spx_box outer = plot->sown[SPX_CANOPY];
+    plot->footprints.box = plot->sown[SPX_SHRUB];
+    plot->near_placed.box = outer;
+    plot->clearings.squares = spx_box_coarsen(spx_box_grow(outer, SPX_LATTICE), SPX_SQUARE_BITS);
+    bool done = spx_earth_open(&plot->earth, outer, &plot->arena);
+    for (size_t i = 0; i < plan->layer_count && done; i++) {
+        done = spx_patch_window_open(&plot->patches[i], &plan->layers[i].patches, &plot->relief,
+                                     outer, &plot->arena);
+    }
+    return done ? SPX_OK : spx_no_memory(problem);
+}
+
+static bool add_placed(spx_plot *plot, spx_mark mark) {
+    const spx_object *object = mark.object;
+    const spx_kind *kind = &plot->plan->kinds[mark.kind];
+    spx_stratum stratum = kind->species->stratum;
+    int luck = (int)(spx_instance_bits(kind, object->x, object->z) >> 58);
+    spx_sprout sprout = {
+        .x = object->x,
+        .z = object->z,
+        .radius = spx_scaled_units(kind->species->spacing_m / 2, object->scale),
+        .kind = mark.kind,
+        .scale = object->scale,
+        .vigour = (uint8_t)(object->vigour < 0 ? 176 + luck : object->vigour),
+        .flags = SPX_SPROUT_PLACED,
+    };
+    /* Debris may lie at the foot of a trunk, so it makes none give way. */
+    double trunk_m = 0;
+    for (int earlier = 0; earlier < (int)stratum && stratum != SPX_DEBRIS; earlier++) {
+        trunk_m = SPX_MAX(trunk_m, plot->plan->extents.of[earlier].footprint_m);
+    }
+    enum { ROUNDING = 5 }; /* of the widest footprint, at a scale rounded up */
+    int32_t radius = trunk_m > 0 ? spx_ceil(trunk_m * SPX_LATTICE) + ROUNDING : 0;
+    spx_disc disc = {object->x, object->z, radius, mark.kind, 0};
+    return SPX_PUSH(&plot->placed, mark) && SPX_PUSH(&plot->sprouts[stratum], sprout) &&
+           spx_discs_add(&plot->near_placed, disc);
+}
+
+static bool add_object(void *user, const spx_object *object) {
+    spx_plot *plot = user;
+    if (object->role == SPX_OBJECT_CLEARING) {
+        return spx_clearings_add(&plot->clearings, object, &plot->earth, &plot->arena);
+    }
+    int kind = spx_plan_kind(plot->plan, object->key);
+    if (kind < 0) {
+        return true;
+    }
+    spx_mark mark = {object, (uint16_t)kind, false};
+    return object->role == SPX_OBJECT_PLANT ? add_placed(plot, mark)
+                                            : SPX_PUSH(&plot->removals, mark);
+}
+
+static int compare_marks(const void *one, const void *other) {
+    const spx_mark *a = one, *b = other;
+    int order = SPX_COMPARE(a->object->z, b->object->z);
+    order = order ? order : SPX_COMPARE(a->object->x, b->object->x);
+    return order ? order : SPX_COMPARE(a->kind, b->kind);
+}
+
+spx_mark *spx_plot_removal(const spx_plot *plot, int32_t x, int32_t z, uint16_t kind) {
+    if (plot->removals.count == 0) {
+        return NULL;
+    }
+    spx_object place = {.x = x, .z = z};
+    spx_mark wanted = {&place, kind, false};
+    return bsearch(&wanted, plot->removals.items, plot->removals.count, sizeof wanted,
+                   compare_marks);
+}
+
+spx_err spx_plot_open(spx_plot *plot, const spx_land *land, const spx_tile_store *store,
+                      spx_box box, spx_stratum last, spx_problem *problem) {
+    const spx_plan *plan = land->plan;
+    SPX_TRY(lay_out(plot, plan, box, last, problem));
+    spx_rect outer = spx_box_rect(plot->sown[SPX_CANOPY], 1.0 / SPX_LATTICE);
+    spx_relief_open(&plot->relief, land->terrain, store, spx_rect_grow(outer, plan->contour_m),
+                    problem);
+    for (size_t i = 0; i < plan->layer_count; i++) {
+        spx_stratum first = plan->layers[i].set == SPX_SET_GRASS ? SPX_GRASS : SPX_CANOPY;
+        if (first <= last) {
+            SPX_TRY(spx_cover_open(&plot->covers[i], land, store, (int)i, plot->sown[first],
+                                   &plot->arena, problem));
+        }
+    }
+    if (!spx_land_visit_objects(land, outer, add_object, plot)) {
+        return spx_no_memory(problem);
+    }
+    spx_sort(plot->removals.items, plot->removals.count, sizeof(spx_mark), compare_marks);
+    return SPX_OK;
+}
+
+spx_err spx_plot_open_trial(spx_plot *plot, const spx_plan *plan, uint16_t density, spx_box box,
+                            spx_stratum last, spx_problem *problem) {
+    SPX_TRY(lay_out(plot, plan, box, last, problem));
+    for (size_t i = 0; i < plan->layer_count; i++) {
+        plot->covers[i].even = density;
+    }
+    return SPX_OK;
+}
+
+spx_err spx_plot_close(spx_plot *plot) {
+    for (int stratum = 0; stratum < SPX_STRATUM_COUNT; stratum++) {
+        spx_free(plot->sprouts[stratum].items);
+    }
+    spx_free(plot->placed.items);
+    spx_free(plot->removals.items);
+    spx_discs_free(&plot->near_placed);
+    spx_discs_free(&plot->footprints);
+    spx_arena_free(&plot->arena);
+    return spx_relief_close(&plot->relief);
+}
+
+static bool covers_placed_plant(const spx_plot *plot, const spx_sprout *sprout) {
+    const spx_kind *kinds = plot->plan->kinds;
+    const spx_species *species = kinds[sprout->kind].species;
+    for (const spx_disc *placed = NULL;
+         (placed = spx_discs_over(&plot->near_placed, sprout->x, sprout->z, placed));) {
+        if (kinds[placed->kind].species->stratum > species->stratum &&
+            spx_is_within(placed->x - sprout->x, placed->z - sprout->z,
+                          spx_scaled_units(species->footprint_m, sprout->scale))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Lets the sprouts from `first` on compete, and leaves those that stand. */
+static spx_err settle(spx_plot *plot, spx_stratum stratum, size_t first) {
+    spx_sprouts *sprouts = &plot->sprouts[stratum];
+    if (first == sprouts->count) {
+        return SPX_OK;
+    }
+    for (size_t i = first; i < sprouts->count && plot->removals.count; i++) {
+        spx_sprout *sprout = &sprouts->items[i];
+        const spx_mark *removal = spx_plot_removal(plot, sprout->x, sprout->z, sprout->kind);
+        if (removal) {
+            sprout->flags |=
+                SPX_SPROUT_REMOVED | (removal->object->is_pinned ? SPX_SPROUT_PINNED : 0);
+        }
+    }
+    SPX_TRY(spx_compete(plot, stratum));
+    size_t kept = first;
+    for (size_t i = first; i < sprouts->count; i++) {
+        const spx_sprout *sprout = &sprouts->items[i];
+        bool stands = !(sprout->flags & SPX_SPROUT_LOST) &
+                      !(plot->near_placed.firsts && covers_placed_plant(plot, sprout));
+        spx_mark *removal = (sprout->flags & SPX_SPROUT_REMOVED) && stands
+                                ? spx_plot_removal(plot, sprout->x, sprout->z, sprout->kind)
+                                : NULL;
+        if (removal) {
+            removal->is_met = true;
+        }
+        sprouts->items[kept] = *sprout;
+        sprouts->items[kept].cohort = SPX_STANDING;
+        kept += stands;
+    }
+    sprouts->count = kept;
+    return SPX_OK;
+}
+
+static spx_err sow_and_settle(spx_plot *plot, spx_stratum stratum, spx_sower extra, void *user) {
+    size_t first = plot->sprouts[stratum].count;
+    for (size_t i = 0; i < plot->plan->kind_count; i++) {
+        const spx_species *species = plot->plan->kinds[i].species;
+        if (species->stratum == stratum && !spx_species_is_card(species)) {
+            SPX_TRY(spx_sow(plot, (uint16_t)i));
+        }
+    }
+    SPX_TRY(extra ? extra(user, plot) : SPX_OK);
+    return settle(plot, stratum, first);
+}
+
+/* What plants gathered lies first, then what lies about by itself, then what debris gathered.
+ * That goes by species, from the top of each chain, so a piece gathers alike however it came. */
+static spx_err grow_debris(spx_plot *plot, spx_sower extra, void *user) {
+    const spx_sprouts *debris = &plot->sprouts[SPX_DEBRIS];
+    size_t placed = debris->count;
+    for (int stratum = 0; stratum < SPX_DEBRIS; stratum++) {
+        SPX_TRY(spx_gather_around(plot, (spx_stratum)stratum, 0));
+    }
+    SPX_TRY(settle(plot, SPX_DEBRIS, placed));
+    SPX_TRY(sow_and_settle(plot, SPX_DEBRIS, extra, user));
+    for (int depth = plot->plan->extents.debris_depth; depth > 0; depth--) {
+        size_t first = debris->count;
+        SPX_TRY(spx_gather_around(plot, SPX_DEBRIS, depth));
+        SPX_TRY(settle(plot, SPX_DEBRIS, first));
+    }
+    return SPX_OK;
+}
+
+/* What mark_ground would do, in seeds. */
+static double marking_work(const spx_plot *plot, spx_stratum stratum) {
+    enum { ROOTED_M2_A_SEED = 16 };
+    const spx_sprouts *sprouts = &plot->sprouts[stratum];
+    double seeds = 0;
+    for (size_t i = 0; i < sprouts->count; i++) {
+        const spx_species *species = plot->plan->kinds[sprouts->items[i].kind].species;
+        double diameters = 2.0 * sprouts->items[i].scale / SPX_SCALE_ONE;
+        double disc_m =
+            diameters * (stratum == SPX_GRASS ? species->spacing_m / 2 : species->footprint_m);
+        double roots_m = stratum == SPX_GRASS ? 0 : diameters * species->roots_m;
+        seeds += disc_m * disc_m + roots_m * roots_m / ROOTED_M2_A_SEED;
+    }
+    return seeds;
+}
+
+/* Leaves the stratum's roots, soil and footprints for those to come. */
+static spx_err mark_ground(spx_plot *plot, spx_stratum stratum) {
+    SPX_TRY(plot->toil ? spx_toil_add(plot->toil, marking_work(plot, stratum), plot->problem)
+                       : SPX_OK);
+    const spx_sprouts *sprouts = &plot->sprouts[stratum];
+    for (size_t i = 0; i < sprouts->count; i++) {
+        const spx_sprout *sprout = &sprouts->items[i];
+        const spx_species *species = plot->plan->kinds[sprout->kind].species;
+        spx_disc disc = {sprout->x, sprout->z, 0, sprout->kind, 0};
+        if (stratum == SPX_GRASS) { /* cards come next, and keep their half of the spacing */
+            disc.radius = sprout->probe ? 0 : SPX_MAX(sprout->radius, 1);
+        } else if (!(sprout->flags & SPX_SPROUT_PINNED)) {
+            disc.radius = spx_scaled_units(species->footprint_m, sprout->scale);
+            spx_earth_root(&plot->earth, sprout->x, sprout->z,
+                           spx_scaled_units(species->roots_m, sprout->scale),
+                           plot->sown[stratum + 1]);
+        }
+        if (disc.radius && !spx_discs_add(&plot->footprints, disc)) {
+            return spx_no_memory(plot->problem);
+        }
+    }
+    return SPX_OK;
+}
+
+spx_err spx_plot_grow_with(spx_plot *plot, spx_stratum stratum, spx_sower extra, void *user) {
+    SPX_TRY(stratum == SPX_DEBRIS ? grow_debris(plot, extra, user)
+                                  : sow_and_settle(plot, stratum, extra, user));
+    return stratum < plot->last || stratum == SPX_GRASS ? mark_ground(plot, stratum) : SPX_OK;
+}
+
+spx_err spx_plot_grow(spx_plot *plot, spx_stratum stratum) {
+    return spx_plot_grow_with(plot, stratum, NULL, NULL);
+}
+
+spx_err spx_plot_grow_all(spx_plot *plot) {
+    for (int stratum = 0; stratum <= (int)plot->last; stratum++) {
+        SPX_TRY(spx_plot_grow(plot, (spx_stratum)stratum));
+    }
+    return SPX_OK;
+}

@@ -1,0 +1,50 @@
+#include "core/ecology/visible_survey.h"
+
+typedef struct lookout {
+    const spx_sight *sight;
+    const spx_land *land;
+    spx_relief relief;
+    double size_m[SPX_SET_COUNT]; /* no instance reaches further from the ground at its root */
+} lookout;
+
+static spx_sets sets_in_sight(const lookout *l, spx_rect rect, double low_m, double high_m,
+                              spx_sets sets) {
+    spx_bounds ground = {{rect.x0, low_m, rect.z0}, {rect.x1, high_m, rect.z1}};
+    for (int set = 0; set < SPX_SET_COUNT; set++) {
+        if ((sets >> set & 1) &&
+            !spx_sight_takes_in(l->sight, (spx_set)set, spx_bounds_grow(ground, l->size_m[set]))) {
+            sets &= ~(1u << set);
+        }
+    }
+    return sets;
+}
+
+static spx_sets filter(void *user, spx_rect rect, spx_sets sets) {
+    lookout *l = user;
+    double low_m, high_m;
+    spx_terrain_range(l->land->terrain, &low_m, &high_m);
+    sets = sets_in_sight(l, rect, low_m, high_m, sets);
+    if (!sets || high_m == low_m || rect.x1 - rect.x0 > spx_land_bin_size_m(l->land)) {
+        return sets;
+    }
+    /* A single bin is worth a look at its own ground. */
+    spx_relief_range(&l->relief, rect, &low_m, &high_m);
+    return sets_in_sight(l, rect, low_m, high_m, sets);
+}
+
+spx_err spx_sight_survey(const spx_sight *sight, const spx_land *land, const spx_tile_store *store,
+                         spx_survey *out, spx_problem *problem) {
+    lookout l = {.sight = sight, .land = land};
+    for (size_t i = 0; i < land->plan->kind_count; i++) {
+        const spx_kind *kind = &land->plan->kinds[i];
+        double scale =
+            (double)SPX_MAX(kind->scale_max, land->objects->greatest_scale) / SPX_SCALE_ONE;
+        double *size_m = &l.size_m[spx_stratum_set(kind->species->stratum)];
+        *size_m = SPX_MAX(*size_m, (kind->size_m + kind->species->sink_m) * scale + 0.1);
+    }
+    spx_relief_open(&l.relief, land->terrain, store, land->rect, problem);
+    spx_survey_def def = {spx_land_bins_of(land, land->rect), sight->sets,
+                          .max_parcels = SPX_LIMIT(MANIFEST_BINS), .filter = filter, .user = &l};
+    spx_survey_land(land, &def, out, problem);
+    return spx_relief_close(&l.relief);
+}

@@ -1,0 +1,29 @@
+/* A bound on the work of trial plots, so that a biome that is too costly is refused soon.
+ *
+ * Work is counted in seeds' worth, never in time, so a biome that passes does on every machine.
+ * The count changes nothing that grows. Opening a scene counts again, so it may never rise. */
+#ifndef SPX_ECOLOGY_WORK_COUNTER_H
+#define SPX_ECOLOGY_WORK_COUNTER_H
+
+#include "core/base/limits.h"
+#include "core/base/work_budget.h"
+
+typedef struct spx_toil {
+    spx_limit limit;
+    const spx_allowance *allowance; /* or NULL */
+    double seeds;
+} spx_toil;
+
+/* Counts work, before it is done where that is known. NULL allows all. */
+static inline spx_err spx_toil_add(spx_toil *toil, double seeds, spx_problem *problem) {
+    if (toil && (toil->seeds += seeds) > spx_limit_value(toil->limit)) {
+        return SPX_FAIL(problem, LIMIT_EXCEEDED,
+                        "The biome takes more work than sowing %d seeds (the limit %s). Loosen its "
+                        "tightest 'clump' or 'gathers', or lower its greatest 'per_hectare', "
+                        "'spacing', 'footprint' or 'roots'.",
+                        spx_limit_value(toil->limit), spx_limit_name(toil->limit));
+    }
+    return toil ? spx_allowance_check(toil->allowance, problem) : SPX_OK;
+}
+
+#endif

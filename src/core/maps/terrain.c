@@ -1,0 +1,223 @@
+#include "core/maps/terrain.h"
+
+#include "core/base/simd.h"
+#include "core/maps/map.h"
+
+void spx_terrain_range(spx_terrain terrain, double *out_low_m, double *out_high_m) {
+    *out_low_m = terrain.count ? terrain.sheets[0].low_m : 0;
+    *out_high_m = terrain.count ? terrain.sheets[0].high_m : 0;
+    for (size_t i = 1; i < terrain.count; i++) {
+        *out_low_m = SPX_MIN(*out_low_m, terrain.sheets[i].low_m);
+        *out_high_m = SPX_MAX(*out_high_m, terrain.sheets[i].high_m);
+    }
+}
+
+void spx_terrain_digest(spx_terrain terrain, spx_digest *digest) {
+    for (size_t i = 0; i < terrain.count; i++) {
+        const spx_sheet *sheet = &terrain.sheets[i];
+        const double fields[] = {sheet->rect.x0, sheet->rect.z0, sheet->rect.x1,
+                                 sheet->rect.z1, sheet->width,   sheet->height};
+        for (size_t k = 0; k < SPX_COUNT(fields); k++) {
+            spx_digest_add_number(digest, fields[k]);
+        }
+        spx_map_digest(sheet->tiles, (spx_box){0, 0, sheet->width, sheet->height}, digest);
+    }
+}
+
+void spx_relief_open(spx_relief *relief, spx_terrain terrain, const spx_tile_store *store,
+                     spx_rect rect, spx_problem *problem) {
+    *relief = (spx_relief){.terrain = terrain, .store = store, .problem = problem};
+    for (size_t i = terrain.count; i-- > 0;) {
+        if (spx_rect_touches(terrain.sheets[i].rect, rect)) {
+            if (spx_rect_covers(terrain.sheets[i].rect, rect)) {
+                relief->terrain = (spx_terrain){&terrain.sheets[i], 1};
+            }
+            break;
+        }
+    }
+}
+
+spx_err spx_relief_close(spx_relief *relief) {
+    for (size_t i = 0; i < SPX_RELIEF_SLOTS; i++) {
+        spx_release(relief->slots[i].tile);
+        relief->slots[i] = (struct spx_relief_slot){0};
+    }
+    return relief->problem->code;
+}
+
+static const spx_sheet *sheet_at(spx_terrain terrain, spx_point at) {
+    const spx_sheet *sheet = &terrain.sheets[terrain.count - 1];
+    while (sheet > terrain.sheets && !spx_rect_touches(sheet->rect, spx_rect_around(at, 0))) {
+        sheet--;
+    }
+    return sheet;
+}
+
+static void load(spx_relief *relief, struct spx_relief_slot *slot, const spx_sheet *sheet,
+                 int32_t x, int32_t z) {
+    spx_release(slot->tile);
+    *slot = (struct spx_relief_slot){sheet, x, z, NULL};
+    spx_tile_get(relief->store, spx_grid_get(sheet->tiles, x, z).key, sizeof(float), &slot->tile,
+                 relief->problem);
+}
+
+/* The cell of a sample, in a tile that stays until the next call; NULL if it cannot be loaded. */
+static inline const float *cell_of(spx_relief *relief, const spx_sheet *sheet, int32_t i,
+                                   int32_t j) {
+    int32_t x = i >> SPX_TILE_BITS, z = j >> SPX_TILE_BITS, within = SPX_TILE_SIDE - 1;
+    struct spx_relief_slot *slot = &relief->slots[(uint32_t)(z * 8 + x) % SPX_RELIEF_SLOTS];
+    if (slot->sheet != sheet || slot->x != x || slot->z != z) {
+        load(relief, slot, sheet, x, z);
+    }
+    return slot->tile
+               ? (const float *)slot->tile->cells + (j & within) * SPX_TILE_SIDE + (i & within)
+               : NULL;
+}
+
+static float sample(spx_relief *relief, const spx_sheet *sheet, int32_t i, int32_t j) {
+    const float *cell = cell_of(relief, sheet, i, j);
+    return cell ? *cell : 0;
+}
+
+/* Sample (i, j) and the next along X, and the same a row on. A sheet may be one sample wide. */
+static inline void read_corners(spx_relief *relief, const spx_sheet *sheet, int32_t i, int32_t j,
+                                float out[static 4]) {
+    int32_t within = SPX_TILE_SIDE - 1;
+    int32_t next_i = i + (sheet->width > 1), next_j = j + (sheet->height > 1);
+    const float *cell = cell_of(relief, sheet, i, j);
+    if (cell && (next_i & within) && (next_j & within)) {
+        memcpy(out, cell, 2 * sizeof *out);
+        memcpy(out + 2, cell + SPX_TILE_SIDE, 2 * sizeof *out);
+        return;
+    }
+    for (int corner = 0; corner < 4; corner++) {
+        out[corner] = sample(relief, sheet, corner & 1 ? next_i : i, corner & 2 ? next_j : j);
+    }
+}
+
+/* Where a coordinate falls among a sheet's samples along one axis. */
+typedef struct span {
+    int32_t before, after;
+    float fraction;
+    float samples_per_m; /* 0 beyond the sheet, where the ground is level */
+} span;
+
+static inline span span_at(double at, double start, double end, int32_t samples) {
+    double per_m = (samples - 1) / (end - start);
+    double place = (at - start) * per_m;
+    place = (place + fabs(place)) / 2; /* at least 0, in a form that vectorises */
+    place = SPX_MIN(place, samples - 1);
+    double whole = (int32_t)place;
+    place = place - whole < 1e-9 ? whole : place; /* a sample, but for rounding */
+    int32_t after = SPX_MIN((int32_t)place + 1, samples - 1), before = SPX_MAX(after - 1, 0);
+    return (span){before, after, (float)(place - before),
+                  (float)(((at < start) | (at > end)) ? 0 : per_m)};
+}
+
+/* Exact at both ends, so that a sample reads back as itself. */
+static inline float mix(float a, float b, float fraction) {
+    return fraction < 1 ? a + (b - a) * fraction : b;
+}
+
+static inline spx_surface surface_among(const float corners[static 4], span x, span z) {
+    float a = corners[0], b = corners[1], c = corners[2], d = corners[3];
+    float near = mix(a, b, x.fraction), far = mix(c, d, x.fraction);
+    return (spx_surface){mix(near, far, z.fraction),
+                         mix(b - a, d - c, z.fraction) * x.samples_per_m,
+                         (far - near) * z.samples_per_m};
+}
+
+spx_surface spx_relief_at(spx_relief *relief, spx_point at) {
+    if (relief->terrain.count == 0) {
+        return (spx_surface){0};
+    }
+    const spx_sheet *sheet = sheet_at(relief->terrain, at);
+    span x = span_at(at.x, sheet->rect.x0, sheet->rect.x1, sheet->width);
+    span z = span_at(at.z, sheet->rect.z0, sheet->rect.z1, sheet->height);
+    float corners[4];
+    read_corners(relief, sheet, x.before, z.before, corners);
+    return surface_among(corners, x, z);
+}
+
+typedef struct spans {
+    int32_t before[SPX_RELIEF_RUN];
+    float fraction[SPX_RELIEF_RUN], samples_per_m[SPX_RELIEF_RUN];
+} spans;
+
+SPX_KERNEL(find_spans,
+           (const int32_t *restrict at, size_t count, double start, double end, int32_t samples,
+            spans *restrict out),
+           (at, count, start, end, samples, out)) {
+    for (size_t i = 0; i < count; i++) {
+        span s = span_at(at[i] * (1.0 / SPX_LATTICE), start, end, samples);
+        out->before[i] = s.before;
+        out->fraction[i] = s.fraction;
+        out->samples_per_m[i] = s.samples_per_m;
+    }
+}
+
+static inline span span_of(const spans *all, size_t i) {
+    return (span){.fraction = all->fraction[i], .samples_per_m = all->samples_per_m[i]};
+}
+
+static inline void set_surface(spx_surfaces *all, size_t i, spx_surface surface) {
+    all->y_m[i] = surface.y_m;
+    all->rise_x[i] = surface.rise_x;
+    all->rise_z[i] = surface.rise_z;
+}
+
+SPX_KERNEL(blend,
+           (const float *restrict corners, const spans *restrict x, const spans *restrict z,
+            size_t count, spx_surfaces *restrict out),
+           (corners, x, z, count, out)) {
+    for (size_t i = 0; i < count; i++) {
+        set_surface(out, i, surface_among(corners + 4 * i, span_of(x, i), span_of(z, i)));
+    }
+}
+
+void spx_relief_read(spx_relief *relief, const int32_t *x, const int32_t *z, size_t count,
+                     spx_surfaces *out) {
+    if (relief->terrain.count != 1) {
+        for (size_t i = 0; i < count; i++) {
+            set_surface(out, i, spx_relief_at(relief, spx_lattice_point(x[i], z[i])));
+        }
+        return;
+    }
+    const spx_sheet sheet = *relief->terrain.sheets;
+    spans across, down;
+    find_spans(x, count, sheet.rect.x0, sheet.rect.x1, sheet.width, &across);
+    find_spans(z, count, sheet.rect.z0, sheet.rect.z1, sheet.height, &down);
+    float corners[4 * SPX_RELIEF_RUN];
+    for (size_t i = 0; i < count; i++) {
+        read_corners(relief, relief->terrain.sheets, across.before[i], down.before[i],
+                     corners + 4 * i);
+    }
+    blend(corners, &across, &down, count, out);
+}
+
+void spx_relief_range(spx_relief *relief, spx_rect rect, double *out_low_m, double *out_high_m) {
+    enum { WORTH_READING = 1 << 16 };
+    spx_terrain_range(relief->terrain, out_low_m, out_high_m);
+    if (relief->terrain.count != 1) {
+        return;
+    }
+    const spx_sheet *sheet = relief->terrain.sheets;
+    spx_rect whole = sheet->rect;
+    spx_box samples = {span_at(rect.x0, whole.x0, whole.x1, sheet->width).before,
+                       span_at(rect.z0, whole.z0, whole.z1, sheet->height).before,
+                       span_at(rect.x1, whole.x0, whole.x1, sheet->width).after + 1,
+                       span_at(rect.z1, whole.z0, whole.z1, sheet->height).after + 1};
+    if (spx_box_area(samples) > WORTH_READING) {
+        return;
+    }
+    float low_m = sheet->high_m, high_m = sheet->low_m;
+    for (int32_t j = samples.z0; j < samples.z1; j++) {
+        for (int32_t i = samples.x0; i < samples.x1; i++) {
+            float y_m = sample(relief, sheet, i, j);
+            low_m = SPX_MIN(low_m, y_m);
+            high_m = SPX_MAX(high_m, y_m);
+        }
+    }
+    *out_low_m = low_m;
+    *out_high_m = high_m;
+}

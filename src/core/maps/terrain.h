@@ -1,0 +1,75 @@
+/* The height of the ground.
+ *
+ * Terrain is a stack of heightmaps, each kept at its own resolution. The height at a place comes
+ * from the topmost sheet that lies there. Beyond every sheet the ground goes on level from the
+ * edge of the bottom one, so a later sheet changes only the ground under it. With no sheet it is
+ * flat at 0. */
+#ifndef SPX_MAPS_TERRAIN_H
+#define SPX_MAPS_TERRAIN_H
+
+#include "core/maps/grid.h"
+#include "core/maps/tile.h"
+
+/* Samples sit on the rect's corners, and the ground is bilinear between them. */
+typedef struct spx_sheet {
+    spx_rect rect;
+    int32_t width, height; /* in samples */
+    float low_m, high_m;   /* the least and greatest sample */
+    spx_grid tiles;        /* of float cells; sample (0, 0) is at the rect's low corner */
+} spx_sheet;
+
+typedef struct spx_terrain {
+    const spx_sheet *sheets; /* from the bottom up */
+    size_t count;
+} spx_terrain;
+
+/* Heights that no place lies outside. */
+void spx_terrain_range(spx_terrain terrain, double *out_low_m, double *out_high_m);
+
+void spx_terrain_digest(spx_terrain terrain, spx_digest *digest);
+
+typedef struct spx_surface {
+    float y_m;
+    float rise_x, rise_z; /* metres up for a metre along each axis */
+} spx_surface;
+
+static inline float spx_surface_slope_degrees(spx_surface at) {
+    return (float)spx_atan_degrees(sqrtf(at.rise_x * at.rise_x + at.rise_z * at.rise_z));
+}
+
+enum { SPX_RELIEF_SLOTS = 64 };
+
+/* Reads terrain for one thread, holding a few tiles at a time. If one cannot be loaded it fills
+ * the problem and reads as 0, so callers check once, when they close it. */
+typedef struct spx_relief {
+    spx_terrain terrain;
+    const spx_tile_store *store;
+    spx_problem *problem;
+    struct spx_relief_slot {
+        const spx_sheet *sheet;
+        int32_t x, z;
+        const spx_tile *tile;
+    } slots[SPX_RELIEF_SLOTS];
+} spx_relief;
+
+/* `rect` is where it will be read. */
+void spx_relief_open(spx_relief *relief, spx_terrain terrain, const spx_tile_store *store,
+                     spx_rect rect, spx_problem *problem);
+spx_err spx_relief_close(spx_relief *relief);
+
+spx_surface spx_relief_at(spx_relief *relief, spx_point at);
+
+enum { SPX_RELIEF_RUN = 256 };
+
+typedef struct spx_surfaces {
+    float y_m[SPX_RELIEF_RUN], rise_x[SPX_RELIEF_RUN], rise_z[SPX_RELIEF_RUN];
+} spx_surfaces;
+
+/* What spx_relief_at gives for each of up to SPX_RELIEF_RUN lattice points, but faster. */
+void spx_relief_read(spx_relief *relief, const int32_t *x, const int32_t *z, size_t count,
+                     spx_surfaces *out);
+
+/* Heights that no place in the rect lies outside. */
+void spx_relief_range(spx_relief *relief, spx_rect rect, double *out_low_m, double *out_high_m);
+
+#endif

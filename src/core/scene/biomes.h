@@ -1,0 +1,18 @@
+/* The edits that give a layer its own copy of a biome. Species of its old biome that objects name
+ * are kept. */
+#ifndef SPX_SCENE_BIOMES_H
+#define SPX_SCENE_BIOMES_H
+
+#include "core/scene/edit.h"
+
+/* That of a biome fact of the scene. */
+spx_err spx_edit_own_biome(spx_edit *edit, const char *layer, const spx_fact *from);
+
+/* The library's biome that `name` holds. */
+spx_err spx_edit_biome(spx_edit *edit, const char *layer, spx_json name);
+
+/* The edit of a regeneration: these fields of its body. Adds `biomes_taken` to the reply. */
+#define SPX_RENEWAL_FIELDS "update_biomes biomes seed generator"
+spx_err spx_edit_renew(spx_edit *edit, spx_json body);
+
+#endif

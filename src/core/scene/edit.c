@@ -1,0 +1,193 @@
+#include "core/scene/edit.h"
+
+#include <string.h>
+
+#include "core/base/json_write.h"
+#include "core/scene/crowding.h"
+
+spx_err spx_edit_begin(spx_edit *edit) {
+    edit->draft = spx_scene_draft(edit->before);
+    spx_put_object(&edit->reply, NULL);
+    return edit->draft ? SPX_OK : spx_no_memory(edit->problem);
+}
+
+spx_err spx_edit_toil(spx_edit *edit, double work) {
+    enum { LONG_WORK = 2048 }; /* some tenths of a second */
+    edit->work += work;
+    return edit->work > LONG_WORK ? spx_allowance_check(edit->allowance, edit->problem) : SPX_OK;
+}
+
+static void touch_object(spx_edit *edit, const char *id) {
+    const spx_object *object = spx_object_set_get(&edit->draft->objects, id);
+    if (object && edit->before) {
+        spx_rect influence = spx_object_influence(object, edit->before->land.plan);
+        edit->touched = spx_rect_join(edit->touched, influence);
+    }
+}
+
+static void touch_cells(spx_edit *edit, const char *map, spx_box cells) {
+    bool is_terrain = spx_map_is_terrain(map); /* a sheet's fact tells where it lies */
+    if (edit->before && !is_terrain) {
+        edit->touched =
+            spx_rect_join(edit->touched, spx_box_rect(cells, edit->before->land.cell_m));
+    }
+}
+
+spx_err spx_edit_restore_fact(spx_edit *edit, spx_fact_kind kind, const char *name,
+                              const char *json) {
+    SPX_TRY(spx_edit_toil(edit, 1));
+    if (kind >= SPX_FACT_OBJECT) {
+        touch_object(edit, name);
+    }
+    SPX_TRY(spx_scene_set_fact(edit->draft, kind, name, json, edit->problem));
+    if (kind >= SPX_FACT_OBJECT) {
+        touch_object(edit, name);
+    }
+    if (kind == SPX_FACT_OBJECT && json) {
+        spx_rect bounds = spx_object_set_get(&edit->draft->objects, name)->bounds;
+        edit->peopled = spx_rect_join(edit->peopled, spx_rect_grow(bounds, 1.0 / SPX_LATTICE));
+    }
+    return SPX_OK;
+}
+
+spx_err spx_edit_fact_over(spx_edit *edit, spx_fact_kind kind, const char *name, const char *base,
+                           const char *json) {
+    edit->has_effect = true;
+    if (edit->journal) {
+        SPX_TRY(edit->journal->fact(edit->journal->user, kind, name,
+                                    spx_scene_fact_json(edit->draft, kind, name), base, json));
+    }
+    return spx_edit_restore_fact(edit, kind, name, json);
+}
+
+spx_err spx_edit_fact(spx_edit *edit, spx_fact_kind kind, const char *name, const char *json) {
+    const char *now = spx_scene_fact_json(edit->draft, kind, name);
+    return spx_text_equal(now, json) ? SPX_OK : spx_edit_fact_over(edit, kind, name, now, json);
+}
+
+spx_err spx_edit_fact_from(spx_edit *edit, spx_fact_kind kind, const char *name, spx_buffer *json) {
+    spx_err err = json->failed ? spx_no_memory(edit->problem)
+                               : spx_edit_fact(edit, kind, name, spx_buffer_text(json));
+    spx_buffer_free(json);
+    return err;
+}
+
+spx_err spx_edit_restore_tile(spx_edit *edit, spx_tile_id id, spx_tile_key key) {
+    SPX_TRY(spx_edit_toil(edit, 1));
+    touch_cells(edit, id.map, spx_box_of_square(id.x, id.z, SPX_TILE_BITS));
+    return spx_scene_set_tile(edit->draft, id.map, id.x, id.z, key, edit->problem);
+}
+
+spx_err spx_edit_operation(spx_edit *edit, spx_operation *operation, const spx_piece *piece) {
+    operation->scene_cells = spx_scene_cells(edit->before);
+    return edit->journal ? edit->journal->operation(edit->journal->user, operation, piece) : SPX_OK;
+}
+
+static bool mark_tile(void *user, int32_t x, int32_t z, spx_slot slot) {
+    return spx_grid_set(user, x, z, slot);
+}
+
+spx_err spx_edit_tiles_at_stake(const spx_edit *edit, const char *map, spx_grid *out) {
+    *out = map ? spx_grid_copy(spx_scene_map(edit->draft, map)) : (spx_grid){0};
+    for (size_t i = 0; !map && i < edit->draft->maps.count; i++) {
+        const spx_map *any = &edit->draft->maps.items[i];
+        if (!spx_map_is_terrain(any->name.text) &&
+            !spx_grid_visit(any->tiles, SPX_GRID_ALL, mark_tile, out)) {
+            return spx_no_memory(edit->problem);
+        }
+    }
+    return edit->journal ? edit->journal->mark_logged(edit->journal->user, map, out) : SPX_OK;
+}
+
+spx_err spx_edit_tile(spx_edit *edit, spx_tile_id id, spx_tile_effect effect, spx_box cells) {
+    SPX_TRY(spx_edit_toil(edit, 1));
+    spx_tile_key now = spx_grid_get(spx_scene_map(edit->draft, id.map), id.x, id.z).key, after;
+    SPX_TRY(edit->journal ? edit->journal->tile(edit->journal->user, id, effect, now, &after)
+                          : spx_tile_apply(edit->tiles, now, effect, &after, edit->problem));
+    /* Even paint that changes no cell counts: it matters once the paint under it is undone. */
+    edit->has_effect = true;
+    touch_cells(edit, id.map, cells);
+    return spx_scene_set_tile(edit->draft, id.map, id.x, id.z, after, edit->problem);
+}
+
+typedef struct clearing {
+    spx_edit *edit;
+    const char *map;
+} clearing;
+
+static bool clear_tile(void *user, int32_t x, int32_t z, spx_slot slot) {
+    (void)slot;
+    const clearing *c = user;
+    return !spx_edit_tile(c->edit, (spx_tile_id){c->map, x, z},
+                          spx_tile_replacement(spx_tile_constant(0)),
+                          spx_box_of_square(x, z, SPX_TILE_BITS));
+}
+
+spx_err spx_edit_clear_map(spx_edit *edit, const char *map) {
+    spx_grid tiles;
+    if (!spx_edit_tiles_at_stake(edit, map, &tiles)) {
+        spx_grid_visit(tiles, SPX_GRID_ALL, clear_tile, &(clearing){edit, map});
+    }
+    spx_grid_free(&tiles);
+    return edit->problem->code;
+}
+
+static bool has_fact(const spx_scene *scene, const spx_fact *fact) {
+    return spx_scene_fact(scene, fact->kind, fact->name.text) == fact;
+}
+
+/* Where the terrain of `scene` may differ from that of `other` by sheets that `other` lacks. The
+ * bottom sheet also gives the ground beyond every sheet. */
+static spx_rect terrain_change(const spx_scene *scene, const spx_scene *other) {
+    spx_rect changed = {0};
+    bool is_bottom = true;
+    for (size_t i = 0; i < scene->facts.count; i++) {
+        const spx_fact *fact = scene->facts.items[i];
+        if (fact->kind != SPX_FACT_SHEET) {
+            continue;
+        }
+        spx_map_name map = spx_sheet_map(fact->name.text);
+        if (!has_fact(other, fact) ||
+            spx_scene_map(scene, map.text).root != spx_scene_map(other, map.text).root) {
+            changed = spx_rect_join(changed, is_bottom ? scene->land.rect : fact->sheet.rect);
+        }
+        is_bottom = false;
+    }
+    return changed;
+}
+
+/* A scene that is already past a lowered limit may still be edited, but may not grow. */
+static spx_err check_objects(const spx_edit *edit) {
+    size_t count = edit->draft->objects.count;
+    if (count > (size_t)SPX_LIMIT(OBJECTS) &&
+        (!edit->before || count > edit->before->objects.count)) {
+        return SPX_FAIL(edit->problem, LIMIT_EXCEEDED,
+                        "The scene would have %zu objects and removals (the limit objects is %d). "
+                        "Delete some, or paint instead.",
+                        count, SPX_LIMIT(OBJECTS));
+    }
+    return spx_rect_is_empty(edit->peopled)
+               ? SPX_OK
+               : spx_crowding_check(&edit->draft->objects, edit->peopled, edit->problem);
+}
+
+spx_err spx_edit_finish(spx_edit *edit, spx_rect *out_dirty) {
+    spx_end_object(&edit->reply);
+    if (edit->reply.failed) {
+        return spx_no_memory(edit->problem);
+    }
+    SPX_TRY(check_objects(edit));
+    SPX_TRY(spx_scene_settle(edit->draft, edit->nursery, edit->problem));
+    const spx_land *now = &edit->draft->land, *then = edit->before ? &edit->before->land : NULL;
+    if (!then || !spx_digest_equal(then->plan->digest, now->plan->digest) ||
+        then->bin_bits != now->bin_bits || then->cell_m != now->cell_m ||
+        !spx_rect_covers(then->rect, now->rect) || !spx_rect_covers(now->rect, then->rect)) {
+        *out_dirty = then ? spx_rect_span(then->rect, now->rect) : now->rect;
+        return SPX_OK;
+    }
+    spx_rect touched = spx_rect_join(edit->touched, terrain_change(edit->draft, edit->before));
+    touched = spx_rect_join(touched, terrain_change(edit->before, edit->draft));
+    *out_dirty =
+        spx_rect_is_empty(touched) ? (spx_rect){0} : spx_rect_grow(touched, spx_land_reach_m(now));
+    return SPX_OK;
+}

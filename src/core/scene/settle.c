@@ -1,0 +1,247 @@
+/* spx_scene_settle: from facts and maps to a land. */
+#include <string.h>
+
+#include "core/scene/layers.h"
+#include "core/scene/scene.h"
+#include "core/scene/settings.h"
+
+static spx_err read_settings(spx_scene *draft, spx_problem *problem) {
+    spx_settings settings = {0};
+    for (int i = 0; i < SPX_SETTING_COUNT; i++) {
+        spx_name name = spx_words_at(SPX_SETTINGS, i);
+        const char *text = spx_scene_fact_json(draft, SPX_FACT_SETTING, name.text);
+        if (!text) {
+            return SPX_FAIL(problem, CONFLICT, "The scene would have no '%s'.", name.text);
+        }
+        spx_json json;
+        spx_err err = spx_json_parse(text, strlen(text), &json, problem);
+        err = err ? err : spx_setting_read(name.text, json, &settings);
+        spx_json_free(&json);
+        SPX_TRY(err);
+    }
+    draft->seed = settings.seed;
+    draft->land.rect = settings.rect;
+    draft->land.cell_m = settings.cell_m;
+    for (draft->land.bin_bits = 0; 1 << draft->land.bin_bits < settings.bin_size_m * SPX_LATTICE;) {
+        draft->land.bin_bits++;
+    }
+    return SPX_OK;
+}
+
+typedef struct layer_list {
+    spx_layer layers[SPX_MAX_LAYERS];
+    spx_layer_def defs[SPX_MAX_LAYERS];
+    int count;
+} layer_list;
+
+static int find_layer(const layer_list *list, const char *name) {
+    for (int i = 0; i < list->count; i++) {
+        if (strcmp(list->layers[i].name.text, name) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+static spx_err list_layers(const spx_scene *draft, layer_list *list, spx_problem *problem) {
+    for (size_t i = 0; i < draft->facts.count; i++) {
+        const spx_fact *fact = draft->facts.items[i];
+        if (fact->kind == SPX_FACT_BIOME &&
+            !spx_scene_fact(draft, SPX_FACT_LAYER, fact->name.text)) {
+            return SPX_FAIL(problem, CONFLICT,
+                            "There would be a biome for the layer '%s', but no such layer.",
+                            fact->name.text);
+        }
+        if (fact->kind != SPX_FACT_LAYER) {
+            continue;
+        }
+        if (list->count == SPX_MAX_LAYERS) {
+            return SPX_FAIL(problem, LIMIT_EXCEEDED,
+                            "A scene has at most %d layers (the limit layers). Delete one first.",
+                            SPX_MAX_LAYERS);
+        }
+        SPX_TRY(spx_layer_def_parse(fact->json, &list->defs[list->count], problem));
+        list->layers[list->count] =
+            (spx_layer){.name = fact->name, .set = list->defs[list->count].set, .link = -1};
+        list->count++;
+    }
+    return SPX_OK;
+}
+
+static spx_err join_layer(const spx_scene *draft, layer_list *list, int index,
+                          spx_problem *problem) {
+    spx_layer *layer = &list->layers[index];
+    const spx_layer_def *def = &list->defs[index];
+    const char *name = layer->name.text, *link = def->link.text;
+    if (*link) {
+        layer->link = find_layer(list, link);
+        if (layer->link < 0 || list->layers[layer->link].set != SPX_SET_PLANTS ||
+            layer->set != SPX_SET_GRASS) {
+            return SPX_FAIL(
+                problem, CONFLICT,
+                "The layer '%s' follows '%s', which would be no vegetation layer. Delete "
+                "'%s' first, or give it another link or a biome.",
+                name, link, name);
+        }
+    }
+    const spx_fact *biome = spx_scene_fact(draft, SPX_FACT_BIOME, *link ? link : name);
+    if (!biome) {
+        return SPX_FAIL(problem, CONFLICT, "The layer '%s' would have no biome.", name);
+    }
+    layer->biome = biome->biome;
+    layer->patches_of = def->patches;
+    for (size_t i = 0; i < def->replaces_count; i++) {
+        int other = find_layer(list, def->replaces[i].text);
+        if (other < 0 || other == index || list->layers[other].set < layer->set) {
+            return SPX_FAIL(
+                problem, CONFLICT,
+                "The layer '%s' replaces '%s', which would be no layer that it can replace.", name,
+                def->replaces[i].text);
+        }
+        list->layers[other].thinned_by |= 1u << index;
+    }
+    return SPX_OK;
+}
+
+static spx_err make_plan(spx_scene *draft, const spx_nursery *nursery, layer_list *list,
+                         spx_problem *problem) {
+    SPX_TRY(list_layers(draft, list, problem));
+    for (int i = 0; i < list->count; i++) {
+        SPX_TRY(join_layer(draft, list, i, problem));
+    }
+    for (int i = 0; i < list->count; i++) {
+        spx_layer *layer = &list->layers[i];
+        SPX_TRY(nursery->calibrate(nursery->user, layer->biome, &layer->calibration, problem));
+    }
+    spx_plan *plan;
+    SPX_TRY(spx_plan_new(list->layers, (size_t)list->count, draft->seed, &plan, problem));
+    spx_release(draft->land.plan);
+    draft->land.plan = plan;
+    return SPX_OK;
+}
+
+static spx_err replan(spx_scene *draft, const spx_nursery *nursery, spx_problem *problem) {
+    layer_list *list = spx_alloc(1, sizeof *list);
+    if (!list) {
+        return spx_no_memory(problem);
+    }
+    spx_err err = make_plan(draft, nursery, list, problem);
+    for (int i = 0; i < list->count; i++) {
+        spx_release(list->layers[i].calibration);
+    }
+    spx_free(list);
+    return err;
+}
+
+static spx_err stack_sheets(spx_scene *draft, spx_problem *problem) {
+    spx_sheet *sheets = spx_resize(draft->sheets, draft->facts.count, sizeof *sheets);
+    if (!sheets) {
+        return spx_no_memory(problem);
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < draft->facts.count; i++) {
+        const spx_fact *fact = draft->facts.items[i];
+        if (fact->kind == SPX_FACT_SHEET) {
+            sheets[count] = fact->sheet;
+            sheets[count++].tiles = spx_scene_map(draft, spx_sheet_map(fact->name.text).text);
+        }
+    }
+    draft->sheets = sheets;
+    draft->land.terrain = (spx_terrain){sheets, count};
+    if (count > SPX_MAX_TERRAIN_SHEETS) {
+        return SPX_FAIL(
+            problem, LIMIT_EXCEEDED,
+            "The terrain has %d heightmaps already (the limit terrain_sheets). Import one "
+            "that covers several.",
+            SPX_MAX_TERRAIN_SHEETS);
+    }
+    return SPX_OK;
+}
+
+typedef struct object_check {
+    const spx_scene *scene;
+    const spx_object *object;
+    spx_problem *problem;
+} object_check;
+
+static bool is_elsewhere(void *user, const spx_object *other) {
+    const object_check *check = user;
+    const spx_object *object = check->object;
+    if (other != object && other->role == SPX_OBJECT_PLANT &&
+        strcmp(other->key, object->key) == 0) {
+        spx_problem_set(
+            check->problem, SPX_ERR_CONFLICT,
+            "The objects '%s' and '%s' would be the same species at the same place. Move one.",
+            other->id, object->id);
+        return false;
+    }
+    return true;
+}
+
+static bool has_species(void *user, const spx_object *object) {
+    const object_check *check = user;
+    if (object->role == SPX_OBJECT_PLANT &&
+        spx_plan_kind(check->scene->land.plan, object->key) < 0) {
+        spx_problem_set(
+            check->problem, SPX_ERR_CONFLICT,
+            "The object '%s' is a %s, which the scene would not have. Delete that object first.",
+            object->id, object->key);
+        return false;
+    }
+    return true;
+}
+
+static spx_err check_objects(spx_scene *draft, bool check_all, spx_problem *problem) {
+    object_check check = {draft, NULL, problem};
+    if (check_all && draft->objects.greatest_scale) {
+        spx_object_set_visit_all(&draft->objects, has_species, &check);
+    }
+    for (size_t i = 0; i < draft->new_objects.count; i++) {
+        const spx_object *object = check.object = draft->new_objects.items[i];
+        if (!problem->code && object->role == SPX_OBJECT_PLANT &&
+            spx_object_set_get(&draft->objects, object->id) == object &&
+            has_species(&check, object)) {
+            spx_object_set_visit(&draft->objects, object->bounds, is_elsewhere, &check);
+        }
+        spx_release(object);
+    }
+    spx_free(draft->new_objects.items);
+    memset(&draft->new_objects, 0, sizeof draft->new_objects);
+    return problem->code;
+}
+
+static spx_err attach_maps(spx_scene *draft, spx_problem *problem) {
+    for (size_t i = 0; i < draft->maps.count; i++) {
+        const char *name = draft->maps.items[i].name.text;
+        if (!spx_scene_owns_map(draft, name)) {
+            return SPX_FAIL(
+                problem, CONFLICT,
+                "There would be paint on '%s', but no such layer. Undo the paint first, "
+                "or delete the layer.",
+                name);
+        }
+    }
+    for (size_t i = 0; i < draft->land.plan->layer_count; i++) {
+        const char *name = draft->land.plan->layers[i].name.text;
+        draft->land.maps[i] = (spx_layer_maps){spx_scene_map(draft, spx_value_map(name).text),
+                                               spx_scene_map(draft, spx_weight_map(name).text)};
+    }
+    return SPX_OK;
+}
+
+spx_err spx_scene_settle(spx_scene *draft, const spx_nursery *nursery, spx_problem *problem) {
+    bool has_new_facts = draft->has_new_facts || !draft->land.plan;
+    draft->has_new_facts = false;
+    draft->land.objects = &draft->objects;
+    if (has_new_facts) {
+        SPX_TRY(read_settings(draft, problem));
+        SPX_TRY(replan(draft, nursery, problem));
+    }
+    SPX_TRY(stack_sheets(draft, problem));
+    if (has_new_facts) {
+        draft->land.terrain_digest = (spx_digest){0};
+        spx_terrain_digest(draft->land.terrain, &draft->land.terrain_digest);
+    }
+    SPX_TRY(check_objects(draft, has_new_facts, problem));
+    return attach_maps(draft, problem);
+}

@@ -1,0 +1,14 @@
+source_deps = [scene_dep, wind_dep]
+source_lib = static_library(
+  'source',
+  'apply.c',
+  'lines.c',
+  'read.c',
+  'read_layers.c',
+  'read_maps.c',
+  'tile.c',
+  'write.c',
+  dependencies: [source_deps, dependency('nettle')],
+  kwargs: lib_settings,
+)
+source_dep = declare_dependency(link_with: source_lib, dependencies: source_deps)

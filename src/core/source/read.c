@@ -1,0 +1,225 @@
+/* spx_source_read: from lines to a scene. Whatever settling that scene would refuse is checked
+ * here first, while the line at fault is known. */
+#include <stdio.h>
+#include <string.h>
+
+#include "core/base/json_copy.h"
+#include "core/base/json_write.h"
+#include "core/scene/crowding.h"
+#include "core/scene/objects.h"
+#include "core/scene/settings.h"
+#include "core/source/reader.h"
+
+typedef spx_err (*value_reader)(spx_reader *r, spx_json value);
+
+spx_err spx_reader_set_fact(spx_reader *r, spx_fact_kind kind, spx_json value) {
+    spx_buffer text = {0};
+    spx_put_canonical(&text, NULL, value);
+    return spx_edit_fact_from(&r->edit, kind, r->line->name, &text);
+}
+
+static spx_err read_setting(spx_reader *r, spx_json value) {
+    value.key = r->line->name;
+    return spx_edit_setting(&r->edit, r->line->name, value);
+}
+
+static spx_err read_wind(spx_reader *r, spx_json value) {
+    if (strcmp(r->line->name, "base") != 0) {
+        return SPX_FAIL(r->problem, INVALID_SOURCE, "The only wind is 'base'. Name it so.");
+    }
+    spx_json_object(value, SPX_WIND_BASE_FIELDS);
+    static const char *const fields[] = {"direction", "speed", "gustiness", "seed"};
+    for (size_t i = 0; i < SPX_COUNT(fields); i++) {
+        spx_json_need(&value, fields[i]);
+    }
+    spx_wind trial = spx_wind_default(0, 0);
+    bool has_changed;
+    SPX_TRY(spx_wind_change(&trial, value, 0, &has_changed));
+    return spx_wind_base_text(&trial, &r->source->wind, r->problem);
+}
+
+static spx_err read_models(spx_reader *r, spx_json value) {
+    spx_json_object(value, NULL);
+    SPX_JSON_EACH (model, &value) {
+        const char *hash = spx_json_string(model, SIZE_MAX, "");
+        if (strlen(hash) != sizeof(spx_hex) - 1 || hash[strspn(hash, "0123456789abcdef")]) {
+            spx_json_fail(model, SPX_ERR_INVALID_VALUE,
+                          "A model's hash is 16 hex digits. Restore this line, or delete it.");
+        }
+    }
+    return r->problem->code;
+}
+
+/* Finding a plant's twin means looking at its neighbours, so first those are known to be few. */
+static spx_err check_places(const spx_reader *r) {
+    const spx_scene *draft = r->edit.draft;
+    spx_rect world = spx_rect_around((spx_point){0}, SPX_MAX_COORDINATE_M);
+    if (spx_crowding_check(&draft->objects, world, r->problem)) {
+        return spx_line_blame(r->source->end_number, r->problem);
+    }
+    for (size_t i = 0; i < r->source->lines.count; i++) {
+        SPX_TRY(spx_allowance_check(r->source->allowance, r->problem));
+        const spx_line *line = &r->source->lines.items[i];
+        const spx_object *object =
+            line->kind == SPX_LINE_OBJECT ? spx_object_set_get(&draft->objects, line->name) : NULL;
+        const spx_object *first =
+            object && object->role == SPX_OBJECT_PLANT
+                ? spx_scene_placed_at(draft, object->key, object->x, object->z)
+                : object;
+        if (first != object) {
+            spx_problem_set(
+                r->problem, SPX_ERR_INVALID_SOURCE,
+                "The objects '%s' and '%s' are the same species at the same place. Delete one.",
+                first->id, object->id);
+            return spx_line_blame(line->number, r->problem);
+        }
+    }
+    return SPX_OK;
+}
+
+static spx_err read_object(spx_reader *r, spx_json value) {
+    spx_object_set *objects = &r->edit.draft->objects;
+    if (objects->count == SPX_MAX_OBJECTS) {
+        return SPX_FAIL(r->problem, LIMIT_EXCEEDED,
+                        "A scene has at most %d objects and removals (the limit objects). Delete "
+                        "some.",
+                        SPX_MAX_OBJECTS);
+    }
+    const spx_object *object;
+    SPX_TRY(r->line->kind == SPX_LINE_OBJECT ? spx_object_read(r->line->name, value, &object)
+                                             : spx_removal_read(r->line->name, value, &object));
+    if (object->role == SPX_OBJECT_PLANT) {
+        spx_plan_need_kind(r->edit.draft->land.plan, (spx_json){.problem = r->problem},
+                           object->key);
+    }
+    if (!r->problem->code && !spx_object_set_put(objects, object->id, object)) {
+        spx_no_memory(r->problem);
+    }
+    spx_release(object);
+    return r->problem->code;
+}
+
+static spx_err read_each(spx_reader *r, spx_line_kind kind, value_reader read) {
+    r->place = 0;
+    for (size_t i = 0; i < r->source->lines.count && !r->problem->code; i++) {
+        if (r->source->lines.items[i].kind == kind) {
+            SPX_TRY(spx_allowance_check(r->source->allowance, r->problem));
+            r->line = &r->source->lines.items[i];
+            spx_json root, value = spx_line_value(r->line, &root, r->problem);
+            if (spx_json_present(value)) {
+                read(r, value);
+            }
+            spx_json_free(&root);
+            spx_line_blame(r->line->number, r->problem);
+            r->place++;
+        }
+    }
+    return r->problem->code;
+}
+
+static spx_err need_line(const spx_reader *r, spx_line_kind kind, const char *name) {
+    if (!spx_reader_has(r, kind, name)) {
+        spx_problem_set(r->problem, SPX_ERR_INVALID_SOURCE,
+                        "The file ends without the %s '%s'. Restore that line.",
+                        spx_words_at(SPX_LINE_KINDS, (int)kind).text, name);
+    }
+    return spx_line_blame(r->source->end_number, r->problem);
+}
+
+static spx_err read_facts(spx_reader *r) {
+    SPX_TRY(read_each(r, SPX_LINE_SETTING, read_setting));
+    for (int i = 0; i < SPX_SETTING_COUNT; i++) {
+        SPX_TRY(need_line(r, SPX_LINE_SETTING, spx_words_at(SPX_SETTINGS, i).text));
+    }
+    SPX_TRY(read_each(r, SPX_LINE_WIND, read_wind));
+    SPX_TRY(need_line(r, SPX_LINE_WIND, "base"));
+    SPX_TRY(read_each(r, SPX_LINE_SHEET, spx_reader_sheet));
+    SPX_TRY(read_each(r, SPX_LINE_LAYER, spx_reader_layer));
+    SPX_TRY(read_each(r, SPX_LINE_LAYER, spx_reader_check_layer));
+    SPX_TRY(read_each(r, SPX_LINE_BIOME, spx_reader_biome));
+    uint32_t last_biome = r->line->number; /* what is left to refuse is the biomes together */
+    SPX_TRY(read_each(r, SPX_LINE_SPECIES, spx_reader_check_species));
+    spx_scene_settle(r->edit.draft, r->edit.nursery, r->problem);
+    return spx_line_blame(last_biome, r->problem);
+}
+
+static spx_err read_scene(spx_reader *r) {
+    SPX_TRY(spx_edit_begin(&r->edit));
+    SPX_TRY(read_facts(r));
+    SPX_TRY(read_each(r, SPX_LINE_MODELS, read_models));
+    SPX_TRY(read_each(r, SPX_LINE_TERRAIN, spx_reader_terrain));
+    SPX_TRY(read_each(r, SPX_LINE_SHEET, spx_reader_check_sheet));
+    SPX_TRY(read_each(r, SPX_LINE_DENSITY, spx_reader_paint));
+    SPX_TRY(read_each(r, SPX_LINE_WEIGHT, spx_reader_paint));
+    SPX_TRY(read_each(r, SPX_LINE_OBJECT, read_object));
+    SPX_TRY(check_places(r));
+    SPX_TRY(read_each(r, SPX_LINE_REMOVAL, read_object));
+    return spx_scene_settle(r->edit.draft, r->edit.nursery, r->problem);
+}
+
+spx_err spx_source_read(const void *text, size_t size, const spx_nursery *nursery,
+                        spx_allowance *allowance, spx_source **out, spx_problem *problem) {
+    *out = NULL;
+    spx_source *source = spx_alloc(1, sizeof *source);
+    if (!source) {
+        return spx_no_memory(problem);
+    }
+    source->allowance = allowance;
+    spx_reader r = {source, problem, .edit = {.nursery = nursery, .problem = problem}};
+    spx_err err = spx_lines_scan(source, text, size, problem);
+    err = err ? err : read_scene(&r);
+    spx_buffer_free(&r.edit.reply);
+    source->scene = r.edit.draft;
+    if (err) {
+        spx_source_free(source);
+        return err;
+    }
+    *out = source;
+    return SPX_OK;
+}
+
+void spx_source_free(spx_source *source) {
+    if (source) {
+        spx_free(source->lines.items);
+        spx_arena_free(&source->names);
+        spx_release(source->scene);
+        spx_buffer_free(&source->wind);
+        spx_free(source);
+    }
+}
+
+const char *spx_source_wind(const spx_source *source) {
+    return spx_buffer_text(&source->wind);
+}
+
+const spx_scene *spx_source_scene(const spx_source *source) {
+    return source->scene;
+}
+
+static void warn_of_models(const spx_line *line, spx_model_finder models, spx_buffer *out) {
+    spx_problem problem = {0};
+    spx_json root, value = spx_line_value(line, &root, &problem);
+    SPX_JSON_EACH (model, &value) {
+        const char *wanted = spx_json_string(model, SIZE_MAX, "");
+        uint64_t hash;
+        if (models.find(models.user, model.key, &hash) &&
+            strcmp(spx_hash_hex(hash).text, wanted) != 0) {
+            char warning[512];
+            snprintf(warning, sizeof warning,
+                     "%s: the file was made with the model '%s' of hash %s, and the library's has "
+                     "%s. The library's is drawn; PUT /v1/models/%s replaces it.",
+                     line->name, model.key, wanted, spx_hash_hex(hash).text, model.key);
+            spx_put_string(out, NULL, warning);
+        }
+    }
+    spx_json_free(&root);
+    out->failed |= problem.code != SPX_OK;
+}
+
+void spx_source_warn(const spx_source *source, spx_model_finder models, spx_buffer *out) {
+    for (size_t i = 0; i < source->lines.count; i++) {
+        if (source->lines.items[i].kind == SPX_LINE_MODELS) {
+            warn_of_models(&source->lines.items[i], models, out);
+        }
+    }
+}

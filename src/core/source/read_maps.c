@@ -1,0 +1,118 @@
+/* The lines of heightmaps, and of the tiles of terrain and paint. */
+#include <string.h>
+
+#include "core/scene/import_images.h"
+#include "core/source/reader.h"
+#include "core/source/tile.h"
+
+enum { SHEET_DIGITS = 10 };
+
+spx_err spx_reader_sheet(spx_reader *r, spx_json value) {
+    const char *number = r->line->name;
+    if (strlen(number) != SHEET_DIGITS || strspn(number, "0123456789") != SHEET_DIGITS) {
+        return SPX_FAIL(r->problem, INVALID_SOURCE,
+                        "'%s' is not a sheet's number. Give ten digits, such as 0000000002.",
+                        number);
+    }
+    if (r->place == SPX_MAX_TERRAIN_SHEETS) {
+        return SPX_FAIL(r->problem, LIMIT_EXCEEDED,
+                        "A scene has at most %d sheets (the limit terrain_sheets). Delete one.",
+                        SPX_MAX_TERRAIN_SHEETS);
+    }
+    spx_json_object(value, "rect width height low high range check");
+    spx_json_remove(value, "check");
+    SPX_TRY(spx_json_status(value));
+    SPX_TRY(spx_reader_set_fact(r, SPX_FACT_SHEET, value)); /* which checks it */
+    const spx_fact *fact = spx_scene_fact(r->edit.draft, SPX_FACT_SHEET, number);
+    return spx_edit_sheet(&r->edit, number, &fact->sheet,
+                          spx_json_at(&value, "range").node ? fact->range_m : NULL);
+}
+
+static spx_box tiles_of(const spx_sheet *sheet) {
+    return spx_box_coarsen((spx_box){0, 0, sheet->width, sheet->height}, SPX_TILE_BITS);
+}
+
+static spx_err read_cells(spx_reader *r, spx_json value, size_t cell_bytes, spx_source_cells *out) {
+    if (!spx_source_tile_decode(spx_json_string(value, SIZE_MAX, ""), cell_bytes, out)) {
+        return SPX_FAIL(r->problem, INVALID_SOURCE,
+                        "The cells of this tile are damaged. Restore the whole line from a "
+                        "version of the file that imports.");
+    }
+    return spx_scene_set_tile(r->edit.draft, spx_line_map(r->line).text, r->line->x, r->line->z,
+                              spx_tile_key_of(out, cell_bytes), r->problem);
+}
+
+#define ONE_SHEET "Take a sheet's line and all its terrain lines from one version of the file."
+
+spx_err spx_reader_terrain(spx_reader *r, spx_json value) {
+    const spx_line *line = r->line;
+    const spx_fact *fact = spx_scene_fact(r->edit.draft, SPX_FACT_SHEET, line->name);
+    if (!fact || !spx_box_has(tiles_of(&fact->sheet), line->x, line->z)) {
+        return SPX_FAIL(r->problem, INVALID_SOURCE, "Tile (%d, %d) %s '%s'. " ONE_SHEET, line->x,
+                        line->z, fact ? "lies outside the sheet" : "is of the missing sheet",
+                        line->name);
+    }
+    spx_source_cells cells;
+    SPX_TRY(read_cells(r, value, sizeof(float), &cells));
+    for (size_t i = 0; i < SPX_TILE_CELLS; i++) {
+        float y_m = cells.heights_m[i];
+        if (!(y_m >= fact->sheet.low_m && y_m <= fact->sheet.high_m)) {
+            return SPX_FAIL(r->problem, INVALID_SOURCE,
+                            "A height here is %.9g, and its sheet's are finite, from 'low' %.9g to "
+                            "'high' %.9g. " ONE_SHEET,
+                            y_m, fact->sheet.low_m, fact->sheet.high_m);
+        }
+    }
+    /* Sheets are the last of a scene's facts. */
+    size_t place = r->edit.draft->land.terrain.count - 1;
+    for (size_t i = r->edit.draft->facts.count - 1; r->edit.draft->facts.items[i] != fact; i--) {
+        place--;
+    }
+    const char *text = spx_json_string(value, SIZE_MAX, "");
+    r->checks[place] ^= spx_source_tile_check(line->x, line->z, text, strlen(text));
+    return SPX_OK;
+}
+
+spx_err spx_reader_check_sheet(spx_reader *r, spx_json value) {
+    const char *number = r->line->name;
+    spx_box tiles = tiles_of(&r->edit.draft->land.terrain.sheets[r->place]);
+    for (int32_t z = 0; z < tiles.z1; z++) {
+        for (int32_t x = 0; x < tiles.x1; x++) {
+            if (!spx_lines_find(r->source, SPX_LINE_TERRAIN, number, x, z)) {
+                return SPX_FAIL(r->problem, INVALID_SOURCE,
+                                "The sheet '%s' lacks its tile (%d, %d). " ONE_SHEET, number, x, z);
+            }
+        }
+    }
+    spx_hex check = spx_hash_hex(r->checks[r->place]);
+    if (strcmp(spx_json_string(spx_json_at(&value, "check"), SIZE_MAX, check.text), check.text) !=
+        0) {
+        return SPX_FAIL(r->problem, INVALID_SOURCE,
+                        "The tiles of the sheet '%s' do not match its 'check', as when a merge "
+                        "mixes two heightmaps. " ONE_SHEET " If the mix is meant, delete 'check'.",
+                        number);
+    }
+    return r->problem->code;
+}
+
+spx_err spx_reader_paint(spx_reader *r, spx_json value) {
+    const spx_line *line = r->line;
+    const spx_scene *draft = r->edit.draft;
+    if (!spx_reader_has(r, SPX_LINE_LAYER, line->name)) {
+        return spx_reader_refuse_layer(r);
+    }
+    if (!spx_scene_owns_map(draft, spx_line_map(line).text)) {
+        return SPX_FAIL(r->problem, INVALID_SOURCE,
+                        "Only a grass layer has weights, and '%s' is none. Delete this line.",
+                        line->name);
+    }
+    spx_rect rect =
+        spx_box_rect(spx_box_of_square(line->x, line->z, SPX_TILE_BITS), draft->land.cell_m);
+    if (!spx_rect_touches(rect, spx_rect_around((spx_point){0}, SPX_MAX_COORDINATE_M + 1))) {
+        return SPX_FAIL(r->problem, INVALID_SOURCE,
+                        "Tile (%d, %d) lies more than %d m out (the limit coordinate). Delete it.",
+                        line->x, line->z, SPX_MAX_COORDINATE_M);
+    }
+    spx_source_cells cells;
+    return read_cells(r, value, sizeof(uint16_t), &cells);
+}

@@ -1,0 +1,58 @@
+/* A value through time: a short list of eases, each of which takes over from the one before
+ * wherever that has got to. So the value and its integral are continuous, and in closed form. */
+#ifndef SPX_WIND_EASED_VALUE_H
+#define SPX_WIND_EASED_VALUE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    SPX_TRACK_EASES = 8,
+    SPX_EASE_MAX_SLOPE = 3, /* any steeper, and the cubic would overshoot */
+};
+
+/* Moves in a straight line, then holds `to`. A track of single numbers leaves each [1] at zero. */
+typedef struct spx_ease {
+    double start_s, duration_s;
+    double from[2], to[2];
+    double slope;       /* how fast it sets out, as a multiple of its mean rate */
+    double integral[2]; /* of the track, up to start_s */
+    uint32_t seed;      /* in a track of gustiness, the pattern that it scales */
+} spx_ease;
+
+/* Never empty, and starts strictly rise. */
+typedef struct spx_track {
+    size_t count;
+    spx_ease eases[SPX_TRACK_EASES];
+} spx_track;
+
+typedef struct spx_track_state {
+    double value[2];
+    double rate[2]; /* a second */
+    double integral[2];
+    uint32_t seed;
+} spx_track_state;
+
+static inline double spx_ease_end_s(const spx_ease *ease) {
+    return ease->start_s + ease->duration_s;
+}
+
+static inline const spx_ease *spx_track_last(const spx_track *track) {
+    return &track->eases[track->count - 1];
+}
+
+/* Before its first ease, a track holds that one's `from`. */
+spx_track_state spx_track_at(const spx_track *track, double time_s);
+
+/* Drops the eases that only matter before time_s. */
+void spx_track_forget(spx_track *track, double time_s);
+
+/* Drops the eases due from start_s on, and then the latest until `room` more fit. The first
+ * always stays. */
+void spx_track_cut(spx_track *track, double start_s, size_t room);
+
+/* Adds an ease to a track that was cut for it. Nothing before start_s changes. */
+void spx_track_ease(spx_track *track, double start_s, double duration_s, const double to[2],
+                    uint32_t seed);
+
+#endif

@@ -1,0 +1,10 @@
+/* Runs a route's handler, with its scene open and its JSON parsed. */
+#ifndef SPX_API_HANDLE_H
+#define SPX_API_HANDLE_H
+
+#include "server/api/call.h"
+
+/* On the loop it may instead set the call's `needs_lane`. */
+spx_err spx_handle(spx_call *call);
+
+#endif

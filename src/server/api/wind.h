@@ -1,0 +1,17 @@
+/* What the routes of wind, rooms and the stream share. */
+#ifndef SPX_API_WIND_H
+#define SPX_API_WIND_H
+
+#include "server/api/call.h"
+#include "server/service/wind_request.h"
+
+/* Makes call->room the one that ?room= names, or else the scene's own. */
+spx_err spx_call_enter_room(spx_call *call);
+
+/* Makes the present wind of call->room the reply. */
+spx_err spx_call_tell_wind(spx_call *call);
+
+/* Reads what every change takes into the order, submits it, and replies with the outcome. */
+spx_err spx_change_wind(spx_call *call, spx_wind_order *order);
+
+#endif

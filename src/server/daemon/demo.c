@@ -1,0 +1,165 @@
+#include "server/daemon/demo.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "core/maps/noise.h"
+#include "core/scene/import_images.h"
+#include "core/scene/layers.h"
+#include "core/scene/objects.h"
+#include "core/scene/paint.h"
+#include "core/scene/settings.h"
+
+#define CREEK                                                                              \
+    "[[-278,179],[-264,170],[-251,159],[-240,146],[-226,137],[-209,133],[-188,135],"       \
+    "[-168,136],[-151,132],[-139,121],[-129,106],[-118,92],[-105,82],[-91,73],[-78,62],"   \
+    "[-68,47],[-59,31],[-47,19],[-31,13],[-11,14],[9,15],[27,12],[41,4],[54,-8],[67,-18]," \
+    "[81,-25],[96,-33],[109,-44],[118,-60],[126,-79],[136,-95],[150,-103],[168,-105],"     \
+    "[187,-106],[204,-109],[219,-117],[233,-126],[248,-133],[265,-137],[282,-141],[296,-150]]"
+
+static const char scene_json[] = "{\"biome\":\"mulga\",\"rect\":[-256,-256,256,256],\"seed\":7}";
+
+/* clang-format off */
+static const char spinifex_json[] =
+    "{\"spinifex\":{\"biome\":\"spinifex\",\"replaces\":[\"vegetation\"]}}";
+static const char pasture_json[] = "{\"pasture\":{\"kind\":\"grass\",\"biome\":\"wandoo\"}}";
+static const char creek_json[] =
+    "{\"creek\":{\"biome\":\"creek\",\"replaces\":[\"vegetation\",\"pasture\"]}}";
+static const char creek_grass_json[] = "{\"creek-grass\":{\"link\":\"creek\"}}";
+
+/* Thin paint makes the creek biome a bed of cobbles, so the rest is cleared from under it first. */
+static const char paint_json[] =
+    "[{\"layer\":\"vegetation\",\"fill\":{},\"value\":0.8},"
+    " {\"layer\":\"vegetation\",\"fill\":{},\"mode\":\"add\","
+    "  \"pattern\":{\"noise\":{\"size\":140}}},"
+    " {\"layer\":\"spinifex\",\"fill\":{},"
+    "  \"pattern\":{\"altitude\":{\"min\":10,\"soft_edge\":3}}},"
+    " {\"layer\":\"pasture\",\"stroke\":{\"points\":" CREEK ",\"radius\":105},\"soft_edge\":65,"
+    "  \"pattern\":{\"noise\":{\"size\":34,\"cover\":0.55,\"contrast\":0.55}}},"
+    " {\"layer\":\"vegetation\",\"stroke\":{\"points\":" CREEK ",\"radius\":14},\"value\":0},"
+    " {\"layer\":\"pasture\",\"stroke\":{\"points\":" CREEK ",\"radius\":14},\"value\":0},"
+    " {\"layer\":\"creek\",\"stroke\":{\"points\":" CREEK ",\"radius\":24}},"
+    " {\"layer\":\"creek\",\"stroke\":{\"points\":" CREEK ",\"radius\":6},\"value\":0.15}]";
+
+static const char objects_json[] =
+    "{\"road\":{\"path\":{\"points\":[[-150,-256],[-126,-214],[-100,-180],[-66,-146],[-40,-116],"
+    "    [-22,-86],[-9,-56],[0,-26],[6,2],[14,30],[27,60],[40,92],[52,126],[76,168],[110,212],"
+    "    [150,256]],\"width\":6},\"margin\":{\"canopy\":3,\"shrub\":1.5}},"
+    " \"drive\":{\"path\":{\"points\":[[-5,-42],[-14,-44],[-24,-43],[-34,-39],[-42,-33]],"
+    "    \"width\":3.5},\"margin\":{\"canopy\":3}},"
+    " \"yard\":{\"box\":{\"center\":[-52,-36],\"size\":[40,28],\"yaw\":15},\"soft_edge\":5,"
+    "    \"margin\":{\"canopy\":3}},"
+    " \"house\":{\"box\":{\"center\":[-57,-38],\"size\":[19,12],\"yaw\":15}},"
+    " \"shed\":{\"box\":{\"center\":[-40,-48],\"size\":[8,5],\"yaw\":15}},"
+    " \"shade-tree\":{\"species\":\"creek/river-red-gum\",\"position\":[-72,-42],\"scale\":0.9}}";
+/* clang-format on */
+
+enum { MOST_CREEK_POINTS = 64 };
+
+typedef struct creek {
+    spx_point points[MOST_CREEK_POINTS];
+    size_t count;
+} creek;
+
+static double distance_m(const creek *line, spx_point at) {
+    double least_m2 = INFINITY;
+    for (const spx_point *a = line->points; a + 1 < line->points + line->count; a++) {
+        double dx = a[1].x - a->x, dz = a[1].z - a->z, x = at.x - a->x, z = at.z - a->z;
+        double along = spx_clamp((x * dx + z * dz) / (dx * dx + dz * dz), 0, 1);
+        x -= along * dx;
+        z -= along * dz;
+        least_m2 = SPX_MIN(least_m2, x * x + z * z);
+    }
+    return sqrt(least_m2);
+}
+
+/* 1 at 0, and half at `width`. */
+static double hump(double distance, double width) {
+    return width * width / (width * width + distance * distance);
+}
+
+/* A channel in a flood plain, from which the ground rolls up to ridges on either side. */
+static double height_m(const creek *line, spx_point at) {
+    double from_creek_m = distance_m(line, at), upland = 1 - hump(from_creek_m, 130);
+    double swell = spx_noise(7, at.x / 330, at.z / 330);
+    return upland * (15 + 5.5 * swell) + 0.5 * spx_noise(8, at.x / 120, at.z / 120) -
+           2 * hump(from_creek_m, 7);
+}
+
+/* The body is the creek's points. */
+static spx_err add_terrain(spx_edit *edit, spx_json body) {
+    enum { SIDE = 257, STEP_M = 2 };
+    creek line = {0};
+    SPX_JSON_EACH (point, &body) {
+        assert(line.count < MOST_CREEK_POINTS);
+        line.points[line.count++] = spx_json_point(point, (spx_point){0});
+    }
+    float *heights = spx_alloc((size_t)SIDE * SIDE, sizeof *heights);
+    if (!heights) {
+        return spx_no_memory(edit->problem);
+    }
+    for (int row = 0; row < SIDE; row++) {
+        for (int column = 0; column < SIDE; column++) {
+            spx_point at = {column * STEP_M - 256, row * STEP_M - 256};
+            heights[row * SIDE + column] = (float)height_m(&line, at);
+        }
+    }
+    spx_err err = spx_edit_import_terrain(
+        edit, &(spx_raster){heights, SIDE, SIDE, .rect = {-256, -256, 256, 256}}, 1);
+    spx_free(heights);
+    return err;
+}
+
+/* The body has one member: a layer, under its name. */
+static spx_err add_layer(spx_edit *edit, spx_json body) {
+    SPX_JSON_EACH (layer, &body) {
+        SPX_TRY(spx_edit_put_layer(edit, layer.key, layer));
+    }
+    return SPX_OK;
+}
+
+typedef struct step {
+    const char *kind, *json;
+    spx_err (*apply)(spx_edit *edit, spx_json body);
+} step;
+
+/* Step i makes revision i + 1. */
+static const step steps[] = {
+    {"create", scene_json, spx_edit_create}, {"terrain", CREEK, add_terrain},
+    {"layer", spinifex_json, add_layer},     {"layer", pasture_json, add_layer},
+    {"layer", creek_json, add_layer},        {"layer", creek_grass_json, add_layer},
+    {"paint", paint_json, spx_edit_paint},   {"object", objects_json, spx_edit_patch_objects},
+};
+
+static spx_err take_step(void *user, spx_edit *edit, uint64_t revision) {
+    const step *s = &steps[revision - 1];
+    (void)user;
+    spx_json body;
+    if (spx_json_parse(s->json, strlen(s->json), &body, edit->problem) == SPX_OK) {
+        s->apply(edit, body);
+    }
+    spx_json_free(&body);
+    return edit->problem->code;
+}
+
+spx_err spx_demo_make(spx_service *service, spx_problem *problem) {
+    static const char creation[] = "--demo";
+    spx_order order = {"create", take_step, .author = "demo", .if_revision = -1};
+    spx_outcome outcome;
+    spx_level *level = NULL;
+    spx_service_create(service, SPX_DEMO_SCENE, creation, &order, &outcome, &level, problem);
+    spx_outcome_free(&outcome);
+    if (!level && !problem->code) {
+        spx_service_level(service, SPX_DEMO_SCENE, &level, problem);
+    }
+    /* A start that was interrupted carries on from where it stopped. */
+    bool is_ours = level && strcmp(level->creation, creation) == 0;
+    for (uint64_t i = is_ours ? spx_level_now(level).revision : SPX_COUNT(steps);
+         i < SPX_COUNT(steps) && !problem->code; i++) {
+        order.kind = steps[i].kind;
+        spx_queue_submit(level, &order, &outcome, problem);
+        spx_outcome_free(&outcome);
+    }
+    spx_release(level);
+    return problem->code;
+}

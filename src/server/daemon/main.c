@@ -1,0 +1,164 @@
+/* spinifexd, the vegetation and wind server. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#include "server/daemon/demo.h"
+#include "server/daemon/descriptors.h"
+#include "server/daemon/embedded.h"
+#include "server/daemon/options.h"
+#include "server/service/log.h"
+#include "server/store/backup.h"
+
+enum { EXIT_USAGE = 2 };
+
+static const int stop_signals[] = {SIGINT, SIGTERM};
+
+typedef struct daemon_state {
+    spx_api *api;
+    uv_signal_t signals[SPX_COUNT(stop_signals)];
+} daemon_state;
+
+/* A second signal finds no handler and ends the process at once, which loses nothing either. */
+static void stop(daemon_state *d) {
+    spx_api_stop(d->api);
+    for (size_t i = 0; i < SPX_COUNT(d->signals); i++) {
+        uv_close((uv_handle_t *)&d->signals[i], NULL);
+    }
+}
+
+static void on_signal(uv_signal_t *handle, int number) {
+    spx_log_line(SPX_LOG_INFO, "stop", "on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    stop(handle->data);
+}
+
+static void announce(const spx_options *options, int port) {
+    char url[320];
+    bool is_v6 = strchr(options->host, ':') != NULL;
+    snprintf(url, sizeof url, "http://%s%s%s:%d", is_v6 ? "[" : "", options->host, is_v6 ? "]" : "",
+             port);
+    printf("listening on %s\n", url);
+    if (options->wants_demo) {
+        bool has_editor = spx_web_files[0].name != NULL;
+        printf("\nOpen  %s/%s\n"
+               "Try   curl %s/v1/scenes/" SPX_DEMO_SCENE "/paint -d "
+               "'{\"layer\": \"creek\", \"stroke\": {\"points\": [[40,6],[170,110]], \"radius\": "
+               "24}}'\n"
+               "      and %s. Ctrl+C stops the server.\n",
+               url, has_editor ? "" : "v1/scenes/" SPX_DEMO_SCENE "/preview.png", url,
+               has_editor ? "watch it grow" : "reload the picture");
+    }
+    fflush(stdout);
+}
+
+static spx_err serve(spx_options *options, spx_problem *problem) {
+    uv_loop_t loop;
+    int failure = uv_loop_init(&loop);
+    if (failure) {
+        return SPX_FAIL(problem, SYSTEM, "Cannot start the event loop: %s.", uv_strerror(failure));
+    }
+    daemon_state d = {0};
+    for (size_t i = 0; i < SPX_COUNT(d.signals); i++) {
+        uv_signal_init(&loop, &d.signals[i]);
+        d.signals[i].data = &d;
+        uv_signal_start(&d.signals[i], on_signal, stop_signals[i]);
+    }
+    if (spx_api_start(&loop, &options->api, &d.api, problem) ||
+        (options->wants_demo && spx_demo_make(options->api.service, problem))) {
+        stop(&d);
+    } else {
+        announce(options, spx_api_port(d.api));
+    }
+    uv_run(&loop, UV_RUN_DEFAULT);
+    spx_api_free(d.api);
+    uv_loop_close(&loop);
+    return problem->code;
+}
+
+/* Each block that is grown takes a few megabytes and gives them back. Left to itself, glibc would
+ * hand them to the kernel each time, and fault them in again for the next. */
+static void keep_freed_memory(void) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    mallopt(M_TOP_PAD, 4 << 20);
+#endif
+}
+
+/* If one is closed, a scene's file or a client's socket would take its number, and its text. */
+static void fill_standard_descriptors(void) {
+    int fd;
+    do {
+        fd = open("/dev/null", O_RDWR);
+    } while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0) {
+        close(fd);
+    }
+}
+
+static void prepare_process(void) {
+    fill_standard_descriptors();
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a file that may grow no more is then reported as a full disk */
+}
+
+static void report_omission(const spx_problem *why) {
+    fprintf(stderr, "spinifexd: Not copied: %s\n", why->detail);
+}
+
+static bool back_up(const spx_options *options, spx_problem *problem) {
+    prepare_process();
+    spx_backup backup = {options->service.data_folder, options->backup_folder,
+                         .on_omission = report_omission};
+    if (spx_backup_run(&backup, problem)) {
+        return false;
+    }
+    printf("copied %zu scene%s to %s\n", backup.scenes_copied, backup.scenes_copied == 1 ? "" : "s",
+           backup.copy_folder);
+    return backup.omissions == 0;
+}
+
+static spx_err run(spx_options *options, spx_problem *problem) {
+    prepare_process();
+    keep_freed_memory();
+    options->service.shipped_biomes = spx_shipped_biomes;
+    options->api.openapi = spx_openapi;
+    options->api.web_files = spx_web_files;
+    options->api.access = &options->access;
+    SPX_TRY(spx_log_start(options->log_level, problem));
+    spx_descriptors_share(options);
+    if (spx_service_open(&options->service, &options->api.service, problem) == SPX_OK) {
+        serve(options, problem);
+        spx_service_close(options->api.service);
+    }
+    spx_log_stop();
+    return problem->code;
+}
+
+int main(int argc, char **argv) {
+    spx_options options;
+    spx_problem problem = {0};
+    int status = EXIT_SUCCESS;
+    if (spx_options_read(argc, argv, &options, &problem)) {
+        status = EXIT_USAGE;
+    } else if (options.wants_help) {
+        fputs(spx_usage, stdout);
+    } else if (options.wants_version) {
+        puts("spinifexd " SPX_VERSION);
+    } else if (options.backup_folder) {
+        status = back_up(&options, &problem) ? EXIT_SUCCESS : EXIT_FAILURE;
+    } else if (run(&options, &problem)) {
+        status = EXIT_FAILURE;
+    }
+    if (problem.code) {
+        fprintf(stderr, "spinifexd: %s\n", problem.detail);
+    }
+    spx_access_free(&options.access);
+    return status;
+}

@@ -1,0 +1,8 @@
+metrics_deps = [base_dep]
+metrics_lib = static_library(
+  'metrics',
+  'meter.c',
+  dependencies: metrics_deps,
+  kwargs: lib_settings,
+)
+metrics_dep = declare_dependency(link_with: metrics_lib, dependencies: metrics_deps)

@@ -1,0 +1,443 @@
+#include "server/service/biome_library.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+
+#include "core/ecology/calibrate.h"
+#include "server/service/library_entry.h"
+#include "server/service/log.h"
+#include "server/store/library_file.h"
+#include "server/store/versions.h"
+
+enum { CALIBRATION_BUDGET_BYTES = 4 << 20 };
+
+/* Where the entry is, or would go. */
+static size_t place_of(const spx_library *library, const char *name, spx_biome_source source) {
+    size_t low = 0;
+    for (size_t high = library->entries.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const spx_library_entry *e = &library->entries.items[middle];
+        int order = strcmp(e->name.text, name);
+        if (order < 0 || (order == 0 && e->source > source)) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+/* The entry of this name from this source, or else the one that such an entry would shadow. */
+static spx_library_entry *entry_from(const spx_library *library, const char *name,
+                                     spx_biome_source source) {
+    size_t place = place_of(library, name, source);
+    return place < library->entries.count &&
+                   strcmp(library->entries.items[place].name.text, name) == 0
+               ? &library->entries.items[place]
+               : NULL;
+}
+
+/* One that cannot be read still shadows the others, so that none is taken for it. */
+static spx_library_entry *in_use(const spx_library *library, const char *name) {
+    spx_library_entry *e = entry_from(library, name, SPX_BIOME_STORED);
+    return e && e->biome ? e : NULL;
+}
+
+static uint64_t hash_of(const spx_library_entry *e) {
+    return e && e->biome ? e->biome->digest.low : 0;
+}
+
+spx_library_entry *spx_library_entry_for(spx_library *library, const char *name,
+                                         spx_biome_source source) {
+    spx_library_entry *e = entry_from(library, name, source);
+    if (e && e->source == source) {
+        return e;
+    }
+    if (!SPX_RESERVE(&library->entries, 1)) {
+        return NULL;
+    }
+    size_t place = place_of(library, name, source);
+    e = &library->entries.items[place];
+    memmove(e + 1, e, (library->entries.count++ - place) * sizeof *e);
+    *e = (spx_library_entry){.name = spx_name_of(name), .source = source};
+    return e;
+}
+
+void spx_library_remove_entry(spx_library *library, spx_library_entry *e) {
+    spx_release(e->biome);
+    memmove(e, e + 1, (size_t)(library->entries.items + --library->entries.count - e) * sizeof *e);
+}
+
+/* With the shelf locked. */
+static spx_err read_version(spx_db *db, uint64_t hash, const spx_biome **out,
+                            spx_problem *problem) {
+    const spx_bytes *text;
+    SPX_TRY(spx_versions_body(db, hash, &text, problem));
+    spx_err err = spx_biome_parse(text->data, text->size, out, problem);
+    spx_release(text);
+    return err;
+}
+
+/* For a file that was broken before this run had read it. False for want of memory. */
+static bool recall_last_good(const spx_library *library, spx_library_entry *e) {
+    spx_problem problem = {0};
+    uint64_t hash;
+    if (!spx_shelf_lock(library->shelf, &problem)) {
+        if (!spx_versions_newest_biome(library->shelf->db, e->name.text, "file", &hash, &problem) &&
+            hash) {
+            read_version(library->shelf->db, hash, &e->biome, &problem);
+        }
+        spx_shelf_unlock(library->shelf);
+    }
+    return problem.code != SPX_ERR_NO_MEMORY;
+}
+
+bool spx_library_take_text(const spx_library *library, spx_library_entry *e, const void *text,
+                           size_t size, spx_problem problem) {
+    const spx_biome *biome;
+    if (!problem.code && !spx_biome_parse(text, size, &biome, &problem)) {
+        spx_release(e->biome);
+        e->biome = biome;
+        e->lacks_version = e->source != SPX_BIOME_SHIPPED;
+    } else if (problem.code == SPX_ERR_NO_MEMORY ||
+               (!e->biome && e->source == SPX_BIOME_FILE && !recall_last_good(library, e))) {
+        return false;
+    } else if (strcmp(problem.detail, e->problem.detail) != 0) {
+        spx_log_line(SPX_LOG_WARN, "biome", "'%s'%s%s: %s%s", e->name.text,
+                     *problem.pointer ? " at " : "", problem.pointer, problem.detail,
+                     e->biome ? " Its last good version stays in use." : "");
+    }
+    e->problem = problem;
+    return true;
+}
+
+static spx_err add_version(spx_db *db, const spx_library_entry *e, const spx_biome *biome,
+                           uint64_t parent, const spx_save *save, spx_problem *problem) {
+    spx_name source = spx_words_at(SPX_BIOME_SOURCES, (int)e->source);
+    spx_version version = {SPX_BIOME_VERSIONS, e->name.text,        0,
+                           biome->digest.low,  strlen(biome->json), source.text,
+                           save->author,       save->time_s};
+    return spx_versions_add(db, &version, parent, biome->json, problem);
+}
+
+/* For a biome that no request brought: a file's, or one that was stored before versions were. It
+ * follows the last from its source, or else the one that it shadows. */
+static spx_err keep_version(const spx_library *library, spx_library_entry *e,
+                            spx_problem *problem) {
+    spx_db *db = library->shelf->db;
+    uint64_t last;
+    SPX_TRY(spx_shelf_lock(library->shelf, problem));
+    if (!spx_versions_newest_biome(db, e->name.text,
+                                   spx_words_at(SPX_BIOME_SOURCES, (int)e->source).text, &last,
+                                   problem) &&
+        last != hash_of(e)) {
+        last = last ? last : hash_of(entry_from(library, e->name.text, e->source - 1));
+        spx_db_begin(db, problem);
+        add_version(db, e, e->biome, last,
+                    &(spx_save){.time_s = e->source == SPX_BIOME_FILE ? e->modified_s : NAN},
+                    problem);
+        spx_db_commit(db, problem);
+    }
+    spx_shelf_unlock(library->shelf);
+    e->lacks_version = problem->code != SPX_OK;
+    return problem->code;
+}
+
+/* False for want of memory. A version that the disk will not take is tried again next time. */
+static bool refresh(spx_library *library) {
+    bool is_current = spx_library_read_files(library);
+    for (size_t i = 0; i < library->entries.count; i++) {
+        spx_library_entry *e = &library->entries.items[i];
+        is_current &=
+            !e->lacks_version || keep_version(library, e, &(spx_problem){0}) != SPX_ERR_NO_MEMORY;
+    }
+    return is_current;
+}
+
+/* Takes the lock unless it fails, as it does rather than answer from files as they once were. */
+static spx_err lock_and_refresh(spx_library *library, spx_problem *problem) {
+    pthread_mutex_lock(&library->lock);
+    if (refresh(library)) {
+        return SPX_OK;
+    }
+    pthread_mutex_unlock(&library->lock);
+    return spx_no_memory(problem);
+}
+
+spx_err spx_library_refresh(spx_library *library, spx_problem *problem) {
+    SPX_TRY(lock_and_refresh(library, problem));
+    pthread_mutex_unlock(&library->lock);
+    return SPX_OK;
+}
+
+static void refuse_name(const spx_library *library, const char *name, spx_json at) {
+    spx_guess guess = {.wrong = name};
+    for (size_t i = 0; i < library->entries.count; i++) {
+        const spx_library_entry *e = &library->entries.items[i];
+        if (strcmp(e->name.text, name) == 0) {
+            spx_json_fail(at, SPX_ERR_UNKNOWN_BIOME, "The biome '%s' cannot be read%s%s. %.300s",
+                          name, *e->problem.pointer ? " at " : "", e->problem.pointer,
+                          e->problem.detail);
+        }
+        spx_guess_offer(&guess, e->name.text);
+    }
+    spx_json_fail(at, SPX_ERR_UNKNOWN_BIOME,
+                  "The library has no biome '%s'.%s GET /v1/biomes lists them.", name,
+                  spx_guess_hint(&guess).text);
+}
+
+static spx_err find(void *user, const char *name, spx_json at, const spx_biome **out) {
+    spx_library *library = user;
+    *out = NULL;
+    SPX_TRY(spx_shelf_check(library->shelf, at.problem)); /* a lost biome may shadow any other */
+    SPX_TRY(lock_and_refresh(library, at.problem));
+    const spx_library_entry *e = in_use(library, name);
+    *out = e ? spx_retain(e->biome) : NULL;
+    if (!e) {
+        refuse_name(library, name, at);
+    }
+    pthread_mutex_unlock(&library->lock);
+    return spx_json_status(at);
+}
+
+spx_err spx_library_compare(spx_library *library, const char *name, const spx_biome *copy,
+                            spx_biome_match *out, const spx_biome **out_later,
+                            spx_problem *problem) {
+    *out = SPX_BIOME_MISSING;
+    SPX_TRY(lock_and_refresh(library, problem));
+    const spx_library_entry *e = library->shelf->fault.code ? NULL : in_use(library, name);
+    if (e) {
+        *out = spx_digest_equal(e->biome->digest, copy->digest) ? SPX_BIOME_SAME : SPX_BIOME_OTHER;
+    }
+    if (e && *out == SPX_BIOME_OTHER && e->source != SPX_BIOME_SHIPPED &&
+        !spx_shelf_lock(library->shelf, problem)) {
+        if (spx_versions_descends(library->shelf->db, name, hash_of(e), copy->digest.low,
+                                  problem)) {
+            *out = SPX_BIOME_LATER;
+        }
+        spx_shelf_unlock(library->shelf);
+    }
+    if (e && *out == SPX_BIOME_LATER && out_later) {
+        *out_later = spx_retain(e->biome);
+    }
+    pthread_mutex_unlock(&library->lock);
+    return problem->code;
+}
+
+static spx_err find_later(void *user, const char *name, const spx_biome *copy,
+                          const spx_biome **out, spx_problem *problem) {
+    spx_library *library = user;
+    spx_biome_match match;
+    *out = NULL;
+    SPX_TRY(spx_shelf_check(library->shelf, problem));
+    return spx_library_compare(library, name, copy, &match, out, problem);
+}
+
+spx_err spx_library_need(spx_library *library, const char *name, const spx_biome **out,
+                         spx_problem *problem) {
+    if (find(library, name, (spx_json){.problem = problem}, out) == SPX_ERR_UNKNOWN_BIOME) {
+        problem->code = SPX_ERR_NOT_FOUND;
+    }
+    return problem->code;
+}
+
+static spx_err find_shipped(spx_library *library, const char *name, const spx_biome **out,
+                            spx_problem *problem) {
+    pthread_mutex_lock(&library->lock);
+    const spx_library_entry *e = entry_from(library, name, SPX_BIOME_SHIPPED);
+    *out = e ? spx_retain(e->biome) : NULL;
+    pthread_mutex_unlock(&library->lock);
+    return *out ? SPX_OK : SPX_FAIL(problem, NOT_FOUND, "No biome '%s' is shipped.", name);
+}
+
+spx_err spx_library_version(spx_library *library, const char *name, int64_t number,
+                            const spx_biome **out, spx_problem *problem) {
+    if (number == SPX_SHIPPED_VERSION) {
+        return find_shipped(library, name, out, problem);
+    }
+    uint64_t hash;
+    SPX_TRY(spx_shelf_lock(library->shelf, problem));
+    if (!spx_versions_find(library->shelf->db, SPX_BIOME_VERSIONS, name, number, &hash, problem)) {
+        read_version(library->shelf->db, hash, out, problem);
+    }
+    spx_shelf_unlock(library->shelf);
+    return problem->code;
+}
+
+spx_err spx_library_calibrate(spx_library *library, const spx_allowance *allowance,
+                              const spx_biome *biome, const spx_calibration **out,
+                              spx_problem *problem) {
+    *out = spx_cache_wait(library->calibrations, biome->digest);
+    if (*out) {
+        return SPX_OK;
+    }
+    spx_err err = spx_calibrate_within(allowance, biome, out, problem);
+    spx_cache_put(library->calibrations, biome->digest, *out,
+                  biome->species_count * sizeof(spx_curve));
+    return err;
+}
+
+static spx_err calibrate(void *user, const spx_biome *biome, const spx_calibration **out,
+                         spx_problem *problem) {
+    return spx_library_calibrate(user, NULL, biome, out, problem);
+}
+
+const spx_nursery *spx_library_nursery(spx_library *library) {
+    return &library->nursery;
+}
+
+spx_err spx_library_visit(spx_library *library, void (*visit)(void *user, const spx_listing *),
+                          void *user, spx_problem *problem) {
+    SPX_TRY(lock_and_refresh(library, problem));
+    for (size_t i = 0; i < library->entries.count; i++) {
+        const spx_library_entry *e = &library->entries.items[i];
+        visit(user, &(spx_listing){e->name.text, e->source,
+                                   in_use(library, e->name.text) == e ? e->biome : NULL,
+                                   e->problem.code ? &e->problem : NULL});
+    }
+    pthread_mutex_unlock(&library->lock);
+    return SPX_OK;
+}
+
+static spx_err check_precondition(const spx_library *library, const spx_save *save,
+                                  spx_problem *problem) {
+    uint64_t hash = hash_of(in_use(library, save->name));
+    return spx_precondition_check(save->precondition, hash != 0, spx_hash_hex(hash).text, problem);
+}
+
+/* NULL `biome` deletes. `parent` is the hash of the one in use until now, or 0. */
+static spx_err commit(spx_shelf *shelf, const spx_library_entry *e, const spx_biome *biome,
+                      uint64_t parent, const spx_save *save, spx_problem *problem) {
+    SPX_TRY(spx_shelf_lock(shelf, problem));
+    spx_db_begin(shelf->db, problem);
+    spx_library_file_put(shelf->db, save->name, biome ? biome->json : NULL, problem);
+    if (biome && hash_of(e) != biome->digest.low) {
+        add_version(shelf->db, e, biome, parent, save, problem);
+    }
+    spx_err err = spx_receipt_commit(shelf, save->receipt, problem);
+    spx_shelf_unlock(shelf);
+    return err;
+}
+
+static void store(spx_library *library, const spx_save *save, const spx_biome *biome,
+                  spx_problem *problem) {
+    uint64_t parent = hash_of(in_use(library, save->name));
+    spx_library_entry *e = spx_library_entry_for(library, save->name, SPX_BIOME_STORED);
+    if (!e) {
+        spx_no_memory(problem);
+    } else if (!commit(library->shelf, e, biome, parent, save, problem)) {
+        spx_release(e->biome);
+        e->biome = spx_retain(biome);
+        e->problem = (spx_problem){0};
+        spx_log_line(SPX_LOG_INFO, "biome", "'%s' stored", save->name);
+    } else if (!e->biome && !e->problem.code) {
+        spx_library_remove_entry(library, e);
+    }
+}
+
+spx_err spx_library_put(spx_library *library, const spx_save *save, const spx_biome *biome,
+                        bool *out_is_new, spx_problem *problem) {
+    SPX_TRY(lock_and_refresh(library, problem));
+    *out_is_new = !in_use(library, save->name);
+    if (!check_precondition(library, save, problem) && !save->is_dry_run) {
+        store(library, save, biome, problem);
+    }
+    pthread_mutex_unlock(&library->lock);
+    return problem->code;
+}
+
+spx_err spx_library_delete(spx_library *library, const spx_save *save, spx_problem *problem) {
+    const char *name = save->name;
+    SPX_TRY(spx_shelf_check(library->shelf, problem));
+    SPX_TRY(lock_and_refresh(library, problem));
+    spx_library_entry *e = entry_from(library, name, SPX_BIOME_STORED);
+    if (!e) {
+        spx_problem_set(problem, SPX_ERR_NOT_FOUND,
+                        "The library has no biome '%s'. GET /v1/biomes lists them.", name);
+    } else if (e->source != SPX_BIOME_STORED) {
+        spx_problem_set(problem, SPX_ERR_CONFLICT,
+                        "Only a biome that was PUT can be deleted, and '%s' %s.", name,
+                        e->source == SPX_BIOME_FILE
+                            ? "is a file under --biomes. Delete the file"
+                            : "is shipped. PUT one of its name to shadow it");
+    } else if (!check_precondition(library, save, problem) && !save->is_dry_run &&
+               !commit(library->shelf, e, NULL, 0, save, problem)) {
+        spx_library_remove_entry(library, e);
+        spx_log_line(SPX_LOG_INFO, "biome", "'%s' deleted", name);
+    }
+    pthread_mutex_unlock(&library->lock);
+    return problem->code;
+}
+
+typedef struct loading {
+    spx_library *library;
+    spx_biome_source source;
+    spx_problem *problem;
+} loading;
+
+static spx_err load(void *user, const char *name, const char *json) {
+    const loading *l = user;
+    spx_library_entry *e = spx_library_entry_for(l->library, name, l->source);
+    return e && spx_library_take_text(l->library, e, json, strlen(json), (spx_problem){0})
+               ? SPX_OK
+               : spx_no_memory(l->problem);
+}
+
+static spx_err fill(spx_library *library, const spx_embedded *shipped, spx_problem *problem) {
+    DIR *listing = library->folder ? opendir(library->folder) : NULL;
+    if (library->folder && !listing) {
+        return SPX_FAIL(problem, STORAGE, "Cannot read the --biomes folder '%.200s': %s.",
+                        library->folder, strerror(errno));
+    }
+    if (listing) {
+        closedir(listing);
+    }
+    library->calibrations = spx_cache_new(CALIBRATION_BUDGET_BYTES);
+    if (!library->calibrations) {
+        return spx_no_memory(problem);
+    }
+    for (; shipped && shipped->name; shipped++) {
+        SPX_TRY(load(&(loading){library, SPX_BIOME_SHIPPED, problem}, shipped->name,
+                     (const char *)shipped->data));
+    }
+    if (!spx_shelf_lock(library->shelf, problem)) {
+        spx_library_file_visit(library->shelf->db, load,
+                               &(loading){library, SPX_BIOME_STORED, problem}, problem);
+        spx_shelf_unlock(library->shelf);
+    }
+    SPX_TRY(spx_shelf_bear(library->shelf, problem));
+    return spx_library_refresh(library, problem);
+}
+
+spx_err spx_library_open(spx_shelf *shelf, const spx_embedded *shipped, const char *folder,
+                         spx_library **out, spx_problem *problem) {
+    spx_library *library = spx_alloc(1, sizeof *library);
+    if (!library) {
+        return spx_no_memory(problem);
+    }
+    pthread_mutex_init(&library->lock, NULL);
+    library->folder = folder;
+    library->shelf = shelf;
+    library->nursery = (spx_nursery){library, find, calibrate, find_later};
+    spx_err err = fill(library, shipped, problem);
+    if (err) {
+        spx_library_close(library);
+        return err;
+    }
+    *out = library;
+    return SPX_OK;
+}
+
+void spx_library_close(spx_library *library) {
+    if (!library) {
+        return;
+    }
+    for (size_t i = 0; i < library->entries.count; i++) {
+        spx_release(library->entries.items[i].biome);
+    }
+    spx_free(library->entries.items);
+    spx_cache_free(library->calibrations);
+    pthread_mutex_destroy(&library->lock);
+    spx_free(library);
+}

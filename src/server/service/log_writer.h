@@ -1,0 +1,50 @@
+/* Writing one edit into a scene's file: its effects into the log, and what they fold to into the
+ * present. Invariant: the present is always the fold, in order of place, of the effects in force.
+ */
+#ifndef SPX_SERVICE_LOG_WRITER_H
+#define SPX_SERVICE_LOG_WRITER_H
+
+#include "core/scene/edit.h"
+#include "server/store/edit_log.h"
+
+enum { SPX_CREATION_STEP = 1 };
+
+typedef struct spx_entry {
+    spx_db *db;
+    spx_edit *edit;
+    uint64_t revision;
+    double time_s;
+    const char *author; /* "" for none */
+    const char *group;  /* or NULL */
+    int64_t undo_depth;
+
+    /* The rest starts zeroed. */
+    int64_t step;
+    bool has_new_step;
+    int64_t places_used;
+    bool has_pending; /* effects that are to be folded again */
+
+    /* The operation in hand. Its place is 0 if there is none. */
+    spx_operation operation;
+    int64_t place;
+    bool is_resumed; /* it continues a stroke */
+
+    int64_t wind_place; /* from which a step that has been switched changed the wind; or 0 */
+} spx_entry;
+
+spx_journal spx_entry_journal(spx_entry *entry);
+
+/* The log also holds what source files did to the base wind, as if it were a fact. */
+#define SPX_WIND_KIND "wind"
+#define SPX_WIND_NAME "base"
+
+/* Logs that this edit takes the base wind from `now` to `after`. */
+spx_err spx_entry_log_wind(spx_entry *entry, const char *now, const char *after);
+
+/* Once a step with a `wind_place` has been switched: writes what the base wind is to become. */
+spx_err spx_entry_refold_wind(spx_entry *entry, const char *now, spx_buffer *out);
+
+/* Logs the edit, and forgets what is now too far back to undo. */
+spx_err spx_entry_close(spx_entry *entry, const spx_change *change);
+
+#endif

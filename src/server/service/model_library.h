@@ -1,0 +1,43 @@
+/* The model library: GLBs by name, as they were PUT. It never looks inside one. Names and hashes
+ * are in memory, and bytes are read from the shelf when wanted, and shared by all who want
+ * them. Safe from any thread; what is marked "waits" is not for the loop's. */
+#ifndef SPX_SERVICE_MODEL_LIBRARY_H
+#define SPX_SERVICE_MODEL_LIBRARY_H
+
+#include "server/service/save.h"
+
+typedef struct spx_model_row {
+    spx_name name;
+    uint64_t hash; /* of its bytes */
+    size_t size_bytes;
+} spx_model_row;
+
+typedef struct spx_models spx_models;
+
+/* The shelf must outlive the models. */
+spx_err spx_models_open(spx_shelf *shelf, spx_models **out, spx_problem *problem);
+void spx_models_close(spx_models *models); /* takes NULL */
+
+/* False if there is none of that name. */
+bool spx_models_find(spx_models *models, const char *name, spx_model_row *out);
+
+/* The same for the first whose name sorts after this one. */
+bool spx_models_after(spx_models *models, const char *name, spx_model_row *out);
+
+/* Of every name and its model. */
+uint64_t spx_models_hash(spx_models *models);
+
+/* Waits. *out_bytes is retained for the caller, or NULL if there is no such model. */
+spx_err spx_models_get(spx_models *models, const char *name, spx_model_row *out_row,
+                       const spx_bytes **out_bytes, spx_problem *problem);
+
+/* Waits. A version by its number. *out is retained for the caller. */
+spx_err spx_models_version(spx_models *models, const char *name, int64_t number, uint64_t *out_hash,
+                           const spx_bytes **out, spx_problem *problem);
+
+/* Waits, and is durable on return. NULL `data` deletes the row's name. What is replaced or deleted
+ * stays as a version, within the limit model_history_bytes. */
+spx_err spx_models_put(spx_models *models, const spx_save *save, const spx_model_row *row,
+                       const void *data, spx_problem *problem);
+
+#endif

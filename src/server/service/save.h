@@ -1,0 +1,17 @@
+/* Who is saving or deleting a biome or a model, and on what terms. */
+#ifndef SPX_SERVICE_SAVE_H
+#define SPX_SERVICE_SAVE_H
+
+#include "server/service/precondition.h"
+#include "server/service/receipt.h"
+
+typedef struct spx_save {
+    const char *name;
+    const char *author; /* or NULL */
+    double time_s;
+    spx_precondition precondition;
+    bool is_dry_run;
+    const spx_receipt *receipt; /* or NULL; committed with the change */
+} spx_save;
+
+#endif

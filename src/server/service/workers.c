@@ -1,0 +1,168 @@
+#include "server/service/workers.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "server/metrics/meter.h"
+#include "server/service/clock.h"
+
+typedef struct batch {
+    spx_errand errand;
+    spx_work work;
+    void *user;
+    size_t count, started, running;
+    pthread_cond_t finished;
+    struct batch *next;
+} batch;
+
+struct spx_workers {
+    pthread_mutex_t lock;
+    pthread_cond_t has_work;
+    batch *queues[2]; /* urgent, then bulk: the batches with items yet to start */
+    int bulk_running;
+    double yields_until_s;
+    bool is_stopping;
+    int count;
+    pthread_t threads[];
+};
+
+static void enqueue(spx_workers *workers, batch *b) {
+    batch **link = &workers->queues[b->errand.is_bulk];
+    while (*link) {
+        link = &(*link)->next;
+    }
+    *link = b;
+    b->next = NULL;
+}
+
+/* Called and left with the lock held. */
+static void work_on(spx_workers *workers, batch *b) {
+    spx_problem problem = {0};
+    if (b->errand.is_cancelled && atomic_load(b->errand.is_cancelled)) {
+        spx_problem_set(b->errand.problem, SPX_ERR_CANCELLED,
+                        "The work was dropped, since its client left or the server is stopping.");
+    }
+    if (b->errand.problem->code) {
+        spx_meter_add(SPX_METER_WAITING_JOBS, -(int64_t)(b->count - b->started));
+        b->started = b->count;
+    } else {
+        size_t item = b->started++;
+        if (b->started < b->count) {
+            enqueue(workers, b);
+        }
+        b->running++;
+        pthread_mutex_unlock(&workers->lock);
+        spx_meter_add(SPX_METER_WAITING_JOBS, -1);
+        double started_s = spx_steady_s();
+        b->work(b->user, item, &problem);
+        spx_meter_add(SPX_METER_WORK_NS, (int64_t)((spx_steady_s() - started_s) * 1e9));
+        pthread_mutex_lock(&workers->lock);
+        b->running--;
+    }
+    if (problem.code && !b->errand.problem->code) {
+        *b->errand.problem = problem;
+    }
+    if (b->started == b->count && b->running == 0) {
+        pthread_cond_signal(&b->finished);
+    }
+}
+
+/* Takes it off its queue. NULL if there is none that may run now. */
+static batch *choose(spx_workers *workers) {
+    batch **queue = &workers->queues[0];
+    if (!*queue &&
+        (2 * workers->bulk_running < workers->count || spx_steady_s() > workers->yields_until_s)) {
+        queue = &workers->queues[1];
+    }
+    batch *b = *queue;
+    if (b) {
+        *queue = b->next;
+    }
+    return b;
+}
+
+static void *run_worker(void *argument) {
+    spx_workers *workers = argument;
+    pthread_mutex_lock(&workers->lock);
+    while (!workers->is_stopping) {
+        batch *b = choose(workers);
+        if (!b) {
+            pthread_cond_wait(&workers->has_work, &workers->lock);
+            continue;
+        }
+        bool is_bulk = b->errand.is_bulk;
+        if (is_bulk && spx_steady_s() > workers->yields_until_s) {
+            pthread_cond_signal(&workers->has_work); /* to one that was yielding */
+        }
+        workers->bulk_running += is_bulk;
+        work_on(workers, b);
+        workers->bulk_running -= is_bulk;
+    }
+    pthread_mutex_unlock(&workers->lock);
+    return NULL;
+}
+
+spx_err spx_workers_run(spx_workers *workers, spx_errand errand, size_t count, spx_work work,
+                        void *user) {
+    batch b = {.errand = errand, .work = work, .user = user, .count = count};
+    if (count == 0) {
+        return errand.problem->code;
+    }
+    pthread_cond_init(&b.finished, NULL);
+    spx_meter_add(SPX_METER_WAITING_JOBS, (int64_t)count);
+    pthread_mutex_lock(&workers->lock);
+    enqueue(workers, &b);
+    pthread_cond_broadcast(&workers->has_work);
+    while (b.started < b.count || b.running > 0) {
+        pthread_cond_wait(&b.finished, &workers->lock);
+    }
+    if (!errand.is_bulk) {
+        workers->yields_until_s = spx_steady_s() + SPX_YIELD_S;
+    }
+    pthread_mutex_unlock(&workers->lock);
+    pthread_cond_destroy(&b.finished);
+    return errand.problem->code;
+}
+
+int spx_workers_count(const spx_workers *workers) {
+    return workers->count;
+}
+
+spx_err spx_workers_start(int count, spx_workers **out, spx_problem *problem) {
+    spx_workers *workers = spx_alloc(1, sizeof *workers + (size_t)count * sizeof(pthread_t));
+    if (!workers) {
+        return spx_no_memory(problem);
+    }
+    pthread_mutex_init(&workers->lock, NULL);
+    pthread_cond_init(&workers->has_work, NULL);
+    int failure = 0;
+    pthread_mutex_lock(&workers->lock); /* those that have started read the count */
+    while (workers->count < count && !failure) {
+        failure = pthread_create(&workers->threads[workers->count], NULL, run_worker, workers);
+        workers->count += !failure;
+    }
+    pthread_mutex_unlock(&workers->lock);
+    if (failure) {
+        spx_workers_stop(workers);
+        return SPX_FAIL(problem, SYSTEM, "Cannot start %d threads: %s. Give fewer --threads.",
+                        count, strerror(failure));
+    }
+    *out = workers;
+    return SPX_OK;
+}
+
+void spx_workers_stop(spx_workers *workers) {
+    if (!workers) {
+        return;
+    }
+    pthread_mutex_lock(&workers->lock);
+    workers->is_stopping = true;
+    pthread_cond_broadcast(&workers->has_work);
+    pthread_mutex_unlock(&workers->lock);
+    for (int i = 0; i < workers->count; i++) {
+        pthread_join(workers->threads[i], NULL);
+    }
+    pthread_cond_destroy(&workers->has_work);
+    pthread_mutex_destroy(&workers->lock);
+    spx_free(workers);
+}

@@ -1,0 +1,26 @@
+store_deps = [dependency('sqlite3', version: '>=3.35'), dependency('libzstd'), dependency('threads')]
+store_lib = static_library(
+  'store',
+  'acknowledged.c',
+  'backup.c',
+  'db.c',
+  'edit_log.c',
+  'effects.c',
+  'files.c',
+  'folder.c',
+  'intents.c',
+  'library_file.c',
+  'operations.c',
+  'replies.c',
+  'scene_file.c',
+  'source_files.c',
+  'sql.c',
+  'tile_contents.c',
+  'trash.c',
+  'versions.c',
+  'vfs.c',
+  'wind_file.c',
+  dependencies: [maps_dep, metrics_dep, platform_dep, store_deps],
+  kwargs: lib_settings,
+)
+store_dep = declare_dependency(link_with: store_lib, dependencies: [maps_dep, metrics_dep, platform_dep])

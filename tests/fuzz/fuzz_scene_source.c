@@ -1,0 +1,51 @@
+#include "fuzz_scene_source.h"
+
+#include "core/source/source.h"
+
+static bool find_model(void *user, const char *name, uint64_t *out_hash) {
+    (void)user;
+    *out_hash = 0x5eed;
+    return strcmp(name, "stump") == 0;
+}
+
+static const spx_model_finder models = {NULL, find_model};
+
+bool stand_load(stand *s, fuzz_bytes file, spx_problem *problem) {
+    spx_source *source = NULL;
+    bool is_loaded = fuzz_accepts(
+        spx_source_read(file.data, file.size, &s->nursery, NULL, &source, problem), problem);
+    if (is_loaded) {
+        spx_wind wind = spx_wind_default(0, 0);
+        expect_ok(spx_wind_take_base(&wind, spx_source_wind(source), 0, problem), problem);
+        spx_buffer warnings = {0};
+        spx_source_warn(source, models, &warnings);
+        spx_buffer_free(&warnings);
+        spx_edit edit = stand_begin(s, problem);
+        is_loaded = stand_finish(s, &edit, spx_source_apply(source, &edit));
+    }
+    spx_source_free(source);
+    return is_loaded;
+}
+
+spx_buffer stand_save(const stand *s) {
+    spx_wind wind = spx_wind_default(0, 0);
+    spx_problem problem = {0};
+    spx_buffer file = {0};
+    expect_ok(spx_source_write(s->scene, &s->tiles, &wind, models, SIZE_MAX, NULL, &file, &problem),
+              &problem);
+    return file;
+}
+
+void stand_check_source(const stand *s) {
+    spx_buffer first = stand_save(s);
+    spx_problem problem = {0};
+    stand copy;
+    stand_open(&copy);
+    expect(stand_load(&copy, (fuzz_bytes){first.data, first.size}, &problem),
+           "a scene's own source file is refused: %s", problem.detail);
+    spx_buffer second = stand_save(&copy);
+    fuzz_expect_same("a source file that was read again", &first, &second);
+    stand_close(&copy);
+    spx_buffer_free(&first);
+    spx_buffer_free(&second);
+}

@@ -1,0 +1,1 @@
+unit_suites += {'culling': [files('test_camera.c'), [culling_dep]]}

@@ -1,0 +1,1 @@
+unit_suites += {'ecology': [files('../maps/support.c', 'test_biome.c'), [ecology_dep]]}

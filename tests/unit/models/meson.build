@@ -1,1 +1,0 @@
-unit_suites += {'models': [files('test_standin.c'), [models_dep]]}

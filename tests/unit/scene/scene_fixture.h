@@ -1,0 +1,84 @@
+/* A scene under test: a library of biomes, edits written as JSON, and the instances that grow.
+ * JSON may have ' in place of ". */
+#ifndef SPX_TESTS_SCENE_GARDEN_H
+#define SPX_TESTS_SCENE_GARDEN_H
+
+#include "../maps/support.h"
+#include "core/ecology/pack_bins.h"
+#include "core/scene/import_images.h"
+
+/* Puts a biome in the library. It starts with "reference" and the files of biomes/ beside this. */
+const spx_biome *shelve(const char *name, const char *format, ...) SPX_PRINTF(2);
+const spx_biome *shelve_file(const char *name, const char *folder, const char *file);
+
+/* Shelves the shipped biome of this index, and gives its name; empty past the last. */
+spx_name shelve_shipped(int index);
+
+/* Calibrates each biome once for all tests, though each has a process of its own. */
+extern const spx_nursery garden_nursery;
+
+typedef struct garden {
+    const spx_scene *scene;
+    spx_rect dirty;      /* of the last edit that was made */
+    spx_problem problem; /* of the last that was tried */
+} garden;
+
+typedef enum garden_edit {
+    CREATE,
+    RESHAPE,
+    RENEW,
+    PAINT,
+    PUT_LAYER,
+    DELETE_LAYER,
+    PUT_OBJECT,
+    DELETE_OBJECT,
+    PATCH_OBJECTS,
+    REMOVE,
+    RESTORE,
+    PIN,
+    DELETE_TERRAIN,
+} garden_edit;
+
+/* `name` is of the layer, object or instance, if the edit takes one. */
+spx_err try_edit(garden *g, garden_edit kind, const char *name, const char *format, ...)
+    SPX_PRINTF(4);
+#define edit(g, ...) expect(try_edit(g, __VA_ARGS__) == SPX_OK, "%s", (g)->problem.detail)
+
+/* Of density, or of terrain for a NULL layer. */
+spx_err try_import(garden *g, const char *layer, const spx_raster *raster);
+
+/* A scene of one biome, painted evenly all over. */
+garden garden_of(const char *biome, spx_rect rect, double density, int seed);
+
+garden garden_copy(const garden *g);
+void garden_free(garden *g);
+
+static inline const spx_kind *kind_of(const garden *g, const spx_instance *instance) {
+    return &g->scene->land.plan->kinds[instance->kind];
+}
+
+uint16_t kind_named(const garden *g, const char *key);
+spx_instance_id id_of(const garden *g, const spx_instance *instance);
+
+/* The caller releases it. */
+const spx_crop *grow_bin(const garden *g, spx_bin_id bin);
+
+/* All the scene's instances, sorted by compare_places. The caller frees `items`. */
+spx_instances grow(const garden *g, spx_sets sets);
+
+/* The same, grown in blocks of so many bins. */
+spx_instances grow_in_blocks(const garden *g, spx_sets sets, int32_t across, int32_t down);
+
+/* By x, then z, then kind. */
+int compare_places(const void *one, const void *other);
+
+/* The one of the same kind at the same place, or NULL. */
+const spx_instance *find_instance(spx_instances among, const spx_instance *wanted);
+
+/* Those of `these` that `others` lacks, or has with other looks. */
+spx_instances missing_from(spx_instances others, spx_instances these);
+
+/* Frees `actual`. */
+void expect_same(const garden *g, spx_instances expected, spx_instances actual);
+
+#endif

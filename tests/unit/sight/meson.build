@@ -1,1 +1,0 @@
-unit_suites += {'sight': [files('test_camera.c'), [sight_dep]]}

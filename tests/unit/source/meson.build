@@ -1,0 +1,1 @@
+unit_suites += {'source': [files('test_source.c'), [source_dep]]}

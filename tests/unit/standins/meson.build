@@ -1,0 +1,1 @@
+unit_suites += {'standins': [files('test_standin.c'), [standins_dep]]}
