@@ -15,7 +15,7 @@ const cli_section cli_sections[] = {
     {"Help", cli_help_commands},     {0},
 };
 
-#define CHANGES (1 << CLI_EDITS | 1 << CLI_BLOWS | 1 << CLI_STOCKS)
+#define CHANGES (1 << CLI_EDITS | 1 << CLI_BLOWS | 1 << CLI_EDITS_LIBRARY)
 #define SERVED (CHANGES | 1 << CLI_READS)
 #define ALL (SERVED | 1 << CLI_LOCAL)
 

@@ -55,7 +55,13 @@ typedef struct cli_option {
         "Read this revision. One that is replaced is kept for a minute after its last use.")
 
 /* What a command does to the server, which decides the common options that it takes. */
-typedef enum cli_effect { CLI_READS, CLI_EDITS, CLI_BLOWS, CLI_STOCKS, CLI_LOCAL } cli_effect;
+typedef enum cli_effect {
+    CLI_READS,
+    CLI_EDITS,
+    CLI_BLOWS,
+    CLI_EDITS_LIBRARY,
+    CLI_LOCAL
+} cli_effect;
 
 typedef struct cli_call cli_call;
 

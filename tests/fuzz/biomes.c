@@ -42,14 +42,14 @@ void fuzz_one(fuzz_bytes input) {
         return;
     }
     check_round_trip(biome);
-    stand s;
-    stand_open(&s);
+    fuzz_scene s;
+    fuzz_scene_open(&s);
     s.guest = biome;
     s.calibrates = is_light(biome) && biome->digest.low % CALIBRATED_ONE_IN == 0;
-    if (stand_plant(&s, "guest")) {
+    if (fuzz_scene_plant(&s, "guest")) {
         check_curves(&s.scene->land.plan->layers[0]);
-        stand_check_growth(&s);
+        fuzz_scene_check_growth(&s);
     }
-    stand_close(&s);
+    fuzz_scene_close(&s);
     spx_release(biome);
 }

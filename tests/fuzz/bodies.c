@@ -33,7 +33,7 @@ static const char GUEST[] = "{\"species\":[{\"id\":\"bush\",\"stratum\":\"shrub\
                             "\"per_hectare\":900,\"models\":[\"stump\",\"absent\"]}]}";
 
 typedef struct script {
-    stand stand;
+    fuzz_scene fuzz_scene;
     bool has_edit;
     spx_instance_id grown;
 } script;
@@ -49,7 +49,7 @@ static spx_err apply(spx_edit *edit, verb what, const char *name, spx_json body)
         SPX_TRY(spx_json_status(body));
         return spx_edit_renew(edit, body);
     case PAINT:
-        return stand_is_small(edit->before) ? spx_edit_paint(edit, body) : SPX_OK;
+        return fuzz_scene_is_small(edit->before) ? spx_edit_paint(edit, body) : SPX_OK;
     case PUT_LAYER:
         return spx_edit_put_layer(edit, name, body);
     case DELETE_LAYER:
@@ -70,38 +70,39 @@ static spx_err apply(spx_edit *edit, verb what, const char *name, spx_json body)
 }
 
 static void check_camera(spx_json body) {
-    spx_sight sight;
-    spx_json_object(body, SPX_SIGHT_FIELDS);
-    if (!fuzz_accepts(spx_sight_read(&body, &sight), body.problem)) {
+    spx_culling culling;
+    spx_json_object(body, SPX_CULLING_FIELDS);
+    if (!fuzz_accepts(spx_culling_read(&body, &culling), body.problem)) {
         return;
     }
     static const uint32_t counts[SPX_MAX_LOD + 1] = {900, 450, 200, 90, 9, 1};
     spx_bin_header bins[6];
-    spx_sighting sightings[SPX_COUNT(bins)];
+    spx_cull_candidate candidates[SPX_COUNT(bins)];
     for (int i = 0; i < (int)SPX_COUNT(bins); i++) {
         float x = (float)(32 * (i * i * i - 8));
         bins[i] = (spx_bin_header){.x = i, .set = i % 2, .bounds = {x, 0, -16, x + 32, 9, 16}};
-        sightings[i] = (spx_sighting){.bin = &bins[i], .counts = counts};
+        candidates[i] = (spx_cull_candidate){.bin = &bins[i], .counts = counts};
         spx_bounds bounds = {{x, 0, -16}, {x + 32, 9, 16}};
-        expect(isfinite(spx_camera_magnification(&sight.camera, &bounds)), "a size is not finite");
+        expect(isfinite(spx_camera_magnification(&culling.camera, &bounds)),
+               "a size is not finite");
     }
     bool is_over_budget;
-    size_t count = spx_sight_choose(&sight, sightings, SPX_COUNT(bins), &is_over_budget);
+    size_t count = spx_culling_choose(&culling, candidates, SPX_COUNT(bins), &is_over_budget);
     int64_t total = 0;
     for (size_t i = 0; i < count; i++) {
-        double least_m = i ? sightings[i - 1].distance_m : 0;
-        expect(isfinite(sightings[i].distance_m) && sightings[i].distance_m >= least_m,
-               "a bin is %g m away, after one at %g m", sightings[i].distance_m, least_m);
-        expect(counts[sightings[i].lod], "an empty level was chosen");
-        total += counts[sightings[i].lod];
+        double least_m = i ? candidates[i - 1].distance_m : 0;
+        expect(isfinite(candidates[i].distance_m) && candidates[i].distance_m >= least_m,
+               "a bin is %g m away, after one at %g m", candidates[i].distance_m, least_m);
+        expect(counts[candidates[i].lod], "an empty level was chosen");
+        total += counts[candidates[i].lod];
     }
-    expect(is_over_budget == (sight.budget >= 0 && total > sight.budget),
+    expect(is_over_budget == (culling.budget >= 0 && total > culling.budget),
            "the budget is misjudged");
 }
 
 static void run_step(void *user, fuzz_step *step) {
     script *run = user;
-    stand *s = &run->stand;
+    fuzz_scene *s = &run->fuzz_scene;
     int what = spx_words_find(VERBS, step->verb.text);
     if (what < 0) {
         check_camera(step->body);
@@ -114,31 +115,31 @@ static void run_step(void *user, fuzz_step *step) {
         spx_release(s->scene);
         s->scene = NULL;
     } else if (!s->scene) {
-        expect(stand_plant(s, "scrub"), "the scene was not made");
+        expect(fuzz_scene_plant(s, "scrub"), "the scene was not made");
     }
     bool is_grown = strcmp(step->name, "*") == 0 && s->scene;
     if (is_grown && !*run->grown.text) {
-        run->grown = stand_check_growth(s);
+        run->grown = fuzz_scene_check_growth(s);
     }
     const char *name = is_grown ? run->grown.text : step->name;
-    spx_edit edit = stand_begin(s, &step->problem);
-    run->has_edit |= stand_finish(s, &edit, apply(&edit, (verb)what, name, step->body));
+    spx_edit edit = fuzz_scene_begin(s, &step->problem);
+    run->has_edit |= fuzz_scene_finish(s, &edit, apply(&edit, (verb)what, name, step->body));
 }
 
 void fuzz_one(fuzz_bytes input) {
     script run = {0};
-    stand *s = &run.stand;
+    fuzz_scene *s = &run.fuzz_scene;
     spx_problem problem = {0};
-    stand_open(s);
+    fuzz_scene_open(s);
     expect_ok(spx_biome_parse(GUEST, sizeof GUEST - 1, &s->guest, &problem), &problem);
     fuzz_run_script(input, MOST_STEPS, run_step, &run);
     if (run.has_edit && s->scene) {
-        stand_check_growth(s);
-        if (stand_is_small(s->scene) &&
+        fuzz_scene_check_growth(s);
+        if (fuzz_scene_is_small(s->scene) &&
             spx_hash_bytes(input.data, input.size) % SAVED_ONE_IN == 0) {
-            stand_check_source(s);
+            fuzz_scene_check_source(s);
         }
     }
-    stand_close(s);
+    fuzz_scene_close(s);
     spx_release(s->guest);
 }

@@ -15,7 +15,7 @@ struct stored_tile {
     const spx_tile *tile;
 };
 
-static const spx_tile *find_tile(const stand *s, spx_tile_key key) {
+static const spx_tile *find_tile(const fuzz_scene *s, spx_tile_key key) {
     for (size_t i = 0; i < s->stored.count; i++) {
         if (spx_digest_equal(s->stored.items[i].key, key)) {
             return s->stored.items[i].tile;
@@ -33,7 +33,7 @@ static spx_err get_tile(void *user, spx_tile_key key, const spx_tile **out, spx_
 
 static spx_err put_tile(void *user, spx_tile_key key, const spx_tile *tile, spx_problem *problem) {
     (void)problem;
-    stand *s = user;
+    fuzz_scene *s = user;
     if (!find_tile(s, key)) {
         expect(SPX_PUSH(&s->stored, (struct stored_tile){key, spx_retain(tile)}), "out of memory");
     }
@@ -50,7 +50,7 @@ static const char SCRUB[] =
     "{\"id\":\"blade\",\"stratum\":\"grass\",\"per_hectare\":3000}]}";
 
 static spx_err find_biome(void *user, const char *name, spx_json at, const spx_biome **out) {
-    const stand *s = user;
+    const fuzz_scene *s = user;
     if (strcmp(name, "scrub") == 0) {
         return spx_biome_parse(SCRUB, sizeof SCRUB - 1, out, at.problem);
     }
@@ -60,7 +60,7 @@ static spx_err find_biome(void *user, const char *name, spx_json at, const spx_b
 
 static spx_err calibrate(void *user, const spx_biome *biome, const spx_calibration **out,
                          spx_problem *problem) {
-    if (((const stand *)user)->calibrates) {
+    if (((const fuzz_scene *)user)->calibrates) {
         return spx_calibrate(biome, out, problem);
     }
     spx_calibration *made =
@@ -76,12 +76,12 @@ static spx_err calibrate(void *user, const spx_biome *biome, const spx_calibrati
 
 /* ---- Edits ---- */
 
-void stand_open(stand *s) {
-    *s = (stand){.nursery = {s, find_biome, .calibrate = calibrate},
-                 .tiles = {s, get_tile, put_tile}};
+void fuzz_scene_open(fuzz_scene *s) {
+    *s = (fuzz_scene){.provider = {s, find_biome, .calibrate = calibrate},
+                      .tiles = {s, get_tile, put_tile}};
 }
 
-void stand_close(stand *s) {
+void fuzz_scene_close(fuzz_scene *s) {
     spx_release(s->scene);
     for (size_t i = 0; i < s->stored.count; i++) {
         spx_release(s->stored.items[i].tile);
@@ -89,13 +89,13 @@ void stand_close(stand *s) {
     spx_free(s->stored.items);
 }
 
-spx_edit stand_begin(stand *s, spx_problem *problem) {
-    spx_edit edit = {s->scene, &s->tiles, &s->nursery, .problem = problem};
+spx_edit fuzz_scene_begin(fuzz_scene *s, spx_problem *problem) {
+    spx_edit edit = {s->scene, &s->tiles, &s->provider, .problem = problem};
     expect_ok(spx_edit_begin(&edit), problem);
     return edit;
 }
 
-bool stand_finish(stand *s, spx_edit *edit, spx_err err) {
+bool fuzz_scene_finish(fuzz_scene *s, spx_edit *edit, spx_err err) {
     spx_rect dirty = {0};
     bool is_made = fuzz_accepts(err ? err : spx_edit_finish(edit, &dirty), edit->problem);
     fuzz_expect_finite("the dirty rect", (float[]){dirty.x0, dirty.z0, dirty.x1, dirty.z1}, 4);
@@ -105,12 +105,12 @@ bool stand_finish(stand *s, spx_edit *edit, spx_err err) {
     return is_made;
 }
 
-static bool apply(stand *s, spx_err (*change)(spx_edit *, spx_json), const char *text) {
+static bool apply(fuzz_scene *s, spx_err (*change)(spx_edit *, spx_json), const char *text) {
     spx_problem problem = {0};
     spx_json body;
     expect_ok(spx_json_parse(text, strlen(text), &body, &problem), &problem);
-    spx_edit edit = stand_begin(s, &problem);
-    bool is_made = stand_finish(s, &edit, change(&edit, body));
+    spx_edit edit = fuzz_scene_begin(s, &problem);
+    bool is_made = fuzz_scene_finish(s, &edit, change(&edit, body));
     spx_json_free(&body);
     return is_made;
 }
@@ -122,7 +122,7 @@ static spx_err raise_hill(spx_edit *edit, spx_json unused) {
     return spx_edit_import_terrain(edit, &hill, 0);
 }
 
-bool stand_plant(stand *s, const char *biome) {
+bool fuzz_scene_plant(fuzz_scene *s, const char *biome) {
     char body[128];
     snprintf(body, sizeof body, "{\"biome\":\"%s\",\"rect\":[0,0,32,32],\"bin_size\":8}", biome);
     if (!apply(s, spx_edit_create, body)) {
@@ -134,27 +134,27 @@ bool stand_plant(stand *s, const char *biome) {
     return true;
 }
 
-bool stand_is_small(const spx_scene *scene) {
+bool fuzz_scene_is_small(const spx_scene *scene) {
     return spx_box_area(spx_scene_cells(scene)) <= 4 * SPX_TILE_CELLS;
 }
 
 /* ---- Growth ---- */
 
-static void check_crop(const spx_plan *plan, const spx_crop *crop) {
+static void check_packed_bin(const spx_plan *plan, const spx_packed_bin *packed) {
     spx_problem problem = {0};
     spx_bin bin;
-    expect_ok(spx_bin_open(crop->bytes->data, crop->bytes->size, &bin, &problem), &problem);
+    expect_ok(spx_bin_open(packed->bytes->data, packed->bytes->size, &bin, &problem), &problem);
     for (uint32_t i = 0; i < bin.header.count; i++) {
         float y_m = spx_record_load(bin.records + (size_t)i * SPX_RECORD_BYTES).y_m;
         expect(y_m >= bin.header.bounds[1] && y_m <= bin.header.bounds[4],
                "a height of %g m is outside its bin's bounds", (double)y_m);
     }
-    const spx_crop *coarse = spx_crop_derive(plan, crop, 3, SPX_BIN_MAT3X4);
-    expect(coarse && coarse->bin.header.count == crop->counts[3], "a level has another count");
+    const spx_packed_bin *coarse = spx_packed_bin_derive(plan, packed, 3, SPX_BIN_MAT3X4);
+    expect(coarse && coarse->bin.header.count == packed->counts[3], "a level has another count");
     spx_release(coarse);
 }
 
-spx_instance_id stand_check_growth(const stand *s) {
+spx_instance_id fuzz_scene_check_growth(const fuzz_scene *s) {
     spx_instance_id id = {""};
     spx_land land = s->scene->land;
     spx_point middle = {(land.rect.x0 + land.rect.x1) / 2, (land.rect.z0 + land.rect.z1) / 2};
@@ -172,20 +172,21 @@ spx_instance_id stand_check_growth(const stand *s) {
         return id;
     }
     spx_box bins = spx_land_bins_of(&land, land.rect);
-    const spx_crop *crops[4 * SPX_SET_COUNT] = {0};
+    const spx_packed_bin *packed_bins[4 * SPX_SET_COUNT] = {0};
     expect(spx_box_area(bins) <= 4, "8 m lie in more than four bins");
     spx_problem problem = {0};
     if (spx_box_area(bins)) {
-        expect_ok(spx_crops_grow(&land, &s->tiles, bins, SPX_ALL_SETS, NULL, crops, &problem),
+        expect_ok(spx_pack_bins(&land, &s->tiles, bins, SPX_ALL_SETS, NULL, packed_bins, &problem),
                   &problem);
     }
-    for (size_t i = 0; i < SPX_COUNT(crops) && crops[i]; i++) {
-        check_crop(land.plan, crops[i]);
+    for (size_t i = 0; i < SPX_COUNT(packed_bins) && packed_bins[i]; i++) {
+        check_packed_bin(land.plan, packed_bins[i]);
         spx_instance first;
-        if (spx_crop_read(&(spx_crop_reader){land.plan, .crop = crops[i]}, &first)) {
+        if (spx_packed_bin_read(&(spx_packed_bin_reader){land.plan, .packed = packed_bins[i]},
+                                &first)) {
             id = spx_instance_id_of(land.plan->kinds[first.kind].key, first.x, first.z);
         }
-        spx_release(crops[i]);
+        spx_release(packed_bins[i]);
     }
     return id;
 }

@@ -10,24 +10,24 @@ static bool find_model(void *user, const char *name, uint64_t *out_hash) {
 
 static const spx_model_finder models = {NULL, find_model};
 
-bool stand_load(stand *s, fuzz_bytes file, spx_problem *problem) {
+bool fuzz_scene_load(fuzz_scene *s, fuzz_bytes file, spx_problem *problem) {
     spx_source *source = NULL;
     bool is_loaded = fuzz_accepts(
-        spx_source_read(file.data, file.size, &s->nursery, NULL, &source, problem), problem);
+        spx_source_read(file.data, file.size, &s->provider, NULL, &source, problem), problem);
     if (is_loaded) {
         spx_wind wind = spx_wind_default(0, 0);
         expect_ok(spx_wind_take_base(&wind, spx_source_wind(source), 0, problem), problem);
         spx_buffer warnings = {0};
         spx_source_warn(source, models, &warnings);
         spx_buffer_free(&warnings);
-        spx_edit edit = stand_begin(s, problem);
-        is_loaded = stand_finish(s, &edit, spx_source_apply(source, &edit));
+        spx_edit edit = fuzz_scene_begin(s, problem);
+        is_loaded = fuzz_scene_finish(s, &edit, spx_source_apply(source, &edit));
     }
     spx_source_free(source);
     return is_loaded;
 }
 
-spx_buffer stand_save(const stand *s) {
+spx_buffer fuzz_scene_save(const fuzz_scene *s) {
     spx_wind wind = spx_wind_default(0, 0);
     spx_problem problem = {0};
     spx_buffer file = {0};
@@ -36,16 +36,16 @@ spx_buffer stand_save(const stand *s) {
     return file;
 }
 
-void stand_check_source(const stand *s) {
-    spx_buffer first = stand_save(s);
+void fuzz_scene_check_source(const fuzz_scene *s) {
+    spx_buffer first = fuzz_scene_save(s);
     spx_problem problem = {0};
-    stand copy;
-    stand_open(&copy);
-    expect(stand_load(&copy, (fuzz_bytes){first.data, first.size}, &problem),
+    fuzz_scene copy;
+    fuzz_scene_open(&copy);
+    expect(fuzz_scene_load(&copy, (fuzz_bytes){first.data, first.size}, &problem),
            "a scene's own source file is refused: %s", problem.detail);
-    spx_buffer second = stand_save(&copy);
+    spx_buffer second = fuzz_scene_save(&copy);
     fuzz_expect_same("a source file that was read again", &first, &second);
-    stand_close(&copy);
+    fuzz_scene_close(&copy);
     spx_buffer_free(&first);
     spx_buffer_free(&second);
 }

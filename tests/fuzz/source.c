@@ -2,13 +2,13 @@
  * new one or takes the place of another. */
 #include "fuzz_scene_source.h"
 
-static void check_replacing(const stand *wanted, fuzz_bytes file) {
-    stand old;
-    stand_open(&old);
+static void check_replacing(const fuzz_scene *wanted, fuzz_bytes file) {
+    fuzz_scene old;
+    fuzz_scene_open(&old);
     spx_problem problem = {0};
-    expect(stand_plant(&old, "scrub"), "the scene was not made");
-    if (stand_load(&old, file, &problem)) {
-        spx_buffer one = stand_save(wanted), other = stand_save(&old);
+    expect(fuzz_scene_plant(&old, "scrub"), "the scene was not made");
+    if (fuzz_scene_load(&old, file, &problem)) {
+        spx_buffer one = fuzz_scene_save(wanted), other = fuzz_scene_save(&old);
         fuzz_expect_same("a scene that was replaced", &one, &other);
         spx_buffer_free(&one);
         spx_buffer_free(&other);
@@ -16,18 +16,18 @@ static void check_replacing(const stand *wanted, fuzz_bytes file) {
         expect(wanted->scene->land.cell_m != old.scene->land.cell_m,
                "the file makes a scene, and cannot replace one: %s", problem.detail);
     }
-    stand_close(&old);
+    fuzz_scene_close(&old);
 }
 
 void fuzz_one(fuzz_bytes input) {
-    stand s;
-    stand_open(&s);
-    if (stand_load(&s, input, &(spx_problem){0})) {
-        stand_check_growth(&s);
-        if (stand_is_small(s.scene)) {
-            stand_check_source(&s);
+    fuzz_scene s;
+    fuzz_scene_open(&s);
+    if (fuzz_scene_load(&s, input, &(spx_problem){0})) {
+        fuzz_scene_check_growth(&s);
+        if (fuzz_scene_is_small(s.scene)) {
+            fuzz_scene_check_source(&s);
             check_replacing(&s, input);
         }
     }
-    stand_close(&s);
+    fuzz_scene_close(&s);
 }

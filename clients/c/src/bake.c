@@ -100,9 +100,10 @@ spx_result_t spx_bake_read(spx_bake_t *bake, const char *path, const void **out_
     return spx_files_read(&bake->files, path, out_data, out_size);
 }
 
-static bool is_in_sight(const spx_sight *sight, const spx_region *region) {
+static bool is_in_sight(const spx_culling *culling, const spx_region *region) {
     for (int set = 0; set < SPX_SET_COUNT; set++) {
-        if ((sight->sets >> set & 1) && spx_sight_takes_in(sight, (spx_set)set, region->bounds)) {
+        if ((culling->sets >> set & 1) &&
+            spx_culling_takes_in(culling, (spx_set)set, region->bounds)) {
             return true;
         }
     }
@@ -110,11 +111,11 @@ static bool is_in_sight(const spx_sight *sight, const spx_region *region) {
 }
 
 /* Loads the regions in sight, and counts their bins. */
-static spx_result_t load_regions(spx_bake_t *bake, const spx_sight *sight, size_t *out_bins) {
+static spx_result_t load_regions(spx_bake_t *bake, const spx_culling *culling, size_t *out_bins) {
     size_t spare = 0;
     for (size_t i = 0; i < bake->region_count; i++) {
         spx_region *region = &bake->regions[i];
-        region->is_in_sight = is_in_sight(sight, region);
+        region->is_in_sight = is_in_sight(culling, region);
         spare += region->bins && !region->is_in_sight;
     }
     *out_bins = 0;
@@ -136,26 +137,26 @@ static spx_result_t load_regions(spx_bake_t *bake, const spx_sight *sight, size_
     return SPX_SUCCESS;
 }
 
-static size_t list_bins(const spx_bake_t *bake, spx_sets sets, spx_sighting *out) {
+static size_t list_bins(const spx_bake_t *bake, spx_sets sets, spx_cull_candidate *out) {
     size_t count = 0;
     for (size_t i = 0; i < bake->region_count; i++) {
         const spx_region *region = &bake->regions[i];
         for (size_t k = 0; k < region->bin_count && region->is_in_sight; k++) {
             const spx_baked_bin *bin = &region->bins[k];
             if (sets >> bin->header.set & 1) {
-                out[count++] = (spx_sighting){.bin = &bin->header, .counts = bin->counts};
+                out[count++] = (spx_cull_candidate){.bin = &bin->header, .counts = bin->counts};
             }
         }
     }
     return count;
 }
 
-static spx_want want_of(const spx_sighting *sighting) {
-    const spx_baked_bin *bin = (const spx_baked_bin *)sighting->bin;
+static spx_want want_of(const spx_cull_candidate *candidate) {
+    const spx_baked_bin *bin = (const spx_baked_bin *)candidate->bin;
     spx_want want = {.place = {bin->header.x, bin->header.z, bin->header.set},
-                     .lod = sighting->lod,
-                     .count = bin->counts[sighting->lod],
-                     .hash = bin->hashes[sighting->lod]};
+                     .lod = candidate->lod,
+                     .count = bin->counts[candidate->lod],
+                     .hash = bin->hashes[candidate->lod]};
     snprintf(want.path, sizeof want.path, "%s", spx_file_path_of(want.hash, "bin").text);
     return want;
 }
@@ -166,18 +167,18 @@ spx_result_t spx_bake_cull(spx_bake_t *bake, const spx_camera_t *camera, spx_vie
     spx_look look;
     size_t count;
     SPX_PASS(spx_look_of(camera, &look));
-    SPX_PASS(load_regions(bake, &look.sight, &count));
-    spx_sighting *sightings = spx_alloc(count, sizeof *sightings);
-    if (!sightings) {
+    SPX_PASS(load_regions(bake, &look.culling, &count));
+    spx_cull_candidate *candidates = spx_alloc(count, sizeof *candidates);
+    if (!candidates) {
         return spx_refuse_memory();
     }
     bool is_over_budget;
-    count = list_bins(bake, look.sight.sets, sightings);
-    count = spx_sight_choose(&look.sight, sightings, count, &is_over_budget);
+    count = list_bins(bake, look.culling.sets, candidates);
+    count = spx_culling_choose(&look.culling, candidates, count, &is_over_budget);
     spx_want *wants = spx_alloc(count, sizeof *wants);
     for (size_t i = 0; i < count && wants; i++) {
-        wants[i] = want_of(&sightings[i]);
+        wants[i] = want_of(&candidates[i]);
     }
-    spx_free(sightings);
+    spx_free(candidates);
     return wants ? spx_view_want(view, wants, count, is_over_budget) : spx_refuse_memory();
 }

@@ -84,7 +84,7 @@ spx_result_t spx_look_of(const spx_camera_t *camera, spx_look *out) {
     spx_problem problem = {0};
     spx_json json;
     if (!spx_document_parse(out->request, strlen(out->request), &json, &problem)) {
-        spx_sight_read(&json, &out->sight);
+        spx_culling_read(&json, &out->culling);
     }
     spx_json_free(&json);
     if (problem.code == SPX_ERR_WRONG_TYPE) { /* it was written as null */

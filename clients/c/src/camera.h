@@ -8,7 +8,7 @@
 
 typedef struct spx_look {
     char request[SPX_REQUEST_SIZE]; /* the body of POST visible */
-    spx_sight sight;
+    spx_culling culling;
 } spx_look;
 
 spx_result_t spx_look_of(const spx_camera_t *camera, spx_look *out);

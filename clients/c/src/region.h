@@ -6,7 +6,7 @@
 #include "files.h"
 
 typedef struct spx_baked_bin {
-    spx_bin_header header; /* first, so that a sighting leads back here */
+    spx_bin_header header; /* first, so that a candidate leads back here */
     uint32_t counts[SPX_MAX_LOD + 1];
     uint64_t hashes[SPX_MAX_LOD + 1]; /* of the file to draw each level from */
 } spx_baked_bin;

@@ -11,7 +11,7 @@ typedef struct batch {
     double size_bytes;
 } batch;
 
-static cli_status store_bundle(cli_oven *oven, const batch *wanted, const spx_buffer *bytes) {
+static cli_status store_bundle(cli_baker *baker, const batch *wanted, const spx_buffer *bytes) {
     spx_problem problem = {0};
     spx_bundle bundle;
     if (spx_bundle_open(bytes->data, bytes->size, &bundle, &problem) ||
@@ -30,12 +30,12 @@ static cli_status store_bundle(cli_oven *oven, const batch *wanted, const spx_bu
                                       "the scene is deleted and made again. Bake it again.");
         }
         CLI_TRY(
-            cli_folder_put(oven->folder, bytes->data + entry.offset, entry.size, ".bin", &hash));
+            cli_folder_put(baker->folder, bytes->data + entry.offset, entry.size, ".bin", &hash));
     }
     return CLI_OK;
 }
 
-static cli_status fetch_batch(cli_oven *oven, batch *wanted) {
+static cli_status fetch_batch(cli_baker *baker, batch *wanted) {
     static const char *const keys[] = {"x", "z", "set", "lod"};
     if (!wanted->entries.count) {
         return CLI_OK;
@@ -50,11 +50,11 @@ static cli_status fetch_batch(cli_oven *oven, batch *wanted) {
         spx_end_object(&body);
     }
     spx_buffer_add_text(&body, "]}");
-    cli_oven_path path = cli_oven_path_to(oven, "buffers?");
+    cli_baker_path path = cli_baker_path_to(baker, "buffers?");
     cli_reply reply;
     cli_status status = cli_fetch(
-        oven->call, &(cli_request){"POST", path.text, .body = cli_text_of(&body)}, &reply);
-    status = status ? status : store_bundle(oven, wanted, &reply.body);
+        baker->call, &(cli_request){"POST", path.text, .body = cli_text_of(&body)}, &reply);
+    status = status ? status : store_bundle(baker, wanted, &reply.body);
     cli_reply_free(&reply);
     spx_buffer_free(&body);
     wanted->entries.count = 0;
@@ -77,7 +77,7 @@ static bool has_file(const cJSON *levels[static LEVELS], int lod) {
                : cli_number(levels[lod], "count") != cli_number(levels[lod - 1], "count");
 }
 
-static void put_bin(const cli_oven *oven, const cJSON *levels[static LEVELS], spx_buffer *out,
+static void put_bin(const cli_baker *baker, const cJSON *levels[static LEVELS], spx_buffer *out,
                     batch *wanted) {
     static const char *const keys[] = {"x", "z", "set", "bounds"};
     spx_put_object(out, NULL);
@@ -100,7 +100,7 @@ static void put_bin(const cli_oven *oven, const cJSON *levels[static LEVELS], sp
         spx_put_number(out, "bytes", cli_number(levels[lod], "bytes"));
         spx_put_string(out, "hash", hash);
         spx_end_object(out);
-        if (!cli_folder_has(oven->folder, hash, ".bin")) {
+        if (!cli_folder_has(baker->folder, hash, ".bin")) {
             cli_need(SPX_PUSH(&wanted->entries, levels[lod]));
             wanted->size_bytes += cli_number(levels[lod], "bytes");
         }
@@ -110,7 +110,7 @@ static void put_bin(const cli_oven *oven, const cJSON *levels[static LEVELS], sp
 }
 
 /* Manifests list bins in one order, and a coarser one may leave some out. */
-static cli_status put_manifests(cli_oven *oven, const cli_reply manifests[static LEVELS],
+static cli_status put_manifests(cli_baker *baker, const cli_reply manifests[static LEVELS],
                                 spx_buffer *out, double bounds[static 6], size_t *count) {
     const cJSON *next[LEVELS];
     for (int lod = 0; lod < LEVELS; lod++) {
@@ -128,52 +128,53 @@ static cli_status put_manifests(cli_oven *oven, const cli_reply manifests[static
             double edge = cli_number(cJSON_GetArrayItem(cli_at(bin, "bounds"), i), NULL);
             bounds[i] = i < 3 ? fmin(bounds[i], edge) : fmax(bounds[i], edge);
         }
-        put_bin(oven, levels, out, &wanted);
-        status = wanted.size_bytes >= BATCH_BYTES || !next[0] ? fetch_batch(oven, &wanted) : CLI_OK;
+        put_bin(baker, levels, out, &wanted);
+        status =
+            wanted.size_bytes >= BATCH_BYTES || !next[0] ? fetch_batch(baker, &wanted) : CLI_OK;
     }
     spx_free(wanted.entries.items);
     return status;
 }
 
 /* Sets *out_is_too_dense, in place of failing, if the server will not grow so much at once. */
-static cli_status fetch_manifest(cli_oven *oven, spx_rect rect_m, int lod, cli_reply *out,
+static cli_status fetch_manifest(cli_baker *baker, spx_rect rect_m, int lod, cli_reply *out,
                                  bool *out_is_too_dense) {
     char route[32];
     snprintf(route, sizeof route, "bins?lod=%d&", lod);
-    cli_oven_path path = cli_oven_path_of(oven, route, rect_m);
+    cli_baker_path path = cli_baker_path_of(baker, route, rect_m);
     CLI_TRY(cli_http_send(&(cli_request){"GET", .path = path.text}, out));
     if (out_is_too_dense && cli_says(out->json, "code", "limit_exceeded")) {
         *out_is_too_dense = true;
         return CLI_OK;
     }
     if (!cli_at(out->json, "bins")) {
-        return cli_refusal(oven->call, out, NULL);
+        return cli_refusal(baker->call, out, NULL);
     }
-    return cli_oven_check_uid(oven, out->json);
+    return cli_baker_check_uid(baker, out->json);
 }
 
-cli_status cli_oven_put_bins(cli_oven *oven, spx_rect rect_m, spx_buffer *out,
-                             double bounds[static 6], size_t *count) {
-    double bin_m = cli_number(oven->index.scene, "bin_size");
+cli_status cli_baker_put_bins(cli_baker *baker, spx_rect rect_m, spx_buffer *out,
+                              double bounds[static 6], size_t *count) {
+    double bin_m = cli_number(baker->index.scene, "bin_size");
     spx_box bins = spx_rect_squares(rect_m, bin_m);
     int32_t middle = bins.z0 + (bins.z1 - bins.z0) / 2;
     cli_reply manifests[LEVELS] = {{0}};
     bool is_too_dense = false;
     cli_status status =
-        fetch_manifest(oven, rect_m, 0, manifests, middle > bins.z0 ? &is_too_dense : NULL);
+        fetch_manifest(baker, rect_m, 0, manifests, middle > bins.z0 ? &is_too_dense : NULL);
     for (int lod = 1; lod < LEVELS && !status && cli_first(cli_at(manifests->json, "bins"));
          lod++) {
-        status = fetch_manifest(oven, rect_m, lod, &manifests[lod], NULL);
+        status = fetch_manifest(baker, rect_m, lod, &manifests[lod], NULL);
     }
-    status = status ? status : put_manifests(oven, manifests, out, bounds, count);
+    status = status ? status : put_manifests(baker, manifests, out, bounds, count);
     for (int lod = 0; lod < LEVELS; lod++) {
         cli_reply_free(&manifests[lod]);
     }
     if (is_too_dense) {
         spx_rect near = rect_m, far = rect_m;
         near.z1 = far.z0 = middle * bin_m;
-        CLI_TRY(cli_oven_put_bins(oven, near, out, bounds, count));
-        return cli_oven_put_bins(oven, far, out, bounds, count);
+        CLI_TRY(cli_baker_put_bins(baker, near, out, bounds, count));
+        return cli_baker_put_bins(baker, far, out, bounds, count);
     }
     return status;
 }

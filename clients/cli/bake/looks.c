@@ -2,9 +2,9 @@
  * hash that the scene's description gave it. */
 #include "bake/baker.h"
 
-static cli_status check_none_is_missing(const cli_oven *oven) {
+static cli_status check_none_is_missing(const cli_baker *baker) {
     cli_names missing = {0};
-    CLI_EACH (species, cli_at(oven->index.scene, "species")) {
+    CLI_EACH (species, cli_at(baker->index.scene, "species")) {
         const cJSON *look = cli_first(cli_at(species, "looks"));
         CLI_EACH (model, cli_at(species, "models")) {
             if (look && !*cli_string(look, "model")) {
@@ -14,7 +14,7 @@ static cli_status check_none_is_missing(const cli_oven *oven) {
             look = look ? look->next : NULL;
         }
     }
-    if (missing.count && !cli_has(oven->call, "--stand-ins")) {
+    if (missing.count && !cli_has(baker->call, "--stand-ins")) {
         return CLI_FAIL(CONFLICT,
                         "The library lacks %s: %s. Add what is missing with 'spinifex model put', "
                         "or give --stand-ins.",
@@ -35,19 +35,20 @@ static bool is_as_listed(const cJSON *look, const cli_reply *reply) {
     return !*reply->etag.text || cli_says(look, "hash", reply->etag.text);
 }
 
-static cli_status store_look(cli_oven *oven, const char *species, int variant, cJSON *look) {
-    cli_oven_path path = cli_oven_path_to(oven, cli_format("species/%s/%d.glb?", species, variant));
+static cli_status store_look(cli_baker *baker, const char *species, int variant, cJSON *look) {
+    cli_baker_path path =
+        cli_baker_path_to(baker, cli_format("species/%s/%d.glb?", species, variant));
     cli_reply reply;
     spx_hex hash;
     cli_status status =
-        cli_fetch(oven->call, &(cli_request){"GET", path.text, .is_file = true}, &reply);
+        cli_fetch(baker->call, &(cli_request){"GET", path.text, .is_file = true}, &reply);
     if (!status && !is_as_listed(look, &reply)) {
         status = CLI_FAIL(CONFLICT, "A model of %s was changed as the bake began. Bake it again.",
                           species);
     }
     if (!status) {
         status =
-            cli_folder_put(oven->folder, cli_text_of(&reply.body), reply.body.size, ".glb", &hash);
+            cli_folder_put(baker->folder, cli_text_of(&reply.body), reply.body.size, ".glb", &hash);
     }
     if (!status) {
         cJSON_DeleteItemFromObjectCaseSensitive(look, "hash");
@@ -57,12 +58,12 @@ static cli_status store_look(cli_oven *oven, const char *species, int variant, c
     return status;
 }
 
-cli_status cli_oven_store_looks(cli_oven *oven) {
-    CLI_TRY(check_none_is_missing(oven));
-    CLI_EACH (species, cli_at(oven->index.scene, "species")) {
+cli_status cli_baker_store_looks(cli_baker *baker) {
+    CLI_TRY(check_none_is_missing(baker));
+    CLI_EACH (species, cli_at(baker->index.scene, "species")) {
         int variant = 0;
         CLI_EACH (look, cli_at(species, "looks")) {
-            CLI_TRY(store_look(oven, species->string, variant++, (cJSON *)look));
+            CLI_TRY(store_look(baker, species->string, variant++, (cJSON *)look));
         }
     }
     return CLI_OK;

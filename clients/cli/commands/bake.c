@@ -49,9 +49,9 @@ static cli_status publish(cli_folder *folder, const cli_index *index, const char
 }
 
 /* So that a slip of the name, or a server that is down, leaves no empty folder. */
-static cli_status check_scene_is_there(const cli_oven *oven) {
+static cli_status check_scene_is_there(const cli_baker *baker) {
     cli_reply reply;
-    cli_status status = cli_fetch_json(oven->call, oven->scene_path, &reply);
+    cli_status status = cli_fetch_json(baker->call, baker->scene_path, &reply);
     cli_reply_free(&reply);
     return status;
 }
@@ -62,19 +62,19 @@ static cli_status bake(cli_call *call) {
         cli_read_numbers(cli_get(call, "--rect"), n, 4);
     }
     cli_folder folder;
-    cli_oven oven = {call, cli_format("scenes/%s", cli_get(call, "SCENE")), &folder,
-                     .ground_px_per_m = cli_get_number(call, "--ground", 0)};
-    if (oven.ground_px_per_m > MOST_GROUND_PX_PER_M) {
+    cli_baker baker = {call, cli_format("scenes/%s", cli_get(call, "SCENE")), &folder,
+                       .ground_px_per_m = cli_get_number(call, "--ground", 0)};
+    if (baker.ground_px_per_m > MOST_GROUND_PX_PER_M) {
         return cli_misuse(call, "--ground takes at most %d.", MOST_GROUND_PX_PER_M);
     }
-    CLI_TRY(check_scene_is_there(&oven));
+    CLI_TRY(check_scene_is_there(&baker));
     cli_status status = cli_folder_open(cli_get(call, "FOLDER"), true, &folder);
-    status = status ? status : cli_oven_bake(&oven, (spx_rect){n[0], n[1], n[2], n[3]});
-    status = status ? status : publish(&folder, &oven.index, cli_index_text(&oven.index));
+    status = status ? status : cli_baker_bake(&baker, (spx_rect){n[0], n[1], n[2], n[3]});
+    status = status ? status : publish(&folder, &baker.index, cli_index_text(&baker.index));
     if (!status) {
-        report(call, &folder, &oven.index);
+        report(call, &folder, &baker.index);
     }
-    cli_index_free(&oven.index);
+    cli_index_free(&baker.index);
     cli_folder_close(&folder);
     return status;
 }

@@ -94,7 +94,7 @@ const cli_command cli_library_commands[] = {
      "Scenes that use it keep their own copy until they are regenerated.\n" PUT_RULE("biome show"),
      "spinifex biome put scrub scrub.json",
      CLI_OPTIONS(BIOME, CLI_ARGUMENT("FILE", CLI_PATH, NULL, "Its file."), REPLACE, IF_MATCH),
-     .effect = CLI_STOCKS, .route = "PUT biomes/{BIOME}", .run = cli_library_put, .done = "stored the biome {BIOME}"},
+     .effect = CLI_EDITS_LIBRARY, .route = "PUT biomes/{BIOME}", .run = cli_library_put, .done = "stored the biome {BIOME}"},
 
     {"biome versions", "List a biome's saves, the newest first", NULL,
      "spinifex biome versions scrub",
@@ -104,13 +104,13 @@ const cli_command cli_library_commands[] = {
     {"biome restore", "Go back to an earlier version of a biome", LISTED_RULE,
      "spinifex biome restore scrub 1",
      CLI_OPTIONS(BIOME, CLI_ARGUMENT("VERSION", CLI_NAME, NULL, "Its number, or shipped."), REPLACE, IF_MATCH),
-     .effect = CLI_STOCKS, .route = "POST biomes/{BIOME}/versions/{VERSION}/restore", .run = cli_library_restore,
+     .effect = CLI_EDITS_LIBRARY, .route = "POST biomes/{BIOME}/versions/{VERSION}/restore", .run = cli_library_restore,
      .done = "restored version {VERSION} of the biome {BIOME}"},
 
     {"biome delete", "Delete a stored biome", LISTED_RULE,
      "spinifex biome delete scrub",
      CLI_OPTIONS(BIOME, CLI_OPTION("--force", NULL, CLI_FLAG, NULL, "Delete even a version that you have not seen."), IF_MATCH),
-     .effect = CLI_STOCKS, .route = "DELETE biomes/{BIOME}", .run = cli_library_delete, .done = "deleted the biome {BIOME}"},
+     .effect = CLI_EDITS_LIBRARY, .route = "DELETE biomes/{BIOME}", .run = cli_library_delete, .done = "deleted the biome {BIOME}"},
 
     {"model list", "List the models", NULL,
      "spinifex models",
@@ -135,7 +135,7 @@ const cli_command cli_library_commands[] = {
     {"model put", "Store a model in the library", PUT_RULE("model get"),
      "spinifex model put mulga-a tree-baked.glb",
      CLI_OPTIONS(MODEL, CLI_ARGUMENT("FILE", CLI_PATH, NULL, "Its GLB."), REPLACE, IF_MATCH),
-     .effect = CLI_STOCKS, .route = "PUT models/{MODEL}", .run = cli_library_put, .done = "stored the model {MODEL}"},
+     .effect = CLI_EDITS_LIBRARY, .route = "PUT models/{MODEL}", .run = cli_library_put, .done = "stored the model {MODEL}"},
 
     {"model get", "Save a model from the library", NULL,
      "spinifex model get mulga-a mulga-a.glb",
@@ -150,13 +150,13 @@ const cli_command cli_library_commands[] = {
     {"model restore", "Go back to an earlier version of a model", LISTED_RULE,
      "spinifex model restore mulga-a 1",
      CLI_OPTIONS(MODEL, CLI_ARGUMENT("VERSION", CLI_COUNT, NULL, "Its number."), REPLACE, IF_MATCH),
-     .effect = CLI_STOCKS, .route = "POST models/{MODEL}/versions/{VERSION}/restore", .run = cli_library_restore,
+     .effect = CLI_EDITS_LIBRARY, .route = "POST models/{MODEL}/versions/{VERSION}/restore", .run = cli_library_restore,
      .done = "restored version {VERSION} of the model {MODEL}"},
 
     {"model delete", "Delete a model", LISTED_RULE " It is refused too if a scene uses it.",
      "spinifex model delete mulga-a",
      CLI_OPTIONS(MODEL, CLI_OPTION("--force", NULL, CLI_FLAG, "?force", "Delete even one that is in use, or that you have not seen."), IF_MATCH),
-     .effect = CLI_STOCKS, .route = "DELETE models/{MODEL}", .run = cli_library_delete, .done = "deleted the model {MODEL}"},
+     .effect = CLI_EDITS_LIBRARY, .route = "DELETE models/{MODEL}", .run = cli_library_delete, .done = "deleted the model {MODEL}"},
     {0},
 };
 /* clang-format on */

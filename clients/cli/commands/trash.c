@@ -70,13 +70,13 @@ const cli_command cli_trash_commands[] = {
     {"trash restore", "Bring back a deleted scene, with its history", NULL,
      "spinifex trash restore first --name second",
      CLI_OPTIONS(DELETED, CLI_OPTION("--name", "NAME", CLI_NAME, "/name", "Give it this name, as when its own has been taken.")),
-     .effect = CLI_STOCKS, .route = "POST trash/{DELETED}/restore", .run = restore_scene, .show = show_restored},
+     .effect = CLI_EDITS_LIBRARY, .route = "POST trash/{DELETED}/restore", .run = restore_scene, .show = show_restored},
 
     {"trash delete", "Delete a scene from the trash, for good", NULL,
      "spinifex scene delete second --yes\n"
      "spinifex trash delete second --yes",
      CLI_OPTIONS(DELETED, CLI_YES),
-     .effect = CLI_STOCKS, .route = "DELETE trash/{DELETED}", .run = delete_scene, .done = "deleted {DELETED} for good"},
+     .effect = CLI_EDITS_LIBRARY, .route = "DELETE trash/{DELETED}", .run = delete_scene, .done = "deleted {DELETED} for good"},
     {0},
 };
 /* clang-format on */

@@ -95,7 +95,7 @@ cli_status cli_objects_read(const char *path, const cJSON *species, char decimal
     }
     bool is_json =
         strcmp(ending, "json") == 0 || (strchr("[{", first) && strcmp(ending, "csv") != 0);
-    CLI_TRY(is_json ? read_json(out) : cli_sheet_read(out, species, decimal));
+    CLI_TRY(is_json ? read_json(out) : cli_spreadsheet_read(out, species, decimal));
     if (out->list.count > SPX_MAX_OBJECTS) {
         return CLI_FAIL(REFUSED, "%s has %zu objects, and a scene holds %d.", out->document.name,
                         out->list.count, SPX_MAX_OBJECTS);

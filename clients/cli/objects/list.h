@@ -34,6 +34,6 @@ void cli_objects_warn_of_strays(const cli_objects *objects, const cJSON *scene);
 
 /* For the readers. */
 void cli_objects_add(cli_objects *objects, const char *id, const char *json, size_t place);
-cli_status cli_sheet_read(cli_objects *objects, const cJSON *species, char decimal);
+cli_status cli_spreadsheet_read(cli_objects *objects, const cJSON *species, char decimal);
 
 #endif

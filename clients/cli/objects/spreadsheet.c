@@ -279,7 +279,7 @@ static void read_rows(sheet *s) {
     }
 }
 
-cli_status cli_sheet_read(cli_objects *objects, const cJSON *species, char decimal) {
+cli_status cli_spreadsheet_read(cli_objects *objects, const cJSON *species, char decimal) {
     sheet s = {objects, species, .is_learning = true};
     s.status = cli_columns_find(&objects->document, &s.csv, &s.columns);
     s.notation = (cli_notation){decimal, .expected = s.csv.separator == ';' ? ',' : '.'};

@@ -81,7 +81,7 @@ static inline uint16_t spx_image_ranged_sample(float value) {
 
 static inline spx_err spx_image_fetch_row(const spx_image_source *source, uint32_t row,
                                           spx_problem *problem) {
-    SPX_TRY(spx_allowance_check(source->def.allowance, problem));
+    SPX_TRY(spx_work_budget_check(source->def.budget, problem));
     return source->fetch(source->user, row, source->row, problem);
 }
 

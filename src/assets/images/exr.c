@@ -285,8 +285,7 @@ static spx_err check_inflation(const reader *r) {
     }
     size_t chunk_pixels =
         (size_t)SPX_MIN(r->chunk_width, r->width) * SPX_MIN(r->chunk_height, r->height);
-    return spx_allowance_take(r->file->def.allowance, 2 * chunk_pixels * r->pixel_bytes,
-                              r->problem);
+    return spx_work_budget_take(r->file->def.budget, 2 * chunk_pixels * r->pixel_bytes, r->problem);
 }
 
 static spx_err read_image(reader *r, spx_image *out) {
@@ -298,7 +297,7 @@ static spx_err read_image(reader *r, spx_image *out) {
     SPX_TRY(spx_image_allocate(r->file, r->width, r->height, out, r->problem));
     for (uint32_t y = 0; y < r->height; y += r->chunk_height) {
         for (uint32_t x = 0; x < r->width; x += r->chunk_width) {
-            SPX_TRY(spx_allowance_check(r->file->def.allowance, r->problem));
+            SPX_TRY(spx_work_budget_check(r->file->def.budget, r->problem));
             SPX_TRY(check(read_chunk(r, x, y, out), r->problem));
         }
     }

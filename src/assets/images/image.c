@@ -56,7 +56,7 @@ spx_err spx_image_allocate(const spx_image_file *file, uint32_t width, uint32_t 
     }
     /* Filling the holes of a format that may have them takes half as much again. */
     size_t sample_bytes = spx_image_is_ranged(def->format) ? sizeof(float) : 3 * sizeof(float) / 2;
-    SPX_TRY(spx_allowance_take(def->allowance, sample_bytes * width * height, problem));
+    SPX_TRY(spx_work_budget_take(def->budget, sample_bytes * width * height, problem));
     *out = (spx_image){.format = def->format, .width = width, .height = height};
     out->samples = spx_alloc((size_t)width * height, sizeof *out->samples);
     return out->samples ? SPX_OK : spx_no_memory(problem);
@@ -104,9 +104,9 @@ spx_err spx_image_encode(const spx_image_def *def, spx_image_place place, spx_im
     size_t sample_bytes = def->format == SPX_IMAGE_ASC   ? ASC_SAMPLE_BYTES
                           : def->format == SPX_IMAGE_EXR ? sizeof(float)
                                                          : spx_raw_sample_bytes(def->format);
-    SPX_TRY(spx_allowance_take(
-        def->allowance,
-        SPX_MIN(sample_bytes * def->width * def->height, (size_t)SPX_MAX_IMAGE_BYTES), problem));
+    SPX_TRY(spx_work_budget_take(
+        def->budget, SPX_MIN(sample_bytes * def->width * def->height, (size_t)SPX_MAX_IMAGE_BYTES),
+        problem));
     spx_image_source source = {*def, place, rows, user, spx_alloc(def->width, sizeof(float))};
     if (!source.row) {
         return spx_no_memory(problem);

@@ -27,9 +27,9 @@ typedef enum spx_image_format {
  * width, height and endian. */
 typedef struct spx_image_def {
     spx_image_format format;
-    uint32_t width, height;   /* 0 when not given */
-    bool big_endian;          /* for r16 and r32 */
-    spx_allowance *allowance; /* or NULL */
+    uint32_t width, height;  /* 0 when not given */
+    bool big_endian;         /* for r16 and r32 */
+    spx_work_budget *budget; /* or NULL */
 } spx_image_def;
 
 typedef struct spx_image {

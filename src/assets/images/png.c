@@ -206,14 +206,14 @@ static spx_err read_header(spng_ctx *png, feed *from, struct spng_ihdr *header,
 }
 
 /* `pixels` has room for a row of 16-bit RGBA. */
-static spx_err read_rows(spng_ctx *png, bool interlaced, const spx_allowance *allowance,
+static spx_err read_rows(spng_ctx *png, bool interlaced, const spx_work_budget *budget,
                          uint16_t *pixels, spx_image *out, spx_problem *problem) {
     static const uint8_t adam7_first[] = {0, 4, 0, 2, 0, 1, 0};
     static const uint8_t adam7_step[] = {8, 8, 4, 4, 2, 2, 1};
     int error = spng_decode_image(png, NULL, 0, SPNG_FMT_RGBA16, SPNG_DECODE_PROGRESSIVE);
     while (!error) {
         struct spng_row_info row;
-        SPX_TRY(spx_allowance_check(allowance, problem));
+        SPX_TRY(spx_work_budget_check(budget, problem));
         SPX_TRY(check(spng_get_row_info(png, &row), problem));
         error = spng_decode_scanline(png, pixels, (size_t)out->width * RGBA * sizeof *pixels);
         float *samples = out->samples + (size_t)row.row_num * out->width;
@@ -235,7 +235,7 @@ static spx_err read_image(spng_ctx *png, const spx_image_file *file, spx_image *
     SPX_TRY(spx_image_allocate(file, header.width, header.height, out, problem));
     uint16_t *pixels = spx_alloc(header.width, RGBA * sizeof *pixels);
     spx_err err =
-        pixels ? read_rows(png, header.interlace_method, file->def.allowance, pixels, out, problem)
+        pixels ? read_rows(png, header.interlace_method, file->def.budget, pixels, out, problem)
                : spx_no_memory(problem);
     spx_free(pixels);
     return err;

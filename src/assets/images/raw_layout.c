@@ -41,8 +41,8 @@ static void offer(readings *found, const spx_image_file *file, spx_image_format 
     }
     size_t width = def.width ? def.width : count / height;
     if ((uint64_t)width * height == count) {
-        found->items[found->count++] = (spx_image_def){format, (uint32_t)width, (uint32_t)height,
-                                                       def.big_endian, def.allowance};
+        found->items[found->count++] =
+            (spx_image_def){format, (uint32_t)width, (uint32_t)height, def.big_endian, def.budget};
     }
 }
 

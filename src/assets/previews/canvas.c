@@ -90,12 +90,12 @@ static inline void put(const spx_pen *pen, int32_t x, int32_t z, float y, float 
 }
 
 /* Light gathered from the top down. */
-typedef struct sight {
+typedef struct culling {
     spx_color sum;
     float clear;
-} sight;
+} culling;
 
-static void see(sight *s, spx_color color, float alpha, int64_t shade) {
+static void see(culling *s, spx_color color, float alpha, int64_t shade) {
     spx_color light = spx_color_mix((spx_color){1, 1, 1}, SKYLIGHT, opacity_of(shade));
     float share = alpha * s->clear;
     s->sum.r += color.r * light.r * share;
@@ -104,7 +104,7 @@ static void see(sight *s, spx_color color, float alpha, int64_t shade) {
     s->clear -= share;
 }
 
-static void see_haze(sight *s, const haze *mist, int64_t shade) {
+static void see_haze(culling *s, const haze *mist, int64_t shade) {
     if (mist->cover) {
         float per = 1 / (float)mist->cover;
         see(s, (spx_color){(float)mist->r * per, (float)mist->g * per, (float)mist->b * per},
@@ -120,7 +120,7 @@ spx_color spx_canvas_resolve(const spx_canvas *canvas, int32_t x, int32_t z, spx
         shade += from->shade[tier];
     }
     /* A tier's haze lies under its own fragments and over those of lower tiers. */
-    sight s = {.clear = 1};
+    culling s = {.clear = 1};
     int unseen = SPX_TIER_COUNT - 1;
     for (int i = 0; i < KEPT && from->kept[i]; i++) {
         fragment piece = from->kept[i];

@@ -111,12 +111,12 @@ void spx_ground_mottle(const spx_frame *frame, spx_color *colors) {
     }
 }
 
-/* The distance between the samples of the sheet that lies at a point, or 0 if none does. */
+/* The distance between the samples of the heightmap that lies at a point, or 0 if none does. */
 static double sample_step_m(spx_terrain terrain, spx_point at) {
     for (size_t i = terrain.count; i-- > 0;) {
-        const spx_sheet *sheet = &terrain.sheets[i];
-        if (spx_rect_has(sheet->rect, at)) {
-            return (sheet->rect.x1 - sheet->rect.x0) / SPX_MAX(sheet->width - 1, 1);
+        const spx_heightmap *heightmap = &terrain.heightmaps[i];
+        if (spx_rect_has(heightmap->rect, at)) {
+            return (heightmap->rect.x1 - heightmap->rect.x0) / SPX_MAX(heightmap->width - 1, 1);
         }
     }
     return 0;
@@ -124,7 +124,8 @@ static double sample_step_m(spx_terrain terrain, spx_point at) {
 
 /* The slope is taken across at least one sample, or each cell of a heightmap would be a facet. */
 static float relief_light(spx_relief *relief, spx_point at, double step_m) {
-    double sheet_m = sample_step_m(relief->terrain, at), half_m = SPX_MAX(step_m, sheet_m) / 2;
+    double heightmap_m = sample_step_m(relief->terrain, at),
+           half_m = SPX_MAX(step_m, heightmap_m) / 2;
     float per_m = STEEPENING / (float)(2 * half_m);
     float rise_x = per_m * (spx_relief_at(relief, (spx_point){at.x + half_m, at.z}).y_m -
                             spx_relief_at(relief, (spx_point){at.x - half_m, at.z}).y_m);

@@ -5,10 +5,10 @@
 /* Plants begin to tint pixels of the first width, and do so in full from the second. */
 enum { CROWNS_FROM_M = 4, CROWNS_FULL_M = 16 };
 
-static void lay(spx_thatch *thatch, spx_color color, float depth) {
+static void lay(spx_ground_tint *ground_tint, spx_color color, float depth) {
     if (depth > 0) {
-        thatch->depth += depth;
-        thatch->color = spx_color_mix(thatch->color, color, depth / thatch->depth);
+        ground_tint->depth += depth;
+        ground_tint->color = spx_color_mix(ground_tint->color, color, depth / ground_tint->depth);
     }
 }
 
@@ -16,13 +16,13 @@ static double crown_m2(const spx_species *species, double scale) {
     return SPX_PI * species->crown_m * species->crown_m * scale * scale;
 }
 
-double spx_thatch_reach_m(double step_m) {
+double spx_ground_tint_reach_m(double step_m) {
     return SPX_MAX(step_m, SPX_MIN(0.5, 4 * step_m));
 }
 
-void spx_thatch_add(spx_thatch *thatch, const spx_frame *frame, const spx_species *species,
-                    spx_point at, double scale) {
-    double reach_m = spx_thatch_reach_m(frame->step_m);
+void spx_ground_tint_add(spx_ground_tint *ground_tint, const spx_frame *frame,
+                         const spx_species *species, spx_point at, double scale) {
+    double reach_m = spx_ground_tint_reach_m(frame->step_m);
     double peak = crown_m2(species, scale) / (reach_m * reach_m);
     spx_point in_frame = {at.x - frame->origin.x, at.z - frame->origin.z};
     spx_box box = spx_box_clip(spx_rect_squares(spx_rect_around(in_frame, reach_m), frame->step_m),
@@ -32,15 +32,15 @@ void spx_thatch_add(spx_thatch *thatch, const spx_frame *frame, const spx_specie
             spx_point middle = spx_pixel_middle(frame, x, z);
             double tent = SPX_MAX(1 - fabs(middle.x - at.x) / reach_m, 0) *
                           SPX_MAX(1 - fabs(middle.z - at.z) / reach_m, 0);
-            lay(&thatch[spx_box_index(frame->squares, x, z)], spx_color_of(species->color),
+            lay(&ground_tint[spx_box_index(frame->squares, x, z)], spx_color_of(species->color),
                 (float)(peak * tent));
         }
     }
 }
 
 /* What lies over a layer's ground at density 1. */
-static spx_thatch thatch_of(const spx_plan *plan, int layer) {
-    spx_thatch sum = {0};
+static spx_ground_tint ground_tint_of(const spx_plan *plan, int layer) {
+    spx_ground_tint sum = {0};
     for (size_t i = 0; i < plan->kind_count; i++) {
         const spx_species *species = plan->kinds[i].species;
         if (plan->kinds[i].layer == layer) {
@@ -52,21 +52,22 @@ static spx_thatch thatch_of(const spx_plan *plan, int layer) {
     return sum;
 }
 
-float spx_thatch_crowns(double step_m) {
+float spx_ground_tint_crowns(double step_m) {
     return spx_saturate((float)(step_m - CROWNS_FROM_M) / (CROWNS_FULL_M - CROWNS_FROM_M));
 }
 
-spx_err spx_thatch_estimate(spx_thatch *thatch, const spx_land *land, const spx_tile_store *store,
-                            const spx_frame *frame, float crowns, spx_problem *problem) {
+spx_err spx_ground_tint_estimate(spx_ground_tint *ground_tint, const spx_land *land,
+                                 const spx_tile_store *store, const spx_frame *frame, float crowns,
+                                 spx_problem *problem) {
     size_t count = spx_box_area(frame->squares);
     float *density = spx_alloc(count, sizeof *density);
     spx_err err = density ? SPX_OK : spx_no_memory(problem);
     for (int layer = 0; layer < (int)land->plan->layer_count && !err; layer++) {
-        spx_thatch full = thatch_of(land->plan, layer);
+        spx_ground_tint full = ground_tint_of(land->plan, layer);
         full.depth *= land->plan->layers[layer].set == SPX_SET_PLANTS ? crowns : 1;
         err = spx_sample_density(land, store, layer, frame, density, problem);
         for (size_t i = 0; i < count && !err; i++) {
-            lay(&thatch[i], full.color, full.depth * density[i]);
+            lay(&ground_tint[i], full.color, full.depth * density[i]);
         }
     }
     spx_free(density);
@@ -75,7 +76,8 @@ spx_err spx_thatch_estimate(spx_thatch *thatch, const spx_land *land, const spx_
 
 /* A lone tuft leaves next to no stain. Crowns overlap, so cover then rises ever more slowly with
  * depth. What lies under them is in shade. */
-spx_color spx_thatch_over(spx_thatch thatch, spx_color ground) {
-    float bare = 1 / (1 + 1.3f * thatch.depth * thatch.depth / (thatch.depth + 0.4f));
-    return spx_color_mix(ground, spx_color_lit(thatch.color, -0.06f), 1 - bare * bare);
+spx_color spx_ground_tint_over(spx_ground_tint ground_tint, spx_color ground) {
+    float bare =
+        1 / (1 + 1.3f * ground_tint.depth * ground_tint.depth / (ground_tint.depth + 0.4f));
+    return spx_color_mix(ground, spx_color_lit(ground_tint.color, -0.06f), 1 - bare * bare);
 }

@@ -6,25 +6,26 @@
 #include "core/ecology/sample_grid.h"
 
 /* What lies over one pixel. Zeroed, it is nothing. */
-typedef struct spx_thatch {
+typedef struct spx_ground_tint {
     float depth; /* the area of the crowns over the pixel's */
     spx_color color;
-} spx_thatch;
+} spx_ground_tint;
 
 /* How far from a card its tint is spread. */
-double spx_thatch_reach_m(double step_m);
+double spx_ground_tint_reach_m(double step_m);
 
 /* Adds one instance to an array over the frame. */
-void spx_thatch_add(spx_thatch *thatch, const spx_frame *frame, const spx_species *species,
-                    spx_point at, double scale);
+void spx_ground_tint_add(spx_ground_tint *ground_tint, const spx_frame *frame,
+                         const spx_species *species, spx_point at, double scale);
 
 /* The share of plants that tint draped ground. It rises as the pixels get wider than trees. */
-float spx_thatch_crowns(double step_m);
+float spx_ground_tint_crowns(double step_m);
 
 /* Adds what the paint would grow on average, and grows nothing: grass, and this share of plants. */
-spx_err spx_thatch_estimate(spx_thatch *thatch, const spx_land *land, const spx_tile_store *store,
-                            const spx_frame *frame, float crowns, spx_problem *problem);
+spx_err spx_ground_tint_estimate(spx_ground_tint *ground_tint, const spx_land *land,
+                                 const spx_tile_store *store, const spx_frame *frame, float crowns,
+                                 spx_problem *problem);
 
-spx_color spx_thatch_over(spx_thatch thatch, spx_color ground);
+spx_color spx_ground_tint_over(spx_ground_tint ground_tint, spx_color ground);
 
 #endif

@@ -93,10 +93,10 @@ static spx_err count_instances(const spx_preview *p, spx_rect rect, spx_sets set
     spx_survey_def def = {.bins = spx_land_bins_of(p->land, roots_of(p, rect, SPX_SET_PLANTS)),
                           .sets = sets | SPX_PLANTS_BIT,
                           .by_block = true,
-                          .max_parcels = SIZE_MAX};
+                          .max_bin_ranges = SIZE_MAX};
     spx_survey survey;
     spx_err err = spx_survey_land(p->land, &def, &survey, problem);
-    spx_free(survey.parcels.items);
+    spx_free(survey.ranges.items);
     *out = survey.instances;
     return err;
 }
@@ -209,8 +209,8 @@ size_t spx_preview_panel_count(const spx_preview *preview) {
 typedef struct panel {
     spx_preview *preview;
     spx_frame frame;
-    spx_canvas canvas;  /* for the view `plants` */
-    spx_thatch *thatch; /* for `ground` */
+    spx_canvas canvas;            /* for the view `plants` */
+    spx_ground_tint *ground_tint; /* for `ground` */
     float *values;
     spx_color *colors;
     const atomic_bool *is_cancelled;
@@ -301,12 +301,12 @@ static void store_pixels(const panel *part) {
     }
 }
 
-static spx_err lay_thatch(void *user, const spx_instance *instances, size_t count) {
+static spx_err lay_ground_tint(void *user, const spx_instance *instances, size_t count) {
     panel *part = user;
     const spx_kind *kinds = part->preview->land->plan->kinds;
     for (const spx_instance *in = instances; count > 0; in++, count--) {
-        spx_thatch_add(part->thatch, &part->frame, kinds[in->kind].species,
-                       spx_lattice_point(in->x, in->z), (double)in->scale / SPX_SCALE_ONE);
+        spx_ground_tint_add(part->ground_tint, &part->frame, kinds[in->kind].species,
+                            spx_lattice_point(in->x, in->z), (double)in->scale / SPX_SCALE_ONE);
     }
     return check_wanted(part);
 }
@@ -316,17 +316,18 @@ static spx_err draw_ground(panel *part) {
     spx_sample_def def = {.frame = part->frame,
                           .soil = part->values,
                           .sets = p->def.sets,
-                          .visit = lay_thatch,
+                          .visit = lay_ground_tint,
                           .user = part};
     def.rects[SPX_SET_GRASS] =
-        spx_rect_grow(spx_frame_rect(&part->frame), spx_thatch_reach_m(p->step_m));
-    SPX_TRY(is_grown(p) ? spx_sample_growth(p->land, p->store, &def, part->problem)
-                        : spx_thatch_estimate(part->thatch, p->land, p->store, &part->frame,
-                                              spx_thatch_crowns(p->step_m), part->problem));
+        spx_rect_grow(spx_frame_rect(&part->frame), spx_ground_tint_reach_m(p->step_m));
+    SPX_TRY(is_grown(p)
+                ? spx_sample_growth(p->land, p->store, &def, part->problem)
+                : spx_ground_tint_estimate(part->ground_tint, p->land, p->store, &part->frame,
+                                           spx_ground_tint_crowns(p->step_m), part->problem));
     SPX_TRY(spx_ground_color(p->land, p->store, &part->frame, part->values, part->colors,
                              part->problem));
     for (size_t i = 0; i < spx_box_area(part->frame.squares); i++) {
-        part->colors[i] = spx_thatch_over(part->thatch[i], part->colors[i]);
+        part->colors[i] = spx_ground_tint_over(part->ground_tint[i], part->colors[i]);
     }
     return SPX_OK;
 }
@@ -334,12 +335,13 @@ static spx_err draw_ground(panel *part) {
 static spx_err draw_averages(panel *part) {
     const spx_preview *p = part->preview;
     const spx_plan *plan = p->land->plan;
-    SPX_TRY(spx_thatch_estimate(part->thatch, p->land, p->store, &part->frame, 1, part->problem));
+    SPX_TRY(spx_ground_tint_estimate(part->ground_tint, p->land, p->store, &part->frame, 1,
+                                     part->problem));
     SPX_TRY(spx_ground_color(p->land, p->store, &part->frame, part->values, part->colors,
                              part->problem));
     spx_ground_mottle(&part->frame, part->colors);
     for (size_t i = 0; i < spx_box_area(part->frame.squares); i++) {
-        part->colors[i] = spx_thatch_over(part->thatch[i], part->colors[i]);
+        part->colors[i] = spx_ground_tint_over(part->ground_tint[i], part->colors[i]);
     }
     spx_box cells = spx_rect_squares(spx_frame_rect(&part->frame), p->land->cell_m);
     for (size_t i = 0; i < plan->kind_count; i++) {
@@ -384,17 +386,17 @@ spx_err spx_preview_draw(spx_preview *preview, size_t index, const atomic_bool *
         .frame = {{preview->def.rect.x0, preview->def.rect.z0}, preview->step_m, box},
         .values = spx_alloc(spx_box_area(box), sizeof(float)),
         .colors = spx_alloc(spx_box_area(box), sizeof(spx_color)),
-        .thatch = spx_alloc(spx_box_area(box), sizeof(spx_thatch)),
+        .ground_tint = spx_alloc(spx_box_area(box), sizeof(spx_ground_tint)),
         .is_cancelled = is_cancelled,
         .problem = problem,
     };
-    bool is_ready = part.values && part.colors && part.thatch &&
+    bool is_ready = part.values && part.colors && part.ground_tint &&
                     (preview->def.view != SPX_PREVIEW_PLANTS || spx_canvas_open(&part.canvas, box));
     spx_err err = is_ready ? draw_panel(&part) : spx_no_memory(problem);
     spx_canvas_close(&part.canvas);
     spx_free(part.values);
     spx_free(part.colors);
-    spx_free(part.thatch);
+    spx_free(part.ground_tint);
     return err;
 }
 

@@ -23,10 +23,10 @@ static void chisel(spx_mesh *mesh, spx_xyz point, spx_xyz normal) {
 static void paint_lichen(spx_draft *draft) {
     enum { COLONIES = 7, SPOTS = 12 };
     for (int i = 0; i < COLONIES; i++) {
-        spx_xyz middle = spx_roll_near(&draft->dice, (spx_xyz){0.5, 0, 0.5}, 0.28);
+        spx_xyz middle = spx_roll_near(&draft->rng, (spx_xyz){0.5, 0, 0.5}, 0.28);
         spx_tint tint = spx_tint_mix(draft->tint, spx_tint_of(i % 3 ? 0xb9c0a0 : 0xc98a4a), 0.4);
         for (int k = 0; k < SPOTS; k++) {
-            spx_xyz at = spx_roll_near(&draft->dice, middle, 0.04);
+            spx_xyz at = spx_roll_near(&draft->rng, middle, 0.04);
             spx_paint_spot(draft, SURFACE, (spx_uv){at.x, at.z}, 0.008 + fabs(at.y) * 0.3, tint);
         }
     }
@@ -41,7 +41,7 @@ void spx_draft_rock(spx_draft *draft) {
                                        {0.7, -0.3, 1}};
     static const spx_ring pebble[] = {{0.7, 0.95, 0.4}, {1, 0.3, 0.75}, {0.7, -0.3, 1}};
     enum { CUTS = 7 };
-    spx_dice *dice = &draft->dice;
+    spx_random *rng = &draft->rng;
     bool is_pebble = draft->species->crown_m < 0.25;
     spx_add_dome(draft,
                  &(spx_dome){.axis = SPX_UP,
@@ -53,12 +53,12 @@ void spx_draft_rock(spx_draft *draft) {
                              .roughness = is_pebble ? 0.18 : 0.08,
                              .heart = {0, 0.2, 0}});
     for (int i = 0; i < CUTS; i++) {
-        double turns = i * SPX_GOLDEN_TURN + spx_roll(dice, 0, 0.2);
-        spx_xyz normal = spx_xyz_unit(spx_xyz_around(turns, 1, i ? spx_roll(dice, -0.1, 0.8) : 7));
-        double depth = i ? spx_roll(dice, 0.62, 0.92) : 0.72;
+        double turns = i * SPX_GOLDEN_TURN + spx_roll(rng, 0, 0.2);
+        spx_xyz normal = spx_xyz_unit(spx_xyz_around(turns, 1, i ? spx_roll(rng, -0.1, 0.8) : 7));
+        double depth = i ? spx_roll(rng, 0.62, 0.92) : 0.72;
         chisel(&draft->mesh, spx_xyz_step((spx_xyz){0, 0.15, 0}, normal, depth), normal);
     }
-    double narrowing = spx_roll(dice, 0.6, 0.95);
+    double narrowing = spx_roll(rng, 0.6, 0.95);
     for (size_t i = 0; i < draft->mesh.vertices.count; i++) {
         draft->mesh.vertices.items[i].at.z *= narrowing;
     }
@@ -85,7 +85,7 @@ static void add_snag(spx_draft *draft, const spx_stem *stem, double t, spx_xyz a
 }
 
 static spx_arc fallen_arc(spx_draft *draft, double y, double most_bend) {
-    double bend = draft->reach * most_bend * spx_roll(&draft->dice, -1.4, 1.4);
+    double bend = draft->reach * most_bend * spx_roll(&draft->rng, -1.4, 1.4);
     return (spx_arc){
         {-draft->reach, y, -bend / 2}, {0, y, bend}, {draft->reach, y * 0.7, -bend / 2}};
 }
@@ -103,8 +103,8 @@ void spx_draft_log(spx_draft *draft) {
                       .end_tile = END_GRAIN};
     spx_add_stem(draft, &trunk);
     for (int i = 0; i < 3; i++) {
-        double t = 0.2 + 0.22 * i + spx_roll(&draft->dice, 0, 0.18);
-        double side = spx_roll(&draft->dice, -1, 1), length = spx_roll(&draft->dice, 0.3, 1);
+        double t = 0.2 + 0.22 * i + spx_roll(&draft->rng, 0, 0.18);
+        double side = spx_roll(&draft->rng, -1, 1), length = spx_roll(&draft->rng, 0.3, 1);
         spx_xyz stub = {length, 0.62, side * 0.8};
         spx_xyz limb = {length * draft->reach * 0.6, 0, copysign(draft->reach * 0.28, side)};
         add_snag(draft, &trunk, t, i == 1 ? limb : stub, END_GRAIN);
@@ -127,8 +127,8 @@ void spx_draft_twig(spx_draft *draft) {
                       .is_branch = true};
     spx_add_stem(draft, &stick);
     for (int i = 0; i < 3; i++) {
-        double turns = (i % 2 ? 1 : -1) * spx_roll(&draft->dice, 0.04, 0.19);
-        double length = draft->reach * spx_roll(&draft->dice, 0.25, 0.9) * (i == 2 ? 0.6 : 1);
+        double turns = (i % 2 ? 1 : -1) * spx_roll(&draft->rng, 0.04, 0.19);
+        double length = draft->reach * spx_roll(&draft->rng, 0.25, 0.9) * (i == 2 ? 0.6 : 1);
         add_snag(draft, &stick, i ? 2.0 / 3 : 1.0 / 3, spx_xyz_around(turns, length, 0.7 - 0.3 * i),
                  0);
     }
@@ -145,13 +145,13 @@ static double patch_edge(double turns, double phase) {
 /* Fallen leaves, thinning to the edge; or plates, for a crust. */
 static void paint_litter(spx_draft *draft, bool is_crust) {
     enum { PIECES = 640 };
-    spx_dice *dice = &draft->dice;
-    double phase = spx_roll(dice, 0, 1);
+    spx_random *rng = &draft->rng;
+    double phase = spx_roll(rng, 0, 1);
     spx_canvas_wash(&draft->canvas, SURFACE, draft->tint, draft->tint, false);
     for (int i = 0; i < PIECES; i++) {
-        double turns = spx_roll(dice, 0, 1), out = spx_roll(dice, 0, 1);
+        double turns = spx_roll(rng, 0, 1), out = spx_roll(rng, 0, 1);
         spx_uv at = spx_tile_around(turns, (out + sqrt(out)) / 2 * patch_edge(turns, phase));
-        double light = spx_roll(dice, -1, 1), bearing = spx_roll(dice, 0, 1);
+        double light = spx_roll(rng, -1, 1), bearing = spx_roll(rng, 0, 1);
         if (is_crust) {
             spx_paint_spot(draft, SURFACE, at, 0.05 - 0.04 * out,
                            spx_tint_lit(draft->tint, light * 0.05));

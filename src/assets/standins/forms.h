@@ -14,7 +14,7 @@ typedef struct spx_draft {
     int variant;
     double reach; /* the crown's radius over the height, held to what suits the form */
     spx_tint tint;
-    spx_dice dice;
+    spx_random rng;
     spx_mesh mesh;
     spx_canvas canvas;
 } spx_draft;

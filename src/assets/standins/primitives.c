@@ -64,7 +64,7 @@ void spx_add_stem(spx_draft *draft, const spx_stem *stem) {
         double radius =
             spx_mix(stem->from_radius, stem->to_radius, t) * (ring ? 1 : 1 + stem->flare);
         double crook = ring > 0 && ring < stem->segments ? stem->crook : 0;
-        spx_xyz middle = spx_roll_near(&draft->dice, spx_arc_at(stem->arc, t), crook);
+        spx_xyz middle = spx_roll_near(&draft->rng, spx_arc_at(stem->arc, t), crook);
         spx_xyz heading = arc_heading(stem->arc, t);
         side = spx_xyz_unit(spx_xyz_step(side, heading, -spx_xyz_dot(side, heading)));
         mesh->part = stem->is_branch && ring == 0 ? stem->root_part : part;
@@ -73,7 +73,7 @@ void spx_add_stem(spx_draft *draft, const spx_stem *stem) {
             spx_xyz out = turned(side, heading, turns);
             spx_xyz at = spx_xyz_step(middle, out, radius);
             if (stem->end_tile) { /* broken, not sawn */
-                at = spx_xyz_step(at, heading, radius * spx_roll(&draft->dice, -0.5, 0.5));
+                at = spx_xyz_step(at, heading, radius * spx_roll(&draft->rng, -0.5, 0.5));
             }
             spx_mesh_vertex(mesh, at, out, stem_uv(stem, turns, t));
         }
@@ -92,8 +92,8 @@ void spx_add_stem(spx_draft *draft, const spx_stem *stem) {
 
 static int add_dome_vertex(spx_draft *draft, const spx_dome *dome, spx_ring ring, spx_xyz out,
                            double turns) {
-    double radius = ring.radius * (1 + dome->roughness * spx_roll(&draft->dice, -1, 1));
-    double height = ring.height * (1 + dome->roughness * spx_roll(&draft->dice, -0.6, 0.6));
+    double radius = ring.radius * (1 + dome->roughness * spx_roll(&draft->rng, -1, 1));
+    double height = ring.height * (1 + dome->roughness * spx_roll(&draft->rng, -0.6, 0.6));
     spx_xyz at = spx_xyz_step(dome->foot, dome->axis, height * dome->height);
     at = spx_xyz_step(at, out, radius * dome->radius);
     return spx_mesh_vertex(&draft->mesh, at, spx_xyz_between(dome->heart, at),
@@ -101,7 +101,7 @@ static int add_dome_vertex(spx_draft *draft, const spx_dome *dome, spx_ring ring
 }
 
 void spx_add_dome(spx_draft *draft, const spx_dome *dome) {
-    spx_xyz side = turned(square_to(dome->axis), dome->axis, spx_roll(&draft->dice, 0, 1));
+    spx_xyz side = turned(square_to(dome->axis), dome->axis, spx_roll(&draft->rng, 0, 1));
     int peak = add_dome_vertex(draft, dome, (spx_ring){0, 1, 0}, side, 0);
     for (int ring = 0; ring < dome->ring_count; ring++) {
         for (int i = 0; i < dome->sides; i++) {
@@ -152,16 +152,16 @@ void spx_add_fan(spx_draft *draft, spx_xyz root, spx_xyz tip, spx_xyz across, in
 }
 
 void spx_add_burst(spx_draft *draft, const spx_burst *burst) {
-    spx_dice *dice = &draft->dice;
-    double bearing = spx_roll(dice, 0, 1);
+    spx_random *rng = &draft->rng;
+    double bearing = spx_roll(rng, 0, 1);
     for (int i = 0; i < burst->fans; i++) {
         double rise = spx_mix(burst->low, burst->high, (i + 0.5) / burst->fans),
                level = sqrt(1 - rise * rise);
-        double turns = bearing + i * SPX_GOLDEN_TURN, length = spx_roll(dice, 0.85, 1.05);
+        double turns = bearing + i * SPX_GOLDEN_TURN, length = spx_roll(rng, 0.85, 1.05);
         spx_xyz out = spx_xyz_around(turns, level * burst->radius, rise * burst->height);
         spx_xyz root = spx_xyz_step(burst->middle, (spx_xyz){out.x, 0, out.z}, burst->rooting);
         spx_xyz tip = spx_xyz_step(burst->middle, out, length), ray = spx_xyz_between(root, tip);
-        spx_xyz aside = spx_roll_near(dice, spx_xyz_around(turns + 0.25, 0.6, 0), 0.6);
+        spx_xyz aside = spx_roll_near(rng, spx_xyz_around(turns + 0.25, 0.6, 0), 0.6);
         aside = spx_xyz_unit(spx_xyz_cross(ray, spx_xyz_cross(aside, ray)));
         spx_xyz across = spx_xyz_step((spx_xyz){0}, aside, burst->width * spx_xyz_length(ray));
         spx_add_fan(draft, root, tip, across, burst->first_tile + i % burst->tiles);
@@ -171,7 +171,7 @@ void spx_add_burst(spx_draft *draft, const spx_burst *burst) {
 void spx_add_spray(spx_draft *draft, spx_xyz middle, spx_xyz axis, double radius, spx_xyz heart,
                    int tile) {
     static const spx_uv corners[] = {{0, 0}, {0, 1}, {1, 1}, {1, 0}};
-    spx_xyz side = turned(square_to(axis), axis, spx_roll(&draft->dice, 0, 1));
+    spx_xyz side = turned(square_to(axis), axis, spx_roll(&draft->rng, 0, 1));
     int first = (int)draft->mesh.vertices.count;
     for (int i = 0; i < 4; i++) {
         spx_xyz at = spx_xyz_step(middle, turned(side, axis, i / 4.0), radius);

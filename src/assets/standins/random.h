@@ -9,20 +9,20 @@
 /* Steps of this many turns spread any number of things evenly around a circle. */
 #define SPX_GOLDEN_TURN 0.38196601125
 
-typedef struct spx_dice {
+typedef struct spx_random {
     uint64_t state;
-} spx_dice;
+} spx_random;
 
-static inline double spx_roll(spx_dice *dice, double low, double high) {
-    dice->state += SPX_HASH_STEP;
-    return spx_mix(low, high, spx_hash_fraction(spx_hash_mix(dice->state)));
+static inline double spx_roll(spx_random *rng, double low, double high) {
+    rng->state += SPX_HASH_STEP;
+    return spx_mix(low, high, spx_hash_fraction(spx_hash_mix(rng->state)));
 }
 
 /* The point, moved by up to `most` along each axis. */
-static inline spx_xyz spx_roll_near(spx_dice *dice, spx_xyz point, double most) {
-    point.x += spx_roll(dice, -most, most);
-    point.y += spx_roll(dice, -most, most);
-    point.z += spx_roll(dice, -most, most);
+static inline spx_xyz spx_roll_near(spx_random *rng, spx_xyz point, double most) {
+    point.x += spx_roll(rng, -most, most);
+    point.y += spx_roll(rng, -most, most);
+    point.z += spx_roll(rng, -most, most);
     return point;
 }
 

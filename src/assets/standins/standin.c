@@ -54,7 +54,7 @@ spx_err spx_standin_make(const spx_species *species, int variant, spx_standin *o
                        .variant = variant,
                        .reach = spx_clamp(crown_m / height_m, form->least_reach, form->most_reach),
                        .tint = spx_tint_of(species->color),
-                       .dice = {spx_hash_text((uint64_t)variant, species->id.text)},
+                       .rng = {spx_hash_text((uint64_t)variant, species->id.text)},
                        .canvas = {out->texels, out->texture_side}};
     form->make(&draft);
     out->mesh = draft.mesh;

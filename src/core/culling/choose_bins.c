@@ -18,8 +18,8 @@ spx_sets spx_sets_read(spx_json json) {
     return sets;
 }
 
-spx_err spx_sight_read(const spx_json *request, spx_sight *out) {
-    *out = (spx_sight){0};
+spx_err spx_culling_read(const spx_json *request, spx_culling *out) {
+    *out = (spx_culling){0};
     SPX_TRY(spx_camera_read(request, &out->camera));
     out->sets = spx_sets_read(spx_json_at(request, "sets"));
     out->margin_m = spx_json_number(spx_json_at(request, "margin"), 0, SPX_MAX_SCENE_SIDE_M, 0);
@@ -43,10 +43,10 @@ spx_bounds spx_bounds_grow(spx_bounds bounds, double margin_m) {
     return bounds;
 }
 
-bool spx_sight_takes_in(const spx_sight *sight, spx_set set, spx_bounds bounds) {
-    spx_bounds with_margin = spx_bounds_grow(bounds, sight->margin_m);
-    return sight->distance_m[set] > 0 && spx_camera_sees(&sight->camera, &with_margin) &&
-           spx_camera_distance_m(&sight->camera, &bounds) <= sight->distance_m[set];
+bool spx_culling_takes_in(const spx_culling *culling, spx_set set, spx_bounds bounds) {
+    spx_bounds with_margin = spx_bounds_grow(bounds, culling->margin_m);
+    return culling->distance_m[set] > 0 && spx_camera_sees(&culling->camera, &with_margin) &&
+           spx_camera_distance_m(&culling->camera, &bounds) <= culling->distance_m[set];
 }
 
 static spx_bounds bounds_of(const spx_bin_header *bin) {
@@ -54,16 +54,16 @@ static spx_bounds bounds_of(const spx_bin_header *bin) {
     return (spx_bounds){{b[0], b[1], b[2]}, {b[3], b[4], b[5]}};
 }
 
-static bool can_coarsen(const spx_sighting *sighting) {
-    return sighting->lod < SPX_MAX_LOD && sighting->counts[sighting->lod + 1] > 0;
+static bool can_coarsen(const spx_cull_candidate *candidate) {
+    return candidate->lod < SPX_MAX_LOD && candidate->counts[candidate->lod + 1] > 0;
 }
 
-static void choose_lod(const spx_sight *sight, spx_sighting *sighting) {
-    spx_bounds bounds = bounds_of(sighting->bin);
-    double metre = spx_camera_magnification(&sight->camera, &bounds) * sight->detail;
-    for (sighting->lod = 0; can_coarsen(sighting); sighting->lod++) {
-        uint32_t next = sighting->lod + 1;
-        bool is_enough = sighting->bin->set == SPX_SET_GRASS
+static void choose_lod(const spx_culling *culling, spx_cull_candidate *candidate) {
+    spx_bounds bounds = bounds_of(candidate->bin);
+    double metre = spx_camera_magnification(&culling->camera, &bounds) * culling->detail;
+    for (candidate->lod = 0; can_coarsen(candidate); candidate->lod++) {
+        uint32_t next = candidate->lod + 1;
+        bool is_enough = candidate->bin->set == SPX_SET_GRASS
                              ? metre * metre * (1 << next) <= WHOLE_GRASS_METRE * WHOLE_GRASS_METRE
                              : metre * spx_lod_least_size_m(next) <= LEAST_PLANT_SHOWN;
         if (!is_enough) {
@@ -73,7 +73,7 @@ static void choose_lod(const spx_sight *sight, spx_sighting *sighting) {
 }
 
 static int compare_sightings(const void *one, const void *other) {
-    const spx_sighting *a = one, *b = other;
+    const spx_cull_candidate *a = one, *b = other;
     const spx_bin_header *p = a->bin, *q = b->bin;
     int order = SPX_COMPARE(a->distance_m, b->distance_m);
     order = order ? order : SPX_COMPARE(p->z, q->z);
@@ -82,16 +82,16 @@ static int compare_sightings(const void *one, const void *other) {
 }
 
 /* Takes one level off each bin in turn, from far to near, until the rest fits. */
-static bool fit_budget(int64_t budget, spx_sighting *sightings, size_t count) {
+static bool fit_budget(int64_t budget, spx_cull_candidate *candidates, size_t count) {
     int64_t total = 0;
     for (size_t i = 0; i < count; i++) {
-        total += sightings[i].counts[sightings[i].lod];
+        total += candidates[i].counts[candidates[i].lod];
     }
     for (int round = 0; round < SPX_MAX_LOD; round++) {
         for (size_t i = count; i-- > 0 && total > budget;) {
-            spx_sighting *sighting = &sightings[i];
-            if (can_coarsen(sighting)) {
-                const uint32_t *counts = &sighting->counts[sighting->lod++];
+            spx_cull_candidate *candidate = &candidates[i];
+            if (can_coarsen(candidate)) {
+                const uint32_t *counts = &candidate->counts[candidate->lod++];
                 total -= counts[0] - counts[1];
             }
         }
@@ -99,20 +99,20 @@ static bool fit_budget(int64_t budget, spx_sighting *sightings, size_t count) {
     return total <= budget;
 }
 
-size_t spx_sight_choose(const spx_sight *sight, spx_sighting *sightings, size_t count,
-                        bool *out_over_budget) {
+size_t spx_culling_choose(const spx_culling *culling, spx_cull_candidate *candidates, size_t count,
+                          bool *out_over_budget) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        spx_sighting sighting = sightings[i];
-        spx_bounds bounds = bounds_of(sighting.bin);
-        if (sighting.counts[0] && spx_sight_takes_in(sight, sighting.bin->set, bounds)) {
-            sighting.distance_m = spx_camera_distance_m(&sight->camera, &bounds);
-            choose_lod(sight, &sighting);
-            sightings[i] = sightings[kept];
-            sightings[kept++] = sighting;
+        spx_cull_candidate candidate = candidates[i];
+        spx_bounds bounds = bounds_of(candidate.bin);
+        if (candidate.counts[0] && spx_culling_takes_in(culling, candidate.bin->set, bounds)) {
+            candidate.distance_m = spx_camera_distance_m(&culling->camera, &bounds);
+            choose_lod(culling, &candidate);
+            candidates[i] = candidates[kept];
+            candidates[kept++] = candidate;
         }
     }
-    spx_sort(sightings, kept, sizeof *sightings, compare_sightings);
-    *out_over_budget = sight->budget >= 0 && !fit_budget(sight->budget, sightings, kept);
+    spx_sort(candidates, kept, sizeof *candidates, compare_sightings);
+    *out_over_budget = culling->budget >= 0 && !fit_budget(culling->budget, candidates, kept);
     return kept;
 }

@@ -6,19 +6,19 @@
 #include "core/bin_format/bin.h"
 #include "core/culling/camera.h"
 
-typedef struct spx_sight {
+typedef struct spx_culling {
     spx_camera camera;
     spx_sets sets;
     double margin_m;
     double distance_m[SPX_SET_COUNT];
     double detail;  /* 2 chooses levels as if everything were twice as large */
     int64_t budget; /* of instances, or -1 */
-} spx_sight;
+} spx_culling;
 
-#define SPX_SIGHT_FIELDS SPX_CAMERA_FIELDS " sets margin distance detail budget"
+#define SPX_CULLING_FIELDS SPX_CAMERA_FIELDS " sets margin distance detail budget"
 
 /* From an object whose fields have been checked. */
-spx_err spx_sight_read(const spx_json *request, spx_sight *out);
+spx_err spx_culling_read(const spx_json *request, spx_culling *out);
 
 /* An array of set names; both when absent. */
 spx_sets spx_sets_read(spx_json json);
@@ -26,18 +26,18 @@ spx_sets spx_sets_read(spx_json json);
 spx_bounds spx_bounds_grow(spx_bounds bounds, double margin_m);
 
 /* Whether a bin of this set is wanted there. True of any bounds around some that it is true of. */
-bool spx_sight_takes_in(const spx_sight *sight, spx_set set, spx_bounds bounds);
+bool spx_culling_takes_in(const spx_culling *culling, spx_set set, spx_bounds bounds);
 
-typedef struct spx_sighting {
+typedef struct spx_cull_candidate {
     const spx_bin_header *bin; /* only its place, set and bounds are read */
     const uint32_t *counts;    /* at each level of detail, never rising */
     double distance_m;
     uint32_t lod;
-} spx_sighting;
+} spx_cull_candidate;
 
-/* Given each sighting's bin and counts, moves those in sight to the front, from near to far,
+/* Given each candidate's bin and counts, moves those in sight to the front, from near to far,
  * chooses their levels and returns their count. No level is chosen that would leave a bin empty. */
-size_t spx_sight_choose(const spx_sight *sight, spx_sighting *sightings, size_t count,
-                        bool *out_over_budget);
+size_t spx_culling_choose(const spx_culling *culling, spx_cull_candidate *candidates, size_t count,
+                          bool *out_over_budget);
 
 #endif

@@ -25,8 +25,8 @@ static bool descend(const descent *d, int32_t x, int32_t z, int bits, spx_sets s
     }
     if (sets && bits == d->leaf_bits) {
         d->out->instances += instances;
-        d->out->is_cut_short = d->out->parcels.count == d->def->max_parcels;
-        return SPX_PUSH(&d->out->parcels, (spx_parcel){bins, sets});
+        d->out->is_cut_short = d->out->ranges.count == d->def->max_bin_ranges;
+        return SPX_PUSH(&d->out->ranges, (spx_bin_range){bins, sets});
     }
     bool done = true;
     for (int quarter = 0; quarter < 4 && sets && done; quarter++) {

@@ -9,22 +9,22 @@
 enum { SPX_BLOCK_BITS = SPX_LATTICE_BITS + 7 };
 
 /* A box of bins, within one block, and the sets that it may hold. */
-typedef struct spx_parcel {
+typedef struct spx_bin_range {
     spx_box bins;
     spx_sets sets;
-} spx_parcel;
+} spx_bin_range;
 
 typedef struct spx_survey {
-    SPX_ARRAY(spx_parcel) parcels; /* those of one block come together */
-    double instances;              /* about the most that they hold */
+    SPX_ARRAY(spx_bin_range) ranges; /* those of one block come together */
+    double instances;                /* about the most that they hold */
     bool is_cut_short;
 } spx_survey;
 
 typedef struct spx_survey_def {
     spx_box bins;
     spx_sets sets;
-    bool by_block;      /* else each parcel is one bin */
-    size_t max_parcels; /* it stops once there are more */
+    bool by_block;         /* else each bin range is one bin */
+    size_t max_bin_ranges; /* it stops once there are more */
 
     /* Optional: which of `sets` are wanted in this rect. Asked of ever smaller rects. */
     spx_sets (*filter)(void *user, spx_rect rect, spx_sets sets);
@@ -34,7 +34,7 @@ typedef struct spx_survey_def {
     void *user;
 } spx_survey_def;
 
-/* Free out->parcels.items whether or not it succeeds. */
+/* Free out->bin ranges.items whether or not it succeeds. */
 spx_err spx_survey_land(const spx_land *land, const spx_survey_def *def, spx_survey *out,
                         spx_problem *problem);
 

@@ -207,7 +207,7 @@ static size_t choose_species(fitting *f, spx_plan *plan, bool only_at_home) {
 }
 
 /* Species that need some other ground are fitted with every band lifted. The rest are then fitted
- * on plain ground, so that they make no allowance for rivals that do not grow there. */
+ * on plain ground, so that they make no work budget for rivals that do not grow there. */
 static spx_err fit_stratum(fitting *f, spx_plan *plan, spx_stratum stratum) {
     f->trial.stratum = stratum;
     f->trial.ignores_bands = true;
@@ -220,20 +220,20 @@ static spx_err fit_stratum(fitting *f, spx_plan *plan, spx_stratum stratum) {
 }
 
 /* Small plots can hide what a whole block costs, so one is grown, with every species at home. */
-static spx_err try_a_block(const spx_plan *plan, const spx_allowance *allowance,
+static spx_err try_a_block(const spx_plan *plan, const spx_work_budget *budget,
                            spx_problem *problem) {
-    spx_toil toil = {SPX_LIMIT_BLOCK_SEEDS, allowance, 0};
+    spx_work_counter counter = {SPX_LIMIT_BLOCK_SEEDS, budget, 0};
     spx_plot plot;
     if (!spx_plot_open_trial(&plot, plan, SPX_FULL, spx_box_of_square(0, 0, SPX_BLOCK_BITS),
                              SPX_GRASS, problem)) {
         plot.ignores_bands = true;
-        plot.toil = &toil;
+        plot.counter = &counter;
         spx_plot_grow_all(&plot);
     }
     return spx_plot_close(&plot);
 }
 
-spx_err spx_calibrate_within(const spx_allowance *allowance, const spx_biome *biome,
+spx_err spx_calibrate_within(const spx_work_budget *budget, const spx_biome *biome,
                              const spx_calibration **out, spx_problem *problem) {
     const spx_layer layers[] = {
         {.name = {"plants"}, .set = SPX_SET_PLANTS, .link = -1, .biome = biome},
@@ -251,13 +251,13 @@ spx_err spx_calibrate_within(const spx_allowance *allowance, const spx_biome *bi
     if (f) {
         f->trial.plan = plan;
         f->trial.problem = problem;
-        f->trial.toil = (spx_toil){SPX_LIMIT_CALIBRATION_SEEDS, allowance, 0};
+        f->trial.counter = (spx_work_counter){SPX_LIMIT_CALIBRATION_SEEDS, budget, 0};
     }
     spx_err err = made && f ? SPX_OK : spx_no_memory(problem);
     for (int stratum = 0; stratum < SPX_STRATUM_COUNT && !err; stratum++) {
         err = fit_stratum(f, plan, (spx_stratum)stratum);
     }
-    err = err ? err : try_a_block(plan, allowance, problem);
+    err = err ? err : try_a_block(plan, budget, problem);
     for (size_t i = 0; i < plan->kind_count && !err; i++) {
         const spx_species *species = plan->kinds[i].species;
         made->curves[species - biome->species] = plan->kinds[i].curve;

@@ -9,7 +9,7 @@
 #include "core/ecology/seed_curve.h"
 
 /* Takes some tenths of a second, so keep the result: it is the same for equal biome digests. */
-spx_err spx_calibrate_within(const spx_allowance *allowance, const spx_biome *biome,
+spx_err spx_calibrate_within(const spx_work_budget *budget, const spx_biome *biome,
                              const spx_calibration **out, spx_problem *problem);
 
 static inline spx_err spx_calibrate(const spx_biome *biome, const spx_calibration **out,

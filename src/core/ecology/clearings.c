@@ -2,14 +2,15 @@
 
 #define SQUARE_M 8.0
 
-static void add_roots(spx_earth *earth, const spx_clearing *clearing, spx_box square) {
-    spx_box cells = spx_box_clip(spx_box_coarsen(square, SPX_EARTH_BITS), earth->cells);
+static void add_roots(spx_root_field *root_field, const spx_clearing *clearing, spx_box square) {
+    spx_box cells = spx_box_clip(spx_box_coarsen(square, SPX_ROOT_FIELD_BITS), root_field->cells);
     for (int32_t z = cells.z0; z < cells.z1; z++) {
         for (int32_t x = cells.x0; x < cells.x1; x++) {
             spx_point centre = {(x + 0.5) * SPX_ROOT_CELL_M, (z + 0.5) * SPX_ROOT_CELL_M};
             double outside_m = -spx_outline_depth(&clearing->outline, centre);
             float share = (float)SPX_MAX(outside_m, 0) / clearing->object->roots_m;
-            spx_earth_add(&earth->ground[spx_box_index(earth->cells, x, z)], share * share);
+            spx_root_field_add(&root_field->ground[spx_box_index(root_field->cells, x, z)],
+                               share * share);
         }
     }
 }
@@ -19,7 +20,7 @@ static bool is_clear_of(const spx_outline *outline) {
 }
 
 static bool add_to_square(spx_clearings *clearings, const spx_clearing *whole, int32_t x, int32_t z,
-                          spx_earth *earth, spx_arena *arena) {
+                          spx_root_field *root_field, spx_arena *arena) {
     spx_box square = spx_box_of_square(x, z, SPX_SQUARE_BITS);
     spx_outline outline;
     if (!spx_outline_narrow(&whole->outline, spx_box_rect(square, 1.0 / SPX_LATTICE), arena,
@@ -37,13 +38,13 @@ static bool add_to_square(spx_clearings *clearings, const spx_clearing *whole, i
     *clearing = (spx_clearing){whole->object, outline, *first};
     *first = clearing;
     if (whole->object->roots_m > 0) {
-        add_roots(earth, clearing, square);
+        add_roots(root_field, clearing, square);
     }
     return true;
 }
 
-bool spx_clearings_add(spx_clearings *clearings, const spx_object *object, spx_earth *earth,
-                       spx_arena *arena) {
+bool spx_clearings_add(spx_clearings *clearings, const spx_object *object,
+                       spx_root_field *root_field, spx_arena *arena) {
     spx_box squares = spx_box_clip(spx_rect_squares(object->bounds, SQUARE_M), clearings->squares);
     if (spx_box_is_empty(squares)) {
         return true;
@@ -61,7 +62,7 @@ bool spx_clearings_add(spx_clearings *clearings, const spx_object *object, spx_e
     }
     for (int32_t z = squares.z0; z < squares.z1 && !is_clear_of(&whole.outline); z++) {
         for (int32_t x = squares.x0; x < squares.x1; x++) {
-            if (!add_to_square(clearings, &whole, x, z, earth, arena)) {
+            if (!add_to_square(clearings, &whole, x, z, root_field, arena)) {
                 return false;
             }
         }

@@ -19,8 +19,8 @@ typedef struct spx_clearings {
 } spx_clearings;
 
 /* Also adds the object's roots to the earth. False when memory is short. */
-bool spx_clearings_add(spx_clearings *clearings, const spx_object *object, spx_earth *earth,
-                       spx_arena *arena);
+bool spx_clearings_add(spx_clearings *clearings, const spx_object *object,
+                       spx_root_field *root_field, spx_arena *arena);
 
 static inline const spx_clearing *spx_clearings_near(const spx_clearings *clearings, int32_t x,
                                                      int32_t z) {

@@ -280,8 +280,9 @@ spx_err spx_compete(spx_plot *plot, spx_stratum stratum) {
                  .bits = SPX_LATTICE_BITS - 5};
     c.failed = !sort_into_cells(&c, plot->sown[stratum]);
     spx_err err = SPX_OK;
-    if (plot->toil && !c.failed) {
-        err = spx_toil_add(plot->toil, count_comparisons(&c) / COMPARISONS_A_SEED, plot->problem);
+    if (plot->counter && !c.failed) {
+        err = spx_work_counter_add(plot->counter, count_comparisons(&c) / COMPARISONS_A_SEED,
+                                   plot->problem);
     }
     if (!c.failed && !err) {
         SPX_CHOOSE(search_avx2, search)(&c);

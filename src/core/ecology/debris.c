@@ -79,7 +79,8 @@ spx_err spx_gather_around(spx_plot *plot, spx_stratum stratum, int depth) {
             continue;
         }
         for (size_t k = 0; k < species->gather_count; k++) {
-            SPX_TRY(spx_toil_add(plot->toil, species->gathers[k].count_max, plot->problem));
+            SPX_TRY(
+                spx_work_counter_add(plot->counter, species->gathers[k].count_max, plot->problem));
             if (!lay(plot, &parent, k)) {
                 return spx_no_memory(plot->problem);
             }

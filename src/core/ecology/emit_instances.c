@@ -53,7 +53,7 @@ void spx_stand_on_terrain(spx_plot *plot, spx_instance *instances, size_t count)
 }
 
 /* Placed plants come first among a stratum's sprouts, in the order of the plot's list. */
-static void harvest_placed(spx_plot *plot, spx_set set, spx_box box, spx_instances *out) {
+static void emit_placed(spx_plot *plot, spx_set set, spx_box box, spx_instances *out) {
     size_t next[SPX_STRATUM_COUNT] = {0};
     for (size_t i = 0; i < plot->placed.count; i++) {
         const spx_object *object = plot->placed.items[i].object;
@@ -69,7 +69,7 @@ static void harvest_placed(spx_plot *plot, spx_set set, spx_box box, spx_instanc
     }
 }
 
-spx_err spx_harvest_sprouts(spx_plot *plot, spx_set set, spx_box box, spx_instances *out) {
+spx_err spx_emit_sprouts(spx_plot *plot, spx_set set, spx_box box, spx_instances *out) {
     int first = set == SPX_SET_GRASS ? SPX_GRASS : SPX_CANOPY,
         last = (int)spx_set_last_stratum(set);
     size_t most = 0;
@@ -80,7 +80,7 @@ spx_err spx_harvest_sprouts(spx_plot *plot, spx_set set, spx_box box, spx_instan
         return spx_no_memory(plot->problem);
     }
     size_t before = out->count;
-    harvest_placed(plot, set, box, out);
+    emit_placed(plot, set, box, out);
     for (int stratum = first; stratum <= last; stratum++) {
         for (size_t i = 0; i < plot->sprouts[stratum].count; i++) {
             const spx_sprout *sprout = &plot->sprouts[stratum].items[i];
@@ -96,7 +96,7 @@ spx_err spx_harvest_sprouts(spx_plot *plot, spx_set set, spx_box box, spx_instan
     return plot->problem->code;
 }
 
-spx_err spx_harvest_cards(spx_plot *plot, spx_box box, spx_instances *out) {
+spx_err spx_emit_cards(spx_plot *plot, spx_box box, spx_instances *out) {
     for (size_t i = 0; i < plot->plan->kind_count; i++) {
         if (spx_species_is_card(plot->plan->kinds[i].species)) {
             SPX_TRY(spx_cards_lay(plot, (uint16_t)i, box, out));
@@ -105,7 +105,7 @@ spx_err spx_harvest_cards(spx_plot *plot, spx_box box, spx_instances *out) {
     return plot->problem->code;
 }
 
-spx_err spx_harvest(spx_plot *plot, spx_set set, spx_box box, spx_instances *out) {
-    SPX_TRY(spx_harvest_sprouts(plot, set, box, out));
-    return set == SPX_SET_GRASS ? spx_harvest_cards(plot, box, out) : SPX_OK;
+spx_err spx_emit_instances(spx_plot *plot, spx_set set, spx_box box, spx_instances *out) {
+    SPX_TRY(spx_emit_sprouts(plot, set, box, out));
+    return set == SPX_SET_GRASS ? spx_emit_cards(plot, box, out) : SPX_OK;
 }

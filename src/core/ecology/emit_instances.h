@@ -6,11 +6,11 @@
 
 /* Appends the set's instances in a box within the plot's, which has been grown that far. Any two
  * come in the same order from every plot and box that holds both. */
-spx_err spx_harvest(spx_plot *plot, spx_set set, spx_box box, spx_instances *out);
+spx_err spx_emit_instances(spx_plot *plot, spx_set set, spx_box box, spx_instances *out);
 
 /* Its two halves: those that sprouted, and then the grass cards. */
-spx_err spx_harvest_sprouts(spx_plot *plot, spx_set set, spx_box box, spx_instances *out);
-spx_err spx_harvest_cards(spx_plot *plot, spx_box box, spx_instances *out);
+spx_err spx_emit_sprouts(spx_plot *plot, spx_set set, spx_box box, spx_instances *out);
+spx_err spx_emit_cards(spx_plot *plot, spx_box box, spx_instances *out);
 
 /* The height of an instance's root on flat ground. */
 static inline float spx_sunk_m(float sink_m, uint32_t scale) {

@@ -50,7 +50,7 @@ static spx_neighbour find_rival(const spx_plot *plot, const spx_kind *kind, int3
 static spx_err find_standing(spx_plot *plot, int32_t x, int32_t z, spx_reasons *reasons) {
     spx_instances there = {0};
     for (int set = 0; set < SPX_SET_COUNT && !plot->problem->code; set++) {
-        spx_harvest(plot, (spx_set)set, box_of_point(x, z), &there);
+        spx_emit_instances(plot, (spx_set)set, box_of_point(x, z), &there);
     }
     for (size_t i = 0; i < there.count; i++) {
         reasons[there.items[i].kind].stands = true;
@@ -72,9 +72,10 @@ static spx_err explain_strata(spx_plot *plot, int32_t x, int32_t z, spx_explanat
     for (size_t i = 0; i < plan->kind_count; i++) {
         out->reasons[i].rival = find_rival(plot, &plan->kinds[i], x, z);
     }
-    spx_ground ground = plot->earth.ground[spx_earth_cell(plot->earth.cells, x, z, SPX_NO_DITHER)];
-    out->roots = (float)ground.roots / SPX_EARTH_FULL;
-    out->soil = (float)ground.soil / SPX_EARTH_FULL;
+    spx_ground ground =
+        plot->root_field.ground[spx_root_field_cell(plot->root_field.cells, x, z, SPX_NO_DITHER)];
+    out->roots = (float)ground.roots / SPX_ROOT_FIELD_FULL;
+    out->soil = (float)ground.soil / SPX_ROOT_FIELD_FULL;
     out->surface = spx_relief_at(&plot->relief, spx_lattice_point(x, z));
     return find_standing(plot, x, z, out->reasons);
 }
@@ -125,7 +126,7 @@ spx_err spx_instance_find(const spx_land *land, const spx_tile_store *store, uin
     spx_plot plot;
     if (!spx_plot_open(&plot, land, store, box_of_point(x, z), stratum, problem) &&
         !spx_plot_grow_all(&plot)) {
-        spx_harvest(&plot, spx_stratum_set(stratum), plot.box, &there);
+        spx_emit_instances(&plot, spx_stratum_set(stratum), plot.box, &there);
     }
     for (size_t i = 0; i < there.count; i++) {
         if (there.items[i].kind == kind) {

@@ -270,7 +270,7 @@ static bool lay_pass(pass *p) {
 }
 
 spx_err spx_cards_lay(spx_plot *plot, uint16_t kind, spx_box box, spx_instances *out) {
-    SPX_TRY(spx_allowance_check(plot->allowance, plot->problem));
+    SPX_TRY(spx_work_budget_check(plot->budget, plot->problem));
     spx_box rough = {(box.x0 & ~CLASS_MASK) - SHORT_HEIGHT, box.z0 & ~CLASS_MASK,
                      (box.x1 + CLASS_MASK) & ~CLASS_MASK, (box.z1 + CLASS_MASK) & ~CLASS_MASK};
     pass p = {spx_niche_of(plot, kind), box, rough, out, .first_knot = rough.x0 >> PART_BITS};

@@ -121,23 +121,23 @@ SPX_KERNEL(weigh_patches, (const spx_niche *niche, spx_seeds *restrict s), (nich
 }
 
 static inline float roots_factor(float aversion, int32_t roots) {
-    return 1 - aversion * ((float)roots * (1.0f / SPX_EARTH_FULL));
+    return 1 - aversion * ((float)roots * (1.0f / SPX_ROOT_FIELD_FULL));
 }
 
 static inline float soil_factor(float affinity, int32_t soil) {
-    return 1 - affinity * (1 - (float)soil * (1.0f / SPX_EARTH_FULL));
+    return 1 - affinity * (1 - (float)soil * (1.0f / SPX_ROOT_FIELD_FULL));
 }
 
-SPX_KERNEL(weigh_earth, (const spx_niche *niche, spx_seeds *restrict s), (niche, s)) {
-    const spx_earth earth = niche->plot->earth;
+SPX_KERNEL(weigh_root_field, (const spx_niche *niche, spx_seeds *restrict s), (niche, s)) {
+    const spx_root_field root_field = niche->plot->root_field;
     const float aversion = niche->root_aversion, affinity = niche->soil_affinity;
     size_t count = s->count;
     for (size_t i = 0; i < count; i++) {
-        s->keeps[i] = spx_earth_cell(earth.cells, s->x[i], s->z[i], s->bits[i]);
+        s->keeps[i] = spx_root_field_cell(root_field.cells, s->x[i], s->z[i], s->bits[i]);
     }
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        s->keeps[i] = spx_load_u16((const uint8_t *)&earth.ground[s->keeps[i]]);
+        s->keeps[i] = spx_load_u16((const uint8_t *)&root_field.ground[s->keeps[i]]);
     }
     for (size_t i = 0; i < count; i++) {
         s->roots[i] = roots_factor(aversion, s->keeps[i] & 0xff);
@@ -222,7 +222,7 @@ size_t spx_niche_sift(const spx_niche *niche, spx_seeds *seeds) {
     if (niche->patchiness > 0) {
         weigh_patches(niche, seeds);
     }
-    weigh_earth(niche, seeds);
+    weigh_root_field(niche, seeds);
     if (niche->has_terrain_bands) {
         weigh_terrain(niche, seeds);
     }
@@ -237,7 +237,8 @@ size_t spx_niche_sift(const spx_niche *niche, spx_seeds *seeds) {
 
 spx_factors spx_niche_factors(const spx_niche *niche, int32_t x, int32_t z) {
     spx_plot *plot = niche->plot;
-    spx_ground ground = plot->earth.ground[spx_earth_cell(plot->earth.cells, x, z, SPX_NO_DITHER)];
+    spx_ground ground =
+        plot->root_field.ground[spx_root_field_cell(plot->root_field.cells, x, z, SPX_NO_DITHER)];
     spx_factors f = {
         .patch = patch_factor(niche->patchiness, spx_patch_window_at(niche->patches, x, z)),
         .slope = 1,

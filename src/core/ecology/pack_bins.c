@@ -187,7 +187,8 @@ static totals add_up(const packer *p, const spx_bin_header *header, const uint8_
 }
 
 /* NULL when memory is short. */
-static const spx_crop *pack(packer *p, spx_bin_id id, const spx_instance *instances, size_t count) {
+static const spx_packed_bin *pack(packer *p, spx_bin_id id, const spx_instance *instances,
+                                  size_t count) {
     size_t size_bytes = count * SPX_RECORD_BYTES;
     if (!count_slots(p, id.set, instances, count) || !SPX_RESERVE(&p->records, size_bytes + 1)) {
         return NULL;
@@ -207,7 +208,7 @@ static const spx_crop *pack(packer *p, spx_bin_id id, const spx_instance *instan
     if (bytes) {
         memcpy(records, p->records.items, size_bytes);
     }
-    return spx_crop_new(p->land->plan, bytes, t.digest);
+    return spx_packed_bin_new(p->land->plan, bytes, t.digest);
 }
 
 static inline size_t bin_of(const packer *p, spx_box bins, const spx_instance *in) {
@@ -235,8 +236,8 @@ static bool sort_by_bin(packer *p, spx_box bins, uint32_t *restrict starts) {
 }
 
 /* Cards are laid a bin at a time, to stay in the processor's cache. */
-static const spx_crop *pack_with_cards(packer *p, spx_plot *plot, spx_bin_id id,
-                                       const spx_instance *sprouted, size_t count) {
+static const spx_packed_bin *pack_with_cards(packer *p, spx_plot *plot, spx_bin_id id,
+                                             const spx_instance *sprouted, size_t count) {
     spx_box box = spx_land_bins_box(p->land, spx_box_of_square(id.x, id.z, 0));
     p->in_bin.count = 0;
     if (!SPX_RESERVE(&p->in_bin, count + 1)) {
@@ -244,18 +245,18 @@ static const spx_crop *pack_with_cards(packer *p, spx_plot *plot, spx_bin_id id,
     }
     memcpy(p->in_bin.items, sprouted, count * sizeof *sprouted);
     p->in_bin.count = count;
-    if (!spx_box_is_empty(box) && spx_harvest_cards(plot, box, &p->in_bin)) {
+    if (!spx_box_is_empty(box) && spx_emit_cards(plot, box, &p->in_bin)) {
         return NULL;
     }
     return pack(p, id, p->in_bin.items, p->in_bin.count);
 }
 
 /* `plot` is NULL where nothing can grow. */
-static spx_err pack_set(packer *p, spx_plot *plot, spx_box bins, spx_set set, const spx_crop **out,
-                        spx_problem *problem) {
+static spx_err pack_set(packer *p, spx_plot *plot, spx_box bins, spx_set set,
+                        const spx_packed_bin **out, spx_problem *problem) {
     p->sprouted.count = 0;
     if (plot) {
-        SPX_TRY(spx_harvest_sprouts(plot, set, plot->box, &p->sprouted));
+        SPX_TRY(spx_emit_sprouts(plot, set, plot->box, &p->sprouted));
     }
     uint32_t *starts = spx_alloc(spx_box_area(bins) + 2, sizeof *starts);
     bool done = starts && sort_by_bin(p, bins, starts);
@@ -264,19 +265,20 @@ static spx_err pack_set(packer *p, spx_plot *plot, spx_box bins, spx_set set, co
             const uint32_t *start = &starts[spx_box_index(bins, x, z)];
             const spx_instance *sprouted = p->sorted.items + start[0];
             spx_bin_id id = {x, z, set};
-            const spx_crop *crop = plot && set == SPX_SET_GRASS
-                                       ? pack_with_cards(p, plot, id, sprouted, start[1] - start[0])
-                                       : pack(p, id, sprouted, start[1] - start[0]);
-            out[spx_crop_index(bins, id)] = crop;
-            done = crop != NULL;
+            const spx_packed_bin *packed =
+                plot && set == SPX_SET_GRASS
+                    ? pack_with_cards(p, plot, id, sprouted, start[1] - start[0])
+                    : pack(p, id, sprouted, start[1] - start[0]);
+            out[spx_packed_bin_index(bins, id)] = packed;
+            done = packed != NULL;
         }
     }
     spx_free(starts);
     return done ? SPX_OK : spx_no_memory(problem);
 }
 
-static spx_err reap_sets(packer *p, spx_plot *plot, spx_box bins, spx_sets sets,
-                         const spx_crop **out, spx_problem *problem) {
+static spx_err pack_sets(packer *p, spx_plot *plot, spx_box bins, spx_sets sets,
+                         const spx_packed_bin **out, spx_problem *problem) {
     for (int set = 0; set < SPX_SET_COUNT; set++) {
         if (sets >> set & 1) {
             SPX_TRY(pack_set(p, plot, bins, (spx_set)set, out, problem));
@@ -285,23 +287,23 @@ static spx_err reap_sets(packer *p, spx_plot *plot, spx_box bins, spx_sets sets,
     return SPX_OK;
 }
 
-spx_err spx_crops_grow(const spx_land *land, const spx_tile_store *store, spx_box bins,
-                       spx_sets sets, const spx_allowance *allowance, const spx_crop **out,
-                       spx_problem *problem) {
+spx_err spx_pack_bins(const spx_land *land, const spx_tile_store *store, spx_box bins,
+                      spx_sets sets, const spx_work_budget *budget, const spx_packed_bin **out,
+                      spx_problem *problem) {
     spx_arena arena = {0};
     packer p;
     spx_box box = spx_land_bins_box(land, bins);
     if (!open_packer(&p, land, &arena)) {
         spx_no_memory(problem);
     } else if (spx_box_is_empty(box)) {
-        reap_sets(&p, NULL, bins, sets, out, problem);
+        pack_sets(&p, NULL, bins, sets, out, problem);
     } else {
         spx_plot plot;
         spx_stratum last = sets & SPX_GRASS_BIT ? SPX_GRASS : SPX_DEBRIS;
         spx_err err = spx_plot_open(&plot, land, store, box, last, problem);
-        plot.allowance = allowance;
+        plot.budget = budget;
         if (!err && !spx_plot_grow_all(&plot)) {
-            reap_sets(&p, &plot, bins, sets, out, problem);
+            pack_sets(&p, &plot, bins, sets, out, problem);
         }
         spx_plot_close(&plot);
     }

@@ -10,21 +10,21 @@
 #endif
 
 static void destroy(void *self) {
-    spx_release(((spx_crop *)self)->bytes);
+    spx_release(((spx_packed_bin *)self)->bytes);
 }
 
 /* Takes over `bytes`, which may be NULL for want of memory. */
-static spx_crop *wrap(const spx_bytes *bytes) {
-    spx_crop *crop = bytes ? spx_shared_new(sizeof *crop, destroy) : NULL;
-    if (!crop) {
+static spx_packed_bin *wrap(const spx_bytes *bytes) {
+    spx_packed_bin *packed = bytes ? spx_shared_new(sizeof *packed, destroy) : NULL;
+    if (!packed) {
         spx_release(bytes);
         return NULL;
     }
     spx_problem problem = {0};
-    spx_bin_open(bytes->data, bytes->size, &crop->bin, &problem);
-    crop->bytes = bytes;
-    crop->hash = HASH_BYTES(bytes->data, bytes->size);
-    return crop;
+    spx_bin_open(bytes->data, bytes->size, &packed->bin, &problem);
+    packed->bytes = bytes;
+    packed->hash = HASH_BYTES(bytes->data, bytes->size);
+    return packed;
 }
 
 /* The least scale at which a level keeps a plant of this kind. */
@@ -63,28 +63,29 @@ static const spx_species *species_of(const spx_plan *plan, spx_batch batch) {
     return plan->kinds[spx_plan_kind(plan, batch.key)].species;
 }
 
-static const uint8_t *records_of(const spx_crop *crop, spx_batch batch) {
-    return crop->bin.records + (size_t)batch.first * SPX_RECORD_BYTES;
+static const uint8_t *records_of(const spx_packed_bin *packed, spx_batch batch) {
+    return packed->bin.records + (size_t)batch.first * SPX_RECORD_BYTES;
 }
 
-const spx_crop *spx_crop_new(const spx_plan *plan, const spx_bytes *bytes, uint64_t digest) {
-    spx_crop *crop = wrap(bytes);
-    if (!crop) {
+const spx_packed_bin *spx_packed_bin_new(const spx_plan *plan, const spx_bytes *bytes,
+                                         uint64_t digest) {
+    spx_packed_bin *packed = wrap(bytes);
+    if (!packed) {
         return NULL;
     }
-    crop->digest = digest;
-    for (uint32_t i = 0; i < crop->bin.header.batch_count; i++) {
-        spx_batch batch = spx_bin_batch(&crop->bin, i);
+    packed->digest = digest;
+    for (uint32_t i = 0; i < packed->bin.header.batch_count; i++) {
+        spx_batch batch = spx_bin_batch(&packed->bin, i);
         const spx_species *species = species_of(plan, batch);
         for (uint32_t lod = 0, kept = 1; lod <= SPX_MAX_LOD && kept; lod++) {
-            kept = keep_records(species, records_of(crop, batch), batch.count, lod, NULL);
-            crop->counts[lod] += kept;
+            kept = keep_records(species, records_of(packed, batch), batch.count, lod, NULL);
+            packed->counts[lod] += kept;
         }
     }
-    return crop;
+    return packed;
 }
 
-static spx_bytes *reduce(const spx_plan *plan, const spx_crop *whole, uint32_t lod) {
+static spx_bytes *reduce(const spx_plan *plan, const spx_packed_bin *whole, uint32_t lod) {
     spx_bin_header header = whole->bin.header;
     spx_batch *batches = spx_alloc(header.batch_count, sizeof *batches);
     if (!batches) {
@@ -113,23 +114,23 @@ static spx_bytes *reduce(const spx_plan *plan, const spx_crop *whole, uint32_t l
     return bytes;
 }
 
-const spx_crop *spx_crop_derive(const spx_plan *plan, const spx_crop *whole, uint32_t lod,
-                                spx_bin_format format) {
-    spx_crop *crop = wrap(reduce(plan, whole, lod));
-    if (crop && format == SPX_BIN_MAT3X4) {
-        spx_crop *compact = crop;
-        crop = wrap(spx_bin_expand(&packed->bin));
+const spx_packed_bin *spx_packed_bin_derive(const spx_plan *plan, const spx_packed_bin *whole,
+                                            uint32_t lod, spx_bin_format format) {
+    spx_packed_bin *packed = wrap(reduce(plan, whole, lod));
+    if (packed && format == SPX_BIN_MAT3X4) {
+        spx_packed_bin *compact = packed;
+        packed = wrap(spx_bin_expand(&packed->bin));
         spx_release(compact);
     }
-    if (crop) {
-        memcpy(crop->counts, whole->counts, sizeof crop->counts);
-        crop->digest = whole->digest;
+    if (packed) {
+        memcpy(packed->counts, whole->counts, sizeof packed->counts);
+        packed->digest = whole->digest;
     }
-    return crop;
+    return packed;
 }
 
-bool spx_crop_read(spx_crop_reader *reader, spx_instance *out) {
-    const spx_bin *bin = &reader->crop->bin;
+bool spx_packed_bin_read(spx_packed_bin_reader *reader, spx_instance *out) {
+    const spx_bin *bin = &reader->packed->bin;
     if (reader->next == bin->header.count) {
         return false;
     }

@@ -6,7 +6,7 @@
 #include "core/ecology/sprout.h"
 
 /* One buffer, and what manifests and reports say of it. Immutable and shared. */
-typedef struct spx_crop {
+typedef struct spx_packed_bin {
     spx_shared shared;
     const spx_bytes *bytes;
     spx_bin bin;   /* reads `bytes` */
@@ -15,26 +15,27 @@ typedef struct spx_crop {
     /* Of the whole bin, at whatever level this buffer is. */
     uint32_t counts[SPX_MAX_LOD + 1];
     uint64_t digest; /* a sum over instances in world space, so any bin size gives one total */
-} spx_crop;
+} spx_packed_bin;
 
 /* Takes over a packed buffer at level 0, which this plan grew. NULL when memory is short, as
  * `bytes` may be. */
-const spx_crop *spx_crop_new(const spx_plan *plan, const spx_bytes *bytes, uint64_t digest);
+const spx_packed_bin *spx_packed_bin_new(const spx_plan *plan, const spx_bytes *bytes,
+                                         uint64_t digest);
 
 /* `whole` is packed, at level 0, and was grown by this plan. NULL when memory is short. */
-const spx_crop *spx_crop_derive(const spx_plan *plan, const spx_crop *whole, uint32_t lod,
-                                spx_bin_format format);
+const spx_packed_bin *spx_packed_bin_derive(const spx_plan *plan, const spx_packed_bin *whole,
+                                            uint32_t lod, spx_bin_format format);
 
-/* Reads a packed crop's records in order, as instances. */
-typedef struct spx_crop_reader {
+/* Reads a packed packed bin's records in order, as instances. */
+typedef struct spx_packed_bin_reader {
     const spx_plan *plan; /* that grew it */
-    const spx_crop *crop;
+    const spx_packed_bin *packed;
     uint32_t next, batch_end, next_batch; /* zero at first */
     uint16_t kind;
     uint8_t variant;
-} spx_crop_reader;
+} spx_packed_bin_reader;
 
 /* False at the end. */
-bool spx_crop_read(spx_crop_reader *reader, spx_instance *out);
+bool spx_packed_bin_read(spx_packed_bin_reader *reader, spx_instance *out);
 
 #endif

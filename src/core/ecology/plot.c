@@ -19,7 +19,7 @@ static spx_err lay_out(spx_plot *plot, const spx_plan *plan, spx_box box, spx_st
     plot->footprints.box = plot->sown[SPX_SHRUB];
     plot->near_placed.box = outer;
     plot->clearings.squares = spx_box_coarsen(spx_box_grow(outer, SPX_LATTICE), SPX_SQUARE_BITS);
-    bool done = spx_earth_open(&plot->earth, outer, &plot->arena);
+    bool done = spx_root_field_open(&plot->root_field, outer, &plot->arena);
     for (size_t i = 0; i < plan->layer_count && done; i++) {
         done = spx_patch_window_open(&plot->patches[i], &plan->layers[i].patches, &plot->relief,
                                      outer, &plot->arena);
@@ -56,7 +56,7 @@ static bool add_placed(spx_plot *plot, spx_mark mark) {
 static bool add_object(void *user, const spx_object *object) {
     spx_plot *plot = user;
     if (object->role == SPX_OBJECT_CLEARING) {
-        return spx_clearings_add(&plot->clearings, object, &plot->earth, &plot->arena);
+        return spx_clearings_add(&plot->clearings, object, &plot->root_field, &plot->arena);
     }
     int kind = spx_plan_kind(plot->plan, object->key);
     if (kind < 0) {
@@ -222,8 +222,9 @@ static double marking_work(const spx_plot *plot, spx_stratum stratum) {
 
 /* Leaves the stratum's roots, soil and footprints for those to come. */
 static spx_err mark_ground(spx_plot *plot, spx_stratum stratum) {
-    SPX_TRY(plot->toil ? spx_toil_add(plot->toil, marking_work(plot, stratum), plot->problem)
-                       : SPX_OK);
+    SPX_TRY(plot->counter
+                ? spx_work_counter_add(plot->counter, marking_work(plot, stratum), plot->problem)
+                : SPX_OK);
     const spx_sprouts *sprouts = &plot->sprouts[stratum];
     for (size_t i = 0; i < sprouts->count; i++) {
         const spx_sprout *sprout = &sprouts->items[i];
@@ -233,9 +234,9 @@ static spx_err mark_ground(spx_plot *plot, spx_stratum stratum) {
             disc.radius = sprout->probe ? 0 : SPX_MAX(sprout->radius, 1);
         } else if (!(sprout->flags & SPX_SPROUT_PINNED)) {
             disc.radius = spx_scaled_units(species->footprint_m, sprout->scale);
-            spx_earth_root(&plot->earth, sprout->x, sprout->z,
-                           spx_scaled_units(species->roots_m, sprout->scale),
-                           plot->sown[stratum + 1]);
+            spx_root_field_root(&plot->root_field, sprout->x, sprout->z,
+                                spx_scaled_units(species->roots_m, sprout->scale),
+                                plot->sown[stratum + 1]);
         }
         if (disc.radius && !spx_discs_add(&plot->footprints, disc)) {
             return spx_no_memory(plot->problem);

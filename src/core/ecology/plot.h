@@ -24,7 +24,7 @@ typedef struct spx_plot {
     spx_stratum last;                /* that will be grown */
     spx_box sown[SPX_STRATUM_COUNT]; /* the box with each stratum's halo */
     spx_problem *problem;
-    const spx_allowance *allowance; /* NULL once opened; growing stops when it is cancelled */
+    const spx_work_budget *budget; /* NULL once opened; growing stops when it is cancelled */
     spx_arena arena;
 
     /* What was there before anything grew. */
@@ -38,12 +38,12 @@ typedef struct spx_plot {
 
     /* What the strata so far have made. */
     spx_sprouts sprouts[SPX_STRATUM_COUNT];
-    spx_earth earth;
+    spx_root_field root_field;
     spx_discs footprints;
 
     /* For calibration. */
     bool ignores_bands;
-    spx_toil *toil;        /* or NULL */
+    spx_work_counter *counter; /* or NULL */
     uint32_t *seed_counts; /* or NULL; of families in the box: two a kind, real seeds then probes */
     size_t work;           /* about as many seeds as could have been sown in the time so far */
 } spx_plot;

@@ -1,16 +1,17 @@
 #include "core/ecology/root_field.h"
 
-enum { CELL = 1 << SPX_EARTH_BITS, HALF_CELL = CELL / 2 };
+enum { CELL = 1 << SPX_ROOT_FIELD_BITS, HALF_CELL = CELL / 2 };
 
 static spx_box cells_read_from(spx_box box) {
-    return spx_box_coarsen(spx_box_grow(box, HALF_CELL), SPX_EARTH_BITS);
+    return spx_box_coarsen(spx_box_grow(box, HALF_CELL), SPX_ROOT_FIELD_BITS);
 }
 
-bool spx_earth_open(spx_earth *earth, spx_box box, spx_arena *arena) {
-    earth->cells = cells_read_from(box);
-    earth->cells.x1 += SPX_LANES;
-    earth->ground = spx_arena_alloc(arena, spx_box_area(earth->cells), sizeof *earth->ground);
-    return earth->ground != NULL;
+bool spx_root_field_open(spx_root_field *root_field, spx_box box, spx_arena *arena) {
+    root_field->cells = cells_read_from(box);
+    root_field->cells.x1 += SPX_LANES;
+    root_field->ground =
+        spx_arena_alloc(arena, spx_box_area(root_field->cells), sizeof *root_field->ground);
+    return root_field->ground != NULL;
 }
 
 /* The cells under one plant's roots. Lengths are from the plant to the first cell's centre. */
@@ -26,7 +27,7 @@ static void press(const stamp *s) {
         float dz = s->dz + (float)(j * CELL);
         for (int32_t i = 0; i < s->width; i++) {
             float dx = s->dx + (float)(i * CELL);
-            spx_earth_add(&row[i], (dx * dx + dz * dz) * s->per_radius2);
+            spx_root_field_add(&row[i], (dx * dx + dz * dz) * s->per_radius2);
         }
     }
 }
@@ -36,8 +37,8 @@ static void press(const stamp *s) {
 
 static SPX_AVX2 __m256i whole_part(__m256 share) {
     return _mm256_cvttps_epi32(
-        _mm256_min_ps(_mm256_max_ps(share * SPX_EARTH_FULL, _mm256_setzero_ps()),
-                      _mm256_set1_ps(SPX_EARTH_FULL)));
+        _mm256_min_ps(_mm256_max_ps(share * SPX_ROOT_FIELD_FULL, _mm256_setzero_ps()),
+                      _mm256_set1_ps(SPX_ROOT_FIELD_FULL)));
 }
 
 static SPX_AVX2 void press_avx2(const stamp *restrict s) {
@@ -62,24 +63,25 @@ static SPX_AVX2 void press_avx2(const stamp *restrict s) {
 #define press_avx2 press
 #endif
 
-void spx_earth_root(spx_earth *earth, int32_t x, int32_t z, int32_t radius, spx_box needed) {
+void spx_root_field_root(spx_root_field *root_field, int32_t x, int32_t z, int32_t radius,
+                         spx_box needed) {
     if (radius == 0) {
         return;
     }
     /* The cells whose centres may lie within the radius. */
     spx_box cells = {x - radius + HALF_CELL, z - radius + HALF_CELL, x + radius + HALF_CELL,
                      z + radius + HALF_CELL};
-    cells = (spx_box){cells.x0 >> SPX_EARTH_BITS, cells.z0 >> SPX_EARTH_BITS,
-                      cells.x1 >> SPX_EARTH_BITS, cells.z1 >> SPX_EARTH_BITS};
+    cells = (spx_box){cells.x0 >> SPX_ROOT_FIELD_BITS, cells.z0 >> SPX_ROOT_FIELD_BITS,
+                      cells.x1 >> SPX_ROOT_FIELD_BITS, cells.z1 >> SPX_ROOT_FIELD_BITS};
     cells = spx_box_clip(cells, cells_read_from(needed));
     if (spx_box_is_empty(cells)) {
         return;
     }
     stamp s = {
-        .first = &earth->ground[spx_box_index(earth->cells, cells.x0, cells.z0)],
+        .first = &root_field->ground[spx_box_index(root_field->cells, cells.x0, cells.z0)],
         .width = cells.x1 - cells.x0,
         .depth = cells.z1 - cells.z0,
-        .stride = earth->cells.x1 - earth->cells.x0,
+        .stride = root_field->cells.x1 - root_field->cells.x0,
         .dx = (float)(cells.x0 * CELL + HALF_CELL - x),
         .dz = (float)(cells.z0 * CELL + HALF_CELL - z),
         .per_radius2 = 1 / ((float)radius * (float)radius),

@@ -3,8 +3,8 @@
 #include "core/ecology/emit_instances.h"
 
 enum {
-    PROBES_A_SQUARE = 4,                               /* along each axis */
-    BLOCK_CELLS = 192 * SPX_LATTICE >> SPX_EARTH_BITS, /* the longest side of one plot */
+    PROBES_A_SQUARE = 4,                                    /* along each axis */
+    BLOCK_CELLS = 192 * SPX_LATTICE >> SPX_ROOT_FIELD_BITS, /* the longest side of one plot */
     STRIP = 16 * SPX_LATTICE, /* instances are harvested in strips this deep */
 };
 
@@ -45,7 +45,7 @@ static double mean_over(const source *from, window across, window down) {
         }
         sum += row * share_of(down, j);
     }
-    double full = from->words ? SPX_FULL : SPX_EARTH_FULL;
+    double full = from->words ? SPX_FULL : SPX_ROOT_FIELD_FULL;
     return sum / (full * (across.high - across.low) * (down.high - down.low));
 }
 
@@ -132,17 +132,18 @@ static spx_err visit_set(growth *g, spx_plot *plot, spx_set set) {
     for (; !spx_box_is_empty(box); box.z0 += STRIP) {
         spx_box strip = {box.x0, box.z0, box.x1, SPX_MIN(box.z0 + STRIP, box.z1)};
         g->instances.count = 0;
-        SPX_TRY(spx_harvest(plot, set, strip, &g->instances));
+        SPX_TRY(spx_emit_instances(plot, set, strip, &g->instances));
         SPX_TRY(g->def->visit(g->def->user, g->instances.items, g->instances.count));
     }
     return SPX_OK;
 }
 
-static void add_earth(const spx_plot *plot, spx_box cells, size_t offset, const spx_frame *frame,
-                      float *out) {
+static void add_root_field(const spx_plot *plot, spx_box cells, size_t offset,
+                           const spx_frame *frame, float *out) {
     if (out) {
-        const uint8_t *field = (const uint8_t *)plot->earth.ground + offset;
-        add_means(&(source){SPX_ROOT_CELL_M, cells, plot->earth.cells, .bytes = field}, frame, out);
+        const uint8_t *field = (const uint8_t *)plot->root_field.ground + offset;
+        add_means(&(source){SPX_ROOT_CELL_M, cells, plot->root_field.cells, .bytes = field}, frame,
+                  out);
     }
 }
 
@@ -152,8 +153,8 @@ static spx_err read_plot(growth *g, spx_plot *plot, spx_box cells) {
     for (int stratum = 0; stratum < SPX_GRASS; stratum++) {
         SPX_TRY(spx_plot_grow(plot, (spx_stratum)stratum));
     }
-    add_earth(plot, cells, offsetof(spx_ground, roots), &def->frame, def->roots);
-    add_earth(plot, cells, offsetof(spx_ground, soil), &def->frame, def->soil);
+    add_root_field(plot, cells, offsetof(spx_ground, roots), &def->frame, def->roots);
+    add_root_field(plot, cells, offsetof(spx_ground, soil), &def->frame, def->soil);
     if (def->sets & SPX_GRASS_BIT) {
         SPX_TRY(spx_plot_grow(plot, SPX_GRASS));
     }

@@ -201,11 +201,11 @@ static spx_err run(sowing *s) {
         for (int32_t x = squares.x0; x < squares.x1; x++) {
             spx_box square = spx_box_of_square(x, z, SPX_SQUARE_BITS);
             float ceiling = spx_niche_ceiling(&s->niche, spx_box_grow(square, s->family_radius));
-            SPX_TRY(spx_allowance_check(s->niche.plot->allowance, s->niche.plot->problem));
+            SPX_TRY(spx_work_budget_check(s->niche.plot->budget, s->niche.plot->problem));
             uint64_t state = spx_hash_at(s->seed, x, z);
-            SPX_TRY(spx_toil_add(s->niche.plot->toil,
-                                 1 + ceiling / s->rank_step * (float)s->members,
-                                 s->niche.plot->problem));
+            SPX_TRY(spx_work_counter_add(s->niche.plot->counter,
+                                         1 + ceiling / s->rank_step * (float)s->members,
+                                         s->niche.plot->problem));
             if (ceiling > 0 &&
                 !(s->members > 1 || s->probe ? sow_families(s, square, state, ceiling)
                                              : sow_singly(s, square, state, ceiling))) {

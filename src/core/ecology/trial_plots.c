@@ -61,7 +61,7 @@ static spx_err open_plot(spx_trial *t, spx_box box, uint16_t density, bool has_p
     spx_plot *plot = &t->plots[t->opened++];
     SPX_TRY(spx_plot_open_trial(plot, t->plan, density, box, t->stratum, t->problem));
     plot->ignores_bands = t->ignores_bands;
-    plot->toil = &t->toil;
+    plot->counter = &t->counter;
     plot->seed_counts =
         spx_arena_alloc(&plot->arena, 2 * t->plan->kind_count, sizeof *plot->seed_counts);
     if (!plot->seed_counts) {

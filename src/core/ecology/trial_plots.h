@@ -22,9 +22,9 @@ typedef struct spx_trial {
     bool ignores_bands;
     spx_problem *problem;
 
-    spx_toil toil;     /* of all that it has grown */
-    size_t work;       /* of every run since the caller zeroed it */
-    double mean_patch; /* over all flat ground; 0 until it is needed */
+    spx_work_counter counter; /* of all that it has grown */
+    size_t work;              /* of every run since the caller zeroed it */
+    double mean_patch;        /* over all flat ground; 0 until it is needed */
     double plot_m2;
     size_t opened, used; /* plots */
     spx_plot plots[SPX_TRIAL_PLOTS];

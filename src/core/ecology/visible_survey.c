@@ -1,7 +1,7 @@
 #include "core/ecology/visible_survey.h"
 
 typedef struct lookout {
-    const spx_sight *sight;
+    const spx_culling *culling;
     const spx_land *land;
     spx_relief relief;
     double size_m[SPX_SET_COUNT]; /* no instance reaches further from the ground at its root */
@@ -11,8 +11,8 @@ static spx_sets sets_in_sight(const lookout *l, spx_rect rect, double low_m, dou
                               spx_sets sets) {
     spx_bounds ground = {{rect.x0, low_m, rect.z0}, {rect.x1, high_m, rect.z1}};
     for (int set = 0; set < SPX_SET_COUNT; set++) {
-        if ((sets >> set & 1) &&
-            !spx_sight_takes_in(l->sight, (spx_set)set, spx_bounds_grow(ground, l->size_m[set]))) {
+        if ((sets >> set & 1) && !spx_culling_takes_in(l->culling, (spx_set)set,
+                                                       spx_bounds_grow(ground, l->size_m[set]))) {
             sets &= ~(1u << set);
         }
     }
@@ -32,9 +32,9 @@ static spx_sets filter(void *user, spx_rect rect, spx_sets sets) {
     return sets_in_sight(l, rect, low_m, high_m, sets);
 }
 
-spx_err spx_sight_survey(const spx_sight *sight, const spx_land *land, const spx_tile_store *store,
-                         spx_survey *out, spx_problem *problem) {
-    lookout l = {.sight = sight, .land = land};
+spx_err spx_survey_visible(const spx_culling *culling, const spx_land *land,
+                           const spx_tile_store *store, spx_survey *out, spx_problem *problem) {
+    lookout l = {.culling = culling, .land = land};
     for (size_t i = 0; i < land->plan->kind_count; i++) {
         const spx_kind *kind = &land->plan->kinds[i];
         double scale =
@@ -43,8 +43,8 @@ spx_err spx_sight_survey(const spx_sight *sight, const spx_land *land, const spx
         *size_m = SPX_MAX(*size_m, (kind->size_m + kind->species->sink_m) * scale + 0.1);
     }
     spx_relief_open(&l.relief, land->terrain, store, land->rect, problem);
-    spx_survey_def def = {spx_land_bins_of(land, land->rect), sight->sets,
-                          .max_parcels = SPX_LIMIT(MANIFEST_BINS), .filter = filter, .user = &l};
+    spx_survey_def def = {spx_land_bins_of(land, land->rect), culling->sets,
+                          .max_bin_ranges = SPX_LIMIT(MANIFEST_BINS), .filter = filter, .user = &l};
     spx_survey_land(land, &def, out, problem);
     return spx_relief_close(&l.relief);
 }

@@ -7,7 +7,7 @@
 #include "core/ecology/packed_bin.h"
 
 /* The single bins that may have something in sight, judged before they are grown. */
-spx_err spx_sight_survey(const spx_sight *sight, const spx_land *land, const spx_tile_store *store,
-                         spx_survey *out, spx_problem *problem);
+spx_err spx_survey_visible(const spx_culling *culling, const spx_land *land,
+                           const spx_tile_store *store, spx_survey *out, spx_problem *problem);
 
 #endif

@@ -8,22 +8,23 @@
 #include "core/base/limits.h"
 #include "core/base/work_budget.h"
 
-typedef struct spx_toil {
+typedef struct spx_work_counter {
     spx_limit limit;
-    const spx_allowance *allowance; /* or NULL */
+    const spx_work_budget *budget; /* or NULL */
     double seeds;
-} spx_toil;
+} spx_work_counter;
 
 /* Counts work, before it is done where that is known. NULL allows all. */
-static inline spx_err spx_toil_add(spx_toil *toil, double seeds, spx_problem *problem) {
-    if (toil && (toil->seeds += seeds) > spx_limit_value(toil->limit)) {
+static inline spx_err spx_work_counter_add(spx_work_counter *counter, double seeds,
+                                           spx_problem *problem) {
+    if (counter && (counter->seeds += seeds) > spx_limit_value(counter->limit)) {
         return SPX_FAIL(problem, LIMIT_EXCEEDED,
                         "The biome takes more work than sowing %d seeds (the limit %s). Loosen its "
                         "tightest 'clump' or 'gathers', or lower its greatest 'per_hectare', "
                         "'spacing', 'footprint' or 'roots'.",
-                        spx_limit_value(toil->limit), spx_limit_name(toil->limit));
+                        spx_limit_value(counter->limit), spx_limit_name(counter->limit));
     }
-    return toil ? spx_allowance_check(toil->allowance, problem) : SPX_OK;
+    return counter ? spx_work_budget_check(counter->budget, problem) : SPX_OK;
 }
 
 #endif

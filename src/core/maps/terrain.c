@@ -4,23 +4,24 @@
 #include "core/maps/map.h"
 
 void spx_terrain_range(spx_terrain terrain, double *out_low_m, double *out_high_m) {
-    *out_low_m = terrain.count ? terrain.sheets[0].low_m : 0;
-    *out_high_m = terrain.count ? terrain.sheets[0].high_m : 0;
+    *out_low_m = terrain.count ? terrain.heightmaps[0].low_m : 0;
+    *out_high_m = terrain.count ? terrain.heightmaps[0].high_m : 0;
     for (size_t i = 1; i < terrain.count; i++) {
-        *out_low_m = SPX_MIN(*out_low_m, terrain.sheets[i].low_m);
-        *out_high_m = SPX_MAX(*out_high_m, terrain.sheets[i].high_m);
+        *out_low_m = SPX_MIN(*out_low_m, terrain.heightmaps[i].low_m);
+        *out_high_m = SPX_MAX(*out_high_m, terrain.heightmaps[i].high_m);
     }
 }
 
 void spx_terrain_digest(spx_terrain terrain, spx_digest *digest) {
     for (size_t i = 0; i < terrain.count; i++) {
-        const spx_sheet *sheet = &terrain.sheets[i];
-        const double fields[] = {sheet->rect.x0, sheet->rect.z0, sheet->rect.x1,
-                                 sheet->rect.z1, sheet->width,   sheet->height};
+        const spx_heightmap *heightmap = &terrain.heightmaps[i];
+        const double fields[] = {heightmap->rect.x0, heightmap->rect.z0, heightmap->rect.x1,
+                                 heightmap->rect.z1, heightmap->width,   heightmap->height};
         for (size_t k = 0; k < SPX_COUNT(fields); k++) {
             spx_digest_add_number(digest, fields[k]);
         }
-        spx_map_digest(sheet->tiles, (spx_box){0, 0, sheet->width, sheet->height}, digest);
+        spx_map_digest(heightmap->tiles, (spx_box){0, 0, heightmap->width, heightmap->height},
+                       digest);
     }
 }
 
@@ -28,9 +29,9 @@ void spx_relief_open(spx_relief *relief, spx_terrain terrain, const spx_tile_sto
                      spx_rect rect, spx_problem *problem) {
     *relief = (spx_relief){.terrain = terrain, .store = store, .problem = problem};
     for (size_t i = terrain.count; i-- > 0;) {
-        if (spx_rect_touches(terrain.sheets[i].rect, rect)) {
-            if (spx_rect_covers(terrain.sheets[i].rect, rect)) {
-                relief->terrain = (spx_terrain){&terrain.sheets[i], 1};
+        if (spx_rect_touches(terrain.heightmaps[i].rect, rect)) {
+            if (spx_rect_covers(terrain.heightmaps[i].rect, rect)) {
+                relief->terrain = (spx_terrain){&terrain.heightmaps[i], 1};
             }
             break;
         }
@@ -45,61 +46,62 @@ spx_err spx_relief_close(spx_relief *relief) {
     return relief->problem->code;
 }
 
-static const spx_sheet *sheet_at(spx_terrain terrain, spx_point at) {
-    const spx_sheet *sheet = &terrain.sheets[terrain.count - 1];
-    while (sheet > terrain.sheets && !spx_rect_touches(sheet->rect, spx_rect_around(at, 0))) {
-        sheet--;
+static const spx_heightmap *heightmap_at(spx_terrain terrain, spx_point at) {
+    const spx_heightmap *heightmap = &terrain.heightmaps[terrain.count - 1];
+    while (heightmap > terrain.heightmaps &&
+           !spx_rect_touches(heightmap->rect, spx_rect_around(at, 0))) {
+        heightmap--;
     }
-    return sheet;
+    return heightmap;
 }
 
-static void load(spx_relief *relief, struct spx_relief_slot *slot, const spx_sheet *sheet,
+static void load(spx_relief *relief, struct spx_relief_slot *slot, const spx_heightmap *heightmap,
                  int32_t x, int32_t z) {
     spx_release(slot->tile);
-    *slot = (struct spx_relief_slot){sheet, x, z, NULL};
-    spx_tile_get(relief->store, spx_grid_get(sheet->tiles, x, z).key, sizeof(float), &slot->tile,
-                 relief->problem);
+    *slot = (struct spx_relief_slot){heightmap, x, z, NULL};
+    spx_tile_get(relief->store, spx_grid_get(heightmap->tiles, x, z).key, sizeof(float),
+                 &slot->tile, relief->problem);
 }
 
 /* The cell of a sample, in a tile that stays until the next call; NULL if it cannot be loaded. */
-static inline const float *cell_of(spx_relief *relief, const spx_sheet *sheet, int32_t i,
+static inline const float *cell_of(spx_relief *relief, const spx_heightmap *heightmap, int32_t i,
                                    int32_t j) {
     int32_t x = i >> SPX_TILE_BITS, z = j >> SPX_TILE_BITS, within = SPX_TILE_SIDE - 1;
     struct spx_relief_slot *slot = &relief->slots[(uint32_t)(z * 8 + x) % SPX_RELIEF_SLOTS];
-    if (slot->sheet != sheet || slot->x != x || slot->z != z) {
-        load(relief, slot, sheet, x, z);
+    if (slot->heightmap != heightmap || slot->x != x || slot->z != z) {
+        load(relief, slot, heightmap, x, z);
     }
     return slot->tile
                ? (const float *)slot->tile->cells + (j & within) * SPX_TILE_SIDE + (i & within)
                : NULL;
 }
 
-static float sample(spx_relief *relief, const spx_sheet *sheet, int32_t i, int32_t j) {
-    const float *cell = cell_of(relief, sheet, i, j);
+static float sample(spx_relief *relief, const spx_heightmap *heightmap, int32_t i, int32_t j) {
+    const float *cell = cell_of(relief, heightmap, i, j);
     return cell ? *cell : 0;
 }
 
-/* Sample (i, j) and the next along X, and the same a row on. A sheet may be one sample wide. */
-static inline void read_corners(spx_relief *relief, const spx_sheet *sheet, int32_t i, int32_t j,
-                                float out[static 4]) {
+/* Sample (i, j) and the next along X, and the same a row on. A heightmap may be one sample wide. */
+static inline void read_corners(spx_relief *relief, const spx_heightmap *heightmap, int32_t i,
+                                int32_t j, float out[static 4]) {
     int32_t within = SPX_TILE_SIDE - 1;
-    int32_t next_i = i + (sheet->width > 1), next_j = j + (sheet->height > 1);
-    const float *cell = cell_of(relief, sheet, i, j);
+    int32_t next_i = i + (heightmap->width > 1), next_j = j + (heightmap->height > 1);
+    const float *cell = cell_of(relief, heightmap, i, j);
     if (cell && (next_i & within) && (next_j & within)) {
         memcpy(out, cell, 2 * sizeof *out);
         memcpy(out + 2, cell + SPX_TILE_SIDE, 2 * sizeof *out);
         return;
     }
     for (int corner = 0; corner < 4; corner++) {
-        out[corner] = sample(relief, sheet, corner & 1 ? next_i : i, corner & 2 ? next_j : j);
+        out[corner] = sample(relief, heightmap, corner & 1 ? next_i : i, corner & 2 ? next_j : j);
     }
 }
 
-/* Where a coordinate falls among a sheet's samples along one axis. */
+/* Where a coordinate falls among a heightmap's samples along one axis. */
 typedef struct span {
     int32_t before, after;
     float fraction;
-    float samples_per_m; /* 0 beyond the sheet, where the ground is level */
+    float samples_per_m; /* 0 beyond the heightmap, where the ground is level */
 } span;
 
 static inline span span_at(double at, double start, double end, int32_t samples) {
@@ -131,11 +133,11 @@ spx_surface spx_relief_at(spx_relief *relief, spx_point at) {
     if (relief->terrain.count == 0) {
         return (spx_surface){0};
     }
-    const spx_sheet *sheet = sheet_at(relief->terrain, at);
-    span x = span_at(at.x, sheet->rect.x0, sheet->rect.x1, sheet->width);
-    span z = span_at(at.z, sheet->rect.z0, sheet->rect.z1, sheet->height);
+    const spx_heightmap *heightmap = heightmap_at(relief->terrain, at);
+    span x = span_at(at.x, heightmap->rect.x0, heightmap->rect.x1, heightmap->width);
+    span z = span_at(at.z, heightmap->rect.z0, heightmap->rect.z1, heightmap->height);
     float corners[4];
-    read_corners(relief, sheet, x.before, z.before, corners);
+    read_corners(relief, heightmap, x.before, z.before, corners);
     return surface_among(corners, x, z);
 }
 
@@ -183,13 +185,13 @@ void spx_relief_read(spx_relief *relief, const int32_t *x, const int32_t *z, siz
         }
         return;
     }
-    const spx_sheet sheet = *relief->terrain.sheets;
+    const spx_heightmap heightmap = *relief->terrain.heightmaps;
     spans across, down;
-    find_spans(x, count, sheet.rect.x0, sheet.rect.x1, sheet.width, &across);
-    find_spans(z, count, sheet.rect.z0, sheet.rect.z1, sheet.height, &down);
+    find_spans(x, count, heightmap.rect.x0, heightmap.rect.x1, heightmap.width, &across);
+    find_spans(z, count, heightmap.rect.z0, heightmap.rect.z1, heightmap.height, &down);
     float corners[4 * SPX_RELIEF_RUN];
     for (size_t i = 0; i < count; i++) {
-        read_corners(relief, relief->terrain.sheets, across.before[i], down.before[i],
+        read_corners(relief, relief->terrain.heightmaps, across.before[i], down.before[i],
                      corners + 4 * i);
     }
     blend(corners, &across, &down, count, out);
@@ -201,19 +203,19 @@ void spx_relief_range(spx_relief *relief, spx_rect rect, double *out_low_m, doub
     if (relief->terrain.count != 1) {
         return;
     }
-    const spx_sheet *sheet = relief->terrain.sheets;
-    spx_rect whole = sheet->rect;
-    spx_box samples = {span_at(rect.x0, whole.x0, whole.x1, sheet->width).before,
-                       span_at(rect.z0, whole.z0, whole.z1, sheet->height).before,
-                       span_at(rect.x1, whole.x0, whole.x1, sheet->width).after + 1,
-                       span_at(rect.z1, whole.z0, whole.z1, sheet->height).after + 1};
+    const spx_heightmap *heightmap = relief->terrain.heightmaps;
+    spx_rect whole = heightmap->rect;
+    spx_box samples = {span_at(rect.x0, whole.x0, whole.x1, heightmap->width).before,
+                       span_at(rect.z0, whole.z0, whole.z1, heightmap->height).before,
+                       span_at(rect.x1, whole.x0, whole.x1, heightmap->width).after + 1,
+                       span_at(rect.z1, whole.z0, whole.z1, heightmap->height).after + 1};
     if (spx_box_area(samples) > WORTH_READING) {
         return;
     }
-    float low_m = sheet->high_m, high_m = sheet->low_m;
+    float low_m = heightmap->high_m, high_m = heightmap->low_m;
     for (int32_t j = samples.z0; j < samples.z1; j++) {
         for (int32_t i = samples.x0; i < samples.x1; i++) {
-            float y_m = sample(relief, sheet, i, j);
+            float y_m = sample(relief, heightmap, i, j);
             low_m = SPX_MIN(low_m, y_m);
             high_m = SPX_MAX(high_m, y_m);
         }

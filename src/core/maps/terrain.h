@@ -1,9 +1,9 @@
 /* The height of the ground.
  *
  * Terrain is a stack of heightmaps, each kept at its own resolution. The height at a place comes
- * from the topmost sheet that lies there. Beyond every sheet the ground goes on level from the
- * edge of the bottom one, so a later sheet changes only the ground under it. With no sheet it is
- * flat at 0. */
+ * from the topmost heightmap that lies there. Beyond every heightmap the ground goes on level from
+ * the edge of the bottom one, so a later heightmap changes only the ground under it. With no
+ * heightmap it is flat at 0. */
 #ifndef SPX_MAPS_TERRAIN_H
 #define SPX_MAPS_TERRAIN_H
 
@@ -11,15 +11,15 @@
 #include "core/maps/tile.h"
 
 /* Samples sit on the rect's corners, and the ground is bilinear between them. */
-typedef struct spx_sheet {
+typedef struct spx_heightmap {
     spx_rect rect;
     int32_t width, height; /* in samples */
     float low_m, high_m;   /* the least and greatest sample */
     spx_grid tiles;        /* of float cells; sample (0, 0) is at the rect's low corner */
-} spx_sheet;
+} spx_heightmap;
 
 typedef struct spx_terrain {
-    const spx_sheet *sheets; /* from the bottom up */
+    const spx_heightmap *heightmaps; /* from the bottom up */
     size_t count;
 } spx_terrain;
 
@@ -46,7 +46,7 @@ typedef struct spx_relief {
     const spx_tile_store *store;
     spx_problem *problem;
     struct spx_relief_slot {
-        const spx_sheet *sheet;
+        const spx_heightmap *heightmap;
         int32_t x, z;
         const spx_tile *tile;
     } slots[SPX_RELIEF_SLOTS];

@@ -72,7 +72,7 @@ spx_err spx_edit_biome(spx_edit *edit, const char *layer, spx_json name) {
     const spx_biome *biome;
     spx_name text = spx_json_name(name);
     SPX_TRY(spx_json_status(name));
-    SPX_TRY(edit->nursery->find(edit->nursery->user, text.text, name, &biome));
+    SPX_TRY(edit->provider->find(edit->provider->user, text.text, name, &biome));
     spx_err err = copy_biome(edit, layer, text.text, biome);
     spx_release(biome);
     return err;
@@ -103,11 +103,11 @@ static void swap_biomes(spx_edit *edit, spx_json swaps) {
 
 /* With no later version it still drops the kept species that no object needs any more. */
 static spx_err update_biome(spx_edit *edit, const spx_fact *fact) {
-    const spx_nursery *nursery = edit->nursery;
+    const spx_biome_provider *provider = edit->provider;
     const char *name = fact->biome_name.text;
     const spx_biome *later = NULL;
-    if (nursery->find_later) {
-        SPX_TRY(nursery->find_later(nursery->user, name, fact->biome, &later, edit->problem));
+    if (provider->find_later) {
+        SPX_TRY(provider->find_later(provider->user, name, fact->biome, &later, edit->problem));
     }
     spx_err err = later ? copy_biome(edit, fact->name.text, name, later)
                         : spx_edit_own_biome(edit, fact->name.text, fact);

@@ -11,10 +11,10 @@ spx_err spx_edit_begin(spx_edit *edit) {
     return edit->draft ? SPX_OK : spx_no_memory(edit->problem);
 }
 
-spx_err spx_edit_toil(spx_edit *edit, double work) {
+spx_err spx_edit_count_work(spx_edit *edit, double work) {
     enum { LONG_WORK = 2048 }; /* some tenths of a second */
     edit->work += work;
-    return edit->work > LONG_WORK ? spx_allowance_check(edit->allowance, edit->problem) : SPX_OK;
+    return edit->work > LONG_WORK ? spx_work_budget_check(edit->budget, edit->problem) : SPX_OK;
 }
 
 static void touch_object(spx_edit *edit, const char *id) {
@@ -26,7 +26,7 @@ static void touch_object(spx_edit *edit, const char *id) {
 }
 
 static void touch_cells(spx_edit *edit, const char *map, spx_box cells) {
-    bool is_terrain = spx_map_is_terrain(map); /* a sheet's fact tells where it lies */
+    bool is_terrain = spx_map_is_terrain(map); /* a heightmap's fact tells where it lies */
     if (edit->before && !is_terrain) {
         edit->touched =
             spx_rect_join(edit->touched, spx_box_rect(cells, edit->before->land.cell_m));
@@ -35,7 +35,7 @@ static void touch_cells(spx_edit *edit, const char *map, spx_box cells) {
 
 spx_err spx_edit_restore_fact(spx_edit *edit, spx_fact_kind kind, const char *name,
                               const char *json) {
-    SPX_TRY(spx_edit_toil(edit, 1));
+    SPX_TRY(spx_edit_count_work(edit, 1));
     if (kind >= SPX_FACT_OBJECT) {
         touch_object(edit, name);
     }
@@ -73,7 +73,7 @@ spx_err spx_edit_fact_from(spx_edit *edit, spx_fact_kind kind, const char *name,
 }
 
 spx_err spx_edit_restore_tile(spx_edit *edit, spx_tile_id id, spx_tile_key key) {
-    SPX_TRY(spx_edit_toil(edit, 1));
+    SPX_TRY(spx_edit_count_work(edit, 1));
     touch_cells(edit, id.map, spx_box_of_square(id.x, id.z, SPX_TILE_BITS));
     return spx_scene_set_tile(edit->draft, id.map, id.x, id.z, key, edit->problem);
 }
@@ -100,7 +100,7 @@ spx_err spx_edit_tiles_at_stake(const spx_edit *edit, const char *map, spx_grid 
 }
 
 spx_err spx_edit_tile(spx_edit *edit, spx_tile_id id, spx_tile_effect effect, spx_box cells) {
-    SPX_TRY(spx_edit_toil(edit, 1));
+    SPX_TRY(spx_edit_count_work(edit, 1));
     spx_tile_key now = spx_grid_get(spx_scene_map(edit->draft, id.map), id.x, id.z).key, after;
     SPX_TRY(edit->journal ? edit->journal->tile(edit->journal->user, id, effect, now, &after)
                           : spx_tile_apply(edit->tiles, now, effect, &after, edit->problem));
@@ -136,20 +136,20 @@ static bool has_fact(const spx_scene *scene, const spx_fact *fact) {
     return spx_scene_fact(scene, fact->kind, fact->name.text) == fact;
 }
 
-/* Where the terrain of `scene` may differ from that of `other` by sheets that `other` lacks. The
- * bottom sheet also gives the ground beyond every sheet. */
+/* Where the terrain of `scene` may differ from that of `other` by heightmaps that `other` lacks.
+ * The bottom heightmap also gives the ground beyond every heightmap. */
 static spx_rect terrain_change(const spx_scene *scene, const spx_scene *other) {
     spx_rect changed = {0};
     bool is_bottom = true;
     for (size_t i = 0; i < scene->facts.count; i++) {
         const spx_fact *fact = scene->facts.items[i];
-        if (fact->kind != SPX_FACT_SHEET) {
+        if (fact->kind != SPX_FACT_HEIGHTMAP) {
             continue;
         }
-        spx_map_name map = spx_sheet_map(fact->name.text);
+        spx_map_name map = spx_heightmap_map(fact->name.text);
         if (!has_fact(other, fact) ||
             spx_scene_map(scene, map.text).root != spx_scene_map(other, map.text).root) {
-            changed = spx_rect_join(changed, is_bottom ? scene->land.rect : fact->sheet.rect);
+            changed = spx_rect_join(changed, is_bottom ? scene->land.rect : fact->heightmap.rect);
         }
         is_bottom = false;
     }
@@ -177,7 +177,7 @@ spx_err spx_edit_finish(spx_edit *edit, spx_rect *out_dirty) {
         return spx_no_memory(edit->problem);
     }
     SPX_TRY(check_objects(edit));
-    SPX_TRY(spx_scene_settle(edit->draft, edit->nursery, edit->problem));
+    SPX_TRY(spx_scene_settle(edit->draft, edit->provider, edit->problem));
     const spx_land *now = &edit->draft->land, *then = edit->before ? &edit->before->land : NULL;
     if (!then || !spx_digest_equal(then->plan->digest, now->plan->digest) ||
         then->bin_bits != now->bin_bits || then->cell_m != now->cell_m ||

@@ -59,10 +59,10 @@ typedef struct spx_journal {
 typedef struct spx_edit {
     const spx_scene *before; /* NULL when creating one */
     const spx_tile_store *tiles;
-    const spx_nursery *nursery;
+    const spx_biome_provider *provider;
     const spx_journal *journal; /* or NULL, and then each effect is simply applied */
     spx_problem *problem;
-    const spx_allowance *allowance; /* or NULL */
+    const spx_work_budget *budget; /* or NULL */
 
     spx_scene *draft; /* the caller releases it */
     bool has_effect;
@@ -75,7 +75,7 @@ typedef struct spx_edit {
 spx_err spx_edit_begin(spx_edit *edit);
 
 /* Counts work. An edit that has grown long fails once it is cancelled; a short one is finished. */
-spx_err spx_edit_toil(spx_edit *edit, double work);
+spx_err spx_edit_count_work(spx_edit *edit, double work);
 
 /* Settles the draft. The rect is where instances may have changed, and empty if nowhere. */
 spx_err spx_edit_finish(spx_edit *edit, spx_rect *out_dirty);

@@ -87,9 +87,9 @@ spx_err spx_edit_import_density(spx_edit *edit, const char *name, const spx_rast
     return SPX_OK;
 }
 
-/* Widens the sheet's range of heights. */
+/* Widens the heightmap's range of heights. */
 static spx_err import_terrain_tile(spx_edit *edit, const spx_raster *raster, spx_tile_id id,
-                                   spx_sheet *sheet) {
+                                   spx_heightmap *heightmap) {
     spx_box tile = spx_box_of_square(id.x, id.z, SPX_TILE_BITS);
     float cells[SPX_TILE_CELLS];
     for (int32_t z = tile.z0; z < tile.z1; z++) {
@@ -104,8 +104,8 @@ static spx_err import_terrain_tile(spx_edit *edit, const spx_raster *raster, spx
                                 x, z, y_m, SPX_MAX_HEIGHT_M);
             }
             float cell = cells[spx_box_index(tile, x, z)] = (float)y_m + 0.0f;
-            sheet->low_m = SPX_MIN(sheet->low_m, cell);
-            sheet->high_m = SPX_MAX(sheet->high_m, cell);
+            heightmap->low_m = SPX_MIN(heightmap->low_m, cell);
+            heightmap->high_m = SPX_MAX(heightmap->high_m, cell);
         }
     }
     spx_tile_key key;
@@ -114,62 +114,62 @@ static spx_err import_terrain_tile(spx_edit *edit, const spx_raster *raster, spx
 }
 
 /* Those that `within` covers. Raises *number past each of the scene's. */
-static spx_err delete_sheets(spx_edit *edit, spx_rect within, uint64_t *number) {
+static spx_err delete_heightmaps(spx_edit *edit, spx_rect within, uint64_t *number) {
     SPX_TRY(
         spx_edit_operation(edit, &(spx_operation){SPX_OPERATION_TERRAIN, .area = within}, NULL));
     for (size_t i = 0; i < edit->before->facts.count; i++) {
         const spx_fact *fact = edit->before->facts.items[i];
-        if (fact->kind != SPX_FACT_SHEET) {
+        if (fact->kind != SPX_FACT_HEIGHTMAP) {
             continue;
         }
         uint64_t next = strtoull(fact->name.text, NULL, 10) + 1;
         *number = SPX_MAX(*number, next);
-        if (spx_rect_covers(within, fact->sheet.rect)) {
-            SPX_TRY(spx_edit_clear_map(edit, spx_sheet_map(fact->name.text).text));
-            SPX_TRY(spx_edit_fact(edit, SPX_FACT_SHEET, fact->name.text, NULL));
+        if (spx_rect_covers(within, fact->heightmap.rect)) {
+            SPX_TRY(spx_edit_clear_map(edit, spx_heightmap_map(fact->name.text).text));
+            SPX_TRY(spx_edit_fact(edit, SPX_FACT_HEIGHTMAP, fact->name.text, NULL));
         }
     }
     return SPX_OK;
 }
 
 spx_err spx_edit_import_terrain(spx_edit *edit, const spx_raster *raster, uint64_t least_number) {
-    SPX_TRY(delete_sheets(edit, raster->rect, &least_number));
+    SPX_TRY(delete_heightmaps(edit, raster->rect, &least_number));
     char number[24];
     snprintf(number, sizeof number, "%010" PRIu64, least_number);
-    spx_map_name map = spx_sheet_map(number);
-    spx_sheet sheet = {.low_m = SPX_MAX_HEIGHT_M, .high_m = -SPX_MAX_HEIGHT_M};
+    spx_map_name map = spx_heightmap_map(number);
+    spx_heightmap heightmap = {.low_m = SPX_MAX_HEIGHT_M, .high_m = -SPX_MAX_HEIGHT_M};
     spx_box tiles = spx_box_coarsen((spx_box){0, 0, raster->width, raster->height}, SPX_TILE_BITS);
     for (int32_t z = 0; z < tiles.z1; z++) {
         for (int32_t x = 0; x < tiles.x1; x++) {
-            SPX_TRY(import_terrain_tile(edit, raster, (spx_tile_id){map.text, x, z}, &sheet));
+            SPX_TRY(import_terrain_tile(edit, raster, (spx_tile_id){map.text, x, z}, &heightmap));
         }
     }
-    spx_put_float(&edit->reply, "low", sheet.low_m);
-    spx_put_float(&edit->reply, "high", sheet.high_m);
-    sheet.rect = raster->rect;
-    sheet.width = raster->width;
-    sheet.height = raster->height;
+    spx_put_float(&edit->reply, "low", heightmap.low_m);
+    spx_put_float(&edit->reply, "high", heightmap.high_m);
+    heightmap.rect = raster->rect;
+    heightmap.width = raster->width;
+    heightmap.height = raster->height;
     const double range_m[] = {raster->low, raster->high};
-    return spx_edit_sheet(edit, number, &sheet, raster->full > 0 ? range_m : NULL);
+    return spx_edit_heightmap(edit, number, &heightmap, raster->full > 0 ? range_m : NULL);
 }
 
-spx_err spx_edit_sheet(spx_edit *edit, const char *number, const spx_sheet *sheet,
-                       const double *range_m) {
+spx_err spx_edit_heightmap(spx_edit *edit, const char *number, const spx_heightmap *heightmap,
+                           const double *range_m) {
     spx_buffer json = {0};
     spx_put_object(&json, NULL);
-    spx_put_rect(&json, "rect", sheet->rect);
-    spx_put_integer(&json, "width", sheet->width);
-    spx_put_integer(&json, "height", sheet->height);
-    spx_put_float(&json, "low", sheet->low_m);
-    spx_put_float(&json, "high", sheet->high_m);
+    spx_put_rect(&json, "rect", heightmap->rect);
+    spx_put_integer(&json, "width", heightmap->width);
+    spx_put_integer(&json, "height", heightmap->height);
+    spx_put_float(&json, "low", heightmap->low_m);
+    spx_put_float(&json, "high", heightmap->high_m);
     if (range_m) {
         spx_put_numbers(&json, "range", range_m, 2);
     }
     spx_end_object(&json);
-    return spx_edit_fact_from(edit, SPX_FACT_SHEET, number, &json);
+    return spx_edit_fact_from(edit, SPX_FACT_HEIGHTMAP, number, &json);
 }
 
 spx_err spx_edit_delete_terrain(spx_edit *edit) {
     uint64_t number = 0;
-    return delete_sheets(edit, SPX_EVERYWHERE, &number);
+    return delete_heightmaps(edit, SPX_EVERYWHERE, &number);
 }

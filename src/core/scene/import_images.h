@@ -18,15 +18,15 @@ typedef struct spx_raster {
  * each cell takes the mean of what lies on it. */
 spx_err spx_edit_import_density(spx_edit *edit, const char *name, const spx_raster *raster);
 
-/* Lays a new sheet on top, in place of any that it wholly covers. `least_number` is one that no
- * sheet has had, so that undoing and redoing never mixes two. */
+/* Lays a new heightmap on top, in place of any that it wholly covers. `least_number` is one that no
+ * heightmap has had, so that undoing and redoing never mixes two. */
 spx_err spx_edit_import_terrain(spx_edit *edit, const spx_raster *raster, uint64_t least_number);
 
 /* Leaves the ground flat. */
 spx_err spx_edit_delete_terrain(spx_edit *edit);
 
-/* Sets a sheet's fact alone. `range_m` is the pair that its image spanned, or NULL. */
-spx_err spx_edit_sheet(spx_edit *edit, const char *number, const spx_sheet *sheet,
-                       const double *range_m);
+/* Sets a heightmap's fact alone. `range_m` is the pair that its image spanned, or NULL. */
+spx_err spx_edit_heightmap(spx_edit *edit, const char *number, const spx_heightmap *heightmap,
+                           const double *range_m);
 
 #endif

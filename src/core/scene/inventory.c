@@ -53,9 +53,9 @@ spx_err spx_scene_visit_items(const spx_scene *scene, const char *wind, spx_item
         const spx_fact *fact = scene->facts.items[i];
         spx_digest value = {hash_json(fact->json, problem), 0};
         SPX_TRY(problem->code);
-        if (fact->kind == SPX_FACT_SHEET) { /* a heightmap is one thing */
-            spx_map_digest(spx_scene_map(scene, spx_sheet_map(fact->name.text).text),
-                           (spx_box){0, 0, fact->sheet.width, fact->sheet.height}, &value);
+        if (fact->kind == SPX_FACT_HEIGHTMAP) { /* a heightmap is one thing */
+            spx_map_digest(spx_scene_map(scene, spx_heightmap_map(fact->name.text).text),
+                           (spx_box){0, 0, fact->heightmap.width, fact->heightmap.height}, &value);
         }
         list(&l, spx_words_at(SPX_FACT_KINDS, (int)fact->kind).text, fact->name.text, 0, value.low);
     }

@@ -116,7 +116,7 @@ static spx_err start_operation(painter *p, spx_json json) {
 
 static spx_err apply_brush(spx_edit *edit, spx_json json, const spx_brush *brush) {
     const spx_land *land = &edit->before->land;
-    SPX_TRY(spx_edit_toil(edit, (double)brush->shape.count / POINTS_A_TILE));
+    SPX_TRY(spx_edit_count_work(edit, (double)brush->shape.count / POINTS_A_TILE));
     painter p = {edit, brush, spx_plan_layer(land->plan, brush->layer.text),
                  .operation = operation_of(land, json, brush)};
     SPX_TRY(start_operation(&p, json));

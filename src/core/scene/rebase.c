@@ -141,7 +141,8 @@ static spx_rebase_outcome rebase_biome(const trio *t, spx_fact_change change, co
 
 static spx_rebase_outcome rebase(spx_fact_kind kind, spx_fact_change change, const char *onto,
                                  spx_buffer *out, spx_problem *problem) {
-    bool is_whole = kind == SPX_FACT_SETTING || kind == SPX_FACT_SHEET || kind == SPX_FACT_REMOVAL;
+    bool is_whole =
+        kind == SPX_FACT_SETTING || kind == SPX_FACT_HEIGHTMAP || kind == SPX_FACT_REMOVAL;
     if (!change.made) {
         return SPX_REBASE_APPLIED;
     }

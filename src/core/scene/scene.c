@@ -17,7 +17,7 @@ spx_map_name spx_weight_map(const char *layer) {
     return name;
 }
 
-spx_map_name spx_sheet_map(const char *number) {
+spx_map_name spx_heightmap_map(const char *number) {
     spx_map_name name;
     snprintf(name.text, sizeof name.text, "terrain:%s", number);
     return name;
@@ -44,7 +44,7 @@ static void destroy_scene(void *self) {
     spx_free(scene->new_objects.items);
     spx_object_set_free(&scene->objects);
     spx_release(scene->land.plan);
-    spx_free(scene->sheets);
+    spx_free(scene->heightmaps);
 }
 
 spx_scene *spx_scene_draft(const spx_scene *from) {
@@ -52,9 +52,9 @@ spx_scene *spx_scene_draft(const spx_scene *from) {
     if (!draft || !from) {
         return draft;
     }
-    size_t sheet_count = from->land.terrain.count;
-    draft->sheets = spx_alloc(sheet_count, sizeof *draft->sheets);
-    if (!draft->sheets || !SPX_RESERVE(&draft->facts, from->facts.count) ||
+    size_t heightmap_count = from->land.terrain.count;
+    draft->heightmaps = spx_alloc(heightmap_count, sizeof *draft->heightmaps);
+    if (!draft->heightmaps || !SPX_RESERVE(&draft->facts, from->facts.count) ||
         !SPX_RESERVE(&draft->maps, from->maps.count)) {
         spx_release(draft);
         return NULL;
@@ -66,13 +66,13 @@ spx_scene *spx_scene_draft(const spx_scene *from) {
         const spx_map *map = &from->maps.items[i];
         draft->maps.items[draft->maps.count++] = (spx_map){map->name, spx_grid_copy(map->tiles)};
     }
-    for (size_t i = 0; i < sheet_count; i++) {
-        draft->sheets[i] = from->sheets[i];
+    for (size_t i = 0; i < heightmap_count; i++) {
+        draft->heightmaps[i] = from->heightmaps[i];
     }
     draft->objects = spx_object_set_copy(&from->objects);
     draft->seed = from->seed;
     draft->land = from->land;
-    draft->land.terrain.sheets = draft->sheets;
+    draft->land.terrain.heightmaps = draft->heightmaps;
     draft->land.objects = &draft->objects;
     spx_retain(draft->land.plan);
     return draft;
@@ -135,7 +135,7 @@ bool spx_scene_owns_map(const spx_scene *scene, const char *name) {
     const char *part = strchr(name, ':');
     if (part && spx_map_is_terrain(name)) {
         return strcmp(owner.text, "terrain") == 0 &&
-               spx_scene_fact(scene, SPX_FACT_SHEET, part + 1);
+               spx_scene_fact(scene, SPX_FACT_HEIGHTMAP, part + 1);
     }
     int layer = spx_plan_layer(scene->land.plan, owner.text);
     return layer >= 0 && (!part || scene->land.plan->layers[layer].set == SPX_SET_GRASS);
@@ -168,17 +168,17 @@ static void destroy_fact(void *self) {
     spx_release(fact->biome);
 }
 
-static void read_sheet(spx_json json, spx_fact *fact) {
+static void read_heightmap(spx_json json, spx_fact *fact) {
     const double most_m = SPX_MAX_HEIGHT_M;
-    spx_sheet *sheet = &fact->sheet;
+    spx_heightmap *heightmap = &fact->heightmap;
     spx_json_object(json, "rect width height low high range");
-    sheet->rect = spx_json_rect(spx_json_need(&json, "rect"), (spx_rect){0});
-    sheet->width =
+    heightmap->rect = spx_json_rect(spx_json_need(&json, "rect"), (spx_rect){0});
+    heightmap->width =
         (int32_t)spx_json_integer(spx_json_need(&json, "width"), 1, SPX_MAX_IMAGE_SIDE, 1);
-    sheet->height =
+    heightmap->height =
         (int32_t)spx_json_integer(spx_json_need(&json, "height"), 1, SPX_MAX_IMAGE_SIDE, 1);
-    sheet->low_m = (float)spx_json_number(spx_json_need(&json, "low"), -most_m, most_m, 0);
-    sheet->high_m = (float)spx_json_number(spx_json_need(&json, "high"), -most_m, most_m, 0);
+    heightmap->low_m = (float)spx_json_number(spx_json_need(&json, "low"), -most_m, most_m, 0);
+    heightmap->high_m = (float)spx_json_number(spx_json_need(&json, "high"), -most_m, most_m, 0);
     spx_json_numbers(spx_json_at(&json, "range"), 2, -most_m, most_m, fact->range_m);
 }
 
@@ -187,8 +187,8 @@ static spx_err read_fact(spx_json json, spx_fact *fact) {
     if (fact->kind == SPX_FACT_SETTING) {
         spx_settings settings;
         spx_setting_read(fact->name.text, json, &settings);
-    } else if (fact->kind == SPX_FACT_SHEET) {
-        read_sheet(json, fact);
+    } else if (fact->kind == SPX_FACT_HEIGHTMAP) {
+        read_heightmap(json, fact);
     } else if (fact->kind == SPX_FACT_BIOME) {
         spx_json_object(json, "name biome kept");
         fact->biome_name = spx_json_name(spx_json_need(&json, "name"));

@@ -15,7 +15,7 @@
  *   setting  rect, cell, bin_size, seed or generator: its value
  *   layer    by name: {"kind", "link", "replaces"}
  *   biome    by layer: {"name", "biome", "kept"}, the scene's own copy
- *   sheet    by number, in ten digits: {"rect", "width", "height", "low", "high", "range"}
+ *   heightmap    by number, in ten digits: {"rect", "width", "height", "low", "high", "range"}
  *   object   by id: the object
  *   removal  by instance id: {} or {"pinned": true} */
 #define SPX_FACT_KINDS "setting layer biome sheet object removal"
@@ -23,7 +23,7 @@ typedef enum spx_fact_kind {
     SPX_FACT_SETTING,
     SPX_FACT_LAYER,
     SPX_FACT_BIOME,
-    SPX_FACT_SHEET,
+    SPX_FACT_HEIGHTMAP,
     SPX_FACT_OBJECT,
     SPX_FACT_REMOVAL,
 } spx_fact_kind;
@@ -38,19 +38,19 @@ typedef struct spx_fact {
     spx_name biome_name; /* in the library */
     const spx_biome *biome;
 
-    spx_sheet sheet;   /* without its tiles */
-    double range_m[2]; /* that the sheet's image spanned; both 0 if it held metres */
+    spx_heightmap heightmap; /* without its tiles */
+    double range_m[2];       /* that the heightmap's image spanned; both 0 if it held metres */
 } spx_fact;
 
-/* A layer's density is the map of its name. A grass layer also has "NAME:weight", and a sheet of
- * terrain has "terrain:NUMBER". */
+/* A layer's density is the map of its name. A grass layer also has "NAME:weight", and a heightmap
+ * of terrain has "terrain:NUMBER". */
 typedef struct spx_map_name {
     char text[SPX_NAME_LENGTH + 16];
 } spx_map_name;
 
 spx_map_name spx_value_map(const char *layer);
 spx_map_name spx_weight_map(const char *layer);
-spx_map_name spx_sheet_map(const char *number);
+spx_map_name spx_heightmap_map(const char *number);
 bool spx_map_is_terrain(const char *name);
 
 typedef struct spx_map {
@@ -67,7 +67,7 @@ typedef struct spx_scene {
     /* What follows from those, as of the last spx_scene_settle. */
     uint32_t seed;
     spx_land land;
-    spx_sheet *sheets;
+    spx_heightmap *heightmaps;
 
     /* What has changed since. */
     bool has_new_facts; /* or new terrain */
@@ -75,7 +75,7 @@ typedef struct spx_scene {
 } spx_scene;
 
 /* Where biomes come from. All results are retained for the caller. */
-typedef struct spx_nursery {
+typedef struct spx_biome_provider {
     void *user;
     /* Fails at `at` if the library has none of that name. */
     spx_err (*find)(void *user, const char *name, spx_json at, const spx_biome **out);
@@ -85,7 +85,7 @@ typedef struct spx_nursery {
      * that has no versions leaves it out. */
     spx_err (*find_later)(void *user, const char *name, const spx_biome *copy,
                           const spx_biome **out, spx_problem *problem);
-} spx_nursery;
+} spx_biome_provider;
 
 /* A draft: a copy of `from`, or empty for NULL. NULL when memory is short. */
 spx_scene *spx_scene_draft(const spx_scene *from);
@@ -97,7 +97,7 @@ const char *spx_scene_fact_json(const spx_scene *scene, spx_fact_kind kind, cons
 /* Empty if there is none. */
 spx_grid spx_scene_map(const spx_scene *scene, const char *name);
 
-/* Whether the map's layer or sheet exists. Needs a settled scene. */
+/* Whether the map's layer or heightmap exists. Needs a settled scene. */
 bool spx_scene_owns_map(const spx_scene *scene, const char *name);
 
 /* After either of these fails, the draft is only fit to be released. NULL `text` removes. */
@@ -108,7 +108,8 @@ spx_err spx_scene_set_tile(spx_scene *draft, const char *map, int32_t x, int32_t
 
 /* Checks that the facts and maps fit together, and brings `land` up to date. Where they do not,
  * it fails with SPX_ERR_CONFLICT. Costs what has changed. */
-spx_err spx_scene_settle(spx_scene *draft, const spx_nursery *nursery, spx_problem *problem);
+spx_err spx_scene_settle(spx_scene *draft, const spx_biome_provider *provider,
+                         spx_problem *problem);
 
 /* The density cells that the scene's rect overlaps. Paint is clipped to them. */
 static inline spx_box spx_scene_cells(const spx_scene *scene) {

@@ -103,7 +103,7 @@ static spx_err join_layer(const spx_scene *draft, layer_list *list, int index,
     return SPX_OK;
 }
 
-static spx_err make_plan(spx_scene *draft, const spx_nursery *nursery, layer_list *list,
+static spx_err make_plan(spx_scene *draft, const spx_biome_provider *provider, layer_list *list,
                          spx_problem *problem) {
     SPX_TRY(list_layers(draft, list, problem));
     for (int i = 0; i < list->count; i++) {
@@ -111,7 +111,7 @@ static spx_err make_plan(spx_scene *draft, const spx_nursery *nursery, layer_lis
     }
     for (int i = 0; i < list->count; i++) {
         spx_layer *layer = &list->layers[i];
-        SPX_TRY(nursery->calibrate(nursery->user, layer->biome, &layer->calibration, problem));
+        SPX_TRY(provider->calibrate(provider->user, layer->biome, &layer->calibration, problem));
     }
     spx_plan *plan;
     SPX_TRY(spx_plan_new(list->layers, (size_t)list->count, draft->seed, &plan, problem));
@@ -120,12 +120,12 @@ static spx_err make_plan(spx_scene *draft, const spx_nursery *nursery, layer_lis
     return SPX_OK;
 }
 
-static spx_err replan(spx_scene *draft, const spx_nursery *nursery, spx_problem *problem) {
+static spx_err replan(spx_scene *draft, const spx_biome_provider *provider, spx_problem *problem) {
     layer_list *list = spx_alloc(1, sizeof *list);
     if (!list) {
         return spx_no_memory(problem);
     }
-    spx_err err = make_plan(draft, nursery, list, problem);
+    spx_err err = make_plan(draft, provider, list, problem);
     for (int i = 0; i < list->count; i++) {
         spx_release(list->layers[i].calibration);
     }
@@ -133,21 +133,23 @@ static spx_err replan(spx_scene *draft, const spx_nursery *nursery, spx_problem 
     return err;
 }
 
-static spx_err stack_sheets(spx_scene *draft, spx_problem *problem) {
-    spx_sheet *sheets = spx_resize(draft->sheets, draft->facts.count, sizeof *sheets);
-    if (!sheets) {
+static spx_err stack_heightmaps(spx_scene *draft, spx_problem *problem) {
+    spx_heightmap *heightmaps =
+        spx_resize(draft->heightmaps, draft->facts.count, sizeof *heightmaps);
+    if (!heightmaps) {
         return spx_no_memory(problem);
     }
     size_t count = 0;
     for (size_t i = 0; i < draft->facts.count; i++) {
         const spx_fact *fact = draft->facts.items[i];
-        if (fact->kind == SPX_FACT_SHEET) {
-            sheets[count] = fact->sheet;
-            sheets[count++].tiles = spx_scene_map(draft, spx_sheet_map(fact->name.text).text);
+        if (fact->kind == SPX_FACT_HEIGHTMAP) {
+            heightmaps[count] = fact->heightmap;
+            heightmaps[count++].tiles =
+                spx_scene_map(draft, spx_heightmap_map(fact->name.text).text);
         }
     }
-    draft->sheets = sheets;
-    draft->land.terrain = (spx_terrain){sheets, count};
+    draft->heightmaps = heightmaps;
+    draft->land.terrain = (spx_terrain){heightmaps, count};
     if (count > SPX_MAX_TERRAIN_SHEETS) {
         return SPX_FAIL(
             problem, LIMIT_EXCEEDED,
@@ -229,15 +231,16 @@ static spx_err attach_maps(spx_scene *draft, spx_problem *problem) {
     return SPX_OK;
 }
 
-spx_err spx_scene_settle(spx_scene *draft, const spx_nursery *nursery, spx_problem *problem) {
+spx_err spx_scene_settle(spx_scene *draft, const spx_biome_provider *provider,
+                         spx_problem *problem) {
     bool has_new_facts = draft->has_new_facts || !draft->land.plan;
     draft->has_new_facts = false;
     draft->land.objects = &draft->objects;
     if (has_new_facts) {
         SPX_TRY(read_settings(draft, problem));
-        SPX_TRY(replan(draft, nursery, problem));
+        SPX_TRY(replan(draft, provider, problem));
     }
-    SPX_TRY(stack_sheets(draft, problem));
+    SPX_TRY(stack_heightmaps(draft, problem));
     if (has_new_facts) {
         draft->land.terrain_digest = (spx_digest){0};
         spx_terrain_digest(draft->land.terrain, &draft->land.terrain_digest);

@@ -12,7 +12,7 @@ typedef struct applier {
     const char *map;
 
     /* What it removes. */
-    size_t objects, removals, sheets, tiles;
+    size_t objects, removals, heightmaps, tiles;
     spx_buffer object_ids, layers; /* each an open array */
 } applier;
 
@@ -54,13 +54,13 @@ static bool is_same_value(const char *a, const char *b, spx_problem *problem) {
 }
 
 /* Heightmaps are replaced whole, so that no undo can leave a mixture of two. */
-static bool is_same_sheet(const applier *a, const char *number) {
+static bool is_same_heightmap(const applier *a, const char *number) {
     const spx_scene *scenes[] = {a->edit->before, a->wanted};
     const char *facts[2];
     spx_digest tiles[2] = {{0}};
     for (size_t i = 0; i < SPX_COUNT(scenes); i++) {
-        facts[i] = spx_scene_fact_json(scenes[i], SPX_FACT_SHEET, number);
-        spx_map_digest(spx_scene_map(scenes[i], spx_sheet_map(number).text),
+        facts[i] = spx_scene_fact_json(scenes[i], SPX_FACT_HEIGHTMAP, number);
+        spx_map_digest(spx_scene_map(scenes[i], spx_heightmap_map(number).text),
                        (spx_box){0, 0, SPX_MAX_IMAGE_SIDE, SPX_MAX_IMAGE_SIDE}, &tiles[i]);
     }
     return facts[0] && facts[1] && spx_digest_equal(tiles[0], tiles[1]) &&
@@ -71,8 +71,8 @@ static spx_err set_facts(const applier *a) {
     for (size_t i = 0; i < a->wanted->facts.count; i++) {
         const spx_fact *fact = a->wanted->facts.items[i];
         const char *now = spx_scene_fact_json(a->edit->draft, fact->kind, fact->name.text);
-        if (!now && fact->kind == SPX_FACT_SHEET) { /* of tiles that an undo could bring back */
-            spx_edit_clear_map(a->edit, spx_sheet_map(fact->name.text).text);
+        if (!now && fact->kind == SPX_FACT_HEIGHTMAP) { /* of tiles that an undo could bring back */
+            spx_edit_clear_map(a->edit, spx_heightmap_map(fact->name.text).text);
         }
         if (!now || !is_same_value(now, fact->json, a->edit->problem)) {
             spx_edit_fact(a->edit, fact->kind, fact->name.text, fact->json);
@@ -176,17 +176,17 @@ static spx_err drop_paint(applier *a, spx_map_name map) {
 
 static spx_err drop_fact(applier *a, const spx_fact *fact) {
     const char *name = fact->name.text;
-    bool is_gone = fact->kind == SPX_FACT_SHEET ? !is_same_sheet(a, name)
-                                                : !spx_scene_fact(a->wanted, fact->kind, name);
+    bool is_gone = fact->kind == SPX_FACT_HEIGHTMAP ? !is_same_heightmap(a, name)
+                                                    : !spx_scene_fact(a->wanted, fact->kind, name);
     if (fact->kind == SPX_FACT_LAYER) {
         SPX_TRY(drop_paint(a, spx_value_map(name)));
         SPX_TRY(drop_paint(a, spx_weight_map(name)));
         if (is_gone) {
             spx_put_string(&a->layers, NULL, name);
         }
-    } else if (fact->kind == SPX_FACT_SHEET && is_gone) {
-        a->sheets++;
-        SPX_TRY(spx_edit_clear_map(a->edit, spx_sheet_map(name).text));
+    } else if (fact->kind == SPX_FACT_HEIGHTMAP && is_gone) {
+        a->heightmaps++;
+        SPX_TRY(spx_edit_clear_map(a->edit, spx_heightmap_map(name).text));
     }
     return is_gone ? spx_edit_fact(a->edit, fact->kind, name, NULL) : a->edit->problem->code;
 }
@@ -228,7 +228,7 @@ spx_err spx_source_apply(const spx_source *source, spx_edit *edit) {
     put_list(out, "object_ids", &a.object_ids);
     spx_put_integer(out, "removals", (int64_t)a.removals);
     put_list(out, "layers", &a.layers);
-    spx_put_integer(out, "heightmaps", (int64_t)a.sheets);
+    spx_put_integer(out, "heightmaps", (int64_t)a.heightmaps);
     spx_put_integer(out, "paint_tiles", (int64_t)a.tiles);
     spx_end_object(out);
     return err;

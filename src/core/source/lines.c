@@ -28,7 +28,7 @@ spx_json spx_line_value(const spx_line *line, spx_json *out_root, spx_problem *p
 
 spx_map_name spx_line_map(const spx_line *line) {
     if (line->kind == SPX_LINE_TERRAIN) {
-        return spx_sheet_map(line->name);
+        return spx_heightmap_map(line->name);
     }
     return line->kind == SPX_LINE_WEIGHT ? spx_weight_map(line->name) : spx_value_map(line->name);
 }
@@ -206,8 +206,8 @@ static spx_err take_room(scanner *s, const char *text, size_t size) {
     size_t bytes = LINE_BYTES + values_bytes / 4 +
                    (tree_bytes > s->tree_bytes ? tree_bytes - s->tree_bytes : 0);
     s->tree_bytes = SPX_MAX(s->tree_bytes, tree_bytes);
-    SPX_TRY(spx_allowance_check(s->source->allowance, s->problem));
-    return spx_allowance_take(s->source->allowance, bytes, s->problem);
+    SPX_TRY(spx_work_budget_check(s->source->budget, s->problem));
+    return spx_work_budget_take(s->source->budget, bytes, s->problem);
 }
 
 static spx_err scan_line(scanner *s, const char *text, size_t size) {

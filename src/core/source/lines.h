@@ -17,7 +17,7 @@ typedef enum spx_line_kind {
     SPX_LINE_BIOME,
     SPX_LINE_SPECIES,
     SPX_LINE_MODELS,
-    SPX_LINE_SHEET,
+    SPX_LINE_HEIGHTMAP,
     SPX_LINE_TERRAIN,
     SPX_LINE_DENSITY,
     SPX_LINE_WEIGHT,
@@ -41,14 +41,14 @@ struct spx_source {
 
     const spx_scene *scene; /* settled; the cells of its tiles are only in the lines */
     spx_buffer wind;
-    spx_allowance *allowance;
+    spx_work_budget *budget;
 };
 
 static inline bool spx_line_is_tile(spx_line_kind kind) {
     return kind >= SPX_LINE_TERRAIN && kind <= SPX_LINE_WEIGHT;
 }
 
-/* Fills the first three fields of a source that has only its allowance. */
+/* Fills the first three fields of a source that has only its work budget. */
 spx_err spx_lines_scan(spx_source *source, const char *text, size_t size, spx_problem *problem);
 
 /* NULL if there is none. Only a tile has an x and z other than 0. */

@@ -58,7 +58,7 @@ static spx_err check_places(const spx_reader *r) {
         return spx_line_blame(r->source->end_number, r->problem);
     }
     for (size_t i = 0; i < r->source->lines.count; i++) {
-        SPX_TRY(spx_allowance_check(r->source->allowance, r->problem));
+        SPX_TRY(spx_work_budget_check(r->source->budget, r->problem));
         const spx_line *line = &r->source->lines.items[i];
         const spx_object *object =
             line->kind == SPX_LINE_OBJECT ? spx_object_set_get(&draft->objects, line->name) : NULL;
@@ -103,7 +103,7 @@ static spx_err read_each(spx_reader *r, spx_line_kind kind, value_reader read) {
     r->place = 0;
     for (size_t i = 0; i < r->source->lines.count && !r->problem->code; i++) {
         if (r->source->lines.items[i].kind == kind) {
-            SPX_TRY(spx_allowance_check(r->source->allowance, r->problem));
+            SPX_TRY(spx_work_budget_check(r->source->budget, r->problem));
             r->line = &r->source->lines.items[i];
             spx_json root, value = spx_line_value(r->line, &root, r->problem);
             if (spx_json_present(value)) {
@@ -133,13 +133,13 @@ static spx_err read_facts(spx_reader *r) {
     }
     SPX_TRY(read_each(r, SPX_LINE_WIND, read_wind));
     SPX_TRY(need_line(r, SPX_LINE_WIND, "base"));
-    SPX_TRY(read_each(r, SPX_LINE_SHEET, spx_reader_sheet));
+    SPX_TRY(read_each(r, SPX_LINE_HEIGHTMAP, spx_reader_heightmap));
     SPX_TRY(read_each(r, SPX_LINE_LAYER, spx_reader_layer));
     SPX_TRY(read_each(r, SPX_LINE_LAYER, spx_reader_check_layer));
     SPX_TRY(read_each(r, SPX_LINE_BIOME, spx_reader_biome));
     uint32_t last_biome = r->line->number; /* what is left to refuse is the biomes together */
     SPX_TRY(read_each(r, SPX_LINE_SPECIES, spx_reader_check_species));
-    spx_scene_settle(r->edit.draft, r->edit.nursery, r->problem);
+    spx_scene_settle(r->edit.draft, r->edit.provider, r->problem);
     return spx_line_blame(last_biome, r->problem);
 }
 
@@ -148,24 +148,24 @@ static spx_err read_scene(spx_reader *r) {
     SPX_TRY(read_facts(r));
     SPX_TRY(read_each(r, SPX_LINE_MODELS, read_models));
     SPX_TRY(read_each(r, SPX_LINE_TERRAIN, spx_reader_terrain));
-    SPX_TRY(read_each(r, SPX_LINE_SHEET, spx_reader_check_sheet));
+    SPX_TRY(read_each(r, SPX_LINE_HEIGHTMAP, spx_reader_check_heightmap));
     SPX_TRY(read_each(r, SPX_LINE_DENSITY, spx_reader_paint));
     SPX_TRY(read_each(r, SPX_LINE_WEIGHT, spx_reader_paint));
     SPX_TRY(read_each(r, SPX_LINE_OBJECT, read_object));
     SPX_TRY(check_places(r));
     SPX_TRY(read_each(r, SPX_LINE_REMOVAL, read_object));
-    return spx_scene_settle(r->edit.draft, r->edit.nursery, r->problem);
+    return spx_scene_settle(r->edit.draft, r->edit.provider, r->problem);
 }
 
-spx_err spx_source_read(const void *text, size_t size, const spx_nursery *nursery,
-                        spx_allowance *allowance, spx_source **out, spx_problem *problem) {
+spx_err spx_source_read(const void *text, size_t size, const spx_biome_provider *provider,
+                        spx_work_budget *budget, spx_source **out, spx_problem *problem) {
     *out = NULL;
     spx_source *source = spx_alloc(1, sizeof *source);
     if (!source) {
         return spx_no_memory(problem);
     }
-    source->allowance = allowance;
-    spx_reader r = {source, problem, .edit = {.nursery = nursery, .problem = problem}};
+    source->budget = budget;
+    spx_reader r = {source, problem, .edit = {.provider = provider, .problem = problem}};
     spx_err err = spx_lines_scan(source, text, size, problem);
     err = err ? err : read_scene(&r);
     spx_buffer_free(&r.edit.reply);

@@ -5,11 +5,11 @@
 #include "core/source/reader.h"
 #include "core/source/tile.h"
 
-enum { SHEET_DIGITS = 10 };
+enum { HEIGHTMAP_DIGITS = 10 };
 
-spx_err spx_reader_sheet(spx_reader *r, spx_json value) {
+spx_err spx_reader_heightmap(spx_reader *r, spx_json value) {
     const char *number = r->line->name;
-    if (strlen(number) != SHEET_DIGITS || strspn(number, "0123456789") != SHEET_DIGITS) {
+    if (strlen(number) != HEIGHTMAP_DIGITS || strspn(number, "0123456789") != HEIGHTMAP_DIGITS) {
         return SPX_FAIL(r->problem, INVALID_SOURCE,
                         "'%s' is not a sheet's number. Give ten digits, such as 0000000002.",
                         number);
@@ -22,14 +22,14 @@ spx_err spx_reader_sheet(spx_reader *r, spx_json value) {
     spx_json_object(value, "rect width height low high range check");
     spx_json_remove(value, "check");
     SPX_TRY(spx_json_status(value));
-    SPX_TRY(spx_reader_set_fact(r, SPX_FACT_SHEET, value)); /* which checks it */
-    const spx_fact *fact = spx_scene_fact(r->edit.draft, SPX_FACT_SHEET, number);
-    return spx_edit_sheet(&r->edit, number, &fact->sheet,
-                          spx_json_at(&value, "range").node ? fact->range_m : NULL);
+    SPX_TRY(spx_reader_set_fact(r, SPX_FACT_HEIGHTMAP, value)); /* which checks it */
+    const spx_fact *fact = spx_scene_fact(r->edit.draft, SPX_FACT_HEIGHTMAP, number);
+    return spx_edit_heightmap(&r->edit, number, &fact->heightmap,
+                              spx_json_at(&value, "range").node ? fact->range_m : NULL);
 }
 
-static spx_box tiles_of(const spx_sheet *sheet) {
-    return spx_box_coarsen((spx_box){0, 0, sheet->width, sheet->height}, SPX_TILE_BITS);
+static spx_box tiles_of(const spx_heightmap *heightmap) {
+    return spx_box_coarsen((spx_box){0, 0, heightmap->width, heightmap->height}, SPX_TILE_BITS);
 }
 
 static spx_err read_cells(spx_reader *r, spx_json value, size_t cell_bytes, spx_source_cells *out) {
@@ -42,28 +42,28 @@ static spx_err read_cells(spx_reader *r, spx_json value, size_t cell_bytes, spx_
                               spx_tile_key_of(out, cell_bytes), r->problem);
 }
 
-#define ONE_SHEET "Take a sheet's line and all its terrain lines from one version of the file."
+#define ONE_HEIGHTMAP "Take a sheet's line and all its terrain lines from one version of the file."
 
 spx_err spx_reader_terrain(spx_reader *r, spx_json value) {
     const spx_line *line = r->line;
-    const spx_fact *fact = spx_scene_fact(r->edit.draft, SPX_FACT_SHEET, line->name);
-    if (!fact || !spx_box_has(tiles_of(&fact->sheet), line->x, line->z)) {
-        return SPX_FAIL(r->problem, INVALID_SOURCE, "Tile (%d, %d) %s '%s'. " ONE_SHEET, line->x,
-                        line->z, fact ? "lies outside the sheet" : "is of the missing sheet",
-                        line->name);
+    const spx_fact *fact = spx_scene_fact(r->edit.draft, SPX_FACT_HEIGHTMAP, line->name);
+    if (!fact || !spx_box_has(tiles_of(&fact->heightmap), line->x, line->z)) {
+        return SPX_FAIL(r->problem, INVALID_SOURCE, "Tile (%d, %d) %s '%s'. " ONE_HEIGHTMAP,
+                        line->x, line->z,
+                        fact ? "lies outside the sheet" : "is of the missing sheet", line->name);
     }
     spx_source_cells cells;
     SPX_TRY(read_cells(r, value, sizeof(float), &cells));
     for (size_t i = 0; i < SPX_TILE_CELLS; i++) {
         float y_m = cells.heights_m[i];
-        if (!(y_m >= fact->sheet.low_m && y_m <= fact->sheet.high_m)) {
+        if (!(y_m >= fact->heightmap.low_m && y_m <= fact->heightmap.high_m)) {
             return SPX_FAIL(r->problem, INVALID_SOURCE,
                             "A height here is %.9g, and its sheet's are finite, from 'low' %.9g to "
-                            "'high' %.9g. " ONE_SHEET,
-                            y_m, fact->sheet.low_m, fact->sheet.high_m);
+                            "'high' %.9g. " ONE_HEIGHTMAP,
+                            y_m, fact->heightmap.low_m, fact->heightmap.high_m);
         }
     }
-    /* Sheets are the last of a scene's facts. */
+    /* Heightmaps are the last of a scene's facts. */
     size_t place = r->edit.draft->land.terrain.count - 1;
     for (size_t i = r->edit.draft->facts.count - 1; r->edit.draft->facts.items[i] != fact; i--) {
         place--;
@@ -73,14 +73,15 @@ spx_err spx_reader_terrain(spx_reader *r, spx_json value) {
     return SPX_OK;
 }
 
-spx_err spx_reader_check_sheet(spx_reader *r, spx_json value) {
+spx_err spx_reader_check_heightmap(spx_reader *r, spx_json value) {
     const char *number = r->line->name;
-    spx_box tiles = tiles_of(&r->edit.draft->land.terrain.sheets[r->place]);
+    spx_box tiles = tiles_of(&r->edit.draft->land.terrain.heightmaps[r->place]);
     for (int32_t z = 0; z < tiles.z1; z++) {
         for (int32_t x = 0; x < tiles.x1; x++) {
             if (!spx_lines_find(r->source, SPX_LINE_TERRAIN, number, x, z)) {
                 return SPX_FAIL(r->problem, INVALID_SOURCE,
-                                "The sheet '%s' lacks its tile (%d, %d). " ONE_SHEET, number, x, z);
+                                "The sheet '%s' lacks its tile (%d, %d). " ONE_HEIGHTMAP, number, x,
+                                z);
             }
         }
     }
@@ -89,7 +90,8 @@ spx_err spx_reader_check_sheet(spx_reader *r, spx_json value) {
         0) {
         return SPX_FAIL(r->problem, INVALID_SOURCE,
                         "The tiles of the sheet '%s' do not match its 'check', as when a merge "
-                        "mixes two heightmaps. " ONE_SHEET " If the mix is meant, delete 'check'.",
+                        "mixes two heightmaps. " ONE_HEIGHTMAP
+                        " If the mix is meant, delete 'check'.",
                         number);
     }
     return r->problem->code;

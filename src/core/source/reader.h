@@ -10,7 +10,7 @@ typedef struct spx_reader {
     spx_edit edit; /* of an empty scene, so that facts get the text that edits give them */
     const spx_line *line;
     size_t place;                            /* of the line among those of its kind */
-    uint64_t checks[SPX_MAX_TERRAIN_SHEETS]; /* from each sheet's tiles */
+    uint64_t checks[SPX_MAX_TERRAIN_SHEETS]; /* from each heightmap's tiles */
 } spx_reader;
 
 static inline bool spx_reader_has(const spx_reader *r, spx_line_kind kind, const char *name) {
@@ -26,9 +26,9 @@ spx_err spx_reader_layer(spx_reader *r, spx_json value);
 spx_err spx_reader_check_layer(spx_reader *r, spx_json value);
 spx_err spx_reader_biome(spx_reader *r, spx_json value);
 spx_err spx_reader_check_species(spx_reader *r, spx_json value);
-spx_err spx_reader_sheet(spx_reader *r, spx_json value);
+spx_err spx_reader_heightmap(spx_reader *r, spx_json value);
 spx_err spx_reader_terrain(spx_reader *r, spx_json value);
-spx_err spx_reader_check_sheet(spx_reader *r, spx_json value);
+spx_err spx_reader_check_heightmap(spx_reader *r, spx_json value);
 spx_err spx_reader_paint(spx_reader *r, spx_json value);
 
 #endif

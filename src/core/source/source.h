@@ -17,14 +17,14 @@ typedef struct spx_model_finder {
 
 /* Into an empty buffer. Fails if the file would pass `most_bytes` or the limit on lines. */
 spx_err spx_source_write(const spx_scene *scene, const spx_tile_store *tiles, const spx_wind *wind,
-                         spx_model_finder models, size_t most_bytes, spx_allowance *allowance,
+                         spx_model_finder models, size_t most_bytes, spx_work_budget *budget,
                          spx_buffer *out, spx_problem *problem);
 
 typedef struct spx_source spx_source;
 
 /* `text` and `problem` must outlive the source. The detail of a fault starts with its line. */
-spx_err spx_source_read(const void *text, size_t size, const spx_nursery *nursery,
-                        spx_allowance *allowance, spx_source **out, spx_problem *problem);
+spx_err spx_source_read(const void *text, size_t size, const spx_biome_provider *provider,
+                        spx_work_budget *budget, spx_source **out, spx_problem *problem);
 
 /* Takes NULL. */
 void spx_source_free(spx_source *source);

@@ -17,7 +17,7 @@ void spx_source_tile_encode(const void *cells, size_t cell_bytes, spx_buffer *ou
 /* False unless the text holds exactly one tile. */
 bool spx_source_tile_decode(const char *text, size_t cell_bytes, spx_source_cells *out);
 
-/* A sheet's `check` is the exclusive or of this over its tiles. */
+/* A heightmap's `check` is the exclusive or of this over its tiles. */
 uint64_t spx_source_tile_check(int32_t x, int32_t z, const char *text, size_t length);
 
 #endif

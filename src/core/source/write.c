@@ -24,7 +24,7 @@ typedef struct writer {
     const spx_tile_store *tiles;
     spx_model_finder models;
     size_t most_bytes;
-    spx_allowance *allowance;
+    spx_work_budget *budget;
     spx_buffer *out;
     spx_problem *problem;
     size_t line_count, taken_bytes;
@@ -44,9 +44,9 @@ static spx_err check_size(writer *w, size_t line_count) {
                         w->most_bytes, SPX_LIMIT(SOURCE_LINES));
     }
     size_t held_bytes = w->out->size + w->items.count * sizeof(item);
-    SPX_TRY(spx_allowance_take(w->allowance, held_bytes - w->taken_bytes, w->problem));
+    SPX_TRY(spx_work_budget_take(w->budget, held_bytes - w->taken_bytes, w->problem));
     w->taken_bytes = held_bytes;
-    SPX_TRY(spx_allowance_check(w->allowance, w->problem));
+    SPX_TRY(spx_work_budget_check(w->budget, w->problem));
     return w->out->failed ? spx_no_memory(w->problem) : w->problem->code;
 }
 
@@ -199,12 +199,12 @@ static spx_err put_tile(writer *w, const item *at, uint64_t *check) {
     return end_line(w);
 }
 
-/* No anchor lies among a sheet's tiles: a heightmap is changed whole. */
-static spx_err put_sheet(writer *w, const spx_fact *fact) {
+/* No anchor lies among a heightmap's tiles: a heightmap is changed whole. */
+static spx_err put_heightmap(writer *w, const spx_fact *fact) {
     const char *number = fact->name.text;
-    spx_grid grid = spx_scene_map(w->scene, spx_sheet_map(number).text);
-    spx_box tiles =
-        spx_box_coarsen((spx_box){0, 0, fact->sheet.width, fact->sheet.height}, SPX_TILE_BITS);
+    spx_grid grid = spx_scene_map(w->scene, spx_heightmap_map(number).text);
+    spx_box tiles = spx_box_coarsen((spx_box){0, 0, fact->heightmap.width, fact->heightmap.height},
+                                    SPX_TILE_BITS);
     uint64_t check = 0;
     SPX_TRY(put_anchor(w, "terrain", number));
     for (int32_t z = 0; z < tiles.z1; z++) {
@@ -218,7 +218,7 @@ static spx_err put_sheet(writer *w, const spx_fact *fact) {
     spx_put_string(&text, "check", spx_hash_hex(check).text);
     spx_put_members(&text, fact->json);
     spx_end_object(&text);
-    return put_value_from(w, SPX_LINE_SHEET, number, &text);
+    return put_value_from(w, SPX_LINE_HEIGHTMAP, number, &text);
 }
 
 static spx_err put_facts(writer *w, spx_fact_kind kind,
@@ -322,16 +322,16 @@ static spx_err put_file(writer *w, const spx_wind *wind) {
     SPX_TRY(put_anchor(w, "all", "layers"));
     SPX_TRY(put_facts(w, SPX_FACT_LAYER, put_layer));
     SPX_TRY(put_anchor(w, "all", "terrain"));
-    SPX_TRY(put_facts(w, SPX_FACT_SHEET, put_sheet));
+    SPX_TRY(put_facts(w, SPX_FACT_HEIGHTMAP, put_heightmap));
     SPX_TRY(put_regions(w));
     spx_buffer_add_text(w->out, "{\"end\":\"" SPX_SOURCE_MARK "\"");
     return end_line(w);
 }
 
 spx_err spx_source_write(const spx_scene *scene, const spx_tile_store *tiles, const spx_wind *wind,
-                         spx_model_finder models, size_t most_bytes, spx_allowance *allowance,
+                         spx_model_finder models, size_t most_bytes, spx_work_budget *budget,
                          spx_buffer *out, spx_problem *problem) {
-    writer w = {scene, tiles, models, most_bytes, allowance, out, .problem = problem};
+    writer w = {scene, tiles, models, most_bytes, budget, out, .problem = problem};
     spx_err err = put_file(&w, wind);
     spx_free(w.items.items);
     return err;

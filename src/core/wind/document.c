@@ -60,14 +60,14 @@ static void write_leg(const spx_leg *leg, spx_buffer *out) {
     spx_put_number(out, "rate", leg->rate);
 }
 
-static void write_pace(const spx_pace *pace, spx_buffer *out) {
+static void write_wind_clock(const spx_wind_clock *wind_clock, spx_buffer *out) {
     spx_put_object(out, "clock");
-    write_leg(spx_pace_last(pace), out);
-    if (pace->count > 1) {
+    write_leg(spx_wind_clock_last(wind_clock), out);
+    if (wind_clock->count > 1) {
         spx_put_array(out, "before");
-        for (size_t i = 0; i + 1 < pace->count; i++) {
+        for (size_t i = 0; i + 1 < wind_clock->count; i++) {
             spx_put_object(out, NULL);
-            write_leg(&pace->legs[i], out);
+            write_leg(&wind_clock->legs[i], out);
             spx_end_object(out);
         }
         spx_end_array(out);
@@ -80,7 +80,7 @@ void spx_wind_write(const spx_wind *wind, spx_buffer *out) {
     spx_put_integer(out, "revision", (int64_t)wind->revision);
     spx_put_number(out, "valid_from", wind->valid_from_s);
     spx_wind_write_base(wind, out);
-    write_pace(&wind->pace, out);
+    write_wind_clock(&wind->wind_clock, out);
     write_track(&wind->flow, "flow", write_flow_values, out);
     write_track(&wind->gusts, "gusts", write_gust_values, out);
     spx_put_array(out, "events");
@@ -145,20 +145,20 @@ static void read_track(spx_json list, const rules *by,
     }
 }
 
-static void read_leg(const spx_json *item, const rules *by, spx_pace *out) {
+static void read_leg(const spx_json *item, const rules *by, spx_wind_clock *out) {
     spx_leg *leg = &out->legs[out->count++];
     leg->server_s = need_time(item, "server", by);
     leg->local_s = need_time(item, "local", by);
-    leg->rate = spx_wind_need(item, "rate", 0, SPX_PACE_MAX_RATE);
+    leg->rate = spx_wind_need(item, "rate", 0, SPX_WIND_CLOCK_MAX_RATE);
     if (out->count > 1 && leg->server_s <= leg[-1].server_s) {
         fail_order(item, "server");
     }
 }
 
-static void read_pace(spx_json clock, const rules *by, spx_pace *out) {
+static void read_wind_clock(spx_json clock, const rules *by, spx_wind_clock *out) {
     check_fields(clock, by, LEG_FIELDS " before");
     spx_json before = spx_json_at(&clock, "before");
-    spx_json_array(before, 0, SPX_PACE_LEGS - 1);
+    spx_json_array(before, 0, SPX_WIND_CLOCK_LEGS - 1);
     SPX_JSON_EACH (item, &before) {
         check_fields(item, by, LEG_FIELDS);
         read_leg(&item, by, out);
@@ -226,7 +226,7 @@ static spx_err read_document(spx_json document, const rules *by, spx_wind *out) 
         (uint64_t)spx_json_integer(spx_json_need(&document, "revision"), 0, MAX_REVISION, 0);
     wind.valid_from_s = need_time(&document, "valid_from", by);
     wind.base = read_stored_base(&document);
-    read_pace(spx_json_need(&document, "clock"), by, &wind.pace);
+    read_wind_clock(spx_json_need(&document, "clock"), by, &wind.wind_clock);
     read_track(spx_json_need(&document, "flow"), by, read_flow_values, &wind.flow);
     read_track(spx_json_need(&document, "gusts"), by, read_gust_values, &wind.gusts);
     read_events(spx_json_need(&document, "events"), by, &wind);

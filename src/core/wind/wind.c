@@ -31,7 +31,7 @@ spx_wind spx_wind_default(uint32_t seed, double server_time_s) {
         .revision = 1,
         .valid_from_s = server_time_s,
         .base = breeze,
-        .pace = {1, {{.rate = 1}}},
+        .wind_clock = {1, {{.rate = 1}}},
         .flow = steady(server_time_s, breeze.speed_mps, 0, 0),
         .gusts = steady(server_time_s, breeze.gustiness, 0, seed),
     };
@@ -125,19 +125,21 @@ static bool changes_gusts(const spx_wind *wind, const spx_json *body, const spx_
             hurries(when, &wind->gusts));
 }
 
-static bool changes_pace(const spx_pace *pace, const spx_json *body, spx_leg leg) {
-    const spx_leg *last = spx_pace_last(pace);
+static bool changes_wind_clock(const spx_wind_clock *wind_clock, const spx_json *body,
+                               spx_leg leg) {
+    const spx_leg *last = spx_wind_clock_last(wind_clock);
     return leg.rate != last->rate || (spx_wind_has(body, "clock") && leg.server_s < last->server_s);
 }
 
 /* All but its local_s. */
-static spx_leg read_leg(const spx_json *body, const spx_pace *pace, double server_time_s) {
+static spx_leg read_leg(const spx_json *body, const spx_wind_clock *wind_clock,
+                        double server_time_s) {
     spx_json clock = spx_json_at(body, "clock");
     spx_json_object(clock, "rate");
     return (spx_leg){
         .server_s = read_start_s(body, server_time_s, next_tick_s(server_time_s + LEAD_S)),
-        .rate = spx_json_number(spx_json_need(&clock, "rate"), 0, SPX_PACE_MAX_RATE,
-                                spx_pace_last(pace)->rate),
+        .rate = spx_json_number(spx_json_need(&clock, "rate"), 0, SPX_WIND_CLOCK_MAX_RATE,
+                                spx_wind_clock_last(wind_clock)->rate),
     };
 }
 
@@ -161,7 +163,7 @@ void spx_wind_expire(spx_wind *wind, double server_time_s) {
 static void revise(spx_wind *wind, double server_time_s) {
     spx_wind_expire(wind, server_time_s);
     wind->valid_from_s = present_s(wind, server_time_s);
-    spx_pace_forget(&wind->pace, server_time_s);
+    spx_wind_clock_forget(&wind->wind_clock, server_time_s);
     spx_track_forget(&wind->flow, wind->valid_from_s);
     spx_track_forget(&wind->gusts, wind->valid_from_s);
     wind->revision++;
@@ -173,7 +175,8 @@ static spx_err restore(spx_wind *wind, spx_json document, double server_time_s) 
     SPX_TRY(spx_wind_read_saved(document, &saved, &time_s));
     saved.revision = wind->revision;
     saved.valid_from_s = time_s;
-    saved.pace = (spx_pace){1, {{server_time_s, time_s, spx_pace_last(&saved.pace)->rate}}};
+    saved.wind_clock = (spx_wind_clock){
+        1, {{server_time_s, time_s, spx_wind_clock_last(&saved.wind_clock)->rate}}};
     *wind = saved;
     revise(wind, server_time_s);
     return SPX_OK;
@@ -189,13 +192,13 @@ spx_err spx_wind_change(spx_wind *wind, spx_json body, double server_time_s, boo
     spx_json_object(body, SPX_WIND_BASE_FIELDS " transition starts_in clock");
     spx_wind_base base = read_base(&body, wind->base);
     timing when = read_timing(&body, wind, server_time_s);
-    spx_leg leg = read_leg(&body, &wind->pace, server_time_s);
+    spx_leg leg = read_leg(&body, &wind->wind_clock, server_time_s);
     SPX_TRY(spx_json_status(body));
 
     bool flow = changes_flow(wind, &body, &base, when);
     bool gusts = changes_gusts(wind, &body, &base, when);
-    bool pace = changes_pace(&wind->pace, &body, leg);
-    *out_changed = flow || gusts || pace;
+    bool wind_clock = changes_wind_clock(&wind->wind_clock, &body, leg);
+    *out_changed = flow || gusts || wind_clock;
     if (*out_changed) {
         revise(wind, server_time_s);
         wind->base = base;
@@ -206,8 +209,8 @@ spx_err spx_wind_change(spx_wind *wind, spx_json body, double server_time_s, boo
     if (gusts) {
         ease_gusts(&wind->gusts, &base, when);
     }
-    if (pace) {
-        spx_pace_change(&wind->pace, leg.server_s, leg.rate);
+    if (wind_clock) {
+        spx_wind_clock_change(&wind->wind_clock, leg.server_s, leg.rate);
     }
     return SPX_OK;
 }

@@ -35,9 +35,9 @@ typedef struct spx_wind {
     uint64_t revision;
     double valid_from_s;
     spx_wind_base base;
-    spx_pace pace;   /* the document's `clock` */
-    spx_track flow;  /* of the mean velocity, whose integral is the gust offset */
-    spx_track gusts; /* of gustiness, with the seed */
+    spx_wind_clock wind_clock; /* the document's `clock` */
+    spx_track flow;            /* of the mean velocity, whose integral is the gust offset */
+    spx_track gusts;           /* of gustiness, with the seed */
     size_t event_count;
     spx_wind_event events[SPX_MAX_WIND_EVENTS]; /* oldest first */
 } spx_wind;
@@ -46,7 +46,7 @@ typedef struct spx_wind {
 spx_wind spx_wind_default(uint32_t seed, double server_time_s);
 
 static inline double spx_wind_time(const spx_wind *wind, double server_time_s) {
-    return spx_pace_time(&wind->pace, server_time_s);
+    return spx_wind_clock_time(&wind->wind_clock, server_time_s);
 }
 
 /* Applies the body of a PUT: a change of base wind or clock, or a saved document to restore. */

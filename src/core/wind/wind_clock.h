@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-enum { SPX_PACE_LEGS = 4, SPX_PACE_MAX_RATE = 10 };
+enum { SPX_WIND_CLOCK_LEGS = 4, SPX_WIND_CLOCK_MAX_RATE = 10 };
 
 /* From server_s on, wind time runs from local_s at this rate. */
 typedef struct spx_leg {
@@ -13,22 +13,22 @@ typedef struct spx_leg {
 } spx_leg;
 
 /* Never empty, and server_s strictly rises. */
-typedef struct spx_pace {
+typedef struct spx_wind_clock {
     size_t count;
-    spx_leg legs[SPX_PACE_LEGS];
-} spx_pace;
+    spx_leg legs[SPX_WIND_CLOCK_LEGS];
+} spx_wind_clock;
 
-static inline const spx_leg *spx_pace_last(const spx_pace *pace) {
-    return &pace->legs[pace->count - 1];
+static inline const spx_leg *spx_wind_clock_last(const spx_wind_clock *wind_clock) {
+    return &wind_clock->legs[wind_clock->count - 1];
 }
 
-double spx_pace_time(const spx_pace *pace, double server_time_s);
+double spx_wind_clock_time(const spx_wind_clock *wind_clock, double server_time_s);
 
 /* Drops the legs that only matter before server_time_s. */
-void spx_pace_forget(spx_pace *pace, double server_time_s);
+void spx_wind_clock_forget(spx_wind_clock *wind_clock, double server_time_s);
 
 /* Runs at `rate` from start_s on, in place of the legs due from then, and of the latest if there
  * is no room. */
-void spx_pace_change(spx_pace *pace, double start_s, double rate);
+void spx_wind_clock_change(spx_wind_clock *wind_clock, double start_s, double rate);
 
 #endif

@@ -42,7 +42,7 @@ struct spx_api {
     uv_async_t wake;
     pthread_mutex_t lock;
     spx_call *posted;
-    atomic_bool has_level_news; /* for streams and polls */
+    atomic_bool has_scene_news; /* for streams and polls */
 };
 
 spx_streams *spx_api_streams(const spx_api *api) {
@@ -132,8 +132,8 @@ static void run_in_lane(spx_task *task) {
         call->download->next(call, call->download->user);
     } else {
         spx_handle(call);
-        spx_coding_squeeze_json(call);
-        spx_allowance_end(&call->allowance);
+        spx_coding_compress_json(call);
+        spx_work_budget_end(&call->budget);
     }
     pthread_mutex_lock(&api->lock);
     call->is_done = true;
@@ -199,7 +199,7 @@ static bool take_news(spx_api *api) {
 
 static void on_wake(uv_async_t *wake) {
     spx_api *api = wake->data;
-    if (atomic_exchange(&api->has_level_news, false)) {
+    if (atomic_exchange(&api->has_scene_news, false)) {
         spx_streams_update(api->streams);
         spx_polls_update(&api->polls);
     }
@@ -208,10 +208,10 @@ static void on_wake(uv_async_t *wake) {
     close_if_idle(api);
 }
 
-/* Only a call in a lane changes a level, and `wake` is open while any call is in one. */
-static void on_level_change(void *user) {
+/* Only a call in a lane changes an open scene, and `wake` is open while any call is in one. */
+static void on_scene_change(void *user) {
     spx_api *api = user;
-    atomic_store(&api->has_level_news, true);
+    atomic_store(&api->has_scene_news, true);
     uv_async_send(&api->wake);
 }
 
@@ -226,12 +226,12 @@ static spx_lane *choose_lane(spx_call *call) {
     spx_lane *lane = call->api->lanes[thread];
     const char *scene = spx_call_param(call, "scene");
     call->task.party = (uint8_t)spx_hash_text(0, scene ? scene : "");
-    call->allowance.budget_bytes = &call->api->budgets_bytes[thread];
-    call->allowance.most_bytes = 0;
+    call->budget.budget_bytes = &call->api->budgets_bytes[thread];
+    call->budget.most_bytes = 0;
     call->most_instances = 0;
     if (thread == SPX_READS) {
         size_t threads = lane_defs[thread].max_threads;
-        call->allowance.most_bytes = (size_t)SPX_LIMIT(WORK_BUDGET_BYTES) / (2 * threads);
+        call->budget.most_bytes = (size_t)SPX_LIMIT(WORK_BUDGET_BYTES) / (2 * threads);
         call->most_instances =
             QUICK_INSTANCES * (double)threads / (double)(threads + spx_lane_load_now(lane).waiting);
     }
@@ -271,7 +271,7 @@ static spx_call *new_call(spx_api *api, spx_exchange *exchange) {
         call->status = 200;
         call->content_type = "application/json";
         call->body.problem = &call->problem;
-        call->allowance.is_cancelled = &call->is_cancelled;
+        call->budget.is_cancelled = &call->is_cancelled;
     }
     return call;
 }
@@ -357,7 +357,7 @@ spx_err spx_api_start(uv_loop_t *loop, const spx_api_def *def, spx_api **out,
     api->polls.loop = loop;
     pthread_mutex_init(&api->lock, NULL);
     api->streams =
-        spx_streams_new(loop, spx_service_commons(def->service)->clock, def->heartbeat_ms);
+        spx_streams_new(loop, spx_service_context(def->service)->clock, def->heartbeat_ms);
     api->metrics = spx_metrics_new();
     bool done = api->streams && api->metrics;
     for (int i = 0; i < SPX_LANE_COUNT && done; i++) {
@@ -376,7 +376,7 @@ spx_err spx_api_start(uv_loop_t *loop, const spx_api_def *def, spx_api **out,
     http->on_fault = on_fault;
     SPX_TRY(spx_http_listen(loop, http, &api->server, problem));
     api->port = spx_http_port(api->server);
-    spx_service_watch(def->service, on_level_change, api);
+    spx_service_watch(def->service, on_scene_change, api);
     return SPX_OK;
 }
 

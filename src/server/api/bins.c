@@ -11,137 +11,143 @@
 
 #define FOR_EVER(scope) "Cache-Control: " scope ", max-age=31536000, immutable\r\n"
 
-spx_bin_url spx_bin_url_of(const char *up, spx_wish wish, uint64_t hash) {
+spx_bin_url spx_bin_url_of(const char *up, spx_bin_request request, uint64_t hash) {
     spx_bin_url url;
-    snprintf(url.text, sizeof url.text, "%sbins/%d/%d/%s/%u/%s%s", up, wish.bin.x, wish.bin.z,
-             spx_words_at(SPX_SETS, (int)wish.bin.set).text, wish.lod, spx_hash_hex(hash).text,
-             wish.format == SPX_BIN_MAT3X4 ? "?format=mat3x4" : "");
+    snprintf(url.text, sizeof url.text, "%sbins/%d/%d/%s/%u/%s%s", up, request.bin.x, request.bin.z,
+             spx_words_at(SPX_SETS, (int)request.bin.set).text, request.lod,
+             spx_hash_hex(hash).text, request.format == SPX_BIN_MAT3X4 ? "?format=mat3x4" : "");
     return url;
 }
 
 /* Bins run from minus this up to this. */
 static int64_t bin_extent(const spx_call *call) {
-    return SPX_MAX_COORDINATE_M / spx_land_bin_size_m(&call->view->scene->land);
+    return SPX_MAX_COORDINATE_M / spx_land_bin_size_m(&call->snapshot->scene->land);
 }
 
-static spx_err keep_crop(void *user, size_t wish, const spx_crop *crop, spx_problem *problem) {
+static spx_err keep_packed_bin(void *user, size_t request, const spx_packed_bin *packed,
+                               spx_problem *problem) {
     (void)problem;
-    ((const spx_crop **)user)[wish] = spx_retain(crop);
+    ((const spx_packed_bin **)user)[request] = spx_retain(packed);
     return SPX_OK;
 }
 
 /* Leaves *out NULL if it failed, or if the call must move to a lane first. */
-static spx_err find_crop(spx_call *call, const char *lod, spx_wish *wish, const spx_crop **out) {
+static spx_err find_packed_bin(spx_call *call, const char *lod, spx_bin_request *request,
+                               const spx_packed_bin **out) {
     int64_t extent = bin_extent(call);
-    wish->bin.x =
+    request->bin.x =
         (int32_t)spx_text_integer(call, "x", spx_call_param(call, "x"), -extent, extent - 1, 0);
-    wish->bin.z =
+    request->bin.z =
         (int32_t)spx_text_integer(call, "z", spx_call_param(call, "z"), -extent, extent - 1, 0);
-    wish->bin.set = (spx_set)spx_text_choice(call, "set", spx_call_param(call, "set"), SPX_SETS, 0);
-    wish->lod = (uint32_t)spx_text_integer(call, "lod", lod, 0, SPX_MAX_LOD, 0);
-    wish->format = (spx_bin_format)spx_param_choice(call, "format", SPX_BIN_FORMATS, 0);
+    request->bin.set =
+        (spx_set)spx_text_choice(call, "set", spx_call_param(call, "set"), SPX_SETS, 0);
+    request->lod = (uint32_t)spx_text_integer(call, "lod", lod, 0, SPX_MAX_LOD, 0);
+    request->format = (spx_bin_format)spx_param_choice(call, "format", SPX_BIN_FORMATS, 0);
     *out = NULL;
     SPX_TRY(call->problem.code);
     if (!call->is_on_loop) {
-        return spx_view_fetch(call->view, spx_call_errand(call, 0), wish, 1, keep_crop, out);
+        return spx_snapshot_fetch(call->snapshot, spx_call_job_options(call, 0), request, 1,
+                                  keep_packed_bin, out);
     }
-    *out = spx_view_cached(call->view, *wish);
+    *out = spx_snapshot_cached(call->snapshot, *request);
     call->needs_lane = !*out;
     return SPX_OK;
 }
 
-static void send_crop(spx_call *call, const spx_crop *crop, const char *caching) {
-    if (spx_coding_reply(call, crop->hash, crop->bytes) == SPX_OK && !call->needs_lane) {
+static void send_packed_bin(spx_call *call, const spx_packed_bin *packed, const char *caching) {
+    if (spx_coding_reply(call, packed->hash, packed->bytes) == SPX_OK && !call->needs_lane) {
         spx_buffer_add_text(&call->headers, caching);
     }
 }
 
 spx_err spx_get_bin(spx_call *call) {
-    spx_wish wish;
-    const spx_crop *crop;
-    SPX_TRY(find_crop(call, spx_param(call, "lod"), &wish, &crop));
-    if (crop) {
-        send_crop(call, crop, "Cache-Control: no-cache\r\n");
+    spx_bin_request request;
+    const spx_packed_bin *packed;
+    SPX_TRY(find_packed_bin(call, spx_param(call, "lod"), &request, &packed));
+    if (packed) {
+        send_packed_bin(call, packed, "Cache-Control: no-cache\r\n");
     }
-    spx_release(crop);
+    spx_release(packed);
     return call->problem.code;
 }
 
 spx_err spx_get_hashed_bin(spx_call *call) {
-    spx_wish wish;
-    const spx_crop *crop;
-    SPX_TRY(find_crop(call, spx_call_param(call, "lod"), &wish, &crop));
-    if (crop && strcmp(spx_call_param(call, "hash"), spx_hash_hex(crop->hash).text) == 0) {
-        send_crop(call, crop,
-                  call->def->is_cache_public ? FOR_EVER("public") : FOR_EVER("private"));
-    } else if (crop) {
-        spx_bin_url url = spx_bin_url_of("../../../../../", wish, crop->hash);
+    spx_bin_request request;
+    const spx_packed_bin *packed;
+    SPX_TRY(find_packed_bin(call, spx_call_param(call, "lod"), &request, &packed));
+    if (packed && strcmp(spx_call_param(call, "hash"), spx_hash_hex(packed->hash).text) == 0) {
+        send_packed_bin(call, packed,
+                        call->def->is_cache_public ? FOR_EVER("public") : FOR_EVER("private"));
+    } else if (packed) {
+        spx_bin_url url = spx_bin_url_of("../../../../../", request, packed->hash);
         call->problem_url = spx_arena_copy(&call->arena, url.text, strlen(url.text));
         spx_problem_set(&call->problem, SPX_ERR_STALE_BIN,
                         "The bin has changed since that URL was given. It is now at %s; fetch "
                         "that, or a new manifest.",
-                        spx_bin_url_of("", wish, crop->hash).text);
+                        spx_bin_url_of("", request, packed->hash).text);
     }
-    spx_release(crop);
+    spx_release(packed);
     return call->problem.code;
 }
 
 /* It may be a manifest's entry, whose other fields are passed over. */
-static spx_wish read_wish(spx_json json, int64_t extent, spx_bin_format format) {
-    spx_wish wish = {.format = format};
+static spx_bin_request read_bin_request(spx_json json, int64_t extent, spx_bin_format format) {
+    spx_bin_request request = {.format = format};
     spx_json_object(json, "x z set lod count bytes bounds hash url");
-    wish.bin.x = (int32_t)spx_json_integer(spx_json_need(&json, "x"), -extent, extent - 1, 0);
-    wish.bin.z = (int32_t)spx_json_integer(spx_json_need(&json, "z"), -extent, extent - 1, 0);
-    wish.bin.set = (spx_set)spx_json_choice(spx_json_need(&json, "set"), SPX_SETS, 0);
-    wish.lod = (uint32_t)spx_json_integer(spx_json_at(&json, "lod"), 0, SPX_MAX_LOD, 0);
-    return wish;
+    request.bin.x = (int32_t)spx_json_integer(spx_json_need(&json, "x"), -extent, extent - 1, 0);
+    request.bin.z = (int32_t)spx_json_integer(spx_json_need(&json, "z"), -extent, extent - 1, 0);
+    request.bin.set = (spx_set)spx_json_choice(spx_json_need(&json, "set"), SPX_SETS, 0);
+    request.lod = (uint32_t)spx_json_integer(spx_json_at(&json, "lod"), 0, SPX_MAX_LOD, 0);
+    return request;
 }
 
 typedef struct bundling {
     const spx_bytes **buffers;
     uint64_t *hashes;
-    spx_allowance *allowance;
+    spx_work_budget *budget;
     atomic_size_t size_bytes;
 } bundling;
 
-static spx_err add_to_bundle(void *user, size_t wish, const spx_crop *crop, spx_problem *problem) {
+static spx_err add_to_bundle(void *user, size_t request, const spx_packed_bin *packed,
+                             spx_problem *problem) {
     bundling *b = user;
-    b->buffers[wish] = spx_retain(crop->bytes);
-    b->hashes[wish] = crop->hash;
-    if (atomic_fetch_add(&b->size_bytes, crop->bytes->size) + crop->bytes->size >
+    b->buffers[request] = spx_retain(packed->bytes);
+    b->hashes[request] = packed->hash;
+    if (atomic_fetch_add(&b->size_bytes, packed->bytes->size) + packed->bytes->size >
         (size_t)SPX_LIMIT(BUFFERS_BYTES)) {
         return SPX_FAIL(problem, LIMIT_EXCEEDED,
                         "Those buffers come to more than %d bytes (the limit buffers_bytes). Ask "
                         "for fewer at a time.",
                         SPX_LIMIT(BUFFERS_BYTES));
     }
-    return spx_allowance_take(b->allowance, 2 * crop->bytes->size, problem); /* and its copy */
+    return spx_work_budget_take(b->budget, 2 * packed->bytes->size, problem); /* and its copy */
 }
 
 spx_err spx_post_buffers(spx_call *call) {
-    const spx_land *land = &call->view->scene->land;
+    const spx_land *land = &call->snapshot->scene->land;
     spx_json_object(call->body, "bins format");
     spx_json bins = spx_json_need(&call->body, "bins");
     spx_bin_format format =
         (spx_bin_format)spx_json_choice(spx_json_at(&call->body, "format"), SPX_BIN_FORMATS, 0);
     size_t count = spx_json_array(bins, 0, (size_t)SPX_LIMIT(MANIFEST_BINS) * SPX_SET_COUNT);
-    spx_wish *wishes = spx_arena_alloc(&call->arena, count, sizeof *wishes);
+    spx_bin_request *requests = spx_arena_alloc(&call->arena, count, sizeof *requests);
     bundling b = {spx_arena_alloc(&call->arena, count, sizeof *b.buffers),
-                  spx_arena_alloc(&call->arena, count, sizeof *b.hashes), &call->allowance, 0};
-    if (!wishes || !b.buffers || !b.hashes) {
+                  spx_arena_alloc(&call->arena, count, sizeof *b.hashes), &call->budget, 0};
+    if (!requests || !b.buffers || !b.hashes) {
         return spx_no_memory(&call->problem);
     }
     double instances = 0;
     SPX_JSON_EACH (bin, &bins) {
-        spx_wish wish = wishes[bin.index] = read_wish(bin, bin_extent(call), format);
-        spx_rect rect =
-            spx_box_rect(spx_box_of_square(wish.bin.x, wish.bin.z, 0), spx_land_bin_size_m(land));
-        instances += spx_land_estimate(land, rect, wish.bin.set);
+        spx_bin_request request = requests[bin.index] =
+            read_bin_request(bin, bin_extent(call), format);
+        spx_rect rect = spx_box_rect(spx_box_of_square(request.bin.x, request.bin.z, 0),
+                                     spx_land_bin_size_m(land));
+        instances += spx_land_estimate(land, rect, request.bin.set);
     }
     SPX_TRY(call->problem.code);
     SPX_TRY(spx_call_check_cost(call, instances, "Ask for fewer bins at a time."));
-    if (spx_view_fetch(call->view, spx_call_errand(call, instances), wishes, count, add_to_bundle,
-                       &b) == SPX_OK) {
+    if (spx_snapshot_fetch(call->snapshot, spx_call_job_options(call, instances), requests, count,
+                           add_to_bundle, &b) == SPX_OK) {
         call->content_type = "application/octet-stream";
         call->bytes = spx_bundle_new(b.buffers, b.hashes, count);
         call->out.failed |= !call->bytes;

@@ -9,6 +9,6 @@ typedef struct spx_bin_url {
 } spx_bin_url;
 
 /* The immutable URL of a buffer, relative to the scene's own routes. `up` goes before it. */
-spx_bin_url spx_bin_url_of(const char *up, spx_wish wish, uint64_t hash);
+spx_bin_url spx_bin_url_of(const char *up, spx_bin_request request, uint64_t hash);
 
 #endif

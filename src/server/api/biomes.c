@@ -32,15 +32,15 @@ static void write_fault(void *user, const spx_listing *listing) {
 }
 
 spx_err spx_get_biomes(spx_call *call) {
-    spx_library *library = spx_call_commons(call)->library;
+    spx_biome_library *library = spx_call_context(call)->library;
     spx_buffer *out = &call->out;
-    SPX_TRY(spx_shelf_check(spx_call_commons(call)->shelf, &call->problem));
+    SPX_TRY(spx_library_db_check(spx_call_context(call)->library_db, &call->problem));
     spx_put_object(out, NULL);
     spx_put_array(out, "biomes");
-    spx_library_visit(library, write_listing, out, &call->problem);
+    spx_biome_library_visit(library, write_listing, out, &call->problem);
     spx_end_array(out);
     spx_put_array(out, "problems");
-    spx_library_visit(library, write_fault, out, &call->problem);
+    spx_biome_library_visit(library, write_fault, out, &call->problem);
     spx_end_array(out);
     spx_put_string(out, "next", NULL);
     spx_end_object(out);
@@ -57,18 +57,18 @@ static spx_err reply_with(spx_call *call, const spx_biome *biome) {
 
 spx_err spx_get_biome(spx_call *call) {
     const spx_biome *biome;
-    SPX_TRY(spx_library_need(spx_call_commons(call)->library, spx_call_param(call, "biome"), &biome,
-                             &call->problem));
+    SPX_TRY(spx_biome_library_need(spx_call_context(call)->library, spx_call_param(call, "biome"),
+                                   &biome, &call->problem));
     return reply_with(call, biome);
 }
 
 spx_err spx_get_biome_versions(spx_call *call) {
-    spx_library *library = spx_call_commons(call)->library;
+    spx_biome_library *library = spx_call_context(call)->library;
     const char *name = spx_call_param(call, "biome");
     const spx_biome *biome = NULL;
-    SPX_TRY(spx_library_refresh(library, &call->problem));
+    SPX_TRY(spx_biome_library_refresh(library, &call->problem));
     if (spx_list_versions(call, SPX_BIOME_VERSIONS, name) == 0 && !call->problem.code) {
-        spx_library_need(library, name, &biome, &call->problem);
+        spx_biome_library_need(library, name, &biome, &call->problem);
     }
     spx_release(biome);
     return call->problem.code;
@@ -79,8 +79,8 @@ static spx_err find_version(spx_call *call, const spx_biome **out) {
                          ? SPX_SHIPPED_VERSION
                          : spx_version_number(call);
     SPX_TRY(call->problem.code);
-    return spx_library_version(spx_call_commons(call)->library, spx_call_param(call, "biome"),
-                               number, out, &call->problem);
+    return spx_biome_library_version(spx_call_context(call)->library, spx_call_param(call, "biome"),
+                                     number, out, &call->problem);
 }
 
 spx_err spx_get_biome_version(spx_call *call) {
@@ -91,8 +91,8 @@ spx_err spx_get_biome_version(spx_call *call) {
 
 static spx_err write_stored(spx_call *call, const char *name, const spx_biome *biome) {
     const spx_calibration *calibration;
-    SPX_TRY(spx_library_calibrate(spx_call_commons(call)->library, &call->allowance, biome,
-                                  &calibration, &call->problem));
+    SPX_TRY(spx_biome_library_calibrate(spx_call_context(call)->library, &call->budget, biome,
+                                        &calibration, &call->problem));
     spx_buffer *out = &call->out;
     spx_put_object(out, NULL);
     spx_put_string(out, "name", name);
@@ -106,14 +106,14 @@ static spx_err write_stored(spx_call *call, const char *name, const spx_biome *b
 }
 
 /* Releases the biome. */
-static spx_err store(spx_call *call, const spx_order *order, const spx_biome *biome) {
+static spx_err store(spx_call *call, const spx_edit_request *edit_request, const spx_biome *biome) {
     const char *name = spx_call_param(call, "biome");
     bool is_new;
     if (!write_stored(call, name, biome)) {
-        spx_save save = spx_change_save(call, order, name);
-        if (!spx_library_put(spx_call_commons(call)->library, &save, biome, &is_new,
-                             &call->problem) &&
-            !order->is_dry_run) {
+        spx_save save = spx_change_save(call, edit_request, name);
+        if (!spx_biome_library_put(spx_call_context(call)->library, &save, biome, &is_new,
+                                   &call->problem) &&
+            !edit_request->is_dry_run) {
             call->status = is_new ? 201 : 200;
             spx_call_name_hash(call, biome->digest.low);
         }
@@ -122,33 +122,33 @@ static spx_err store(spx_call *call, const spx_order *order, const spx_biome *bi
     return call->problem.code;
 }
 
-static spx_err set_biome(spx_call *call, spx_order *order) {
+static spx_err set_biome(spx_call *call, spx_edit_request *edit_request) {
     const spx_biome *biome;
     SPX_TRY(spx_biome_read(call->body, (spx_json){.problem = &call->problem}, &biome));
-    return store(call, order, biome);
+    return store(call, edit_request, biome);
 }
 
 spx_err spx_set_biome(spx_call *call) {
-    return spx_change_existence(call, &(spx_order){0}, set_biome);
+    return spx_change_existence(call, &(spx_edit_request){0}, set_biome);
 }
 
-static spx_err restore_biome(spx_call *call, spx_order *order) {
+static spx_err restore_biome(spx_call *call, spx_edit_request *edit_request) {
     const spx_biome *biome;
     spx_json_object(call->body, "");
     SPX_TRY(find_version(call, &biome));
-    return store(call, order, biome);
+    return store(call, edit_request, biome);
 }
 
 spx_err spx_restore_biome(spx_call *call) {
-    return spx_change_existence(call, &(spx_order){0}, restore_biome);
+    return spx_change_existence(call, &(spx_edit_request){0}, restore_biome);
 }
 
-static spx_err delete_biome(spx_call *call, spx_order *order) {
-    spx_save save = spx_change_save(call, order, spx_call_param(call, "biome"));
-    return spx_library_delete(spx_call_commons(call)->library, &save, &call->problem);
+static spx_err delete_biome(spx_call *call, spx_edit_request *edit_request) {
+    spx_save save = spx_change_save(call, edit_request, spx_call_param(call, "biome"));
+    return spx_biome_library_delete(spx_call_context(call)->library, &save, &call->problem);
 }
 
 spx_err spx_delete_biome(spx_call *call) {
     call->status = 204;
-    return spx_change_existence(call, &(spx_order){0}, delete_biome);
+    return spx_change_existence(call, &(spx_edit_request){0}, delete_biome);
 }

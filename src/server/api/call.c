@@ -23,9 +23,9 @@ const char *spx_call_param(const spx_call *call, const char *name) {
     return NULL;
 }
 
-spx_errand spx_call_errand(spx_call *call, double instances) {
-    return (spx_errand){instances > BULK_INSTANCES, &call->is_cancelled, &call->problem,
-                        call->most_instances};
+spx_job_options spx_call_job_options(spx_call *call, double instances) {
+    return (spx_job_options){instances > BULK_INSTANCES, &call->is_cancelled, &call->problem,
+                             call->most_instances};
 }
 
 spx_err spx_call_weigh(spx_call *call, double instances) {
@@ -47,7 +47,7 @@ spx_err spx_call_check_cost(spx_call *call, double instances, const char *mend) 
 }
 
 void spx_call_name_revision(spx_call *call) {
-    SPX_CALL_HEADER(call, "Spinifex-Revision: %" PRIu64, call->view->revision);
+    SPX_CALL_HEADER(call, "Spinifex-Revision: %" PRIu64, call->snapshot->revision);
 }
 
 spx_precondition spx_call_precondition(const spx_call *call) {
@@ -114,10 +114,10 @@ void spx_call_reply_tagged(spx_call *call, uint64_t hash, const char *content_ty
     }
 }
 
-void spx_call_begin_document(spx_call *call, const spx_view *view) {
+void spx_call_begin_document(spx_call *call, const spx_snapshot *snapshot) {
     spx_put_object(&call->out, NULL);
-    spx_put_string(&call->out, "uid", view->level->uid.text);
-    spx_put_integer(&call->out, "revision", (int64_t)view->revision);
+    spx_put_string(&call->out, "uid", snapshot->open_scene->uid.text);
+    spx_put_integer(&call->out, "revision", (int64_t)snapshot->revision);
 }
 
 void spx_call_end_text(spx_call *call) {
@@ -284,8 +284,8 @@ void spx_call_free(spx_call *call) {
         account_for(call);
     }
     spx_release(call->room);
-    spx_release(call->view);
-    spx_release(call->level);
+    spx_release(call->snapshot);
+    spx_release(call->open_scene);
     spx_release(call->bytes);
     spx_buffer_free(&call->headers);
     spx_buffer_free(&call->out);

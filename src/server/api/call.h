@@ -24,12 +24,12 @@ typedef struct spx_call {
     /* The request. */
     spx_url url;
     const char *foreign_origin;
-    spx_json body;        /* on a route that takes JSON; an empty body reads as {} */
-    spx_level *level;     /* on a route that opens its scene */
-    const spx_view *view; /* of ?revision=, or else its latest when the handler began */
-    spx_room *room;       /* once it has entered one */
+    spx_json body;                /* on a route that takes JSON; an empty body reads as {} */
+    spx_open_scene *open_scene;   /* on a route that opens its scene */
+    const spx_snapshot *snapshot; /* of ?revision=, or else its latest when the handler began */
+    spx_room *room;               /* once it has entered one */
     const char *held_key;
-    spx_allowance allowance; /* until its handler returns */
+    spx_work_budget budget; /* until its handler returns */
 
     /* The reply: `bytes`, which the call releases, or else `out`. */
     int status;
@@ -63,12 +63,12 @@ typedef spx_err (*spx_handler)(spx_call *call);
 /* The segment of the path that stands for {name} in the route. */
 const char *spx_call_param(const spx_call *call, const char *name);
 
-static inline const spx_commons *spx_call_commons(const spx_call *call) {
-    return spx_service_commons(call->def->service);
+static inline const spx_server_context *spx_call_context(const spx_call *call) {
+    return spx_service_context(call->def->service);
 }
 
 /* For work that may grow about this many instances. It is dropped if the client leaves. */
-spx_errand spx_call_errand(spx_call *call, double instances);
+spx_job_options spx_call_job_options(spx_call *call, double instances);
 
 /* Before a read does as much work as growing this many instances. It may fail, for the handler to
  * be run again in a slower lane. */
@@ -82,7 +82,7 @@ spx_err spx_call_check_cost(spx_call *call, double instances, const char *mend);
     (spx_buffer_printf(&(call)->headers, __VA_ARGS__), \
      spx_buffer_add_text(&(call)->headers, "\r\n"))
 
-/* Names the view's revision in a header, for a reply that is not JSON. */
+/* Names the snapshot's revision in a header, for a reply that is not JSON. */
 void spx_call_name_revision(spx_call *call);
 
 spx_precondition spx_call_precondition(const spx_call *call);
@@ -106,8 +106,8 @@ bool spx_call_holds(const spx_call *call, uint64_t hash);
 void spx_call_reply_tagged(spx_call *call, uint64_t hash, const char *content_type,
                            const spx_bytes *bytes);
 
-/* Opens the reply's object with the view's `uid` and `revision`. */
-void spx_call_begin_document(spx_call *call, const spx_view *view);
+/* Opens the reply's object with the snapshot's `uid` and `revision`. */
+void spx_call_begin_document(spx_call *call, const spx_snapshot *snapshot);
 
 /* Ends a reply of JSON with a line break, so that a shell's prompt starts a line. */
 void spx_call_end_text(spx_call *call);

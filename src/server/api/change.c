@@ -40,54 +40,56 @@ static spx_target target_of(const spx_call *call) {
     return (spx_target){strcmp(last, "terrain") == 0 ? SPX_TARGET_TERRAIN : SPX_TARGET_SCENE, NULL};
 }
 
-spx_err spx_change_read(spx_call *call, spx_order *order) {
+spx_err spx_change_read(spx_call *call, spx_edit_request *edit_request) {
     const char *author = spx_param_label(call, "author", SPX_AUTHOR_BYTES);
-    order->user = order->user ? order->user : call;
-    order->allowance = &call->allowance;
-    order->author = author ? author : "";
-    order->group = spx_param_label(call, "group", SPX_AUTHOR_BYTES);
-    order->is_dry_run = spx_param_bool(call, "dry_run", false);
-    order->if_revision = spx_param_integer(call, "if_revision", 0, SPX_LAST_REVISION, -1);
-    order->key = spx_exchange_header(call->exchange, "Idempotency-Key");
-    order->precondition = spx_call_precondition(call);
-    order->target = target_of(call);
+    edit_request->user = edit_request->user ? edit_request->user : call;
+    edit_request->budget = &call->budget;
+    edit_request->author = author ? author : "";
+    edit_request->group = spx_param_label(call, "group", SPX_AUTHOR_BYTES);
+    edit_request->is_dry_run = spx_param_bool(call, "dry_run", false);
+    edit_request->if_revision = spx_param_integer(call, "if_revision", 0, SPX_LAST_REVISION, -1);
+    edit_request->key = spx_exchange_header(call->exchange, "Idempotency-Key");
+    edit_request->precondition = spx_call_precondition(call);
+    edit_request->target = target_of(call);
     SPX_TRY(call->problem.code);
-    if (!order->precondition.if_match &&
+    if (!edit_request->precondition.if_match &&
         spx_exchange_header(call->exchange, "If-Unmodified-Since")) {
         return SPX_FAIL(&call->problem, PRECONDITION_FAILED,
                         "Nothing here has a date for If-Unmodified-Since to go by. Give If-Match "
                         "for a biome or a model, and ?if_revision= for a scene.");
     }
-    if (!order->key) {
+    if (!edit_request->key) {
         return SPX_OK;
     }
-    if (!*order->key || strlen(order->key) > MAX_KEY_BYTES) {
+    if (!*edit_request->key || strlen(edit_request->key) > MAX_KEY_BYTES) {
         return SPX_FAIL(&call->problem, BAD_REQUEST,
                         "An Idempotency-Key has 1 to %d bytes. A UUID will do.", MAX_KEY_BYTES);
     }
-    order->request = digest_request(call);
-    if (call->level && !order->is_dry_run) {
-        SPX_TRY(spx_queue_hold_key(call->level, order->key, &call->problem));
-        call->held_key = order->key;
+    edit_request->request = digest_request(call);
+    if (call->open_scene && !edit_request->is_dry_run) {
+        SPX_TRY(spx_queue_hold_key(call->open_scene, edit_request->key, &call->problem));
+        call->held_key = edit_request->key;
     }
     return SPX_OK;
 }
 
-spx_save spx_change_save(const spx_call *call, const spx_order *order, const char *name) {
+spx_save spx_change_save(const spx_call *call, const spx_edit_request *edit_request,
+                         const char *name) {
     return (spx_save){name,
-                      *order->author ? order->author : NULL,
-                      spx_clock_now(spx_call_commons(call)->clock),
-                      order->precondition,
-                      order->is_dry_run,
-                      order->receipt};
+                      *edit_request->author ? edit_request->author : NULL,
+                      spx_clock_now(spx_call_context(call)->clock),
+                      edit_request->precondition,
+                      edit_request->is_dry_run,
+                      edit_request->receipt};
 }
 
-void spx_change_rehearse(spx_call *call, const spx_order *order) {
-    spx_edit edit = {call->view->scene, call->view->tiles,
-                     spx_library_nursery(spx_call_commons(call)->library),
+void spx_change_precalibrate(spx_call *call, const spx_edit_request *edit_request) {
+    spx_edit edit = {call->snapshot->scene, call->snapshot->tiles,
+                     spx_biome_library_provider(spx_call_context(call)->library),
                      .problem = &call->problem};
     spx_rect dirty;
-    if (!spx_edit_begin(&edit) && !order->edit(order->user, &edit, call->view->revision + 1)) {
+    if (!spx_edit_begin(&edit) &&
+        !edit_request->edit(edit_request->user, &edit, call->snapshot->revision + 1)) {
         spx_edit_finish(&edit, &dirty);
     }
     spx_release(edit.draft);
@@ -108,9 +110,9 @@ bool spx_change_has_created(const spx_call *call) {
     return strstr(spx_buffer_text(&call->out), "\"created\":true") != NULL;
 }
 
-spx_err spx_change_submit(spx_call *call, spx_order *order) {
+spx_err spx_change_submit(spx_call *call, spx_edit_request *edit_request) {
     spx_outcome outcome;
-    if (spx_queue_submit(call->level, order, &outcome, &call->problem) == SPX_OK) {
+    if (spx_queue_submit(call->open_scene, edit_request, &outcome, &call->problem) == SPX_OK) {
         spx_change_reply(call, &outcome);
     }
     spx_outcome_free(&outcome);
@@ -118,24 +120,25 @@ spx_err spx_change_submit(spx_call *call, spx_order *order) {
 }
 
 spx_err spx_change_scene(spx_call *call, const char *kind, spx_edit_fn edit) {
-    spx_order order = {.kind = kind, .edit = edit};
-    SPX_TRY(spx_change_read(call, &order));
-    return spx_change_submit(call, &order);
+    spx_edit_request edit_request = {.kind = kind, .edit = edit};
+    SPX_TRY(spx_change_read(call, &edit_request));
+    return spx_change_submit(call, &edit_request);
 }
 
-spx_err spx_change_existence(spx_call *call, spx_order *order,
-                             spx_err (*change)(spx_call *call, spx_order *order)) {
-    SPX_TRY(spx_change_read(call, order));
-    if (!order->key || order->is_dry_run) {
-        return change(call, order);
+spx_err spx_change_existence(spx_call *call, spx_edit_request *edit_request,
+                             spx_err (*change)(spx_call *call, spx_edit_request *edit_request)) {
+    SPX_TRY(spx_change_read(call, edit_request));
+    if (!edit_request->key || edit_request->is_dry_run) {
+        return change(call, edit_request);
     }
-    const spx_commons *commons = spx_call_commons(call);
+    const spx_server_context *context = spx_call_context(call);
     const char *scene = spx_call_param(call, "scene");
     char key[SPX_NAME_LENGTH + MAX_KEY_BYTES + 2]; /* after its scene, or /biomes and the like */
     snprintf(key, sizeof key, "%s%s %s", scene ? "" : "/", scene ? scene : call->url.segments[1],
-             order->key);
-    spx_receipt receipt = {scene, key, order->request, spx_clock_now(commons->clock), &call->out};
-    SPX_TRY(spx_receipt_hold(commons->shelf, &receipt, &call->problem));
+             edit_request->key);
+    spx_receipt receipt = {scene, key, edit_request->request, spx_clock_now(context->clock),
+                           &call->out};
+    SPX_TRY(spx_receipt_hold(context->library_db, &receipt, &call->problem));
     if (call->out.size) {
         SPX_CALL_HEADER(call, "Idempotent-Replayed: true");
         if (call->status == 204) {
@@ -143,9 +146,9 @@ spx_err spx_change_existence(spx_call *call, spx_order *order,
         }
         return SPX_OK;
     }
-    order->receipt = &receipt;
-    change(call, order);
-    order->receipt = NULL;
-    spx_receipt_drop(commons->shelf, &receipt);
+    edit_request->receipt = &receipt;
+    change(call, edit_request);
+    edit_request->receipt = NULL;
+    spx_receipt_drop(context->library_db, &receipt);
     return call->problem.code;
 }

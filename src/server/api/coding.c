@@ -89,7 +89,7 @@ static size_t write_zstd(const uint8_t *data, size_t size, spx_bytes *out) {
 }
 
 /* Empty if it does not pay. NULL when memory is short. */
-static spx_bytes *squeeze(spx_coding_choice choice, const uint8_t *data, size_t size) {
+static spx_bytes *compress_body(spx_coding_choice choice, const uint8_t *data, size_t size) {
     spx_bytes *room = spx_bytes_new(size + size / 4 + 1024); /* more than either can need */
     size_t written =
         room ? (choice.coding == SPX_ZSTD ? write_zstd : write_gzip)(data, size, room) : 0;
@@ -116,7 +116,7 @@ static void vary(spx_call *call) {
 /* Retained for the caller. NULL on the loop if it is not yet made, or if memory is short. */
 static const spx_bytes *find_coded(spx_call *call, spx_coding_choice choice, uint64_t hash,
                                    const spx_bytes *buffer) {
-    spx_cache *cache = spx_call_commons(call)->cache;
+    spx_cache *cache = spx_call_context(call)->cache;
     spx_digest key = {hash, buffer->size};
     spx_digest_add(&key, (spx_digest){choice.coding, choice.refuses_identity});
     key.high &= ~UINT64_C(1); /* tiles share the cache, and their keys have this bit set */
@@ -125,7 +125,7 @@ static const spx_bytes *find_coded(spx_call *call, spx_coding_choice choice, uin
     }
     const spx_bytes *coded = spx_cache_wait(cache, key);
     if (!coded) {
-        coded = squeeze(choice, buffer->data, buffer->size);
+        coded = compress_body(choice, buffer->data, buffer->size);
         spx_cache_put(cache, key, coded, coded ? sizeof *coded + coded->size : 0);
     }
     return coded;
@@ -155,7 +155,7 @@ spx_err spx_coding_reply(spx_call *call, uint64_t hash, const spx_bytes *buffer)
     return SPX_OK;
 }
 
-void spx_coding_squeeze_json(spx_call *call) {
+void spx_coding_compress_json(spx_call *call) {
     if (call->problem.code || call->then || call->download || call->out.failed ||
         call->out.size < LEAST_JSON_BYTES || strcmp(call->content_type, "application/json") != 0 ||
         strstr(spx_buffer_text(&call->headers), "ETag:")) {
@@ -168,7 +168,7 @@ void spx_coding_squeeze_json(spx_call *call) {
     }
     spx_call_end_text(call);
     const spx_bytes *coded =
-        call->out.failed ? NULL : squeeze(choice, call->out.data, call->out.size);
+        call->out.failed ? NULL : compress_body(choice, call->out.data, call->out.size);
     if (coded && coded->size) {
         send_coded(call, choice.coding, coded);
     }

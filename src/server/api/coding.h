@@ -23,6 +23,6 @@ spx_coding_choice spx_coding_choose(const char *accepted);
 spx_err spx_coding_reply(spx_call *call, uint64_t hash, const spx_bytes *buffer);
 
 /* In a lane, after the handler: compresses its reply, if that is large JSON. */
-void spx_coding_squeeze_json(spx_call *call);
+void spx_coding_compress_json(spx_call *call);
 
 #endif

@@ -68,7 +68,7 @@ static spx_err send_piece(spx_call *call) {
         call->content_type = call->download->content_type;
         spx_call_name_revision(call);
         SPX_CALL_HEADER(call, "Content-Disposition: attachment; filename=\"%s.%s\"",
-                        call->level->name.text, call->download->extension);
+                        call->open_scene->name.text, call->download->extension);
         SPX_CALL_HEADER(call, "X-Accel-Buffering: no");
         call->is_streaming = spx_call_begin_stream(call) == SPX_OK;
     }

@@ -48,24 +48,24 @@ static spx_err put_layer(void *user, spx_edit *edit, uint64_t revision) {
 }
 
 spx_err spx_set_layer(spx_call *call) {
-    spx_order order = {.kind = "layer", .edit = put_layer};
-    SPX_TRY(spx_change_read(call, &order));
-    spx_change_rehearse(call, &order);
-    return spx_change_submit(call, &order);
+    spx_edit_request edit_request = {.kind = "layer", .edit = put_layer};
+    SPX_TRY(spx_change_read(call, &edit_request));
+    spx_change_precalibrate(call, &edit_request);
+    return spx_change_submit(call, &edit_request);
 }
 
 static spx_err switch_step(spx_call *call, const char *verb, spx_switch switches) {
-    spx_order order = {.kind = verb, .switches = switches};
+    spx_edit_request edit_request = {.kind = verb, .switches = switches};
     spx_json_object(call->body, "revision");
-    order.switched_revision =
+    edit_request.switched_revision =
         (uint64_t)spx_json_integer(spx_json_at(&call->body, "revision"), 1, SPX_LAST_REVISION, 0);
-    SPX_TRY(spx_change_read(call, &order));
-    if (!order.switched_revision && !*order.author) {
+    SPX_TRY(spx_change_read(call, &edit_request));
+    if (!edit_request.switched_revision && !*edit_request.author) {
         return SPX_JSON_FAIL(
             spx_json_at(&call->body, "revision"), MISSING_FIELD,
             "Say what to %s: ?author= for that author's last step, or {\"revision\": n}.", verb);
     }
-    return spx_change_submit(call, &order);
+    return spx_change_submit(call, &edit_request);
 }
 
 spx_err spx_post_undo(spx_call *call) {

@@ -8,7 +8,7 @@
 #include "server/api/query.h"
 
 typedef struct question {
-    const spx_view *view;
+    const spx_snapshot *snapshot;
     int32_t x, z;
     spx_explanation answer;
 } question;
@@ -16,7 +16,8 @@ typedef struct question {
 static spx_err find_answer(void *user, size_t item, spx_problem *problem) {
     question *q = user;
     (void)item;
-    return spx_explain(&q->view->scene->land, q->view->tiles, q->x, q->z, &q->answer, problem);
+    return spx_explain(&q->snapshot->scene->land, q->snapshot->tiles, q->x, q->z, &q->answer,
+                       problem);
 }
 
 static void put_rounded(spx_buffer *out, const char *key, double value) {
@@ -54,7 +55,7 @@ typedef struct verdict {
 
 /* False if the species would sprout here on the right ground. */
 static bool judge_paint(const question *q, const spx_kind *kind, const spx_reasons *r, verdict *v) {
-    const spx_land *land = &q->view->scene->land;
+    const spx_land *land = &q->snapshot->scene->land;
     const spx_species *species = kind->species;
     const char *layer = land->plan->layers[kind->layer].name.text;
     if (!spx_rect_has(land->rect, spx_lattice_point(q->x, q->z))) {
@@ -78,7 +79,7 @@ static bool judge_paint(const question *q, const spx_kind *kind, const spx_reaso
 
 /* False if nothing rules the place out. */
 static bool judge_place(const question *q, const spx_kind *kind, const spx_reasons *r, verdict *v) {
-    const spx_plan *plan = q->view->scene->land.plan;
+    const spx_plan *plan = q->snapshot->scene->land.plan;
     const spx_species *species = kind->species;
     if (r->factors.clearing == 0) {
         SAY(v, false, "clearing", "The object '%s' keeps this ground clear.",
@@ -136,7 +137,7 @@ static verdict judge(const question *q, const spx_kind *kind, const spx_reasons 
 
 static void write_species(spx_buffer *out, const question *q, const spx_kind *kind,
                           const spx_reasons *r) {
-    const spx_plan *plan = q->view->scene->land.plan;
+    const spx_plan *plan = q->snapshot->scene->land.plan;
     verdict v = judge(q, kind, r);
     spx_put_object(out, kind->key);
     spx_put_bool(out, "grows", v.grows);
@@ -158,8 +159,8 @@ static void write_species(spx_buffer *out, const question *q, const spx_kind *ki
 
 static void write_answer(spx_call *call, const question *q) {
     spx_buffer *out = &call->out;
-    const spx_plan *plan = q->view->scene->land.plan;
-    spx_call_begin_document(call, q->view);
+    const spx_plan *plan = q->snapshot->scene->land.plan;
+    spx_call_begin_document(call, q->snapshot);
     spx_put_point(out, "at", spx_lattice_point(q->x, q->z));
     spx_put_float(out, "height", q->answer.surface.y_m);
     put_rounded(out, "slope", spx_surface_slope_degrees(q->answer.surface));
@@ -188,9 +189,10 @@ spx_err spx_get_explain(spx_call *call) {
                         "'at' is required. Add ?at=x,z in metres.");
         return call->problem.code;
     }
-    question q = {call->view, spx_round(at.x * SPX_LATTICE), .z = spx_round(at.z * SPX_LATTICE)};
-    if (spx_workers_run(spx_call_commons(call)->workers, spx_call_errand(call, 0), 1, find_answer,
-                        &q) == SPX_OK) {
+    question q = {call->snapshot, spx_round(at.x * SPX_LATTICE),
+                  .z = spx_round(at.z * SPX_LATTICE)};
+    if (spx_workers_run(spx_call_context(call)->workers, spx_call_job_options(call, 0), 1,
+                        find_answer, &q) == SPX_OK) {
         write_answer(call, &q);
     }
     spx_free(q.answer.reasons);

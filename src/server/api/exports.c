@@ -11,26 +11,26 @@
 #include "server/api/query.h"
 #include "server/service/instance_iterator.h"
 
-/* In the call's arena. The call holds the view, so all of the file is of one revision. */
+/* In the call's arena. The call holds the snapshot, so all of the file is of one revision. */
 typedef struct exporting {
     spx_download download;
     spx_call *call;
-    spx_roster roster;
+    spx_instance_iterator iterator;
     spx_export *export;
     bool allows_stand_ins; /* for models that species name */
 } exporting;
 
 static spx_err next_group(void *user, spx_group *out, spx_problem *problem) {
     exporting *e = user;
-    spx_errand errand = {.is_bulk = true, &e->call->is_cancelled, problem};
-    return spx_roster_next(&e->roster, errand, &out->items, &out->count);
+    spx_job_options job = {.is_bulk = true, &e->call->is_cancelled, problem};
+    return spx_instance_iterator_next(&e->iterator, job, &out->items, &out->count);
 }
 
 static spx_err get_model(void *user, const spx_species *species, int variant, const spx_bytes **out,
                          uint64_t *out_hash, spx_problem *problem) {
     const exporting *e = user;
     spx_look look;
-    SPX_TRY(spx_look_get(spx_call_commons(e->call)->models, species, variant, &look, problem));
+    SPX_TRY(spx_look_get(spx_call_context(e->call)->models, species, variant, &look, problem));
     if (species->model_count && !look.model && !e->allows_stand_ins) {
         spx_release(look.glb);
         return SPX_FAIL(problem, MISSING_MODEL, "The model '%s' was deleted during the export.",
@@ -48,7 +48,7 @@ static spx_err next_piece(spx_call *call, void *user) {
 static void free_exporting(void *user) {
     exporting *e = user;
     spx_export_free(e->export);
-    spx_roster_free(&e->roster);
+    spx_instance_iterator_free(&e->iterator);
 }
 
 /* Each option overrides the engine's preset. */
@@ -66,14 +66,14 @@ static spx_export_def read_def(spx_call *call, spx_export_format format) {
 }
 
 static spx_err check_models(spx_call *call, const spx_filter *filter) {
-    const spx_plan *plan = call->view->scene->land.plan;
+    const spx_plan *plan = call->snapshot->scene->land.plan;
     spx_mentions missing = {0};
     for (size_t i = 0; i < plan->kind_count; i++) {
         const spx_kind *kind = &plan->kinds[i];
         bool is_wanted = filter->wants_kind[i] && filter->sets >> plan->layers[kind->layer].set & 1;
         for (size_t variant = 0; is_wanted && variant < kind->species->model_count; variant++) {
             const char *name = kind->species->models[variant].text;
-            if (!spx_models_find(spx_call_commons(call)->models, name, &(spx_model_row){0})) {
+            if (!spx_models_find(spx_call_context(call)->models, name, &(spx_model_row){0})) {
                 spx_mentions_add(&missing, "'%s' (%s)", name, kind->key);
             }
         }
@@ -88,20 +88,20 @@ static spx_err check_models(spx_call *call, const spx_filter *filter) {
 
 static spx_err prepare(exporting *e, spx_export_format format) {
     spx_call *call = e->call;
-    const spx_scene *scene = call->view->scene;
+    const spx_scene *scene = call->snapshot->scene;
     spx_export_def def = read_def(call, format);
     spx_filter filter;
-    e->roster.view = call->view;
-    e->roster.rect = spx_param_rect(call, "rect", scene->land.rect);
+    e->iterator.snapshot = call->snapshot;
+    e->iterator.rect = spx_param_rect(call, "rect", scene->land.rect);
     e->allows_stand_ins = spx_param_bool(call, "stand_ins", format == SPX_EXPORT_CSV);
     SPX_TRY(spx_filter_read(call, &filter));
     SPX_TRY(e->allows_stand_ins ? SPX_OK : check_models(call, &filter));
-    e->roster.sets = filter.sets;
-    e->roster.wants_kind = filter.wants_kind;
-    SPX_TRY(spx_roster_survey(&e->roster, &call->problem));
-    SPX_TRY(spx_export_check(&def, e->roster.survey.instances, &call->problem));
+    e->iterator.sets = filter.sets;
+    e->iterator.wants_kind = filter.wants_kind;
+    SPX_TRY(spx_instance_iterator_survey(&e->iterator, &call->problem));
+    SPX_TRY(spx_export_check(&def, e->iterator.survey.instances, &call->problem));
     e->export = spx_export_new(
-        &def, &(spx_export_source){scene, call->level->name.text, e, next_group, get_model});
+        &def, &(spx_export_source){scene, call->open_scene->name.text, e, next_group, get_model});
     return e->export ? SPX_OK : spx_no_memory(&call->problem);
 }
 

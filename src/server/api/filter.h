@@ -6,7 +6,7 @@
 
 typedef struct spx_filter {
     spx_sets sets;    /* by default plants, or the sets of the species named */
-    bool *wants_kind; /* for each of the view's plan; in the call's arena */
+    bool *wants_kind; /* for each of the snapshot's plan; in the call's arena */
 } spx_filter;
 
 spx_err spx_filter_read(spx_call *call, spx_filter *out);

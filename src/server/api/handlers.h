@@ -42,7 +42,7 @@ spx_err spx_delete_scene(spx_call *call);
 
 /* Writes the scene's `warnings` into an open array: losses, counts that cannot fit, and kept
  * species. */
-void spx_scene_warn(const spx_view *view, spx_buffer *out);
+void spx_scene_warn(const spx_snapshot *snapshot, spx_buffer *out);
 
 /* trash.c */
 spx_err spx_get_trash(spx_call *call);

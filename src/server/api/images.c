@@ -84,7 +84,7 @@ static spx_err read_laying(spx_call *call, spx_raster defaults, laying *out) {
     spx_param_within(call, "height", SPX_LIMIT_IMAGE_SIDE);
     spx_param_within(call, "min", SPX_LIMIT_HEIGHT_M);
     spx_param_within(call, "max", SPX_LIMIT_HEIGHT_M);
-    *out = (laying){.image.allowance = &call->allowance};
+    *out = (laying){.image.budget = &call->budget};
     out->image.format =
         (spx_image_format)spx_param_choice(call, "format", SPX_IMAGE_FORMATS, SPX_IMAGE_DETECT);
     out->image.width = (uint32_t)spx_param_integer(call, "width", 1, SPX_LIMIT(IMAGE_SIDE), 0);
@@ -107,19 +107,19 @@ static spx_err read_laying(spx_call *call, spx_raster defaults, laying *out) {
     return call->problem.code;
 }
 
-typedef struct intake {
+typedef struct import {
     spx_call *call;
     const char *layer; /* NULL for terrain */
     laying laying;
     spx_image image;
     image_use use, noted_use; /* what it is imported as, and what it was exported as */
     bool is_from_elsewhere;   /* its note puts it outside the scene */
-} intake;
+} import;
 
 /* A note's range means nothing for the other use, and its rect nothing in a scene that it misses.
  */
-static spx_raster choose_defaults(intake *in, const spx_http_request *request) {
-    spx_raster noted = {0}, out = {.rect = in->call->view->scene->land.rect,
+static spx_raster choose_defaults(import *in, const spx_http_request *request) {
+    spx_raster noted = {0}, out = {.rect = in->call->snapshot->scene->land.rect,
                                    .high = in->layer ? 1 : DEFAULT_TERRAIN_RANGE_M};
     spx_png_note note = spx_png_read_note(request->body, request->body_size);
     in->noted_use = read_note(note.text, &noted);
@@ -141,7 +141,7 @@ static spx_raster choose_defaults(intake *in, const spx_http_request *request) {
     return out;
 }
 
-static void warn_of_note(const intake *in, spx_buffer *out) {
+static void warn_of_note(const import *in, spx_buffer *out) {
     if (in->noted_use != USE_UNKNOWN && in->noted_use != in->use && !in->laying.has_range) {
         spx_put_string(out, NULL,
                        in->layer ? "The file was exported as a heightmap, and is now a mask."
@@ -154,7 +154,7 @@ static void warn_of_note(const intake *in, spx_buffer *out) {
     }
 }
 
-static void warn_of_clamping(const intake *in, spx_buffer *out) {
+static void warn_of_clamping(const import *in, spx_buffer *out) {
     float least = in->image.samples[0], greatest = least;
     for (size_t i = 0; i < (size_t)in->image.width * in->image.height; i++) {
         least = SPX_MIN(least, in->image.samples[i]);
@@ -170,7 +170,7 @@ static void warn_of_clamping(const intake *in, spx_buffer *out) {
     }
 }
 
-static void write_import_warnings(const intake *in, spx_buffer *out) {
+static void write_import_warnings(const import *in, spx_buffer *out) {
     bool is_ranged = spx_image_is_ranged(in->image.format);
     spx_put_array(out, "warnings");
     warn_of_note(in, out);
@@ -186,14 +186,14 @@ static void write_import_warnings(const intake *in, spx_buffer *out) {
     if (!is_ranged && in->layer) {
         warn_of_clamping(in, out);
     }
-    if (!spx_rect_touches(in->laying.raster.rect, in->call->view->scene->land.rect)) {
+    if (!spx_rect_touches(in->laying.raster.rect, in->call->snapshot->scene->land.rect)) {
         spx_put_string(out, NULL, "'rect' lies outside the scene.");
     }
     spx_end_array(out);
 }
 
 static spx_err lay(void *user, spx_edit *edit, uint64_t revision) {
-    const intake *in = user;
+    const import *in = user;
     spx_raster raster = in->laying.raster;
     raster.samples = in->image.samples;
     raster.width = (int32_t)in->image.width;
@@ -210,13 +210,14 @@ static spx_err lay(void *user, spx_edit *edit, uint64_t revision) {
 
 static spx_err import_image(spx_call *call, const char *layer) {
     const spx_http_request *request = spx_exchange_request(call->exchange);
-    intake in = {call, .layer = layer, .use = layer ? USE_DENSITY : USE_TERRAIN};
-    spx_order order = {.kind = layer ? "density" : "terrain", .edit = lay, .user = &in};
+import in = {call, .layer = layer, .use = layer ? USE_DENSITY:USE_TERRAIN };
+    spx_edit_request edit_request = {
+        .kind = layer ? "density" : "terrain", .edit = lay, .user = &in};
     SPX_TRY(read_laying(call, choose_defaults(&in, request), &in.laying));
-    SPX_TRY(spx_change_read(call, &order));
+    SPX_TRY(spx_change_read(call, &edit_request));
     if (spx_image_decode(request->body, request->body_size, &in.laying.image, &in.image,
                          &call->problem) == SPX_OK) {
-        spx_change_submit(call, &order);
+        spx_change_submit(call, &edit_request);
         spx_free(in.image.samples);
     }
     return call->problem.code;
@@ -227,7 +228,7 @@ spx_err spx_set_density(spx_call *call) {
     /* Spares the decoding. But a retry is owed its first reply, whatever has become of the layer.
      */
     if (!spx_exchange_header(call->exchange, "Idempotency-Key")) {
-        spx_scene_need_layer(call->view->scene, layer, &call->problem);
+        spx_scene_need_layer(call->snapshot->scene, layer, &call->problem);
     }
     return import_image(call, layer);
 }
@@ -331,11 +332,11 @@ static spx_err encode(outlet *e, image_use use, spx_image_row_fn rows) {
 
 static spx_err density_row(void *user, uint32_t row, float *out, spx_problem *problem) {
     const outlet *e = user;
-    const spx_view *view = e->call->view;
-    int32_t cell_z = spx_floor(row_z(e, row) / view->scene->land.cell_m);
+    const spx_snapshot *snapshot = e->call->snapshot;
+    int32_t cell_z = spx_floor(row_z(e, row) / snapshot->scene->land.cell_m);
     spx_probe probe = {e->columns, &cell_z, e->laying.image.width, 1};
-    SPX_TRY(spx_land_read_painted(&view->scene->land, view->tiles, e->layer, &probe, e->cells,
-                                  problem));
+    SPX_TRY(spx_land_read_painted(&snapshot->scene->land, snapshot->tiles, e->layer, &probe,
+                                  e->cells, problem));
     for (size_t i = 0; i < probe.width; i++) {
         out[i] = (float)e->cells[i] / SPX_FULL;
     }
@@ -343,8 +344,8 @@ static spx_err density_row(void *user, uint32_t row, float *out, spx_problem *pr
 }
 
 spx_err spx_get_density(spx_call *call) {
-    const spx_land *land = &call->view->scene->land;
-    outlet e = {call, .layer = spx_scene_need_layer(call->view->scene,
+    const spx_land *land = &call->snapshot->scene->land;
+    outlet e = {call, .layer = spx_scene_need_layer(call->snapshot->scene,
                                                     spx_call_param(call, "layer"), &call->problem)};
     SPX_TRY(read_laying(call, (spx_raster){.rect = land->rect, .high = 1}, &e.laying));
     if (e.laying.image.format == SPX_IMAGE_HGT) {
@@ -395,28 +396,28 @@ static void default_range(const spx_scene *scene, double *low_m, double *high_m)
 }
 
 spx_err spx_get_terrain(spx_call *call) {
-    const spx_land *land = &call->view->scene->land;
+    const spx_land *land = &call->snapshot->scene->land;
     outlet e = {.call = call};
     double low_m, high_m;
-    default_range(call->view->scene, &low_m, &high_m);
+    default_range(call->snapshot->scene, &low_m, &high_m);
     SPX_TRY(read_laying(call, (spx_raster){.rect = land->rect, .low = low_m, .high = high_m},
                         &e.laying));
     spx_rect rect = e.laying.raster.rect;
-    double across = 2, down = 2; /* as fine as the finest sheet there */
-    for (const spx_sheet *sheet = land->terrain.sheets;
-         sheet < land->terrain.sheets + land->terrain.count; sheet++) {
-        if (!spx_rect_is_empty(spx_rect_clip(sheet->rect, rect))) {
-            across = SPX_MAX(across, 1 + (sheet->width - 1) * (rect.x1 - rect.x0) /
-                                             (sheet->rect.x1 - sheet->rect.x0));
-            down = SPX_MAX(down, 1 + (sheet->height - 1) * (rect.z1 - rect.z0) /
-                                         (sheet->rect.z1 - sheet->rect.z0));
+    double across = 2, down = 2; /* as fine as the finest heightmap there */
+    for (const spx_heightmap *heightmap = land->terrain.heightmaps;
+         heightmap < land->terrain.heightmaps + land->terrain.count; heightmap++) {
+        if (!spx_rect_is_empty(spx_rect_clip(heightmap->rect, rect))) {
+            across = SPX_MAX(across, 1 + (heightmap->width - 1) * (rect.x1 - rect.x0) /
+                                             (heightmap->rect.x1 - heightmap->rect.x0));
+            down = SPX_MAX(down, 1 + (heightmap->height - 1) * (rect.z1 - rect.z0) /
+                                         (heightmap->rect.z1 - heightmap->rect.z0));
         }
     }
     SPX_TRY(choose_size(call, &e.laying, across, down));
     e.place = (spx_image_place){rect.x0, rect.z0,
                                 (rect.x1 - rect.x0) / SPX_MAX(e.laying.image.width - 1, 1),
                                 (rect.z1 - rect.z0) / SPX_MAX(e.laying.image.height - 1, 1)};
-    spx_relief_open(&e.relief, land->terrain, call->view->tiles, rect, &call->problem);
+    spx_relief_open(&e.relief, land->terrain, call->snapshot->tiles, rect, &call->problem);
     encode(&e, USE_TERRAIN, terrain_row);
     return spx_relief_close(&e.relief);
 }

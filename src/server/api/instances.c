@@ -41,7 +41,7 @@ typedef struct run {
 } run;
 
 static void destroy_blocks(void *self) {
-    spx_free(((blocks *)self)->survey.parcels.items);
+    spx_free(((blocks *)self)->survey.ranges.items);
 }
 
 static void destroy_run(void *self) {
@@ -55,7 +55,7 @@ static double distance_m(const search *s, const spx_instance *instance) {
 }
 
 static spx_err read_search(spx_call *call, search *s) {
-    const spx_land *land = &call->view->scene->land;
+    const spx_land *land = &call->snapshot->scene->land;
     *s = (search){.plan = land->plan};
     spx_rect rect = spx_param_rect(call, "rect", land->rect);
     s->is_near = spx_param_point(call, "near", &s->centre);
@@ -69,13 +69,14 @@ static spx_err read_search(spx_call *call, search *s) {
     return spx_filter_read(call, &s->filter);
 }
 
-static spx_err collect(void *user, size_t parcel, const spx_crop *crop, spx_problem *problem) {
+static spx_err collect(void *user, size_t range, const spx_packed_bin *packed,
+                       spx_problem *problem) {
     search *s = user;
-    (void)parcel;
+    (void)range;
     pthread_mutex_lock(&s->lock);
-    bool done = SPX_RESERVE(&s->found, crop->counts[0]);
-    spx_crop_reader reader = {s->plan, .crop = crop};
-    for (spx_instance instance; done && spx_crop_read(&reader, &instance);) {
+    bool done = SPX_RESERVE(&s->found, packed->counts[0]);
+    spx_packed_bin_reader reader = {s->plan, .packed = packed};
+    for (spx_instance instance; done && spx_packed_bin_read(&reader, &instance);) {
         if (s->filter.wants_kind[instance.kind] && spx_box_has(s->box, instance.x, instance.z) &&
             (!s->is_near || distance_m(s, &instance) <= s->radius_m)) {
             s->found.items[s->found.count++] = instance;
@@ -137,7 +138,7 @@ static void write_instance(spx_call *call, const search *s, const spx_instance *
     spx_put_number(out, "phase", rounded((double)instance->phase / UINT8_MAX));
     spx_put_bool(out, "solid", kind->species->solid);
     const spx_object *placed =
-        spx_scene_placed_at(call->view->scene, kind->key, instance->x, instance->z);
+        spx_scene_placed_at(call->snapshot->scene, kind->key, instance->x, instance->z);
     if (placed) {
         spx_put_string(out, "object", placed->id);
     }
@@ -151,18 +152,19 @@ static spx_err weigh_search(spx_call *call, const search *s, const spx_survey *s
                             spx_page page) {
     double searched = SPX_MIN(survey->instances, SPX_LIMIT(SEARCH_INSTANCES));
     double held =
-        s->is_near ? searched : survey->instances / SPX_MAX((double)survey->parcels.count, 1);
+        s->is_near ? searched : survey->instances / SPX_MAX((double)survey->ranges.count, 1);
     double bytes = held * (double)(sizeof(spx_instance) + (s->is_near ? 2 * sizeof(ranked) : 0)) +
                    SPX_MIN(searched, (double)page.limit) * JSON_BYTES_AN_INSTANCE;
     SPX_TRY(spx_call_weigh(call, searched * (s->is_near ? SORTING_COST : 1)));
-    return spx_allowance_take(&call->allowance, (size_t)bytes, &call->problem);
+    return spx_work_budget_take(&call->budget, (size_t)bytes, &call->problem);
 }
 
 /* Retained for the caller, or NULL if it fails. */
 static const run *grow_run(spx_call *call, search *s, const spx_survey *survey, size_t index) {
     s->found.count = 0;
-    if (spx_view_grow(call->view, spx_call_errand(call, 0), survey->parcels.items + index,
-                      s->is_near ? survey->parcels.count : 1, collect, s) ||
+    if (spx_snapshot_grow(call->snapshot, spx_call_job_options(call, 0),
+                          survey->ranges.items + index, s->is_near ? survey->ranges.count : 1,
+                          collect, s) ||
         (s->is_near && sort_by_distance(s, &call->problem))) {
         return NULL;
     }
@@ -189,8 +191,8 @@ static spx_err write_page(spx_call *call, search *s, const spx_survey *survey, s
     SPX_TRY(weigh_search(call, s, survey, page));
     char *end;
     size_t index = strtoull(page.cursor, &end, 10), place = *end ? strtoull(end + 1, NULL, 10) : 0;
-    size_t parcels = survey->parcels.count, runs = s->is_near ? parcels > 0 : parcels;
-    spx_call_begin_document(call, call->view);
+    size_t ranges = survey->ranges.count, runs = s->is_near ? ranges > 0 : ranges;
+    spx_call_begin_document(call, call->snapshot);
     spx_put_array(&call->out, "instances");
     for (double searched = 0; index < runs && searched < SPX_LIMIT(SEARCH_INSTANCES);
          index++, place = 0) {
@@ -223,9 +225,9 @@ static const blocks *find_blocks(spx_call *call, const search *s) {
     if (kept) {
         return kept;
     }
-    const spx_land *land = &call->view->scene->land;
+    const spx_land *land = &call->snapshot->scene->land;
     spx_survey_def def = {spx_land_bins_of(land, spx_box_rect(s->box, 1.0 / SPX_LATTICE)),
-                          s->filter.sets, true, .max_parcels = SIZE_MAX};
+                          s->filter.sets, true, .max_bin_ranges = SIZE_MAX};
     blocks *made = spx_shared_new(sizeof *made, destroy_blocks);
     if (!made || spx_survey_land(land, &def, &made->survey, &call->problem)) {
         spx_release(made);
@@ -233,7 +235,8 @@ static const blocks *find_blocks(spx_call *call, const search *s) {
         return NULL;
     }
     if (spx_param(call, "page")) {
-        spx_page_keep(call, 0, made, sizeof *made + made->survey.parcels.room * sizeof(spx_parcel));
+        spx_page_keep(call, 0, made,
+                      sizeof *made + made->survey.ranges.room * sizeof(spx_bin_range));
     }
     return made;
 }

@@ -13,7 +13,7 @@ enum { OBJECTS_A_PAGE = 1000, EDITS_A_PAGE = 100 };
 enum { SORTING_COST = 8 };      /* of an object, in instances grown */
 enum { PAGE_BYTES = 16 << 20 }; /* a page of large shapes ends early once it is past this */
 
-/* The objects that a query lists, by id. Shared; it borrows them from its view. */
+/* The objects that a query lists, by id. Shared; it borrows them from its snapshot. */
 typedef struct selection {
     spx_shared shared;
     spx_rect rect;      /* empty for anywhere */
@@ -35,7 +35,7 @@ static bool select_object(void *user, const spx_object *object) {
 }
 
 static const selection *select_objects(spx_call *call) {
-    const spx_object_set *objects = &call->view->scene->objects;
+    const spx_object_set *objects = &call->snapshot->scene->objects;
     spx_rect rect = spx_param_rect(call, "rect", (spx_rect){0});
     const char *origin = spx_param_label(call, "origin", SPX_ORIGIN_BYTES);
     bool is_everywhere = spx_rect_is_empty(rect);
@@ -67,7 +67,7 @@ spx_err spx_get_objects(spx_call *call) {
     if (!s) {
         return call->problem.code;
     }
-    spx_call_begin_document(call, call->view);
+    spx_call_begin_document(call, call->snapshot);
     spx_put_array(&call->out, "objects");
     size_t end = SPX_MIN(s->found.count, place + page.limit);
     for (; place < end && call->out.size < PAGE_BYTES; place++) {
@@ -85,7 +85,7 @@ spx_err spx_get_objects(spx_call *call) {
 
 spx_err spx_get_object(spx_call *call) {
     const char *id = spx_call_param(call, "id");
-    const spx_object *object = spx_object_set_get(&call->view->scene->objects, id);
+    const spx_object *object = spx_object_set_get(&call->snapshot->scene->objects, id);
     if (!object) {
         return SPX_FAIL(&call->problem, NOT_FOUND,
                         "The scene has no object '%s'. GET objects lists them.", id);
@@ -102,14 +102,14 @@ void spx_change_write(const spx_change *change, spx_buffer *out) {
     spx_put_rect_or_null(out, "dirty", change->dirty);
 }
 
-typedef struct chronicle {
+typedef struct history_page {
     spx_buffer *out;
     size_t room;
     char next[24]; /* the revision that did not fit, or empty */
-} chronicle;
+} history_page;
 
 static spx_err write_edit(void *user, const spx_log_row *row) {
-    chronicle *c = user;
+    history_page *c = user;
     if (c->room == 0) {
         snprintf(c->next, sizeof c->next, "%" PRIu64, row->change.revision);
         return SPX_OK;
@@ -132,13 +132,13 @@ spx_err spx_get_history(spx_call *call) {
     spx_page page;
     const char *author = spx_param_label(call, "author", SPX_AUTHOR_BYTES);
     SPX_TRY(spx_page_read(call, EDITS_A_PAGE, &page));
-    int64_t latest = (int64_t)call->view->revision;
+    int64_t latest = (int64_t)call->snapshot->revision;
     int64_t newest =
         spx_text_integer(call, "page", *page.cursor ? page.cursor : NULL, 1, latest, latest);
-    chronicle c = {&call->out, page.limit, ""};
-    spx_call_begin_document(call, call->view);
+    history_page c = {&call->out, page.limit, ""};
+    spx_call_begin_document(call, call->snapshot);
     spx_put_array(&call->out, "edits");
-    SPX_TRY(spx_level_history(call->level, call->view->revision, (uint64_t)newest, author,
-                              page.limit + 1, write_edit, &c, &call->problem));
+    SPX_TRY(spx_open_scene_history(call->open_scene, call->snapshot->revision, (uint64_t)newest,
+                                   author, page.limit + 1, write_edit, &c, &call->problem));
     return spx_page_end(call, *c.next ? c.next : NULL);
 }

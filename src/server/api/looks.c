@@ -78,7 +78,7 @@ void spx_looks_warn(spx_models *models, const spx_plan *plan, spx_buffer *out) {
 }
 
 static spx_err find_variant(spx_call *call, const spx_species **out_species, int *out_variant) {
-    const spx_plan *plan = call->view->scene->land.plan;
+    const spx_plan *plan = call->snapshot->scene->land.plan;
     char key[SPX_KEY_SIZE + 1];
     snprintf(key, sizeof key, "%s/%s", spx_call_param(call, "layer"),
              spx_call_param(call, "species"));
@@ -100,7 +100,7 @@ static spx_err find_variant(spx_call *call, const spx_species **out_species, int
 }
 
 spx_err spx_get_look(spx_call *call) {
-    spx_models *models = spx_call_commons(call)->models;
+    spx_models *models = spx_call_context(call)->models;
     const spx_species *species;
     int variant;
     SPX_TRY(find_variant(call, &species, &variant));

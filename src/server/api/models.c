@@ -21,13 +21,13 @@ static void write_row(spx_buffer *out, const spx_model_row *row) {
 
 /* A page starts after a name, so a model that stays in the library is listed exactly once. */
 spx_err spx_get_models(spx_call *call) {
-    spx_models *models = spx_call_commons(call)->models;
+    spx_models *models = spx_call_context(call)->models;
     spx_buffer *out = &call->out;
     int limit = (int)spx_page_size(call, MODELS_A_PAGE);
     const char *page = spx_param(call, "page");
     spx_name last = spx_name_of(page ? page : "");
     spx_model_row row;
-    SPX_TRY(spx_shelf_check(spx_call_commons(call)->shelf, &call->problem));
+    SPX_TRY(spx_library_db_check(spx_call_context(call)->library_db, &call->problem));
     spx_put_object(out, NULL);
     spx_put_array(out, "models");
     for (int i = 0; i < limit && spx_models_after(models, last.text, &row); i++) {
@@ -49,7 +49,7 @@ spx_err spx_get_models(spx_call *call) {
 static spx_err refuse_name(spx_call *call) {
     spx_guess guess = {.wrong = spx_call_param(call, "model")};
     spx_model_row row;
-    for (spx_name last = {""}; spx_models_after(spx_call_commons(call)->models, last.text, &row);) {
+    for (spx_name last = {""}; spx_models_after(spx_call_context(call)->models, last.text, &row);) {
         last = row.name;
         spx_guess_offer(&guess, last.text);
     }
@@ -69,7 +69,7 @@ static spx_err reply_with(spx_call *call, uint64_t hash, const spx_bytes *bytes)
 spx_err spx_get_model(spx_call *call) {
     spx_model_row row;
     const spx_bytes *bytes;
-    SPX_TRY(spx_models_get(spx_call_commons(call)->models, spx_call_param(call, "model"), &row,
+    SPX_TRY(spx_models_get(spx_call_context(call)->models, spx_call_param(call, "model"), &row,
                            &bytes, &call->problem));
     if (!bytes) {
         return refuse_name(call);
@@ -85,7 +85,7 @@ spx_err spx_get_model_versions(spx_call *call) {
 static spx_err find_version(spx_call *call, uint64_t *out_hash, const spx_bytes **out) {
     int64_t number = spx_version_number(call);
     SPX_TRY(call->problem.code);
-    return spx_models_version(spx_call_commons(call)->models, spx_call_param(call, "model"), number,
+    return spx_models_version(spx_call_context(call)->models, spx_call_param(call, "model"), number,
                               out_hash, out, &call->problem);
 }
 
@@ -96,12 +96,12 @@ spx_err spx_get_model_version(spx_call *call) {
     return reply_with(call, hash, bytes);
 }
 
-static spx_err commit(spx_call *call, const spx_order *order, const spx_model_row *row,
-                      const void *data) {
-    const spx_commons *commons = spx_call_commons(call);
-    spx_save save = spx_change_save(call, order, row->name.text);
-    SPX_TRY(spx_models_put(commons->models, &save, row, data, &call->problem));
-    commons->on_change(commons->user);
+static spx_err commit(spx_call *call, const spx_edit_request *edit_request,
+                      const spx_model_row *row, const void *data) {
+    const spx_server_context *context = spx_call_context(call);
+    spx_save save = spx_change_save(call, edit_request, row->name.text);
+    SPX_TRY(spx_models_put(context->models, &save, row, data, &call->problem));
+    context->on_change(context->user);
     return SPX_OK;
 }
 
@@ -123,46 +123,47 @@ static void write_stored(spx_buffer *out, const spx_model_row *row,
     spx_end_object(out);
 }
 
-static spx_err store(spx_call *call, const spx_order *order, const void *data, size_t size) {
+static spx_err store(spx_call *call, const spx_edit_request *edit_request, const void *data,
+                     size_t size) {
     spx_model_options options = spx_model_defaults();
     spx_model_report report;
     SPX_TRY(spx_model_check(data, size, &options, &report, &call->problem));
     spx_model_row old,
         row = {spx_name_of(spx_call_param(call, "model")), spx_hash_bytes(data, size), size};
-    bool is_there = spx_models_find(spx_call_commons(call)->models, row.name.text, &old);
+    bool is_there = spx_models_find(spx_call_context(call)->models, row.name.text, &old);
     write_stored(&call->out, &row, &report);
     if (call->out.failed) {
         return spx_no_memory(&call->problem);
     }
-    SPX_TRY(commit(call, order, &row, data));
-    if (!order->is_dry_run) {
+    SPX_TRY(commit(call, edit_request, &row, data));
+    if (!edit_request->is_dry_run) {
         call->status = is_there ? 200 : 201;
         spx_call_name_hash(call, row.hash);
     }
     return SPX_OK;
 }
 
-static spx_err set_model(spx_call *call, spx_order *order) {
+static spx_err set_model(spx_call *call, spx_edit_request *edit_request) {
     const spx_http_request *request = spx_exchange_request(call->exchange);
-    return store(call, order, request->body, request->body_size);
+    return store(call, edit_request, request->body, request->body_size);
 }
 
 spx_err spx_set_model(spx_call *call) {
-    return spx_change_existence(call, &(spx_order){0}, set_model);
+    return spx_change_existence(call, &(spx_edit_request){0}, set_model);
 }
 
-static spx_err restore_model(spx_call *call, spx_order *order) {
+static spx_err restore_model(spx_call *call, spx_edit_request *edit_request) {
     uint64_t hash;
     const spx_bytes *bytes;
     spx_json_object(call->body, "");
     SPX_TRY(find_version(call, &hash, &bytes));
-    spx_err err = store(call, order, bytes->data, bytes->size);
+    spx_err err = store(call, edit_request, bytes->data, bytes->size);
     spx_release(bytes);
     return err;
 }
 
 spx_err spx_restore_model(spx_call *call) {
-    return spx_change_existence(call, &(spx_order){0}, restore_model);
+    return spx_change_existence(call, &(spx_edit_request){0}, restore_model);
 }
 
 static bool plan_names(const spx_plan *plan, const char *model) {
@@ -179,14 +180,14 @@ static bool plan_names(const spx_plan *plan, const char *model) {
 /* A scene that has just gone, or whose file is damaged, uses nothing. */
 static bool scene_uses(spx_call *call, const char *scene, const char *model) {
     spx_problem problem = {0};
-    spx_level *level = NULL;
-    const spx_view *view = NULL;
-    bool uses = !spx_allowance_check(&call->allowance, &problem) &&
-                !spx_service_level(call->def->service, scene, &level, &problem) &&
-                !spx_level_view(level, &view, &problem) &&
-                plan_names(view->scene->land.plan, model);
-    spx_release(view);
-    spx_release(level);
+    spx_open_scene *open_scene = NULL;
+    const spx_snapshot *snapshot = NULL;
+    bool uses = !spx_work_budget_check(&call->budget, &problem) &&
+                !spx_service_open_scene(call->def->service, scene, &open_scene, &problem) &&
+                !spx_open_scene_snapshot(open_scene, &snapshot, &problem) &&
+                plan_names(snapshot->scene->land.plan, model);
+    spx_release(snapshot);
+    spx_release(open_scene);
     if (problem.code != SPX_ERR_NOT_FOUND && problem.code != SPX_ERR_DAMAGED) {
         call->problem = problem;
     }
@@ -211,19 +212,19 @@ static spx_err check_unused(spx_call *call, const char *model) {
                        : SPX_OK;
 }
 
-static spx_err delete_model(spx_call *call, spx_order *order) {
+static spx_err delete_model(spx_call *call, spx_edit_request *edit_request) {
     spx_model_row row;
     bool is_forced = spx_param_bool(call, "force", false);
     SPX_TRY(call->problem.code);
-    SPX_TRY(spx_shelf_check(spx_call_commons(call)->shelf, &call->problem));
-    if (!spx_models_find(spx_call_commons(call)->models, spx_call_param(call, "model"), &row)) {
+    SPX_TRY(spx_library_db_check(spx_call_context(call)->library_db, &call->problem));
+    if (!spx_models_find(spx_call_context(call)->models, spx_call_param(call, "model"), &row)) {
         return refuse_name(call);
     }
     SPX_TRY(is_forced ? SPX_OK : check_unused(call, row.name.text));
-    return commit(call, order, &row, NULL);
+    return commit(call, edit_request, &row, NULL);
 }
 
 spx_err spx_delete_model(spx_call *call) {
     call->status = 204;
-    return spx_change_existence(call, &(spx_order){0}, delete_model);
+    return spx_change_existence(call, &(spx_edit_request){0}, delete_model);
 }

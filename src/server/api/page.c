@@ -29,18 +29,20 @@ spx_err spx_page_read(spx_call *call, size_t default_limit, spx_page *out) {
         return SPX_FAIL(&call->problem, INVALID_PARAMETER,
                         "'page' is not one that this server gave. Follow 'next' as it is.");
     }
-    bool is_this_scene = strncmp(page, call->level->uid.text, strlen(call->level->uid.text)) == 0;
-    const spx_view *view = is_this_scene ? spx_level_pinned(call->level, revision) : NULL;
-    if (!view) {
+    bool is_this_scene =
+        strncmp(page, call->open_scene->uid.text, strlen(call->open_scene->uid.text)) == 0;
+    const spx_snapshot *snapshot =
+        is_this_scene ? spx_open_scene_pinned(call->open_scene, revision) : NULL;
+    if (!snapshot) {
         return SPX_FAIL(&call->problem, PAGE_EXPIRED,
                         "A list is kept for up to %d s after each page, and this one has gone. "
                         "Start again from its first page.",
                         SPX_PAGE_LIFE_S);
     }
-    spx_release(call->view);
-    call->view = view;
+    spx_release(call->snapshot);
+    call->snapshot = snapshot;
     out->cursor = end + 1;
-    return spx_level_pin(view, &call->problem);
+    return spx_open_scene_pin(snapshot, &call->problem);
 }
 
 spx_err spx_page_end(spx_call *call, const char *cursor) {
@@ -54,9 +56,9 @@ spx_err spx_page_end(spx_call *call, const char *cursor) {
                 spx_buffer_add_text(&url, "&");
             }
         }
-        spx_buffer_printf(&url, "page=%s.%" PRIu64 ".%s", call->level->uid.text,
-                          call->view->revision, cursor);
-        spx_level_pin(call->view, &call->problem);
+        spx_buffer_printf(&url, "page=%s.%" PRIu64 ".%s", call->open_scene->uid.text,
+                          call->snapshot->revision, cursor);
+        spx_open_scene_pin(call->snapshot, &call->problem);
     }
     spx_end_array(&call->out);
     spx_put_string(&call->out, "next", cursor ? spx_buffer_text(&url) : NULL);
@@ -67,7 +69,7 @@ spx_err spx_page_end(spx_call *call, const char *cursor) {
 }
 
 static spx_digest key_of(const spx_call *call, size_t part) {
-    spx_digest key = {call->view->serial, part};
+    spx_digest key = {call->snapshot->serial, part};
     spx_digest_add_text(&key, call->route->path);
     for (size_t i = 0; i < call->url.parameter_count; i++) {
         if (spx_words_find("page limit", call->url.parameters[i].name) < 0) {
@@ -80,10 +82,10 @@ static spx_digest key_of(const spx_call *call, size_t part) {
 }
 
 const void *spx_page_recall(spx_call *call, size_t part) {
-    return spx_cache_get_for(spx_call_commons(call)->cache, SPX_USE_PASSING, key_of(call, part));
+    return spx_cache_get_for(spx_call_context(call)->cache, SPX_USE_PASSING, key_of(call, part));
 }
 
 void spx_page_keep(spx_call *call, size_t part, const void *shared, size_t size_bytes) {
-    spx_cache_put_for(spx_call_commons(call)->cache, SPX_USE_PASSING, key_of(call, part), shared,
+    spx_cache_put_for(spx_call_context(call)->cache, SPX_USE_PASSING, key_of(call, part), shared,
                       size_bytes);
 }

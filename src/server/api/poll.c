@@ -39,8 +39,8 @@ static spx_err park(spx_call *call) {
     spx_polls *polls = spx_api_polls(call->api);
     spx_poll *poll = call->state;
     call->is_parked = true;
-    spx_release(call->view); /* which would keep old tiles in the scene's file */
-    call->view = NULL;
+    spx_release(call->snapshot); /* which would keep old tiles in the scene's file */
+    call->snapshot = NULL;
     poll->next = polls->first;
     if (poll->next) {
         poll->next->previous = poll;

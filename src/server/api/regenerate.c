@@ -23,7 +23,7 @@ static spx_err renew(void *user, spx_edit *edit, uint64_t revision) {
     const regeneration *r = user;
     (void)revision;
     SPX_TRY(spx_edit_renew(edit, r->call->body));
-    SPX_TRY(spx_scene_settle(edit->draft, edit->nursery, edit->problem));
+    SPX_TRY(spx_scene_settle(edit->draft, edit->provider, edit->problem));
     return spx_report_check(&edit->draft->land, r->report.rect, r->report.sets, edit->problem);
 }
 
@@ -64,11 +64,11 @@ static void warn_if_broken(void *user, const spx_listing *listing) {
 }
 
 static void warn_of_biome(spx_call *call, const spx_fact *fact) {
-    spx_library *library = spx_call_commons(call)->library;
+    spx_biome_library *library = spx_call_context(call)->library;
     const char *layer = fact->name.text, *name = fact->biome_name.text;
     char warning[640] = "";
     spx_biome_match match;
-    spx_library_compare(library, name, fact->biome, &match, NULL, &call->problem);
+    spx_biome_library_compare(library, name, fact->biome, &match, NULL, &call->problem);
     if (match == SPX_BIOME_MISSING) {
         snprintf(warning, sizeof warning,
                  "%s: the library has no biome '%s', so the layer keeps its own copy.", layer,
@@ -83,7 +83,8 @@ static void warn_of_biome(spx_call *call, const spx_fact *fact) {
     if (*warning) {
         spx_put_string(&call->out, NULL, warning);
     }
-    spx_library_visit(library, warn_if_broken, &(biome_use){fact, &call->out}, &call->problem);
+    spx_biome_library_visit(library, warn_if_broken, &(biome_use){fact, &call->out},
+                            &call->problem);
 }
 
 static void write_warnings(const regeneration *r, const spx_report *report) {
@@ -92,7 +93,7 @@ static void write_warnings(const regeneration *r, const spx_report *report) {
     char warning[512];
     spx_put_array(out, "warnings");
     spx_scene_warn(r->report.after, out);
-    spx_looks_warn(spx_call_commons(r->call)->models, scene->land.plan, out);
+    spx_looks_warn(spx_call_context(r->call)->models, scene->land.plan, out);
     for (size_t i = 0; i < scene->facts.count; i++) {
         if (scene->facts.items[i]->biome) {
             warn_of_biome(r->call, scene->facts.items[i]);
@@ -141,7 +142,7 @@ static void write_report(const regeneration *r, const spx_outcome *outcome,
     spx_end_object(out);
 }
 
-static spx_err build(regeneration *r, const spx_order *order, spx_outcome *outcome) {
+static spx_err build(regeneration *r, const spx_edit_request *edit_request, spx_outcome *outcome) {
     spx_call *call = r->call;
     /* A retry whose first try was cut off after its edit has no report yet, and makes one now. */
     if (outcome->is_repeat && strstr(spx_buffer_text(&outcome->reply), "\"digest\"")) {
@@ -150,15 +151,15 @@ static spx_err build(regeneration *r, const spx_order *order, spx_outcome *outco
     }
     r->report.before = outcome->before;
     r->report.after = outcome->after;
-    r->report.counts_changes = order->is_dry_run;
+    r->report.counts_changes = edit_request->is_dry_run;
     spx_report report;
-    if (spx_report_make(&r->report, spx_call_errand(call, HUGE_VAL), &report) == SPX_OK) {
+    if (spx_report_make(&r->report, spx_call_job_options(call, HUGE_VAL), &report) == SPX_OK) {
         write_report(r, outcome, &report);
     }
     spx_report_free(&report);
     if (call->held_key && !call->problem.code && !call->out.failed) {
         spx_problem unkept = {0}; /* then a retry builds again */
-        spx_queue_keep_reply(call->level, order, spx_buffer_text(&call->out), &unkept);
+        spx_queue_keep_reply(call->open_scene, edit_request, spx_buffer_text(&call->out), &unkept);
     }
     return call->problem.code;
 }
@@ -176,12 +177,12 @@ spx_err spx_post_regenerate(spx_call *call) {
         r.report.on_progress = send_progress;
         call->content_type = "application/x-ndjson";
     }
-    spx_order order = {.kind = "regenerate", .edit = renew, .user = &r};
-    SPX_TRY(spx_change_read(call, &order));
-    spx_change_rehearse(call, &order);
+    spx_edit_request edit_request = {.kind = "regenerate", .edit = renew, .user = &r};
+    SPX_TRY(spx_change_read(call, &edit_request));
+    spx_change_precalibrate(call, &edit_request);
     spx_outcome outcome;
-    if (spx_queue_submit(call->level, &order, &outcome, &call->problem) == SPX_OK) {
-        build(&r, &order, &outcome);
+    if (spx_queue_submit(call->open_scene, &edit_request, &outcome, &call->problem) == SPX_OK) {
+        build(&r, &edit_request, &outcome);
     }
     spx_outcome_free(&outcome);
     return call->problem.code;

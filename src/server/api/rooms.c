@@ -20,7 +20,8 @@ spx_err spx_get_rooms(spx_call *call) {
     spx_buffer *out = &call->out;
     spx_put_object(out, NULL);
     spx_put_array(out, "rooms");
-    spx_name last = spx_desk_list(&call->level->desk, page ? page : "", limit, out);
+    spx_name last =
+        spx_wind_rooms_list(&call->open_scene->wind_rooms, page ? page : "", limit, out);
     spx_end_array(out);
     if (*last.text) {
         spx_buffer_printf(out, ",\"next\":\"rooms?limit=%d&page=%s\"", (int)limit, last.text);
@@ -32,9 +33,10 @@ spx_err spx_get_rooms(spx_call *call) {
 }
 
 spx_err spx_set_room(spx_call *call) {
-    spx_wind_order order = {SPX_PUT_ROOM, spx_call_param(call, "room"), .body = call->body};
-    SPX_TRY(spx_change_wind(call, &order));
-    if (!order.terms.is_dry_run && spx_change_has_created(call)) {
+    spx_wind_request wind_request = {SPX_PUT_ROOM, spx_call_param(call, "room"),
+                                     .body = call->body};
+    SPX_TRY(spx_change_wind(call, &wind_request));
+    if (!wind_request.terms.is_dry_run && spx_change_has_created(call)) {
         call->status = 201;
     }
     return SPX_OK;
@@ -43,5 +45,5 @@ spx_err spx_set_room(spx_call *call) {
 spx_err spx_delete_room(spx_call *call) {
     call->status = 204;
     return spx_change_wind(
-        call, &(spx_wind_order){SPX_DELETE_ROOM, .room = spx_call_param(call, "room")});
+        call, &(spx_wind_request){SPX_DELETE_ROOM, .room = spx_call_param(call, "room")});
 }

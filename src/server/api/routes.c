@@ -16,7 +16,7 @@
 #define ASKS                        SPX_ROLE_READ, SPX_READS, SPX_JSON_BODY, "revision"
 #define EDITS(body)                 SPX_ROLE_EDIT, SPX_EDITS, body, CHANGE
 #define EDITS_SLOWLY(body, query)   SPX_ROLE_EDIT, SPX_BULK_EDITS, body, query
-#define BLOWS(body, query)          SPX_ROLE_WIND, SPX_WINDS, body, query
+#define WIND_EDIT(body, query)          SPX_ROLE_WIND, SPX_WINDS, body, query
 #define BY_NAME                     true
 #define OPEN                        false
 
@@ -94,13 +94,13 @@ const spx_route spx_routes[] = {
 
     {"GET",    "/v1/wind/texture.png",              spx_get_gust_texture, READS(SPX_READS, ""), BY_NAME},
     {"GET",    S "/wind",                           spx_get_wind,        READS(SPX_LOOP, "room after timeout"), OPEN},
-    {"PUT",    S "/wind",                           spx_set_wind,        BLOWS(SPX_JSON_BODY, "room " CHANGE), OPEN},
-    {"POST",   S "/wind/events",                    spx_post_event,      BLOWS(SPX_JSON_BODY, "room " CHANGE), OPEN},
-    {"DELETE", S "/wind/events/{id}",               spx_delete_event,    BLOWS(SPX_NO_BODY, "room " CHANGE), OPEN},
+    {"PUT",    S "/wind",                           spx_set_wind,        WIND_EDIT(SPX_JSON_BODY, "room " CHANGE), OPEN},
+    {"POST",   S "/wind/events",                    spx_post_event,      WIND_EDIT(SPX_JSON_BODY, "room " CHANGE), OPEN},
+    {"DELETE", S "/wind/events/{id}",               spx_delete_event,    WIND_EDIT(SPX_NO_BODY, "room " CHANGE), OPEN},
     {"POST",   S "/wind/sample",                    spx_post_sample,     SPX_ROLE_READ, SPX_READS, SPX_JSON_BODY, "room", OPEN},
     {"GET",    S "/rooms",                          spx_get_rooms,       READS(SPX_READS, "limit page"), OPEN},
-    {"PUT",    S "/rooms/{room}",                   spx_set_room,        BLOWS(SPX_JSON_BODY, CHANGE), OPEN},
-    {"DELETE", S "/rooms/{room}",                   spx_delete_room,     BLOWS(SPX_NO_BODY, CHANGE), OPEN},
+    {"PUT",    S "/rooms/{room}",                   spx_set_room,        WIND_EDIT(SPX_JSON_BODY, CHANGE), OPEN},
+    {"DELETE", S "/rooms/{room}",                   spx_delete_room,     WIND_EDIT(SPX_NO_BODY, CHANGE), OPEN},
     {"GET",    S "/time",                           spx_get_time,        READS(SPX_LOOP, "room"), OPEN},
     {"GET",    S "/stream",                         spx_get_stream,      READS(SPX_LOOP, "room topics after access_token"), OPEN},
 };

@@ -43,8 +43,8 @@ static bool write_layer(spx_call *call, const spx_scene *scene, int index) {
     const spx_layer *layer = &plan->layers[index];
     const char *biome_name = spx_scene_biome_of(scene, index)->biome_name.text;
     spx_biome_match match;
-    spx_library_compare(spx_call_commons(call)->library, biome_name, layer->biome, &match, NULL,
-                        &call->problem);
+    spx_biome_library_compare(spx_call_context(call)->library, biome_name, layer->biome, &match,
+                              NULL, &call->problem);
     bool is_outdated = match == SPX_BIOME_LATER;
 
     spx_put_object(out, layer->name.text);
@@ -89,17 +89,17 @@ static void write_species(spx_call *call, const spx_kind *kind) {
         spx_put_string(out, NULL, species->models[i].text);
     }
     spx_end_array(out);
-    spx_looks_write(spx_call_commons(call)->models, species, out);
+    spx_looks_write(spx_call_context(call)->models, species, out);
     spx_put_bool(out, "kept", species->is_kept);
     spx_end_object(out);
 }
 
-void spx_scene_warn(const spx_view *view, spx_buffer *out) {
-    const spx_scene *scene = view->scene;
+void spx_scene_warn(const spx_snapshot *snapshot, spx_buffer *out) {
+    const spx_scene *scene = snapshot->scene;
     const spx_plan *plan = scene->land.plan;
-    for (size_t i = 0; i < SPX_COUNT(view->level->losses); i++) {
-        if (spx_loss_warning(view->level->losses[i])) {
-            spx_put_string(out, NULL, view->level->losses[i]->warning);
+    for (size_t i = 0; i < SPX_COUNT(snapshot->open_scene->losses); i++) {
+        if (spx_loss_warning(snapshot->open_scene->losses[i])) {
+            spx_put_string(out, NULL, snapshot->open_scene->losses[i]->warning);
         }
     }
     for (size_t i = 0; i < plan->kind_count; i++) {
@@ -117,12 +117,12 @@ void spx_scene_warn(const spx_view *view, spx_buffer *out) {
     }
 }
 
-static void write_scene(spx_call *call, const spx_view *view) {
+static void write_scene(spx_call *call, const spx_snapshot *snapshot) {
     spx_buffer *out = &call->out;
-    const spx_scene *scene = view->scene;
+    const spx_scene *scene = snapshot->scene;
     const spx_plan *plan = scene->land.plan;
-    spx_call_begin_document(call, view);
-    spx_put_string(out, "name", view->level->name.text);
+    spx_call_begin_document(call, snapshot);
+    spx_put_string(out, "name", snapshot->open_scene->name.text);
     for (size_t i = 0; i < scene->facts.count; i++) {
         if (scene->facts.items[i]->kind == SPX_FACT_SETTING) {
             spx_put_raw(out, scene->facts.items[i]->name.text, scene->facts.items[i]->json);
@@ -143,14 +143,14 @@ static void write_scene(spx_call *call, const spx_view *view) {
     spx_put_bool(out, "empty", is_empty);
     spx_put_array(out, "terrain");
     for (size_t i = 0; i < scene->facts.count; i++) {
-        if (scene->facts.items[i]->kind == SPX_FACT_SHEET) {
+        if (scene->facts.items[i]->kind == SPX_FACT_HEIGHTMAP) {
             spx_put_raw(out, NULL, scene->facts.items[i]->json);
         }
     }
     spx_end_array(out);
     spx_put_array(out, "warnings");
-    spx_scene_warn(view, out);
-    spx_looks_warn(spx_call_commons(call)->models, plan, out);
+    spx_scene_warn(snapshot, out);
+    spx_looks_warn(spx_call_context(call)->models, plan, out);
     spx_end_array(out);
     spx_put_object(out, "species");
     for (size_t i = 0; i < plan->kind_count; i++) {
@@ -161,7 +161,7 @@ static void write_scene(spx_call *call, const spx_view *view) {
 }
 
 spx_err spx_get_scene(spx_call *call) {
-    write_scene(call, call->view);
+    write_scene(call, call->snapshot);
     return call->problem.code;
 }
 
@@ -170,33 +170,34 @@ static spx_err create(void *user, spx_edit *edit, uint64_t revision) {
     return spx_edit_create(edit, ((spx_call *)user)->body);
 }
 
-static spx_err answer_existing(spx_call *call, const spx_order *order, const char *creation) {
-    SPX_TRY(spx_precondition_check(order->precondition, true, NULL, &call->problem));
-    if (strcmp(call->level->creation, creation) != 0) {
+static spx_err answer_existing(spx_call *call, const spx_edit_request *edit_request,
+                               const char *creation) {
+    SPX_TRY(spx_precondition_check(edit_request->precondition, true, NULL, &call->problem));
+    if (strcmp(call->open_scene->creation, creation) != 0) {
         return SPX_FAIL(&call->problem, CONFLICT,
                         "The scene '%s' exists, and was made from %s. PATCH it, regenerate it with "
                         "another seed or biome, or DELETE it first.",
-                        call->level->name.text,
-                        *call->level->creation ? call->level->creation : "a source file");
+                        call->open_scene->name.text,
+                        *call->open_scene->creation ? call->open_scene->creation : "a source file");
     }
-    SPX_TRY(spx_level_view(call->level, &call->view, &call->problem));
-    SPX_TRY(spx_view_check_revision(call->view, order->if_revision, &call->problem));
-    write_scene(call, call->view);
-    spx_receipt_conclude(spx_call_commons(call)->shelf, order->receipt, true);
+    SPX_TRY(spx_open_scene_snapshot(call->open_scene, &call->snapshot, &call->problem));
+    SPX_TRY(spx_snapshot_check_revision(call->snapshot, edit_request->if_revision, &call->problem));
+    write_scene(call, call->snapshot);
+    spx_receipt_conclude(spx_call_context(call)->library_db, edit_request->receipt, true);
     return SPX_OK;
 }
 
-static spx_err create_scene(spx_call *call, spx_order *order) {
+static spx_err create_scene(spx_call *call, spx_edit_request *edit_request) {
     spx_buffer creation = {0};
     spx_outcome outcome = {0};
     if (!spx_creation_write(call->body, &creation) &&
         !spx_service_create(call->def->service, spx_call_param(call, "scene"),
-                            spx_buffer_text(&creation), order, &outcome, &call->level,
+                            spx_buffer_text(&creation), edit_request, &outcome, &call->open_scene,
                             &call->problem)) {
-        if (call->level) {
-            answer_existing(call, order, spx_buffer_text(&creation));
+        if (call->open_scene) {
+            answer_existing(call, edit_request, spx_buffer_text(&creation));
         } else {
-            call->status = order->is_dry_run ? 200 : 201;
+            call->status = edit_request->is_dry_run ? 200 : 201;
         }
     }
     spx_outcome_free(&outcome);
@@ -204,13 +205,13 @@ static spx_err create_scene(spx_call *call, spx_order *order) {
     return call->problem.code;
 }
 
-static void write_made(void *user, const spx_view *made) {
+static void write_made(void *user, const spx_snapshot *made) {
     write_scene(user, made);
 }
 
 spx_err spx_create_scene(spx_call *call) {
-    spx_order order = {.kind = "create", .edit = create, .write_reply = write_made};
-    return spx_change_existence(call, &order, create_scene);
+    spx_edit_request edit_request = {.kind = "create", .edit = create, .write_reply = write_made};
+    return spx_change_existence(call, &edit_request, create_scene);
 }
 
 static spx_err reshape(void *user, spx_edit *edit, uint64_t revision) {
@@ -222,20 +223,21 @@ spx_err spx_patch_scene(spx_call *call) {
     return spx_change_scene(call, "scene", reshape);
 }
 
-static spx_err delete_scene(spx_call *call, spx_order *order) {
+static spx_err delete_scene(spx_call *call, spx_edit_request *edit_request) {
     const char *name = spx_call_param(call, "scene");
     bool is_forever = spx_param_bool(call, "forever", false);
     SPX_TRY(call->problem.code);
-    if (!order->is_dry_run) {
-        return spx_service_delete(call->def->service, name, order, is_forever, &call->problem);
+    if (!edit_request->is_dry_run) {
+        return spx_service_delete(call->def->service, name, edit_request, is_forever,
+                                  &call->problem);
     }
-    SPX_TRY(spx_service_level(call->def->service, name, &call->level, &call->problem));
-    SPX_TRY(spx_level_view(call->level, &call->view, &call->problem));
-    SPX_TRY(spx_precondition_check(order->precondition, true, NULL, &call->problem));
-    return spx_view_check_revision(call->view, order->if_revision, &call->problem);
+    SPX_TRY(spx_service_open_scene(call->def->service, name, &call->open_scene, &call->problem));
+    SPX_TRY(spx_open_scene_snapshot(call->open_scene, &call->snapshot, &call->problem));
+    SPX_TRY(spx_precondition_check(edit_request->precondition, true, NULL, &call->problem));
+    return spx_snapshot_check_revision(call->snapshot, edit_request->if_revision, &call->problem);
 }
 
 spx_err spx_delete_scene(spx_call *call) {
     call->status = 204;
-    return spx_change_existence(call, &(spx_order){0}, delete_scene);
+    return spx_change_existence(call, &(spx_edit_request){0}, delete_scene);
 }

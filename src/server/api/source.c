@@ -17,7 +17,7 @@ static bool find_model(void *user, const char *name, uint64_t *out_hash) {
 }
 
 static spx_model_finder models_of(const spx_call *call) {
-    return (spx_model_finder){spx_call_commons(call)->models, find_model};
+    return (spx_model_finder){spx_call_context(call)->models, find_model};
 }
 
 /* A disk that is full or damaged stops no export. */
@@ -26,8 +26,8 @@ static spx_err note_export(spx_call *call, const spx_wind *wind) {
     spx_buffer base = {0};
     const spx_bytes *inventory = NULL;
     if (!spx_wind_base_text(wind, &base, &problem) &&
-        !spx_inventory_make(call->view->scene, spx_buffer_text(&base), &inventory, &problem)) {
-        spx_queue_note_export(call->view, inventory, &problem);
+        !spx_inventory_make(call->snapshot->scene, spx_buffer_text(&base), &inventory, &problem)) {
+        spx_queue_note_export(call->snapshot, inventory, &problem);
     }
     spx_release(inventory);
     spx_buffer_free(&base);
@@ -38,11 +38,11 @@ static spx_err note_export(spx_call *call, const spx_wind *wind) {
 }
 
 spx_err spx_get_source(spx_call *call) {
-    const spx_view *view = call->view;
+    const spx_snapshot *snapshot = call->snapshot;
     spx_wind wind;
-    SPX_TRY(spx_desk_wind(&call->level->desk, "", &wind, &call->problem));
-    SPX_TRY(spx_source_write(view->scene, view->tiles, &wind, models_of(call),
-                             (size_t)SPX_LIMIT(IMAGE_BYTES), &call->allowance, &call->out,
+    SPX_TRY(spx_wind_rooms_wind(&call->open_scene->wind_rooms, "", &wind, &call->problem));
+    SPX_TRY(spx_source_write(snapshot->scene, snapshot->tiles, &wind, models_of(call),
+                             (size_t)SPX_LIMIT(IMAGE_BYTES), &call->budget, &call->out,
                              &call->problem));
     SPX_TRY(note_export(call, &wind));
     call->bytes = spx_bytes_take(&call->out); /* as they are: `out` would get another newline */
@@ -54,16 +54,16 @@ spx_err spx_get_source(spx_call *call) {
     return SPX_OK;
 }
 
-typedef struct intake {
+typedef struct import {
     spx_call *call;
     spx_source *source;
     bool replaces; /* even what the file never saw */
     spx_mentions unseen;
-} intake;
+} import;
 
 static spx_err apply(void *user, spx_edit *edit, uint64_t revision) {
     (void)revision;
-    intake *in = user;
+    import *in = user;
     if (in->unseen.count && !in->replaces) {
         return SPX_FAIL(edit->problem, UNSEEN_CHANGES,
                         "The scene has changes that the file never saw: %s. Export the scene and "
@@ -80,38 +80,39 @@ static spx_err apply(void *user, spx_edit *edit, uint64_t revision) {
                  spx_mentions_text(&in->unseen));
         spx_put_string(&edit->reply, NULL, warning);
     }
-    spx_looks_warn(spx_call_commons(in->call)->models, spx_source_scene(in->source)->land.plan,
+    spx_looks_warn(spx_call_context(in->call)->models, spx_source_scene(in->source)->land.plan,
                    &edit->reply);
     spx_source_warn(in->source, models_of(in->call), &edit->reply);
     spx_end_array(&edit->reply);
     return spx_source_apply(in->source, edit);
 }
 
-/* Leaves the call without a level if there is no such scene, or it is being deleted. Making it then
- * waits for that to end. */
+/* Leaves the call without an open scene if there is no such scene, or it is being deleted. Making
+ * it then waits for that to end. */
 static spx_err open_if_there(spx_call *call, const char *name) {
     spx_problem problem = {0};
-    if (spx_service_level(call->def->service, name, &call->level, &problem) != SPX_ERR_NOT_FOUND) {
+    if (spx_service_open_scene(call->def->service, name, &call->open_scene, &problem) !=
+        SPX_ERR_NOT_FOUND) {
         call->problem = problem;
     }
-    if (call->level && !spx_level_now(call->level).is_open) {
-        spx_release(call->level);
-        call->level = NULL;
+    if (call->open_scene && !spx_open_scene_now(call->open_scene).is_open) {
+        spx_release(call->open_scene);
+        call->open_scene = NULL;
     }
     return call->problem.code;
 }
 
-static spx_err create_or_submit(spx_call *call, const char *name, spx_order *order) {
-    if (!call->level) {
+static spx_err create_or_submit(spx_call *call, const char *name, spx_edit_request *edit_request) {
+    if (!call->open_scene) {
         spx_outcome outcome;
-        spx_service_create(call->def->service, name, "", order, &outcome, &call->level,
+        spx_service_create(call->def->service, name, "", edit_request, &outcome, &call->open_scene,
                            &call->problem);
         spx_change_reply(call, &outcome);
         spx_outcome_free(&outcome);
         SPX_TRY(call->problem.code);
     }
-    SPX_TRY(call->level ? spx_change_submit(call, order) : SPX_OK);
-    if (!order->is_dry_run && spx_change_has_created(call)) {
+    SPX_TRY(call->open_scene ? spx_change_submit(call, edit_request) : SPX_OK);
+    if (!edit_request->is_dry_run && spx_change_has_created(call)) {
         call->status = 201;
     }
     return SPX_OK;
@@ -120,27 +121,28 @@ static spx_err create_or_submit(spx_call *call, const char *name, spx_order *ord
 static spx_err calibrate(void *user, const spx_biome *biome, const spx_calibration **out,
                          spx_problem *problem) {
     spx_call *call = user;
-    return spx_library_calibrate(spx_call_commons(call)->library, &call->allowance, biome, out,
-                                 problem);
+    return spx_biome_library_calibrate(spx_call_context(call)->library, &call->budget, biome, out,
+                                       problem);
 }
 
 spx_err spx_set_source(spx_call *call) {
     const spx_http_request *request = spx_exchange_request(call->exchange);
     const char *name = spx_call_param(call, "scene");
-    intake in = {.call = call};
-    spx_order order = {.kind = "source", .edit = apply, .user = &in};
+import in = {.call = call };
+    spx_edit_request edit_request = {.kind = "source", .edit = apply, .user = &in};
     in.replaces = spx_param_bool(call, "replace", true);
     SPX_TRY(call->problem.code);
     SPX_TRY(open_if_there(call, name));
-    SPX_TRY(spx_change_read(call, &order));
-    const spx_nursery nursery = {call, .calibrate = calibrate}; /* a file names no library biome */
-    SPX_TRY(spx_source_read(request->body, request->body_size, &nursery, &call->allowance,
-                            &in.source, &call->problem));
+    SPX_TRY(spx_change_read(call, &edit_request));
+    const spx_biome_provider provider = {call, .calibrate =
+                                                   calibrate}; /* a file names no library biome */
+    SPX_TRY(spx_source_read(request->body, request->body_size, &provider, &call->budget, &in.source,
+                            &call->problem));
     spx_contents file = {spx_source_scene(in.source), .wind = spx_source_wind(in.source)};
-    order.source = &file;
-    order.unseen = &in.unseen;
+    edit_request.source = &file;
+    edit_request.unseen = &in.unseen;
     spx_err err = spx_inventory_make(file.scene, file.wind, &file.inventory, &call->problem);
-    err = err ? err : create_or_submit(call, name, &order);
+    err = err ? err : create_or_submit(call, name, &edit_request);
     spx_release(file.inventory);
     spx_source_free(in.source);
     return err;

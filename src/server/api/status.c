@@ -7,7 +7,7 @@
 static int64_t in_force(const spx_call *call, spx_limit limit) {
     switch (limit) {
     case SPX_LIMIT_UNDO_DEPTH:
-        return spx_call_commons(call)->undo_depth;
+        return spx_call_context(call)->undo_depth;
     case SPX_LIMIT_READER_STALL_S:
         return (int64_t)(call->def->http.stall_timeout_ms + 999) / 1000;
     case SPX_LIMIT_CONNECTIONS:

@@ -22,7 +22,7 @@ enum { WIND = 1, CHANGES = 2, MODELS = 4, MESSAGES_KEPT = 32, CLOSE_NOT_FOUND = 
 typedef struct outlook {
     spx_shared shared;
     spx_room *room;
-    const spx_bulletin *bulletin; /* that `wind` was written from */
+    const spx_wind_document *document; /* that `wind` was written from */
     spx_message wind;
 } outlook;
 
@@ -39,8 +39,8 @@ typedef struct subscriber {
 /* One scene's subscribers. */
 typedef struct channel {
     const spx_streams *streams;
-    spx_level *level;
-    spx_level_state state;
+    spx_open_scene *open_scene;
+    spx_open_scene_state state;
     spx_message changes[MESSAGES_KEPT];
     subscriber *first;
     struct channel *next;
@@ -69,18 +69,19 @@ static bool tell_once(const subscriber *s, spx_message *message, spx_buffer *jso
 
 static bool tell_wind(subscriber *s) {
     outlook *o = s->outlook;
-    const spx_bulletin *bulletin;
-    if (spx_desk_bulletin(&s->channel->level->desk, o->room, &bulletin, &(spx_problem){0})) {
+    const spx_wind_document *document;
+    if (spx_wind_rooms_document(&s->channel->open_scene->wind_rooms, o->room, &document,
+                                &(spx_problem){0})) {
         return false;
     }
-    if (bulletin != o->bulletin || !o->wind.json) {
+    if (document != o->document || !o->wind.json) {
         spx_buffer json = spx_message_begin(&o->wind, "wind", NULL, 0);
-        spx_put_members(&json, bulletin->json);
+        spx_put_members(&json, document->json);
         spx_message_end(&o->wind, &json);
     }
-    spx_release(o->bulletin);
-    o->bulletin = bulletin;
-    s->wind_revision = bulletin->revision;
+    spx_release(o->document);
+    o->document = document;
+    s->wind_revision = document->revision;
     return tell(s, &o->wind);
 }
 
@@ -91,10 +92,10 @@ static spx_message *change_message(channel *c, uint64_t revision) {
     if (slot->revision == revision) {
         return slot;
     }
-    if (!spx_level_change(c->level, revision, &change)) {
+    if (!spx_open_scene_change(c->open_scene, revision, &change)) {
         return NULL;
     }
-    spx_buffer json = spx_message_begin(slot, "change", c->level->uid.text, revision);
+    spx_buffer json = spx_message_begin(slot, "change", c->open_scene->uid.text, revision);
     spx_change_write(&change, &json);
     spx_message_end(slot, &json);
     return slot;
@@ -104,13 +105,13 @@ static bool tell_resync(subscriber *s) {
     spx_message message = {0};
     s->revision = s->channel->state.revision;
     spx_buffer json =
-        spx_message_begin(&message, "resync", s->channel->level->uid.text, s->revision);
+        spx_message_begin(&message, "resync", s->channel->open_scene->uid.text, s->revision);
     spx_put_integer(&json, "revision", (int64_t)s->revision);
     return tell_once(s, &message, &json);
 }
 
 static bool tell_models(subscriber *s) {
-    uint64_t hash = spx_models_hash(s->channel->level->commons->models);
+    uint64_t hash = spx_models_hash(s->channel->open_scene->context->models);
     if (hash == s->models_hash) {
         return true;
     }
@@ -178,7 +179,8 @@ static bool dismiss(subscriber *s) {
     if (c->state.is_open && !c->streams->is_stopped && s->outlook->room->revision) {
         return false;
     }
-    const char *reason = spx_level_now(c->level).is_open ? "room_deleted" : "scene_deleted";
+    const char *reason =
+        spx_open_scene_now(c->open_scene).is_open ? "room_deleted" : "scene_deleted";
     reason = c->streams->is_stopped ? "server_stopping" : reason;
     spx_message message = {0};
     spx_buffer json = spx_message_begin(&message, "end", NULL, 0);
@@ -218,7 +220,7 @@ static void catch_up(void *user) {
 /* ---- Channels ---- */
 
 static void update_channel(channel *c) {
-    c->state = spx_level_now(c->level);
+    c->state = spx_open_scene_now(c->open_scene);
     for (subscriber *s = c->first, *next; s; s = next) {
         next = s->next;
         catch_up(s);
@@ -229,7 +231,7 @@ static void free_channel(channel *c) {
     for (size_t i = 0; i < MESSAGES_KEPT; i++) {
         spx_message_free(&c->changes[i]);
     }
-    spx_release(c->level);
+    spx_release(c->open_scene);
     spx_free(c);
 }
 
@@ -286,14 +288,14 @@ void spx_streams_free(spx_streams *streams) {
     spx_free(streams);
 }
 
-static channel *channel_of(spx_streams *streams, spx_level *level) {
+static channel *channel_of(spx_streams *streams, spx_open_scene *open_scene) {
     channel *c = streams->first;
-    while (c && c->level != level) {
+    while (c && c->open_scene != open_scene) {
         c = c->next;
     }
     if (!c && (c = spx_alloc(1, sizeof *c))) {
         c->streams = streams;
-        c->level = spx_retain(level);
+        c->open_scene = spx_retain(open_scene);
         c->next = streams->first;
         streams->first = c;
     }
@@ -305,7 +307,7 @@ static channel *channel_of(spx_streams *streams, spx_level *level) {
 static void destroy_outlook(void *self) {
     outlook *o = self;
     spx_message_free(&o->wind);
-    spx_release(o->bulletin);
+    spx_release(o->document);
     spx_release(o->room);
 }
 
@@ -341,7 +343,7 @@ static spx_err subscribe(spx_call *call) {
         return SPX_FAIL(&call->problem, CANCELLED,
                         "The server is stopping. Retry once it is back.");
     }
-    channel *c = channel_of(streams, call->level);
+    channel *c = channel_of(streams, call->open_scene);
     outlook *o = c ? outlook_of(c, call->room) : NULL;
     subscriber *s = o ? spx_alloc(1, sizeof *s) : NULL;
     if (!s || begin_stream(call, wanted->is_websocket)) {
@@ -359,7 +361,8 @@ static spx_err subscribe(spx_call *call) {
     c->first = s;
     spx_meter_add(meter_of(s), 1);
     spx_exchange_watch(s->exchange, (spx_exchange_watcher){s, drop, catch_up});
-    c->state = spx_level_now(c->level); /* if that is news, an update for the others is due */
+    c->state =
+        spx_open_scene_now(c->open_scene); /* if that is news, an update for the others is due */
     catch_up(s);
     return SPX_OK;
 }
@@ -369,7 +372,7 @@ static uint64_t read_place(spx_call *call) {
     /* A browser that connects again keeps its URL, and says in the header how far it has come. */
     const char *header = spx_exchange_header(call->exchange, "Last-Event-ID");
     const char *text = header && *header ? header : spx_param(call, "after");
-    const char *colon = text ? strchr(text, ':') : NULL, *uid = call->level->uid.text;
+    const char *colon = text ? strchr(text, ':') : NULL, *uid = call->open_scene->uid.text;
     if (!text || (colon && (colon != text + strlen(uid) || strncmp(text, uid, strlen(uid)) != 0))) {
         return LOST;
     }

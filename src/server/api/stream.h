@@ -14,7 +14,7 @@ typedef struct spx_streams spx_streams;
 /* NULL when memory is short. */
 spx_streams *spx_streams_new(uv_loop_t *loop, spx_clock clock, uint64_t heartbeat_ms);
 
-/* Some level or room has changed or gone. */
+/* Some open scene or room has changed or gone. */
 void spx_streams_update(spx_streams *streams);
 
 /* Ends every stream. Free it once the loop has run out. Both take NULL. */

@@ -27,18 +27,18 @@ spx_err spx_get_trash(spx_call *call) {
     return call->problem.code;
 }
 
-static spx_err find(spx_call *call, const spx_order *order, spx_trashed *out) {
+static spx_err find(spx_call *call, const spx_edit_request *edit_request, spx_trashed *out) {
     SPX_TRY(spx_trash_find(spx_service_trash(call->def->service), spx_call_param(call, "uid"), out,
                            &call->problem));
-    return spx_precondition_check(order->precondition, true, NULL, &call->problem);
+    return spx_precondition_check(edit_request->precondition, true, NULL, &call->problem);
 }
 
-static spx_err restore(spx_call *call, spx_order *order) {
+static spx_err restore(spx_call *call, spx_edit_request *edit_request) {
     spx_trashed scene;
     spx_json_object(call->body, "name");
     spx_name name = spx_json_name(spx_json_at(&call->body, "name"));
     SPX_TRY(call->problem.code);
-    SPX_TRY(find(call, order, &scene));
+    SPX_TRY(find(call, edit_request, &scene));
     name = *name.text ? name : scene.name;
 
     spx_buffer *out = &call->out;
@@ -47,27 +47,27 @@ static spx_err restore(spx_call *call, spx_order *order) {
     spx_put_string(out, "uid", scene.uid.text);
     spx_buffer_printf(out, ",\"url\":\"../../scenes/%s\"}", name.text);
     SPX_TRY(out->failed ? spx_no_memory(&call->problem) : SPX_OK);
-    call->status = order->is_dry_run ? 200 : 201;
-    return spx_service_restore(call->def->service, scene.uid.text, name.text, order,
+    call->status = edit_request->is_dry_run ? 200 : 201;
+    return spx_service_restore(call->def->service, scene.uid.text, name.text, edit_request,
                                &call->problem);
 }
 
 spx_err spx_restore_trashed(spx_call *call) {
-    return spx_change_existence(call, &(spx_order){0}, restore);
+    return spx_change_existence(call, &(spx_edit_request){0}, restore);
 }
 
-static spx_err delete_for_good(spx_call *call, spx_order *order) {
+static spx_err delete_for_good(spx_call *call, spx_edit_request *edit_request) {
     spx_trashed scene;
-    if (find(call, order, &scene) || order->is_dry_run) {
+    if (find(call, edit_request, &scene) || edit_request->is_dry_run) {
         return call->problem.code;
     }
     SPX_TRY(spx_trash_take(spx_service_trash(call->def->service), scene.uid.text, NULL,
                            &call->problem));
-    spx_receipt_conclude(spx_call_commons(call)->shelf, order->receipt, true);
+    spx_receipt_conclude(spx_call_context(call)->library_db, edit_request->receipt, true);
     return SPX_OK;
 }
 
 spx_err spx_delete_trashed(spx_call *call) {
     call->status = 204;
-    return spx_change_existence(call, &(spx_order){0}, delete_for_good);
+    return spx_change_existence(call, &(spx_edit_request){0}, delete_for_good);
 }

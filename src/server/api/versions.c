@@ -36,8 +36,8 @@ size_t spx_list_versions(spx_call *call, const char *kind, const char *name) {
     int64_t newest = spx_param_integer(call, "page", 1, INT32_MAX, INT32_MAX);
     spx_put_object(l.out, NULL);
     spx_put_array(l.out, "versions");
-    spx_shelf_visit_versions(spx_call_commons(call)->shelf, kind, name, newest, l.limit + 1,
-                             write_version, &l, &call->problem);
+    spx_library_db_visit_versions(spx_call_context(call)->library_db, kind, name, newest,
+                                  l.limit + 1, write_version, &l, &call->problem);
     spx_end_array(l.out);
     if (l.next) {
         spx_buffer_printf(l.out, ",\"next\":\"versions?limit=%zu&page=%" PRId64 "\"", l.limit,

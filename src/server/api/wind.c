@@ -16,7 +16,8 @@
 
 enum { DEFAULT_POLL_S = 25 }; /* under the 30 s at which many clients and proxies give up */
 
-/* An empty ?room= is refused: it is more likely a slip than a wish for the scene's own wind. */
+/* An empty ?room= is refused: it is more likely a slip than a bin request for the scene's own wind.
+ */
 static const char *room_name(spx_call *call) {
     const char *name = spx_param(call, "room");
     if (name && !spx_name_is_valid(name)) {
@@ -29,14 +30,15 @@ static const char *room_name(spx_call *call) {
 spx_err spx_call_enter_room(spx_call *call) {
     const char *name = room_name(call);
     SPX_TRY(call->problem.code);
-    return spx_desk_room(&call->level->desk, name, &call->room, &call->problem);
+    return spx_wind_rooms_room(&call->open_scene->wind_rooms, name, &call->room, &call->problem);
 }
 
 spx_err spx_call_tell_wind(spx_call *call) {
-    const spx_bulletin *bulletin;
-    SPX_TRY(spx_desk_bulletin(&call->level->desk, call->room, &bulletin, &call->problem));
-    spx_buffer_add_text(&call->out, bulletin->json);
-    spx_release(bulletin);
+    const spx_wind_document *document;
+    SPX_TRY(spx_wind_rooms_document(&call->open_scene->wind_rooms, call->room, &document,
+                                    &call->problem));
+    spx_buffer_add_text(&call->out, document->json);
+    spx_release(document);
     return SPX_OK;
 }
 
@@ -56,10 +58,10 @@ spx_err spx_get_wind(spx_call *call) {
                : spx_call_tell_wind(call);
 }
 
-spx_err spx_change_wind(spx_call *call, spx_wind_order *order) {
-    SPX_TRY(spx_change_read(call, &order->terms));
+spx_err spx_change_wind(spx_call *call, spx_wind_request *wind_request) {
+    SPX_TRY(spx_change_read(call, &wind_request->terms));
     spx_wind_outcome outcome;
-    spx_err err = spx_wind_submit(call->level, order, &outcome, &call->problem);
+    spx_err err = spx_wind_submit(call->open_scene, wind_request, &outcome, &call->problem);
     spx_change_reply(call, &(spx_outcome){outcome.reply, .is_repeat = outcome.is_repeat});
     if (!err && outcome.revision) {
         SPX_CALL_HEADER(call, "Spinifex-Wind-Revision: %" PRIu64, outcome.revision);
@@ -68,21 +70,21 @@ spx_err spx_change_wind(spx_call *call, spx_wind_order *order) {
 }
 
 spx_err spx_set_wind(spx_call *call) {
-    return spx_change_wind(call,
-                           &(spx_wind_order){SPX_CHANGE_WIND, room_name(call), .body = call->body});
+    return spx_change_wind(
+        call, &(spx_wind_request){SPX_CHANGE_WIND, room_name(call), .body = call->body});
 }
 
 spx_err spx_post_event(spx_call *call) {
-    spx_wind_order order = {SPX_ADD_EVENT, room_name(call), call->body,
-                            .scene = call->view->scene->land.rect};
-    SPX_TRY(spx_change_wind(call, &order));
-    call->status = order.terms.is_dry_run ? 200 : 201;
+    spx_wind_request wind_request = {SPX_ADD_EVENT, room_name(call), call->body,
+                                     .scene = call->snapshot->scene->land.rect};
+    SPX_TRY(spx_change_wind(call, &wind_request));
+    call->status = wind_request.terms.is_dry_run ? 200 : 201;
     return SPX_OK;
 }
 
 spx_err spx_delete_event(spx_call *call) {
-    return spx_change_wind(call, &(spx_wind_order){SPX_CANCEL_EVENT, room_name(call),
-                                                   .event = spx_call_param(call, "id")});
+    return spx_change_wind(call, &(spx_wind_request){SPX_CANCEL_EVENT, room_name(call),
+                                                     .event = spx_call_param(call, "id")});
 }
 
 enum { RUN = 128 }; /* points that are sampled at once */
@@ -122,10 +124,11 @@ static void put_samples(spx_buffer *out, const spx_wind_moment *moment, spx_json
 spx_err spx_post_sample(spx_call *call) {
     spx_wind wind;
     SPX_TRY(spx_call_enter_room(call));
-    SPX_TRY(spx_desk_wind(&call->level->desk, call->room->name.text, &wind, &call->problem));
+    SPX_TRY(spx_wind_rooms_wind(&call->open_scene->wind_rooms, call->room->name.text, &wind,
+                                &call->problem));
     const spx_json *body = &call->body;
     spx_json_object(*body, "time points y_from");
-    double now_s = spx_wind_time(&wind, spx_clock_now(spx_call_commons(call)->clock));
+    double now_s = spx_wind_time(&wind, spx_clock_now(spx_call_context(call)->clock));
     double time_s =
         spx_json_number(spx_json_at(body, "time"), -FARTHEST_TIME_S, FARTHEST_TIME_S, now_s);
     bool is_from_world = spx_json_choice(spx_json_at(body, "y_from"), "ground world", 0) == 1;
@@ -142,7 +145,7 @@ spx_err spx_post_sample(spx_call *call) {
     spx_wind_at(&wind, time_s, &moment);
     const double far_m = SPX_MAX_COORDINATE_M + 1;
     spx_relief ground;
-    spx_relief_open(&ground, call->view->scene->land.terrain, call->view->tiles,
+    spx_relief_open(&ground, call->snapshot->scene->land.terrain, call->snapshot->tiles,
                     (spx_rect){-far_m, -far_m, far_m, far_m}, &call->problem);
     spx_put_object(&call->out, NULL);
     spx_put_integer(&call->out, "revision", (int64_t)wind.revision);
@@ -153,20 +156,21 @@ spx_err spx_post_sample(spx_call *call) {
 }
 
 spx_err spx_get_time(spx_call *call) {
-    const spx_bulletin *bulletin;
+    const spx_wind_document *document;
     SPX_TRY(spx_call_enter_room(call));
-    SPX_TRY(spx_desk_bulletin(&call->level->desk, call->room, &bulletin, &call->problem));
-    double now_s = spx_clock_now(spx_call_commons(call)->clock);
+    SPX_TRY(spx_wind_rooms_document(&call->open_scene->wind_rooms, call->room, &document,
+                                    &call->problem));
+    double now_s = spx_clock_now(spx_call_context(call)->clock);
     spx_put_object(&call->out, NULL);
     spx_put_number(&call->out, "time", now_s);
-    spx_put_number(&call->out, "wind_time", spx_pace_time(&bulletin->pace, now_s));
+    spx_put_number(&call->out, "wind_time", spx_wind_clock_time(&document->wind_clock, now_s));
     spx_end_object(&call->out);
-    spx_release(bulletin);
+    spx_release(document);
     return SPX_OK;
 }
 
 spx_err spx_get_gust_texture(spx_call *call) {
-    spx_cache *cache = spx_call_commons(call)->cache;
+    spx_cache *cache = spx_call_context(call)->cache;
     spx_digest key = spx_digest_bytes(spx_gust_texels, sizeof spx_gust_texels);
     const spx_bytes *png = spx_cache_wait(cache, key);
     if (!png) {

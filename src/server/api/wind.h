@@ -11,7 +11,7 @@ spx_err spx_call_enter_room(spx_call *call);
 /* Makes the present wind of call->room the reply. */
 spx_err spx_call_tell_wind(spx_call *call);
 
-/* Reads what every change takes into the order, submits it, and replies with the outcome. */
-spx_err spx_change_wind(spx_call *call, spx_wind_order *order);
+/* Reads what every change takes into the request, submits it, and replies with the outcome. */
+spx_err spx_change_wind(spx_call *call, spx_wind_request *wind_request);
 
 #endif

@@ -144,22 +144,23 @@ static spx_err take_step(void *user, spx_edit *edit, uint64_t revision) {
 
 spx_err spx_demo_make(spx_service *service, spx_problem *problem) {
     static const char creation[] = "--demo";
-    spx_order order = {"create", take_step, .author = "demo", .if_revision = -1};
+    spx_edit_request edit_request = {"create", take_step, .author = "demo", .if_revision = -1};
     spx_outcome outcome;
-    spx_level *level = NULL;
-    spx_service_create(service, SPX_DEMO_SCENE, creation, &order, &outcome, &level, problem);
+    spx_open_scene *open_scene = NULL;
+    spx_service_create(service, SPX_DEMO_SCENE, creation, &edit_request, &outcome, &open_scene,
+                       problem);
     spx_outcome_free(&outcome);
-    if (!level && !problem->code) {
-        spx_service_level(service, SPX_DEMO_SCENE, &level, problem);
+    if (!open_scene && !problem->code) {
+        spx_service_open_scene(service, SPX_DEMO_SCENE, &open_scene, problem);
     }
     /* A start that was interrupted carries on from where it stopped. */
-    bool is_ours = level && strcmp(level->creation, creation) == 0;
-    for (uint64_t i = is_ours ? spx_level_now(level).revision : SPX_COUNT(steps);
+    bool is_ours = open_scene && strcmp(open_scene->creation, creation) == 0;
+    for (uint64_t i = is_ours ? spx_open_scene_now(open_scene).revision : SPX_COUNT(steps);
          i < SPX_COUNT(steps) && !problem->code; i++) {
-        order.kind = steps[i].kind;
-        spx_queue_submit(level, &order, &outcome, problem);
+        edit_request.kind = steps[i].kind;
+        spx_queue_submit(open_scene, &edit_request, &outcome, problem);
         spx_outcome_free(&outcome);
     }
-    spx_release(level);
+    spx_release(open_scene);
     return problem->code;
 }

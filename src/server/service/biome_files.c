@@ -33,7 +33,7 @@ static void read_whole(const char *path, spx_buffer *out, spx_problem *problem) 
 }
 
 /* This and the next two give false for want of memory. */
-static bool refresh_file(const spx_library *library, spx_library_entry *e, const char *path,
+static bool refresh_file(const spx_biome_library *library, spx_library_entry *e, const char *path,
                          const struct stat *status) {
     spx_digest stamp = {(uint64_t)status->st_ino, (uint64_t)status->st_size};
     spx_digest_add(
@@ -71,7 +71,7 @@ static bool refresh_file(const spx_library *library, spx_library_entry *e, const
     return true;
 }
 
-static bool look_at(spx_library *library, const char *file) {
+static bool look_at(spx_biome_library *library, const char *file) {
     size_t length = strlen(file), suffix = strlen(".json");
     spx_path path;
     struct stat status;
@@ -89,7 +89,7 @@ static bool look_at(spx_library *library, const char *file) {
     return e && refresh_file(library, e, path.text, &status);
 }
 
-bool spx_library_read_files(spx_library *library) {
+bool spx_library_read_files(spx_biome_library *library) {
     DIR *listing = library->folder ? opendir(library->folder) : NULL;
     if (!listing) {
         return !library->folder || errno != ENOMEM;

@@ -13,7 +13,8 @@
 enum { CALIBRATION_BUDGET_BYTES = 4 << 20 };
 
 /* Where the entry is, or would go. */
-static size_t place_of(const spx_library *library, const char *name, spx_biome_source source) {
+static size_t place_of(const spx_biome_library *library, const char *name,
+                       spx_biome_source source) {
     size_t low = 0;
     for (size_t high = library->entries.count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -29,7 +30,7 @@ static size_t place_of(const spx_library *library, const char *name, spx_biome_s
 }
 
 /* The entry of this name from this source, or else the one that such an entry would shadow. */
-static spx_library_entry *entry_from(const spx_library *library, const char *name,
+static spx_library_entry *entry_from(const spx_biome_library *library, const char *name,
                                      spx_biome_source source) {
     size_t place = place_of(library, name, source);
     return place < library->entries.count &&
@@ -39,7 +40,7 @@ static spx_library_entry *entry_from(const spx_library *library, const char *nam
 }
 
 /* One that cannot be read still shadows the others, so that none is taken for it. */
-static spx_library_entry *in_use(const spx_library *library, const char *name) {
+static spx_library_entry *in_use(const spx_biome_library *library, const char *name) {
     spx_library_entry *e = entry_from(library, name, SPX_BIOME_STORED);
     return e && e->biome ? e : NULL;
 }
@@ -48,7 +49,7 @@ static uint64_t hash_of(const spx_library_entry *e) {
     return e && e->biome ? e->biome->digest.low : 0;
 }
 
-spx_library_entry *spx_library_entry_for(spx_library *library, const char *name,
+spx_library_entry *spx_library_entry_for(spx_biome_library *library, const char *name,
                                          spx_biome_source source) {
     spx_library_entry *e = entry_from(library, name, source);
     if (e && e->source == source) {
@@ -64,12 +65,12 @@ spx_library_entry *spx_library_entry_for(spx_library *library, const char *name,
     return e;
 }
 
-void spx_library_remove_entry(spx_library *library, spx_library_entry *e) {
+void spx_library_remove_entry(spx_biome_library *library, spx_library_entry *e) {
     spx_release(e->biome);
     memmove(e, e + 1, (size_t)(library->entries.items + --library->entries.count - e) * sizeof *e);
 }
 
-/* With the shelf locked. */
+/* With the library database locked. */
 static spx_err read_version(spx_db *db, uint64_t hash, const spx_biome **out,
                             spx_problem *problem) {
     const spx_bytes *text;
@@ -80,20 +81,21 @@ static spx_err read_version(spx_db *db, uint64_t hash, const spx_biome **out,
 }
 
 /* For a file that was broken before this run had read it. False for want of memory. */
-static bool recall_last_good(const spx_library *library, spx_library_entry *e) {
+static bool recall_last_good(const spx_biome_library *library, spx_library_entry *e) {
     spx_problem problem = {0};
     uint64_t hash;
-    if (!spx_shelf_lock(library->shelf, &problem)) {
-        if (!spx_versions_newest_biome(library->shelf->db, e->name.text, "file", &hash, &problem) &&
+    if (!spx_library_db_lock(library->library_db, &problem)) {
+        if (!spx_versions_newest_biome(library->library_db->db, e->name.text, "file", &hash,
+                                       &problem) &&
             hash) {
-            read_version(library->shelf->db, hash, &e->biome, &problem);
+            read_version(library->library_db->db, hash, &e->biome, &problem);
         }
-        spx_shelf_unlock(library->shelf);
+        spx_library_db_unlock(library->library_db);
     }
     return problem.code != SPX_ERR_NO_MEMORY;
 }
 
-bool spx_library_take_text(const spx_library *library, spx_library_entry *e, const void *text,
+bool spx_library_take_text(const spx_biome_library *library, spx_library_entry *e, const void *text,
                            size_t size, spx_problem problem) {
     const spx_biome *biome;
     if (!problem.code && !spx_biome_parse(text, size, &biome, &problem)) {
@@ -123,11 +125,11 @@ static spx_err add_version(spx_db *db, const spx_library_entry *e, const spx_bio
 
 /* For a biome that no request brought: a file's, or one that was stored before versions were. It
  * follows the last from its source, or else the one that it shadows. */
-static spx_err keep_version(const spx_library *library, spx_library_entry *e,
+static spx_err keep_version(const spx_biome_library *library, spx_library_entry *e,
                             spx_problem *problem) {
-    spx_db *db = library->shelf->db;
+    spx_db *db = library->library_db->db;
     uint64_t last;
-    SPX_TRY(spx_shelf_lock(library->shelf, problem));
+    SPX_TRY(spx_library_db_lock(library->library_db, problem));
     if (!spx_versions_newest_biome(db, e->name.text,
                                    spx_words_at(SPX_BIOME_SOURCES, (int)e->source).text, &last,
                                    problem) &&
@@ -139,13 +141,13 @@ static spx_err keep_version(const spx_library *library, spx_library_entry *e,
                     problem);
         spx_db_commit(db, problem);
     }
-    spx_shelf_unlock(library->shelf);
+    spx_library_db_unlock(library->library_db);
     e->lacks_version = problem->code != SPX_OK;
     return problem->code;
 }
 
 /* False for want of memory. A version that the disk will not take is tried again next time. */
-static bool refresh(spx_library *library) {
+static bool refresh(spx_biome_library *library) {
     bool is_current = spx_library_read_files(library);
     for (size_t i = 0; i < library->entries.count; i++) {
         spx_library_entry *e = &library->entries.items[i];
@@ -156,7 +158,7 @@ static bool refresh(spx_library *library) {
 }
 
 /* Takes the lock unless it fails, as it does rather than answer from files as they once were. */
-static spx_err lock_and_refresh(spx_library *library, spx_problem *problem) {
+static spx_err lock_and_refresh(spx_biome_library *library, spx_problem *problem) {
     pthread_mutex_lock(&library->lock);
     if (refresh(library)) {
         return SPX_OK;
@@ -165,13 +167,13 @@ static spx_err lock_and_refresh(spx_library *library, spx_problem *problem) {
     return spx_no_memory(problem);
 }
 
-spx_err spx_library_refresh(spx_library *library, spx_problem *problem) {
+spx_err spx_biome_library_refresh(spx_biome_library *library, spx_problem *problem) {
     SPX_TRY(lock_and_refresh(library, problem));
     pthread_mutex_unlock(&library->lock);
     return SPX_OK;
 }
 
-static void refuse_name(const spx_library *library, const char *name, spx_json at) {
+static void refuse_name(const spx_biome_library *library, const char *name, spx_json at) {
     spx_guess guess = {.wrong = name};
     for (size_t i = 0; i < library->entries.count; i++) {
         const spx_library_entry *e = &library->entries.items[i];
@@ -188,9 +190,10 @@ static void refuse_name(const spx_library *library, const char *name, spx_json a
 }
 
 static spx_err find(void *user, const char *name, spx_json at, const spx_biome **out) {
-    spx_library *library = user;
+    spx_biome_library *library = user;
     *out = NULL;
-    SPX_TRY(spx_shelf_check(library->shelf, at.problem)); /* a lost biome may shadow any other */
+    SPX_TRY(spx_library_db_check(library->library_db,
+                                 at.problem)); /* a lost biome may shadow any other */
     SPX_TRY(lock_and_refresh(library, at.problem));
     const spx_library_entry *e = in_use(library, name);
     *out = e ? spx_retain(e->biome) : NULL;
@@ -201,22 +204,22 @@ static spx_err find(void *user, const char *name, spx_json at, const spx_biome *
     return spx_json_status(at);
 }
 
-spx_err spx_library_compare(spx_library *library, const char *name, const spx_biome *copy,
-                            spx_biome_match *out, const spx_biome **out_later,
-                            spx_problem *problem) {
+spx_err spx_biome_library_compare(spx_biome_library *library, const char *name,
+                                  const spx_biome *copy, spx_biome_match *out,
+                                  const spx_biome **out_later, spx_problem *problem) {
     *out = SPX_BIOME_MISSING;
     SPX_TRY(lock_and_refresh(library, problem));
-    const spx_library_entry *e = library->shelf->fault.code ? NULL : in_use(library, name);
+    const spx_library_entry *e = library->library_db->fault.code ? NULL : in_use(library, name);
     if (e) {
         *out = spx_digest_equal(e->biome->digest, copy->digest) ? SPX_BIOME_SAME : SPX_BIOME_OTHER;
     }
     if (e && *out == SPX_BIOME_OTHER && e->source != SPX_BIOME_SHIPPED &&
-        !spx_shelf_lock(library->shelf, problem)) {
-        if (spx_versions_descends(library->shelf->db, name, hash_of(e), copy->digest.low,
+        !spx_library_db_lock(library->library_db, problem)) {
+        if (spx_versions_descends(library->library_db->db, name, hash_of(e), copy->digest.low,
                                   problem)) {
             *out = SPX_BIOME_LATER;
         }
-        spx_shelf_unlock(library->shelf);
+        spx_library_db_unlock(library->library_db);
     }
     if (e && *out == SPX_BIOME_LATER && out_later) {
         *out_later = spx_retain(e->biome);
@@ -227,22 +230,22 @@ spx_err spx_library_compare(spx_library *library, const char *name, const spx_bi
 
 static spx_err find_later(void *user, const char *name, const spx_biome *copy,
                           const spx_biome **out, spx_problem *problem) {
-    spx_library *library = user;
+    spx_biome_library *library = user;
     spx_biome_match match;
     *out = NULL;
-    SPX_TRY(spx_shelf_check(library->shelf, problem));
-    return spx_library_compare(library, name, copy, &match, out, problem);
+    SPX_TRY(spx_library_db_check(library->library_db, problem));
+    return spx_biome_library_compare(library, name, copy, &match, out, problem);
 }
 
-spx_err spx_library_need(spx_library *library, const char *name, const spx_biome **out,
-                         spx_problem *problem) {
+spx_err spx_biome_library_need(spx_biome_library *library, const char *name, const spx_biome **out,
+                               spx_problem *problem) {
     if (find(library, name, (spx_json){.problem = problem}, out) == SPX_ERR_UNKNOWN_BIOME) {
         problem->code = SPX_ERR_NOT_FOUND;
     }
     return problem->code;
 }
 
-static spx_err find_shipped(spx_library *library, const char *name, const spx_biome **out,
+static spx_err find_shipped(spx_biome_library *library, const char *name, const spx_biome **out,
                             spx_problem *problem) {
     pthread_mutex_lock(&library->lock);
     const spx_library_entry *e = entry_from(library, name, SPX_BIOME_SHIPPED);
@@ -251,28 +254,29 @@ static spx_err find_shipped(spx_library *library, const char *name, const spx_bi
     return *out ? SPX_OK : SPX_FAIL(problem, NOT_FOUND, "No biome '%s' is shipped.", name);
 }
 
-spx_err spx_library_version(spx_library *library, const char *name, int64_t number,
-                            const spx_biome **out, spx_problem *problem) {
+spx_err spx_biome_library_version(spx_biome_library *library, const char *name, int64_t number,
+                                  const spx_biome **out, spx_problem *problem) {
     if (number == SPX_SHIPPED_VERSION) {
         return find_shipped(library, name, out, problem);
     }
     uint64_t hash;
-    SPX_TRY(spx_shelf_lock(library->shelf, problem));
-    if (!spx_versions_find(library->shelf->db, SPX_BIOME_VERSIONS, name, number, &hash, problem)) {
-        read_version(library->shelf->db, hash, out, problem);
+    SPX_TRY(spx_library_db_lock(library->library_db, problem));
+    if (!spx_versions_find(library->library_db->db, SPX_BIOME_VERSIONS, name, number, &hash,
+                           problem)) {
+        read_version(library->library_db->db, hash, out, problem);
     }
-    spx_shelf_unlock(library->shelf);
+    spx_library_db_unlock(library->library_db);
     return problem->code;
 }
 
-spx_err spx_library_calibrate(spx_library *library, const spx_allowance *allowance,
-                              const spx_biome *biome, const spx_calibration **out,
-                              spx_problem *problem) {
+spx_err spx_biome_library_calibrate(spx_biome_library *library, const spx_work_budget *budget,
+                                    const spx_biome *biome, const spx_calibration **out,
+                                    spx_problem *problem) {
     *out = spx_cache_wait(library->calibrations, biome->digest);
     if (*out) {
         return SPX_OK;
     }
-    spx_err err = spx_calibrate_within(allowance, biome, out, problem);
+    spx_err err = spx_calibrate_within(budget, biome, out, problem);
     spx_cache_put(library->calibrations, biome->digest, *out,
                   biome->species_count * sizeof(spx_curve));
     return err;
@@ -280,15 +284,16 @@ spx_err spx_library_calibrate(spx_library *library, const spx_allowance *allowan
 
 static spx_err calibrate(void *user, const spx_biome *biome, const spx_calibration **out,
                          spx_problem *problem) {
-    return spx_library_calibrate(user, NULL, biome, out, problem);
+    return spx_biome_library_calibrate(user, NULL, biome, out, problem);
 }
 
-const spx_nursery *spx_library_nursery(spx_library *library) {
-    return &library->nursery;
+const spx_biome_provider *spx_biome_library_provider(spx_biome_library *library) {
+    return &library->provider;
 }
 
-spx_err spx_library_visit(spx_library *library, void (*visit)(void *user, const spx_listing *),
-                          void *user, spx_problem *problem) {
+spx_err spx_biome_library_visit(spx_biome_library *library,
+                                void (*visit)(void *user, const spx_listing *), void *user,
+                                spx_problem *problem) {
     SPX_TRY(lock_and_refresh(library, problem));
     for (size_t i = 0; i < library->entries.count; i++) {
         const spx_library_entry *e = &library->entries.items[i];
@@ -300,33 +305,34 @@ spx_err spx_library_visit(spx_library *library, void (*visit)(void *user, const 
     return SPX_OK;
 }
 
-static spx_err check_precondition(const spx_library *library, const spx_save *save,
+static spx_err check_precondition(const spx_biome_library *library, const spx_save *save,
                                   spx_problem *problem) {
     uint64_t hash = hash_of(in_use(library, save->name));
     return spx_precondition_check(save->precondition, hash != 0, spx_hash_hex(hash).text, problem);
 }
 
 /* NULL `biome` deletes. `parent` is the hash of the one in use until now, or 0. */
-static spx_err commit(spx_shelf *shelf, const spx_library_entry *e, const spx_biome *biome,
-                      uint64_t parent, const spx_save *save, spx_problem *problem) {
-    SPX_TRY(spx_shelf_lock(shelf, problem));
-    spx_db_begin(shelf->db, problem);
-    spx_library_file_put(shelf->db, save->name, biome ? biome->json : NULL, problem);
+static spx_err commit(spx_library_db *library_db, const spx_library_entry *e,
+                      const spx_biome *biome, uint64_t parent, const spx_save *save,
+                      spx_problem *problem) {
+    SPX_TRY(spx_library_db_lock(library_db, problem));
+    spx_db_begin(library_db->db, problem);
+    spx_library_file_put(library_db->db, save->name, biome ? biome->json : NULL, problem);
     if (biome && hash_of(e) != biome->digest.low) {
-        add_version(shelf->db, e, biome, parent, save, problem);
+        add_version(library_db->db, e, biome, parent, save, problem);
     }
-    spx_err err = spx_receipt_commit(shelf, save->receipt, problem);
-    spx_shelf_unlock(shelf);
+    spx_err err = spx_receipt_commit(library_db, save->receipt, problem);
+    spx_library_db_unlock(library_db);
     return err;
 }
 
-static void store(spx_library *library, const spx_save *save, const spx_biome *biome,
+static void store(spx_biome_library *library, const spx_save *save, const spx_biome *biome,
                   spx_problem *problem) {
     uint64_t parent = hash_of(in_use(library, save->name));
     spx_library_entry *e = spx_library_entry_for(library, save->name, SPX_BIOME_STORED);
     if (!e) {
         spx_no_memory(problem);
-    } else if (!commit(library->shelf, e, biome, parent, save, problem)) {
+    } else if (!commit(library->library_db, e, biome, parent, save, problem)) {
         spx_release(e->biome);
         e->biome = spx_retain(biome);
         e->problem = (spx_problem){0};
@@ -336,8 +342,8 @@ static void store(spx_library *library, const spx_save *save, const spx_biome *b
     }
 }
 
-spx_err spx_library_put(spx_library *library, const spx_save *save, const spx_biome *biome,
-                        bool *out_is_new, spx_problem *problem) {
+spx_err spx_biome_library_put(spx_biome_library *library, const spx_save *save,
+                              const spx_biome *biome, bool *out_is_new, spx_problem *problem) {
     SPX_TRY(lock_and_refresh(library, problem));
     *out_is_new = !in_use(library, save->name);
     if (!check_precondition(library, save, problem) && !save->is_dry_run) {
@@ -347,9 +353,10 @@ spx_err spx_library_put(spx_library *library, const spx_save *save, const spx_bi
     return problem->code;
 }
 
-spx_err spx_library_delete(spx_library *library, const spx_save *save, spx_problem *problem) {
+spx_err spx_biome_library_delete(spx_biome_library *library, const spx_save *save,
+                                 spx_problem *problem) {
     const char *name = save->name;
-    SPX_TRY(spx_shelf_check(library->shelf, problem));
+    SPX_TRY(spx_library_db_check(library->library_db, problem));
     SPX_TRY(lock_and_refresh(library, problem));
     spx_library_entry *e = entry_from(library, name, SPX_BIOME_STORED);
     if (!e) {
@@ -362,7 +369,7 @@ spx_err spx_library_delete(spx_library *library, const spx_save *save, spx_probl
                             ? "is a file under --biomes. Delete the file"
                             : "is shipped. PUT one of its name to shadow it");
     } else if (!check_precondition(library, save, problem) && !save->is_dry_run &&
-               !commit(library->shelf, e, NULL, 0, save, problem)) {
+               !commit(library->library_db, e, NULL, 0, save, problem)) {
         spx_library_remove_entry(library, e);
         spx_log_line(SPX_LOG_INFO, "biome", "'%s' deleted", name);
     }
@@ -371,7 +378,7 @@ spx_err spx_library_delete(spx_library *library, const spx_save *save, spx_probl
 }
 
 typedef struct loading {
-    spx_library *library;
+    spx_biome_library *library;
     spx_biome_source source;
     spx_problem *problem;
 } loading;
@@ -384,7 +391,7 @@ static spx_err load(void *user, const char *name, const char *json) {
                : spx_no_memory(l->problem);
 }
 
-static spx_err fill(spx_library *library, const spx_embedded *shipped, spx_problem *problem) {
+static spx_err fill(spx_biome_library *library, const spx_embedded *shipped, spx_problem *problem) {
     DIR *listing = library->folder ? opendir(library->folder) : NULL;
     if (library->folder && !listing) {
         return SPX_FAIL(problem, STORAGE, "Cannot read the --biomes folder '%.200s': %s.",
@@ -401,35 +408,35 @@ static spx_err fill(spx_library *library, const spx_embedded *shipped, spx_probl
         SPX_TRY(load(&(loading){library, SPX_BIOME_SHIPPED, problem}, shipped->name,
                      (const char *)shipped->data));
     }
-    if (!spx_shelf_lock(library->shelf, problem)) {
-        spx_library_file_visit(library->shelf->db, load,
+    if (!spx_library_db_lock(library->library_db, problem)) {
+        spx_library_file_visit(library->library_db->db, load,
                                &(loading){library, SPX_BIOME_STORED, problem}, problem);
-        spx_shelf_unlock(library->shelf);
+        spx_library_db_unlock(library->library_db);
     }
-    SPX_TRY(spx_shelf_bear(library->shelf, problem));
-    return spx_library_refresh(library, problem);
+    SPX_TRY(spx_library_db_tolerate_damage(library->library_db, problem));
+    return spx_biome_library_refresh(library, problem);
 }
 
-spx_err spx_library_open(spx_shelf *shelf, const spx_embedded *shipped, const char *folder,
-                         spx_library **out, spx_problem *problem) {
-    spx_library *library = spx_alloc(1, sizeof *library);
+spx_err spx_biome_library_open(spx_library_db *library_db, const spx_embedded *shipped,
+                               const char *folder, spx_biome_library **out, spx_problem *problem) {
+    spx_biome_library *library = spx_alloc(1, sizeof *library);
     if (!library) {
         return spx_no_memory(problem);
     }
     pthread_mutex_init(&library->lock, NULL);
     library->folder = folder;
-    library->shelf = shelf;
-    library->nursery = (spx_nursery){library, find, calibrate, find_later};
+    library->library_db = library_db;
+    library->provider = (spx_biome_provider){library, find, calibrate, find_later};
     spx_err err = fill(library, shipped, problem);
     if (err) {
-        spx_library_close(library);
+        spx_biome_library_close(library);
         return err;
     }
     *out = library;
     return SPX_OK;
 }
 
-void spx_library_close(spx_library *library) {
+void spx_biome_library_close(spx_biome_library *library) {
     if (!library) {
         return;
     }

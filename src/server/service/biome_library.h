@@ -8,7 +8,7 @@
 #include "core/scene/scene.h"
 #include "server/service/save.h"
 
-typedef struct spx_library spx_library;
+typedef struct spx_biome_library spx_biome_library;
 
 /* A file that the build put in the program. Lists of them end with a NULL name. */
 typedef struct spx_embedded {
@@ -24,14 +24,14 @@ typedef enum spx_biome_source {
     SPX_BIOME_STORED
 } spx_biome_source;
 
-/* The shelf must outlive it. `folder` may be NULL. */
-spx_err spx_library_open(spx_shelf *shelf, const spx_embedded *shipped, const char *folder,
-                         spx_library **out, spx_problem *problem);
-void spx_library_close(spx_library *library);
+/* The library database must outlive it. `folder` may be NULL. */
+spx_err spx_biome_library_open(spx_library_db *library_db, const spx_embedded *shipped,
+                               const char *folder, spx_biome_library **out, spx_problem *problem);
+void spx_biome_library_close(spx_biome_library *library);
 
 /* Reads the files that have changed. One that is broken is logged, and keeps its last good version.
  */
-spx_err spx_library_refresh(spx_library *library, spx_problem *problem);
+spx_err spx_biome_library_refresh(spx_biome_library *library, spx_problem *problem);
 
 /* How the library's biome of some name stands to a scene's copy. These words are on the wire. */
 #define SPX_BIOME_MATCHES "same later other missing"
@@ -43,26 +43,26 @@ typedef enum spx_biome_match {
 } spx_biome_match;
 
 /* A later one is retained in *out_later, unless that is NULL. */
-spx_err spx_library_compare(spx_library *library, const char *name, const spx_biome *copy,
-                            spx_biome_match *out, const spx_biome **out_later,
-                            spx_problem *problem);
+spx_err spx_biome_library_compare(spx_biome_library *library, const char *name,
+                                  const spx_biome *copy, spx_biome_match *out,
+                                  const spx_biome **out_later, spx_problem *problem);
 
 /* A version by its number, retained for the caller. */
 enum { SPX_SHIPPED_VERSION = 0 };
-spx_err spx_library_version(spx_library *library, const char *name, int64_t number,
-                            const spx_biome **out, spx_problem *problem);
+spx_err spx_biome_library_version(spx_biome_library *library, const char *name, int64_t number,
+                                  const spx_biome **out, spx_problem *problem);
 
 /* A biome named in a URL, retained for the caller: SPX_ERR_NOT_FOUND if there is none. */
-spx_err spx_library_need(spx_library *library, const char *name, const spx_biome **out,
-                         spx_problem *problem);
+spx_err spx_biome_library_need(spx_biome_library *library, const char *name, const spx_biome **out,
+                               spx_problem *problem);
 
 /* Calibrations are remembered, and two threads that want one compute it once. */
-const spx_nursery *spx_library_nursery(spx_library *library);
+const spx_biome_provider *spx_biome_library_provider(spx_biome_library *library);
 
-/* What that nursery does, for as long as the allowance lasts. Waits. */
-spx_err spx_library_calibrate(spx_library *library, const spx_allowance *allowance,
-                              const spx_biome *biome, const spx_calibration **out,
-                              spx_problem *problem);
+/* What that biome provider does, for as long as the work budget lasts. Waits. */
+spx_err spx_biome_library_calibrate(spx_biome_library *library, const spx_work_budget *budget,
+                                    const spx_biome *biome, const spx_calibration **out,
+                                    spx_problem *problem);
 
 typedef struct spx_listing {
     const char *name;
@@ -72,12 +72,14 @@ typedef struct spx_listing {
 } spx_listing;
 
 /* In order of name, with the library locked. */
-spx_err spx_library_visit(spx_library *library, void (*visit)(void *user, const spx_listing *),
-                          void *user, spx_problem *problem);
+spx_err spx_biome_library_visit(spx_biome_library *library,
+                                void (*visit)(void *user, const spx_listing *), void *user,
+                                spx_problem *problem);
 
 /* Both are durable on return. Only a stored biome can be deleted, and its versions stay. */
-spx_err spx_library_put(spx_library *library, const spx_save *save, const spx_biome *biome,
-                        bool *out_is_new, spx_problem *problem);
-spx_err spx_library_delete(spx_library *library, const spx_save *save, spx_problem *problem);
+spx_err spx_biome_library_put(spx_biome_library *library, const spx_save *save,
+                              const spx_biome *biome, bool *out_is_new, spx_problem *problem);
+spx_err spx_biome_library_delete(spx_biome_library *library, const spx_save *save,
+                                 spx_problem *problem);
 
 #endif

@@ -13,10 +13,10 @@ typedef struct entry {
 } entry;
 
 /* The entries of one use, in order. */
-typedef struct shelf {
+typedef struct library_db {
     entry ring; /* its `older` is the newest, and its `newer` the oldest */
     size_t size_bytes;
-} shelf;
+} library_db;
 
 struct spx_cache {
     pthread_mutex_t lock;
@@ -25,7 +25,7 @@ struct spx_cache {
     size_t bucket_count; /* a power of two */
     size_t count, budget_bytes;
     uint64_t hits, misses, evictions;
-    shelf shelves[SPX_USE_LASTING + 1];
+    library_db shelves[SPX_USE_LASTING + 1];
 };
 
 spx_cache *spx_cache_new(size_t budget_bytes) {
@@ -42,7 +42,7 @@ spx_cache *spx_cache_new(size_t budget_bytes) {
     pthread_mutex_init(&cache->lock, NULL);
     pthread_cond_init(&cache->claim_ended, NULL);
     cache->budget_bytes = budget_bytes;
-    for (shelf *s = cache->shelves; s < cache->shelves + SPX_COUNT(cache->shelves); s++) {
+    for (library_db *s = cache->shelves; s < cache->shelves + SPX_COUNT(cache->shelves); s++) {
         s->ring.newer = s->ring.older = &s->ring;
     }
     return cache;
@@ -57,14 +57,14 @@ static entry **find(const spx_cache *cache, spx_digest key) {
     return link;
 }
 
-static void leave_shelf(spx_cache *cache, entry *e) {
+static void leave_library_db(spx_cache *cache, entry *e) {
     cache->shelves[e->use].size_bytes -= e->size_bytes;
     e->newer->older = e->older;
     e->older->newer = e->newer;
 }
 
 static void make_newest(spx_cache *cache, spx_use use, entry *e) {
-    shelf *s = &cache->shelves[use];
+    library_db *s = &cache->shelves[use];
     s->size_bytes += e->size_bytes;
     e->use = use;
     e->newer = &s->ring;
@@ -75,7 +75,7 @@ static void make_newest(spx_cache *cache, spx_use use, entry *e) {
 static void drop(spx_cache *cache, entry *e) {
     *find(cache, e->key) = e->next_in_bucket;
     if (e->value) {
-        leave_shelf(cache, e);
+        leave_library_db(cache, e);
     }
     cache->count--;
     spx_release(e->value);
@@ -136,7 +136,7 @@ static const void *take(spx_cache *cache, spx_use use, entry *e) {
         return NULL;
     }
     if (use >= e->use) {
-        leave_shelf(cache, e);
+        leave_library_db(cache, e);
         make_newest(cache, use, e);
     }
     cache->hits++;
@@ -178,9 +178,10 @@ const void *spx_cache_wait_for(spx_cache *cache, spx_use use, spx_digest key) {
 }
 
 static void keep_to_budget(spx_cache *cache) {
-    shelf *passing = &cache->shelves[SPX_USE_PASSING], *lasting = &cache->shelves[SPX_USE_LASTING];
+    library_db *passing = &cache->shelves[SPX_USE_PASSING],
+               *lasting = &cache->shelves[SPX_USE_LASTING];
     while (passing->size_bytes + lasting->size_bytes > cache->budget_bytes) {
-        shelf *s = passing->size_bytes > cache->budget_bytes / 4 ? passing : lasting;
+        library_db *s = passing->size_bytes > cache->budget_bytes / 4 ? passing : lasting;
         drop(cache, s->ring.newer); /* NOLINT(clang-analyzer-unix.Malloc): dropping unlinks it */
         cache->evictions++;
     }

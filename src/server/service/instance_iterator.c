@@ -1,34 +1,34 @@
 #include "server/service/instance_iterator.h"
 
 /* How much is grown at once, unless one block alone has more. */
-enum { MOST_PARCELS = 64, MOST_INSTANCES = 1 << 20 };
+enum { MOST_BIN_RANGES = 64, MOST_INSTANCES = 1 << 20 };
 
-/* The crops of some parcels. One worker adds to each list. */
-typedef struct reaping {
-    SPX_ARRAY(const spx_crop *) crops[MOST_PARCELS];
+/* The packed bins of some bin ranges. One worker adds to each list. */
+typedef struct packing {
+    SPX_ARRAY(const spx_packed_bin *) packed_bins[MOST_BIN_RANGES];
     size_t count;
-} reaping;
+} packing;
 
-spx_err spx_roster_survey(spx_roster *roster, spx_problem *problem) {
-    const spx_land *land = &roster->view->scene->land;
-    spx_survey_def def = {spx_land_bins_of(land, roster->rect), roster->sets, true,
-                          .max_parcels = SIZE_MAX};
-    return spx_survey_land(land, &def, &roster->survey, problem);
+spx_err spx_instance_iterator_survey(spx_instance_iterator *iterator, spx_problem *problem) {
+    const spx_land *land = &iterator->snapshot->scene->land;
+    spx_survey_def def = {spx_land_bins_of(land, iterator->rect), iterator->sets, true,
+                          .max_bin_ranges = SIZE_MAX};
+    return spx_survey_land(land, &def, &iterator->survey, problem);
 }
 
-void spx_roster_free(spx_roster *roster) {
-    spx_free(roster->survey.parcels.items);
-    spx_free(roster->held.items);
+void spx_instance_iterator_free(spx_instance_iterator *iterator) {
+    spx_free(iterator->survey.ranges.items);
+    spx_free(iterator->held.items);
 }
 
-static size_t count_next_parcels(const spx_roster *roster) {
-    const spx_land *land = &roster->view->scene->land;
-    size_t left = roster->survey.parcels.count - roster->next_parcel, count = 0;
-    for (double instances = 0; count < SPX_MIN(left, (size_t)MOST_PARCELS); count++) {
-        spx_parcel parcel = roster->survey.parcels.items[roster->next_parcel + count];
-        spx_rect rect = spx_box_rect(parcel.bins, spx_land_bin_size_m(land));
+static size_t count_next_bin_ranges(const spx_instance_iterator *iterator) {
+    const spx_land *land = &iterator->snapshot->scene->land;
+    size_t left = iterator->survey.ranges.count - iterator->next_bin_range, count = 0;
+    for (double instances = 0; count < SPX_MIN(left, (size_t)MOST_BIN_RANGES); count++) {
+        spx_bin_range range = iterator->survey.ranges.items[iterator->next_bin_range + count];
+        spx_rect rect = spx_box_rect(range.bins, spx_land_bin_size_m(land));
         for (int set = 0; set < SPX_SET_COUNT; set++) {
-            instances += parcel.sets >> set & 1 ? spx_land_estimate(land, rect, (spx_set)set) : 0;
+            instances += range.sets >> set & 1 ? spx_land_estimate(land, rect, (spx_set)set) : 0;
         }
         if (count > 0 && instances > MOST_INSTANCES) {
             break;
@@ -37,24 +37,26 @@ static size_t count_next_parcels(const spx_roster *roster) {
     return count;
 }
 
-static spx_err keep_crop(void *user, size_t parcel, const spx_crop *crop, spx_problem *problem) {
-    reaping *r = user;
-    if (!SPX_PUSH(&r->crops[parcel], crop)) {
+static spx_err keep_packed_bin(void *user, size_t range, const spx_packed_bin *packed,
+                               spx_problem *problem) {
+    packing *r = user;
+    if (!SPX_PUSH(&r->packed_bins[range], packed)) {
         return spx_no_memory(problem);
     }
-    spx_retain(crop);
+    spx_retain(packed);
     return SPX_OK;
 }
 
 /* Advances the place of each wanted instance's kind and variant, and with `out` puts it there. */
-static void deal(const spx_roster *roster, const reaping *r, size_t *places, spx_instance *out) {
-    spx_box box = spx_rect_lattice(roster->rect);
-    for (size_t parcel = 0; parcel < r->count; parcel++) {
-        for (size_t i = 0; i < r->crops[parcel].count; i++) {
-            spx_crop_reader reader = {roster->view->scene->land.plan,
-                                      .crop = r->crops[parcel].items[i]};
-            for (spx_instance one; spx_crop_read(&reader, &one);) {
-                if (!roster->wants_kind[one.kind] || !spx_box_has(box, one.x, one.z)) {
+static void deal(const spx_instance_iterator *iterator, const packing *r, size_t *places,
+                 spx_instance *out) {
+    spx_box box = spx_rect_lattice(iterator->rect);
+    for (size_t range = 0; range < r->count; range++) {
+        for (size_t i = 0; i < r->packed_bins[range].count; i++) {
+            spx_packed_bin_reader reader = {iterator->snapshot->scene->land.plan,
+                                            .packed = r->packed_bins[range].items[i]};
+            for (spx_instance one; spx_packed_bin_read(&reader, &one);) {
+                if (!iterator->wants_kind[one.kind] || !spx_box_has(box, one.x, one.z)) {
                     continue;
                 }
                 size_t place = places[one.kind * SPX_MAX_VARIANTS + one.variant]++;
@@ -67,59 +69,59 @@ static void deal(const spx_roster *roster, const reaping *r, size_t *places, spx
 }
 
 /* A counting sort. */
-static spx_err hold(spx_roster *roster, const reaping *r, spx_problem *problem) {
-    size_t count = roster->view->scene->land.plan->kind_count * SPX_MAX_VARIANTS, total = 0;
+static spx_err hold(spx_instance_iterator *iterator, const packing *r, spx_problem *problem) {
+    size_t count = iterator->snapshot->scene->land.plan->kind_count * SPX_MAX_VARIANTS, total = 0;
     size_t *places = spx_alloc(count, sizeof *places);
     if (!places) {
         return spx_no_memory(problem);
     }
-    deal(roster, r, places, NULL);
+    deal(iterator, r, places, NULL);
     for (size_t i = 0; i < count; i++) {
         total += places[i];
         places[i] = total - places[i];
     }
-    bool has_room = SPX_RESERVE(&roster->held, total);
+    bool has_room = SPX_RESERVE(&iterator->held, total);
     if (has_room) {
-        deal(roster, r, places, roster->held.items);
-        roster->held.count = total;
+        deal(iterator, r, places, iterator->held.items);
+        iterator->held.count = total;
     }
     spx_free(places);
     return has_room ? SPX_OK : spx_no_memory(problem);
 }
 
-static spx_err grow_more(spx_roster *roster, spx_errand errand) {
-    reaping r = {.count = count_next_parcels(roster)};
-    spx_err err =
-        spx_view_grow(roster->view, errand, roster->survey.parcels.items + roster->next_parcel,
-                      r.count, keep_crop, &r);
-    roster->next_parcel += r.count;
-    roster->held.count = roster->next_held = 0;
-    err = err ? err : hold(roster, &r, errand.problem);
-    for (size_t parcel = 0; parcel < r.count; parcel++) {
-        for (size_t i = 0; i < r.crops[parcel].count; i++) {
-            spx_release(r.crops[parcel].items[i]);
+static spx_err grow_more(spx_instance_iterator *iterator, spx_job_options job) {
+    packing r = {.count = count_next_bin_ranges(iterator)};
+    spx_err err = spx_snapshot_grow(iterator->snapshot, job,
+                                    iterator->survey.ranges.items + iterator->next_bin_range,
+                                    r.count, keep_packed_bin, &r);
+    iterator->next_bin_range += r.count;
+    iterator->held.count = iterator->next_held = 0;
+    err = err ? err : hold(iterator, &r, job.problem);
+    for (size_t range = 0; range < r.count; range++) {
+        for (size_t i = 0; i < r.packed_bins[range].count; i++) {
+            spx_release(r.packed_bins[range].items[i]);
         }
-        spx_free(r.crops[parcel].items);
+        spx_free(r.packed_bins[range].items);
     }
     return err;
 }
 
-spx_err spx_roster_next(spx_roster *roster, spx_errand errand, const spx_instance **out,
-                        size_t *out_count) {
+spx_err spx_instance_iterator_next(spx_instance_iterator *iterator, spx_job_options job,
+                                   const spx_instance **out, size_t *out_count) {
     *out_count = 0;
-    while (roster->next_held == roster->held.count) {
-        if (roster->next_parcel == roster->survey.parcels.count) {
-            roster->next_parcel = 0;
+    while (iterator->next_held == iterator->held.count) {
+        if (iterator->next_bin_range == iterator->survey.ranges.count) {
+            iterator->next_bin_range = 0;
             return SPX_OK;
         }
-        SPX_TRY(grow_more(roster, errand));
+        SPX_TRY(grow_more(iterator, job));
     }
-    const spx_instance *first = *out = roster->held.items + roster->next_held;
-    size_t most = SPX_MIN(roster->held.count - roster->next_held, (size_t)SPX_GROUP_INSTANCES);
+    const spx_instance *first = *out = iterator->held.items + iterator->next_held;
+    size_t most = SPX_MIN(iterator->held.count - iterator->next_held, (size_t)SPX_GROUP_INSTANCES);
     while (*out_count < most && first[*out_count].kind == first->kind &&
            first[*out_count].variant == first->variant) {
         ++*out_count;
     }
-    roster->next_held += *out_count;
+    iterator->next_held += *out_count;
     return SPX_OK;
 }

@@ -1,5 +1,6 @@
-/* Every instance in a rect of one view, in groups that each have one species and variant. It holds
- * a few blocks at a time, however large the rect, and gives the same groups each time round. */
+/* Every instance in a rect of one snapshot, in groups that each have one species and variant. It
+ * holds a few blocks at a time, however large the rect, and gives the same groups each time round.
+ */
 #ifndef SPX_SERVICE_INSTANCE_ITERATOR_H
 #define SPX_SERVICE_INSTANCE_ITERATOR_H
 
@@ -8,25 +9,25 @@
 enum { SPX_GROUP_INSTANCES = 1 << 16 }; /* at most */
 
 /* Fill in the first part, and zero the rest. It borrows all that it is given. */
-typedef struct spx_roster {
-    const spx_view *view;
+typedef struct spx_instance_iterator {
+    const spx_snapshot *snapshot;
     spx_rect rect;
     spx_sets sets;
     const bool *wants_kind;
 
     spx_survey survey;
-    size_t next_parcel;
-    spx_instances held; /* of the parcels before that, by kind and variant */
+    size_t next_bin_range;
+    spx_instances held; /* of the bin ranges before that, by kind and variant */
     size_t next_held;
-} spx_roster;
+} spx_instance_iterator;
 
-/* Grows nothing, and fills in the survey. Free the roster whether or not it succeeds. */
-spx_err spx_roster_survey(spx_roster *roster, spx_problem *problem);
-void spx_roster_free(spx_roster *roster);
+/* Grows nothing, and fills in the survey. Free the iterator whether or not it succeeds. */
+spx_err spx_instance_iterator_survey(spx_instance_iterator *iterator, spx_problem *problem);
+void spx_instance_iterator_free(spx_instance_iterator *iterator);
 
 /* Waits. The group lasts until the next call. After the last comes a count of 0, and then the first
  * again. */
-spx_err spx_roster_next(spx_roster *roster, spx_errand errand, const spx_instance **out,
-                        size_t *out_count);
+spx_err spx_instance_iterator_next(spx_instance_iterator *iterator, spx_job_options job,
+                                   const spx_instance **out, size_t *out_count);
 
 #endif

@@ -1,92 +1,93 @@
-/* The earlier revisions that a level keeps for its readers. */
+/* The earlier revisions that an open scene keeps for its readers. */
 #include "server/service/open_scene.h"
 
 enum { MAX_PINS = 256 };
 
-static spx_pin *recent_place(spx_level *level, uint64_t revision) {
-    return &level->recent[revision % (uint64_t)SPX_LIMIT(RECENT_REVISIONS)];
+static spx_pin *recent_place(spx_open_scene *open_scene, uint64_t revision) {
+    return &open_scene->recent[revision % (uint64_t)SPX_LIMIT(RECENT_REVISIONS)];
 }
 
-void spx_level_keep_recent(const spx_view *view) {
-    spx_level *level = view->level;
-    pthread_mutex_lock(&level->lock);
-    spx_pin *place = recent_place(level, view->revision);
-    const spx_view *dropped = place->view;
-    *place = (spx_pin){spx_retain(view), spx_steady_s() + SPX_PAGE_LIFE_S};
-    pthread_mutex_unlock(&level->lock);
+void spx_open_scene_keep_recent(const spx_snapshot *snapshot) {
+    spx_open_scene *open_scene = snapshot->open_scene;
+    pthread_mutex_lock(&open_scene->lock);
+    spx_pin *place = recent_place(open_scene, snapshot->revision);
+    const spx_snapshot *dropped = place->snapshot;
+    *place = (spx_pin){spx_retain(snapshot), spx_steady_s() + SPX_PAGE_LIFE_S};
+    pthread_mutex_unlock(&open_scene->lock);
     spx_release(dropped);
 }
 
 /* With the lock held. */
-static spx_pin *find_pin(const spx_level *level, uint64_t revision) {
-    for (size_t i = 0; i < level->pins.count; i++) {
-        if (level->pins.items[i].view->revision == revision) {
-            return &level->pins.items[i];
+static spx_pin *find_pin(const spx_open_scene *open_scene, uint64_t revision) {
+    for (size_t i = 0; i < open_scene->pins.count; i++) {
+        if (open_scene->pins.items[i].snapshot->revision == revision) {
+            return &open_scene->pins.items[i];
         }
     }
     return NULL;
 }
 
-/* With the lock held. Takes out the pin that would expire first, and gives its view. */
-static const spx_view *unpin_oldest(spx_level *level) {
-    spx_pin *pins = level->pins.items, *oldest = pins;
-    for (size_t i = 1; i < level->pins.count; i++) {
+/* With the lock held. Takes out the pin that would expire first, and gives its snapshot. */
+static const spx_snapshot *unpin_oldest(spx_open_scene *open_scene) {
+    spx_pin *pins = open_scene->pins.items, *oldest = pins;
+    for (size_t i = 1; i < open_scene->pins.count; i++) {
         oldest = pins[i].until_s < oldest->until_s ? &pins[i] : oldest;
     }
-    const spx_view *view = oldest->view;
-    *oldest = pins[--level->pins.count];
-    return view;
+    const spx_snapshot *snapshot = oldest->snapshot;
+    *oldest = pins[--open_scene->pins.count];
+    return snapshot;
 }
 
 /* Many lists are never read past their first page, so those must not keep new ones out. */
-spx_err spx_level_pin(const spx_view *view, spx_problem *problem) {
-    spx_level *level = view->level;
+spx_err spx_open_scene_pin(const spx_snapshot *snapshot, spx_problem *problem) {
+    spx_open_scene *open_scene = snapshot->open_scene;
     double until_s = spx_steady_s() + SPX_PAGE_LIFE_S;
-    const spx_view *unpinned = NULL;
-    pthread_mutex_lock(&level->lock);
-    spx_pin *pin = find_pin(level, view->revision);
+    const spx_snapshot *unpinned = NULL;
+    pthread_mutex_lock(&open_scene->lock);
+    spx_pin *pin = find_pin(open_scene, snapshot->revision);
     if (pin) {
         pin->until_s = until_s;
-    } else if (!level->present) {
-        spx_level_gone(level, problem);
+    } else if (!open_scene->present) {
+        spx_open_scene_gone(open_scene, problem);
     } else {
-        unpinned = level->pins.count == MAX_PINS ? unpin_oldest(level) : NULL;
-        if (!SPX_PUSH(&level->pins, (spx_pin){spx_retain(view), until_s})) {
+        unpinned = open_scene->pins.count == MAX_PINS ? unpin_oldest(open_scene) : NULL;
+        if (!SPX_PUSH(&open_scene->pins, (spx_pin){spx_retain(snapshot), until_s})) {
             spx_no_memory(problem);
         }
     }
-    pthread_mutex_unlock(&level->lock);
+    pthread_mutex_unlock(&open_scene->lock);
     spx_release(unpinned);
     return problem->code;
 }
 
-const spx_view *spx_level_pinned(spx_level *level, uint64_t revision) {
-    pthread_mutex_lock(&level->lock);
-    const spx_pin *pin = find_pin(level, revision);
-    const spx_view *view = pin ? pin->view : recent_place(level, revision)->view;
-    view = view && view->revision == revision ? view : level->present;
-    view = view && view->revision == revision ? spx_retain(view) : NULL;
-    pthread_mutex_unlock(&level->lock);
-    return view;
+const spx_snapshot *spx_open_scene_pinned(spx_open_scene *open_scene, uint64_t revision) {
+    pthread_mutex_lock(&open_scene->lock);
+    const spx_pin *pin = find_pin(open_scene, revision);
+    const spx_snapshot *snapshot =
+        pin ? pin->snapshot : recent_place(open_scene, revision)->snapshot;
+    snapshot = snapshot && snapshot->revision == revision ? snapshot : open_scene->present;
+    snapshot = snapshot && snapshot->revision == revision ? spx_retain(snapshot) : NULL;
+    pthread_mutex_unlock(&open_scene->lock);
+    return snapshot;
 }
 
-void spx_level_expire_pins(spx_level *level, double before_s) {
-    const spx_view *expired[MAX_PINS + SPX_MAX_RECENT_REVISIONS];
+void spx_open_scene_expire_pins(spx_open_scene *open_scene, double before_s) {
+    const spx_snapshot *expired[MAX_PINS + SPX_MAX_RECENT_REVISIONS];
     size_t count = 0;
-    pthread_mutex_lock(&level->lock);
-    for (size_t i = 0; i < SPX_COUNT(level->recent); i++) {
-        if (level->recent[i].view && level->recent[i].until_s < before_s) {
-            expired[count++] = level->recent[i].view;
-            level->recent[i].view = NULL;
+    pthread_mutex_lock(&open_scene->lock);
+    for (size_t i = 0; i < SPX_COUNT(open_scene->recent); i++) {
+        if (open_scene->recent[i].snapshot && open_scene->recent[i].until_s < before_s) {
+            expired[count++] = open_scene->recent[i].snapshot;
+            open_scene->recent[i].snapshot = NULL;
         }
     }
-    for (size_t i = level->pins.count; i-- > 0;) {
-        if (level->pins.items[i].until_s < before_s) {
-            expired[count++] = level->pins.items[i].view;
-            level->pins.items[i] = level->pins.items[--level->pins.count];
+    for (size_t i = open_scene->pins.count; i-- > 0;) {
+        if (open_scene->pins.items[i].until_s < before_s) {
+            expired[count++] = open_scene->pins.items[i].snapshot;
+            open_scene->pins.items[i] = open_scene->pins.items[--open_scene->pins.count];
         }
     }
-    pthread_mutex_unlock(&level->lock);
+    pthread_mutex_unlock(&open_scene->lock);
     for (size_t i = 0; i < count; i++) {
         spx_release(expired[i]);
     }

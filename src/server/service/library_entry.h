@@ -21,27 +21,27 @@ typedef struct spx_library_entry {
     bool is_present;
 } spx_library_entry;
 
-struct spx_library {
+struct spx_biome_library {
     pthread_mutex_t lock;
     /* By name, then with the one that shadows the others first. */
     SPX_ARRAY(spx_library_entry) entries;
     const char *folder;
-    spx_shelf *shelf; /* locked after the library */
+    spx_library_db *library_db; /* locked after the library */
     spx_cache *calibrations;
-    spx_nursery nursery;
+    spx_biome_provider provider;
 };
 
 /* Adds it if need be. NULL when memory is short. */
-spx_library_entry *spx_library_entry_for(spx_library *library, const char *name,
+spx_library_entry *spx_library_entry_for(spx_biome_library *library, const char *name,
                                          spx_biome_source source);
-void spx_library_remove_entry(spx_library *library, spx_library_entry *e);
+void spx_library_remove_entry(spx_biome_library *library, spx_library_entry *e);
 
 /* `problem` is set already if the text could not be had. False for want of memory, which is no
  * fault of the biome's, and leaves the entry as it was. */
-bool spx_library_take_text(const spx_library *library, spx_library_entry *e, const void *text,
+bool spx_library_take_text(const spx_biome_library *library, spx_library_entry *e, const void *text,
                            size_t size, spx_problem problem);
 
 /* False for want of memory. A folder that cannot be listed stays as it was last seen. */
-bool spx_library_read_files(spx_library *library);
+bool spx_library_read_files(spx_biome_library *library);
 
 #endif

@@ -9,7 +9,7 @@
 
 enum { SPX_CREATION_STEP = 1 };
 
-typedef struct spx_entry {
+typedef struct spx_log_writer {
     spx_db *db;
     spx_edit *edit;
     uint64_t revision;
@@ -30,21 +30,21 @@ typedef struct spx_entry {
     bool is_resumed; /* it continues a stroke */
 
     int64_t wind_place; /* from which a step that has been switched changed the wind; or 0 */
-} spx_entry;
+} spx_log_writer;
 
-spx_journal spx_entry_journal(spx_entry *entry);
+spx_journal spx_log_writer_journal(spx_log_writer *writer);
 
 /* The log also holds what source files did to the base wind, as if it were a fact. */
 #define SPX_WIND_KIND "wind"
 #define SPX_WIND_NAME "base"
 
 /* Logs that this edit takes the base wind from `now` to `after`. */
-spx_err spx_entry_log_wind(spx_entry *entry, const char *now, const char *after);
+spx_err spx_log_writer_log_wind(spx_log_writer *writer, const char *now, const char *after);
 
 /* Once a step with a `wind_place` has been switched: writes what the base wind is to become. */
-spx_err spx_entry_refold_wind(spx_entry *entry, const char *now, spx_buffer *out);
+spx_err spx_log_writer_refold_wind(spx_log_writer *writer, const char *now, spx_buffer *out);
 
 /* Logs the edit, and forgets what is now too far back to undo. */
-spx_err spx_entry_close(spx_entry *entry, const spx_change *change);
+spx_err spx_log_writer_close(spx_log_writer *writer, const spx_change *change);
 
 #endif

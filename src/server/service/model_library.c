@@ -10,7 +10,7 @@
 enum { CACHE_BYTES = 2 * SPX_MAX_MODEL_BYTES };
 
 struct spx_models {
-    spx_shelf *shelf;
+    spx_library_db *library_db;
     spx_cache *cache;
 
     /* Taken within the lock on the file, so that the two agree for whoever holds that. */
@@ -84,16 +84,16 @@ static bool get_cached(spx_models *models, const char *name, spx_model_row *out_
 spx_err spx_models_get(spx_models *models, const char *name, spx_model_row *out_row,
                        const spx_bytes **out_bytes, spx_problem *problem) {
     *out_bytes = NULL;
-    SPX_TRY(spx_shelf_check(models->shelf, problem));
+    SPX_TRY(spx_library_db_check(models->library_db, problem));
     if (get_cached(models, name, out_row, out_bytes)) {
         return SPX_OK;
     }
-    SPX_TRY(spx_shelf_lock(models->shelf, problem));
+    SPX_TRY(spx_library_db_lock(models->library_db, problem));
     if (!get_cached(models, name, out_row, out_bytes) &&
-        !spx_versions_body(models->shelf->db, out_row->hash, out_bytes, problem)) {
+        !spx_versions_body(models->library_db->db, out_row->hash, out_bytes, problem)) {
         spx_cache_put(models->cache, key_of(out_row), *out_bytes, out_row->size_bytes);
     }
-    spx_shelf_unlock(models->shelf);
+    spx_library_db_unlock(models->library_db);
     return problem->code;
 }
 
@@ -116,19 +116,19 @@ static void set_row(spx_models *models, const spx_model_row *row, bool is_kept) 
 
 spx_err spx_models_version(spx_models *models, const char *name, int64_t number, uint64_t *out_hash,
                            const spx_bytes **out, spx_problem *problem) {
-    SPX_TRY(spx_shelf_lock(models->shelf, problem));
-    if (!spx_versions_find(models->shelf->db, SPX_MODEL_VERSIONS, name, number, out_hash,
+    SPX_TRY(spx_library_db_lock(models->library_db, problem));
+    if (!spx_versions_find(models->library_db->db, SPX_MODEL_VERSIONS, name, number, out_hash,
                            problem)) {
-        spx_versions_body(models->shelf->db, *out_hash, out, problem);
+        spx_versions_body(models->library_db->db, *out_hash, out, problem);
     }
-    spx_shelf_unlock(models->shelf);
+    spx_library_db_unlock(models->library_db);
     return problem->code;
 }
 
-/* With the shelf locked. */
+/* With the library database locked. */
 static spx_err store(spx_models *models, const spx_save *save, const spx_model_row *row,
                      const void *data, spx_problem *problem) {
-    spx_db *db = models->shelf->db;
+    spx_db *db = models->library_db->db;
     spx_model_row old;
     bool exists = spx_models_find(models, save->name, &old);
     SPX_TRY(
@@ -150,7 +150,7 @@ static spx_err store(spx_models *models, const spx_save *save, const spx_model_r
         }
         spx_versions_trim_models(db, (size_t)SPX_LIMIT(MODEL_HISTORY_BYTES), problem);
     }
-    SPX_TRY(spx_receipt_commit(models->shelf, save->receipt, problem));
+    SPX_TRY(spx_receipt_commit(models->library_db, save->receipt, problem));
     set_row(models, row, data != NULL);
     spx_log_line(SPX_LOG_INFO, "model", "'%s' %s", save->name, data ? "stored" : "deleted");
     return SPX_OK;
@@ -158,9 +158,9 @@ static spx_err store(spx_models *models, const spx_save *save, const spx_model_r
 
 spx_err spx_models_put(spx_models *models, const spx_save *save, const spx_model_row *row,
                        const void *data, spx_problem *problem) {
-    SPX_TRY(spx_shelf_lock(models->shelf, problem));
+    SPX_TRY(spx_library_db_lock(models->library_db, problem));
     spx_err err = store(models, save, row, data, problem);
-    spx_shelf_unlock(models->shelf);
+    spx_library_db_unlock(models->library_db);
     return err;
 }
 
@@ -177,19 +177,19 @@ static void load_row(void *user, const spx_version *version) {
     }
 }
 
-spx_err spx_models_open(spx_shelf *shelf, spx_models **out, spx_problem *problem) {
+spx_err spx_models_open(spx_library_db *library_db, spx_models **out, spx_problem *problem) {
     spx_models *models = spx_alloc(1, sizeof *models);
     if (!models) {
         return spx_no_memory(problem);
     }
     pthread_mutex_init(&models->lock, NULL);
-    models->shelf = shelf;
+    models->library_db = library_db;
     models->cache = spx_cache_new(CACHE_BYTES);
-    if (!spx_shelf_lock(shelf, problem)) {
-        spx_versions_visit_models(shelf->db, load_row, &(loading){models, problem}, problem);
-        spx_shelf_unlock(shelf);
+    if (!spx_library_db_lock(library_db, problem)) {
+        spx_versions_visit_models(library_db->db, load_row, &(loading){models, problem}, problem);
+        spx_library_db_unlock(library_db);
     }
-    spx_err err = spx_shelf_bear(shelf, problem);
+    spx_err err = spx_library_db_tolerate_damage(library_db, problem);
     if (err || !models->cache) {
         spx_models_close(models);
         return err ? err : spx_no_memory(problem);

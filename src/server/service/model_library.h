@@ -1,6 +1,6 @@
 /* The model library: GLBs by name, as they were PUT. It never looks inside one. Names and hashes
- * are in memory, and bytes are read from the shelf when wanted, and shared by all who want
- * them. Safe from any thread; what is marked "waits" is not for the loop's. */
+ * are in memory, and bytes are read from the library database when wanted, and shared by all who
+ * want them. Safe from any thread; what is marked "waits" is not for the loop's. */
 #ifndef SPX_SERVICE_MODEL_LIBRARY_H
 #define SPX_SERVICE_MODEL_LIBRARY_H
 
@@ -14,8 +14,8 @@ typedef struct spx_model_row {
 
 typedef struct spx_models spx_models;
 
-/* The shelf must outlive the models. */
-spx_err spx_models_open(spx_shelf *shelf, spx_models **out, spx_problem *problem);
+/* The library database must outlive the models. */
+spx_err spx_models_open(spx_library_db *library_db, spx_models **out, spx_problem *problem);
 void spx_models_close(spx_models *models); /* takes NULL */
 
 /* False if there is none of that name. */

@@ -8,69 +8,70 @@
 #include "server/service/tile_store.h"
 #include "server/store/scene_file.h"
 
-static void destroy_level(void *self) {
-    spx_level *level = self;
-    pthread_mutex_destroy(&level->lock);
-    pthread_mutex_destroy(&level->reader_lock);
-    pthread_cond_destroy(&level->turn_ended);
-    spx_desk_free(&level->desk);
-    spx_release(level->losses[0]);
-    spx_release(level->losses[1]);
-    spx_free(level->creation);
-    spx_free(level->pins.items);
-    spx_free(level->running_keys.items);
+static void destroy_open_scene(void *self) {
+    spx_open_scene *open_scene = self;
+    pthread_mutex_destroy(&open_scene->lock);
+    pthread_mutex_destroy(&open_scene->reader_lock);
+    pthread_cond_destroy(&open_scene->batch_ended);
+    spx_wind_rooms_free(&open_scene->wind_rooms);
+    spx_release(open_scene->losses[0]);
+    spx_release(open_scene->losses[1]);
+    spx_free(open_scene->creation);
+    spx_free(open_scene->pins.items);
+    spx_free(open_scene->running_keys.items);
 }
 
-spx_level *spx_level_new(const spx_commons *commons, const char *name) {
-    spx_level *level = spx_shared_new(sizeof *level, destroy_level);
-    if (level) {
-        level->commons = commons;
-        level->name = spx_name_of(name);
-        spx_desk_init(&level->desk, name, commons->clock);
-        level->tiles = spx_tiles_for_reading(level);
-        pthread_mutex_init(&level->lock, NULL);
-        pthread_mutex_init(&level->reader_lock, NULL);
-        pthread_cond_init(&level->turn_ended, NULL);
+spx_open_scene *spx_open_scene_new(const spx_server_context *context, const char *name) {
+    spx_open_scene *open_scene = spx_shared_new(sizeof *open_scene, destroy_open_scene);
+    if (open_scene) {
+        open_scene->context = context;
+        open_scene->name = spx_name_of(name);
+        spx_wind_rooms_init(&open_scene->wind_rooms, name, context->clock);
+        open_scene->tiles = spx_tiles_for_reading(open_scene);
+        pthread_mutex_init(&open_scene->lock, NULL);
+        pthread_mutex_init(&open_scene->reader_lock, NULL);
+        pthread_cond_init(&open_scene->batch_ended, NULL);
     }
-    return level;
+    return open_scene;
 }
 
-static void destroy_view(void *self) {
-    spx_view *view = self;
-    spx_level *level = view->level;
-    pthread_mutex_lock(&level->lock);
-    *(view->previous ? &view->previous->next : &level->views) = view->next;
-    if (view->next) {
-        view->next->previous = view->previous;
+static void destroy_snapshot(void *self) {
+    spx_snapshot *snapshot = self;
+    spx_open_scene *open_scene = snapshot->open_scene;
+    pthread_mutex_lock(&open_scene->lock);
+    *(snapshot->previous ? &snapshot->previous->next : &open_scene->snapshots) = snapshot->next;
+    if (snapshot->next) {
+        snapshot->next->previous = snapshot->previous;
     }
-    pthread_mutex_unlock(&level->lock);
-    spx_release(view->scene);
-    spx_release(level);
+    pthread_mutex_unlock(&open_scene->lock);
+    spx_release(snapshot->scene);
+    spx_release(open_scene);
 }
 
-const spx_view *spx_view_new(spx_level *level, const spx_scene *scene, uint64_t revision) {
-    spx_view *view = spx_shared_new(sizeof *view, destroy_view);
-    if (!view) {
+const spx_snapshot *spx_snapshot_new(spx_open_scene *open_scene, const spx_scene *scene,
+                                     uint64_t revision) {
+    spx_snapshot *snapshot = spx_shared_new(sizeof *snapshot, destroy_snapshot);
+    if (!snapshot) {
         return NULL;
     }
-    view->level = spx_retain(level);
-    view->scene = spx_retain(scene);
-    view->revision = revision;
-    static atomic_uint_fast64_t views_made;
-    view->serial = ++views_made;
-    view->tiles = &level->tiles;
-    pthread_mutex_lock(&level->lock);
-    view->next = level->views;
-    if (view->next) {
-        view->next->previous = view;
+    snapshot->open_scene = spx_retain(open_scene);
+    snapshot->scene = spx_retain(scene);
+    snapshot->revision = revision;
+    static atomic_uint_fast64_t snapshots_made;
+    snapshot->serial = ++snapshots_made;
+    snapshot->tiles = &open_scene->tiles;
+    pthread_mutex_lock(&open_scene->lock);
+    snapshot->next = open_scene->snapshots;
+    if (snapshot->next) {
+        snapshot->next->previous = snapshot;
     }
-    level->views = view;
-    pthread_mutex_unlock(&level->lock);
-    return view;
+    open_scene->snapshots = snapshot;
+    pthread_mutex_unlock(&open_scene->lock);
+    return snapshot;
 }
 
 typedef struct loading {
-    spx_level *level;
+    spx_open_scene *open_scene;
     spx_scene *draft;
     spx_problem *problem;
 } loading;
@@ -89,17 +90,17 @@ static spx_err load_tile(void *user, const char *map, int32_t x, int32_t z, spx_
 }
 
 static spx_err load_change(void *user, const spx_log_row *row) {
-    ((spx_level *)user)->feed[row->change.revision % SPX_FEED_LENGTH] = row->change;
+    ((spx_open_scene *)user)->feed[row->change.revision % SPX_FEED_LENGTH] = row->change;
     return SPX_OK;
 }
 
-static spx_err load_values(spx_level *level, spx_problem *problem) {
+static spx_err load_values(spx_open_scene *open_scene, spx_problem *problem) {
     spx_buffer uid = {0}, creation = {0};
-    spx_db_get(level->writer, "uid", &uid, problem);
-    spx_db_get(level->writer, "creation", &creation, problem);
-    snprintf(level->uid.text, sizeof level->uid.text, "%s", spx_buffer_text(&uid));
-    level->creation = spx_duplicate(spx_buffer_text(&creation));
-    if (!level->creation) {
+    spx_db_get(open_scene->writer, "uid", &uid, problem);
+    spx_db_get(open_scene->writer, "creation", &creation, problem);
+    snprintf(open_scene->uid.text, sizeof open_scene->uid.text, "%s", spx_buffer_text(&uid));
+    open_scene->creation = spx_duplicate(spx_buffer_text(&creation));
+    if (!open_scene->creation) {
         spx_no_memory(problem);
     }
     spx_buffer_free(&uid);
@@ -108,47 +109,50 @@ static spx_err load_values(spx_level *level, spx_problem *problem) {
 }
 
 static spx_err load_all(loading *l) {
-    spx_level *level = l->level;
+    spx_open_scene *open_scene = l->open_scene;
     uint64_t revision;
-    SPX_TRY(spx_scene_file_revision(level->writer, &revision, l->problem));
-    SPX_TRY(load_values(level, l->problem));
-    SPX_TRY(spx_log_visit(level->writer, revision, revision, NULL, SPX_FEED_LENGTH, load_change,
-                          level, l->problem));
-    SPX_TRY(spx_scene_file_load(level->writer, &(spx_scene_loader){l, load_fact, load_tile},
+    SPX_TRY(spx_scene_file_revision(open_scene->writer, &revision, l->problem));
+    SPX_TRY(load_values(open_scene, l->problem));
+    SPX_TRY(spx_log_visit(open_scene->writer, revision, revision, NULL, SPX_FEED_LENGTH,
+                          load_change, open_scene, l->problem));
+    SPX_TRY(spx_scene_file_load(open_scene->writer, &(spx_scene_loader){l, load_fact, load_tile},
                                 l->problem));
-    SPX_TRY(spx_scene_settle(l->draft, spx_library_nursery(level->commons->library), l->problem));
-    level->present = spx_view_new(level, l->draft, revision);
-    return level->present ? SPX_OK : spx_no_memory(l->problem);
+    SPX_TRY(spx_scene_settle(l->draft, spx_biome_library_provider(open_scene->context->library),
+                             l->problem));
+    open_scene->present = spx_snapshot_new(open_scene, l->draft, revision);
+    return open_scene->present ? SPX_OK : spx_no_memory(l->problem);
 }
 
-static spx_err load_wind(spx_level *level, const spx_folder *folder, spx_problem *problem) {
-    spx_path path = spx_folder_wind(folder, level->name.text);
-    SPX_TRY(spx_desk_open(&level->desk, path.text, NULL, problem));
+static spx_err load_wind(spx_open_scene *open_scene, const spx_folder *folder,
+                         spx_problem *problem) {
+    spx_path path = spx_folder_wind(folder, open_scene->name.text);
+    SPX_TRY(spx_wind_rooms_open(&open_scene->wind_rooms, path.text, NULL, problem));
     spx_buffer wind = {0};
-    if (!spx_db_get(level->writer, SPX_WIND_OF_EDIT, &wind, problem) && wind.size) {
-        spx_desk_catch_up(&level->desk, spx_buffer_text(&wind), problem);
+    if (!spx_db_get(open_scene->writer, SPX_WIND_OF_EDIT, &wind, problem) && wind.size) {
+        spx_wind_rooms_catch_up(&open_scene->wind_rooms, spx_buffer_text(&wind), problem);
     }
     spx_buffer_free(&wind);
     return problem->code;
 }
 
-static spx_err load_losses(spx_level *level, spx_problem *problem) {
-    const spx_db *files[] = {level->writer, level->desk.db};
+static spx_err load_losses(spx_open_scene *open_scene, spx_problem *problem) {
+    const spx_db *files[] = {open_scene->writer, open_scene->wind_rooms.db};
     for (size_t i = 0; i < SPX_COUNT(files); i++) {
-        SPX_TRY(spx_db_loss(files[i], &level->losses[i], problem));
-        if (spx_loss_warning(level->losses[i])) {
-            spx_log_line(SPX_LOG_ERROR, "storage", "%s", level->losses[i]->warning);
+        SPX_TRY(spx_db_loss(files[i], &open_scene->losses[i], problem));
+        if (spx_loss_warning(open_scene->losses[i])) {
+            spx_log_line(SPX_LOG_ERROR, "storage", "%s", open_scene->losses[i]->warning);
         }
     }
     return SPX_OK;
 }
 
-spx_err spx_level_load(spx_level *level, const spx_folder *folder, spx_problem *problem) {
-    const char *name = level->name.text;
-    SPX_TRY(spx_scene_file_open(spx_folder_scene(folder, name).text, name, &level->writer,
-                                &level->reader, problem));
+spx_err spx_open_scene_load(spx_open_scene *open_scene, const spx_folder *folder,
+                            spx_problem *problem) {
+    const char *name = open_scene->name.text;
+    SPX_TRY(spx_scene_file_open(spx_folder_scene(folder, name).text, name, &open_scene->writer,
+                                &open_scene->reader, problem));
     spx_problem cause = {0};
-    loading l = {level, spx_scene_draft(NULL), &cause};
+    loading l = {open_scene, spx_scene_draft(NULL), &cause};
     spx_err err = l.draft ? load_all(&l) : spx_no_memory(&cause);
     spx_release(l.draft);
     if (err && spx_err_status(err) < 500) { /* what would be a user's mistake is the file's */
@@ -160,8 +164,8 @@ spx_err spx_level_load(spx_level *level, const spx_folder *folder, spx_problem *
     }
     *problem = cause;
     SPX_TRY(err);
-    SPX_TRY(load_wind(level, folder, problem));
-    return load_losses(level, problem);
+    SPX_TRY(load_wind(open_scene, folder, problem));
+    return load_losses(open_scene, problem);
 }
 
 spx_err spx_revision_check(const char *what, uint64_t actual, int64_t wanted,
@@ -175,107 +179,114 @@ spx_err spx_revision_check(const char *what, uint64_t actual, int64_t wanted,
     return SPX_OK;
 }
 
-spx_err spx_view_check_revision(const spx_view *view, int64_t revision, spx_problem *problem) {
-    return spx_revision_check("scene", view->revision, revision, problem);
+spx_err spx_snapshot_check_revision(const spx_snapshot *snapshot, int64_t revision,
+                                    spx_problem *problem) {
+    return spx_revision_check("scene", snapshot->revision, revision, problem);
 }
 
-spx_err spx_level_close_at(spx_level *level, int64_t revision, spx_problem *problem) {
-    pthread_mutex_lock(&level->lock);
-    while (level->is_led) {
-        pthread_cond_wait(&level->turn_ended, &level->lock);
+spx_err spx_open_scene_close_at(spx_open_scene *open_scene, int64_t revision,
+                                spx_problem *problem) {
+    pthread_mutex_lock(&open_scene->lock);
+    while (open_scene->is_led) {
+        pthread_cond_wait(&open_scene->batch_ended, &open_scene->lock);
     }
-    const spx_view *present = level->present;
-    spx_err err = present ? spx_view_check_revision(present, revision, problem) : SPX_OK;
-    level->present = err ? present : NULL;
-    pthread_mutex_unlock(&level->lock);
+    const spx_snapshot *present = open_scene->present;
+    spx_err err = present ? spx_snapshot_check_revision(present, revision, problem) : SPX_OK;
+    open_scene->present = err ? present : NULL;
+    pthread_mutex_unlock(&open_scene->lock);
     SPX_TRY(err);
     spx_release(present);
-    spx_level_expire_pins(level, HUGE_VAL);
-    spx_desk_close(&level->desk);
+    spx_open_scene_expire_pins(open_scene, HUGE_VAL);
+    spx_wind_rooms_close(&open_scene->wind_rooms);
 
-    pthread_mutex_lock(&level->reader_lock);
-    spx_db_close(level->reader);
-    level->reader = NULL;
-    pthread_mutex_unlock(&level->reader_lock);
-    spx_db_close(level->writer);
-    level->writer = NULL;
+    pthread_mutex_lock(&open_scene->reader_lock);
+    spx_db_close(open_scene->reader);
+    open_scene->reader = NULL;
+    pthread_mutex_unlock(&open_scene->reader_lock);
+    spx_db_close(open_scene->writer);
+    open_scene->writer = NULL;
     return SPX_OK;
 }
 
-void spx_level_dispose(spx_level *level) {
-    if (level) {
-        spx_level_close_at(level, -1, &(spx_problem){0});
-        spx_release(level);
+void spx_open_scene_dispose(spx_open_scene *open_scene) {
+    if (open_scene) {
+        spx_open_scene_close_at(open_scene, -1, &(spx_problem){0});
+        spx_release(open_scene);
     }
 }
 
-/* Each view holds the level. Its own views are asked first: with the lock held they can gain no
- * holder, so nobody can trade one for the level between the two questions. */
-bool spx_level_may_close(spx_level *level) {
-    pthread_mutex_lock(&level->lock);
-    bool is_idle = level->present && spx_shared_is_sole(level->present);
+/* Each snapshot holds the open scene. Its own snapshots are asked first: with the lock held they
+ * can gain no holder, so nobody can trade one for the open scene between the two questions. */
+bool spx_open_scene_may_close(spx_open_scene *open_scene) {
+    pthread_mutex_lock(&open_scene->lock);
+    bool is_idle = open_scene->present && spx_shared_is_sole(open_scene->present);
     size_t holders = 2;
-    for (size_t i = 0; i < SPX_COUNT(level->recent); i++) {
-        holders += level->recent[i].view != NULL;
-        is_idle &= !level->recent[i].view || spx_shared_is_sole(level->recent[i].view);
+    for (size_t i = 0; i < SPX_COUNT(open_scene->recent); i++) {
+        holders += open_scene->recent[i].snapshot != NULL;
+        is_idle &=
+            !open_scene->recent[i].snapshot || spx_shared_is_sole(open_scene->recent[i].snapshot);
     }
-    is_idle &= atomic_load(&level->shared.holders) == holders;
-    bool may_close =
-        is_idle && !spx_db_is_damaged(level->writer) && !spx_db_is_damaged(level->desk.db);
-    pthread_mutex_unlock(&level->lock);
+    is_idle &= atomic_load(&open_scene->shared.holders) == holders;
+    bool may_close = is_idle && !spx_db_is_damaged(open_scene->writer) &&
+                     !spx_db_is_damaged(open_scene->wind_rooms.db);
+    pthread_mutex_unlock(&open_scene->lock);
     return may_close;
 }
 
-void spx_level_flush_idle_log(spx_level *level) {
-    pthread_mutex_lock(&level->lock);
-    if (level->present && !level->is_led && spx_db_has_idle_log(level->writer)) {
-        level->is_led = true;
-        pthread_mutex_unlock(&level->lock);
-        spx_db_flush_idle_log(level->writer);
-        pthread_mutex_lock(&level->lock);
-        level->is_led = false;
-        pthread_cond_broadcast(&level->turn_ended);
+void spx_open_scene_flush_idle_log(spx_open_scene *open_scene) {
+    pthread_mutex_lock(&open_scene->lock);
+    if (open_scene->present && !open_scene->is_led && spx_db_has_idle_log(open_scene->writer)) {
+        open_scene->is_led = true;
+        pthread_mutex_unlock(&open_scene->lock);
+        spx_db_flush_idle_log(open_scene->writer);
+        pthread_mutex_lock(&open_scene->lock);
+        open_scene->is_led = false;
+        pthread_cond_broadcast(&open_scene->batch_ended);
     }
-    pthread_mutex_unlock(&level->lock);
+    pthread_mutex_unlock(&open_scene->lock);
 }
 
-void spx_level_announce(const spx_level *level) {
-    if (level->commons->on_change) {
-        level->commons->on_change(level->commons->user);
+void spx_open_scene_announce(const spx_open_scene *open_scene) {
+    if (open_scene->context->on_change) {
+        open_scene->context->on_change(open_scene->context->user);
     }
 }
 
-spx_err spx_level_gone(const spx_level *level, spx_problem *problem) {
-    return SPX_FAIL(problem, NOT_FOUND, "The scene '%s' has just been deleted.", level->name.text);
+spx_err spx_open_scene_gone(const spx_open_scene *open_scene, spx_problem *problem) {
+    return SPX_FAIL(problem, NOT_FOUND, "The scene '%s' has just been deleted.",
+                    open_scene->name.text);
 }
 
-spx_err spx_level_view(spx_level *level, const spx_view **out, spx_problem *problem) {
-    pthread_mutex_lock(&level->lock);
-    *out = spx_retain(level->present);
-    pthread_mutex_unlock(&level->lock);
-    return *out ? SPX_OK : spx_level_gone(level, problem);
+spx_err spx_open_scene_snapshot(spx_open_scene *open_scene, const spx_snapshot **out,
+                                spx_problem *problem) {
+    pthread_mutex_lock(&open_scene->lock);
+    *out = spx_retain(open_scene->present);
+    pthread_mutex_unlock(&open_scene->lock);
+    return *out ? SPX_OK : spx_open_scene_gone(open_scene, problem);
 }
 
-spx_level_state spx_level_now(spx_level *level) {
-    pthread_mutex_lock(&level->lock);
-    spx_level_state state = {level->present != NULL, level->present ? level->present->revision : 0};
-    pthread_mutex_unlock(&level->lock);
+spx_open_scene_state spx_open_scene_now(spx_open_scene *open_scene) {
+    pthread_mutex_lock(&open_scene->lock);
+    spx_open_scene_state state = {open_scene->present != NULL,
+                                  open_scene->present ? open_scene->present->revision : 0};
+    pthread_mutex_unlock(&open_scene->lock);
     return state;
 }
 
-bool spx_level_change(spx_level *level, uint64_t revision, spx_change *out) {
-    pthread_mutex_lock(&level->lock);
-    *out = level->feed[revision % SPX_FEED_LENGTH];
-    pthread_mutex_unlock(&level->lock);
+bool spx_open_scene_change(spx_open_scene *open_scene, uint64_t revision, spx_change *out) {
+    pthread_mutex_lock(&open_scene->lock);
+    *out = open_scene->feed[revision % SPX_FEED_LENGTH];
+    pthread_mutex_unlock(&open_scene->lock);
     return out->revision == revision;
 }
 
-spx_err spx_level_history(spx_level *level, uint64_t as_of, uint64_t newest, const char *author,
-                          size_t most, spx_log_visitor visit, void *user, spx_problem *problem) {
-    pthread_mutex_lock(&level->reader_lock);
-    spx_err err = level->reader ? spx_log_visit(level->reader, as_of, newest, author, most, visit,
-                                                user, problem)
-                                : spx_level_gone(level, problem);
-    pthread_mutex_unlock(&level->reader_lock);
+spx_err spx_open_scene_history(spx_open_scene *open_scene, uint64_t as_of, uint64_t newest,
+                               const char *author, size_t most, spx_log_visitor visit, void *user,
+                               spx_problem *problem) {
+    pthread_mutex_lock(&open_scene->reader_lock);
+    spx_err err = open_scene->reader ? spx_log_visit(open_scene->reader, as_of, newest, author,
+                                                     most, visit, user, problem)
+                                     : spx_open_scene_gone(open_scene, problem);
+    pthread_mutex_unlock(&open_scene->reader_lock);
     return err;
 }

@@ -1,5 +1,6 @@
-/* A level is a scene that is open: its file, its present snapshot, its edit queue and its wind
- * desk. It is shared, and safe from any thread. What is marked "waits" is not for the loop's. */
+/* An open scene is a scene that is open: its file, its present snapshot, its edit queue and its
+ * wind room table. It is shared, and safe from any thread. What is marked "waits" is not for the
+ * loop's. */
 #ifndef SPX_SERVICE_OPEN_SCENE_H
 #define SPX_SERVICE_OPEN_SCENE_H
 
@@ -18,59 +19,60 @@
 
 enum { SPX_FEED_LENGTH = 1024, SPX_PAGE_LIFE_S = 60 };
 
-/* What all levels have in common. */
-typedef struct spx_commons {
+/* What all open scenes have in common. */
+typedef struct spx_server_context {
     spx_cache *cache;
     spx_workers *workers;
-    spx_shelf *shelf;
-    spx_library *library;
+    spx_library_db *library_db;
+    spx_biome_library *library;
     spx_models *models;
     spx_clock clock;
     int64_t undo_depth;
-    void (*on_change)(void *user); /* from any thread, once a level has changed or closed */
+    void (*on_change)(void *user); /* from any thread, once an open scene has changed or closed */
     void *user;
-} spx_commons;
+} spx_server_context;
 
-typedef struct spx_level spx_level;
+typedef struct spx_open_scene spx_open_scene;
 
 /* One revision of a scene, for reading. Immutable and shared. While it is held, the cells of its
  * tiles stay in the file. */
-typedef struct spx_view {
+typedef struct spx_snapshot {
     spx_shared shared;
-    spx_level *level;
+    spx_open_scene *open_scene;
     const spx_scene *scene;
     uint64_t revision;
-    uint64_t serial;             /* from 1, and never the same for two views in one run */
+    uint64_t serial;             /* from 1, and never the same for two snapshots in one run */
     const spx_tile_store *tiles; /* waits */
-    struct spx_view *previous, *next;
-} spx_view;
+    struct spx_snapshot *previous, *next;
+} spx_snapshot;
 
 typedef struct spx_pin {
-    const spx_view *view;
+    const spx_snapshot *snapshot;
     double until_s;
 } spx_pin;
 
 /* Outside the service, read only what comes before the lock. */
-struct spx_level {
+struct spx_open_scene {
     spx_shared shared;
-    const spx_commons *commons;
+    const spx_server_context *context;
     spx_name name;
     spx_hex uid;
     char *creation; /* the body that made it, or "" */
-    spx_desk desk;
+    spx_wind_rooms wind_rooms;
     const spx_loss *losses[2]; /* of its own file and its wind's; or NULL */
 
-    /* Never held while waiting for the disk, nor while releasing a view. */
+    /* Never held while waiting for the disk, nor while releasing a snapshot. */
     pthread_mutex_t lock;
-    const spx_view *present; /* NULL once closed */
-    spx_view *views;         /* all that exist */
+    const spx_snapshot *present; /* NULL once closed */
+    spx_snapshot *snapshots;     /* all that exist */
     SPX_ARRAY(spx_pin) pins;
-    spx_pin recent[SPX_MAX_RECENT_REVISIONS]; /* each at its revision, wrapped; or with no view */
-    spx_change feed[SPX_FEED_LENGTH];         /* each at its revision, wrapped */
+    spx_pin
+        recent[SPX_MAX_RECENT_REVISIONS]; /* each at its revision, wrapped; or with no snapshot */
+    spx_change feed[SPX_FEED_LENGTH];     /* each at its revision, wrapped */
     spx_keys running_keys;
 
     /* The queue: whoever leads may use `writer`. */
-    pthread_cond_t turn_ended;
+    pthread_cond_t batch_ended;
     struct spx_job *waiting;
     bool is_led;
     spx_db *writer;
@@ -81,67 +83,72 @@ struct spx_level {
     spx_tile_store tiles;
 };
 
-/* A level with no file or view yet. NULL when memory is short. */
-spx_level *spx_level_new(const spx_commons *commons, const char *name);
+/* An open scene with no file or snapshot yet. NULL when memory is short. */
+spx_open_scene *spx_open_scene_new(const spx_server_context *context, const char *name);
 
-/* Waits. Dispose of the level if it fails. */
-spx_err spx_level_load(spx_level *level, const spx_folder *folder, spx_problem *problem);
+/* Waits. Dispose of the open scene if it fails. */
+spx_err spx_open_scene_load(spx_open_scene *open_scene, const spx_folder *folder,
+                            spx_problem *problem);
 
 /* Waits for the edit in hand, refuses the rest, and closes the files: only at this revision, or
  * with -1 at any. No edit can slip in between. Holders may go on asking, and are told that the
  * scene is gone. */
-spx_err spx_level_close_at(spx_level *level, int64_t revision, spx_problem *problem);
+spx_err spx_open_scene_close_at(spx_open_scene *open_scene, int64_t revision, spx_problem *problem);
 
 /* Waits. Closes it at any revision, and releases it. Takes NULL. */
-void spx_level_dispose(spx_level *level);
+void spx_open_scene_dispose(spx_open_scene *open_scene);
 
-/* Whether closing it would go unnoticed: the caller is its only holder, nobody holds a view of it,
- * and it knows of no damage, which it would forget, and then write to. */
-bool spx_level_may_close(spx_level *level);
+/* Whether closing it would go unnoticed: the caller is its only holder, nobody holds a snapshot of
+ * it, and it knows of no damage, which it would forget, and then write to. */
+bool spx_open_scene_may_close(spx_open_scene *open_scene);
 
 /* Says that it, its wind or a room has changed. */
-void spx_level_announce(const spx_level *level);
+void spx_open_scene_announce(const spx_open_scene *open_scene);
 
-spx_err spx_level_gone(const spx_level *level, spx_problem *problem);
+spx_err spx_open_scene_gone(const spx_open_scene *open_scene, spx_problem *problem);
 
 /* Retains the scene. NULL when memory is short. */
-const spx_view *spx_view_new(spx_level *level, const spx_scene *scene, uint64_t revision);
+const spx_snapshot *spx_snapshot_new(spx_open_scene *open_scene, const spx_scene *scene,
+                                     uint64_t revision);
 
 /* Fails unless it is of this revision, or that is -1. */
-spx_err spx_view_check_revision(const spx_view *view, int64_t revision, spx_problem *problem);
+spx_err spx_snapshot_check_revision(const spx_snapshot *snapshot, int64_t revision,
+                                    spx_problem *problem);
 
 /* The same for any revision: `what` is "scene" or "wind". */
 spx_err spx_revision_check(const char *what, uint64_t actual, int64_t wanted, spx_problem *problem);
 
 /* The latest committed revision. The caller releases it. */
-spx_err spx_level_view(spx_level *level, const spx_view **out, spx_problem *problem);
+spx_err spx_open_scene_snapshot(spx_open_scene *open_scene, const spx_snapshot **out,
+                                spx_problem *problem);
 
-/* Keeps a view that is about to be replaced for SPX_PAGE_LIFE_S, in case a read names it. That does
- * not keep its level open. */
-void spx_level_keep_recent(const spx_view *view);
+/* Keeps a snapshot that is about to be replaced for SPX_PAGE_LIFE_S, in case a read names it. That
+ * does not keep its open scene open. */
+void spx_open_scene_keep_recent(const spx_snapshot *snapshot);
 
-/* Keeps a view for the next page of a list, or the next read that names it, for as long. */
-spx_err spx_level_pin(const spx_view *view, spx_problem *problem);
+/* Keeps a snapshot for the next page of a list, or the next read that names it, for as long. */
+spx_err spx_open_scene_pin(const spx_snapshot *snapshot, spx_problem *problem);
 
 /* The present one, or one that was kept. Retained for the caller, or NULL if it has expired. */
-const spx_view *spx_level_pinned(spx_level *level, uint64_t revision);
-void spx_level_expire_pins(spx_level *level, double before_s);
+const spx_snapshot *spx_open_scene_pinned(spx_open_scene *open_scene, uint64_t revision);
+void spx_open_scene_expire_pins(spx_open_scene *open_scene, double before_s);
 
 /* Waits, though not for an edit. */
-void spx_level_flush_idle_log(spx_level *level);
+void spx_open_scene_flush_idle_log(spx_open_scene *open_scene);
 
-typedef struct spx_level_state {
+typedef struct spx_open_scene_state {
     bool is_open;
     uint64_t revision;
-} spx_level_state;
+} spx_open_scene_state;
 
-spx_level_state spx_level_now(spx_level *level);
+spx_open_scene_state spx_open_scene_now(spx_open_scene *open_scene);
 
 /* False if the change is not among the last SPX_FEED_LENGTH. */
-bool spx_level_change(spx_level *level, uint64_t revision, spx_change *out);
+bool spx_open_scene_change(spx_open_scene *open_scene, uint64_t revision, spx_change *out);
 
 /* Waits. As spx_log_visit. */
-spx_err spx_level_history(spx_level *level, uint64_t as_of, uint64_t newest, const char *author,
-                          size_t most, spx_log_visitor visit, void *user, spx_problem *problem);
+spx_err spx_open_scene_history(spx_open_scene *open_scene, uint64_t as_of, uint64_t newest,
+                               const char *author, size_t most, spx_log_visitor visit, void *user,
+                               spx_problem *problem);
 
 #endif

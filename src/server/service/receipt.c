@@ -12,74 +12,79 @@ static const char *reply_of(const spx_receipt *receipt, spx_problem *problem) {
     return receipt->reply->size ? spx_buffer_text(receipt->reply) : "{}";
 }
 
-spx_err spx_receipt_commit(spx_shelf *shelf, const spx_receipt *receipt, spx_problem *problem) {
+spx_err spx_receipt_commit(spx_library_db *library_db, const spx_receipt *receipt,
+                           spx_problem *problem) {
     if (receipt) {
-        spx_replies_keep(shelf->db, receipt->key, receipt->request, receipt->time_s,
+        spx_replies_keep(library_db->db, receipt->key, receipt->request, receipt->time_s,
                          reply_of(receipt, problem), problem);
     }
-    return spx_db_commit(shelf->db, problem);
+    return spx_db_commit(library_db->db, problem);
 }
 
 /* Unless the act is known to be on the disk, the folder is synced first: a rename whose sync failed
  * may not have been undone. */
-static void begin_settling(spx_shelf *shelf, const char *scene, bool is_synced,
+static void begin_settling(spx_library_db *library_db, const char *scene, bool is_synced,
                            spx_problem *problem) {
-    if (!is_synced && !spx_file_sync(spx_folder_scenes(shelf->folder).text)) {
+    if (!is_synced && !spx_file_sync(spx_folder_scenes(library_db->folder).text)) {
         spx_file_refuse("store the scene", scene, problem);
     }
-    spx_db_begin(shelf->db, problem);
-    spx_intents_settle(shelf->db, scene, spx_folder_has_scene(shelf->folder, scene), problem);
+    spx_db_begin(library_db->db, problem);
+    spx_intents_settle(library_db->db, scene, spx_folder_has_scene(library_db->folder, scene),
+                       problem);
 }
 
 /* What a crash or a fault has left. */
-static spx_err settle_leftover(spx_shelf *shelf, const char *scene, spx_problem *problem) {
-    if (spx_intents_has(shelf->db, scene, NULL, problem)) {
-        begin_settling(shelf, scene, false, problem);
-        spx_db_commit(shelf->db, problem);
+static spx_err settle_leftover(spx_library_db *library_db, const char *scene,
+                               spx_problem *problem) {
+    if (spx_intents_has(library_db->db, scene, NULL, problem)) {
+        begin_settling(library_db, scene, false, problem);
+        spx_db_commit(library_db->db, problem);
     }
     return problem->code;
 }
 
-spx_err spx_receipt_hold(spx_shelf *shelf, const spx_receipt *receipt, spx_problem *problem) {
-    SPX_TRY(spx_shelf_lock(shelf, problem));
+spx_err spx_receipt_hold(spx_library_db *library_db, const spx_receipt *receipt,
+                         spx_problem *problem) {
+    SPX_TRY(spx_library_db_lock(library_db, problem));
     /* Held first, so that an intent with this key is known not to be under way. */
-    if (!spx_keys_hold(&shelf->running_keys, receipt->key, problem) &&
-        (settle_leftover(shelf, spx_intents_scene(shelf->db, receipt->key, problem).text,
+    if (!spx_keys_hold(&library_db->running_keys, receipt->key, problem) &&
+        (settle_leftover(library_db, spx_intents_scene(library_db->db, receipt->key, problem).text,
                          problem) ||
-         spx_replies_find(shelf->db, receipt->key, receipt->request, receipt->time_s,
+         spx_replies_find(library_db->db, receipt->key, receipt->request, receipt->time_s,
                           receipt->reply, problem) ||
          receipt->reply->size)) {
-        spx_keys_drop(&shelf->running_keys, receipt->key);
+        spx_keys_drop(&library_db->running_keys, receipt->key);
     }
-    spx_shelf_unlock(shelf);
+    spx_library_db_unlock(library_db);
     return problem->code;
 }
 
-void spx_receipt_drop(spx_shelf *shelf, const spx_receipt *receipt) {
-    pthread_mutex_lock(&shelf->lock);
-    spx_keys_drop(&shelf->running_keys, receipt->key);
-    pthread_mutex_unlock(&shelf->lock);
+void spx_receipt_drop(spx_library_db *library_db, const spx_receipt *receipt) {
+    pthread_mutex_lock(&library_db->lock);
+    spx_keys_drop(&library_db->running_keys, receipt->key);
+    pthread_mutex_unlock(&library_db->lock);
 }
 
-static void add_intent(spx_shelf *shelf, const spx_receipt *receipt, spx_problem *problem) {
-    bool makes = !spx_folder_has_scene(shelf->folder, receipt->scene);
+static void add_intent(spx_library_db *library_db, const spx_receipt *receipt,
+                       spx_problem *problem) {
+    bool makes = !spx_folder_has_scene(library_db->folder, receipt->scene);
     spx_intent intent = {receipt->scene,   makes,           receipt->key,
                          receipt->request, receipt->time_s, reply_of(receipt, problem)};
-    spx_db_begin(shelf->db, problem);
-    spx_intents_add(shelf->db, &intent, problem);
+    spx_db_begin(library_db->db, problem);
+    spx_intents_add(library_db->db, &intent, problem);
     /* Deleting a scene is how room is made. Its receipt then has to wait until afterwards. */
-    if (spx_db_commit(shelf->db, problem) == SPX_ERR_DISK_FULL && !makes) {
+    if (spx_db_commit(library_db->db, problem) == SPX_ERR_DISK_FULL && !makes) {
         *problem = (spx_problem){0};
     }
 }
 
-spx_err spx_receipt_intend(spx_shelf *shelf, const char *scene, const spx_receipt *receipt,
-                           spx_problem *problem) {
-    if (!spx_shelf_lock(shelf, problem)) {
-        if (!settle_leftover(shelf, scene, problem) && receipt) {
-            add_intent(shelf, receipt, problem);
+spx_err spx_receipt_intend(spx_library_db *library_db, const char *scene,
+                           const spx_receipt *receipt, spx_problem *problem) {
+    if (!spx_library_db_lock(library_db, problem)) {
+        if (!settle_leftover(library_db, scene, problem) && receipt) {
+            add_intent(library_db, receipt, problem);
         }
-        spx_shelf_unlock(shelf);
+        spx_library_db_unlock(library_db);
     }
     if (!receipt && problem->code == SPX_ERR_DAMAGED) { /* its intents are lost with it */
         *problem = (spx_problem){0};
@@ -87,20 +92,20 @@ spx_err spx_receipt_intend(spx_shelf *shelf, const char *scene, const spx_receip
     return problem->code;
 }
 
-void spx_receipt_conclude(spx_shelf *shelf, const spx_receipt *receipt, bool was_done) {
+void spx_receipt_conclude(spx_library_db *library_db, const spx_receipt *receipt, bool was_done) {
     spx_problem problem = {0};
-    if (!receipt || spx_shelf_lock(shelf, &problem)) {
+    if (!receipt || spx_library_db_lock(library_db, &problem)) {
         return;
     }
     /* A PUT that found its scene there has no intent, and a DELETE's may be under way. */
-    if (spx_intents_has(shelf->db, receipt->scene, receipt->key, &problem)) {
-        begin_settling(shelf, receipt->scene, was_done, &problem);
+    if (spx_intents_has(library_db->db, receipt->scene, receipt->key, &problem)) {
+        begin_settling(library_db, receipt->scene, was_done, &problem);
     } else {
-        spx_db_begin(shelf->db, &problem);
+        spx_db_begin(library_db->db, &problem);
     }
-    if (spx_receipt_commit(shelf, was_done ? receipt : NULL, &problem)) {
+    if (spx_receipt_commit(library_db, was_done ? receipt : NULL, &problem)) {
         spx_log_line(SPX_LOG_WARN, "storage", "an Idempotency-Key was not settled: %s",
                      problem.detail);
     }
-    spx_shelf_unlock(shelf);
+    spx_library_db_unlock(library_db);
 }

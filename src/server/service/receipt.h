@@ -1,6 +1,6 @@
 /* The Idempotency-Key of a request that makes or deletes a whole scene, biome or model. It is kept
- * on the shelf, so that it outlives that thing. Invariant: after any crash, a retry finds the reply
- * if and only if the act was done. Everything here waits. */
+ * on the library database, so that it outlives that thing. Invariant: after any crash, a retry
+ * finds the reply if and only if the act was done. Everything here waits. */
 #ifndef SPX_SERVICE_RECEIPT_H
 #define SPX_SERVICE_RECEIPT_H
 
@@ -16,19 +16,21 @@ typedef struct spx_receipt {
 } spx_receipt;
 
 /* Writes the reply that the key has had. If there is none it holds the key, until it is dropped. */
-spx_err spx_receipt_hold(spx_shelf *shelf, const spx_receipt *receipt, spx_problem *problem);
-void spx_receipt_drop(spx_shelf *shelf, const spx_receipt *receipt);
+spx_err spx_receipt_hold(spx_library_db *library_db, const spx_receipt *receipt,
+                         spx_problem *problem);
+void spx_receipt_drop(spx_library_db *library_db, const spx_receipt *receipt);
 
 /* The rest take NULL for a request with no key. */
 
-/* For a biome or a model: commits the receipt with the locked shelf's transaction. */
-spx_err spx_receipt_commit(spx_shelf *shelf, const spx_receipt *receipt, spx_problem *problem);
+/* For a biome or a model: commits the receipt with the locked library database's transaction. */
+spx_err spx_receipt_commit(spx_library_db *library_db, const spx_receipt *receipt,
+                           spx_problem *problem);
 
 /* Around the making of a scene that is not there, or the deleting of one that is, by a thread that
  * has its name to itself. If the first fails, do not go on. A request that found nothing to do
  * needs only the second, and need not have the name. */
-spx_err spx_receipt_intend(spx_shelf *shelf, const char *scene, const spx_receipt *receipt,
-                           spx_problem *problem);
-void spx_receipt_conclude(spx_shelf *shelf, const spx_receipt *receipt, bool was_done);
+spx_err spx_receipt_intend(spx_library_db *library_db, const char *scene,
+                           const spx_receipt *receipt, spx_problem *problem);
+void spx_receipt_conclude(spx_library_db *library_db, const spx_receipt *receipt, bool was_done);
 
 #endif

@@ -7,112 +7,113 @@
 #include "server/store/operations.h"
 #include "server/store/scene_file.h"
 
-static spx_tile_key present_tile(const spx_entry *entry, spx_tile_id id) {
-    return spx_grid_get(spx_scene_map(entry->edit->draft, id.map), id.x, id.z).key;
+static spx_tile_key present_tile(const spx_log_writer *writer, spx_tile_id id) {
+    return spx_grid_get(spx_scene_map(writer->edit->draft, id.map), id.x, id.z).key;
 }
 
 static spx_err past_layers(void *user, spx_layer_visitor visit, void *visitor) {
-    const spx_entry *entry = user;
-    return spx_effects_facts_before(entry->db, (spx_trail){"layer", .place = entry->place}, visit,
-                                    visitor, entry->edit->problem);
+    const spx_log_writer *writer = user;
+    return spx_effects_facts_before(writer->db, (spx_log_cursor){"layer", .place = writer->place},
+                                    visit, visitor, writer->edit->problem);
 }
 
 static spx_err past_tile(void *user, spx_tile_id id, spx_tile_key *out) {
-    const spx_entry *entry = user;
+    const spx_log_writer *writer = user;
     spx_tile_entry since;
-    SPX_TRY(spx_effects_next_on_tile(entry->db, (spx_trail){NULL, id.map, id.x, id.z, entry->place},
-                                     &since, entry->edit->problem));
-    *out = since.place < 0 ? present_tile(entry, id) : since.prior;
+    SPX_TRY(spx_effects_next_on_tile(writer->db,
+                                     (spx_log_cursor){NULL, id.map, id.x, id.z, writer->place},
+                                     &since, writer->edit->problem));
+    *out = since.place < 0 ? present_tile(writer, id) : since.prior;
     return SPX_OK;
 }
 
-spx_past spx_entry_past(spx_entry *entry) {
-    return (spx_past){entry, past_layers, past_tile};
+spx_past spx_log_writer_past(spx_log_writer *writer) {
+    return (spx_past){writer, past_layers, past_tile};
 }
 
-static spx_err derive_again(spx_entry *entry, spx_trail trail, spx_tile_entry *effect) {
-    spx_edit *edit = entry->edit;
+static spx_err derive_again(spx_log_writer *writer, spx_log_cursor cursor, spx_tile_entry *effect) {
+    spx_edit *edit = writer->edit;
     spx_operation_row row;
-    if (!spx_operations_next(entry->db, trail.place, 0, &row, edit->problem) ||
-        row.place != trail.place) {
+    if (!spx_operations_next(writer->db, cursor.place, 0, &row, edit->problem) ||
+        row.place != cursor.place) {
         return SPX_FAIL(edit->problem, DAMAGED,
                         "The scene's log lacks an operation. Restore the file from a backup.");
     }
-    entry->place = trail.place;
-    spx_past past = spx_entry_past(entry);
-    SPX_TRY(spx_derive_target(&row.operation, &past, (spx_tile_id){trail.name, trail.x, trail.z},
+    writer->place = cursor.place;
+    spx_past past = spx_log_writer_past(writer);
+    SPX_TRY(spx_derive_target(&row.operation, &past, (spx_tile_id){cursor.name, cursor.x, cursor.z},
                               edit->tiles, &effect->effect.target, edit->problem));
-    return spx_effects_put_on_tile(entry->db, trail, effect, edit->problem);
+    return spx_effects_put_on_tile(writer->db, cursor, effect, edit->problem);
 }
 
-/* Gives what the tile is after the trail's place to its next effect, or else to the present. */
-static spx_err pass_on(spx_entry *entry, spx_trail trail, spx_tile_key tile) {
-    spx_problem *problem = entry->edit->problem;
-    spx_tile_id id = {trail.name, trail.x, trail.z};
-    spx_trail later = trail;
+/* Gives what the tile is after the cursor's place to its next effect, or else to the present. */
+static spx_err pass_on(spx_log_writer *writer, spx_log_cursor cursor, spx_tile_key tile) {
+    spx_problem *problem = writer->edit->problem;
+    spx_tile_id id = {cursor.name, cursor.x, cursor.z};
+    spx_log_cursor later = cursor;
     spx_tile_entry next;
     later.place++;
-    SPX_TRY(spx_effects_next_on_tile(entry->db, later, &next, problem));
-    if (spx_digest_equal(tile, next.place < 0 ? present_tile(entry, id) : next.prior)) {
+    SPX_TRY(spx_effects_next_on_tile(writer->db, later, &next, problem));
+    if (spx_digest_equal(tile, next.place < 0 ? present_tile(writer, id) : next.prior)) {
         return SPX_OK;
     }
     if (!spx_map_is_terrain(id.map)) {
-        SPX_TRY(spx_pending_add_readers(entry->db, trail, next.place < 0 ? INT64_MAX : next.place,
+        SPX_TRY(spx_pending_add_readers(writer->db, cursor, next.place < 0 ? INT64_MAX : next.place,
                                         problem));
     }
     if (next.place < 0) {
-        SPX_TRY(spx_scene_file_put_tile(entry->db, id.map, id.x, id.z, tile, problem));
-        return spx_edit_restore_tile(entry->edit, id, tile);
+        SPX_TRY(spx_scene_file_put_tile(writer->db, id.map, id.x, id.z, tile, problem));
+        return spx_edit_restore_tile(writer->edit, id, tile);
     }
     next.prior = tile;
     later.place = next.place;
-    SPX_TRY(spx_effects_put_on_tile(entry->db, later, &next, problem));
-    return spx_pending_add(entry->db, later, problem);
+    SPX_TRY(spx_effects_put_on_tile(writer->db, later, &next, problem));
+    return spx_pending_add(writer->db, later, problem);
 }
 
-spx_err spx_refold_tiles(spx_entry *entry) {
-    spx_edit *edit = entry->edit;
+spx_err spx_refold_tiles(spx_log_writer *writer) {
+    spx_edit *edit = writer->edit;
     spx_map_name map;
-    spx_trail trail;
-    while (entry->has_pending &&
-           spx_pending_take(entry->db, map.text, sizeof map.text, &trail, edit->problem)) {
+    spx_log_cursor cursor;
+    while (writer->has_pending &&
+           spx_pending_take(writer->db, map.text, sizeof map.text, &cursor, edit->problem)) {
         spx_tile_entry effect;
-        SPX_TRY(spx_edit_toil(edit, 1));
-        SPX_TRY(spx_effects_next_on_tile(entry->db, trail, &effect, edit->problem));
+        SPX_TRY(spx_edit_count_work(edit, 1));
+        SPX_TRY(spx_effects_next_on_tile(writer->db, cursor, &effect, edit->problem));
         spx_tile_key after = effect.prior;
         if (effect.in_force) {
-            SPX_TRY(effect.is_derived ? derive_again(entry, trail, &effect) : SPX_OK);
+            SPX_TRY(effect.is_derived ? derive_again(writer, cursor, &effect) : SPX_OK);
             SPX_TRY(
                 spx_tile_apply(edit->tiles, effect.prior, effect.effect, &after, edit->problem));
         }
-        SPX_TRY(pass_on(entry, trail, after));
+        SPX_TRY(pass_on(writer, cursor, after));
     }
-    entry->has_pending = false;
+    writer->has_pending = false;
     return edit->problem->code;
 }
 
 typedef struct folding {
-    spx_entry *entry;
-    spx_trail trail;
+    spx_log_writer *writer;
+    spx_log_cursor cursor;
     spx_buffer *fact; /* so far; empty for none */
     bool has_begun;
     uint64_t stranded; /* the revision of a change that has nothing to change, and still matters */
 } folding;
 
 static spx_err refuse_taken(const folding *f, uint64_t revision) {
-    bool is_layer = spx_words_find(SPX_FACT_KINDS, f->trail.kind) == SPX_FACT_LAYER;
-    return SPX_FAIL(f->entry->edit->problem, CONFLICT,
+    bool is_layer = spx_words_find(SPX_FACT_KINDS, f->cursor.kind) == SPX_FACT_LAYER;
+    return SPX_FAIL(f->writer->edit->problem, CONFLICT,
                     "Revision %" PRIu64 " %s '%s', which would be %s already. Undo one of the two "
                     "first.",
-                    revision, is_layer ? "made the layer" : "pinned", f->trail.name,
+                    revision, is_layer ? "made the layer" : "pinned", f->cursor.name,
                     is_layer ? "there" : "pinned or removed");
 }
 
 static void apply_change(folding *f, const spx_fact_entry *effect, const char *onto,
                          spx_buffer *out) {
-    spx_problem *problem = f->entry->edit->problem;
+    spx_problem *problem = f->writer->edit->problem;
     spx_fact_change change = {effect->base, effect->json};
-    int kind = spx_words_find(SPX_FACT_KINDS, f->trail.kind);
+    int kind = spx_words_find(SPX_FACT_KINDS, f->cursor.kind);
     if (kind < 0) {
         spx_rebase_fields(change, onto, out, problem);
         return;
@@ -129,19 +130,19 @@ static void apply_change(folding *f, const spx_fact_entry *effect, const char *o
 
 static spx_err fold_effect(void *user, const spx_fact_entry *effect) {
     folding *f = user;
-    spx_edit *edit = f->entry->edit;
+    spx_edit *edit = f->writer->edit;
     if (!f->has_begun && effect->prior) {
         spx_buffer_add_text(f->fact, effect->prior);
     }
     f->has_begun = true;
-    SPX_TRY(f->fact->failed ? spx_no_memory(edit->problem) : spx_edit_toil(edit, 1));
+    SPX_TRY(f->fact->failed ? spx_no_memory(edit->problem) : spx_edit_count_work(edit, 1));
     const char *prior = f->fact->size ? spx_buffer_text(f->fact) : NULL;
     bool is_in_force = effect->in_force;
     spx_buffer after = {0};
     if (is_in_force) {
         apply_change(f, effect, prior, &after);
     }
-    spx_effects_mend_prior(f->entry->db, effect->place, prior, edit->problem);
+    spx_effects_mend_prior(f->writer->db, effect->place, prior, edit->problem);
     if (is_in_force) {
         spx_buffer_free(f->fact);
         *f->fact = after;
@@ -149,15 +150,15 @@ static spx_err fold_effect(void *user, const spx_fact_entry *effect) {
     return edit->problem->code;
 }
 
-spx_err spx_refold_fact(spx_entry *entry, spx_trail trail, spx_buffer *out) {
-    folding f = {entry, trail, .fact = out};
-    SPX_TRY(spx_effects_visit_fact(entry->db, trail, fold_effect, &f, entry->edit->problem));
+spx_err spx_refold_fact(spx_log_writer *writer, spx_log_cursor cursor, spx_buffer *out) {
+    folding f = {writer, cursor, .fact = out};
+    SPX_TRY(spx_effects_visit_fact(writer->db, cursor, fold_effect, &f, writer->edit->problem));
     if (f.stranded) {
-        bool is_biome = spx_words_find(SPX_FACT_KINDS, trail.kind) == SPX_FACT_BIOME;
-        return SPX_FAIL(entry->edit->problem, CONFLICT,
+        bool is_biome = spx_words_find(SPX_FACT_KINDS, cursor.kind) == SPX_FACT_BIOME;
+        return SPX_FAIL(writer->edit->problem, CONFLICT,
                         "Revision %" PRIu64 " changed the %s%s '%s', which would not be there for "
                         "it to change. Undo that revision first, or redo the one that made it.",
-                        f.stranded, trail.kind, is_biome ? " of the layer" : "", trail.name);
+                        f.stranded, cursor.kind, is_biome ? " of the layer" : "", cursor.name);
     }
     return SPX_OK;
 }

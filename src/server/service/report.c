@@ -40,8 +40,8 @@ static uint64_t identity(uint16_t kind, const spx_instance *instance) {
     return (uint64_t)kind << 32 | (uint64_t)(uint16_t)instance->x << 16 | (uint16_t)instance->z;
 }
 
-static bool read_within(const reporting *r, spx_crop_reader *reader, spx_instance *out) {
-    while (spx_crop_read(reader, out)) {
+static bool read_within(const reporting *r, spx_packed_bin_reader *reader, spx_instance *out) {
+    while (spx_packed_bin_read(reader, out)) {
         if (spx_box_has(r->box, out->x, out->z)) {
             return true;
         }
@@ -54,16 +54,16 @@ typedef struct tally {
     uint64_t before, after, common;
 } tally;
 
-/* Finds those that both crops hold through an open hash set of the first's. */
-static bool compare_crops(const reporting *r, const spx_crop *before, const spx_crop *after,
-                          tally *out) {
+/* Finds those that both packed bins hold through an open hash set of the first's. */
+static bool compare_packed_bins(const reporting *r, const spx_packed_bin *before,
+                                const spx_packed_bin *after, tally *out) {
     size_t mask = 15;
     while (mask < 2 * (size_t)before->counts[0]) {
         mask = 2 * mask + 1;
     }
     uint64_t *slots = spx_alloc(mask + 1, sizeof *slots);
-    spx_crop_reader readers[] = {{r->def->before->scene->land.plan, .crop = before},
-                                 {r->def->after->scene->land.plan, .crop = after}};
+    spx_packed_bin_reader readers[] = {{r->def->before->scene->land.plan, .packed = before},
+                                       {r->def->after->scene->land.plan, .packed = after}};
     for (int side = 0; side < 2 && slots; side++) {
         for (spx_instance instance; read_within(r, &readers[side], &instance);) {
             uint64_t id =
@@ -83,13 +83,13 @@ static bool compare_crops(const reporting *r, const spx_crop *before, const spx_
 
 /* With the lock held. A bin that the rect cuts is counted instance by instance, so that a report
  * does not depend on the bin size. */
-static void count_crop(const reporting *r, const spx_crop *crop) {
+static void count_packed_bin(const reporting *r, const spx_packed_bin *packed) {
     const spx_land *land = &r->def->after->scene->land;
-    const spx_bin_header *header = &crop->bin.header;
+    const spx_bin_header *header = &packed->bin.header;
     spx_report *report = r->report;
     spx_box box = spx_land_bins_box(land, spx_box_of_square(header->x, header->z, 0));
     if (!spx_box_covers(r->box, box)) {
-        spx_crop_reader reader = {land->plan, .crop = crop};
+        spx_packed_bin_reader reader = {land->plan, .packed = packed};
         for (spx_instance instance; read_within(r, &reader, &instance);) {
             report->digest += spx_instance_digest(land->plan, &instance);
             report->counts[instance.kind]++;
@@ -97,24 +97,24 @@ static void count_crop(const reporting *r, const spx_crop *crop) {
         }
         return;
     }
-    report->digest += crop->digest;
+    report->digest += packed->digest;
     report->instances += header->count;
     for (uint32_t i = 0; i < header->batch_count; i++) {
-        spx_batch batch = spx_bin_batch(&crop->bin, i);
+        spx_batch batch = spx_bin_batch(&packed->bin, i);
         report->counts[spx_plan_kind(land->plan, batch.key)] += batch.count;
     }
 }
 
-static spx_err add_crop(reporting *r, const spx_crop *before, const spx_crop *after,
-                        spx_problem *problem) {
+static spx_err add_packed_bin(reporting *r, const spx_packed_bin *before,
+                              const spx_packed_bin *after, spx_problem *problem) {
     bool differs = before && before->hash != after->hash;
     tally changes = {0};
-    if (differs && r->def->counts_changes && !compare_crops(r, before, after, &changes)) {
+    if (differs && r->def->counts_changes && !compare_packed_bins(r, before, after, &changes)) {
         return spx_no_memory(problem);
     }
     spx_report *report = r->report;
     pthread_mutex_lock(&r->lock);
-    count_crop(r, after);
+    count_packed_bin(r, after);
     report->bins += after->counts[0] > 0;
     report->changed_bins += differs;
     report->added += changes.after - changes.common;
@@ -143,30 +143,32 @@ static bool has_removal(const spx_land *land, spx_rect rect) {
 static spx_err report_block(void *user, size_t item, spx_problem *problem) {
     reporting *r = user;
     const spx_report_def *def = r->def;
-    const spx_parcel *parcel = &r->survey.parcels.items[item];
+    const spx_bin_range *range = &r->survey.ranges.items[item];
     spx_block before = {0}, after;
-    spx_err err =
-        spx_view_reap(def->after, SPX_USE_PASSING, r->is_cancelled, parcel, 1, &after, problem);
+    spx_err err = spx_snapshot_grow_block(def->after, SPX_USE_PASSING, r->is_cancelled, range, 1,
+                                          &after, problem);
     if (!err && r->has_changed) {
-        err = spx_view_reap(def->before, SPX_USE_PASSING, r->is_cancelled, parcel, 1, &before,
-                            problem);
+        err = spx_snapshot_grow_block(def->before, SPX_USE_PASSING, r->is_cancelled, range, 1,
+                                      &before, problem);
     }
-    for (size_t i = 0; i < SPX_COUNT(after.crops) && !err; i++) {
-        err = after.crops[i] ? add_crop(r, before.crops[i], after.crops[i], problem) : SPX_OK;
+    for (size_t i = 0; i < SPX_COUNT(after.packed_bins) && !err; i++) {
+        err = after.packed_bins[i]
+                  ? add_packed_bin(r, before.packed_bins[i], after.packed_bins[i], problem)
+                  : SPX_OK;
     }
     spx_block_release(&before);
     spx_block_release(&after);
     SPX_TRY(err);
 
     const spx_land *land = &def->after->scene->land;
-    spx_box box = spx_box_clip(spx_land_bins_box(land, parcel->bins), r->box);
+    spx_box box = spx_box_clip(spx_land_bins_box(land, range->bins), r->box);
     if (has_removal(land, spx_box_rect(box, 1.0 / SPX_LATTICE))) {
         SPX_TRY(spx_removals_check(land, def->after->tiles, box, add_unmet, r, problem));
     }
     pthread_mutex_lock(&r->lock);
     r->blocks_done++;
     if (def->on_progress) {
-        def->on_progress(def->user, r->blocks_done, r->survey.parcels.count, r->report->instances);
+        def->on_progress(def->user, r->blocks_done, r->survey.ranges.count, r->report->instances);
     }
     pthread_mutex_unlock(&r->lock);
     return SPX_OK;
@@ -188,7 +190,7 @@ static spx_sets also_wanted(void *user, spx_rect rect, spx_sets sets) {
     return sets;
 }
 
-static spx_err make(reporting *r, spx_errand errand) {
+static spx_err make(reporting *r, spx_job_options job) {
     const spx_report_def *def = r->def;
     const spx_land *land = &def->after->scene->land;
     const spx_plan *old = def->before->scene->land.plan;
@@ -196,7 +198,7 @@ static spx_err make(reporting *r, spx_errand errand) {
     r->report->counts = spx_alloc(land->plan->kind_count, sizeof *r->report->counts);
     r->kinds_after = spx_alloc(old->kind_count, sizeof *r->kinds_after);
     if (!r->report->counts || !r->kinds_after) {
-        return spx_no_memory(errand.problem);
+        return spx_no_memory(job.problem);
     }
     for (size_t i = 0; i < old->kind_count; i++) {
         r->kinds_after[i] = (uint16_t)spx_plan_kind(land->plan, old->kinds[i].key);
@@ -207,26 +209,26 @@ static spx_err make(reporting *r, spx_errand errand) {
                              SIZE_MAX,
                              .insist = also_wanted,
                              .user = r};
-    SPX_TRY(spx_survey_land(land, &survey, &r->survey, errand.problem));
+    SPX_TRY(spx_survey_land(land, &survey, &r->survey, job.problem));
     if (def->on_progress) {
-        def->on_progress(def->user, 0, r->survey.parcels.count, 0);
+        def->on_progress(def->user, 0, r->survey.ranges.count, 0);
     }
-    SPX_TRY(spx_workers_run(def->after->level->commons->workers, errand, r->survey.parcels.count,
+    SPX_TRY(spx_workers_run(def->after->open_scene->context->workers, job, r->survey.ranges.count,
                             report_block, r));
     spx_objects_sort(r->report->unmet_removals.items, r->report->unmet_removals.count);
     return SPX_OK;
 }
 
-spx_err spx_report_make(const spx_report_def *def, spx_errand errand, spx_report *out) {
+spx_err spx_report_make(const spx_report_def *def, spx_job_options job, spx_report *out) {
     *out = (spx_report){0};
     reporting r = {.def = def,
                    .box = spx_rect_lattice(def->rect),
-                   .is_cancelled = errand.is_cancelled,
+                   .is_cancelled = job.is_cancelled,
                    .report = out};
     pthread_mutex_init(&r.lock, NULL);
-    spx_err err = make(&r, errand);
+    spx_err err = make(&r, job);
     pthread_mutex_destroy(&r.lock);
-    spx_free(r.survey.parcels.items);
+    spx_free(r.survey.ranges.items);
     spx_free(r.kinds_after);
     return err;
 }

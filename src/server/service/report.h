@@ -5,7 +5,7 @@
 #include "server/service/growth.h"
 
 typedef struct spx_report_def {
-    const spx_view *before, *after; /* of one rect and bin size */
+    const spx_snapshot *before, *after; /* of one rect and bin size */
     spx_rect rect;
     spx_sets sets;
     bool counts_changes; /* of single instances, which is slower */
@@ -21,14 +21,15 @@ typedef struct spx_report {
     uint64_t *counts; /* for each kind of the plan after */
     size_t bins, changed_bins;
     uint64_t added, removed;
-    SPX_ARRAY(const spx_object *) unmet_removals; /* sorted by id; borrowed from the view after */
+    SPX_ARRAY(const spx_object *)
+    unmet_removals; /* sorted by id; borrowed from the snapshot after */
 } spx_report;
 
 /* Refuses a scene whose report would pass the limit. */
 spx_err spx_report_check(const spx_land *land, spx_rect rect, spx_sets sets, spx_problem *problem);
 
 /* Waits. Free the report whether or not it succeeds. */
-spx_err spx_report_make(const spx_report_def *def, spx_errand errand, spx_report *out);
+spx_err spx_report_make(const spx_report_def *def, spx_job_options job, spx_report *out);
 void spx_report_free(spx_report *report);
 
 #endif

@@ -2,68 +2,70 @@
 
 #include <string.h>
 
-typedef struct spx_tenancy {
+typedef struct spx_registration {
     spx_name name;
-    spx_level *level; /* NULL while a thread has the name to itself */
-    bool is_leaving; /* a thread has the name, to delete it, but the level serves until it closes */
+    spx_open_scene *open_scene; /* NULL while a thread has the name to itself */
+    bool is_leaving; /* a thread has the name, to delete it, but the open scene serves until it
+                        closes */
     uint64_t last_use;
-} tenancy;
+} registration;
 
-void spx_tenancies_init(spx_tenancies *tenancies, size_t most_open) {
-    *tenancies = (spx_tenancies){.most_open = most_open};
-    pthread_mutex_init(&tenancies->lock, NULL);
-    pthread_cond_init(&tenancies->changed, NULL);
+void spx_scene_registry_init(spx_scene_registry *registry, size_t most_open) {
+    *registry = (spx_scene_registry){.most_open = most_open};
+    pthread_mutex_init(&registry->lock, NULL);
+    pthread_cond_init(&registry->changed, NULL);
 }
 
-void spx_tenancies_free(spx_tenancies *tenancies) {
-    for (size_t i = 0; i < tenancies->list.count; i++) {
-        spx_level_dispose(tenancies->list.items[i].level);
+void spx_scene_registry_free(spx_scene_registry *registry) {
+    for (size_t i = 0; i < registry->list.count; i++) {
+        spx_open_scene_dispose(registry->list.items[i].open_scene);
     }
-    spx_free(tenancies->list.items);
-    pthread_cond_destroy(&tenancies->changed);
-    pthread_mutex_destroy(&tenancies->lock);
+    spx_free(registry->list.items);
+    pthread_cond_destroy(&registry->changed);
+    pthread_mutex_destroy(&registry->lock);
 }
 
 /* ---- With the lock held ---- */
 
-static tenancy *find(const spx_tenancies *tenancies, const char *name) {
-    for (size_t i = 0; i < tenancies->list.count; i++) {
-        if (strcmp(tenancies->list.items[i].name.text, name) == 0) {
-            return &tenancies->list.items[i];
+static registration *find(const spx_scene_registry *registry, const char *name) {
+    for (size_t i = 0; i < registry->list.count; i++) {
+        if (strcmp(registry->list.items[i].name.text, name) == 0) {
+            return &registry->list.items[i];
         }
     }
     return NULL;
 }
 
-static spx_level *use(spx_tenancies *tenancies, tenancy *t) {
+static spx_open_scene *use(spx_scene_registry *registry, registration *t) {
     if (!t) {
         return NULL;
     }
-    t->last_use = ++tenancies->uses;
-    return spx_retain(t->level);
+    t->last_use = ++registry->uses;
+    return spx_retain(t->open_scene);
 }
 
-static void free_name(spx_tenancies *tenancies, tenancy *t) {
-    *t = tenancies->list.items[--tenancies->list.count];
-    pthread_cond_broadcast(&tenancies->changed);
+static void free_name(spx_scene_registry *registry, registration *t) {
+    *t = registry->list.items[--registry->list.count];
+    pthread_cond_broadcast(&registry->changed);
 }
 
-static size_t count_open(const spx_tenancies *tenancies) {
+static size_t count_open(const spx_scene_registry *registry) {
     size_t count = 0;
-    for (size_t i = 0; i < tenancies->list.count; i++) {
-        count += tenancies->list.items[i].level != NULL;
+    for (size_t i = 0; i < registry->list.count; i++) {
+        count += registry->list.items[i].open_scene != NULL;
     }
     return count;
 }
 
-/* A level that is idle stays so while the lock is held, since this list is the only way to it. */
-static tenancy *find_surplus(const spx_tenancies *tenancies) {
-    tenancy *oldest = NULL;
-    if (count_open(tenancies) > tenancies->most_open) {
-        for (size_t i = 0; i < tenancies->list.count; i++) {
-            tenancy *t = &tenancies->list.items[i];
-            if (t->level && (!oldest || t->last_use < oldest->last_use) &&
-                spx_level_may_close(t->level)) {
+/* An open scene that is idle stays so while the lock is held, since this list is the only way to
+ * it. */
+static registration *find_surplus(const spx_scene_registry *registry) {
+    registration *oldest = NULL;
+    if (count_open(registry) > registry->most_open) {
+        for (size_t i = 0; i < registry->list.count; i++) {
+            registration *t = &registry->list.items[i];
+            if (t->open_scene && (!oldest || t->last_use < oldest->last_use) &&
+                spx_open_scene_may_close(t->open_scene)) {
                 oldest = t;
             }
         }
@@ -72,78 +74,79 @@ static tenancy *find_surplus(const spx_tenancies *tenancies) {
 }
 
 /* It lets go of the lock while each closes. */
-static void close_surplus(spx_tenancies *tenancies) {
-    for (tenancy *t; (t = find_surplus(tenancies));) {
-        tenancy closing = *t;
-        t->level = NULL;
-        pthread_mutex_unlock(&tenancies->lock);
-        spx_level_dispose(closing.level);
-        pthread_mutex_lock(&tenancies->lock);
-        free_name(tenancies, find(tenancies, closing.name.text));
+static void close_surplus(spx_scene_registry *registry) {
+    for (registration *t; (t = find_surplus(registry));) {
+        registration closing = *t;
+        t->open_scene = NULL;
+        pthread_mutex_unlock(&registry->lock);
+        spx_open_scene_dispose(closing.open_scene);
+        pthread_mutex_lock(&registry->lock);
+        free_name(registry, find(registry, closing.name.text));
     }
 }
 
 /* ---- Taking the lock ---- */
 
-spx_level *spx_tenancies_find(spx_tenancies *tenancies, const char *name) {
-    pthread_mutex_lock(&tenancies->lock);
-    spx_level *level = use(tenancies, find(tenancies, name));
-    pthread_mutex_unlock(&tenancies->lock);
-    return level;
+spx_open_scene *spx_scene_registry_find(spx_scene_registry *registry, const char *name) {
+    pthread_mutex_lock(&registry->lock);
+    spx_open_scene *open_scene = use(registry, find(registry, name));
+    pthread_mutex_unlock(&registry->lock);
+    return open_scene;
 }
 
-spx_err spx_tenancies_take(spx_tenancies *tenancies, const char *name, spx_purpose why,
-                           spx_level **out, spx_problem *problem) {
-    pthread_mutex_lock(&tenancies->lock);
-    tenancy *t;
-    while ((t = find(tenancies, name)) && (!t->level || (t->is_leaving && why != SPX_TO_USE))) {
-        pthread_cond_wait(&tenancies->changed, &tenancies->lock);
+spx_err spx_scene_registry_take(spx_scene_registry *registry, const char *name, spx_purpose why,
+                                spx_open_scene **out, spx_problem *problem) {
+    pthread_mutex_lock(&registry->lock);
+    registration *t;
+    while ((t = find(registry, name)) && (!t->open_scene || (t->is_leaving && why != SPX_TO_USE))) {
+        pthread_cond_wait(&registry->changed, &registry->lock);
     }
-    *out = use(tenancies, t);
+    *out = use(registry, t);
     if (t && why == SPX_TO_DELETE) {
         t->is_leaving = true;
     }
-    bool done = t || SPX_PUSH(&tenancies->list, (tenancy){.name = spx_name_of(name)});
-    pthread_mutex_unlock(&tenancies->lock);
+    bool done = t || SPX_PUSH(&registry->list, (registration){.name = spx_name_of(name)});
+    pthread_mutex_unlock(&registry->lock);
     return done ? SPX_OK : spx_no_memory(problem);
 }
 
-void spx_tenancies_hand_back(spx_tenancies *tenancies, const char *name, spx_level *level) {
-    pthread_mutex_lock(&tenancies->lock);
-    tenancy *t = find(tenancies, name);
-    spx_level *old = t->level;
-    if (level) {
-        *t = (tenancy){t->name, spx_retain(level), .last_use = ++tenancies->uses};
-        pthread_cond_broadcast(&tenancies->changed);
-        close_surplus(tenancies);
+void spx_scene_registry_hand_back(spx_scene_registry *registry, const char *name,
+                                  spx_open_scene *open_scene) {
+    pthread_mutex_lock(&registry->lock);
+    registration *t = find(registry, name);
+    spx_open_scene *old = t->open_scene;
+    if (open_scene) {
+        *t = (registration){t->name, spx_retain(open_scene), .last_use = ++registry->uses};
+        pthread_cond_broadcast(&registry->changed);
+        close_surplus(registry);
     } else {
-        free_name(tenancies, t);
+        free_name(registry, t);
     }
-    pthread_mutex_unlock(&tenancies->lock);
+    pthread_mutex_unlock(&registry->lock);
     spx_release(old);
 }
 
-/* A level that moves in the list meanwhile waits a round. */
-void spx_tenancies_tend(spx_tenancies *tenancies) {
-    pthread_mutex_lock(&tenancies->lock);
-    for (size_t i = 0; i < tenancies->list.count; i++) {
-        spx_level *level = spx_retain(tenancies->list.items[i].level);
-        pthread_mutex_unlock(&tenancies->lock);
-        if (level) {
-            spx_level_expire_pins(level, spx_steady_s());
-            spx_level_flush_idle_log(level);
-            spx_desk_sweep(&level->desk);
+/* An open scene that moves in the list meanwhile waits a round. */
+void spx_scene_registry_maintain(spx_scene_registry *registry) {
+    pthread_mutex_lock(&registry->lock);
+    for (size_t i = 0; i < registry->list.count; i++) {
+        spx_open_scene *open_scene = spx_retain(registry->list.items[i].open_scene);
+        pthread_mutex_unlock(&registry->lock);
+        if (open_scene) {
+            spx_open_scene_expire_pins(open_scene, spx_steady_s());
+            spx_open_scene_flush_idle_log(open_scene);
+            spx_wind_rooms_sweep(&open_scene->wind_rooms);
         }
-        spx_release(level);
-        pthread_mutex_lock(&tenancies->lock);
+        spx_release(open_scene);
+        pthread_mutex_lock(&registry->lock);
     }
-    close_surplus(tenancies);
-    pthread_mutex_unlock(&tenancies->lock);
+    close_surplus(registry);
+    pthread_mutex_unlock(&registry->lock);
 }
 
-size_t spx_tenancies_count_open(spx_tenancies *tenancies) {
-    pthread_mutex_lock(&tenancies->lock);
-    size_t count = count_open(tenancies);
-    pthread_mutex_unlock(&tenancies->lock);
+size_t spx_scene_registry_count_open(spx_scene_registry *registry) {
+    pthread_mutex_lock(&registry->lock);
+    size_t count = count_open(registry);
+    pthread_mutex_unlock(&registry->lock);
     return count;
 }

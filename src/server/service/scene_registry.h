@@ -1,9 +1,9 @@
 /* Which scenes are open, and who has each name.
  *
- * A name is free, or has an open level, or belongs to one thread that is opening, making, closing
- * or deleting its scene. So a scene's files are never open twice. Each open level costs memory and
- * file descriptors, so past `most_open` those that nobody is using are closed, the longest unused
- * first. Safe from any thread. What is marked "waits" is not for the loop's. */
+ * A name is free, or has an open open scene, or belongs to one thread that is opening, making,
+ * closing or deleting its scene. So a scene's files are never open twice. Each open open scene
+ * costs memory and file descriptors, so past `most_open` those that nobody is using are closed, the
+ * longest unused first. Safe from any thread. What is marked "waits" is not for the loop's. */
 #ifndef SPX_SERVICE_SCENE_REGISTRY_H
 #define SPX_SERVICE_SCENE_REGISTRY_H
 
@@ -12,35 +12,37 @@
 typedef enum spx_purpose { SPX_TO_USE, SPX_TO_MAKE, SPX_TO_DELETE } spx_purpose;
 
 /* Private. */
-typedef struct spx_tenancies {
+typedef struct spx_scene_registry {
     size_t most_open;
-    pthread_mutex_t lock; /* never held while waiting for the disk; take it before a level's */
+    pthread_mutex_t
+        lock; /* never held while waiting for the disk; take it before an open scene's */
     pthread_cond_t changed;
-    SPX_ARRAY(struct spx_tenancy) list;
+    SPX_ARRAY(struct spx_registration) list;
     uint64_t uses;
-} spx_tenancies;
+} spx_scene_registry;
 
-void spx_tenancies_init(spx_tenancies *tenancies, size_t most_open);
+void spx_scene_registry_init(spx_scene_registry *registry, size_t most_open);
 
-/* Waits. Closes every level. Nothing may be using one. */
-void spx_tenancies_free(spx_tenancies *tenancies);
+/* Waits. Closes every open scene. Nothing may be using one. */
+void spx_scene_registry_free(spx_scene_registry *registry);
 
-/* The level if it is open, retained for the caller; else NULL. */
-spx_level *spx_tenancies_find(spx_tenancies *tenancies, const char *name);
+/* The open scene if it is open, retained for the caller; else NULL. */
+spx_open_scene *spx_scene_registry_find(spx_scene_registry *registry, const char *name);
 
-/* Waits. Gives the open level, retained; or NULL, and then the name is the caller's until it hands
- * it back. SPX_TO_DELETE, the name is the caller's either way, and the level serves others until it
- * closes. */
-spx_err spx_tenancies_take(spx_tenancies *tenancies, const char *name, spx_purpose why,
-                           spx_level **out, spx_problem *problem);
+/* Waits. Gives the open open scene, retained; or NULL, and then the name is the caller's until it
+ * hands it back. SPX_TO_DELETE, the name is the caller's either way, and the open scene serves
+ * others until it closes. */
+spx_err spx_scene_registry_take(spx_scene_registry *registry, const char *name, spx_purpose why,
+                                spx_open_scene **out, spx_problem *problem);
 
-/* Waits. Retains the level under the name, or with NULL frees the name. */
-void spx_tenancies_hand_back(spx_tenancies *tenancies, const char *name, spx_level *level);
+/* Waits. Retains the open scene under the name, or with NULL frees the name. */
+void spx_scene_registry_hand_back(spx_scene_registry *registry, const char *name,
+                                  spx_open_scene *open_scene);
 
-/* Waits. Expires the kept views and rooms of every open level, moves its idle logs into their
- * files, and closes what is surplus. */
-void spx_tenancies_tend(spx_tenancies *tenancies);
+/* Waits. Expires the kept snapshots and rooms of every open open scene, moves its idle logs into
+ * their files, and closes what is surplus. */
+void spx_scene_registry_maintain(spx_scene_registry *registry);
 
-size_t spx_tenancies_count_open(spx_tenancies *tenancies);
+size_t spx_scene_registry_count_open(spx_scene_registry *registry);
 
 #endif

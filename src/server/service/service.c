@@ -13,9 +13,9 @@
 enum { TRASH_INTERVAL_S = 60 };
 
 struct spx_service {
-    spx_commons commons;
+    spx_server_context context;
     spx_folder folder;
-    spx_tenancies tenancies;
+    spx_scene_registry registry;
     spx_trash trash;
 
     pthread_t keeper;
@@ -25,21 +25,21 @@ struct spx_service {
     bool is_stopping;
 };
 
-const spx_commons *spx_service_commons(const spx_service *service) {
-    return &service->commons;
+const spx_server_context *spx_service_context(const spx_service *service) {
+    return &service->context;
 }
 
 void spx_service_watch(spx_service *service, void (*on_change)(void *user), void *user) {
-    service->commons.on_change = on_change;
-    service->commons.user = user;
+    service->context.on_change = on_change;
+    service->context.user = user;
 }
 
-spx_level *spx_service_open_level(spx_service *service, const char *name) {
-    return spx_tenancies_find(&service->tenancies, name);
+spx_open_scene *spx_service_find_open_scene(spx_service *service, const char *name) {
+    return spx_scene_registry_find(&service->registry, name);
 }
 
 size_t spx_service_count_open(spx_service *service) {
-    return spx_tenancies_count_open(&service->tenancies);
+    return spx_scene_registry_count_open(&service->registry);
 }
 
 static spx_err refuse_name(spx_service *service, const char *name, spx_problem *problem) {
@@ -55,28 +55,30 @@ static spx_err refuse_name(spx_service *service, const char *name, spx_problem *
                     guess.distance <= 2 ? spx_guess_hint(&guess).text : "");
 }
 
-static spx_err load(spx_service *service, const char *name, spx_level **out, spx_problem *problem) {
+static spx_err load(spx_service *service, const char *name, spx_open_scene **out,
+                    spx_problem *problem) {
     if (!spx_folder_has_scene(&service->folder, name)) {
         return refuse_name(service, name, problem);
     }
-    spx_level *level = spx_level_new(&service->commons, name);
-    spx_err err = level ? spx_level_load(level, &service->folder, problem) : spx_no_memory(problem);
+    spx_open_scene *open_scene = spx_open_scene_new(&service->context, name);
+    spx_err err = open_scene ? spx_open_scene_load(open_scene, &service->folder, problem)
+                             : spx_no_memory(problem);
     if (err) {
-        spx_level_dispose(level);
+        spx_open_scene_dispose(open_scene);
         return err;
     }
-    *out = level;
+    *out = open_scene;
     return SPX_OK;
 }
 
-spx_err spx_service_level(spx_service *service, const char *name, spx_level **out,
-                          spx_problem *problem) {
-    SPX_TRY(spx_tenancies_take(&service->tenancies, name, SPX_TO_USE, out, problem));
+spx_err spx_service_open_scene(spx_service *service, const char *name, spx_open_scene **out,
+                               spx_problem *problem) {
+    SPX_TRY(spx_scene_registry_take(&service->registry, name, SPX_TO_USE, out, problem));
     if (*out) {
         return SPX_OK;
     }
     spx_err err = load(service, name, out, problem);
-    spx_tenancies_hand_back(&service->tenancies, name, *out);
+    spx_scene_registry_hand_back(&service->registry, name, *out);
     return err;
 }
 
@@ -90,45 +92,46 @@ static spx_err make_uid(spx_hex *out, spx_problem *problem) {
     return SPX_OK;
 }
 
-static spx_err fill_draft(spx_level *level, const char *path, const char *creation,
-                          spx_order *order, spx_outcome *out, spx_problem *problem) {
-    SPX_TRY(make_uid(&level->uid, problem));
-    SPX_TRY(spx_scene_file_create(path, level->name.text, &level->writer, problem));
-    spx_db_begin(level->writer, problem);
-    spx_db_set(level->writer, "uid", level->uid.text, problem);
-    spx_db_set(level->writer, "creation", creation, problem);
-    SPX_TRY(spx_db_commit(level->writer, problem));
-    SPX_TRY(spx_queue_found(level, order, out, problem));
-    if (order->write_reply) {
-        order->write_reply(order->user, out->after);
+static spx_err fill_draft(spx_open_scene *open_scene, const char *path, const char *creation,
+                          spx_edit_request *edit_request, spx_outcome *out, spx_problem *problem) {
+    SPX_TRY(make_uid(&open_scene->uid, problem));
+    SPX_TRY(spx_scene_file_create(path, open_scene->name.text, &open_scene->writer, problem));
+    spx_db_begin(open_scene->writer, problem);
+    spx_db_set(open_scene->writer, "uid", open_scene->uid.text, problem);
+    spx_db_set(open_scene->writer, "creation", creation, problem);
+    SPX_TRY(spx_db_commit(open_scene->writer, problem));
+    SPX_TRY(spx_queue_create(open_scene, edit_request, out, problem));
+    if (edit_request->write_reply) {
+        edit_request->write_reply(edit_request->user, out->after);
     }
-    return spx_db_flush(level->writer, problem);
+    return spx_db_flush(open_scene->writer, problem);
 }
 
 static spx_err publish(spx_service *service, const char *name, const spx_receipt *receipt,
                        spx_problem *problem) {
-    SPX_TRY(spx_receipt_intend(service->commons.shelf, name, receipt, problem));
+    SPX_TRY(spx_receipt_intend(service->context.library_db, name, receipt, problem));
     spx_err err = spx_folder_publish_draft(&service->folder, name, problem);
-    spx_receipt_conclude(service->commons.shelf, receipt, !err);
+    spx_receipt_conclude(service->context.library_db, receipt, !err);
     return err;
 }
 
-static spx_err found(spx_service *service, const char *name, const char *creation, spx_order *order,
-                     spx_outcome *out, spx_problem *problem) {
+static spx_err found(spx_service *service, const char *name, const char *creation,
+                     spx_edit_request *edit_request, spx_outcome *out, spx_problem *problem) {
     SPX_TRY(spx_trash_make_way(&service->trash, problem));
-    spx_level *draft = spx_level_new(&service->commons, name);
+    spx_open_scene *draft = spx_open_scene_new(&service->context, name);
     spx_path path = spx_folder_clear_draft(&service->folder, name);
-    spx_err err = draft ? fill_draft(draft, path.text, creation, order, out, problem)
+    spx_err err = draft ? fill_draft(draft, path.text, creation, edit_request, out, problem)
                         : spx_no_memory(problem);
-    bool is_kept = !err && !order->is_dry_run;
+    bool is_kept = !err && !edit_request->is_dry_run;
     if (is_kept) {
         spx_folder_clear_wind(&service->folder, name);
-        err = spx_desk_open(&draft->desk, spx_folder_wind(&service->folder, name).text,
-                            order->source ? order->source->wind : NULL, problem);
+        err =
+            spx_wind_rooms_open(&draft->wind_rooms, spx_folder_wind(&service->folder, name).text,
+                                edit_request->source ? edit_request->source->wind : NULL, problem);
     }
-    spx_level_dispose(draft);
+    spx_open_scene_dispose(draft);
     if (is_kept && !err) {
-        err = publish(service, name, order->receipt, problem);
+        err = publish(service, name, edit_request->receipt, problem);
     }
     if (err && !spx_folder_has_scene(&service->folder, name)) {
         spx_folder_clear_wind(&service->folder, name);
@@ -138,17 +141,17 @@ static spx_err found(spx_service *service, const char *name, const char *creatio
 }
 
 spx_err spx_service_create(spx_service *service, const char *name, const char *creation,
-                           spx_order *order, spx_outcome *out, spx_level **out_existing,
-                           spx_problem *problem) {
+                           spx_edit_request *edit_request, spx_outcome *out,
+                           spx_open_scene **out_existing, spx_problem *problem) {
     *out = (spx_outcome){0};
-    SPX_TRY(spx_tenancies_take(&service->tenancies, name, SPX_TO_MAKE, out_existing, problem));
+    SPX_TRY(spx_scene_registry_take(&service->registry, name, SPX_TO_MAKE, out_existing, problem));
     if (*out_existing) {
         return SPX_OK;
     }
     spx_err err = spx_folder_has_scene(&service->folder, name)
                       ? load(service, name, out_existing, problem)
-                      : found(service, name, creation, order, out, problem);
-    spx_tenancies_hand_back(&service->tenancies, name, *out_existing);
+                      : found(service, name, creation, edit_request, out, problem);
+    spx_scene_registry_hand_back(&service->registry, name, *out_existing);
     return err;
 }
 
@@ -172,14 +175,14 @@ static spx_err find_uid(spx_service *service, const char *name, spx_hex *out,
     return *out->text ? SPX_OK : make_uid(out, problem);
 }
 
-/* Leaves *level as it is to be handed back. */
+/* Leaves *open scene as it is to be handed back. */
 static spx_err withdraw(spx_service *service, const char *name, int64_t if_revision,
-                        bool is_forever, spx_level **level, spx_problem *problem) {
-    SPX_TRY(!*level && if_revision >= 0 ? load(service, name, level, problem) : SPX_OK);
-    spx_hex uid = *level ? (*level)->uid : (spx_hex){""};
-    SPX_TRY(*level ? spx_level_close_at(*level, if_revision, problem) : SPX_OK);
-    spx_release(*level);
-    *level = NULL;
+                        bool is_forever, spx_open_scene **open_scene, spx_problem *problem) {
+    SPX_TRY(!*open_scene && if_revision >= 0 ? load(service, name, open_scene, problem) : SPX_OK);
+    spx_hex uid = *open_scene ? (*open_scene)->uid : (spx_hex){""};
+    SPX_TRY(*open_scene ? spx_open_scene_close_at(*open_scene, if_revision, problem) : SPX_OK);
+    spx_release(*open_scene);
+    *open_scene = NULL;
     if (is_forever) {
         return spx_folder_delete_scene(&service->folder, name, problem);
     }
@@ -187,25 +190,28 @@ static spx_err withdraw(spx_service *service, const char *name, int64_t if_revis
     return spx_trash_add(&service->trash, name, uid, problem);
 }
 
-spx_err spx_service_delete(spx_service *service, const char *name, const spx_order *order,
-                           bool is_forever, spx_problem *problem) {
-    spx_level *level;
-    SPX_TRY(spx_tenancies_take(&service->tenancies, name, SPX_TO_DELETE, &level, problem));
-    spx_err err = level || spx_folder_has_scene(&service->folder, name)
-                      ? spx_precondition_check(order->precondition, true, NULL, problem)
+spx_err spx_service_delete(spx_service *service, const char *name,
+                           const spx_edit_request *edit_request, bool is_forever,
+                           spx_problem *problem) {
+    spx_open_scene *open_scene;
+    SPX_TRY(spx_scene_registry_take(&service->registry, name, SPX_TO_DELETE, &open_scene, problem));
+    spx_err err = open_scene || spx_folder_has_scene(&service->folder, name)
+                      ? spx_precondition_check(edit_request->precondition, true, NULL, problem)
                       : refuse_name(service, name, problem);
-    err = err ? err : spx_receipt_intend(service->commons.shelf, name, order->receipt, problem);
+    err =
+        err ? err
+            : spx_receipt_intend(service->context.library_db, name, edit_request->receipt, problem);
     if (!err) {
-        err = withdraw(service, name, order->if_revision, is_forever, &level, problem);
-        spx_receipt_conclude(service->commons.shelf, order->receipt, !err);
+        err = withdraw(service, name, edit_request->if_revision, is_forever, &open_scene, problem);
+        spx_receipt_conclude(service->context.library_db, edit_request->receipt, !err);
     }
-    spx_tenancies_hand_back(&service->tenancies, name, level);
-    spx_release(level);
+    spx_scene_registry_hand_back(&service->registry, name, open_scene);
+    spx_release(open_scene);
     if (!err) {
         spx_log_line(SPX_LOG_INFO, "change", "%s deleted%s", name, is_forever ? " for good" : "");
     }
-    if (service->commons.on_change) {
-        service->commons.on_change(service->commons.user);
+    if (service->context.on_change) {
+        service->context.on_change(service->context.user);
     }
     return err;
 }
@@ -215,30 +221,30 @@ spx_trash *spx_service_trash(spx_service *service) {
 }
 
 static spx_err restore(spx_service *service, const char *uid, const char *name,
-                       const spx_order *order, spx_problem *problem) {
-    spx_receipt named = order->receipt ? *order->receipt : (spx_receipt){0};
-    const spx_receipt *receipt = order->receipt ? &named : NULL;
+                       const spx_edit_request *edit_request, spx_problem *problem) {
+    spx_receipt named = edit_request->receipt ? *edit_request->receipt : (spx_receipt){0};
+    const spx_receipt *receipt = edit_request->receipt ? &named : NULL;
     named.scene = name;
-    SPX_TRY(spx_receipt_intend(service->commons.shelf, name, receipt, problem));
+    SPX_TRY(spx_receipt_intend(service->context.library_db, name, receipt, problem));
     spx_err err = spx_trash_take(&service->trash, uid, name, problem);
-    spx_receipt_conclude(service->commons.shelf, receipt, !err);
+    spx_receipt_conclude(service->context.library_db, receipt, !err);
     return err;
 }
 
 spx_err spx_service_restore(spx_service *service, const char *uid, const char *name,
-                            const spx_order *order, spx_problem *problem) {
-    spx_level *level;
-    SPX_TRY(spx_tenancies_take(&service->tenancies, name, SPX_TO_MAKE, &level, problem));
-    if (level || spx_folder_has_scene(&service->folder, name)) {
+                            const spx_edit_request *edit_request, spx_problem *problem) {
+    spx_open_scene *open_scene;
+    SPX_TRY(spx_scene_registry_take(&service->registry, name, SPX_TO_MAKE, &open_scene, problem));
+    if (open_scene || spx_folder_has_scene(&service->folder, name)) {
         spx_problem_set(problem, SPX_ERR_CONFLICT,
                         "There is a scene '%s' already. Give another 'name'.", name);
-    } else if (!order->is_dry_run) {
-        restore(service, uid, name, order, problem);
+    } else if (!edit_request->is_dry_run) {
+        restore(service, uid, name, edit_request, problem);
     }
-    if (!level) {
-        spx_tenancies_hand_back(&service->tenancies, name, NULL);
+    if (!open_scene) {
+        spx_scene_registry_hand_back(&service->registry, name, NULL);
     }
-    spx_release(level);
+    spx_release(open_scene);
     return problem->code;
 }
 
@@ -248,17 +254,17 @@ spx_err spx_service_list(spx_service *service, spx_names *out, spx_problem *prob
 
 static spx_err mark_clock(spx_service *service, bool is_last, spx_problem *problem) {
     spx_buffer mark = {0};
-    spx_clock_mark(service->commons.clock, is_last, &mark);
+    spx_clock_mark(service->context.clock, is_last, &mark);
     spx_err err = mark.failed ? spx_no_memory(problem)
-                              : spx_shelf_set(service->commons.shelf, "clock",
-                                              spx_buffer_text(&mark), problem);
+                              : spx_library_db_set(service->context.library_db, "clock",
+                                                   spx_buffer_text(&mark), problem);
     spx_buffer_free(&mark);
     return err;
 }
 
 /* Once a second: tends the open scenes, notices biome files so that a broken one is logged at
  * once, and now and then empties old trash and marks the clock. */
-static void *keep_house(void *argument) {
+static void *run_maintenance(void *argument) {
     spx_service *service = argument;
     pthread_mutex_lock(&service->lock);
     for (unsigned round = 1; !service->is_stopping; round++) {
@@ -269,9 +275,9 @@ static void *keep_house(void *argument) {
                pthread_cond_timedwait(&service->stopped, &service->lock, &until) == 0) {
         }
         pthread_mutex_unlock(&service->lock);
-        spx_tenancies_tend(&service->tenancies);
-        spx_library_refresh(service->commons.library, &(spx_problem){0});
-        spx_shelf_flush_idle_log(service->commons.shelf);
+        spx_scene_registry_maintain(&service->registry);
+        spx_biome_library_refresh(service->context.library, &(spx_problem){0});
+        spx_library_db_flush_idle_log(service->context.library_db);
         if (round % TRASH_INTERVAL_S == 0) {
             spx_trash_list unused = {0};
             spx_trash_contents(&service->trash, &unused, &(spx_problem){0});
@@ -288,24 +294,24 @@ static void *keep_house(void *argument) {
 }
 
 static spx_err start(spx_service *service, const spx_service_def *def, spx_problem *problem) {
-    spx_commons *commons = &service->commons;
-    commons->undo_depth = def->undo_depth;
+    spx_server_context *context = &service->context;
+    context->undo_depth = def->undo_depth;
     SPX_TRY(spx_folder_open(&service->folder, def->data_folder, problem));
-    SPX_TRY(spx_shelf_open(&service->folder, &commons->shelf, problem));
-    SPX_TRY(spx_library_open(commons->shelf, def->shipped_biomes, def->biome_folder,
-                             &commons->library, problem));
-    SPX_TRY(spx_models_open(commons->shelf, &commons->models, problem));
+    SPX_TRY(spx_library_db_open(&service->folder, &context->library_db, problem));
+    SPX_TRY(spx_biome_library_open(context->library_db, def->shipped_biomes, def->biome_folder,
+                                   &context->library, problem));
+    SPX_TRY(spx_models_open(context->library_db, &context->models, problem));
     spx_buffer mark = {0};
-    spx_shelf_get(commons->shelf, "clock", &mark, problem);
-    commons->clock = spx_clock_resume(spx_buffer_text(&mark), problem);
+    spx_library_db_get(context->library_db, "clock", &mark, problem);
+    context->clock = spx_clock_resume(spx_buffer_text(&mark), problem);
     spx_buffer_free(&mark);
-    SPX_TRY(spx_shelf_bear(commons->shelf, problem));
+    SPX_TRY(spx_library_db_tolerate_damage(context->library_db, problem));
     spx_problem unmarked = {0}; /* a full disk must not keep scenes from being read */
     mark_clock(service, false, &unmarked);
-    SPX_TRY(spx_workers_start(def->threads, &commons->workers, problem));
-    commons->cache = spx_cache_new(def->cache_bytes);
+    SPX_TRY(spx_workers_start(def->threads, &context->workers, problem));
+    context->cache = spx_cache_new(def->cache_bytes);
     service->has_keeper =
-        commons->cache && pthread_create(&service->keeper, NULL, keep_house, service) == 0;
+        context->cache && pthread_create(&service->keeper, NULL, run_maintenance, service) == 0;
     return service->has_keeper ? SPX_OK : spx_no_memory(problem);
 }
 
@@ -320,8 +326,8 @@ spx_err spx_service_open(const spx_service_def *def, spx_service **out, spx_prob
     pthread_cond_init(&service->stopped, &steady);
     pthread_condattr_destroy(&steady);
     pthread_mutex_init(&service->lock, NULL);
-    spx_trash_init(&service->trash, &service->folder, &service->commons.clock);
-    spx_tenancies_init(&service->tenancies, def->open_scenes);
+    spx_trash_init(&service->trash, &service->folder, &service->context.clock);
+    spx_scene_registry_init(&service->registry, def->open_scenes);
     spx_err err = start(service, def, problem);
     if (err) {
         spx_service_close(service);
@@ -344,13 +350,13 @@ void spx_service_close(spx_service *service) {
         spx_problem unmarked = {0}; /* the last mark holds for a while yet */
         mark_clock(service, true, &unmarked);
     }
-    spx_tenancies_free(&service->tenancies);
+    spx_scene_registry_free(&service->registry);
     spx_trash_free(&service->trash);
-    spx_workers_stop(service->commons.workers);
-    spx_cache_free(service->commons.cache);
-    spx_models_close(service->commons.models);
-    spx_library_close(service->commons.library);
-    spx_shelf_close(service->commons.shelf);
+    spx_workers_stop(service->context.workers);
+    spx_cache_free(service->context.cache);
+    spx_models_close(service->context.models);
+    spx_biome_library_close(service->context.library);
+    spx_library_db_close(service->context.library_db);
     spx_folder_close(&service->folder);
     pthread_cond_destroy(&service->stopped);
     pthread_mutex_destroy(&service->lock);

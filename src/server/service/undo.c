@@ -8,24 +8,25 @@
 #include "server/store/operations.h"
 #include "server/store/scene_file.h"
 
-static spx_err find_step(const spx_entry *entry, bool is_undo, uint64_t revision, spx_step *out) {
-    spx_problem *problem = entry->edit->problem;
+static spx_err find_step(const spx_log_writer *writer, bool is_undo, uint64_t revision,
+                         spx_step *out) {
+    spx_problem *problem = writer->edit->problem;
     const char *verb = is_undo ? "undo" : "redo";
     if (!revision) {
-        SPX_TRY((is_undo ? spx_log_step_to_undo : spx_log_step_to_redo)(entry->db, entry->author,
+        SPX_TRY((is_undo ? spx_log_step_to_undo : spx_log_step_to_redo)(writer->db, writer->author,
                                                                         out, problem));
         return out->id ? SPX_OK
                        : SPX_FAIL(problem, NO_STEP,
                                   "'%s' has nothing to %s. GET history lists the edits, and "
                                   "{\"revision\": n} names one.",
-                                  entry->author, verb);
+                                  writer->author, verb);
     }
-    SPX_TRY(spx_log_step_of_revision(entry->db, revision, out, problem));
+    SPX_TRY(spx_log_step_of_revision(writer->db, revision, out, problem));
     if (!out->id) {
         return SPX_FAIL(
             problem, NO_STEP, "Revision %" PRIu64 " %s. GET history lists the edits.", revision,
-            revision < entry->revision ? "is too far back to undo or redo (the limit undo_depth)"
-                                       : "has not been made");
+            revision < writer->revision ? "is too far back to undo or redo (the limit undo_depth)"
+                                        : "has not been made");
     }
     if (out->id == SPX_CREATION_STEP) {
         return SPX_FAIL(problem, NO_STEP,
@@ -40,11 +41,11 @@ static spx_err find_step(const spx_entry *entry, bool is_undo, uint64_t revision
 }
 
 /* -1 for a map, or the wind. */
-static int kind_of(spx_trail trail) {
-    return trail.kind ? spx_words_find(SPX_FACT_KINDS, trail.kind) : -1;
+static int kind_of(spx_log_cursor cursor) {
+    return cursor.kind ? spx_words_find(SPX_FACT_KINDS, cursor.kind) : -1;
 }
 
-/* Of a setting that is a rect, or a sheet that has one. */
+/* Of a setting that is a rect, or a heightmap that has one. */
 static spx_rect parse_rect(const char *text, spx_problem *problem) {
     spx_json json;
     spx_json_parse(text, strlen(text), &json, problem);
@@ -70,38 +71,38 @@ static spx_err take_first_rect(void *user, const spx_fact_entry *effect) {
 
 /* A heightmap that the switch may bring back must not outlast the later edits that would have
  * deleted it, had it been there. */
-static spx_err hand_sheet_to_later_edits(spx_entry *entry, spx_trail sheet) {
-    spx_problem *problem = entry->edit->problem;
+static spx_err hand_heightmap_to_later_edits(spx_log_writer *writer, spx_log_cursor heightmap) {
+    spx_problem *problem = writer->edit->problem;
     rect_search search = {.problem = problem};
-    SPX_TRY(spx_effects_visit_fact(entry->db, sheet, take_first_rect, &search, problem));
-    spx_operation_row row = {.place = spx_first_place(spx_revision_at(sheet.place) + 1) - 1};
+    SPX_TRY(spx_effects_visit_fact(writer->db, heightmap, take_first_rect, &search, problem));
+    spx_operation_row row = {.place = spx_first_place(spx_revision_at(heightmap.place) + 1) - 1};
     while (!spx_rect_is_empty(search.found) &&
-           spx_operations_next(entry->db, row.place + 1, 0, &row, problem)) {
+           spx_operations_next(writer->db, row.place + 1, 0, &row, problem)) {
         if (row.operation.kind == SPX_OPERATION_TERRAIN &&
             spx_rect_covers(row.operation.area, search.found)) {
-            sheet.place = row.place;
-            spx_effects_extend_deletion(entry->db, sheet, spx_sheet_map(sheet.name).text, row.step,
-                                        problem);
+            heightmap.place = row.place;
+            spx_effects_extend_deletion(writer->db, heightmap,
+                                        spx_heightmap_map(heightmap.name).text, row.step, problem);
         }
     }
     return problem->code;
 }
 
-static spx_err switch_fact(spx_entry *entry, spx_trail trail) {
-    spx_edit *edit = entry->edit;
+static spx_err switch_fact(spx_log_writer *writer, spx_log_cursor cursor) {
+    spx_edit *edit = writer->edit;
     spx_buffer fact = {0};
-    if (!spx_refold_fact(entry, trail, &fact)) {
+    if (!spx_refold_fact(writer, cursor, &fact)) {
         const char *json = fact.size ? spx_buffer_text(&fact) : NULL;
-        spx_scene_file_put_fact(entry->db, trail.kind, trail.name, json, edit->problem);
-        spx_edit_restore_fact(edit, (spx_fact_kind)kind_of(trail), trail.name, json);
+        spx_scene_file_put_fact(writer->db, cursor.kind, cursor.name, json, edit->problem);
+        spx_edit_restore_fact(edit, (spx_fact_kind)kind_of(cursor), cursor.name, json);
     }
     spx_buffer_free(&fact);
     if (spx_err_status(edit->problem->code) == 422) { /* fields that were each right, together */
         spx_problem cause = *edit->problem;
         *edit->problem = (spx_problem){0};
         return SPX_FAIL(edit->problem, CONFLICT,
-                        "The later changes to the %s '%s' would not fit it. %.300s", trail.kind,
-                        trail.name, cause.detail);
+                        "The later changes to the %s '%s' would not fit it. %.300s", cursor.kind,
+                        cursor.name, cause.detail);
     }
     return edit->problem->code;
 }
@@ -114,11 +115,12 @@ static spx_err take_rect(void *user, const char *name, const char *json) {
 }
 
 /* Paint was cut at the scene's edge, so it stands only while the edge there is where it was. */
-static spx_err check_edge(const spx_entry *entry, const spx_operation_row *row) {
-    spx_problem *problem = entry->edit->problem;
-    double cell_m = entry->edit->before->land.cell_m;
+static spx_err check_edge(const spx_log_writer *writer, const spx_operation_row *row) {
+    spx_problem *problem = writer->edit->problem;
+    double cell_m = writer->edit->before->land.cell_m;
     rect_search scene = {.problem = problem};
-    SPX_TRY(spx_effects_facts_before(entry->db, (spx_trail){"setting", "rect", .place = row->place},
+    SPX_TRY(spx_effects_facts_before(writer->db,
+                                     (spx_log_cursor){"setting", "rect", .place = row->place},
                                      take_rect, &scene, problem));
     spx_box wanted = spx_map_cells(row->operation.area, cell_m);
     spx_box then = spx_box_clip(wanted, row->operation.scene_cells);
@@ -135,12 +137,12 @@ static spx_err check_edge(const spx_entry *entry, const spx_operation_row *row) 
 }
 
 /* Else its paint could turn up on a later layer of that name. */
-static spx_err check_layer(const spx_entry *entry, const spx_operation_row *row) {
+static spx_err check_layer(const spx_log_writer *writer, const spx_operation_row *row) {
     const char *layer = row->operation.layer.text;
-    return spx_effects_had_fact(entry->db, (spx_trail){"layer", layer, .place = row->place},
-                                entry->edit->problem)
+    return spx_effects_had_fact(writer->db, (spx_log_cursor){"layer", layer, .place = row->place},
+                                writer->edit->problem)
                ? SPX_OK
-               : SPX_FAIL(entry->edit->problem, CONFLICT,
+               : SPX_FAIL(writer->edit->problem, CONFLICT,
                           "Revision %" PRIu64
                           " put paint on '%s', which would not have been there. "
                           "The paint needs the edit that made the layer.",
@@ -148,21 +150,21 @@ static spx_err check_layer(const spx_entry *entry, const spx_operation_row *row)
 }
 
 /* The paint in force from a place on: of this step, or with 0 of any. */
-static spx_err check_operations(const spx_entry *entry, int64_t place, int64_t step) {
+static spx_err check_operations(const spx_log_writer *writer, int64_t place, int64_t step) {
     spx_operation_row row = {.place = place - 1};
-    while (spx_operations_next(entry->db, row.place + 1, step, &row, entry->edit->problem)) {
+    while (spx_operations_next(writer->db, row.place + 1, step, &row, writer->edit->problem)) {
         if (row.in_force && row.operation.kind <= SPX_OPERATION_SMOOTH) {
-            SPX_TRY(check_layer(entry, &row));
-            SPX_TRY(check_edge(entry, &row));
+            SPX_TRY(check_layer(writer, &row));
+            SPX_TRY(check_edge(writer, &row));
         }
     }
-    return entry->edit->problem->code;
+    return writer->edit->problem->code;
 }
 
-static bool changes_layer(const spx_trails *trails, const char *map) {
+static bool changes_layer(const spx_log_cursors *cursors, const char *map) {
     size_t length = strcspn(map, ":");
-    for (size_t i = 0; i < trails->count; i++) {
-        const spx_trail *fact = &trails->items[i];
+    for (size_t i = 0; i < cursors->count; i++) {
+        const spx_log_cursor *fact = &cursors->items[i];
         if (kind_of(*fact) == SPX_FACT_LAYER && strncmp(fact->name, map, length) == 0 &&
             !fact->name[length]) {
             return true;
@@ -172,72 +174,76 @@ static bool changes_layer(const spx_trails *trails, const char *map) {
 }
 
 /* What a settled draft may have, and yet no run of edits could give. */
-static spx_err check_trail(const spx_entry *entry, const spx_trails *trails, spx_trail trail) {
-    const spx_edit *edit = entry->edit;
+static spx_err check_log_cursor(const spx_log_writer *writer, const spx_log_cursors *cursors,
+                                spx_log_cursor cursor) {
+    const spx_edit *edit = writer->edit;
     const spx_plan *plan = edit->draft->land.plan;
-    int kind = kind_of(trail);
+    int kind = kind_of(cursor);
     int layer =
-        kind == SPX_FACT_LAYER || kind == SPX_FACT_BIOME ? spx_plan_layer(plan, trail.name) : -1;
+        kind == SPX_FACT_LAYER || kind == SPX_FACT_BIOME ? spx_plan_layer(plan, cursor.name) : -1;
     if (layer >= 0 && plan->layers[layer].link >= 0 &&
-        spx_scene_fact(edit->draft, SPX_FACT_BIOME, trail.name)) {
+        spx_scene_fact(edit->draft, SPX_FACT_BIOME, cursor.name)) {
         return SPX_FAIL(edit->problem, CONFLICT,
                         "The layer '%s' would have both a link and a biome. Undo its later changes "
                         "first.",
-                        trail.name);
+                        cursor.name);
     }
     /* Paint on a layer that has been deleted would switch without a trace. A step that itself made
      * or deleted the layer is another matter. */
-    if (!trail.kind && !spx_map_is_terrain(trail.name) &&
-        !spx_scene_owns_map(edit->draft, trail.name) && !changes_layer(trails, trail.name)) {
+    if (!cursor.kind && !spx_map_is_terrain(cursor.name) &&
+        !spx_scene_owns_map(edit->draft, cursor.name) && !changes_layer(cursors, cursor.name)) {
         return SPX_FAIL(
             edit->problem, CONFLICT,
             "It painted the layer '%.*s', which is gone. Undo the layer's deletion first.",
-            (int)strcspn(trail.name, ":"), trail.name);
+            (int)strcspn(cursor.name, ":"), cursor.name);
     }
-    bool moves_edge = kind == SPX_FACT_SETTING && strcmp(trail.name, "rect") == 0;
-    return moves_edge || kind == SPX_FACT_LAYER ? check_operations(entry, trail.place, 0) : SPX_OK;
+    bool moves_edge = kind == SPX_FACT_SETTING && strcmp(cursor.name, "rect") == 0;
+    return moves_edge || kind == SPX_FACT_LAYER ? check_operations(writer, cursor.place, 0)
+                                                : SPX_OK;
 }
 
-static spx_err refold_step(spx_entry *entry, spx_arena *arena, spx_trails *trails) {
-    spx_edit *edit = entry->edit;
-    SPX_TRY(spx_effects_of_step(entry->db, entry->step, arena, trails, edit->problem));
-    for (size_t i = 0; i < trails->count && trails->items[i].kind; i++) { /* facts come first */
-        spx_trail fact = trails->items[i];
+static spx_err refold_step(spx_log_writer *writer, spx_arena *arena, spx_log_cursors *cursors) {
+    spx_edit *edit = writer->edit;
+    SPX_TRY(spx_effects_of_step(writer->db, writer->step, arena, cursors, edit->problem));
+    for (size_t i = 0; i < cursors->count && cursors->items[i].kind; i++) { /* facts come first */
+        spx_log_cursor fact = cursors->items[i];
         if (kind_of(fact) < 0) {
-            entry->wind_place = fact.place;
+            writer->wind_place = fact.place;
             continue;
         }
-        SPX_TRY(kind_of(fact) == SPX_FACT_SHEET ? hand_sheet_to_later_edits(entry, fact) : SPX_OK);
-        SPX_TRY(switch_fact(entry, fact));
+        SPX_TRY(kind_of(fact) == SPX_FACT_HEIGHTMAP ? hand_heightmap_to_later_edits(writer, fact)
+                                                    : SPX_OK);
+        SPX_TRY(switch_fact(writer, fact));
         if (kind_of(fact) == SPX_FACT_LAYER) { /* what was derived may have read through a link */
-            SPX_TRY(spx_pending_add_derived(entry->db, fact.place, edit->problem));
+            SPX_TRY(spx_pending_add_derived(writer->db, fact.place, edit->problem));
         }
     }
-    entry->has_pending = true;
-    SPX_TRY(spx_pending_add_step(entry->db, entry->step, edit->problem));
-    SPX_TRY(spx_refold_tiles(entry));
-    SPX_TRY(spx_scene_settle(edit->draft, edit->nursery, edit->problem));
-    for (size_t i = 0; i < trails->count; i++) {
-        SPX_TRY(check_trail(entry, trails, trails->items[i]));
+    writer->has_pending = true;
+    SPX_TRY(spx_pending_add_step(writer->db, writer->step, edit->problem));
+    SPX_TRY(spx_refold_tiles(writer));
+    SPX_TRY(spx_scene_settle(edit->draft, edit->provider, edit->problem));
+    for (size_t i = 0; i < cursors->count; i++) {
+        SPX_TRY(check_log_cursor(writer, cursors, cursors->items[i]));
     }
-    return check_operations(entry, 0, entry->step);
+    return check_operations(writer, 0, writer->step);
 }
 
-spx_err spx_entry_switch(spx_entry *entry, bool is_undo, uint64_t revision) {
-    spx_edit *edit = entry->edit;
+spx_err spx_log_writer_switch(spx_log_writer *writer, bool is_undo, uint64_t revision) {
+    spx_edit *edit = writer->edit;
     spx_step step;
-    SPX_TRY(find_step(entry, is_undo, revision, &step));
+    SPX_TRY(find_step(writer, is_undo, revision, &step));
     spx_put_integer(&edit->reply, "step", (int64_t)step.first_revision);
     if (step.is_undone == is_undo) {
         return SPX_OK;
     }
     edit->has_effect = true;
-    entry->step = step.id;
-    SPX_TRY(spx_log_switch_step(entry->db, step.id, is_undo ? entry->revision : 0, edit->problem));
+    writer->step = step.id;
+    SPX_TRY(
+        spx_log_switch_step(writer->db, step.id, is_undo ? writer->revision : 0, edit->problem));
     spx_arena arena = {0};
-    spx_trails trails = {0};
-    spx_err err = refold_step(entry, &arena, &trails);
-    spx_free(trails.items);
+    spx_log_cursors cursors = {0};
+    spx_err err = refold_step(writer, &arena, &cursors);
+    spx_free(cursors.items);
     spx_arena_free(&arena);
     if (err == SPX_ERR_CONFLICT) {
         spx_problem cause = *edit->problem;

@@ -6,6 +6,6 @@
 #include "server/service/log_writer.h"
 
 /* As the edit: undoes or redoes the step of this revision, or with 0 the author's latest. */
-spx_err spx_entry_switch(spx_entry *entry, bool is_undo, uint64_t revision);
+spx_err spx_log_writer_switch(spx_log_writer *writer, bool is_undo, uint64_t revision);
 
 #endif

@@ -5,26 +5,28 @@
 
 #include "core/wind/wind.h"
 
-typedef struct spx_bulletin {
+typedef struct spx_wind_document {
     spx_shared shared;
     uint64_t revision;
-    spx_pace pace;
+    spx_wind_clock wind_clock;
     double first_end_s; /* the wind time at which it first holds an event that has ended */
     char json[];
-} spx_bulletin;
+} spx_wind_document;
 
-spx_err spx_bulletin_new(const spx_wind *wind, const spx_bulletin **out, spx_problem *problem);
+spx_err spx_wind_document_new(const spx_wind *wind, const spx_wind_document **out,
+                              spx_problem *problem);
 
-/* The wind of a bulletin's text, without the events that have ended by then. */
-spx_err spx_bulletin_read(const char *json, double server_time_s, spx_wind *out,
-                          spx_problem *problem);
+/* The wind of a wind document's text, without the events that have ended by then. */
+spx_err spx_wind_document_read(const char *json, double server_time_s, spx_wind *out,
+                               spx_problem *problem);
 
-/* Both steps: a bulletin from the text of an older one. */
-spx_err spx_bulletin_renew(const char *json, double server_time_s, const spx_bulletin **out,
-                           spx_problem *problem);
+/* Both steps: a wind document from the text of an older one. */
+spx_err spx_wind_document_renew(const char *json, double server_time_s,
+                                const spx_wind_document **out, spx_problem *problem);
 
-static inline bool spx_bulletin_is_stale(const spx_bulletin *bulletin, double server_time_s) {
-    return spx_pace_time(&bulletin->pace, server_time_s) >= bulletin->first_end_s;
+static inline bool spx_wind_document_is_stale(const spx_wind_document *document,
+                                              double server_time_s) {
+    return spx_wind_clock_time(&document->wind_clock, server_time_s) >= document->first_end_s;
 }
 
 #endif

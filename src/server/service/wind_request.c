@@ -8,57 +8,59 @@
 #include "server/store/replies.h"
 #include "server/store/wind_file.h"
 
-/* One order, with the pen held. */
+/* One request, with the write lock held. */
 typedef struct turn {
-    spx_desk *desk;
-    const spx_wind_order *order;
+    spx_wind_rooms *wind_rooms;
+    const spx_wind_request *wind_request;
     spx_wind_outcome *outcome;
     spx_problem *problem;
 
     /* The room as it is to be. */
     spx_room *room;
-    const spx_bulletin *bulletin; /* NULL if it is to go */
+    const spx_wind_document *document; /* NULL if it is to go */
     double ttl_s, kept_until_s;
     bool has_changed;
 } turn;
 
-static spx_err blow(turn *t) {
-    const spx_wind_order *order = t->order;
+static spx_err change_wind(turn *t) {
+    const spx_wind_request *wind_request = t->wind_request;
     spx_buffer *reply = &t->outcome->reply;
     spx_wind wind;
-    SPX_TRY(spx_desk_wind(t->desk, order->room, &wind, t->problem));
-    double now_s = spx_clock_now(t->desk->clock);
-    if (order->action == SPX_ADD_EVENT) {
-        SPX_TRY(spx_wind_add_event(&wind, order->body, order->scene, now_s));
+    SPX_TRY(spx_wind_rooms_wind(t->wind_rooms, wind_request->room, &wind, t->problem));
+    double now_s = spx_clock_now(t->wind_rooms->clock);
+    if (wind_request->action == SPX_ADD_EVENT) {
+        SPX_TRY(spx_wind_add_event(&wind, wind_request->body, wind_request->scene, now_s));
         t->has_changed = true;
         spx_put_object(reply, NULL);
         spx_wind_event_write(&wind.events[wind.event_count - 1], reply);
         spx_end_object(reply);
-    } else if (order->action == SPX_CANCEL_EVENT) {
-        SPX_TRY(spx_wind_cancel_event(&wind, order->event, now_s, &t->has_changed, t->problem));
+    } else if (wind_request->action == SPX_CANCEL_EVENT) {
+        SPX_TRY(
+            spx_wind_cancel_event(&wind, wind_request->event, now_s, &t->has_changed, t->problem));
     } else {
-        SPX_TRY(spx_wind_change(&wind, order->body, now_s, &t->has_changed));
+        SPX_TRY(spx_wind_change(&wind, wind_request->body, now_s, &t->has_changed));
     }
-    SPX_TRY(spx_bulletin_new(&wind, &t->bulletin, t->problem));
-    if (order->action != SPX_ADD_EVENT) {
-        spx_buffer_add_text(reply, t->bulletin->json);
+    SPX_TRY(spx_wind_document_new(&wind, &t->document, t->problem));
+    if (wind_request->action != SPX_ADD_EVENT) {
+        spx_buffer_add_text(reply, t->document->json);
     }
     return SPX_OK;
 }
 
 static spx_err make_room(turn *t) {
-    if (t->desk->rooms.count > (size_t)SPX_LIMIT(ROOMS)) { /* one of them is the scene's own */
+    if (t->wind_rooms->rooms.count >
+        (size_t)SPX_LIMIT(ROOMS)) { /* one of them is the scene's own */
         return SPX_FAIL(t->problem, LIMIT_EXCEEDED,
                         "The scene has %d rooms (the limit rooms). DELETE those of finished "
                         "matches, or give them a shorter ttl.",
                         SPX_LIMIT(ROOMS));
     }
-    t->room = spx_desk_new_room(t->desk, t->order->room);
+    t->room = spx_wind_rooms_new_room(t->wind_rooms, t->wind_request->room);
     return t->room ? SPX_OK : spx_no_memory(t->problem);
 }
 
 static spx_err put_room(turn *t) {
-    spx_json body = t->order->body;
+    spx_json body = t->wind_request->body;
     bool is_new = !t->room;
     double old_ttl_s = is_new ? SPX_MIN(SPX_DEFAULT_ROOM_TTL_S, SPX_LIMIT(ROOM_TTL_S)) : t->ttl_s;
     spx_json_object(body, "ttl");
@@ -66,43 +68,46 @@ static spx_err put_room(turn *t) {
                                SPX_LIMIT(ROOM_TTL_S), old_ttl_s);
     SPX_TRY(spx_json_status(body));
     SPX_TRY(is_new ? make_room(t) : SPX_OK);
-    SPX_TRY(spx_desk_bulletin(t->desk, is_new ? spx_desk_find(t->desk, "") : t->room, &t->bulletin,
-                              t->problem));
+    SPX_TRY(spx_wind_rooms_document(t->wind_rooms,
+                                    is_new ? spx_wind_rooms_find(t->wind_rooms, "") : t->room,
+                                    &t->document, t->problem));
     t->has_changed = is_new || t->ttl_s != old_ttl_s;
 
     spx_buffer *reply = &t->outcome->reply;
     spx_put_object(reply, NULL);
-    spx_room_write(t->order->room, t->ttl_s, t->bulletin->revision, reply);
+    spx_room_write(t->wind_request->room, t->ttl_s, t->document->revision, reply);
     spx_put_bool(reply, "created", is_new);
     spx_end_object(reply);
     return SPX_OK;
 }
 
 static spx_err decide(turn *t) {
-    const spx_wind_order *order = t->order;
-    if (order->action != SPX_PUT_ROOM || spx_desk_find(t->desk, order->room)) {
-        SPX_TRY(spx_desk_room(t->desk, order->room, &t->room, t->problem));
+    const spx_wind_request *wind_request = t->wind_request;
+    if (wind_request->action != SPX_PUT_ROOM ||
+        spx_wind_rooms_find(t->wind_rooms, wind_request->room)) {
+        SPX_TRY(spx_wind_rooms_room(t->wind_rooms, wind_request->room, &t->room, t->problem));
         t->ttl_s = t->room->ttl_s;
     }
-    SPX_TRY(spx_revision_check("wind", t->room ? t->room->revision : 0, order->terms.if_revision,
-                               t->problem));
-    SPX_TRY(spx_precondition_check(order->terms.precondition, t->room != NULL, NULL, t->problem));
-    if (order->action == SPX_DELETE_ROOM) {
+    SPX_TRY(spx_revision_check("wind", t->room ? t->room->revision : 0,
+                               wind_request->terms.if_revision, t->problem));
+    SPX_TRY(spx_precondition_check(wind_request->terms.precondition, t->room != NULL, NULL,
+                                   t->problem));
+    if (wind_request->action == SPX_DELETE_ROOM) {
         t->has_changed = true;
         return SPX_OK;
     }
-    SPX_TRY(order->action == SPX_PUT_ROOM ? put_room(t) : blow(t));
-    t->outcome->revision = t->bulletin->revision;
+    SPX_TRY(wind_request->action == SPX_PUT_ROOM ? put_room(t) : change_wind(t));
+    t->outcome->revision = t->document->revision;
     return t->outcome->reply.failed ? spx_no_memory(t->problem) : SPX_OK;
 }
 
 /* A key's outcome is kept as its revision, a space and its reply. */
 
 static spx_err recall_outcome(const turn *t) {
-    const spx_order *terms = &t->order->terms;
+    const spx_edit_request *terms = &t->wind_request->terms;
     spx_buffer kept = {0};
-    if (!spx_replies_find(t->desk->db, terms->key, terms->request, spx_clock_now(t->desk->clock),
-                          &kept, t->problem) &&
+    if (!spx_replies_find(t->wind_rooms->db, terms->key, terms->request,
+                          spx_clock_now(t->wind_rooms->clock), &kept, t->problem) &&
         kept.size > 0) {
         char *space;
         t->outcome->is_repeat = true;
@@ -114,39 +119,39 @@ static spx_err recall_outcome(const turn *t) {
 }
 
 static void keep_outcome(const turn *t, double now_s) {
-    const spx_order *terms = &t->order->terms;
+    const spx_edit_request *terms = &t->wind_request->terms;
     spx_buffer kept = {0};
     spx_buffer_printf(&kept, "%" PRIu64 " %s", t->outcome->revision,
                       spx_buffer_text(&t->outcome->reply));
     if (kept.failed) {
         spx_no_memory(t->problem);
     }
-    spx_replies_keep(t->desk->db, terms->key, terms->request, now_s, spx_buffer_text(&kept),
+    spx_replies_keep(t->wind_rooms->db, terms->key, terms->request, now_s, spx_buffer_text(&kept),
                      t->problem);
     spx_buffer_free(&kept);
 }
 
 static spx_err commit(turn *t, double now_s) {
-    spx_db *db = t->desk->db;
-    const char *name = t->order->room;
+    spx_db *db = t->wind_rooms->db;
+    const char *name = t->wind_request->room;
     t->kept_until_s = spx_room_keep_until(now_s, t->ttl_s);
     spx_db_begin(db, t->problem);
-    if (t->has_changed && t->bulletin) {
-        spx_wind_file_put(db, &(spx_room_row){name, t->ttl_s, t->kept_until_s, t->bulletin->json},
+    if (t->has_changed && t->document) {
+        spx_wind_file_put(db, &(spx_room_row){name, t->ttl_s, t->kept_until_s, t->document->json},
                           t->problem);
     } else if (t->has_changed) {
         spx_wind_file_delete(db, name, t->problem);
     }
-    if (t->order->terms.key) {
+    if (t->wind_request->terms.key) {
         keep_outcome(t, now_s);
     }
     return spx_db_commit(db, t->problem);
 }
 
 static spx_err carry_out(turn *t) {
-    const spx_order *terms = &t->order->terms;
-    if (!t->desk->db) {
-        return spx_desk_refuse(t->desk, "", t->problem);
+    const spx_edit_request *terms = &t->wind_request->terms;
+    if (!t->wind_rooms->db) {
+        return spx_wind_rooms_refuse(t->wind_rooms, "", t->problem);
     }
     SPX_TRY(terms->key && !terms->is_dry_run ? recall_outcome(t) : SPX_OK);
     SPX_TRY(t->outcome->is_repeat ? SPX_OK : decide(t));
@@ -154,41 +159,42 @@ static spx_err carry_out(turn *t) {
     if (t->outcome->is_repeat || terms->is_dry_run || (!t->has_changed && !terms->key)) {
         return SPX_OK;
     }
-    double now_s = spx_clock_now(t->desk->clock);
+    double now_s = spx_clock_now(t->wind_rooms->clock);
     SPX_TRY(commit(t, now_s));
     if (t->has_changed) {
         t->room->used_s = now_s;
         t->room->kept_until_s = t->kept_until_s;
-        spx_desk_post(t->desk, t->room, t->bulletin, t->ttl_s);
+        spx_wind_rooms_publish(t->wind_rooms, t->room, t->document, t->ttl_s);
     }
     return SPX_OK;
 }
 
 static void log_change(const turn *t) {
-    const spx_wind_order *order = t->order;
-    const char *scene = t->desk->scene.text, *author = order->terms.author;
+    const spx_wind_request *wind_request = t->wind_request;
+    const char *scene = t->wind_rooms->scene.text, *author = wind_request->terms.author;
     const char *by = *author ? " by " : "";
-    if (order->action == SPX_PUT_ROOM || order->action == SPX_DELETE_ROOM) {
-        spx_log_line(SPX_LOG_INFO, "change", "%s room %s %s%s%s", scene, order->room,
-                     t->bulletin ? "stored" : "deleted", by, author);
+    if (wind_request->action == SPX_PUT_ROOM || wind_request->action == SPX_DELETE_ROOM) {
+        spx_log_line(SPX_LOG_INFO, "change", "%s room %s %s%s%s", scene, wind_request->room,
+                     t->document ? "stored" : "deleted", by, author);
     } else {
         spx_log_line(SPX_LOG_INFO, "change", "%s%s%s wind revision %" PRIu64 "%s%s", scene,
-                     *order->room ? " room " : "", order->room, t->outcome->revision, by, author);
+                     *wind_request->room ? " room " : "", wind_request->room, t->outcome->revision,
+                     by, author);
     }
 }
 
-spx_err spx_wind_submit(spx_level *level, const spx_wind_order *order, spx_wind_outcome *out,
-                        spx_problem *problem) {
+spx_err spx_wind_submit(spx_open_scene *open_scene, const spx_wind_request *wind_request,
+                        spx_wind_outcome *out, spx_problem *problem) {
     *out = (spx_wind_outcome){0};
-    turn t = {&level->desk, order, out, .problem = problem};
-    pthread_mutex_lock(&t.desk->pen);
+    turn t = {&open_scene->wind_rooms, wind_request, out, .problem = problem};
+    pthread_mutex_lock(&t.wind_rooms->write_lock);
     spx_err err = carry_out(&t);
-    pthread_mutex_unlock(&t.desk->pen);
+    pthread_mutex_unlock(&t.wind_rooms->write_lock);
     if (!err && t.has_changed) {
-        spx_level_announce(level);
+        spx_open_scene_announce(open_scene);
         log_change(&t);
     }
     spx_release(t.room);
-    spx_release(t.bulletin);
+    spx_release(t.document);
     return err;
 }

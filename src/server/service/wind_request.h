@@ -1,7 +1,7 @@
 /* The one way that a wind or a room changes.
  *
- * A scene's wind orders are carried out one at a time, and none is seen or answered before it is on
- * the disk. A change is timed when its turn has come, so that only its own commit stands between
+ * A scene's wind requests are carried out one at a time, and none is seen or answered before it is
+ * on the disk. A change is timed when its turn has come, so that only its own commit stands between
  * that time and its readers. Everything here waits. */
 #ifndef SPX_SERVICE_WIND_REQUEST_H
 #define SPX_SERVICE_WIND_REQUEST_H
@@ -18,7 +18,7 @@ typedef enum spx_wind_action {
     SPX_DELETE_ROOM,  /* with nothing */
 } spx_wind_action;
 
-typedef struct spx_wind_order {
+typedef struct spx_wind_request {
     spx_wind_action action;
     const char *room; /* "" for the scene's own wind */
     spx_json body;
@@ -26,16 +26,16 @@ typedef struct spx_wind_order {
     spx_rect scene;    /* for one to add */
 
     /* Only what every change takes is read. Its `if_revision` is the wind's. */
-    spx_order terms;
-} spx_wind_order;
+    spx_edit_request terms;
+} spx_wind_request;
 
 typedef struct spx_wind_outcome {
-    spx_buffer reply;  /* JSON; the caller frees it, whether or not the order stood */
+    spx_buffer reply;  /* JSON; the caller frees it, whether or not the request stood */
     uint64_t revision; /* of the wind that it left; 0 with no room */
     bool is_repeat;    /* the key has been seen, and this is the outcome that it had */
 } spx_wind_outcome;
 
-spx_err spx_wind_submit(spx_level *level, const spx_wind_order *order, spx_wind_outcome *out,
-                        spx_problem *problem);
+spx_err spx_wind_submit(spx_open_scene *open_scene, const spx_wind_request *wind_request,
+                        spx_wind_outcome *out, spx_problem *problem);
 
 #endif

@@ -1,4 +1,4 @@
-/* A scene's wind desk: the wind of the scene and of each of its rooms.
+/* A scene's wind room table: the wind of the scene and of each of its rooms.
  *
  * It has its own locks and its own file, so nothing here waits for the scene's edits. The scene's
  * own wind is the room "", which never expires. A room is in use for as long as anyone holds it.
@@ -18,77 +18,81 @@ typedef struct spx_room {
     spx_name name;
     _Atomic uint64_t revision; /* of its wind; 0 once the room or its scene has gone */
 
-    /* Under the desk's lock. */
-    const spx_bulletin *bulletin;
+    /* Under the room table's lock. */
+    const spx_wind_document *document;
     double ttl_s;
     bool is_touched; /* it has been held since the last sweep */
 
-    /* Under the desk's pen. */
+    /* Under the room table's write lock. */
     double used_s;       /* as of the last sweep */
     double kept_until_s; /* as the file has it */
 } spx_room;
 
 /* Private to the service. */
-typedef struct spx_desk {
+typedef struct spx_wind_rooms {
     spx_name scene;
     spx_clock clock;
 
-    /* Whoever holds the pen may use the file, and change rooms. Take it before the lock. */
-    pthread_mutex_t pen;
+    /* Whoever holds the write lock may use the file, and change rooms. Take it before the lock. */
+    pthread_mutex_t write_lock;
     spx_db *db;    /* NULL once closed */
     bool is_sound; /* the whole file was read */
 
     pthread_mutex_t lock;        /* never held while waiting for the disk */
     SPX_ARRAY(spx_room *) rooms; /* by name; none once closed */
-} spx_desk;
+} spx_wind_rooms;
 
-void spx_desk_init(spx_desk *desk, const char *scene, spx_clock clock);
-void spx_desk_free(spx_desk *desk);
+void spx_wind_rooms_init(spx_wind_rooms *wind_rooms, const char *scene, spx_clock clock);
+void spx_wind_rooms_free(spx_wind_rooms *wind_rooms);
 
 /* Waits. A new file starts with a breeze, or with the base `first_wind` if that is not NULL. Close
- * the desk whether or not it succeeds. */
-spx_err spx_desk_open(spx_desk *desk, const char *path, const char *first_wind,
-                      spx_problem *problem);
+ * the room table whether or not it succeeds. */
+spx_err spx_wind_rooms_open(spx_wind_rooms *wind_rooms, const char *path, const char *first_wind,
+                            spx_problem *problem);
 
 /* Waits. Makes this document the scene's wind if it is of a later revision. An edit that also
  * changes the wind leaves it in the scene's file under this name, so that they are one commit. */
 #define SPX_WIND_OF_EDIT "wind"
-spx_err spx_desk_catch_up(spx_desk *desk, const char *json, spx_problem *problem);
+spx_err spx_wind_rooms_catch_up(spx_wind_rooms *wind_rooms, const char *json, spx_problem *problem);
 
 /* Waits for the change in hand. Holders may go on asking, and are told that the scene is gone. */
-void spx_desk_close(spx_desk *desk);
+void spx_wind_rooms_close(spx_wind_rooms *wind_rooms);
 
 /* Waits. Deletes the rooms that have expired, and notes the use of the others. Call it about once a
  * second: a room outlives its ttl by up to two such rounds. */
-void spx_desk_sweep(spx_desk *desk);
+void spx_wind_rooms_sweep(spx_wind_rooms *wind_rooms);
 
 /* Retained for the caller. */
-spx_err spx_desk_room(spx_desk *desk, const char *name, spx_room **out, spx_problem *problem);
+spx_err spx_wind_rooms_room(spx_wind_rooms *wind_rooms, const char *name, spx_room **out,
+                            spx_problem *problem);
 
 /* The room's present wind, with no event that has ended. Retained for the caller. */
-spx_err spx_desk_bulletin(spx_desk *desk, spx_room *room, const spx_bulletin **out,
-                          spx_problem *problem);
+spx_err spx_wind_rooms_document(spx_wind_rooms *wind_rooms, spx_room *room,
+                                const spx_wind_document **out, spx_problem *problem);
 
 /* The same, by the room's name and as a value. */
-spx_err spx_desk_wind(spx_desk *desk, const char *name, spx_wind *out, spx_problem *problem);
+spx_err spx_wind_rooms_wind(spx_wind_rooms *wind_rooms, const char *name, spx_wind *out,
+                            spx_problem *problem);
 
 /* Writes up to `most` rooms whose names come after `after` into an open array. Returns the last
  * one's name if there are more, and else "". That is no use of them. */
-spx_name spx_desk_list(spx_desk *desk, const char *after, size_t most, spx_buffer *out);
+spx_name spx_wind_rooms_list(spx_wind_rooms *wind_rooms, const char *after, size_t most,
+                             spx_buffer *out);
 
-/* The rest is for whoever holds the pen. */
+/* The rest is for whoever holds the write lock. */
 
 /* Borrowed, or NULL. */
-spx_room *spx_desk_find(const spx_desk *desk, const char *name);
+spx_room *spx_wind_rooms_find(const spx_wind_rooms *wind_rooms, const char *name);
 
 /* Fails, saying that the room or the scene is not there. */
-spx_err spx_desk_refuse(spx_desk *desk, const char *name, spx_problem *problem);
+spx_err spx_wind_rooms_refuse(spx_wind_rooms *wind_rooms, const char *name, spx_problem *problem);
 
-/* A room with no wind, for which the desk has made a place. NULL when memory is short. */
-spx_room *spx_desk_new_room(spx_desk *desk, const char *name);
+/* A room with no wind, for which the room table has made a place. NULL when memory is short. */
+spx_room *spx_wind_rooms_new_room(spx_wind_rooms *wind_rooms, const char *name);
 
 /* Publishes a room, new or not, with this wind; or with NULL takes it away. */
-void spx_desk_post(spx_desk *desk, spx_room *room, const spx_bulletin *bulletin, double ttl_s);
+void spx_wind_rooms_publish(spx_wind_rooms *wind_rooms, spx_room *room,
+                            const spx_wind_document *document, double ttl_s);
 
 /* For the file. It is a little late, so that a busy room is seldom written for its use alone. */
 static inline double spx_room_keep_until(double used_s, double ttl_s) {

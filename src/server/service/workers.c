@@ -7,7 +7,7 @@
 #include "server/service/clock.h"
 
 typedef struct batch {
-    spx_errand errand;
+    spx_job_options job;
     spx_work work;
     void *user;
     size_t count, started, running;
@@ -27,7 +27,7 @@ struct spx_workers {
 };
 
 static void enqueue(spx_workers *workers, batch *b) {
-    batch **link = &workers->queues[b->errand.is_bulk];
+    batch **link = &workers->queues[b->job.is_bulk];
     while (*link) {
         link = &(*link)->next;
     }
@@ -38,11 +38,11 @@ static void enqueue(spx_workers *workers, batch *b) {
 /* Called and left with the lock held. */
 static void work_on(spx_workers *workers, batch *b) {
     spx_problem problem = {0};
-    if (b->errand.is_cancelled && atomic_load(b->errand.is_cancelled)) {
-        spx_problem_set(b->errand.problem, SPX_ERR_CANCELLED,
+    if (b->job.is_cancelled && atomic_load(b->job.is_cancelled)) {
+        spx_problem_set(b->job.problem, SPX_ERR_CANCELLED,
                         "The work was dropped, since its client left or the server is stopping.");
     }
-    if (b->errand.problem->code) {
+    if (b->job.problem->code) {
         spx_meter_add(SPX_METER_WAITING_JOBS, -(int64_t)(b->count - b->started));
         b->started = b->count;
     } else {
@@ -59,8 +59,8 @@ static void work_on(spx_workers *workers, batch *b) {
         pthread_mutex_lock(&workers->lock);
         b->running--;
     }
-    if (problem.code && !b->errand.problem->code) {
-        *b->errand.problem = problem;
+    if (problem.code && !b->job.problem->code) {
+        *b->job.problem = problem;
     }
     if (b->started == b->count && b->running == 0) {
         pthread_cond_signal(&b->finished);
@@ -90,7 +90,7 @@ static void *run_worker(void *argument) {
             pthread_cond_wait(&workers->has_work, &workers->lock);
             continue;
         }
-        bool is_bulk = b->errand.is_bulk;
+        bool is_bulk = b->job.is_bulk;
         if (is_bulk && spx_steady_s() > workers->yields_until_s) {
             pthread_cond_signal(&workers->has_work); /* to one that was yielding */
         }
@@ -102,11 +102,11 @@ static void *run_worker(void *argument) {
     return NULL;
 }
 
-spx_err spx_workers_run(spx_workers *workers, spx_errand errand, size_t count, spx_work work,
+spx_err spx_workers_run(spx_workers *workers, spx_job_options job, size_t count, spx_work work,
                         void *user) {
-    batch b = {.errand = errand, .work = work, .user = user, .count = count};
+    batch b = {.job = job, .work = work, .user = user, .count = count};
     if (count == 0) {
-        return errand.problem->code;
+        return job.problem->code;
     }
     pthread_cond_init(&b.finished, NULL);
     spx_meter_add(SPX_METER_WAITING_JOBS, (int64_t)count);
@@ -116,12 +116,12 @@ spx_err spx_workers_run(spx_workers *workers, spx_errand errand, size_t count, s
     while (b.started < b.count || b.running > 0) {
         pthread_cond_wait(&b.finished, &workers->lock);
     }
-    if (!errand.is_bulk) {
+    if (!job.is_bulk) {
         workers->yields_until_s = spx_steady_s() + SPX_YIELD_S;
     }
     pthread_mutex_unlock(&workers->lock);
     pthread_cond_destroy(&b.finished);
-    return errand.problem->code;
+    return job.problem->code;
 }
 
 int spx_workers_count(const spx_workers *workers) {

@@ -24,19 +24,19 @@ void spx_workers_stop(spx_workers *workers);
 int spx_workers_count(const spx_workers *workers);
 
 /* On whose behalf work is done. */
-typedef struct spx_errand {
+typedef struct spx_job_options {
     bool is_bulk;
     const atomic_bool *is_cancelled; /* or NULL */
     spx_problem *problem;
     double most_instances; /* past which a fetch fails with SPX_ERR_OVERLOADED; 0 for any */
-} spx_errand;
+} spx_job_options;
 
 /* Runs on a worker, beside other items of its batch, with a problem of its own. It may not start a
  * batch. */
 typedef spx_err (*spx_work)(void *user, size_t item, spx_problem *problem);
 
 /* Waits for all `count` items. After a failure or a cancellation, no more are started. */
-spx_err spx_workers_run(spx_workers *workers, spx_errand errand, size_t count, spx_work work,
+spx_err spx_workers_run(spx_workers *workers, spx_job_options job, size_t count, spx_work work,
                         void *user);
 
 #endif

@@ -14,7 +14,7 @@ static const char *copy_text(const spx_query *query, int column, spx_arena *aren
     return copy;
 }
 
-spx_err spx_effects_of_step(spx_db *db, int64_t step, spx_arena *arena, spx_trails *out,
+spx_err spx_effects_of_step(spx_db *db, int64_t step, spx_arena *arena, spx_log_cursors *out,
                             spx_problem *problem) {
     spx_query q =
         spx_sql_query(db, problem,
@@ -24,24 +24,25 @@ spx_err spx_effects_of_step(spx_db *db, int64_t step, spx_arena *arena, spx_trai
                       " INDEXED BY tile_effects_by_step WHERE step = ?1 GROUP BY map",
                       SQL_VALUES(SQL_INT(step)));
     while (spx_query_next(&q)) {
-        spx_trail trail = {copy_text(&q, 0, arena), copy_text(&q, 1, arena),
-                           (int32_t)spx_query_int(&q, 2), (int32_t)spx_query_int(&q, 3),
-                           spx_query_int(&q, 4)};
-        if (!SPX_PUSH(out, trail)) {
+        spx_log_cursor cursor = {copy_text(&q, 0, arena), copy_text(&q, 1, arena),
+                                 (int32_t)spx_query_int(&q, 2), (int32_t)spx_query_int(&q, 3),
+                                 spx_query_int(&q, 4)};
+        if (!SPX_PUSH(out, cursor)) {
             spx_no_memory(problem);
         }
     }
     return spx_query_end(&q);
 }
 
-spx_err spx_effects_next_on_tile(spx_db *db, spx_trail trail, spx_tile_entry *out,
+spx_err spx_effects_next_on_tile(spx_db *db, spx_log_cursor cursor, spx_tile_entry *out,
                                  spx_problem *problem) {
     spx_query q = spx_sql_query(
         db, problem,
         "SELECT place, step, in_force, blend, coverage, target, prior, derived FROM tile_effects"
         " INDEXED BY tile_effects_by_tile"
         " WHERE map = ? AND x = ? AND z = ? AND place >= ? ORDER BY place LIMIT 1",
-        SQL_VALUES(SQL_TEXT(trail.name), SQL_INT(trail.x), SQL_INT(trail.z), SQL_INT(trail.place)));
+        SQL_VALUES(SQL_TEXT(cursor.name), SQL_INT(cursor.x), SQL_INT(cursor.z),
+                   SQL_INT(cursor.place)));
     *out = (spx_tile_entry){.place = -1};
     if (spx_query_next(&q)) {
         *out = (spx_tile_entry){
@@ -55,7 +56,7 @@ spx_err spx_effects_next_on_tile(spx_db *db, spx_trail trail, spx_tile_entry *ou
     return spx_query_end(&q);
 }
 
-spx_err spx_effects_put_on_tile(spx_db *db, spx_trail tile, const spx_tile_entry *entry,
+spx_err spx_effects_put_on_tile(spx_db *db, spx_log_cursor tile, const spx_tile_entry *entry,
                                 spx_problem *problem) {
     return spx_sql_run(
         db, problem,
@@ -84,7 +85,7 @@ spx_err spx_effects_mark_tiles(spx_db *db, const char *map, spx_grid *marks, spx
 
 #define ADD_PENDING "INSERT OR IGNORE INTO pending "
 
-spx_err spx_pending_add(spx_db *db, spx_trail effect, spx_problem *problem) {
+spx_err spx_pending_add(spx_db *db, spx_log_cursor effect, spx_problem *problem) {
     return spx_sql_run(db, problem, ADD_PENDING "VALUES (?, ?, ?, ?)",
                        SQL_VALUES(SQL_INT(effect.place), SQL_TEXT(effect.name), SQL_INT(effect.x),
                                   SQL_INT(effect.z)));
@@ -104,7 +105,7 @@ spx_err spx_pending_add_derived(spx_db *db, int64_t place, spx_problem *problem)
                        SQL_VALUES(SQL_INT(place)));
 }
 
-spx_err spx_pending_add_readers(spx_db *db, spx_trail tile, int64_t last_place,
+spx_err spx_pending_add_readers(spx_db *db, spx_log_cursor tile, int64_t last_place,
                                 spx_problem *problem) {
     return spx_sql_run(
         db, problem,
@@ -115,7 +116,7 @@ spx_err spx_pending_add_readers(spx_db *db, spx_trail tile, int64_t last_place,
         SQL_VALUES(SQL_INT(tile.x), SQL_INT(tile.z), SQL_INT(tile.place), SQL_INT(last_place)));
 }
 
-bool spx_pending_take(spx_db *db, char *map, size_t map_size, spx_trail *out,
+bool spx_pending_take(spx_db *db, char *map, size_t map_size, spx_log_cursor *out,
                       spx_problem *problem) {
     spx_query q = spx_sql_query(
         db, problem, "SELECT place, map, x, z FROM pending ORDER BY place, map, x, z LIMIT 1",
@@ -123,8 +124,8 @@ bool spx_pending_take(spx_db *db, char *map, size_t map_size, spx_trail *out,
     bool is_there = spx_query_next(&q);
     if (is_there) {
         snprintf(map, map_size, "%s", spx_query_text(&q, 1));
-        *out = (spx_trail){NULL, map, (int32_t)spx_query_int(&q, 2), (int32_t)spx_query_int(&q, 3),
-                           spx_query_int(&q, 0)};
+        *out = (spx_log_cursor){NULL, map, (int32_t)spx_query_int(&q, 2),
+                                (int32_t)spx_query_int(&q, 3), spx_query_int(&q, 0)};
     }
     return !spx_query_end(&q) && is_there &&
            !spx_sql_run(
@@ -144,14 +145,14 @@ spx_err spx_effects_add_on_fact(spx_db *db, const char *kind, const char *name,
                                   SQL_TEXT(entry->json), SQL_TEXT(entry->base)));
 }
 
-spx_err spx_effects_visit_fact(spx_db *db, spx_trail trail, spx_fact_entry_visitor visit,
+spx_err spx_effects_visit_fact(spx_db *db, spx_log_cursor cursor, spx_fact_entry_visitor visit,
                                void *user, spx_problem *problem) {
-    spx_query q =
-        spx_sql_query(db, problem,
-                      "SELECT place, step, in_force, prior, nullif(coalesce(base, prior), ''), json"
-                      " FROM fact_effects INDEXED BY fact_effects_by_fact"
-                      " WHERE kind = ? AND name = ? AND place >= ? ORDER BY place",
-                      SQL_VALUES(SQL_TEXT(trail.kind), SQL_TEXT(trail.name), SQL_INT(trail.place)));
+    spx_query q = spx_sql_query(
+        db, problem,
+        "SELECT place, step, in_force, prior, nullif(coalesce(base, prior), ''), json"
+        " FROM fact_effects INDEXED BY fact_effects_by_fact"
+        " WHERE kind = ? AND name = ? AND place >= ? ORDER BY place",
+        SQL_VALUES(SQL_TEXT(cursor.kind), SQL_TEXT(cursor.name), SQL_INT(cursor.place)));
     while (spx_query_next(&q)) {
         spx_fact_entry entry = {spx_query_int(&q, 0),          spx_query_int(&q, 1),
                                 spx_query_int(&q, 2) != 0,     spx_query_text_or_null(&q, 3),
@@ -172,7 +173,7 @@ spx_err spx_effects_mend_prior(spx_db *db, int64_t place, const char *prior, spx
                        SQL_VALUES(SQL_TEXT(prior), SQL_INT(place)));
 }
 
-spx_err spx_effects_facts_before(spx_db *db, spx_trail trail, spx_past_fact_visitor visit,
+spx_err spx_effects_facts_before(spx_db *db, spx_log_cursor cursor, spx_past_fact_visitor visit,
                                  void *user, spx_problem *problem) {
     /* The walk from name to name keeps its cost apart from how long the log is. */
     spx_query q = spx_sql_query(
@@ -187,7 +188,7 @@ spx_err spx_effects_facts_before(spx_db *db, spx_trail trail, spx_past_fact_visi
         "   WHERE kind = ?1 AND name = names.name AND place >= ?3 ORDER BY place LIMIT 1),"
         "  (SELECT json FROM facts WHERE kind = ?1 AND name = names.name)), '') AS json"
         " FROM names WHERE json IS NOT NULL ORDER BY name",
-        SQL_VALUES(SQL_TEXT(trail.kind), SQL_TEXT(trail.name), SQL_INT(trail.place)));
+        SQL_VALUES(SQL_TEXT(cursor.kind), SQL_TEXT(cursor.name), SQL_INT(cursor.place)));
     while (spx_query_next(&q)) {
         const char *name = spx_query_text(&q, 0), *json = spx_query_text(&q, 1);
         if (!problem->code) {
@@ -203,13 +204,13 @@ static spx_err note_presence(void *user, const char *name, const char *json) {
     return SPX_OK;
 }
 
-bool spx_effects_had_fact(spx_db *db, spx_trail fact, spx_problem *problem) {
+bool spx_effects_had_fact(spx_db *db, spx_log_cursor fact, spx_problem *problem) {
     bool was_there = false;
     spx_effects_facts_before(db, fact, note_presence, &was_there, problem);
     return was_there;
 }
 
-spx_err spx_effects_extend_deletion(spx_db *db, spx_trail fact, const char *map, int64_t step,
+spx_err spx_effects_extend_deletion(spx_db *db, spx_log_cursor fact, const char *map, int64_t step,
                                     spx_problem *problem) {
     uint64_t revision = spx_revision_at(fact.place);
     const spx_sql_value values[] = {SQL_INT(fact.place), SQL_INT(spx_first_place(revision + 1)),

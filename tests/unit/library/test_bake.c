@@ -60,7 +60,7 @@ static void assert_load(spx_view_t *view, uint32_t lod, uint32_t count, const ch
     ck_assert_str_eq(event.path, path);
 }
 
-TEST(each_level_has_the_last_file_before_it_and_only_regions_in_sight_are_read) {
+TEST(each_level_has_the_last_file_before_it_and_only_regions_in_culling_are_read) {
     archive a = archive_of(REGION, strlen(REGION));
     spx_bake_t *bake;
     spx_view_t *view;

@@ -3,13 +3,13 @@
 #include "core/maps/pattern.h"
 #include "support.h"
 
-/* Bilinear, so that a sheet of any resolution holds it exactly. */
+/* Bilinear, so that a heightmap of any resolution holds it exactly. */
 static double saddle(double x, double z) {
     return 3 + 0.5 * x - 0.25 * z + 0.001 * x * z;
 }
 
-static spx_sheet sheet_of(spx_rect rect, int32_t width, int32_t height, double lift_m) {
-    spx_sheet sheet = {rect, width, height, -1000, 1000, {0}};
+static spx_heightmap heightmap_of(spx_rect rect, int32_t width, int32_t height, double lift_m) {
+    spx_heightmap heightmap = {rect, width, height, -1000, 1000, {0}};
     spx_box tiles = spx_box_coarsen((spx_box){0, 0, width, height}, SPX_TILE_BITS);
     spx_problem problem = {0};
     for (int32_t n = 0; n < tiles.x1 * tiles.z1; n++) {
@@ -23,18 +23,18 @@ static spx_sheet sheet_of(spx_rect rect, int32_t width, int32_t height, double l
         }
         spx_slot slot = {0};
         assert_ok(spx_tile_put(&memory_tiles, cells, sizeof *cells, &slot.key, &problem), &problem);
-        ck_assert(spx_grid_set(&sheet.tiles, n % tiles.x1, n / tiles.x1, slot));
+        ck_assert(spx_grid_set(&heightmap.tiles, n % tiles.x1, n / tiles.x1, slot));
     }
-    return sheet;
+    return heightmap;
 }
 
 TEST_ROUNDS(ground_is_bilinear_and_goes_on_level_beyond_its_edge, 3) {
     static const int32_t sizes[][2] = {{2, 2}, {65, 130}, {700, 200}};
     const spx_rect rect = {-70, -30, 50, 60};
-    spx_sheet sheet = sheet_of(rect, sizes[_i][0], sizes[_i][1], 0);
+    spx_heightmap heightmap = heightmap_of(rect, sizes[_i][0], sizes[_i][1], 0);
     spx_problem problem = {0};
     spx_relief relief;
-    spx_relief_open(&relief, (spx_terrain){&sheet, 1}, &memory_tiles, rect, &problem);
+    spx_relief_open(&relief, (spx_terrain){&heightmap, 1}, &memory_tiles, rect, &problem);
     test_random random = {1};
     double low_m, high_m;
     spx_relief_range(&relief, (spx_rect){-10, -10, 10, 10}, &low_m, &high_m);
@@ -52,17 +52,17 @@ TEST_ROUNDS(ground_is_bilinear_and_goes_on_level_beyond_its_edge, 3) {
                "at %g, %g", at.x, at.z);
     }
     assert_ok(spx_relief_close(&relief), &problem);
-    spx_grid_free(&sheet.tiles);
+    spx_grid_free(&heightmap.tiles);
 }
 END_TEST
 
 TEST_ROUNDS(a_run_of_points_reads_as_each_does_alone, 4) {
     static const int32_t sizes[][2] = {{1, 1}, {1, 70}, {129, 1}, {200, 129}};
     const spx_rect rect = {-70, -30, 50, 60};
-    spx_sheet sheet = sheet_of(rect, sizes[_i][0], sizes[_i][1], 0);
+    spx_heightmap heightmap = heightmap_of(rect, sizes[_i][0], sizes[_i][1], 0);
     spx_problem problem = {0};
     spx_relief relief;
-    spx_relief_open(&relief, (spx_terrain){&sheet, 1}, &memory_tiles, rect, &problem);
+    spx_relief_open(&relief, (spx_terrain){&heightmap, 1}, &memory_tiles, rect, &problem);
     test_random random = {2};
     for (size_t count = 1; count <= SPX_RELIEF_RUN; count += 5) {
         int32_t x[SPX_RELIEF_RUN], z[SPX_RELIEF_RUN];
@@ -83,14 +83,14 @@ TEST_ROUNDS(a_run_of_points_reads_as_each_does_alone, 4) {
         }
     }
     assert_ok(spx_relief_close(&relief), &problem);
-    spx_grid_free(&sheet.tiles);
+    spx_grid_free(&heightmap.tiles);
 }
 END_TEST
 
-TEST(the_topmost_sheet_gives_the_height_and_beyond_all_the_bottom_one) {
-    spx_sheet sheets[] = {sheet_of((spx_rect){0, 0, 40, 40}, 9, 9, 0),
-                          sheet_of((spx_rect){30, 0, 60, 10}, 5, 3, 100),
-                          sheet_of((spx_rect){90, 0, 99, 9}, 1, 1, 200)};
+TEST(the_topmost_heightmap_gives_the_height_and_beyond_all_the_bottom_one) {
+    spx_heightmap heightmaps[] = {heightmap_of((spx_rect){0, 0, 40, 40}, 9, 9, 0),
+                                  heightmap_of((spx_rect){30, 0, 60, 10}, 5, 3, 100),
+                                  heightmap_of((spx_rect){90, 0, 99, 9}, 1, 1, 200)};
     static const double cases[][5] = {/* place, where it reads, lift */
                                       {5, 5, 5, 5, 0},
                                       {35, 5, 35, 5, 100},
@@ -102,26 +102,26 @@ TEST(the_topmost_sheet_gives_the_height_and_beyond_all_the_bottom_one) {
         spx_point at = {c[0], c[1]};
         spx_problem problem = {0};
         spx_relief relief;
-        spx_relief_open(&relief, (spx_terrain){sheets, 3}, &memory_tiles,
+        spx_relief_open(&relief, (spx_terrain){heightmaps, 3}, &memory_tiles,
                         spx_rect_around(at, i % 2 ? 1 : 200), &problem);
         ck_assert_double_eq_tol(spx_relief_at(&relief, at).y_m, saddle(c[2], c[3]) + c[4], 1e-4);
         assert_ok(spx_relief_close(&relief), &problem);
     }
-    for (size_t i = 0; i < SPX_COUNT(sheets); i++) {
-        spx_grid_free(&sheets[i].tiles);
+    for (size_t i = 0; i < SPX_COUNT(heightmaps); i++) {
+        spx_grid_free(&heightmaps[i].tiles);
     }
 }
 END_TEST
 
 TEST(a_tile_that_cannot_be_loaded_is_reported_on_closing) {
-    spx_sheet sheet = {{0, 0, 9, 9}, 2, 2, 0, 0, {0}};
-    ck_assert(spx_grid_set(&sheet.tiles, 0, 0, (spx_slot){.key = {1, 1}}));
+    spx_heightmap heightmap = {{0, 0, 9, 9}, 2, 2, 0, 0, {0}};
+    ck_assert(spx_grid_set(&heightmap.tiles, 0, 0, (spx_slot){.key = {1, 1}}));
     spx_problem problem = {0};
     spx_relief relief;
-    spx_relief_open(&relief, (spx_terrain){&sheet, 1}, &memory_tiles, sheet.rect, &problem);
+    spx_relief_open(&relief, (spx_terrain){&heightmap, 1}, &memory_tiles, heightmap.rect, &problem);
     ck_assert_float_eq(spx_relief_at(&relief, (spx_point){1, 1}).y_m, 0);
     ck_assert_int_eq(spx_relief_close(&relief), SPX_ERR_DAMAGED);
-    spx_grid_free(&sheet.tiles);
+    spx_grid_free(&heightmap.tiles);
 }
 END_TEST
 
@@ -158,17 +158,17 @@ TEST(patterns_weigh_places_as_they_say) {
         {"'altitude':[0,3]", {0, 0}, 1},
         {"'altitude':{'max':2,'soft_edge':2}", {0, 0}, 0.5},
     };
-    spx_sheet sheet = sheet_of((spx_rect){-8, -8, 8, 8}, 17, 17, 0);
+    spx_heightmap heightmap = heightmap_of((spx_rect){-8, -8, 8, 8}, 17, 17, 0);
     spx_problem problem = {0};
     spx_relief relief;
-    spx_relief_open(&relief, (spx_terrain){&sheet, 1}, &memory_tiles, sheet.rect, &problem);
+    spx_relief_open(&relief, (spx_terrain){&heightmap, 1}, &memory_tiles, heightmap.rect, &problem);
     for (size_t i = 0; i < SPX_COUNT(cases); i++) {
         spx_pattern pattern = pattern_of(cases[i].pattern);
         double weight = weight_at(&pattern, &relief, cases[i].at);
         ck_assert_msg(fabs(weight - cases[i].weight) < 1e-5, "%s: %g", cases[i].pattern, weight);
     }
     assert_ok(spx_relief_close(&relief), &problem);
-    spx_grid_free(&sheet.tiles);
+    spx_grid_free(&heightmap.tiles);
 }
 END_TEST
 

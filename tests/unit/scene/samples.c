@@ -8,7 +8,7 @@ spx_point place_of(int index) {
     return places[index % PLACES];
 }
 
-void lay_hills(garden *g, spx_rect rect, double height_m) {
+void lay_hills(scene_fixture *g, spx_rect rect, double height_m) {
     enum { WIDTH = 71, HEIGHT = 67 };
     static float samples[HEIGHT][WIDTH];
     for (int j = 0; j < HEIGHT; j++) {
@@ -20,7 +20,7 @@ void lay_hills(garden *g, spx_rect rect, double height_m) {
     assert_ok(try_import(g, NULL, &raster), &g->problem);
 }
 
-static void paint_sample(garden *g, double x, double z) {
+static void paint_sample(scene_fixture *g, double x, double z) {
     edit(g, PUT_LAYER, "creek", "{'biome':'gully','replaces':['vegetation']}");
     edit(g, PUT_LAYER, "rivals", "{'biome':'gully'}");
     edit(g, PUT_LAYER, "lawn", "{'kind':'grass','biome':'gully','replaces':['grass']}");
@@ -39,7 +39,7 @@ static void paint_sample(garden *g, double x, double z) {
          x - 35, z + 10, x - 15, z + 30, x - 15, z + 10, x - 20, z + 15, x + 10, z + 25);
 }
 
-static void place_sample_objects(garden *g, double x, double z) {
+static void place_sample_objects(scene_fixture *g, double x, double z) {
     edit(g, PUT_OBJECT, "road",
          "{'path':{'points':[[%f,%f],[%f,%f],[%f,%f]],'width':3},'margin':{'canopy':2}}", x - 5,
          z - 60, x + 3, z - 5, x - 8, z + 50);
@@ -61,10 +61,10 @@ static const spx_instance *any_of(spx_instances growing, test_random *random) {
     return &growing.items[random_below(random, (int)growing.count)];
 }
 
-garden sample_garden(int place) {
+scene_fixture sample_fixture(int place) {
     static const double cells_m[PLACES] = {0.5, 0.3, 1.7, 4};
     spx_point at = place_of(place);
-    garden g = {0};
+    scene_fixture g = {0};
     edit(&g, CREATE, NULL, "{'biome':'tangle','rect':[%f,%f,%f,%f],'cell':%f,'seed':%d}", at.x - 40,
          at.z - 40, at.x + 40, at.z + 40, cells_m[place % PLACES], place);
     lay_hills(&g, spx_rect_around(at, 75), 8);
@@ -117,12 +117,12 @@ void shelve_random(test_random *random) {
         put_random_species(&species, i, random);
     }
     double size_m = random_between(random, 3, 20), cover = random_between(random, 0.3, 0.8);
-    shelve("random", "{'patches':{'size':%f,'cover':%f},'species':[%s]}", size_m, cover,
-           spx_buffer_text(&species));
+    add_biome("random", "{'patches':{'size':%f,'cover':%f},'species':[%s]}", size_m, cover,
+              spx_buffer_text(&species));
     spx_buffer_free(&species);
 }
 
-static void paint_at_random(garden *g, spx_point at, test_random *random) {
+static void paint_at_random(scene_fixture *g, spx_point at, test_random *random) {
     const spx_plan *plan = g->scene->land.plan;
     const spx_layer *layer = &plan->layers[random_below(random, (int)plan->layer_count)];
     int mode = random_below(random, layer->set == SPX_SET_GRASS ? 5 : 4);
@@ -132,7 +132,7 @@ static void paint_at_random(garden *g, spx_point at, test_random *random) {
          random_between(random, 1, 7));
 }
 
-void edit_at_random(garden *g, spx_instances growing, test_random *random) {
+void edit_at_random(scene_fixture *g, spx_instances growing, test_random *random) {
     const spx_instance *instance = any_of(growing, random);
     spx_point at = spx_lattice_point(instance->x + 300, instance->z - 200);
     const char *name = random_below(random, 2) ? "one" : "another";

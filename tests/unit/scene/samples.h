@@ -10,15 +10,15 @@ enum { PLACES = 4 };
 spx_point place_of(int index);
 
 /* Lays rolling ground over the rect. */
-void lay_hills(garden *g, spx_rect rect, double height_m);
+void lay_hills(scene_fixture *g, spx_rect rect, double height_m);
 
 /* A crowded scene 80 m across that uses every feature, at each place with another size of cell. */
-garden sample_garden(int place);
+scene_fixture sample_fixture(int place);
 
 /* Shelves a biome whose every setting is drawn at random, as "random". */
 void shelve_random(test_random *random);
 
-/* Makes an edit of any kind to a sample garden, whose instances are `growing`. */
-void edit_at_random(garden *g, spx_instances growing, test_random *random);
+/* Makes an edit of any kind to a sample fixture, whose instances are `growing`. */
+void edit_at_random(scene_fixture *g, spx_instances growing, test_random *random);
 
 #endif

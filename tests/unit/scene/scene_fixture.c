@@ -17,14 +17,14 @@ typedef struct shelved {
     const spx_biome *biome;
 } shelved;
 
-static SPX_ARRAY(shelved) shelf;
+static SPX_ARRAY(shelved) library;
 
 static const spx_biome *put_on_shelf(const char *name, const spx_biome *biome) {
-    expect(SPX_PUSH(&shelf, (shelved){spx_name_of(name), biome}), "out of memory");
+    expect(SPX_PUSH(&library, (shelved){spx_name_of(name), biome}), "out of memory");
     return biome;
 }
 
-const spx_biome *shelve(const char *name, const char *format, ...) {
+const spx_biome *add_biome(const char *name, const char *format, ...) {
     spx_problem problem = {0};
     va_list args;
     va_start(args, format);
@@ -36,7 +36,7 @@ const spx_biome *shelve(const char *name, const char *format, ...) {
     return put_on_shelf(name, biome);
 }
 
-const spx_biome *shelve_file(const char *name, const char *folder, const char *file) {
+const spx_biome *add_biome_file(const char *name, const char *folder, const char *file) {
     spx_problem problem = {0};
     spx_buffer text = read_test_file(folder, file);
     const spx_biome *biome;
@@ -53,7 +53,7 @@ spx_name shelve_shipped(int index) {
         const char *file = strrchr(files.gl_pathv[index], '/') + 1;
         name = spx_name_of(file);
         name.text[strcspn(name.text, ".")] = '\0';
-        shelve_file(name.text, SPX_SOURCE_DIR "/biomes", file);
+        add_biome_file(name.text, SPX_SOURCE_DIR "/biomes", file);
     }
     globfree(&files);
     return name;
@@ -66,12 +66,12 @@ static spx_err find_biome(void *user, const char *name, spx_json at, const spx_b
         char file[96];
         snprintf(file, sizeof file,
                  *name == 'r' ? "bench/%s-biome.json" : "unit/scene/biomes/%s.json", name);
-        shelve_file(name, SPX_SOURCE_DIR "/tests", file);
+        add_biome_file(name, SPX_SOURCE_DIR "/tests", file);
     }
     *out = NULL;
-    for (size_t i = shelf.count; i-- > 0 && !*out;) {
-        if (strcmp(shelf.items[i].name.text, name) == 0) {
-            *out = spx_retain(shelf.items[i].biome);
+    for (size_t i = library.count; i-- > 0 && !*out;) {
+        if (strcmp(library.items[i].name.text, name) == 0) {
+            *out = spx_retain(library.items[i].biome);
         }
     }
     return *out || !at.node ? SPX_OK : SPX_JSON_FAIL(at, UNKNOWN_BIOME, "No biome '%s'.", name);
@@ -120,16 +120,16 @@ static spx_err find_later(void *user, const char *name, const spx_biome *copy,
     return find_biome(user, name, (spx_json){.problem = problem}, out);
 }
 
-const spx_nursery garden_nursery = {NULL, find_biome, calibrate_once, find_later};
+const spx_biome_provider fixture_biome_provider = {NULL, find_biome, calibrate_once, find_later};
 
-static spx_edit begin(garden *g) {
+static spx_edit begin(scene_fixture *g) {
     g->problem = (spx_problem){0};
-    spx_edit change = {g->scene, &memory_tiles, &garden_nursery, .problem = &g->problem};
+    spx_edit change = {g->scene, &memory_tiles, &fixture_biome_provider, .problem = &g->problem};
     expect(spx_edit_begin(&change) == SPX_OK, "out of memory");
     return change;
 }
 
-static spx_err finish(garden *g, spx_edit *change, spx_err err) {
+static spx_err finish(scene_fixture *g, spx_edit *change, spx_err err) {
     expect(err == g->problem.code, "the result and the problem disagree: %s", g->problem.detail);
     err = err ? err : spx_edit_finish(change, &g->dirty);
     spx_release(err ? change->draft : g->scene);
@@ -138,7 +138,7 @@ static spx_err finish(garden *g, spx_edit *change, spx_err err) {
     return err;
 }
 
-static spx_err apply(spx_edit *change, garden_edit kind, const char *name, spx_json body) {
+static spx_err apply(spx_edit *change, fixture_edit kind, const char *name, spx_json body) {
     switch (kind) {
     case CREATE:
         return spx_edit_create(change, body);
@@ -169,7 +169,7 @@ static spx_err apply(spx_edit *change, garden_edit kind, const char *name, spx_j
     }
 }
 
-spx_err try_edit(garden *g, garden_edit kind, const char *name, const char *format, ...) {
+spx_err try_edit(scene_fixture *g, fixture_edit kind, const char *name, const char *format, ...) {
     spx_edit change = begin(g);
     va_list args;
     va_start(args, format);
@@ -180,70 +180,72 @@ spx_err try_edit(garden *g, garden_edit kind, const char *name, const char *form
     return finish(g, &change, err);
 }
 
-spx_err try_import(garden *g, const char *layer, const spx_raster *raster) {
+spx_err try_import(scene_fixture *g, const char *layer, const spx_raster *raster) {
     spx_edit change = begin(g);
     return finish(g, &change,
                   layer ? spx_edit_import_density(&change, layer, raster)
                         : spx_edit_import_terrain(&change, raster, 0));
 }
 
-garden garden_of(const char *biome, spx_rect rect, double density, int seed) {
-    garden g = {0};
+scene_fixture fixture_of(const char *biome, spx_rect rect, double density, int seed) {
+    scene_fixture g = {0};
     edit(&g, CREATE, NULL, "{'biome':'%s','rect':[%f,%f,%f,%f],'seed':%d}", biome, rect.x0, rect.z0,
          rect.x1, rect.z1, seed);
     edit(&g, PAINT, NULL, "{'layer':'vegetation','fill':{},'value':%f}", density);
     return g;
 }
 
-garden garden_copy(const garden *g) {
-    return (garden){.scene = spx_retain(g->scene)};
+scene_fixture fixture_copy(const scene_fixture *g) {
+    return (scene_fixture){.scene = spx_retain(g->scene)};
 }
 
-void garden_free(garden *g) {
+void fixture_free(scene_fixture *g) {
     spx_release(g->scene);
     g->scene = NULL;
 }
 
-uint16_t kind_named(const garden *g, const char *key) {
+uint16_t kind_named(const scene_fixture *g, const char *key) {
     int kind = spx_plan_kind(g->scene->land.plan, key);
     expect(kind >= 0, "the scene has no %s", key);
     return (uint16_t)kind;
 }
 
-spx_instance_id id_of(const garden *g, const spx_instance *instance) {
+spx_instance_id id_of(const scene_fixture *g, const spx_instance *instance) {
     return spx_instance_id_of(kind_of(g, instance)->key, instance->x, instance->z);
 }
 
-static const spx_crop **grow_crops(const garden *g, spx_box bins, spx_sets sets) {
+static const spx_packed_bin **grow_packed_bins(const scene_fixture *g, spx_box bins,
+                                               spx_sets sets) {
     spx_problem problem = {0};
-    const spx_crop **crops = spx_alloc(spx_box_area(bins) * SPX_SET_COUNT, sizeof *crops);
-    expect(crops &&
-               !spx_crops_grow(&g->scene->land, &memory_tiles, bins, sets, NULL, crops, &problem),
+    const spx_packed_bin **packed_bins =
+        spx_alloc(spx_box_area(bins) * SPX_SET_COUNT, sizeof *packed_bins);
+    expect(packed_bins && !spx_pack_bins(&g->scene->land, &memory_tiles, bins, sets, NULL,
+                                         packed_bins, &problem),
            "%s", problem.detail);
-    return crops;
+    return packed_bins;
 }
 
-const spx_crop *grow_bin(const garden *g, spx_bin_id bin) {
-    const spx_crop **crops =
-        grow_crops(g, (spx_box){bin.x, bin.z, bin.x + 1, bin.z + 1}, 1u << bin.set);
-    const spx_crop *crop = crops[bin.set];
-    spx_free(crops);
-    return crop;
+const spx_packed_bin *grow_bin(const scene_fixture *g, spx_bin_id bin) {
+    const spx_packed_bin **packed_bins =
+        grow_packed_bins(g, (spx_box){bin.x, bin.z, bin.x + 1, bin.z + 1}, 1u << bin.set);
+    const spx_packed_bin *packed = packed_bins[bin.set];
+    spx_free(packed_bins);
+    return packed;
 }
 
-static void grow_block(const garden *g, spx_box bins, spx_sets sets, spx_instances *out) {
-    const spx_crop **crops = grow_crops(g, bins, sets);
+static void grow_block(const scene_fixture *g, spx_box bins, spx_sets sets, spx_instances *out) {
+    const spx_packed_bin **packed_bins = grow_packed_bins(g, bins, sets);
     for (size_t i = 0; i < spx_box_area(bins) * SPX_SET_COUNT; i++) {
-        spx_crop_reader reader = {g->scene->land.plan, .crop = crops[i]};
-        for (spx_instance instance; crops[i] && spx_crop_read(&reader, &instance);) {
+        spx_packed_bin_reader reader = {g->scene->land.plan, .packed = packed_bins[i]};
+        for (spx_instance instance; packed_bins[i] && spx_packed_bin_read(&reader, &instance);) {
             expect(SPX_PUSH(out, instance), "out of memory");
         }
-        spx_release(crops[i]);
+        spx_release(packed_bins[i]);
     }
-    spx_free(crops);
+    spx_free(packed_bins);
 }
 
-spx_instances grow_in_blocks(const garden *g, spx_sets sets, int32_t across, int32_t down) {
+spx_instances grow_in_blocks(const scene_fixture *g, spx_sets sets, int32_t across, int32_t down) {
     spx_instances all = {0};
     spx_box bins = spx_land_bins_of(&g->scene->land, g->scene->land.rect);
     for (int32_t z = bins.z0; z < bins.z1; z += down) {
@@ -255,7 +257,7 @@ spx_instances grow_in_blocks(const garden *g, spx_sets sets, int32_t across, int
     return all;
 }
 
-spx_instances grow(const garden *g, spx_sets sets) {
+spx_instances grow(const scene_fixture *g, spx_sets sets) {
     int32_t bins = 256 / (int32_t)spx_land_bin_size_m(&g->scene->land);
     return grow_in_blocks(g, sets, bins, bins);
 }
@@ -294,7 +296,7 @@ spx_instances missing_from(spx_instances others, spx_instances these) {
     return missing;
 }
 
-void expect_same(const garden *g, spx_instances expected, spx_instances actual) {
+void expect_same(const scene_fixture *g, spx_instances expected, spx_instances actual) {
     spx_instances lost = missing_from(actual, expected), new = missing_from(expected, actual);
     expect(!lost.count, "%zu are lost or changed, such as %s", lost.count,
            id_of(g, lost.items).text);

@@ -1,29 +1,29 @@
 /* A scene under test: a library of biomes, edits written as JSON, and the instances that grow.
  * JSON may have ' in place of ". */
-#ifndef SPX_TESTS_SCENE_GARDEN_H
-#define SPX_TESTS_SCENE_GARDEN_H
+#ifndef SPX_TESTS_SCENE_FIXTURE_H
+#define SPX_TESTS_SCENE_FIXTURE_H
 
 #include "../maps/support.h"
 #include "core/ecology/pack_bins.h"
 #include "core/scene/import_images.h"
 
 /* Puts a biome in the library. It starts with "reference" and the files of biomes/ beside this. */
-const spx_biome *shelve(const char *name, const char *format, ...) SPX_PRINTF(2);
-const spx_biome *shelve_file(const char *name, const char *folder, const char *file);
+const spx_biome *add_biome(const char *name, const char *format, ...) SPX_PRINTF(2);
+const spx_biome *add_biome_file(const char *name, const char *folder, const char *file);
 
 /* Shelves the shipped biome of this index, and gives its name; empty past the last. */
 spx_name shelve_shipped(int index);
 
 /* Calibrates each biome once for all tests, though each has a process of its own. */
-extern const spx_nursery garden_nursery;
+extern const spx_biome_provider fixture_biome_provider;
 
-typedef struct garden {
+typedef struct scene_fixture {
     const spx_scene *scene;
     spx_rect dirty;      /* of the last edit that was made */
     spx_problem problem; /* of the last that was tried */
-} garden;
+} scene_fixture;
 
-typedef enum garden_edit {
+typedef enum fixture_edit {
     CREATE,
     RESHAPE,
     RENEW,
@@ -37,37 +37,37 @@ typedef enum garden_edit {
     RESTORE,
     PIN,
     DELETE_TERRAIN,
-} garden_edit;
+} fixture_edit;
 
 /* `name` is of the layer, object or instance, if the edit takes one. */
-spx_err try_edit(garden *g, garden_edit kind, const char *name, const char *format, ...)
+spx_err try_edit(scene_fixture *g, fixture_edit kind, const char *name, const char *format, ...)
     SPX_PRINTF(4);
 #define edit(g, ...) expect(try_edit(g, __VA_ARGS__) == SPX_OK, "%s", (g)->problem.detail)
 
 /* Of density, or of terrain for a NULL layer. */
-spx_err try_import(garden *g, const char *layer, const spx_raster *raster);
+spx_err try_import(scene_fixture *g, const char *layer, const spx_raster *raster);
 
 /* A scene of one biome, painted evenly all over. */
-garden garden_of(const char *biome, spx_rect rect, double density, int seed);
+scene_fixture fixture_of(const char *biome, spx_rect rect, double density, int seed);
 
-garden garden_copy(const garden *g);
-void garden_free(garden *g);
+scene_fixture fixture_copy(const scene_fixture *g);
+void fixture_free(scene_fixture *g);
 
-static inline const spx_kind *kind_of(const garden *g, const spx_instance *instance) {
+static inline const spx_kind *kind_of(const scene_fixture *g, const spx_instance *instance) {
     return &g->scene->land.plan->kinds[instance->kind];
 }
 
-uint16_t kind_named(const garden *g, const char *key);
-spx_instance_id id_of(const garden *g, const spx_instance *instance);
+uint16_t kind_named(const scene_fixture *g, const char *key);
+spx_instance_id id_of(const scene_fixture *g, const spx_instance *instance);
 
 /* The caller releases it. */
-const spx_crop *grow_bin(const garden *g, spx_bin_id bin);
+const spx_packed_bin *grow_bin(const scene_fixture *g, spx_bin_id bin);
 
 /* All the scene's instances, sorted by compare_places. The caller frees `items`. */
-spx_instances grow(const garden *g, spx_sets sets);
+spx_instances grow(const scene_fixture *g, spx_sets sets);
 
 /* The same, grown in blocks of so many bins. */
-spx_instances grow_in_blocks(const garden *g, spx_sets sets, int32_t across, int32_t down);
+spx_instances grow_in_blocks(const scene_fixture *g, spx_sets sets, int32_t across, int32_t down);
 
 /* By x, then z, then kind. */
 int compare_places(const void *one, const void *other);
@@ -79,6 +79,6 @@ const spx_instance *find_instance(spx_instances among, const spx_instance *wante
 spx_instances missing_from(spx_instances others, spx_instances these);
 
 /* Frees `actual`. */
-void expect_same(const garden *g, spx_instances expected, spx_instances actual);
+void expect_same(const scene_fixture *g, spx_instances expected, spx_instances actual);
 
 #endif

@@ -21,7 +21,7 @@ static bool is_gathered(const spx_biome *biome, const spx_species *species) {
 }
 
 /* The share of a square that lies in patches, from so many points each way. */
-static double patch_share(const garden *g, spx_box box, int across) {
+static double patch_share(const scene_fixture *g, spx_box box, int across) {
     int32_t step = (box.x1 - box.x0) / across;
     double sum = 0;
     for (int i = 0; i < across * across; i++) {
@@ -33,7 +33,7 @@ static double patch_share(const garden *g, spx_box box, int across) {
 }
 
 /* Adds those of a stratum that stand in the box, leaving out what was gathered. */
-static void count_plot(const garden *g, spx_stratum stratum, spx_box box, double *counts) {
+static void count_plot(const scene_fixture *g, spx_stratum stratum, spx_box box, double *counts) {
     const spx_plan *plan = g->scene->land.plan;
     spx_problem problem = {0};
     spx_plot plot;
@@ -58,7 +58,7 @@ static void count_plot(const garden *g, spx_stratum stratum, spx_box box, double
 
 /* Counts are promised over ground that has its fair share of patches. A few hectares seldom do, so
  * plots are passed over while they would take the sample further from that. */
-static void count_stratum(const garden *g, spx_stratum stratum, int plots, int32_t side_m,
+static void count_stratum(const scene_fixture *g, spx_stratum stratum, int plots, int32_t side_m,
                           double fair_share, double *counts) {
     double surplus = 0;
     for (int i = 0, taken = 0; taken < plots; i++) {
@@ -85,7 +85,8 @@ static bool is_promised(const spx_kind *kind) {
 
 /* Samples enough ground for the stratum's rarest species, as far as a budget of seeds goes, and
  * always enough to hold a fair sample of the trees above it. */
-static int check_stratum(const garden *g, spx_stratum stratum, double density, double fair_share) {
+static int check_stratum(const scene_fixture *g, spx_stratum stratum, double density,
+                         double fair_share) {
     enum { PLOTS = 32, BUDGET = 50000, LEAST_SIDE_M = 32, MAX_SIDE_M = 192 };
     const spx_plan *plan = g->scene->land.plan;
     double rarest = HUGE_VAL, all = 0, counts[SPX_MAX_SPECIES] = {0};
@@ -118,7 +119,7 @@ static int check_stratum(const garden *g, spx_stratum stratum, double density, d
 /* Returns how many species were numerous enough to check. */
 static int check_counts(const char *biome, int place, double density) {
     spx_point at = place_of(place);
-    garden g = {0};
+    scene_fixture g = {0};
     edit(&g, CREATE, NULL, "{'biome':'%s','rect':[%f,%f,%f,%f],'cell':4,'seed':%d}", biome,
          at.x - 4096, at.z - 4096, at.x + 2048, at.z + 2048, place + 1);
     edit(&g, PAINT, NULL, "{'layer':'vegetation','fill':{},'value':%f}", density);
@@ -127,7 +128,7 @@ static int check_counts(const char *biome, int place, double density) {
     for (int stratum = 0; stratum < SPX_STRATUM_COUNT; stratum++) {
         checked += check_stratum(&g, (spx_stratum)stratum, density, fair_share);
     }
-    garden_free(&g);
+    fixture_free(&g);
     return checked;
 }
 
@@ -144,9 +145,9 @@ TEST_ROUNDS(shipped_biomes_keep_their_counts_and_a_short_reach, MAX_SHIPPED) {
     spx_name name = shelve_shipped(_i);
     ck_assert_msg(_i < MAX_SHIPPED - 1 || !name.text[0], "raise MAX_SHIPPED");
     if (name.text[0]) {
-        garden g = garden_of(name.text, spx_rect_around((spx_point){0}, 8), 1, 0);
+        scene_fixture g = fixture_of(name.text, spx_rect_around((spx_point){0}, 8), 1, 0);
         ck_assert_msg(spx_land_reach_m(&g.scene->land) <= 48, "%s reaches too far", name.text);
-        garden_free(&g);
+        fixture_free(&g);
         check_counts(name.text, _i, 1);
         check_counts(name.text, _i, 0.02);
     }
@@ -155,26 +156,27 @@ END_TEST
 
 TEST(a_belt_has_its_count_at_the_top_of_its_density_band) {
     /* The bands overlap, but `low` is gone long before `high` is at its thickest. */
-    shelve("belts",
-           "{'species':["
-           "{'id':'low','stratum':'ground','per_hectare':4000,'spacing':0.7,'density':[0.1,0.4]},"
-           "{'id':'high','stratum':'ground','per_hectare':1500,'spacing':0.7,'density':[0.3,1]}]}");
-    garden g = garden_of("belts", spx_rect_around((spx_point){0}, 100), 1, 0);
+    add_biome(
+        "belts",
+        "{'species':["
+        "{'id':'low','stratum':'ground','per_hectare':4000,'spacing':0.7,'density':[0.1,0.4]},"
+        "{'id':'high','stratum':'ground','per_hectare':1500,'spacing':0.7,'density':[0.3,1]}]}");
+    scene_fixture g = fixture_of("belts", spx_rect_around((spx_point){0}, 100), 1, 0);
     spx_instances all = grow(&g, SPX_PLANTS_BIT);
     ck_assert_double_eq_tol((double)all.count / (4 * 1500), 1, 0.05);
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST(unpainted_ground_is_bare) {
-    garden g = garden_of("tangle", spx_rect_around((spx_point){0}, 32), 1, 0);
+    scene_fixture g = fixture_of("tangle", spx_rect_around((spx_point){0}, 32), 1, 0);
     edit(&g, PAINT, NULL, "{'layer':'vegetation','fill':{'rect':[-32,-32,0,32]},'mode':'erase'}");
     spx_instances all = grow(&g, SPX_ALL_SETS);
     ck_assert_uint_gt(all.count, 1000);
     ck_assert_int_ge(all.items[0].x, 0);
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
@@ -182,7 +184,7 @@ END_TEST
 static void find_warning(const spx_biome *biome, char out[static 640]) {
     spx_problem problem = {0};
     const spx_calibration *calibration;
-    assert_ok(garden_nursery.calibrate(NULL, biome, &calibration, &problem), &problem);
+    assert_ok(fixture_biome_provider.calibrate(NULL, biome, &calibration, &problem), &problem);
     spx_buffer warnings = {0};
     spx_calibration_warn(biome, calibration, &warnings);
     snprintf(out, 640, "%s", spx_buffer_text(&warnings));
@@ -199,12 +201,12 @@ TEST_ROUNDS(a_count_that_cannot_fit_warns_with_one_that_does, 4) {
     };
 #define CROWD "{'species':[{'id':'a','stratum':'shrub','per_hectare':%f,%s}]}"
     char warning[640];
-    find_warning(shelve("crowd", CROWD, 5000.0, crowds[_i]), warning);
+    find_warning(add_biome("crowd", CROWD, 5000.0, crowds[_i]), warning);
     ck_assert_msg(strstr(warning, "a: 5000 a hectare cannot fit; about "), "%s", warning);
     double fits = strtod(strstr(warning, "about ") + strlen("about "), NULL);
-    find_warning(shelve("crowd", CROWD, fits * 1.3, crowds[_i]), warning);
+    find_warning(add_biome("crowd", CROWD, fits * 1.3, crowds[_i]), warning);
     ck_assert_msg(*warning, "far more than %g fit", fits);
-    find_warning(shelve("crowd", CROWD, fits, crowds[_i]), warning);
+    find_warning(add_biome("crowd", CROWD, fits, crowds[_i]), warning);
     ck_assert_str_eq(warning, "");
     ck_assert_int_gt(check_counts("crowd", _i, 1), 0);
 }
@@ -213,15 +215,15 @@ END_TEST
 TEST(a_species_without_suitable_ground_is_not_told_to_lower_its_count) {
     char warning[640];
     find_warning(
-        shelve("a",
-               "{'species':[{'id':'a','stratum':'shrub','per_hectare':50,'soil_affinity':1}]}"),
+        add_biome("a",
+                  "{'species':[{'id':'a','stratum':'shrub','per_hectare':50,'soil_affinity':1}]}"),
         warning);
     ck_assert_msg(strstr(warning, "too little ground") && !strstr(warning, "Lower"), "%s", warning);
 }
 END_TEST
 
 /* Frees both. */
-static void expect_most_stay(const garden *g, spx_instances before, spx_instances after) {
+static void expect_most_stay(const scene_fixture *g, spx_instances before, spx_instances after) {
     const spx_plan *plan = g->scene->land.plan;
     double counts[SPX_MAX_SPECIES] = {0}, stayed[SPX_MAX_SPECIES] = {0};
     for (size_t i = 0; i < before.count; i++) {
@@ -243,11 +245,12 @@ static void expect_most_stay(const garden *g, spx_instances before, spx_instance
 
 TEST_ROUNDS(painting_more_keeps_nine_in_ten_plants, 3) {
     static const double densities[][2] = {{0.1, 0.12}, {0.5, 0.6}, {0.8, 1}};
-    garden g = garden_of("reference", spx_rect_around(place_of(_i), 128), densities[_i][0], _i);
+    scene_fixture g =
+        fixture_of("reference", spx_rect_around(place_of(_i), 128), densities[_i][0], _i);
     spx_instances before = grow(&g, SPX_PLANTS_BIT);
     edit(&g, PAINT, NULL, "{'layer':'vegetation','fill':{},'value':%f}", densities[_i][1]);
     expect_most_stay(&g, before, grow(&g, SPX_PLANTS_BIT));
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
@@ -257,23 +260,23 @@ END_TEST
 #define VINE "{'id':'vine','stratum':'shrub','per_hectare':400,'spacing':1,'patchiness':0.7}"
 
 TEST_ROUNDS(asking_a_fifth_more_keeps_nine_in_ten_plants, 2) {
-    shelve("wood", "{'species':[" TREE "," BUSH "," VINE "]}", 200, "", 1000, "");
-    garden g = garden_of("wood", spx_rect_around(place_of(_i), 128), 1, _i);
+    add_biome("wood", "{'species':[" TREE "," BUSH "," VINE "]}", 200, "", 1000, "");
+    scene_fixture g = fixture_of("wood", spx_rect_around(place_of(_i), 128), 1, _i);
     spx_instances before = grow(&g, SPX_PLANTS_BIT);
-    shelve("wood", "{'species':[" TREE "," BUSH "," VINE "]}", _i ? 200 : 240, "", 1200, "");
+    add_biome("wood", "{'species':[" TREE "," BUSH "," VINE "]}", _i ? 200 : 240, "", 1200, "");
     edit(&g, RENEW, NULL, "{}");
     expect_most_stay(&g, before, grow(&g, SPX_PLANTS_BIT));
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST(reordering_species_and_changing_looks_moves_nothing) {
-    shelve("wood", "{'species':[" TREE "," BUSH "," VINE "]}", 200, "", 1000, "");
-    garden g = garden_of("wood", spx_rect_around(place_of(2), 64), 0.7, 0);
+    add_biome("wood", "{'species':[" TREE "," BUSH "," VINE "]}", 200, "", 1000, "");
+    scene_fixture g = fixture_of("wood", spx_rect_around(place_of(2), 64), 0.7, 0);
     spx_instances before = grow(&g, SPX_PLANTS_BIT);
-    shelve("wood", "{'title':'Other','species':[" VINE "," BUSH "," TREE "]}", 1000,
-           ",'models':['a','b'],'form':'mat','flexibility':1", 200,
-           ",'name':'Oak','color':'#102030','height':30,'crown':9,'solid':true");
+    add_biome("wood", "{'title':'Other','species':[" VINE "," BUSH "," TREE "]}", 1000,
+              ",'models':['a','b'],'form':'mat','flexibility':1", 200,
+              ",'name':'Oak','color':'#102030','height':30,'crown':9,'solid':true");
     edit(&g, RENEW, NULL, "{}");
     spx_instances after = grow(&g, SPX_PLANTS_BIT);
     size_t second_models = 0;
@@ -284,16 +287,16 @@ TEST(reordering_species_and_changing_looks_moves_nothing) {
     ck_assert_uint_gt(second_models, 100);
     expect_same(&g, before, after);
     spx_free(before.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST(changing_a_stratum_moves_nothing_in_earlier_ones) {
-    shelve("wood", "{'species':[" TREE "," BUSH "," VINE "]}", 200, "", 1000, "");
-    garden g = garden_of("wood", spx_rect_around(place_of(1), 64), 0.7, 0);
+    add_biome("wood", "{'species':[" TREE "," BUSH "," VINE "]}", 200, "", 1000, "");
+    scene_fixture g = fixture_of("wood", spx_rect_around(place_of(1), 64), 0.7, 0);
     spx_instances before = grow(&g, SPX_PLANTS_BIT);
-    shelve("wood", "{'species':[" TREE "," BUSH "," VINE "]}", 200, "", 300,
-           ",'roots':9,'footprint':1,'density':[0.5,1]");
+    add_biome("wood", "{'species':[" TREE "," BUSH "," VINE "]}", 200, "", 300,
+              ",'roots':9,'footprint':1,'density':[0.5,1]");
     edit(&g, RENEW, NULL, "{}");
     spx_instances after = grow(&g, SPX_PLANTS_BIT), lost = missing_from(after, before);
     uint16_t tree = kind_named(&g, "vegetation/tree");
@@ -303,6 +306,6 @@ TEST(changing_a_stratum_moves_nothing_in_earlier_ones) {
     spx_free(before.items);
     spx_free(after.items);
     spx_free(lost.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST

@@ -1,14 +1,14 @@
 /* Paint, imports and layers, as they change a scene's maps. */
 #include "samples.h"
 
-static garden empty_garden(double cell_m) {
-    shelve("bare", "{'species':[]}");
-    garden g = {0};
+static scene_fixture empty_fixture(double cell_m) {
+    add_biome("bare", "{'species':[]}");
+    scene_fixture g = {0};
     edit(&g, CREATE, NULL, "{'biome':'bare','rect':[-48,-48,48,48],'cell':%f}", cell_m);
     return g;
 }
 
-static int cell_at(garden *g, int32_t x, int32_t z) {
+static int cell_at(scene_fixture *g, int32_t x, int32_t z) {
     uint16_t cell;
     int layer = spx_plan_layer(g->scene->land.plan, "vegetation");
     expect(!spx_land_read_painted(&g->scene->land, &memory_tiles, layer, &(spx_probe){&x, &z, 1, 1},
@@ -18,7 +18,7 @@ static int cell_at(garden *g, int32_t x, int32_t z) {
 }
 
 TEST(operations_apply_in_order_and_are_clipped_to_the_scene) {
-    garden g = empty_garden(1);
+    scene_fixture g = empty_fixture(1);
     edit(&g, PAINT, NULL,
          "[{'layer':'vegetation','fill':{'rect':[-99,0,9,9]},'value':0.5},"
          "{'layer':'vegetation','fill':{'rect':[0,0,5,5]},'value':0.25,'mode':'add'},"
@@ -32,7 +32,7 @@ TEST(operations_apply_in_order_and_are_clipped_to_the_scene) {
     ck_assert(spx_rect_covers(dirty, g.dirty) && spx_rect_covers(g.dirty, dirty));
     edit(&g, PAINT, NULL, "{'layer':'vegetation','fill':{},'mode':'erase'}");
     ck_assert_uint_eq(g.scene->maps.count, 0);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
@@ -51,7 +51,7 @@ TEST(one_bad_operation_refuses_the_whole_array) {
         {"'layer':'grass','fill':{'box':{'center':[0,0],'size':[1,2,3]}}", SPX_ERR_INVALID_VALUE,
          "/1/fill/box/size", ""},
     };
-    garden g = empty_garden(1);
+    scene_fixture g = empty_fixture(1);
     for (size_t i = 0; i < SPX_COUNT(cases); i++) {
         try_edit(&g, PAINT, NULL, "[{'layer':'vegetation','fill':{}},{%s}]", cases[i].operation);
         assert_problem(&g.problem, cases[i].code, cases[i].pointer, cases[i].words);
@@ -59,12 +59,12 @@ TEST(one_bad_operation_refuses_the_whole_array) {
     edit(&g, RESHAPE, NULL, "{'rect':[0,0,20000,20000]}");
     try_edit(&g, PAINT, NULL, "{'layer':'grass','fill':{}}");
     assert_problem(&g.problem, SPX_ERR_LIMIT_EXCEEDED, "", "paint_cells");
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST(smoothing_ramps_an_edge_across_tiles_and_keeps_the_scenes_border) {
-    garden g = empty_garden(1);
+    scene_fixture g = empty_fixture(1);
     edit(&g, PAINT, NULL,
          "[{'layer':'vegetation','fill':{'rect':[0,-48,48,48]}},"
          "{'layer':'vegetation','fill':{},'mode':'smooth','blur':2}]");
@@ -72,14 +72,14 @@ TEST(smoothing_ramps_an_edge_across_tiles_and_keeps_the_scenes_border) {
         int fifths = (int)spx_clamp(x + 3, 0, 5);
         ck_assert_int_eq(cell_at(&g, x, 47), SPX_FULL * fifths / 5);
     }
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST_ROUNDS(a_density_image_of_one_pixel_a_cell_is_kept_exactly, 3) {
     static const double cells_m[] = {1, 0.7, 0.3};
     static float samples[322 * 322];
-    garden g = empty_garden(cells_m[_i]);
+    scene_fixture g = empty_fixture(cells_m[_i]);
     spx_box cells = spx_scene_cells(g.scene);
     test_random random = {1};
     for (size_t i = 0; i < spx_box_area(cells); i++) {
@@ -94,24 +94,24 @@ TEST_ROUNDS(a_density_image_of_one_pixel_a_cell_is_kept_exactly, 3) {
             expect(cell_at(&g, x, z) == samples[spx_box_index(cells, x, z)], "at %d, %d", x, z);
         }
     }
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST(a_cell_takes_the_mean_of_the_pixels_on_it) {
-    garden g = empty_garden(1);
+    scene_fixture g = empty_fixture(1);
     const float samples[] = {1, 0.5f, 0};
     spx_raster raster = {samples, 3, 1, .flip_x = true, .rect = {-1, 0, 1, 1}};
     assert_ok(try_import(&g, "vegetation", &raster), &g.problem);
     ck_assert_double_eq_tol(cell_at(&g, -1, 0), SPX_FULL / 6.0, 1);
     ck_assert_double_eq_tol(cell_at(&g, 0, 0), SPX_FULL * 5 / 6.0, 1);
     ck_assert_int_eq(cell_at(&g, 1, 0), 0);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
-TEST(terrain_replaces_the_sheets_it_covers_and_dirties_what_it_may_change) {
-    garden g = empty_garden(1);
+TEST(terrain_replaces_the_heightmaps_it_covers_and_dirties_what_it_may_change) {
+    scene_fixture g = empty_fixture(1);
     lay_hills(&g, (spx_rect){0, 0, 8, 8}, 3);
     ck_assert(spx_rect_covers(g.dirty, g.scene->land.rect));
     lay_hills(&g, g.scene->land.rect, 3);
@@ -125,12 +125,12 @@ TEST(terrain_replaces_the_sheets_it_covers_and_dirties_what_it_may_change) {
     edit(&g, DELETE_TERRAIN, NULL, "{}");
     ck_assert(g.scene->land.terrain.count == 0 && g.scene->maps.count == 0);
     ck_assert(spx_rect_covers(g.dirty, g.scene->land.rect));
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST(layers_that_would_not_fit_together_are_refused) {
-    garden g = empty_garden(1);
+    scene_fixture g = empty_fixture(1);
     try_edit(&g, DELETE_LAYER, "vegetation", "{}");
     assert_problem(&g.problem, SPX_ERR_CONFLICT, "", "follows");
     try_edit(&g, PUT_LAYER, "grass", "{'replaces':['vegetation']}");
@@ -144,26 +144,26 @@ TEST(layers_that_would_not_fit_together_are_refused) {
     }
     try_edit(&g, PUT_LAYER, "more", "{'biome':'bare'}");
     assert_problem(&g.problem, SPX_ERR_LIMIT_EXCEEDED, "", "layers");
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST(a_scene_keeps_its_copy_of_a_biome_until_it_is_renewed) {
-    garden g = empty_garden(1);
-    shelve("bare", "{'species':[{'id':'a','stratum':'shrub','per_hectare':0}]}");
+    scene_fixture g = empty_fixture(1);
+    add_biome("bare", "{'species':[{'id':'a','stratum':'shrub','per_hectare':0}]}");
     edit(&g, PUT_LAYER, "vegetation", "{'biome':'bare'}");
     edit(&g, RENEW, NULL, "{'update_biomes':false}");
     ck_assert(g.scene->land.plan->kind_count == 0 && spx_rect_is_empty(g.dirty));
     edit(&g, RENEW, NULL, "{}");
     ck_assert(g.scene->land.plan->kind_count == 1 && spx_rect_covers(g.dirty, g.scene->land.rect));
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST_ROUNDS(a_mask_on_the_edges_of_odd_cells_covers_only_its_own, 3) {
     static const double cells_m[] = {0.3, 0.7, 1.1};
     const double cell_m = cells_m[_i];
-    garden g = {0};
+    scene_fixture g = {0};
     edit(&g, CREATE, NULL, "{'biome': 'reference', 'rect': [-60, -60, 60, 60], 'cell': %g}",
          cell_m);
     const float white = 1;
@@ -175,5 +175,5 @@ TEST_ROUNDS(a_mask_on_the_edges_of_odd_cells_covers_only_its_own, 3) {
         double touched_m = g.dirty.x1 - g.dirty.x0 - 2 * spx_land_reach_m(&g.scene->land);
         ck_assert_double_eq_tol(touched_m, 2 * edge_m, 1e-6);
     }
-    garden_free(&g);
+    fixture_free(&g);
 }

@@ -5,8 +5,8 @@
 #include "samples.h"
 
 /* Mostly a crowded stand, with edges of paint running through it. */
-static garden ragged_garden(int place) {
-    garden g = garden_of("tangle", spx_rect_around(place_of(place), 16), 1, place);
+static scene_fixture ragged_fixture(int place) {
+    scene_fixture g = fixture_of("tangle", spx_rect_around(place_of(place), 16), 1, place);
     edit(&g, PAINT, NULL,
          "{'layer':'vegetation','fill':{},'pattern':{'stripes':{'spacing':9,'width':7,'yaw':40}}}");
     lay_hills(&g, spx_rect_around(place_of(place), 150), 8);
@@ -34,8 +34,8 @@ static double litter_m(const spx_plan *plan, const spx_kind *kind) {
     return furthest_m;
 }
 
-static void check_removal(const garden *g, spx_instances all, const spx_instance *victim) {
-    garden cut = garden_copy(g);
+static void check_removal(const scene_fixture *g, spx_instances all, const spx_instance *victim) {
+    scene_fixture cut = fixture_copy(g);
     edit(&cut, REMOVE, id_of(g, victim).text, "{}");
     spx_instances after = grow(&cut, SPX_ALL_SETS);
     spx_instances lost = missing_from(after, all), new = missing_from(all, after);
@@ -53,11 +53,11 @@ static void check_removal(const garden *g, spx_instances all, const spx_instance
     spx_free(after.items);
     spx_free(lost.items);
     spx_free(new.items);
-    garden_free(&cut);
+    fixture_free(&cut);
 }
 
 TEST_ROUNDS(removing_an_instance_changes_only_it_and_what_it_gathered, 2) {
-    garden g = ragged_garden(_i);
+    scene_fixture g = ragged_fixture(_i);
     spx_instances all = grow(&g, SPX_ALL_SETS);
     ck_assert_uint_gt(all.count, 1000);
     for (size_t i = 0; i < 5 * g.scene->land.plan->kind_count; i++) {
@@ -67,12 +67,12 @@ TEST_ROUNDS(removing_an_instance_changes_only_it_and_what_it_gathered, 2) {
         }
     }
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST_ROUNDS(pinning_changes_nothing, PLACES) {
-    garden g = ragged_garden(_i);
+    scene_fixture g = ragged_fixture(_i);
     spx_instances all = grow(&g, SPX_ALL_SETS);
     for (size_t kind = 0; kind < g.scene->land.plan->kind_count; kind++) {
         for (size_t n = 0; n < 20 && nth_of_kind(all, kind, 3 * n); n++) {
@@ -82,7 +82,7 @@ TEST_ROUNDS(pinning_changes_nothing, PLACES) {
     }
     ck_assert_uint_gt(g.scene->objects.count, 200);
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
@@ -92,7 +92,7 @@ static bool count_visits(void *user, const spx_object *object) {
     return true;
 }
 
-static int stale_removals(garden *g) {
+static int stale_removals(scene_fixture *g) {
     int count = 0;
     assert_ok(spx_removals_check(&g->scene->land, &memory_tiles,
                                  spx_rect_lattice(g->scene->land.rect), count_visits, &count,
@@ -102,7 +102,7 @@ static int stale_removals(garden *g) {
 }
 
 TEST(removals_and_pins_outlast_repainting) {
-    garden g = garden_of("tangle", (spx_rect){0, 0, 32, 32}, 1, 0);
+    scene_fixture g = fixture_of("tangle", (spx_rect){0, 0, 32, 32}, 1, 0);
     spx_instances all = grow(&g, SPX_ALL_SETS);
     const spx_instance *tree = nth_of_kind(all, kind_named(&g, "vegetation/tree"), 5);
     const spx_instance *bush = nth_of_kind(all, kind_named(&g, "vegetation/bush"), 50);
@@ -131,12 +131,12 @@ TEST(removals_and_pins_outlast_repainting) {
     spx_free(all.items);
     spx_free(edited.items);
     spx_free(left.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST(a_placed_plant_outlasts_a_swap_of_biome) {
-    garden g = garden_of("tangle", (spx_rect){0, 0, 32, 32}, 0, 0);
+    scene_fixture g = fixture_of("tangle", (spx_rect){0, 0, 32, 32}, 0, 0);
     edit(&g, PUT_OBJECT, "a", "{'species':'vegetation/tree','position':[16,16],'scale':2}");
     spx_instances before = grow(&g, SPX_ALL_SETS);
     edit(&g, RENEW, NULL, "{'biomes':{'vegetation':'gully'}}");
@@ -151,14 +151,14 @@ TEST(a_placed_plant_outlasts_a_swap_of_biome) {
     assert_problem(&g.problem, SPX_ERR_UNKNOWN_SPECIES, "/species", "vegetation/gum");
     spx_free(before.items);
     spx_free(after.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST(an_objects_roots_act_on_its_surroundings) {
-    shelve("shy",
-           "{'species':[{'id':'a','stratum':'ground','per_hectare':50000,'root_aversion':1}]}");
-    garden g = garden_of("shy", (spx_rect){0, 0, 16, 64}, 1, 0);
+    add_biome("shy",
+              "{'species':[{'id':'a','stratum':'ground','per_hectare':50000,'root_aversion':1}]}");
+    scene_fixture g = fixture_of("shy", (spx_rect){0, 0, 16, 64}, 1, 0);
     edit(&g, PUT_OBJECT, "hedge", "{'rect':[-9,-9,0,99],'soft_edge':0,'roots':8}");
     spx_instances all = grow(&g, SPX_PLANTS_BIT);
     /* Roots thin as the square of the distance, which leaves a third on average. */
@@ -166,11 +166,11 @@ TEST(an_objects_roots_act_on_its_surroundings) {
                             0.05);
     ck_assert_double_eq_tol((double)count_within(all, (spx_rect){8, 0, 16, 64}) / 2560, 1, 0.1);
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
-static spx_reasons explain(garden *g, uint16_t kind, int32_t x, int32_t z) {
+static spx_reasons explain(scene_fixture *g, uint16_t kind, int32_t x, int32_t z) {
     spx_explanation why;
     expect(!spx_explain(&g->scene->land, &memory_tiles, x, z, &why, &g->problem), "%s",
            g->problem.detail);
@@ -180,7 +180,7 @@ static spx_reasons explain(garden *g, uint16_t kind, int32_t x, int32_t z) {
 }
 
 TEST_ROUNDS(explain_agrees_with_what_grows, 2) {
-    garden g = sample_garden(_i);
+    scene_fixture g = sample_fixture(_i);
     spx_instances all = grow(&g, SPX_ALL_SETS);
     for (size_t i = 0; i < all.count; i += all.count / 60) {
         const spx_instance *in = &all.items[i];
@@ -207,12 +207,12 @@ TEST_ROUNDS(explain_agrees_with_what_grows, 2) {
     ck_assert_int_eq(trunk.footprint.kind, kind_named(&g, "vegetation/tree"));
     ck_assert_double_eq(trunk.footprint.distance_m, 1);
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST(a_hundred_thousand_objects_count_only_where_they_are) {
-    garden g = {0};
+    scene_fixture g = {0};
     edit(&g, CREATE, NULL, "{'biome':'gully','rect':[-2000,-2000,2000,2000]}");
     const spx_bin_id far = {-40, 0, SPX_SET_GRASS};
     spx_digest key = spx_land_bin_key(&g.scene->land, far);
@@ -230,16 +230,16 @@ TEST(a_hundred_thousand_objects_count_only_where_they_are) {
     spx_land_visit_objects(&g.scene->land, (spx_rect){640, 640, 672, 672}, count_visits, &visits);
     ck_assert(visits >= 64 && visits <= 100);
 
-    garden fewer = garden_copy(&g);
+    scene_fixture fewer = fixture_copy(&g);
     edit(&fewer, DELETE_OBJECT, "o1", "{}");
-    const spx_crop *with = grow_bin(&g, (spx_bin_id){0}),
-                   *without = grow_bin(&fewer, (spx_bin_id){0});
+    const spx_packed_bin *with = grow_bin(&g, (spx_bin_id){0}),
+                         *without = grow_bin(&fewer, (spx_bin_id){0});
     ck_assert_uint_eq(with->counts[0], 32);
     ck_assert_uint_eq(without->counts[0], 31);
     spx_release(with);
     spx_release(without);
     spx_buffer_free(&text);
-    garden_free(&fewer);
-    garden_free(&g);
+    fixture_free(&fewer);
+    fixture_free(&g);
 }
 END_TEST

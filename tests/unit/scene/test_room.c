@@ -10,11 +10,11 @@ static double scale_of(const spx_instance *instance) {
     return (double)instance->scale / SPX_SCALE_ONE;
 }
 
-static bool is_placed(const garden *g, const spx_instance *instance) {
+static bool is_placed(const scene_fixture *g, const spx_instance *instance) {
     return spx_scene_placed_at(g->scene, kind_of(g, instance)->key, instance->x, instance->z);
 }
 
-static bool may_have_gathered(const garden *g, const spx_instance *parent,
+static bool may_have_gathered(const scene_fixture *g, const spx_instance *parent,
                               const spx_instance *piece) {
     const spx_kind *kind = kind_of(g, parent);
     for (size_t i = 0; i < kind->species->gather_count; i++) {
@@ -27,7 +27,7 @@ static bool may_have_gathered(const garden *g, const spx_instance *parent,
 }
 
 /* `a` is of no later stratum than `b`. */
-static void expect_room(const garden *g, const spx_instance *a, const spx_instance *b) {
+static void expect_room(const scene_fixture *g, const spx_instance *a, const spx_instance *b) {
     const spx_species *first = kind_of(g, a)->species, *second = kind_of(g, b)->species;
     double needed_m = first->stratum == second->stratum
                           ? (first->spacing_m * scale_of(a) + second->spacing_m * scale_of(b)) / 2
@@ -44,8 +44,8 @@ static void expect_room(const garden *g, const spx_instance *a, const spx_instan
 
 TEST_ROUNDS(spacing_and_footprints_hold_across_bins_and_layers, PLACES + 3) {
     shelve_random(&(test_random){(uint64_t)_i});
-    garden g = _i < PLACES ? sample_garden(_i)
-                           : garden_of("random", spx_rect_around(place_of(_i), 40), 1, _i);
+    scene_fixture g = _i < PLACES ? sample_fixture(_i)
+                                  : fixture_of("random", spx_rect_around(place_of(_i), 40), 1, _i);
     spx_instances all = grow_in_blocks(&g, SPX_ALL_SETS, 1, 1);
     for (size_t i = 0; i < all.count; i++) {
         const spx_instance *a = &all.items[i];
@@ -63,11 +63,11 @@ TEST_ROUNDS(spacing_and_footprints_hold_across_bins_and_layers, PLACES + 3) {
         }
     }
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
-static void expect_each_once(const garden *g, spx_instances all) {
+static void expect_each_once(const scene_fixture *g, spx_instances all) {
     for (size_t i = 1; i < all.count; i++) {
         expect(compare_places(&all.items[i - 1], &all.items[i]) != 0, "%s is there twice",
                id_of(g, &all.items[i]).text);
@@ -75,23 +75,23 @@ static void expect_each_once(const garden *g, spx_instances all) {
 }
 
 TEST(no_two_of_a_species_share_a_position) {
-    shelve("dust",
-           "{'species':["
-           "{'id':'a','stratum':'ground','per_hectare':4000,'clump':{'count':40,'radius':0.004},"
-           "'gathers':[{'species':'b','count':[9,9],'radius':0.002}]},"
-           "{'id':'b','stratum':'debris','per_hectare':2000},"
-           "{'id':'c','stratum':'grass','per_hectare':2000000}]}");
-    garden g = garden_of("dust", spx_rect_around(place_of(2), 12), 1, 0);
+    add_biome("dust",
+              "{'species':["
+              "{'id':'a','stratum':'ground','per_hectare':4000,'clump':{'count':40,'radius':0.004},"
+              "'gathers':[{'species':'b','count':[9,9],'radius':0.002}]},"
+              "{'id':'b','stratum':'debris','per_hectare':2000},"
+              "{'id':'c','stratum':'grass','per_hectare':2000000}]}");
+    scene_fixture g = fixture_of("dust", spx_rect_around(place_of(2), 12), 1, 0);
     spx_instances all = grow(&g, SPX_ALL_SETS);
     ck_assert_uint_gt(all.count, 100000);
     expect_each_once(&g, all);
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST_ROUNDS(objects_keep_their_shapes_and_margins_clear, PLACES) {
-    garden g = sample_garden(_i);
+    scene_fixture g = sample_fixture(_i);
     spx_instances all = grow_in_blocks(&g, SPX_ALL_SETS, 1, 1);
     for (int n = 0; n < 3; n++) {
         const spx_object *object =
@@ -108,7 +108,7 @@ TEST_ROUNDS(objects_keep_their_shapes_and_margins_clear, PLACES) {
         ck_assert_double_lt(closest_m, 0.6);
     }
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
@@ -124,9 +124,9 @@ TEST_ROUNDS(borders_of_bins_and_squares_look_like_the_interior, 4) {
         "'stratum':'ground','per_hectare':5000,'spacing':0.3,'clump':{'count':3,'radius':1}",
         "'stratum':'grass','per_hectare':5000",
     };
-    shelve("stand", "{'species':[{'id':'a',%s}]}", stands[_i]);
+    add_biome("stand", "{'species':[{'id':'a',%s}]}", stands[_i]);
     spx_point at = {8 * floor(place_of(_i).x / 8), 8 * floor(place_of(_i).z / 8)};
-    garden g = garden_of("stand", spx_rect_around(at, 164), 1, _i);
+    scene_fixture g = fixture_of("stand", spx_rect_around(at, 164), 1, _i);
     spx_instances all = grow_in_blocks(&g, SPX_ALL_SETS, 1, 1);
     double counts[2] = {0}, sums_m[2] = {0};
     for (size_t i = 0; i < all.count; i++) {
@@ -139,17 +139,18 @@ TEST_ROUNDS(borders_of_bins_and_squares_look_like_the_interior, 4) {
     ck_assert_double_eq_tol(counts[1] / counts[0] / (15.0 / 49), 1, 0.05);
     ck_assert_double_eq_tol(sums_m[1] / counts[1] / (sums_m[0] / counts[0]), 1, 0.03);
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST_ROUNDS(gathered_debris_lies_within_its_parents_radius, 2) {
-    shelve("chain", "{'species':[{'id':'tree','stratum':'canopy','per_hectare':40,'scale':[0.5,3],"
-                    "'gathers':[{'species':'log','count':[2,4],'radius':3}]},"
-                    "{'id':'log','stratum':'debris','per_hectare':0,"
-                    "'gathers':[{'species':'chip','count':[5,5],'radius':0.5}]},"
-                    "{'id':'chip','stratum':'debris','per_hectare':0}]}");
-    garden g = garden_of("chain", spx_rect_around(place_of(_i), 100), 1, _i);
+    add_biome("chain",
+              "{'species':[{'id':'tree','stratum':'canopy','per_hectare':40,'scale':[0.5,3],"
+              "'gathers':[{'species':'log','count':[2,4],'radius':3}]},"
+              "{'id':'log','stratum':'debris','per_hectare':0,"
+              "'gathers':[{'species':'chip','count':[5,5],'radius':0.5}]},"
+              "{'id':'chip','stratum':'debris','per_hectare':0}]}");
+    scene_fixture g = fixture_of("chain", spx_rect_around(place_of(_i), 100), 1, _i);
     spx_instances all = grow_in_blocks(&g, SPX_PLANTS_BIT, 1, 1);
     uint16_t tree = kind_named(&g, "vegetation/tree"), log = kind_named(&g, "vegetation/log");
     for (size_t i = 0; i < all.count; i++) {
@@ -166,7 +167,7 @@ TEST_ROUNDS(gathered_debris_lies_within_its_parents_radius, 2) {
     ck_assert_double_eq_tol(logs / trees, 3, 0.3);
     ck_assert_double_eq_tol(((double)all.count - trees - logs) / logs, 5, 0.2);
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
@@ -202,7 +203,7 @@ static bool is_woodland(const spx_biome *biome) {
     return crowns_m2 >= 0.1 * SPX_M2_PER_HECTARE;
 }
 
-static void expect_debris_under_crowns(const garden *g, const char *name) {
+static void expect_debris_under_crowns(const scene_fixture *g, const char *name) {
     static bool shade[SHADE_CELLS][SHADE_CELLS];
     spx_instances all = grow(g, SPX_PLANTS_BIT);
     for (size_t i = 0; i < all.count; i++) {
@@ -229,16 +230,17 @@ static void expect_debris_under_crowns(const garden *g, const char *name) {
 TEST_ROUNDS(in_shipped_woodlands_debris_is_three_times_as_dense_under_crowns, MAX_SHIPPED) {
     spx_name name = shelve_shipped(_i);
     if (name.text[0]) {
-        garden g = garden_of(name.text, (spx_rect){-16, -16, WOOD_M + 16, WOOD_M + 16}, 1, 0);
+        scene_fixture g =
+            fixture_of(name.text, (spx_rect){-16, -16, WOOD_M + 16, WOOD_M + 16}, 1, 0);
         if (is_woodland(g.scene->land.plan->layers[0].biome)) {
             expect_debris_under_crowns(&g, name.text);
         }
-        garden_free(&g);
+        fixture_free(&g);
     }
 }
 END_TEST
 
-static void expect_grounded(const garden *g, spx_relief *relief, const spx_instance *in) {
+static void expect_grounded(const scene_fixture *g, spx_relief *relief, const spx_instance *in) {
     const spx_species *species = kind_of(g, in)->species;
     spx_surface ground = spx_relief_at(relief, root_of(in));
     expect(fabs(in->y_m + species->sink_m * scale_of(in) - ground.y_m) < 1e-4, "%s is afloat",
@@ -254,7 +256,8 @@ static void expect_grounded(const garden *g, spx_relief *relief, const spx_insta
 }
 
 /* Wind bends a plant about its root, so the rim of its crown may swing anywhere on a sphere. */
-static void expect_bounded(const garden *g, const float bounds[static 6], const spx_instance *in) {
+static void expect_bounded(const scene_fixture *g, const float bounds[static 6],
+                           const spx_instance *in) {
     const spx_species *species = kind_of(g, in)->species;
     const double root[3] = {root_of(in).x, in->y_m, root_of(in).z};
     double swing_m = hypot(species->height_m, species->crown_m) * scale_of(in);
@@ -265,7 +268,7 @@ static void expect_bounded(const garden *g, const float bounds[static 6], const 
 }
 
 TEST_ROUNDS(instances_stand_on_the_terrain_and_within_their_bins_bounds, PLACES) {
-    garden g = sample_garden(_i);
+    scene_fixture g = sample_fixture(_i);
     const spx_land *land = &g.scene->land;
     spx_relief relief;
     spx_relief_open(&relief, land->terrain, &memory_tiles, land->rect, &g.problem);
@@ -273,32 +276,32 @@ TEST_ROUNDS(instances_stand_on_the_terrain_and_within_their_bins_bounds, PLACES)
     size_t count = 0;
     for (int32_t z = bins.z0; z < bins.z1; z++) {
         for (int32_t i = 2 * bins.x0; i < 2 * bins.x1; i++) {
-            const spx_crop *crop = grow_bin(&g, (spx_bin_id){i >> 1, z, (spx_set)(i & 1)});
-            spx_crop_reader reader = {land->plan, .crop = crop};
-            for (spx_instance in; spx_crop_read(&reader, &in); count++) {
+            const spx_packed_bin *packed = grow_bin(&g, (spx_bin_id){i >> 1, z, (spx_set)(i & 1)});
+            spx_packed_bin_reader reader = {land->plan, .packed = packed};
+            for (spx_instance in; spx_packed_bin_read(&reader, &in); count++) {
                 expect(spx_rect_has(land->rect, root_of(&in)), "it is outside the scene");
                 expect_grounded(&g, &relief, &in);
-                expect_bounded(&g, crop->bin.header.bounds, &in);
+                expect_bounded(&g, packed->bin.header.bounds, &in);
             }
-            spx_release(crop);
+            spx_release(packed);
         }
     }
     ck_assert_uint_gt(count, 5000);
     assert_ok(spx_relief_close(&relief), &g.problem);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 /* Fifty pieces fall on the nine lattice points around each trunk. */
 TEST(debris_with_no_spacing_still_never_shares_a_place) {
-    shelve("heap", "{'species':[{'id':'a','stratum':'canopy','per_hectare':100,'spacing':1,"
-                   "'gathers':[{'species':'b','count':[50,50],'radius':0.002}]},"
-                   "{'id':'b','stratum':'debris','per_hectare':0}]}");
-    garden g = garden_of("heap", (spx_rect){0, 0, 64, 64}, 1, 0);
+    add_biome("heap", "{'species':[{'id':'a','stratum':'canopy','per_hectare':100,'spacing':1,"
+                      "'gathers':[{'species':'b','count':[50,50],'radius':0.002}]},"
+                      "{'id':'b','stratum':'debris','per_hectare':0}]}");
+    scene_fixture g = fixture_of("heap", (spx_rect){0, 0, 64, 64}, 1, 0);
     spx_instances all = grow(&g, SPX_PLANTS_BIT);
     ck_assert_uint_gt(all.count, 200);
     expect_each_once(&g, all);
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST

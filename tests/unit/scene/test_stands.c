@@ -35,7 +35,7 @@ static stand read_stand(size_t index) {
         }
     }
     assert_ok(problem.code, &problem);
-    shelve("stand", "{'species':[%s]}", spx_buffer_text(&species));
+    add_biome("stand", "{'species':[%s]}", spx_buffer_text(&species));
     spx_json_free(&all);
     spx_buffer_free(&species);
     spx_buffer_free(&text);
@@ -46,7 +46,7 @@ TEST_ROUNDS(settings_match_the_density_and_pattern_of_a_real_stand, STANDS) {
     stand real = read_stand((size_t)_i);
     double half_m = sqrt(SAMPLE / real.per_hectare * SPX_M2_PER_HECTARE) / 2;
     spx_rect window = spx_rect_around((spx_point){0}, half_m);
-    garden g = garden_of("stand", spx_rect_grow(window, half_m / 10), 1, 1);
+    scene_fixture g = fixture_of("stand", spx_rect_grow(window, half_m / 10), 1, 1);
     spx_instances all = grow(&g, SPX_ALL_SETS);
     double per_hectare = (double)count_within(all, window) / SAMPLE * real.per_hectare;
     double r = clark_evans(all, window);
@@ -55,21 +55,21 @@ TEST_ROUNDS(settings_match_the_density_and_pattern_of_a_real_stand, STANDS) {
     ck_assert_double_eq_tol(per_hectare / real.per_hectare, 1, 0.1);
     ck_assert_double_eq_tol(r, real.clark_evans, 0.1);
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 
 TEST_ROUNDS(settings_span_clumped_to_even, 2) {
-    shelve("stand", "{'species':[{'id':'a','stratum':'canopy','per_hectare':1000,%s}]}",
-           _i ? "'spacing':1.85" : "'clump':{'count':10,'radius':1.6}");
-    garden g = garden_of("stand", spx_rect_around((spx_point){0}, 110), 1, 1);
+    add_biome("stand", "{'species':[{'id':'a','stratum':'canopy','per_hectare':1000,%s}]}",
+              _i ? "'spacing':1.85" : "'clump':{'count':10,'radius':1.6}");
+    scene_fixture g = fixture_of("stand", spx_rect_around((spx_point){0}, 110), 1, 1);
     spx_instances all = grow(&g, SPX_ALL_SETS);
     spx_rect window = spx_rect_around((spx_point){0}, 100);
     double r = clark_evans(all, window);
     ck_assert_double_eq_tol((double)count_within(all, window), 4000, 400);
     ck_assert_msg(_i ? r >= 1.4 : r <= 0.5, "R is %.3f", r);
     spx_free(all.items);
-    garden_free(&g);
+    fixture_free(&g);
 }
 END_TEST
 

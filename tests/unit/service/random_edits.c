@@ -15,9 +15,10 @@
 static const char *const layers[] = {"vegetation", "vegetation", "grass", "creek", "lawn"};
 static const char *const biomes[] = {"heath", "scrub"};
 
-move move_choose(test_random *random) {
-    int kind = random_below(random, 2 * MOVE_KINDS - 4);
-    return (move){.kind = kind < MOVE_KINDS ? (move_kind)kind : MOVE_PAINT, .random = random};
+random_edit edit_choose(test_random *random) {
+    int kind = random_below(random, 2 * EDIT_KINDS - 4);
+    return (random_edit){.kind = kind < EDIT_KINDS ? (edit_kind)kind : EDIT_PAINT,
+                         .random = random};
 }
 
 static void add_point(test_random *random, spx_buffer *out) {
@@ -29,7 +30,7 @@ static void add_joint(int id, int index, spx_buffer *out) {
     spx_buffer_printf(out, "[%d,%d", (7 * index + id) % 37 - 18, (11 * index + 5 * id) % 37 - 18);
 }
 
-static void add_stroke(move *m, int id, spx_buffer *out) {
+static void add_stroke(random_edit *m, int id, spx_buffer *out) {
     spx_buffer_printf(out, "\"stroke\":{\"radius\":%d,\"points\":[",
                       3 + random_below(m->random, 6));
     if (id < 0) {
@@ -45,7 +46,7 @@ static void add_stroke(move *m, int id, spx_buffer *out) {
     }
 }
 
-static void add_operation(move *m, spx_buffer *out) {
+static void add_operation(random_edit *m, spx_buffer *out) {
     /* The first STROKE_IDS also serve for the pieces of strokes, which must agree. */
     static const char *const settings[] = {
         "\"layer\":\"vegetation\",\"value\":0.9",
@@ -75,11 +76,11 @@ static void add_operation(move *m, spx_buffer *out) {
     m->strokes |= (unsigned)is_piece << which;
 }
 
-static void write_body(move *m, const char *layer, spx_buffer *out) {
+static void write_body(random_edit *m, const char *layer, spx_buffer *out) {
     test_random *random = m->random;
     int number = random_below(random, 4);
     switch (m->kind) {
-    case MOVE_PAINT:
+    case EDIT_PAINT:
         spx_buffer_add_text(out, "[");
         add_operation(m, out);
         if (number < 3) {
@@ -88,14 +89,14 @@ static void write_body(move *m, const char *layer, spx_buffer *out) {
         }
         spx_buffer_add_text(out, "]");
         break;
-    case MOVE_OBJECTS:
+    case EDIT_OBJECTS:
         spx_buffer_printf(out, "{\"o%d\":null,\"o%d\":", (number + 1) % 4, number);
         spx_buffer_add_text(out, number % 2 ? "{\"species\":\"vegetation/twig\",\"position\":"
                                             : "{\"circle\":{\"radius\":2,\"center\":");
         add_point(random, out);
         spx_buffer_add_text(out, number % 2 ? "]}}" : "]}}}");
         break;
-    case MOVE_LAYER:
+    case EDIT_LAYER:
         if (strcmp(layer, "lawn") == 0) {
             spx_buffer_printf(out, "{\"link\":\"%s\"}", number ? "vegetation" : "creek");
         } else {
@@ -103,13 +104,13 @@ static void write_body(move *m, const char *layer, spx_buffer *out) {
                               number ? "" : "\"vegetation\"");
         }
         break;
-    case MOVE_SEED:
+    case EDIT_SEED:
         spx_buffer_printf(out, "{\"seed\":%d}", number);
         break;
-    case MOVE_BIOME:
+    case EDIT_BIOME:
         spx_buffer_printf(out, "{\"biomes\":{\"vegetation\":\"%s\"}}", PICK(random, biomes));
         break;
-    case MOVE_RECT:
+    case EDIT_RECT:
         spx_buffer_printf(out, "{\"rect\":[-32,-32,%d,32],\"bin_size\":%d}", 22 + 4 * number,
                           16 << random_below(random, 2));
         break;
@@ -118,33 +119,33 @@ static void write_body(move *m, const char *layer, spx_buffer *out) {
     }
 }
 
-static spx_err lay_image(const move *m, spx_edit *edit, uint64_t revision) {
+static spx_err lay_image(const random_edit *m, spx_edit *edit, uint64_t revision) {
     static const spx_rect rects[] = {{-32, -32, 32, 32}, {-10, -20, 20, 5}, {0, 0, 12, 12}};
     float samples[5 * 5];
     for (size_t i = 0; i < SPX_COUNT(samples); i++) {
-        samples[i] = (float)random_between(m->random, 0, m->kind == MOVE_TERRAIN ? 10 : 1);
+        samples[i] = (float)random_between(m->random, 0, m->kind == EDIT_TERRAIN ? 10 : 1);
     }
     spx_raster raster = {samples, 5, 5, .rect = PICK(m->random, rects)};
-    return m->kind == MOVE_TERRAIN
+    return m->kind == EDIT_TERRAIN
                ? spx_edit_import_terrain(edit, &raster, revision)
                : spx_edit_import_density(edit, PICK(m->random, layers), &raster);
 }
 
 /* Each gives an empty id if there is none. */
-static spx_instance_id some_plant(const move *m, spx_edit *edit) {
+static spx_instance_id some_plant(const random_edit *m, spx_edit *edit) {
     const spx_land *land = &edit->before->land;
-    const spx_crop *crops[SPX_SET_COUNT] = {0};
+    const spx_packed_bin *packed_bins[SPX_SET_COUNT] = {0};
     spx_box bin = spx_box_of_square(-random_below(m->random, 2), 0, 0);
-    expect(
-        !spx_crops_grow(land, edit->tiles, bin, 1u << SPX_SET_PLANTS, NULL, crops, edit->problem),
-        "%s", edit->problem->detail);
-    spx_crop_reader reader = {land->plan, .crop = crops[SPX_SET_PLANTS]};
+    expect(!spx_pack_bins(land, edit->tiles, bin, 1u << SPX_SET_PLANTS, NULL, packed_bins,
+                          edit->problem),
+           "%s", edit->problem->detail);
+    spx_packed_bin_reader reader = {land->plan, .packed = packed_bins[SPX_SET_PLANTS]};
     spx_instance plant;
     spx_instance_id id = {""};
-    if (spx_crop_read(&reader, &plant)) {
+    if (spx_packed_bin_read(&reader, &plant)) {
         id = spx_instance_id_of(land->plan->kinds[plant.kind].key, plant.x, plant.z);
     }
-    spx_release(reader.crop);
+    spx_release(reader.packed);
     return id;
 }
 
@@ -161,37 +162,37 @@ static spx_instance_id some_removal(const spx_edit *edit) {
     return id;
 }
 
-static spx_err apply(const move *m, spx_edit *edit, uint64_t revision, const char *layer,
+static spx_err apply(const random_edit *m, spx_edit *edit, uint64_t revision, const char *layer,
                      spx_json body) {
     switch (m->kind) {
-    case MOVE_PAINT:
+    case EDIT_PAINT:
         return spx_edit_paint(edit, body);
-    case MOVE_DENSITY:
-    case MOVE_TERRAIN:
+    case EDIT_DENSITY:
+    case EDIT_TERRAIN:
         return lay_image(m, edit, revision);
-    case MOVE_FLATTEN:
+    case EDIT_FLATTEN:
         return spx_edit_delete_terrain(edit);
-    case MOVE_OBJECTS:
+    case EDIT_OBJECTS:
         return spx_edit_patch_objects(edit, body);
-    case MOVE_REMOVAL:
+    case EDIT_REMOVAL:
         return spx_edit_remove_instance(edit, some_plant(m, edit).text);
-    case MOVE_PIN:
+    case EDIT_PIN:
         return spx_edit_pin_instance(edit, some_plant(m, edit).text, body);
-    case MOVE_RESTORE:
+    case EDIT_RESTORE:
         return spx_edit_restore_instance(edit, some_removal(edit).text);
-    case MOVE_LAYER:
+    case EDIT_LAYER:
         return spx_edit_put_layer(edit, layer, body);
-    case MOVE_DELETE_LAYER:
+    case EDIT_DELETE_LAYER:
         return spx_edit_delete_layer(edit, layer);
-    case MOVE_RECT:
+    case EDIT_RECT:
         return spx_edit_reshape(edit, body);
     default:
         return spx_edit_renew(edit, body);
     }
 }
 
-spx_err move_make(void *user, spx_edit *edit, uint64_t revision) {
-    move *m = user;
+spx_err edit_make(void *user, spx_edit *edit, uint64_t revision) {
+    random_edit *m = user;
     const char *layer = random_below(m->random, 2) ? "creek" : "lawn";
     spx_buffer text = {0};
     write_body(m, layer, &text);

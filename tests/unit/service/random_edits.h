@@ -4,36 +4,36 @@
 
 #include "service_fixture.h"
 
-typedef enum move_kind {
-    MOVE_PAINT,
-    MOVE_DENSITY,
-    MOVE_TERRAIN,
-    MOVE_FLATTEN,
-    MOVE_OBJECTS,
-    MOVE_REMOVAL,
-    MOVE_PIN,
-    MOVE_RESTORE,
-    MOVE_LAYER,
-    MOVE_DELETE_LAYER,
-    MOVE_SEED,
-    MOVE_BIOME,
-    MOVE_RECT,
-    MOVE_KINDS
-} move_kind;
+typedef enum edit_kind {
+    EDIT_PAINT,
+    EDIT_DENSITY,
+    EDIT_TERRAIN,
+    EDIT_FLATTEN,
+    EDIT_OBJECTS,
+    EDIT_REMOVAL,
+    EDIT_PIN,
+    EDIT_RESTORE,
+    EDIT_LAYER,
+    EDIT_DELETE_LAYER,
+    EDIT_SEED,
+    EDIT_BIOME,
+    EDIT_RECT,
+    EDIT_KINDS
+} edit_kind;
 
 enum { STROKE_IDS = 5 };
 
 /* Many are refused, since they name what is not there. */
-typedef struct move {
-    move_kind kind;
+typedef struct random_edit {
+    edit_kind kind;
     test_random *random;
     unsigned strokes;       /* set by the edit: a bit for each stroke id that it painted under */
     int pieces[STROKE_IDS]; /* sent so far under each id; the next starts where the last ended */
-} move;
+} random_edit;
 
-move move_choose(test_random *random);
+random_edit edit_choose(test_random *random);
 
 /* An spx_edit_fn, whose user is the move. */
-spx_err move_make(void *user, spx_edit *edit, uint64_t revision);
+spx_err edit_make(void *user, spx_edit *edit, uint64_t revision);
 
 #endif

@@ -19,7 +19,7 @@ typedef struct step {
 } step;
 
 typedef struct model {
-    rig rig;
+    service_fixture fixture;
     test_random random;
 
     step steps[TURNS + 2];
@@ -29,7 +29,7 @@ typedef struct model {
     int pieces[AUTHORS][STROKE_IDS];
     int revision, newest, forgotten; /* steps up to `forgotten` can no longer be switched */
 
-    int made[MOVE_KINDS], undos, redos, conflicts, joins;
+    int made[EDIT_KINDS], undos, redos, conflicts, joins;
 } model;
 
 static bool is_authors(const model *m, int index, int author) {
@@ -84,7 +84,7 @@ static void record_edit(model *m, int author, int group, unsigned strokes) {
     if (!chosen) {
         chosen = ++m->newest;
         m->steps[chosen] = (step){.exists = true, .author = author};
-        m->forgotten = (int)SPX_MAX(m->forgotten, chosen - m->rig.def.undo_depth);
+        m->forgotten = (int)SPX_MAX(m->forgotten, chosen - m->fixture.def.undo_depth);
     }
     step *s = &m->steps[chosen];
     s->group = group ? group : s->group;
@@ -94,18 +94,19 @@ static void record_edit(model *m, int author, int group, unsigned strokes) {
 }
 
 static void edit(model *m, int author) {
-    move next = move_choose(&m->random);
+    random_edit next = edit_choose(&m->random);
     memcpy(next.pieces, m->pieces[author], sizeof next.pieces);
     int group = random_below(&m->random, 6) ? 0 : 1 + random_below(&m->random, GROUPS);
-    spx_order order = rig_order(authors[author]);
-    order.edit = move_make;
-    order.user = &next;
-    order.group = groups[group];
-    order.is_dry_run = random_below(&m->random, 15) == 0;
-    spx_problem problem = rig_submit(&m->rig, order);
+    spx_edit_request edit_request = fixture_request(authors[author]);
+    edit_request.edit = edit_make;
+    edit_request.user = &next;
+    edit_request.group = groups[group];
+    edit_request.is_dry_run = random_below(&m->random, 15) == 0;
+    spx_problem problem = fixture_submit(&m->fixture, edit_request);
     expect(!problem.code || spx_err_status(problem.code) < 500, "%s", problem.detail);
-    bool may_stand = !problem.code && !order.is_dry_run;
-    if (may_stand && (next.kind == MOVE_PAINT || (int)rig_revision(&m->rig) > m->revision)) {
+    bool may_stand = !problem.code && !edit_request.is_dry_run;
+    if (may_stand &&
+        (next.kind == EDIT_PAINT || (int)fixture_revision(&m->fixture) > m->revision)) {
         record_edit(m, author, group, next.strokes);
         memcpy(m->pieces[author], next.pieces, sizeof next.pieces);
         m->made[next.kind]++;
@@ -130,16 +131,16 @@ static int latest_step(const model *m, int author, bool is_undo) {
 }
 
 static void switch_step(model *m, int author, bool is_undo) {
-    spx_order order = rig_order(authors[author]);
-    order.kind = is_undo ? "undo" : "redo";
-    order.switches = is_undo ? SPX_UNDO : SPX_REDO;
+    spx_edit_request edit_request = fixture_request(authors[author]);
+    edit_request.kind = is_undo ? "undo" : "redo";
+    edit_request.switches = is_undo ? SPX_UNDO : SPX_REDO;
     int index = latest_step(m, author, is_undo);
     if (random_below(&m->random, 2)) {
         int span = random_below(&m->random, 2) ? m->revision : SPX_MIN(m->revision, 10);
-        order.switched_revision = (uint64_t)(m->revision - random_below(&m->random, span));
-        index = m->step_of[order.switched_revision];
+        edit_request.switched_revision = (uint64_t)(m->revision - random_below(&m->random, span));
+        index = m->step_of[edit_request.switched_revision];
     }
-    spx_problem problem = rig_submit(&m->rig, order);
+    spx_problem problem = fixture_submit(&m->fixture, edit_request);
     step *s = &m->steps[index];
     if (index <= SPX_MAX(m->forgotten, CREATION)) {
         expect(problem.code == SPX_ERR_NO_STEP, "at %d, no step was expected", m->revision);
@@ -169,14 +170,15 @@ static spx_err check_row(void *user, const spx_log_row *row) {
 }
 
 static void check(model *m) {
-    uint64_t revision = rig_revision(&m->rig);
+    uint64_t revision = fixture_revision(&m->fixture);
     spx_problem problem = {0};
     expect((int)revision == m->revision, "the scene is at %d, and the model at %d", (int)revision,
            m->revision);
-    expect(
-        !spx_level_history(m->rig.level, revision, revision, NULL, TURNS, check_row, m, &problem),
-        "%s", problem.detail);
-    expect(rig_count(&m->rig, "SELECT count(*) FROM pending") == 0, "effects were left pending");
+    expect(!spx_open_scene_history(m->fixture.open_scene, revision, revision, NULL, TURNS,
+                                   check_row, m, &problem),
+           "%s", problem.detail);
+    expect(fixture_count(&m->fixture, "SELECT count(*) FROM pending") == 0,
+           "effects were left pending");
 }
 
 static void take_turn(model *m) {
@@ -191,24 +193,24 @@ static void take_turn(model *m) {
 }
 
 static spx_digest present_digest(const model *m) {
-    const spx_view *view = rig_view(&m->rig);
-    spx_digest cells = view_digest(view);
-    spx_release(view);
+    const spx_snapshot *snapshot = fixture_snapshot(&m->fixture);
+    spx_digest cells = snapshot_digest(snapshot);
+    spx_release(snapshot);
     return cells;
 }
 
-/* A reader holds one view through each run of turns, and a restart follows. */
+/* A reader holds one snapshot through each run of turns, and a restart follows. */
 static void take_turns(model *m, int count) {
-    const spx_view *held = rig_view(&m->rig);
-    spx_digest cells = view_digest(held);
+    const spx_snapshot *held = fixture_snapshot(&m->fixture);
+    spx_digest cells = snapshot_digest(held);
     for (int i = 0; i < count; i++) {
         take_turn(m);
     }
-    ck_assert(spx_digest_equal(cells, view_digest(held)));
+    ck_assert(spx_digest_equal(cells, snapshot_digest(held)));
     spx_release(held);
-    assert_contents_exact(&m->rig);
+    assert_contents_exact(&m->fixture);
     cells = present_digest(m);
-    rig_restart(&m->rig);
+    fixture_restart(&m->fixture);
     ck_assert(spx_digest_equal(cells, present_digest(m)));
     check(m);
 }
@@ -218,14 +220,14 @@ TEST_ROUNDS(the_log_always_has_the_steps_that_were_made, 4) {
     model m = {.random = {(uint64_t)_i + 1}, .revision = 1, .newest = CREATION};
     m.steps[CREATION].exists = true;
     m.step_of[1] = CREATION;
-    rig_open(&m.rig, depths[_i % 4], _i % 2 ? 0 : 1 << 24);
+    fixture_open(&m.fixture, depths[_i % 4], _i % 2 ? 0 : 1 << 24);
     for (int left = TURNS, count; left > 0; left -= count) {
         count = 1 + random_below(&m.random, SPX_MIN(left, 60));
         take_turns(&m, count);
     }
 
     /* The run met what it was meant to. */
-    for (int kind = 0; kind < MOVE_KINDS; kind++) {
+    for (int kind = 0; kind < EDIT_KINDS; kind++) {
         ck_assert_msg(m.made[kind] > 0, "no edit of kind %d stood", kind);
     }
     ck_assert_int_gt(m.undos, 10);
@@ -234,6 +236,6 @@ TEST_ROUNDS(the_log_always_has_the_steps_that_were_made, 4) {
         ck_assert_int_gt(m.joins, 0);
     }
     ck_assert(m.conflicts > 0 || depths[_i % 4] < TURNS);
-    rig_close(&m.rig);
+    fixture_close(&m.fixture);
 }
 END_TEST

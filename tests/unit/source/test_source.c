@@ -85,15 +85,15 @@ static spx_err skip_calibration(void *user, const spx_biome *biome, const spx_ca
     return SPX_OK;
 }
 
-static const spx_nursery nursery = {.calibrate = skip_calibration};
+static const spx_biome_provider provider = {.calibrate = skip_calibration};
 
 /* Imports the text into an empty scene, and exports that. */
 static spx_err rewrite(const char *text, size_t most_bytes, spx_buffer *out, spx_problem *problem) {
     spx_source *source;
-    spx_edit edit = {.nursery = &nursery, .problem = problem};
+    spx_edit edit = {.provider = &provider, .problem = problem};
     spx_wind wind = spx_wind_default(1, 0);
     spx_rect dirty;
-    if (!spx_source_read(text, strlen(text), &nursery, NULL, &source, problem) &&
+    if (!spx_source_read(text, strlen(text), &provider, NULL, &source, problem) &&
         !spx_edit_begin(&edit) && !spx_source_apply(source, &edit) &&
         !spx_edit_finish(&edit, &dirty)) {
         spx_source_write(edit.draft, NULL, &wind, (spx_model_finder){0}, most_bytes, NULL, out,
@@ -107,24 +107,24 @@ static spx_err rewrite(const char *text, size_t most_bytes, spx_buffer *out, spx
 
 TEST(import_and_export_stop_once_cancelled) {
     atomic_bool is_cancelled = false;
-    spx_allowance allowance = {.is_cancelled = &is_cancelled};
+    spx_work_budget budget = {.is_cancelled = &is_cancelled};
     spx_problem problem = {0};
     spx_source *source, *unread;
-    spx_edit edit = {.nursery = &nursery, .problem = &problem};
+    spx_edit edit = {.provider = &provider, .problem = &problem};
     spx_rect dirty;
-    assert_ok(spx_source_read(level, strlen(level), &nursery, &allowance, &source, &problem),
+    assert_ok(spx_source_read(level, strlen(level), &provider, &budget, &source, &problem),
               &problem);
     ck_assert(!spx_edit_begin(&edit) && !spx_source_apply(source, &edit) &&
               !spx_edit_finish(&edit, &dirty));
 
     atomic_store(&is_cancelled, true);
     ck_assert_int_eq(
-        spx_source_read(level, strlen(level), &nursery, &allowance, &unread, &(spx_problem){0}),
+        spx_source_read(level, strlen(level), &provider, &budget, &unread, &(spx_problem){0}),
         SPX_ERR_CANCELLED);
     spx_wind wind = spx_wind_default(1, 0);
     spx_buffer out = {0};
     ck_assert_int_eq(spx_source_write(edit.draft, NULL, &wind, (spx_model_finder){0}, SIZE_MAX,
-                                      &allowance, &out, &problem),
+                                      &budget, &out, &problem),
                      SPX_ERR_CANCELLED);
     spx_buffer_free(&out);
     spx_release(edit.draft);
@@ -151,7 +151,7 @@ TEST(a_file_cut_anywhere_is_refused) {
     for (size_t size = 0; size < strlen(level); size++) {
         spx_problem problem = {0};
         spx_source *source;
-        spx_source_read(level, size, &nursery, NULL, &source, &problem);
+        spx_source_read(level, size, &provider, NULL, &source, &problem);
         expect(problem.code == SPX_ERR_INVALID_SOURCE &&
                    (size < strcspn(level, "\n") || strstr(problem.detail, "cut off")),
                "At %zu: %s", size, problem.detail);
@@ -169,7 +169,7 @@ TEST_ROUNDS(a_damaged_file_is_read_or_refused_by_line, 4) {
         text[at] = letters[random_below(&random, (int)strlen(letters))];
         spx_problem problem = {0};
         spx_source *source;
-        if (spx_source_read(text, strlen(text), &nursery, NULL, &source, &problem)) {
+        if (spx_source_read(text, strlen(text), &provider, NULL, &source, &problem)) {
             expect(strncmp(problem.detail, "Line ", 5) == 0, "At %zu: %s", at, problem.detail);
             refusals++;
         }

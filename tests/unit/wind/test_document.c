@@ -61,7 +61,8 @@ TEST(the_fullest_document_fits_a_message_and_reads_back) {
         cancel_event(&wind, EPOCH_S + 0.73, event.id);
     }
     ck_assert(wind.flow.count == SPX_TRACK_EASES && wind.gusts.count >= SPX_TRACK_EASES - 1);
-    ck_assert(wind.pace.count == SPX_PACE_LEGS && wind.event_count == SPX_MAX_WIND_EVENTS);
+    ck_assert(wind.wind_clock.count == SPX_WIND_CLOCK_LEGS &&
+              wind.event_count == SPX_MAX_WIND_EVENTS);
     spx_buffer text = written(&wind, spx_wind_write);
     ck_assert_uint_lt(text.size, 31 << 10);
     spx_wind again;

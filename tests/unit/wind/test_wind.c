@@ -110,7 +110,7 @@ TEST_ROUNDS(the_wind_follows_a_thousand_changes_a_second, SPX_COUNT(STARTS)) {
     ck_assert_uint_eq(state.seed, 2);
 }
 
-TEST(a_slow_change_does_not_overshoot_on_the_pace_of_a_quick_one) {
+TEST(a_slow_change_does_not_overshoot_on_the_wind_clock_of_a_quick_one) {
     spx_wind wind = spx_wind_default(1, EPOCH_S);
     change(&wind, EPOCH_S, "{\"speed\": 45, \"transition\": 1, \"starts_in\": 0}");
     change(&wind, EPOCH_S + 0.5, "{\"speed\": 30, \"transition\": 600, \"starts_in\": 0}");
