@@ -63,7 +63,7 @@ async function vastLawn(daemon) {
   return paintedScene(daemon, { biome: 'lawn', ...wide, cell: 4, bin_size: 64 });
 }
 
-test('painters, players and the wind are answered while costly reads fill their lanes', async (t) => {
+test('painters, players and the wind are answered while costly reads fill their pools', async (t) => {
   const daemon = await cappedDaemon(t, { megabytes: 2048 });
   await daemon.put('/v1/biomes/scrub', scrub);
   const [vast, small] = [await vastLawn(daemon), await paintedScene(daemon)];
@@ -98,7 +98,7 @@ test('painters, players and the wind are answered while costly reads fill their 
   t.diagnostic(`${secondsUsed(daemon)} s, ${peakMegabytes(daemon)} MB`);
 });
 
-test('past a full lane the answer is 503, and SIGTERM drops all that waits', async (t) => {
+test('past a full pool the answer is 503, and SIGTERM drops all that waits', async (t) => {
   const daemon = await cappedDaemon(t, { megabytes: 2048 });
   const vast = await vastLawn(daemon);
   const crowd = new Crowd(t, daemon);
@@ -148,7 +148,7 @@ test('handlers share work_budget_bytes, which one of them alone may pass', async
   assert.deepEqual([reply.status, reply.headers['retry-after']], [503, '1']);
   assert.match(reply.json.detail, /67108864.*work_budget_bytes/);
 
-  // What is small, and what has another lane, still has room.
+  // What is small, and what has another pool, still has room.
   await scene.get('terrain?width=64');
   assert.ok((await scene.post('buffers', { bins: list(40, () => bins).flat() })).length > 2 << 20);
   await scene.put('terrain', blackPng(1024, 1024));

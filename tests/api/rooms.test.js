@@ -55,7 +55,7 @@ test('a long poll waits for another revision of its own wind, or for its timeout
   for (const query of ['after=0', 'after=9', 'after=1&timeout=0', 'after=1&timeout=0.05']) {
     assert.deepEqual(await scene.get(`wind?${query}`), calm);
   }
-  // More than all lanes have threads, and yet the changes below get through.
+  // More than all pools have threads, and yet the changes below get through.
   const polls = Array.from({ length: 100 }, () => scene.get('wind?after=1&timeout=300'));
   const inRoom = scene.get('wind?room=a&after=1&timeout=300');
   const impatient = get(server.daemon.url + scene.path('wind?after=1&timeout=300'));

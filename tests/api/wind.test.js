@@ -175,7 +175,7 @@ test('bad input is named, and leaves the wind as it was', async () => {
   assert.deepEqual(await scene.get('wind'), full);
 });
 
-test('a storm does not wait for a long edit, nor for a lane full of others', async (t) => {
+test('a storm does not wait for a long edit, nor for a pool full of others', async (t) => {
   const daemon = await Daemon.start();
   t.after(() => daemon.kill()); // the edits would take many minutes
   const scene = await bareScene(daemon, { rect: [0, 0, 8000, 8000] });

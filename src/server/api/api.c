@@ -13,8 +13,8 @@
 #include "server/api/stream.h"
 
 /* Bulk requests hold whole images, so few run at once. A scene's edits all wait for a long one, so
- * they may take only a quarter of their lane. */
-static const spx_lane_def lane_defs[SPX_LANE_COUNT] = {
+ * they may take only a quarter of their pool. */
+static const spx_request_pool_def pool_defs[SPX_REQUEST_POOL_COUNT] = {
     [SPX_READS] = {32, 4096, 0},   [SPX_SLOW_READS] = {8, 1024, 0}, [SPX_BULK_READS] = {4, 256, 0},
     [SPX_EDITS] = {128, 4096, 32}, [SPX_BULK_EDITS] = {4, 256, 0},  [SPX_WINDS] = {16, 4096, 0}};
 
@@ -29,13 +29,13 @@ struct spx_api {
     spx_api_def def;
     spx_http_server *server;
     int port;
-    spx_lane *lanes[SPX_LANE_COUNT];
-    atomic_size_t budgets_bytes[SPX_LANE_COUNT];
+    spx_request_pool *pools[SPX_REQUEST_POOL_COUNT];
+    atomic_size_t budgets_bytes[SPX_REQUEST_POOL_COUNT];
     spx_streams *streams;
     spx_polls polls;
     spx_downloads downloads;
     spx_metrics *metrics;
-    spx_call *away; /* the calls that are in a lane */
+    spx_call *away; /* the calls that are in a pool */
     bool is_stopping;
 
     /* How other threads reach the loop: calls that have news for their clients. */
@@ -61,8 +61,8 @@ spx_metrics *spx_api_metrics(const spx_api *api) {
     return api->metrics;
 }
 
-spx_lane *spx_api_lane(const spx_api *api, spx_thread thread) {
-    return api->lanes[thread];
+spx_request_pool *spx_api_request_pool(const spx_api *api, spx_thread thread) {
+    return api->pools[thread];
 }
 
 /* The reply to a change is never refused, since the change has been made. */
@@ -73,7 +73,7 @@ static void make_room_for_reply(spx_call *call) {
     }
 }
 
-/* Sends a read that has proved too much for the quick lane to the slow one, to start again. */
+/* Sends a read that has proved too much for the quick pool to the slow one, to start again. */
 static bool slow_down(spx_call *call) {
     if (call->problem.code != SPX_ERR_OVERLOADED || call->most_instances == 0) {
         return false;
@@ -125,7 +125,7 @@ void spx_call_send_line(spx_call *call, spx_buffer *line) {
     spx_buffer_free(line);
 }
 
-static void run_in_lane(spx_task *task) {
+static void run_in_pool(spx_task *task) {
     spx_call *call = (spx_call *)task;
     spx_api *api = call->api;
     if (call->download) {
@@ -208,7 +208,7 @@ static void on_wake(uv_async_t *wake) {
     close_if_idle(api);
 }
 
-/* Only a call in a lane changes an open scene, and `wake` is open while any call is in one. */
+/* Only a call in a pool changes an open scene, and `wake` is open while any call is in one. */
 static void on_scene_change(void *user) {
     spx_api *api = user;
     atomic_store(&api->has_scene_news, true);
@@ -220,33 +220,33 @@ static void cancel(void *user) {
 }
 
 /* The longer the line of quick reads, the less that each may do, so the wait grows slowly. */
-static spx_lane *choose_lane(spx_call *call) {
+static spx_request_pool *choose_pool(spx_call *call) {
     spx_thread thread = call->route->thread == SPX_LOOP ? SPX_READS : call->route->thread;
     thread = call->is_slow ? SPX_SLOW_READS : thread;
-    spx_lane *lane = call->api->lanes[thread];
+    spx_request_pool *pool = call->api->pools[thread];
     const char *scene = spx_call_param(call, "scene");
     call->task.party = (uint8_t)spx_hash_text(0, scene ? scene : "");
     call->budget.budget_bytes = &call->api->budgets_bytes[thread];
     call->budget.most_bytes = 0;
     call->most_instances = 0;
     if (thread == SPX_READS) {
-        size_t threads = lane_defs[thread].max_threads;
+        size_t threads = pool_defs[thread].max_threads;
         call->budget.most_bytes = (size_t)SPX_LIMIT(WORK_BUDGET_BYTES) / (2 * threads);
-        call->most_instances =
-            QUICK_INSTANCES * (double)threads / (double)(threads + spx_lane_load_now(lane).waiting);
+        call->most_instances = QUICK_INSTANCES * (double)threads /
+                               (double)(threads + spx_request_pool_load_now(pool).waiting);
     }
-    return lane;
+    return pool;
 }
 
 static spx_err send_away(spx_call *call) {
     spx_api *api = call->api;
     call->is_on_loop = false;
-    call->task.run = run_in_lane;
+    call->task.run = run_in_pool;
     if (api->is_stopping) {
         return SPX_FAIL(&call->problem, CANCELLED,
                         "The server is stopping. Retry once it is back.");
     }
-    SPX_TRY(spx_lane_submit(choose_lane(call), &call->task, &call->problem));
+    SPX_TRY(spx_request_pool_submit(choose_pool(call), &call->task, &call->problem));
     call->next = api->away;
     if (call->next) {
         call->next->previous = call;
@@ -314,8 +314,8 @@ static void on_request(void *user, spx_exchange *exchange) {
     spx_call_start(call);
     if (spx_admit(call) == SPX_OK && call->route) {
         call->is_on_loop = call->route->thread == SPX_LOOP;
-        bool needs_lane = !call->is_on_loop || (spx_handle(call) == SPX_OK && call->needs_lane);
-        if (needs_lane && send_away(call) == SPX_OK) {
+        bool needs_pool = !call->is_on_loop || (spx_handle(call) == SPX_OK && call->needs_pool);
+        if (needs_pool && send_away(call) == SPX_OK) {
             return;
         }
     }
@@ -360,9 +360,9 @@ spx_err spx_api_start(uv_loop_t *loop, const spx_api_def *def, spx_api **out,
         spx_streams_new(loop, spx_service_context(def->service)->clock, def->heartbeat_ms);
     api->metrics = spx_metrics_new();
     bool done = api->streams && api->metrics;
-    for (int i = 0; i < SPX_LANE_COUNT && done; i++) {
-        api->lanes[i] = spx_lane_new(lane_defs[i]);
-        done = api->lanes[i] != NULL;
+    for (int i = 0; i < SPX_REQUEST_POOL_COUNT && done; i++) {
+        api->pools[i] = spx_request_pool_new(pool_defs[i]);
+        done = api->pools[i] != NULL;
     }
     if (!done) {
         return spx_no_memory(problem);
@@ -405,8 +405,8 @@ void spx_api_free(spx_api *api) {
     if (!api) {
         return;
     }
-    for (int i = 0; i < SPX_LANE_COUNT; i++) {
-        spx_lane_free(api->lanes[i]);
+    for (int i = 0; i < SPX_REQUEST_POOL_COUNT; i++) {
+        spx_request_pool_free(api->pools[i]);
     }
     spx_service_watch(api->def.service, NULL, NULL);
     spx_streams_free(api->streams);

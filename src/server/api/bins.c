@@ -31,7 +31,7 @@ static spx_err keep_packed_bin(void *user, size_t request, const spx_packed_bin 
     return SPX_OK;
 }
 
-/* Leaves *out NULL if it failed, or if the call must move to a lane first. */
+/* Leaves *out NULL if it failed, or if the call must move to a pool first. */
 static spx_err find_packed_bin(spx_call *call, const char *lod, spx_bin_request *request,
                                const spx_packed_bin **out) {
     int64_t extent = bin_extent(call);
@@ -50,12 +50,12 @@ static spx_err find_packed_bin(spx_call *call, const char *lod, spx_bin_request 
                                   keep_packed_bin, out);
     }
     *out = spx_snapshot_cached(call->snapshot, *request);
-    call->needs_lane = !*out;
+    call->needs_pool = !*out;
     return SPX_OK;
 }
 
 static void send_packed_bin(spx_call *call, const spx_packed_bin *packed, const char *caching) {
-    if (spx_coding_reply(call, packed->hash, packed->bytes) == SPX_OK && !call->needs_lane) {
+    if (spx_coding_reply(call, packed->hash, packed->bytes) == SPX_OK && !call->needs_pool) {
         spx_buffer_add_text(&call->headers, caching);
     }
 }

@@ -8,11 +8,11 @@
 #include "core/base/work_budget.h"
 #include "server/api/api.h"
 #include "server/http/url.h"
-#include "server/service/lane.h"
 #include "server/service/log.h"
+#include "server/service/request_pool.h"
 
 typedef struct spx_call {
-    spx_task task; /* first, so that a lane's task is its call */
+    spx_task task; /* first, so that a pool's task is its call */
     spx_api *api;
     const spx_api_def *def;
     spx_exchange *exchange;
@@ -39,18 +39,18 @@ typedef struct spx_call {
     char tag[sizeof(spx_hex) + 16]; /* the ETag of a read, without its quotes; or empty */
     const char *problem_url;        /* where to go instead, for a problem that says */
 
-    /* A handler on the loop may set `needs_lane`, to be run again where it can wait. Any may set
+    /* A handler on the loop may set `needs_pool`, to be run again where it can wait. Any may set
      * `then`, to have that take the exchange over, on the loop, instead of the reply being sent.
      * If that sets `is_parked`, it has the call too, to answer and free. */
-    bool is_on_loop, needs_lane, is_parked;
+    bool is_on_loop, needs_pool, is_parked;
     spx_err (*then)(struct spx_call *call);
     void *state;                         /* for `then`; in the arena */
     const struct spx_download *download; /* or a handler may set this, to reply in pieces */
 
     /* The API's own. */
     atomic_bool is_cancelled;
-    bool is_slow;          /* it has been found too much for the lane of quick reads */
-    double most_instances; /* while it is in that lane; else 0 */
+    bool is_slow;          /* it has been found too much for the pool of quick reads */
+    double most_instances; /* while it is in that pool; else 0 */
     struct spx_call *previous, *next, *next_posted;
     spx_buffer lines; /* of progress, not yet sent */
     bool is_posted, is_done, is_streaming;
@@ -71,7 +71,7 @@ static inline const spx_server_context *spx_call_context(const spx_call *call) {
 spx_job_options spx_call_job_options(spx_call *call, double instances);
 
 /* Before a read does as much work as growing this many instances. It may fail, for the handler to
- * be run again in a slower lane. */
+ * be run again in a slower pool. */
 spx_err spx_call_weigh(spx_call *call, double instances);
 
 /* Refuses work of more than the limit manifest_instances. `mend` is a sentence. */

@@ -139,8 +139,8 @@ spx_err spx_coding_reply(spx_call *call, uint64_t hash, const spx_bytes *buffer)
         (choice.refuses_identity || (buffer->size >= LEAST_BYTES && !spx_call_holds(call, hash)));
     const spx_bytes *coded = is_coded ? find_coded(call, choice, hash, buffer) : NULL;
     if (is_coded && !coded) {
-        call->needs_lane = call->is_on_loop;
-        return call->needs_lane ? SPX_OK : spx_no_memory(&call->problem);
+        call->needs_pool = call->is_on_loop;
+        return call->needs_pool ? SPX_OK : spx_no_memory(&call->problem);
     }
     vary(call);
     if (!spx_call_tag_coded(call, hash, coded && coded->size ? names[choice.coding] : NULL)) {

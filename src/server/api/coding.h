@@ -18,11 +18,11 @@ typedef struct spx_coding_choice {
 /* From the value of Accept-Encoding (RFC 9110, 12.5.3). */
 spx_coding_choice spx_coding_choose(const char *accepted);
 
-/* Replies with a buffer and its ETag, or with 304. On the loop it may set `needs_lane` instead, and
+/* Replies with a buffer and its ETag, or with 304. On the loop it may set `needs_pool` instead, and
  * then has added no header. */
 spx_err spx_coding_reply(spx_call *call, uint64_t hash, const spx_bytes *buffer);
 
-/* In a lane, after the handler: compresses its reply, if that is large JSON. */
+/* In a pool, after the handler: compresses its reply, if that is large JSON. */
 void spx_coding_compress_json(spx_call *call);
 
 #endif

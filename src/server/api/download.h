@@ -9,7 +9,7 @@
 #include "server/api/call.h"
 
 typedef struct spx_download {
-    /* In the route's lane: appends the next piece to call->out, or nothing at the end. */
+    /* In the route's pool: appends the next piece to call->out, or nothing at the end. */
     spx_err (*next)(spx_call *call, void *user);
     void (*free)(void *user);
     void *user;
@@ -29,7 +29,7 @@ void spx_download_advance(spx_call *call);
 /* Cuts off those that wait for their clients. The rest end when they come back. */
 void spx_downloads_stop(spx_downloads *downloads);
 
-/* From the API. The second sends the call to its lane again, for its download's next piece. */
+/* From the API. The second sends the call to its pool again, for its download's next piece. */
 spx_downloads *spx_api_downloads(spx_api *api);
 spx_err spx_api_resume(spx_call *call);
 

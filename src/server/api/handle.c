@@ -34,7 +34,7 @@ static spx_err take_scene(spx_call *call) {
     const char *name = spx_call_param(call, "scene");
     if (call->is_on_loop) {
         call->open_scene = spx_service_find_open_scene(service, name);
-        call->needs_lane = !call->open_scene;
+        call->needs_pool = !call->open_scene;
     } else if (!call->open_scene) {
         SPX_TRY(spx_service_open_scene(service, name, &call->open_scene, &call->problem));
     }
@@ -56,11 +56,11 @@ static void point_to_query(spx_call *call) {
 static spx_err attempt(spx_call *call) {
     const spx_route *route = call->route;
     const spx_http_request *request = spx_exchange_request(call->exchange);
-    call->needs_lane = false;
+    call->needs_pool = false;
     SPX_TRY(route->role <= SPX_ROLE_READ ? spx_work_budget_check(&call->budget, &call->problem)
                                          : SPX_OK);
     SPX_TRY(route->may_lack_scene ? SPX_OK : take_scene(call));
-    if (call->needs_lane) {
+    if (call->needs_pool) {
         return SPX_OK;
     }
     if (route->body == SPX_JSON_BODY) {
@@ -72,7 +72,7 @@ static spx_err attempt(spx_call *call) {
                     ? spx_json_parse(request->body, request->body_size, &call->body, &call->problem)
                     : spx_json_parse("{}", 2, &call->body, &call->problem));
     }
-    if (!route->handle(call) && !call->needs_lane && route->role <= SPX_ROLE_READ) {
+    if (!route->handle(call) && !call->needs_pool && route->role <= SPX_ROLE_READ) {
         spx_call_check_read(call);
     }
     if (call->snapshot &&

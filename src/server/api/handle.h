@@ -4,7 +4,7 @@
 
 #include "server/api/call.h"
 
-/* On the loop it may instead set the call's `needs_lane`. */
+/* On the loop it may instead set the call's `needs_pool`. */
 spx_err spx_handle(spx_call *call);
 
 #endif

@@ -115,20 +115,20 @@ static void expose_clients(spx_buffer *out) {
 }
 
 static void expose_work(spx_buffer *out, const spx_call *call) {
-    labels names[SPX_LANE_COUNT];
-    spx_lane_load loads[SPX_LANE_COUNT];
-    for (int i = 0; i < SPX_LANE_COUNT; i++) {
-        names[i] = label("lane", spx_words_at(SPX_LANES, i).text);
-        loads[i] = spx_lane_load_now(spx_api_lane(call->api, (spx_thread)i));
+    labels names[SPX_REQUEST_POOL_COUNT];
+    spx_request_pool_load loads[SPX_REQUEST_POOL_COUNT];
+    for (int i = 0; i < SPX_REQUEST_POOL_COUNT; i++) {
+        names[i] = label("lane", spx_words_at(SPX_REQUEST_POOL_NAMES, i).text);
+        loads[i] = spx_request_pool_load_now(spx_api_request_pool(call->api, (spx_thread)i));
     }
     spx_family family = spx_expose_family(out, "spinifex_lane_running_requests", "gauge",
                                           "Requests that a thread is handling.");
-    for (int i = 0; i < SPX_LANE_COUNT; i++) {
+    for (int i = 0; i < SPX_REQUEST_POOL_COUNT; i++) {
         spx_expose_sample(family, names[i].text, (double)loads[i].running);
     }
     family = spx_expose_family(out, "spinifex_lane_waiting_requests", "gauge",
                                "Requests that wait for a thread.");
-    for (int i = 0; i < SPX_LANE_COUNT; i++) {
+    for (int i = 0; i < SPX_REQUEST_POOL_COUNT; i++) {
         spx_expose_sample(family, names[i].text, (double)loads[i].waiting);
     }
     spx_expose_gauge(out, "spinifex_workers", "Threads that generate.",
@@ -167,7 +167,7 @@ static void expose_storage(spx_buffer *out, spx_service *service) {
                        reading(SPX_METER_STORAGE_ERRORS));
 }
 
-/* It runs on the loop, so that it answers when every lane is full. */
+/* It runs on the loop, so that it answers when every pool is full. */
 spx_err spx_get_metrics(spx_call *call) {
     const spx_metrics *metrics = spx_api_metrics(call->api);
     spx_buffer *out = &call->out;

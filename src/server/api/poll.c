@@ -51,7 +51,7 @@ static spx_err park(spx_call *call) {
     poll->timer.data = poll;
     uv_timer_start(&poll->timer, time_out, poll->timeout_ms, 0);
     spx_exchange_watch(call->exchange, (spx_exchange_watcher){poll, answer, NULL});
-    if (is_due(polls, poll)) { /* since the handler looked, perhaps from a lane */
+    if (is_due(polls, poll)) { /* since the handler looked, perhaps from a pool */
         answer(poll);
     }
     return SPX_OK;

@@ -6,7 +6,7 @@
 
 /* Where a handler runs. Those on the loop move to SPX_READS when they would have to wait.
  * Those in SPX_READS move to SPX_SLOW_READS when they fail with SPX_ERR_OVERLOADED, as they do if
- * they find much to grow or to hold. Readers and editors share no lane. */
+ * they find much to grow or to hold. Readers and editors share no pool. */
 typedef enum spx_thread {
     SPX_READS,
     SPX_SLOW_READS,
@@ -16,10 +16,10 @@ typedef enum spx_thread {
     SPX_WINDS,
     SPX_LOOP
 } spx_thread;
-enum { SPX_LANE_COUNT = SPX_LOOP };
-#define SPX_LANES "reads slow_reads bulk_reads edits bulk_edits winds"
+enum { SPX_REQUEST_POOL_COUNT = SPX_LOOP };
+#define SPX_REQUEST_POOL_NAMES "reads slow_reads bulk_reads edits bulk_edits winds"
 
-spx_lane *spx_api_lane(const spx_api *api, spx_thread thread);
+spx_request_pool *spx_api_request_pool(const spx_api *api, spx_thread thread);
 
 typedef enum spx_body { SPX_NO_BODY, SPX_JSON_BODY, SPX_FILE_BODY, SPX_MODEL_BODY } spx_body;
 
