@@ -45,9 +45,9 @@ static spx_err apply(spx_edit *edit, verb what, const char *name, spx_json body)
     case RESHAPE:
         return spx_edit_reshape(edit, body);
     case RENEW:
-        spx_json_object(body, SPX_RENEWAL_FIELDS);
+        spx_json_object(body, SPX_REGENERATE_FIELDS);
         SPX_TRY(spx_json_status(body));
-        return spx_edit_renew(edit, body);
+        return spx_edit_regenerate(edit, body);
     case PAINT:
         return fuzz_scene_is_small(edit->before) ? spx_edit_paint(edit, body) : SPX_OK;
     case PUT_LAYER:

@@ -53,7 +53,7 @@ static void check_moment(const spx_wind *wind, double time_s) {
 
 static void check_wind(const spx_wind *wind, double now_s) {
     check_round_trip(wind);
-    const spx_ease *ease = spx_track_last(&wind->flow);
+    const spx_ease *ease = spx_eased_value_last(&wind->flow);
     const spx_wind_event *event = &wind->events[wind->event_count ? wind->event_count - 1 : 0];
     const double times_s[] = {spx_wind_time(wind, now_s), ease->start_s + ease->duration_s / 2,
                               event->start_s + event->duration_s / 2,

@@ -9,8 +9,9 @@ static bool may_lie_at(const spx_plot *plot, const spx_sprout *parent, int32_t x
     }
     /* Debris keeps to the paint, unless its parent was put beyond it by hand. Asking where the
      * parent stands, and not who put it there, lets a pinned plant keep exactly its debris. */
-    const spx_cover *cover = &plot->covers[plot->plan->kinds[parent->kind].layer];
-    if (spx_cover_at(cover, x, z) == 0 && spx_cover_at(cover, parent->x, parent->z) != 0) {
+    const spx_plot_density *cover = &plot->covers[plot->plan->kinds[parent->kind].layer];
+    if (spx_plot_density_at(cover, x, z) == 0 &&
+        spx_plot_density_at(cover, parent->x, parent->z) != 0) {
         return false;
     }
     for (const spx_disc *disc = NULL; (disc = spx_discs_over(&plot->footprints, x, z, disc));) {

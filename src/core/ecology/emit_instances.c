@@ -15,7 +15,7 @@ static inline spx_instance *add_instance(const spx_plot *plot, const spx_sprout 
     return instance;
 }
 
-enum { RUN = SPX_RELIEF_RUN };
+enum { RUN = SPX_TERRAIN_READER_RUN };
 
 SPX_KERNEL(lean,
            (const spx_surfaces *restrict at, const float *restrict aligns, size_t count,
@@ -31,7 +31,7 @@ SPX_KERNEL(lean,
 }
 
 void spx_stand_on_terrain(spx_plot *plot, spx_instance *instances, size_t count) {
-    for (size_t first = 0; first < count && plot->relief.terrain.count; first += RUN) {
+    for (size_t first = 0; first < count && plot->terrain_reader.terrain.count; first += RUN) {
         spx_instance *run = instances + first;
         size_t length = SPX_MIN(count - first, RUN);
         int32_t x[RUN], z[RUN], up_x[RUN], up_z[RUN];
@@ -42,7 +42,7 @@ void spx_stand_on_terrain(spx_plot *plot, spx_instance *instances, size_t count)
             aligns[i] = (float)plot->plan->kinds[run[i].kind].species->align;
         }
         spx_surfaces surfaces;
-        spx_relief_read(&plot->relief, x, z, length, &surfaces);
+        spx_terrain_reader_read(&plot->terrain_reader, x, z, length, &surfaces);
         lean(&surfaces, aligns, length, up_x, up_z);
         for (size_t i = 0; i < length; i++) {
             run[i].y_m += surfaces.y_m[i];

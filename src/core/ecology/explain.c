@@ -20,9 +20,9 @@ static spx_neighbour neighbour_of(int kind, int32_t at_x, int32_t at_z, int32_t 
 
 /* Before the kind's stratum grows. */
 static void find_factors(spx_plot *plot, uint16_t kind, int32_t x, int32_t z, spx_reasons *out) {
-    spx_niche niche = spx_niche_of(plot, kind);
+    spx_suitability suitability = spx_suitability_of(plot, kind);
     spx_factors *f = &out->factors;
-    *f = spx_niche_factors(&niche, x, z);
+    *f = spx_suitability_factors(&suitability, x, z);
     const spx_disc *disc = spx_discs_over(&plot->footprints, x, z, NULL);
     out->footprint = disc ? neighbour_of(disc->kind, disc->x, disc->z, disc->radius, x, z)
                           : (spx_neighbour){.kind = -1};
@@ -72,11 +72,11 @@ static spx_err explain_strata(spx_plot *plot, int32_t x, int32_t z, spx_explanat
     for (size_t i = 0; i < plan->kind_count; i++) {
         out->reasons[i].rival = find_rival(plot, &plan->kinds[i], x, z);
     }
-    spx_ground ground =
+    spx_root_cell ground =
         plot->root_field.ground[spx_root_field_cell(plot->root_field.cells, x, z, SPX_NO_DITHER)];
     out->roots = (float)ground.roots / SPX_ROOT_FIELD_FULL;
     out->soil = (float)ground.soil / SPX_ROOT_FIELD_FULL;
-    out->surface = spx_relief_at(&plot->relief, spx_lattice_point(x, z));
+    out->surface = spx_terrain_reader_at(&plot->terrain_reader, spx_lattice_point(x, z));
     return find_standing(plot, x, z, out->reasons);
 }
 
@@ -84,13 +84,13 @@ static spx_err explain_layers(const spx_plot *plot, const spx_land *land,
                               const spx_tile_store *store, int32_t x, int32_t z,
                               spx_explanation *out) {
     for (size_t i = 0; i < plot->plan->layer_count; i++) {
-        const spx_cover *cover = &plot->covers[i];
-        int32_t column = spx_cover_cell(cover, x), row = spx_cover_cell(cover, z);
+        const spx_plot_density *cover = &plot->covers[i];
+        int32_t column = spx_plot_density_cell(cover, x), row = spx_plot_density_cell(cover, z);
         uint16_t painted;
         SPX_TRY(spx_land_read_painted(land, store, (int)i, &(spx_probe){&column, &row, 1, 1},
                                       &painted, plot->problem));
         out->painted[i] = (float)painted / SPX_FULL;
-        out->density[i] = (float)spx_cover_at(cover, x, z) / SPX_FULL;
+        out->density[i] = (float)spx_plot_density_at(cover, x, z) / SPX_FULL;
     }
     return SPX_OK;
 }
@@ -141,7 +141,7 @@ spx_err spx_instance_find(const spx_land *land, const spx_tile_store *store, uin
 static spx_err visit_unmet(spx_plot *plot, spx_object_visitor visit, void *user) {
     spx_instances cards = {0};
     for (size_t i = 0; i < plot->removals.count && !plot->problem->code; i++) {
-        const spx_mark *removal = &plot->removals.items[i];
+        const spx_plot_object *removal = &plot->removals.items[i];
         const spx_object *object = removal->object;
         if (object->is_pinned || !spx_box_has(plot->box, object->x, object->z)) {
             continue;

@@ -2,7 +2,7 @@
 #ifndef SPX_ECOLOGY_EXPLAIN_H
 #define SPX_ECOLOGY_EXPLAIN_H
 
-#include "core/ecology/niche.h"
+#include "core/ecology/suitability.h"
 
 /* An instance that bears on the place. */
 typedef struct spx_neighbour {

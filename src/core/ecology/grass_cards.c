@@ -2,7 +2,7 @@
 
 #include "core/ecology/blue_noise.h"
 #include "core/ecology/emit_instances.h"
-#include "core/ecology/niche.h"
+#include "core/ecology/suitability.h"
 
 /* A shear is straight between knots at the edges of the noise's parts. It has a short wave, which
  * moves each repeat by more than a card's spacing, and a long one, which bends the rows of repeats.
@@ -68,7 +68,7 @@ typedef struct cards {
 
 /* One pass of the noise over a box. Past the noise's last point, further passes lie over it. */
 typedef struct pass {
-    spx_niche niche;
+    spx_suitability suitability;
     spx_box box;
     spx_box rough; /* the box, out to squares of 8 x 8, and to all that the last shear brings */
     spx_instances *out;
@@ -90,12 +90,13 @@ SPX_KERNEL(draw_chances, (uint64_t seed, spx_seeds *restrict s, cards *restrict 
     }
 }
 
-SPX_KERNEL(dress, (const spx_niche *niche, const spx_seeds *restrict s, cards *restrict c),
-           (niche, s, c)) {
-    const spx_habit habit = niche->habit;
-    const int variants = niche->kind->species->variants;
-    const float sink_m = (float)niche->kind->species->sink_m;
-    const uint32_t kind = niche->kind_index;
+SPX_KERNEL(dress,
+           (const spx_suitability *suitability, const spx_seeds *restrict s, cards *restrict c),
+           (suitability, s, c)) {
+    const spx_growth_rates habit = suitability->habit;
+    const int variants = suitability->kind->species->variants;
+    const float sink_m = (float)suitability->kind->species->sink_m;
+    const uint32_t kind = suitability->kind_index;
     for (size_t i = 0, count = s->count; i < count; i++) {
         spx_growth growth = spx_seed_growth(&habit, s, i);
         uint32_t looks = c->looks[i];
@@ -110,7 +111,7 @@ SPX_KERNEL(dress, (const spx_niche *niche, const spx_seeds *restrict s, cards *r
 static size_t spare_removed(const spx_plot *plot, spx_instance *laid, size_t count) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        spx_mark *removal = spx_plot_removal(plot, laid[i].x, laid[i].z, laid[i].kind);
+        spx_plot_object *removal = spx_plot_removal(plot, laid[i].x, laid[i].z, laid[i].kind);
         if (removal) {
             removal->is_met = true;
         } else {
@@ -123,14 +124,14 @@ static size_t spare_removed(const spx_plot *plot, spx_instance *laid, size_t cou
 /* Turns the seeds so far into cards. False when memory is short. */
 static bool flush(pass *p) {
     spx_seeds *s = &p->seeds;
-    spx_plot *plot = p->niche.plot;
+    spx_plot *plot = p->suitability.plot;
     if (!SPX_RESERVE(p->out, SPX_SEEDS)) {
         return false;
     }
     cards *c = &p->cards;
-    draw_chances(p->niche.kind->seed, s, c);
-    size_t count = spx_niche_sift(&p->niche, s);
-    dress(&p->niche, s, c);
+    draw_chances(p->suitability.kind->seed, s, c);
+    size_t count = spx_suitability_sift(&p->suitability, s);
+    dress(&p->suitability, s, c);
     spx_instance *restrict laid = p->out->items + p->out->count;
     for (size_t k = 0; k < count; k++) {
         uint32_t i = s->sprouting[k];
@@ -205,7 +206,8 @@ static bool lay_part(pass *p, int32_t i, int32_t j, const int32_t x_shears[stati
     }
     spx_box landing =
         spx_box_grow((spx_box){to.x0, to.z0, to.x1 + SHORT_HEIGHT, to.z1}, CLASS_MASK);
-    float last_order = spx_niche_ceiling(&p->niche, landing) * SPX_BLUE_M2 - p->first_order;
+    float last_order =
+        spx_suitability_ceiling(&p->suitability, landing) * SPX_BLUE_M2 - p->first_order;
     int32_t wrap = SPX_BLUE_PARTS_ACROSS - 1,
             part = (j & wrap) * SPX_BLUE_PARTS_ACROSS + (i & wrap);
     placing placed = {
@@ -273,15 +275,15 @@ spx_err spx_cards_lay(spx_plot *plot, uint16_t kind, spx_box box, spx_instances 
     SPX_TRY(spx_work_budget_check(plot->budget, plot->problem));
     spx_box rough = {(box.x0 & ~CLASS_MASK) - SHORT_HEIGHT, box.z0 & ~CLASS_MASK,
                      (box.x1 + CLASS_MASK) & ~CLASS_MASK, (box.z1 + CLASS_MASK) & ~CLASS_MASK};
-    pass p = {spx_niche_of(plot, kind), box, rough, out, .first_knot = rough.x0 >> PART_BITS};
-    float orders = spx_niche_ceiling(&p.niche, box) * SPX_BLUE_M2;
+    pass p = {spx_suitability_of(plot, kind), box, rough, out, .first_knot = rough.x0 >> PART_BITS};
+    float orders = spx_suitability_ceiling(&p.suitability, box) * SPX_BLUE_M2;
     p.z_shears =
         spx_arena_alloc(&plot->arena, (size_t)count_knots(rough.x0, rough.x1), sizeof(int32_t));
     p.last_shears =
         spx_arena_alloc(&plot->arena, (size_t)count_knots(rough.z0, rough.z1), sizeof(int32_t));
     bool done = p.z_shears && p.last_shears;
     for (; done && p.index < MAX_PASSES && (float)p.index * SPX_BLUE_POINTS < orders; p.index++) {
-        p.seed = spx_hash_with(p.niche.kind->seed, (uint64_t)p.index);
+        p.seed = spx_hash_with(p.suitability.kind->seed, (uint64_t)p.index);
         p.first_order = (float)p.index * SPX_BLUE_POINTS;
         done = lay_pass(&p);
     }

@@ -79,25 +79,25 @@ double spx_patch_field_contour_m(const spx_patch_field *field) {
 }
 
 /* How the ground rises at each node, across this many lattice units either side. */
-static void read_rises(spx_relief *relief, const node_block *n, int32_t dx, int32_t dz,
-                       double *out) {
+static void read_rises(spx_terrain_reader *terrain_reader, const node_block *n, int32_t dx,
+                       int32_t dz, double *out) {
     int32_t x[2 * BLOCK], z[2 * BLOCK];
     for (size_t i = 0; i < 2 * n->count; i++) {
         x[i] = n->x[i / 2] + (i % 2 ? dx : -dx);
         z[i] = n->z[i / 2] + (i % 2 ? dz : -dz);
     }
     spx_surfaces at;
-    spx_relief_read(relief, x, z, 2 * n->count, &at);
+    spx_terrain_reader_read(terrain_reader, x, z, 2 * n->count, &at);
     for (size_t i = 0; i < n->count; i++) {
         out[i] = (at.y_m[2 * i + 1] - at.y_m[2 * i]) / (2 * CONTOUR_BASE_M);
     }
 }
 
-static void follow_contours(spx_relief *relief, node_block *n) {
+static void follow_contours(spx_terrain_reader *terrain_reader, node_block *n) {
     const int32_t base = (int32_t)CONTOUR_BASE_M * SPX_LATTICE;
     double rise_x[BLOCK], rise_z[BLOCK];
-    read_rises(relief, n, base, 0, rise_x);
-    read_rises(relief, n, 0, base, rise_z);
+    read_rises(terrain_reader, n, base, 0, rise_x);
+    read_rises(terrain_reader, n, 0, base, rise_z);
     for (size_t i = 0; i < n->count; i++) {
         double x = rise_x[i], z = rise_z[i];
         double lacking = SPX_MAX(GENTLEST_RISE - sqrt(x * x + z * z), 0);
@@ -120,7 +120,7 @@ static void fill_block(spx_patch_window *window, spx_box block) {
         }
     }
     if (field->taps > 1) {
-        follow_contours(window->relief, &n);
+        follow_contours(window->terrain_reader, &n);
     }
     add_noise_along(field, &n);
     for (size_t i = 0; i < BLOCK; i++) {
@@ -134,11 +134,11 @@ static void fill_block(spx_patch_window *window, spx_box block) {
 }
 
 bool spx_patch_window_open(spx_patch_window *window, const spx_patch_field *field,
-                           spx_relief *relief, spx_box box, spx_arena *arena) {
+                           spx_terrain_reader *terrain_reader, spx_box box, spx_arena *arena) {
     spx_box nodes = spx_box_coarsen(box, field->node_bits);
     nodes.x1++;
     nodes.z1++;
-    *window = (spx_patch_window){field, relief, nodes,
+    *window = (spx_patch_window){field, terrain_reader, nodes,
                                  spx_arena_alloc(arena, spx_box_area(nodes), sizeof(float))};
     return window->levels != NULL;
 }
@@ -163,7 +163,7 @@ float spx_patch_window_at(spx_patch_window *window, int32_t x, int32_t z) {
 }
 
 float spx_patch_field_at(const spx_patch_field *field, int32_t x, int32_t z) {
-    spx_relief flat = {0};
+    spx_terrain_reader flat = {0};
     float levels[4] = {0};
     int32_t i = x >> field->node_bits, j = z >> field->node_bits;
     spx_patch_window window = {field, &flat, {i, j, i + 2, j + 2}, levels};

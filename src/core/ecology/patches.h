@@ -30,14 +30,14 @@ float spx_patch_field_at(const spx_patch_field *field, int32_t x, int32_t z);
 /* The nodes over one plot, each worked out when first needed. */
 typedef struct spx_patch_window {
     const spx_patch_field *field;
-    spx_relief *relief;
+    spx_terrain_reader *terrain_reader;
     spx_box nodes;
     float *levels; /* each 1 above the node's, so that 0 is unknown */
 } spx_patch_window;
 
 /* `box` is on the lattice. False when memory is short. */
 bool spx_patch_window_open(spx_patch_window *window, const spx_patch_field *field,
-                           spx_relief *relief, spx_box box, spx_arena *arena);
+                           spx_terrain_reader *terrain_reader, spx_box box, spx_arena *arena);
 
 void spx_patch_window_fill(spx_patch_window *window, int32_t i, int32_t j);
 

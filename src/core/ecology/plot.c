@@ -9,7 +9,7 @@
 static spx_err lay_out(spx_plot *plot, const spx_plan *plan, spx_box box, spx_stratum last,
                        spx_problem *problem) {
     *plot = (spx_plot){.plan = plan, .box = box, .last = last, .problem = problem};
-    plot->relief.problem = problem;
+    plot->terrain_reader.problem = problem;
     spx_halos halos = spx_extents_halos(&plan->extents, last);
     for (int stratum = 0; stratum < SPX_STRATUM_COUNT; stratum++) {
         /* Rounded down, to stay within what a bin's key covers; the halos allow for it. */
@@ -21,13 +21,13 @@ static spx_err lay_out(spx_plot *plot, const spx_plan *plan, spx_box box, spx_st
     plot->clearings.squares = spx_box_coarsen(spx_box_grow(outer, SPX_LATTICE), SPX_SQUARE_BITS);
     bool done = spx_root_field_open(&plot->root_field, outer, &plot->arena);
     for (size_t i = 0; i < plan->layer_count && done; i++) {
-        done = spx_patch_window_open(&plot->patches[i], &plan->layers[i].patches, &plot->relief,
-                                     outer, &plot->arena);
+        done = spx_patch_window_open(&plot->patches[i], &plan->layers[i].patches,
+                                     &plot->terrain_reader, outer, &plot->arena);
     }
     return done ? SPX_OK : spx_no_memory(problem);
 }
 
-static bool add_placed(spx_plot *plot, spx_mark mark) {
+static bool add_placed(spx_plot *plot, spx_plot_object mark) {
     const spx_object *object = mark.object;
     const spx_kind *kind = &plot->plan->kinds[mark.kind];
     spx_stratum stratum = kind->species->stratum;
@@ -62,24 +62,24 @@ static bool add_object(void *user, const spx_object *object) {
     if (kind < 0) {
         return true;
     }
-    spx_mark mark = {object, (uint16_t)kind, false};
+    spx_plot_object mark = {object, (uint16_t)kind, false};
     return object->role == SPX_OBJECT_PLANT ? add_placed(plot, mark)
                                             : SPX_PUSH(&plot->removals, mark);
 }
 
 static int compare_marks(const void *one, const void *other) {
-    const spx_mark *a = one, *b = other;
+    const spx_plot_object *a = one, *b = other;
     int order = SPX_COMPARE(a->object->z, b->object->z);
     order = order ? order : SPX_COMPARE(a->object->x, b->object->x);
     return order ? order : SPX_COMPARE(a->kind, b->kind);
 }
 
-spx_mark *spx_plot_removal(const spx_plot *plot, int32_t x, int32_t z, uint16_t kind) {
+spx_plot_object *spx_plot_removal(const spx_plot *plot, int32_t x, int32_t z, uint16_t kind) {
     if (plot->removals.count == 0) {
         return NULL;
     }
     spx_object place = {.x = x, .z = z};
-    spx_mark wanted = {&place, kind, false};
+    spx_plot_object wanted = {&place, kind, false};
     return bsearch(&wanted, plot->removals.items, plot->removals.count, sizeof wanted,
                    compare_marks);
 }
@@ -89,19 +89,19 @@ spx_err spx_plot_open(spx_plot *plot, const spx_land *land, const spx_tile_store
     const spx_plan *plan = land->plan;
     SPX_TRY(lay_out(plot, plan, box, last, problem));
     spx_rect outer = spx_box_rect(plot->sown[SPX_CANOPY], 1.0 / SPX_LATTICE);
-    spx_relief_open(&plot->relief, land->terrain, store, spx_rect_grow(outer, plan->contour_m),
-                    problem);
+    spx_terrain_reader_open(&plot->terrain_reader, land->terrain, store,
+                            spx_rect_grow(outer, plan->contour_m), problem);
     for (size_t i = 0; i < plan->layer_count; i++) {
         spx_stratum first = plan->layers[i].set == SPX_SET_GRASS ? SPX_GRASS : SPX_CANOPY;
         if (first <= last) {
-            SPX_TRY(spx_cover_open(&plot->covers[i], land, store, (int)i, plot->sown[first],
-                                   &plot->arena, problem));
+            SPX_TRY(spx_plot_density_open(&plot->covers[i], land, store, (int)i, plot->sown[first],
+                                          &plot->arena, problem));
         }
     }
     if (!spx_land_visit_objects(land, outer, add_object, plot)) {
         return spx_no_memory(problem);
     }
-    spx_sort(plot->removals.items, plot->removals.count, sizeof(spx_mark), compare_marks);
+    spx_sort(plot->removals.items, plot->removals.count, sizeof(spx_plot_object), compare_marks);
     return SPX_OK;
 }
 
@@ -123,7 +123,7 @@ spx_err spx_plot_close(spx_plot *plot) {
     spx_discs_free(&plot->near_placed);
     spx_discs_free(&plot->footprints);
     spx_arena_free(&plot->arena);
-    return spx_relief_close(&plot->relief);
+    return spx_terrain_reader_close(&plot->terrain_reader);
 }
 
 static bool covers_placed_plant(const spx_plot *plot, const spx_sprout *sprout) {
@@ -141,14 +141,14 @@ static bool covers_placed_plant(const spx_plot *plot, const spx_sprout *sprout) 
 }
 
 /* Lets the sprouts from `first` on compete, and leaves those that stand. */
-static spx_err settle(spx_plot *plot, spx_stratum stratum, size_t first) {
+static spx_err keep_survivors(spx_plot *plot, spx_stratum stratum, size_t first) {
     spx_sprouts *sprouts = &plot->sprouts[stratum];
     if (first == sprouts->count) {
         return SPX_OK;
     }
     for (size_t i = first; i < sprouts->count && plot->removals.count; i++) {
         spx_sprout *sprout = &sprouts->items[i];
-        const spx_mark *removal = spx_plot_removal(plot, sprout->x, sprout->z, sprout->kind);
+        const spx_plot_object *removal = spx_plot_removal(plot, sprout->x, sprout->z, sprout->kind);
         if (removal) {
             sprout->flags |=
                 SPX_SPROUT_REMOVED | (removal->object->is_pinned ? SPX_SPROUT_PINNED : 0);
@@ -160,9 +160,9 @@ static spx_err settle(spx_plot *plot, spx_stratum stratum, size_t first) {
         const spx_sprout *sprout = &sprouts->items[i];
         bool stands = !(sprout->flags & SPX_SPROUT_LOST) &
                       !(plot->near_placed.firsts && covers_placed_plant(plot, sprout));
-        spx_mark *removal = (sprout->flags & SPX_SPROUT_REMOVED) && stands
-                                ? spx_plot_removal(plot, sprout->x, sprout->z, sprout->kind)
-                                : NULL;
+        spx_plot_object *removal = (sprout->flags & SPX_SPROUT_REMOVED) && stands
+                                       ? spx_plot_removal(plot, sprout->x, sprout->z, sprout->kind)
+                                       : NULL;
         if (removal) {
             removal->is_met = true;
         }
@@ -174,7 +174,7 @@ static spx_err settle(spx_plot *plot, spx_stratum stratum, size_t first) {
     return SPX_OK;
 }
 
-static spx_err sow_and_settle(spx_plot *plot, spx_stratum stratum, spx_sower extra, void *user) {
+static spx_err sow_and_compete(spx_plot *plot, spx_stratum stratum, spx_sower extra, void *user) {
     size_t first = plot->sprouts[stratum].count;
     for (size_t i = 0; i < plot->plan->kind_count; i++) {
         const spx_species *species = plot->plan->kinds[i].species;
@@ -183,7 +183,7 @@ static spx_err sow_and_settle(spx_plot *plot, spx_stratum stratum, spx_sower ext
         }
     }
     SPX_TRY(extra ? extra(user, plot) : SPX_OK);
-    return settle(plot, stratum, first);
+    return keep_survivors(plot, stratum, first);
 }
 
 /* What plants gathered lies first, then what lies about by itself, then what debris gathered.
@@ -194,12 +194,12 @@ static spx_err grow_debris(spx_plot *plot, spx_sower extra, void *user) {
     for (int stratum = 0; stratum < SPX_DEBRIS; stratum++) {
         SPX_TRY(spx_gather_around(plot, (spx_stratum)stratum, 0));
     }
-    SPX_TRY(settle(plot, SPX_DEBRIS, placed));
-    SPX_TRY(sow_and_settle(plot, SPX_DEBRIS, extra, user));
+    SPX_TRY(keep_survivors(plot, SPX_DEBRIS, placed));
+    SPX_TRY(sow_and_compete(plot, SPX_DEBRIS, extra, user));
     for (int depth = plot->plan->extents.debris_depth; depth > 0; depth--) {
         size_t first = debris->count;
         SPX_TRY(spx_gather_around(plot, SPX_DEBRIS, depth));
-        SPX_TRY(settle(plot, SPX_DEBRIS, first));
+        SPX_TRY(keep_survivors(plot, SPX_DEBRIS, first));
     }
     return SPX_OK;
 }
@@ -247,7 +247,7 @@ static spx_err mark_ground(spx_plot *plot, spx_stratum stratum) {
 
 spx_err spx_plot_grow_with(spx_plot *plot, spx_stratum stratum, spx_sower extra, void *user) {
     SPX_TRY(stratum == SPX_DEBRIS ? grow_debris(plot, extra, user)
-                                  : sow_and_settle(plot, stratum, extra, user));
+                                  : sow_and_compete(plot, stratum, extra, user));
     return stratum < plot->last || stratum == SPX_GRASS ? mark_ground(plot, stratum) : SPX_OK;
 }
 

@@ -10,13 +10,13 @@
 #include "core/ecology/work_counter.h"
 
 /* A placed plant or a removal, with its species looked up. */
-typedef struct spx_mark {
+typedef struct spx_plot_object {
     const spx_object *object;
     uint16_t kind;
     bool is_met; /* a removal whose instance grows */
-} spx_mark;
+} spx_plot_object;
 
-typedef SPX_ARRAY(spx_mark) spx_marks;
+typedef SPX_ARRAY(spx_plot_object) spx_plot_objects;
 
 typedef struct spx_plot {
     const spx_plan *plan;
@@ -28,13 +28,13 @@ typedef struct spx_plot {
     spx_arena arena;
 
     /* What was there before anything grew. */
-    spx_relief relief;
-    spx_cover covers[SPX_MAX_LAYERS];
+    spx_terrain_reader terrain_reader;
+    spx_plot_density covers[SPX_MAX_LAYERS];
     spx_patch_window patches[SPX_MAX_LAYERS];
     spx_clearings clearings;
-    spx_marks placed;
-    spx_marks removals;    /* sorted by place and kind */
-    spx_discs near_placed; /* where a trunk might cover a placed plant */
+    spx_plot_objects placed;
+    spx_plot_objects removals; /* sorted by place and kind */
+    spx_discs near_placed;     /* where a trunk might cover a placed plant */
 
     /* What the strata so far have made. */
     spx_sprouts sprouts[SPX_STRATUM_COUNT];
@@ -70,6 +70,6 @@ spx_err spx_plot_grow_with(spx_plot *plot, spx_stratum stratum, spx_sower extra,
 spx_err spx_plot_grow_all(spx_plot *plot);
 
 /* The removal of the instance of this kind at this place, or NULL. */
-spx_mark *spx_plot_removal(const spx_plot *plot, int32_t x, int32_t z, uint16_t kind);
+spx_plot_object *spx_plot_removal(const spx_plot *plot, int32_t x, int32_t z, uint16_t kind);
 
 #endif

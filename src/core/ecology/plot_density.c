@@ -1,8 +1,9 @@
 #include "core/ecology/plot_density.h"
 
-static spx_box cells_of(const spx_cover *cover, spx_box box) {
-    return (spx_box){spx_cover_cell(cover, box.x0), spx_cover_cell(cover, box.z0),
-                     spx_cover_cell(cover, box.x1 - 1) + 1, spx_cover_cell(cover, box.z1 - 1) + 1};
+static spx_box cells_of(const spx_plot_density *cover, spx_box box) {
+    return (spx_box){spx_plot_density_cell(cover, box.x0), spx_plot_density_cell(cover, box.z0),
+                     spx_plot_density_cell(cover, box.x1 - 1) + 1,
+                     spx_plot_density_cell(cover, box.z1 - 1) + 1};
 }
 
 static const int32_t *count_up(spx_arena *arena, int32_t from, int32_t to) {
@@ -14,7 +15,7 @@ static const int32_t *count_up(spx_arena *arena, int32_t from, int32_t to) {
 }
 
 /* `columns` is scratch: the peak of each column of cells within one row of squares. */
-static void find_peaks(spx_cover *cover, uint16_t *restrict columns) {
+static void find_peaks(spx_plot_density *cover, uint16_t *restrict columns) {
     int32_t width = cover->cells.x1 - cover->cells.x0;
     uint16_t *peak = cover->peaks;
     for (int32_t z = cover->squares.z0; z < cover->squares.z1; z++) {
@@ -37,9 +38,10 @@ static void find_peaks(spx_cover *cover, uint16_t *restrict columns) {
     }
 }
 
-spx_err spx_cover_open(spx_cover *cover, const spx_land *land, const spx_tile_store *store,
-                       int layer, spx_box box, spx_arena *arena, spx_problem *problem) {
-    *cover = (spx_cover){.cells_per_unit = 1 / (land->cell_m * SPX_LATTICE)};
+spx_err spx_plot_density_open(spx_plot_density *cover, const spx_land *land,
+                              const spx_tile_store *store, int layer, spx_box box, spx_arena *arena,
+                              spx_problem *problem) {
+    *cover = (spx_plot_density){.cells_per_unit = 1 / (land->cell_m * SPX_LATTICE)};
     spx_box cells = cover->cells = cells_of(cover, box);
     if (!spx_land_is_painted(land, layer, cells)) {
         return SPX_OK;
@@ -64,7 +66,7 @@ spx_err spx_cover_open(spx_cover *cover, const spx_land *land, const spx_tile_st
     return SPX_OK;
 }
 
-uint16_t spx_cover_peak(const spx_cover *cover, spx_box box) {
+uint16_t spx_plot_density_peak(const spx_plot_density *cover, spx_box box) {
     if (!cover->density) {
         return cover->even;
     }

@@ -9,35 +9,37 @@
 enum { SPX_SQUARE_BITS = SPX_LATTICE_BITS + 3, SPX_SQUARE_M2 = 64 };
 
 /* Zeroed is bare. With only `even` set, it is that density everywhere. */
-typedef struct spx_cover {
+typedef struct spx_plot_density {
     uint16_t even;
     uint16_t *density; /* for each of `cells` */
     uint16_t *peaks;   /* for each of `squares` */
     spx_box cells, squares;
     double cells_per_unit;
-} spx_cover;
+} spx_plot_density;
 
 /* For the lattice points of `box`. */
-spx_err spx_cover_open(spx_cover *cover, const spx_land *land, const spx_tile_store *store,
-                       int layer, spx_box box, spx_arena *arena, spx_problem *problem);
+spx_err spx_plot_density_open(spx_plot_density *cover, const spx_land *land,
+                              const spx_tile_store *store, int layer, spx_box box, spx_arena *arena,
+                              spx_problem *problem);
 
-static inline bool spx_cover_is_bare(const spx_cover *cover) {
+static inline bool spx_plot_density_is_bare(const spx_plot_density *cover) {
     return !cover->density && !cover->even;
 }
 
 /* The density cell in which a lattice coordinate lies. */
-static inline int32_t spx_cover_cell(const spx_cover *cover, int32_t coordinate) {
+static inline int32_t spx_plot_density_cell(const spx_plot_density *cover, int32_t coordinate) {
     enum { BIAS = 1 << 20 }; /* makes truncation round down */
     return (int32_t)((coordinate + 0.5) * cover->cells_per_unit + BIAS) - BIAS;
 }
 
-static inline uint16_t spx_cover_at(const spx_cover *cover, int32_t x, int32_t z) {
-    return cover->density ? cover->density[spx_box_index(cover->cells, spx_cover_cell(cover, x),
-                                                         spx_cover_cell(cover, z))]
-                          : cover->even;
+static inline uint16_t spx_plot_density_at(const spx_plot_density *cover, int32_t x, int32_t z) {
+    return cover->density
+               ? cover->density[spx_box_index(cover->cells, spx_plot_density_cell(cover, x),
+                                              spx_plot_density_cell(cover, z))]
+               : cover->even;
 }
 
 /* No density in this box of the lattice is greater. */
-uint16_t spx_cover_peak(const spx_cover *cover, spx_box box);
+uint16_t spx_plot_density_peak(const spx_plot_density *cover, spx_box box);
 
 #endif

@@ -16,14 +16,14 @@ bool spx_root_field_open(spx_root_field *root_field, spx_box box, spx_arena *are
 
 /* The cells under one plant's roots. Lengths are from the plant to the first cell's centre. */
 typedef struct stamp {
-    spx_ground *first;
+    spx_root_cell *first;
     int32_t width, depth, stride;
     float dx, dz, per_radius2;
 } stamp;
 
 static void press(const stamp *s) {
     for (int32_t j = 0; j < s->depth; j++) {
-        spx_ground *row = s->first + (ptrdiff_t)j * s->stride;
+        spx_root_cell *row = s->first + (ptrdiff_t)j * s->stride;
         float dz = s->dz + (float)(j * CELL);
         for (int32_t i = 0; i < s->width; i++) {
             float dx = s->dx + (float)(i * CELL);

@@ -13,13 +13,13 @@ enum {
     SPX_ROOT_FIELD_FULL = 255
 };
 
-typedef struct spx_ground {
+typedef struct spx_root_cell {
     uint8_t roots, soil;
-} spx_ground;
+} spx_root_cell;
 
 typedef struct spx_root_field {
-    spx_box cells;      /* with SPX_LANES columns to spare on the high side */
-    spx_ground *ground; /* at each cell's centre */
+    spx_box cells;         /* with SPX_LANES columns to spare on the high side */
+    spx_root_cell *ground; /* at each cell's centre */
 } spx_root_field;
 
 /* Bare earth under a box of the lattice. False when memory is short. */
@@ -30,13 +30,13 @@ bool spx_root_field_open(spx_root_field *root_field, spx_box box, spx_arena *are
 #define SPX_SOIL_FALL 4.17f
 
 /* Adds to one cell what roots give at this share of their radius, squared. */
-static inline void spx_root_field_add(spx_ground *ground, float share2) {
+static inline void spx_root_field_add(spx_root_cell *ground, float share2) {
     float root_part = (1 - share2) * SPX_ROOT_FIELD_FULL;
     float soil_part = (SPX_SOIL_HEIGHT - share2 * SPX_SOIL_FALL) * SPX_ROOT_FIELD_FULL;
     int32_t root_sum = ground->roots + (int32_t)SPX_MAX(root_part, 0.0f);
     int32_t soil_sum = ground->soil + (int32_t)SPX_MAX(soil_part, 0.0f);
-    *ground = (spx_ground){(uint8_t)SPX_MIN(root_sum, SPX_ROOT_FIELD_FULL),
-                           (uint8_t)SPX_MIN(soil_sum, SPX_ROOT_FIELD_FULL)};
+    *ground = (spx_root_cell){(uint8_t)SPX_MIN(root_sum, SPX_ROOT_FIELD_FULL),
+                              (uint8_t)SPX_MIN(soil_sum, SPX_ROOT_FIELD_FULL)};
 }
 
 /* Adds one plant's roots, as far as they matter to lattice points in `needed`. */

@@ -13,7 +13,7 @@ typedef struct source {
     double cell_m;
     spx_box cells;         /* those to add */
     spx_box held;          /* those that the array holds */
-    const uint8_t *bytes;  /* one field of the earth, so a spx_ground apart */
+    const uint8_t *bytes;  /* one field of the earth, so a spx_root_cell apart */
     const uint16_t *words; /* in place of `bytes` */
 } source;
 
@@ -41,7 +41,7 @@ static double mean_over(const source *from, window across, window down) {
         for (int32_t i = across.first; i < across.end; i++) {
             size_t at = spx_box_index(from->held, i, j);
             row += share_of(across, i) *
-                   (from->words ? from->words[at] : from->bytes[at * sizeof(spx_ground)]);
+                   (from->words ? from->words[at] : from->bytes[at * sizeof(spx_root_cell)]);
         }
         sum += row * share_of(down, j);
     }
@@ -153,8 +153,8 @@ static spx_err read_plot(growth *g, spx_plot *plot, spx_box cells) {
     for (int stratum = 0; stratum < SPX_GRASS; stratum++) {
         SPX_TRY(spx_plot_grow(plot, (spx_stratum)stratum));
     }
-    add_root_field(plot, cells, offsetof(spx_ground, roots), &def->frame, def->roots);
-    add_root_field(plot, cells, offsetof(spx_ground, soil), &def->frame, def->soil);
+    add_root_field(plot, cells, offsetof(spx_root_cell, roots), &def->frame, def->roots);
+    add_root_field(plot, cells, offsetof(spx_root_cell, soil), &def->frame, def->soil);
     if (def->sets & SPX_GRASS_BIT) {
         SPX_TRY(spx_plot_grow(plot, SPX_GRASS));
     }

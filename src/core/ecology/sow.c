@@ -1,6 +1,6 @@
 #include "core/ecology/sow.h"
 
-#include "core/ecology/niche.h"
+#include "core/ecology/suitability.h"
 
 enum { SQUARE_MASK = (1 << SPX_SQUARE_BITS) - 1 };
 
@@ -11,7 +11,7 @@ typedef struct shoots {
 } shoots;
 
 typedef struct sowing {
-    spx_niche niche;
+    spx_suitability suitability;
     spx_sprouts *sprouts;
     spx_box box;
     uint64_t seed;
@@ -26,10 +26,11 @@ typedef struct sowing {
     shoots shoots;
 } sowing;
 
-SPX_KERNEL(grow, (const spx_niche *niche, const spx_seeds *restrict s, shoots *restrict out),
-           (niche, s, out)) {
-    const spx_habit habit = niche->habit;
-    const double half_spacing_m = niche->kind->species->spacing_m / 2;
+SPX_KERNEL(grow,
+           (const spx_suitability *suitability, const spx_seeds *restrict s, shoots *restrict out),
+           (suitability, s, out)) {
+    const spx_growth_rates habit = suitability->habit;
+    const double half_spacing_m = suitability->kind->species->spacing_m / 2;
     for (size_t i = 0, count = s->count; i < count; i++) {
         spx_growth growth = spx_seed_growth(&habit, s, i);
         out->radius[i] = spx_scaled_units(half_spacing_m, growth.full_scale);
@@ -46,9 +47,9 @@ static bool flush(sowing *s) {
     if (!SPX_RESERVE(s->sprouts, SPX_SEEDS)) {
         return false;
     }
-    size_t count = spx_niche_sift(&s->niche, seeds);
+    size_t count = spx_suitability_sift(&s->suitability, seeds);
     shoots *grown = &s->shoots;
-    grow(&s->niche, seeds, grown);
+    grow(&s->suitability, seeds, grown);
     spx_sprout *restrict sprouts = s->sprouts->items + s->sprouts->count;
     for (size_t k = 0; k < count; k++) {
         uint32_t i = seeds->sprouting[k];
@@ -59,7 +60,7 @@ static bool flush(sowing *s) {
             .youth = grown->youth[i],
             .luck = seeds->bits[i],
             .probe = s->probes[i],
-            .kind = s->niche.kind_index,
+            .kind = s->suitability.kind_index,
             .scale = (uint16_t)grown->scale[i],
             .vigour = (uint8_t)grown->vigour[i],
             .cohort = grown->youth[i] < 0.5f ? SPX_ELDER : SPX_YOUNGER,
@@ -171,8 +172,8 @@ static bool sow_families(sowing *s, spx_box square, uint64_t state, float ceilin
             if (!add_seed(s, x + dx, z + dz, rank, (uint32_t)spx_hash_mix(~kin))) {
                 return false;
             }
-            s->counted += spx_box_has(s->niche.plot->box, x + dx, z + dz) &&
-                          rank < s->niche.even_seeds_per_m2;
+            s->counted += spx_box_has(s->suitability.plot->box, x + dx, z + dz) &&
+                          rank < s->suitability.even_seeds_per_m2;
         }
     }
 }
@@ -181,7 +182,7 @@ static sowing sowing_of(spx_plot *plot, uint16_t kind_index) {
     const spx_kind *kind = &plot->plan->kinds[kind_index];
     const spx_species *species = kind->species;
     return (sowing){
-        .niche = spx_niche_of(plot, kind_index),
+        .suitability = spx_suitability_of(plot, kind_index),
         .sprouts = &plot->sprouts[species->stratum],
         .box = plot->sown[species->stratum],
         .seed = kind->seed,
@@ -193,33 +194,36 @@ static sowing sowing_of(spx_plot *plot, uint16_t kind_index) {
 }
 
 static spx_err run(sowing *s) {
-    if (spx_cover_is_bare(s->niche.cover) || s->niche.kind->curve.asked_per_m2 == 0) {
+    if (spx_plot_density_is_bare(s->suitability.cover) ||
+        s->suitability.kind->curve.asked_per_m2 == 0) {
         return SPX_OK;
     }
     spx_box squares = spx_box_coarsen(spx_box_grow(s->box, s->family_radius), SPX_SQUARE_BITS);
     for (int32_t z = squares.z0; z < squares.z1; z++) {
         for (int32_t x = squares.x0; x < squares.x1; x++) {
             spx_box square = spx_box_of_square(x, z, SPX_SQUARE_BITS);
-            float ceiling = spx_niche_ceiling(&s->niche, spx_box_grow(square, s->family_radius));
-            SPX_TRY(spx_work_budget_check(s->niche.plot->budget, s->niche.plot->problem));
+            float ceiling =
+                spx_suitability_ceiling(&s->suitability, spx_box_grow(square, s->family_radius));
+            SPX_TRY(
+                spx_work_budget_check(s->suitability.plot->budget, s->suitability.plot->problem));
             uint64_t state = spx_hash_at(s->seed, x, z);
-            SPX_TRY(spx_work_counter_add(s->niche.plot->counter,
+            SPX_TRY(spx_work_counter_add(s->suitability.plot->counter,
                                          1 + ceiling / s->rank_step * (float)s->members,
-                                         s->niche.plot->problem));
+                                         s->suitability.plot->problem));
             if (ceiling > 0 &&
                 !(s->members > 1 || s->probe ? sow_families(s, square, state, ceiling)
                                              : sow_singly(s, square, state, ceiling))) {
-                return spx_no_memory(s->niche.plot->problem);
+                return spx_no_memory(s->suitability.plot->problem);
             }
         }
     }
-    spx_plot *plot = s->niche.plot;
+    spx_plot *plot = s->suitability.plot;
     if (!flush(s)) {
         return spx_no_memory(plot->problem);
     }
     plot->work += s->tried;
     if (plot->seed_counts) {
-        plot->seed_counts[2 * s->niche.kind_index + (s->probe > 0)] = s->counted;
+        plot->seed_counts[2 * s->suitability.kind_index + (s->probe > 0)] = s->counted;
     }
     return SPX_OK;
 }

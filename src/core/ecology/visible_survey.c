@@ -3,7 +3,7 @@
 typedef struct lookout {
     const spx_culling *culling;
     const spx_land *land;
-    spx_relief relief;
+    spx_terrain_reader terrain_reader;
     double size_m[SPX_SET_COUNT]; /* no instance reaches further from the ground at its root */
 } lookout;
 
@@ -28,7 +28,7 @@ static spx_sets filter(void *user, spx_rect rect, spx_sets sets) {
         return sets;
     }
     /* A single bin is worth a look at its own ground. */
-    spx_relief_range(&l->relief, rect, &low_m, &high_m);
+    spx_terrain_reader_range(&l->terrain_reader, rect, &low_m, &high_m);
     return sets_in_sight(l, rect, low_m, high_m, sets);
 }
 
@@ -42,9 +42,9 @@ spx_err spx_survey_visible(const spx_culling *culling, const spx_land *land,
         double *size_m = &l.size_m[spx_stratum_set(kind->species->stratum)];
         *size_m = SPX_MAX(*size_m, (kind->size_m + kind->species->sink_m) * scale + 0.1);
     }
-    spx_relief_open(&l.relief, land->terrain, store, land->rect, problem);
+    spx_terrain_reader_open(&l.terrain_reader, land->terrain, store, land->rect, problem);
     spx_survey_def def = {spx_land_bins_of(land, land->rect), culling->sets,
                           .max_bin_ranges = SPX_LIMIT(MANIFEST_BINS), .filter = filter, .user = &l};
     spx_survey_land(land, &def, out, problem);
-    return spx_relief_close(&l.relief);
+    return spx_terrain_reader_close(&l.terrain_reader);
 }

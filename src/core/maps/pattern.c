@@ -106,7 +106,8 @@ SPX_KERNEL(weigh_noise,
 }
 
 /* Of any pattern but noise. */
-static float weight_at(const spx_pattern *pattern, spx_relief *relief, spx_point at) {
+static float weight_at(const spx_pattern *pattern, spx_terrain_reader *terrain_reader,
+                       spx_point at) {
     double size_m = pattern->size_m;
     double along =
         (at.x - pattern->from.x) * pattern->way.x + (at.z - pattern->from.z) * pattern->way.z;
@@ -116,21 +117,22 @@ static float weight_at(const spx_pattern *pattern, spx_relief *relief, spx_point
     case SPX_PATTERN_GRADIENT:
         return (float)spx_clamp(along, 0, 1);
     case SPX_PATTERN_SLOPE:
-        return spx_band_weight(pattern->band, spx_surface_slope_degrees(spx_relief_at(relief, at)));
+        return spx_band_weight(
+            pattern->band, spx_surface_slope_degrees(spx_terrain_reader_at(terrain_reader, at)));
     case SPX_PATTERN_ALTITUDE:
-        return spx_band_weight(pattern->band, spx_relief_at(relief, at).y_m);
+        return spx_band_weight(pattern->band, spx_terrain_reader_at(terrain_reader, at).y_m);
     default:
         return 1;
     }
 }
 
-void spx_pattern_row(const spx_pattern *pattern, spx_relief *relief, const double *x, double z,
-                     size_t count, float *out) {
+void spx_pattern_row(const spx_pattern *pattern, spx_terrain_reader *terrain_reader,
+                     const double *x, double z, size_t count, float *out) {
     if (pattern->kind == SPX_PATTERN_NOISE) {
         weigh_noise(pattern, x, z, count, out);
     } else {
         for (size_t i = 0; i < count; i++) {
-            out[i] = weight_at(pattern, relief, (spx_point){x[i], z});
+            out[i] = weight_at(pattern, terrain_reader, (spx_point){x[i], z});
         }
     }
     for (size_t i = 0; i < count && pattern->invert; i++) {

@@ -26,8 +26,8 @@ typedef struct spx_pattern {
 spx_err spx_pattern_read(spx_json json, spx_pattern *out);
 
 /* The weights at up to SPX_TILE_SIDE places, which share their z. */
-void spx_pattern_row(const spx_pattern *pattern, spx_relief *relief, const double *x, double z,
-                     size_t count, float *out);
+void spx_pattern_row(const spx_pattern *pattern, spx_terrain_reader *terrain_reader,
+                     const double *x, double z, size_t count, float *out);
 
 void spx_pattern_digest(const spx_pattern *pattern, spx_digest *digest);
 

@@ -25,25 +25,25 @@ void spx_terrain_digest(spx_terrain terrain, spx_digest *digest) {
     }
 }
 
-void spx_relief_open(spx_relief *relief, spx_terrain terrain, const spx_tile_store *store,
-                     spx_rect rect, spx_problem *problem) {
-    *relief = (spx_relief){.terrain = terrain, .store = store, .problem = problem};
+void spx_terrain_reader_open(spx_terrain_reader *terrain_reader, spx_terrain terrain,
+                             const spx_tile_store *store, spx_rect rect, spx_problem *problem) {
+    *terrain_reader = (spx_terrain_reader){.terrain = terrain, .store = store, .problem = problem};
     for (size_t i = terrain.count; i-- > 0;) {
         if (spx_rect_touches(terrain.heightmaps[i].rect, rect)) {
             if (spx_rect_covers(terrain.heightmaps[i].rect, rect)) {
-                relief->terrain = (spx_terrain){&terrain.heightmaps[i], 1};
+                terrain_reader->terrain = (spx_terrain){&terrain.heightmaps[i], 1};
             }
             break;
         }
     }
 }
 
-spx_err spx_relief_close(spx_relief *relief) {
-    for (size_t i = 0; i < SPX_RELIEF_SLOTS; i++) {
-        spx_release(relief->slots[i].tile);
-        relief->slots[i] = (struct spx_relief_slot){0};
+spx_err spx_terrain_reader_close(spx_terrain_reader *terrain_reader) {
+    for (size_t i = 0; i < SPX_TERRAIN_READER_SLOTS; i++) {
+        spx_release(terrain_reader->slots[i].tile);
+        terrain_reader->slots[i] = (struct spx_terrain_reader_slot){0};
     }
-    return relief->problem->code;
+    return terrain_reader->problem->code;
 }
 
 static const spx_heightmap *heightmap_at(spx_terrain terrain, spx_point at) {
@@ -55,45 +55,48 @@ static const spx_heightmap *heightmap_at(spx_terrain terrain, spx_point at) {
     return heightmap;
 }
 
-static void load(spx_relief *relief, struct spx_relief_slot *slot, const spx_heightmap *heightmap,
-                 int32_t x, int32_t z) {
+static void load(spx_terrain_reader *terrain_reader, struct spx_terrain_reader_slot *slot,
+                 const spx_heightmap *heightmap, int32_t x, int32_t z) {
     spx_release(slot->tile);
-    *slot = (struct spx_relief_slot){heightmap, x, z, NULL};
-    spx_tile_get(relief->store, spx_grid_get(heightmap->tiles, x, z).key, sizeof(float),
-                 &slot->tile, relief->problem);
+    *slot = (struct spx_terrain_reader_slot){heightmap, x, z, NULL};
+    spx_tile_get(terrain_reader->store, spx_grid_get(heightmap->tiles, x, z).key, sizeof(float),
+                 &slot->tile, terrain_reader->problem);
 }
 
 /* The cell of a sample, in a tile that stays until the next call; NULL if it cannot be loaded. */
-static inline const float *cell_of(spx_relief *relief, const spx_heightmap *heightmap, int32_t i,
-                                   int32_t j) {
+static inline const float *cell_of(spx_terrain_reader *terrain_reader,
+                                   const spx_heightmap *heightmap, int32_t i, int32_t j) {
     int32_t x = i >> SPX_TILE_BITS, z = j >> SPX_TILE_BITS, within = SPX_TILE_SIDE - 1;
-    struct spx_relief_slot *slot = &relief->slots[(uint32_t)(z * 8 + x) % SPX_RELIEF_SLOTS];
+    struct spx_terrain_reader_slot *slot =
+        &terrain_reader->slots[(uint32_t)(z * 8 + x) % SPX_TERRAIN_READER_SLOTS];
     if (slot->heightmap != heightmap || slot->x != x || slot->z != z) {
-        load(relief, slot, heightmap, x, z);
+        load(terrain_reader, slot, heightmap, x, z);
     }
     return slot->tile
                ? (const float *)slot->tile->cells + (j & within) * SPX_TILE_SIDE + (i & within)
                : NULL;
 }
 
-static float sample(spx_relief *relief, const spx_heightmap *heightmap, int32_t i, int32_t j) {
-    const float *cell = cell_of(relief, heightmap, i, j);
+static float sample(spx_terrain_reader *terrain_reader, const spx_heightmap *heightmap, int32_t i,
+                    int32_t j) {
+    const float *cell = cell_of(terrain_reader, heightmap, i, j);
     return cell ? *cell : 0;
 }
 
 /* Sample (i, j) and the next along X, and the same a row on. A heightmap may be one sample wide. */
-static inline void read_corners(spx_relief *relief, const spx_heightmap *heightmap, int32_t i,
-                                int32_t j, float out[static 4]) {
+static inline void read_corners(spx_terrain_reader *terrain_reader, const spx_heightmap *heightmap,
+                                int32_t i, int32_t j, float out[static 4]) {
     int32_t within = SPX_TILE_SIDE - 1;
     int32_t next_i = i + (heightmap->width > 1), next_j = j + (heightmap->height > 1);
-    const float *cell = cell_of(relief, heightmap, i, j);
+    const float *cell = cell_of(terrain_reader, heightmap, i, j);
     if (cell && (next_i & within) && (next_j & within)) {
         memcpy(out, cell, 2 * sizeof *out);
         memcpy(out + 2, cell + SPX_TILE_SIDE, 2 * sizeof *out);
         return;
     }
     for (int corner = 0; corner < 4; corner++) {
-        out[corner] = sample(relief, heightmap, corner & 1 ? next_i : i, corner & 2 ? next_j : j);
+        out[corner] =
+            sample(terrain_reader, heightmap, corner & 1 ? next_i : i, corner & 2 ? next_j : j);
     }
 }
 
@@ -129,21 +132,21 @@ static inline spx_surface surface_among(const float corners[static 4], span x, s
                          (far - near) * z.samples_per_m};
 }
 
-spx_surface spx_relief_at(spx_relief *relief, spx_point at) {
-    if (relief->terrain.count == 0) {
+spx_surface spx_terrain_reader_at(spx_terrain_reader *terrain_reader, spx_point at) {
+    if (terrain_reader->terrain.count == 0) {
         return (spx_surface){0};
     }
-    const spx_heightmap *heightmap = heightmap_at(relief->terrain, at);
+    const spx_heightmap *heightmap = heightmap_at(terrain_reader->terrain, at);
     span x = span_at(at.x, heightmap->rect.x0, heightmap->rect.x1, heightmap->width);
     span z = span_at(at.z, heightmap->rect.z0, heightmap->rect.z1, heightmap->height);
     float corners[4];
-    read_corners(relief, heightmap, x.before, z.before, corners);
+    read_corners(terrain_reader, heightmap, x.before, z.before, corners);
     return surface_among(corners, x, z);
 }
 
 typedef struct spans {
-    int32_t before[SPX_RELIEF_RUN];
-    float fraction[SPX_RELIEF_RUN], samples_per_m[SPX_RELIEF_RUN];
+    int32_t before[SPX_TERRAIN_READER_RUN];
+    float fraction[SPX_TERRAIN_READER_RUN], samples_per_m[SPX_TERRAIN_READER_RUN];
 } spans;
 
 SPX_KERNEL(find_spans,
@@ -177,33 +180,35 @@ SPX_KERNEL(blend,
     }
 }
 
-void spx_relief_read(spx_relief *relief, const int32_t *x, const int32_t *z, size_t count,
-                     spx_surfaces *out) {
-    if (relief->terrain.count != 1) {
+void spx_terrain_reader_read(spx_terrain_reader *terrain_reader, const int32_t *x, const int32_t *z,
+                             size_t count, spx_surfaces *out) {
+    if (terrain_reader->terrain.count != 1) {
         for (size_t i = 0; i < count; i++) {
-            set_surface(out, i, spx_relief_at(relief, spx_lattice_point(x[i], z[i])));
+            set_surface(out, i,
+                        spx_terrain_reader_at(terrain_reader, spx_lattice_point(x[i], z[i])));
         }
         return;
     }
-    const spx_heightmap heightmap = *relief->terrain.heightmaps;
+    const spx_heightmap heightmap = *terrain_reader->terrain.heightmaps;
     spans across, down;
     find_spans(x, count, heightmap.rect.x0, heightmap.rect.x1, heightmap.width, &across);
     find_spans(z, count, heightmap.rect.z0, heightmap.rect.z1, heightmap.height, &down);
-    float corners[4 * SPX_RELIEF_RUN];
+    float corners[4 * SPX_TERRAIN_READER_RUN];
     for (size_t i = 0; i < count; i++) {
-        read_corners(relief, relief->terrain.heightmaps, across.before[i], down.before[i],
-                     corners + 4 * i);
+        read_corners(terrain_reader, terrain_reader->terrain.heightmaps, across.before[i],
+                     down.before[i], corners + 4 * i);
     }
     blend(corners, &across, &down, count, out);
 }
 
-void spx_relief_range(spx_relief *relief, spx_rect rect, double *out_low_m, double *out_high_m) {
+void spx_terrain_reader_range(spx_terrain_reader *terrain_reader, spx_rect rect, double *out_low_m,
+                              double *out_high_m) {
     enum { WORTH_READING = 1 << 16 };
-    spx_terrain_range(relief->terrain, out_low_m, out_high_m);
-    if (relief->terrain.count != 1) {
+    spx_terrain_range(terrain_reader->terrain, out_low_m, out_high_m);
+    if (terrain_reader->terrain.count != 1) {
         return;
     }
-    const spx_heightmap *heightmap = relief->terrain.heightmaps;
+    const spx_heightmap *heightmap = terrain_reader->terrain.heightmaps;
     spx_rect whole = heightmap->rect;
     spx_box samples = {span_at(rect.x0, whole.x0, whole.x1, heightmap->width).before,
                        span_at(rect.z0, whole.z0, whole.z1, heightmap->height).before,
@@ -215,7 +220,7 @@ void spx_relief_range(spx_relief *relief, spx_rect rect, double *out_low_m, doub
     float low_m = heightmap->high_m, high_m = heightmap->low_m;
     for (int32_t j = samples.z0; j < samples.z1; j++) {
         for (int32_t i = samples.x0; i < samples.x1; i++) {
-            float y_m = sample(relief, heightmap, i, j);
+            float y_m = sample(terrain_reader, heightmap, i, j);
             low_m = SPX_MIN(low_m, y_m);
             high_m = SPX_MAX(high_m, y_m);
         }

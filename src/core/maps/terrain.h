@@ -37,39 +37,42 @@ static inline float spx_surface_slope_degrees(spx_surface at) {
     return (float)spx_atan_degrees(sqrtf(at.rise_x * at.rise_x + at.rise_z * at.rise_z));
 }
 
-enum { SPX_RELIEF_SLOTS = 64 };
+enum { SPX_TERRAIN_READER_SLOTS = 64 };
 
 /* Reads terrain for one thread, holding a few tiles at a time. If one cannot be loaded it fills
  * the problem and reads as 0, so callers check once, when they close it. */
-typedef struct spx_relief {
+typedef struct spx_terrain_reader {
     spx_terrain terrain;
     const spx_tile_store *store;
     spx_problem *problem;
-    struct spx_relief_slot {
+    struct spx_terrain_reader_slot {
         const spx_heightmap *heightmap;
         int32_t x, z;
         const spx_tile *tile;
-    } slots[SPX_RELIEF_SLOTS];
-} spx_relief;
+    } slots[SPX_TERRAIN_READER_SLOTS];
+} spx_terrain_reader;
 
 /* `rect` is where it will be read. */
-void spx_relief_open(spx_relief *relief, spx_terrain terrain, const spx_tile_store *store,
-                     spx_rect rect, spx_problem *problem);
-spx_err spx_relief_close(spx_relief *relief);
+void spx_terrain_reader_open(spx_terrain_reader *terrain_reader, spx_terrain terrain,
+                             const spx_tile_store *store, spx_rect rect, spx_problem *problem);
+spx_err spx_terrain_reader_close(spx_terrain_reader *terrain_reader);
 
-spx_surface spx_relief_at(spx_relief *relief, spx_point at);
+spx_surface spx_terrain_reader_at(spx_terrain_reader *terrain_reader, spx_point at);
 
-enum { SPX_RELIEF_RUN = 256 };
+enum { SPX_TERRAIN_READER_RUN = 256 };
 
 typedef struct spx_surfaces {
-    float y_m[SPX_RELIEF_RUN], rise_x[SPX_RELIEF_RUN], rise_z[SPX_RELIEF_RUN];
+    float y_m[SPX_TERRAIN_READER_RUN], rise_x[SPX_TERRAIN_READER_RUN],
+        rise_z[SPX_TERRAIN_READER_RUN];
 } spx_surfaces;
 
-/* What spx_relief_at gives for each of up to SPX_RELIEF_RUN lattice points, but faster. */
-void spx_relief_read(spx_relief *relief, const int32_t *x, const int32_t *z, size_t count,
-                     spx_surfaces *out);
+/* What spx_terrain_reader_at gives for each of up to SPX_TERRAIN_READER_RUN lattice points, but
+ * faster. */
+void spx_terrain_reader_read(spx_terrain_reader *terrain_reader, const int32_t *x, const int32_t *z,
+                             size_t count, spx_surfaces *out);
 
 /* Heights that no place in the rect lies outside. */
-void spx_relief_range(spx_relief *relief, spx_rect rect, double *out_low_m, double *out_high_m);
+void spx_terrain_reader_range(spx_terrain_reader *terrain_reader, spx_rect rect, double *out_low_m,
+                              double *out_high_m);
 
 #endif

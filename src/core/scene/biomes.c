@@ -132,7 +132,7 @@ static void list_taken(spx_edit *edit) {
     spx_end_array(&edit->reply);
 }
 
-spx_err spx_edit_renew(spx_edit *edit, spx_json body) {
+spx_err spx_edit_regenerate(spx_edit *edit, spx_json body) {
     static const char *const settings[] = {"seed", "generator"};
     spx_json swaps = spx_json_at(&body, "biomes");
     bool asks_for_more = spx_json_present(spx_json_first(&swaps));

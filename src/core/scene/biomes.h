@@ -12,7 +12,7 @@ spx_err spx_edit_own_biome(spx_edit *edit, const char *layer, const spx_fact *fr
 spx_err spx_edit_biome(spx_edit *edit, const char *layer, spx_json name);
 
 /* The edit of a regeneration: these fields of its body. Adds `biomes_taken` to the reply. */
-#define SPX_RENEWAL_FIELDS "update_biomes biomes seed generator"
-spx_err spx_edit_renew(spx_edit *edit, spx_json body);
+#define SPX_REGENERATE_FIELDS "update_biomes biomes seed generator"
+spx_err spx_edit_regenerate(spx_edit *edit, spx_json body);
 
 #endif

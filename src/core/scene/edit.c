@@ -45,7 +45,8 @@ spx_err spx_edit_restore_fact(spx_edit *edit, spx_fact_kind kind, const char *na
     }
     if (kind == SPX_FACT_OBJECT && json) {
         spx_rect bounds = spx_object_set_get(&edit->draft->objects, name)->bounds;
-        edit->peopled = spx_rect_join(edit->peopled, spx_rect_grow(bounds, 1.0 / SPX_LATTICE));
+        edit->object_area =
+            spx_rect_join(edit->object_area, spx_rect_grow(bounds, 1.0 / SPX_LATTICE));
     }
     return SPX_OK;
 }
@@ -78,7 +79,8 @@ spx_err spx_edit_restore_tile(spx_edit *edit, spx_tile_id id, spx_tile_key key) 
     return spx_scene_set_tile(edit->draft, id.map, id.x, id.z, key, edit->problem);
 }
 
-spx_err spx_edit_operation(spx_edit *edit, spx_operation *operation, const spx_piece *piece) {
+spx_err spx_edit_operation(spx_edit *edit, spx_operation *operation,
+                           const spx_stroke_piece *piece) {
     operation->scene_cells = spx_scene_cells(edit->before);
     return edit->journal ? edit->journal->operation(edit->journal->user, operation, piece) : SPX_OK;
 }
@@ -87,7 +89,7 @@ static bool mark_tile(void *user, int32_t x, int32_t z, spx_slot slot) {
     return spx_grid_set(user, x, z, slot);
 }
 
-spx_err spx_edit_tiles_at_stake(const spx_edit *edit, const char *map, spx_grid *out) {
+spx_err spx_edit_paintable_tiles(const spx_edit *edit, const char *map, spx_grid *out) {
     *out = map ? spx_grid_copy(spx_scene_map(edit->draft, map)) : (spx_grid){0};
     for (size_t i = 0; !map && i < edit->draft->maps.count; i++) {
         const spx_map *any = &edit->draft->maps.items[i];
@@ -125,7 +127,7 @@ static bool clear_tile(void *user, int32_t x, int32_t z, spx_slot slot) {
 
 spx_err spx_edit_clear_map(spx_edit *edit, const char *map) {
     spx_grid tiles;
-    if (!spx_edit_tiles_at_stake(edit, map, &tiles)) {
+    if (!spx_edit_paintable_tiles(edit, map, &tiles)) {
         spx_grid_visit(tiles, SPX_GRID_ALL, clear_tile, &(clearing){edit, map});
     }
     spx_grid_free(&tiles);
@@ -166,9 +168,9 @@ static spx_err check_objects(const spx_edit *edit) {
                         "Delete some, or paint instead.",
                         count, SPX_LIMIT(OBJECTS));
     }
-    return spx_rect_is_empty(edit->peopled)
+    return spx_rect_is_empty(edit->object_area)
                ? SPX_OK
-               : spx_crowding_check(&edit->draft->objects, edit->peopled, edit->problem);
+               : spx_crowding_check(&edit->draft->objects, edit->object_area, edit->problem);
 }
 
 spx_err spx_edit_finish(spx_edit *edit, spx_rect *out_dirty) {
@@ -177,7 +179,7 @@ spx_err spx_edit_finish(spx_edit *edit, spx_rect *out_dirty) {
         return spx_no_memory(edit->problem);
     }
     SPX_TRY(check_objects(edit));
-    SPX_TRY(spx_scene_settle(edit->draft, edit->provider, edit->problem));
+    SPX_TRY(spx_scene_resolve(edit->draft, edit->provider, edit->problem));
     const spx_land *now = &edit->draft->land, *then = edit->before ? &edit->before->land : NULL;
     if (!then || !spx_digest_equal(then->plan->digest, now->plan->digest) ||
         then->bin_bits != now->bin_bits || then->cell_m != now->cell_m ||

@@ -16,11 +16,11 @@ typedef struct spx_tile_id {
 } spx_tile_id;
 
 /* A piece of a stroke that may come in several. */
-typedef struct spx_piece {
+typedef struct spx_stroke_piece {
     const char *stroke_id;
     spx_digest settings;
     spx_point start, end;
-} spx_piece;
+} spx_stroke_piece;
 
 /* Receives a layer's fact. */
 typedef spx_err (*spx_layer_visitor)(void *user, const char *name, const char *json);
@@ -42,7 +42,7 @@ typedef struct spx_journal {
 
     /* Starts an operation, which the tile effects that follow belong to. A piece that continues a
      * stroke is merged into it, at that stroke's place in the log. `piece` may be NULL. */
-    spx_err (*operation)(void *user, const spx_operation *operation, const spx_piece *piece);
+    spx_err (*operation)(void *user, const spx_operation *operation, const spx_stroke_piece *piece);
 
     /* Logs the effect at the operation's place, and gives the tile. Beneath later effects that is
      * `now`, and the journal mends the draft before the edit ends. */
@@ -66,10 +66,10 @@ typedef struct spx_edit {
 
     spx_scene *draft; /* the caller releases it */
     bool has_effect;
-    double work;      /* so far, in tiles and facts */
-    spx_rect touched; /* by tiles and objects */
-    spx_rect peopled; /* around the objects that it has put */
-    spx_buffer reply; /* members of its own that the edit adds to its reply, within braces */
+    double work;          /* so far, in tiles and facts */
+    spx_rect touched;     /* by tiles and objects */
+    spx_rect object_area; /* around the objects that it has put */
+    spx_buffer reply;     /* members of its own that the edit adds to its reply, within braces */
 } spx_edit;
 
 spx_err spx_edit_begin(spx_edit *edit);
@@ -92,11 +92,11 @@ spx_err spx_edit_fact_over(spx_edit *edit, spx_fact_kind kind, const char *name,
                            const char *json);
 
 /* Starts an operation, and fills in its `scene_cells`. `piece` may be NULL. */
-spx_err spx_edit_operation(spx_edit *edit, spx_operation *operation, const spx_piece *piece);
+spx_err spx_edit_operation(spx_edit *edit, spx_operation *operation, const spx_stroke_piece *piece);
 
 /* The tiles of the map that are painted, or that an undo or a redo could paint. NULL is every
  * layer's maps. Free `out` either way. */
-spx_err spx_edit_tiles_at_stake(const spx_edit *edit, const char *map, spx_grid *out);
+spx_err spx_edit_paintable_tiles(const spx_edit *edit, const char *map, spx_grid *out);
 
 /* `cells` bounds what the effect covers. */
 spx_err spx_edit_tile(spx_edit *edit, spx_tile_id id, spx_tile_effect effect, spx_box cells);

@@ -6,7 +6,7 @@
 #include "core/base/json_copy.h"
 
 typedef struct listing {
-    spx_item_visitor visit;
+    spx_inventory_item_visitor visit;
     void *user;
     const char *map;
 } listing;
@@ -14,7 +14,7 @@ typedef struct listing {
 static void list(const listing *l, const char *kind, const char *name, uint64_t place,
                  uint64_t value) {
     uint64_t key = spx_hash_with(spx_hash_text(spx_hash_text(0, kind), name), place);
-    l->visit(l->user, (spx_item){key, value | 1}, kind, name);
+    l->visit(l->user, (spx_inventory_item){key, value | 1}, kind, name);
 }
 
 /* A scene keeps members in the order that they were written, and a source file does not. */
@@ -45,8 +45,8 @@ static bool list_object(void *user, const spx_object *object) {
     return true;
 }
 
-spx_err spx_scene_visit_items(const spx_scene *scene, const char *wind, spx_item_visitor visit,
-                              void *user, spx_problem *problem) {
+spx_err spx_scene_visit_items(const spx_scene *scene, const char *wind,
+                              spx_inventory_item_visitor visit, void *user, spx_problem *problem) {
     listing l = {visit, .user = user};
     spx_object_set_visit_all(&scene->objects, list_object, &l);
     for (size_t i = 0; i < scene->facts.count; i++) {
@@ -69,7 +69,7 @@ spx_err spx_scene_visit_items(const spx_scene *scene, const char *wind, spx_item
     return SPX_OK;
 }
 
-static void add_item(void *user, spx_item item, const char *kind, const char *name) {
+static void add_item(void *user, spx_inventory_item item, const char *kind, const char *name) {
     (void)kind, (void)name;
     spx_buffer_add(user, &item, sizeof item);
 }
@@ -86,15 +86,16 @@ spx_err spx_inventory_make(const spx_scene *scene, const char *wind, const spx_b
     spx_buffer items = {0};
     *out = NULL;
     if (!spx_scene_visit_items(scene, wind, add_item, &items, problem)) {
-        spx_sort(items.data, items.size / sizeof(spx_item), sizeof(spx_item), compare_keys);
+        spx_sort(items.data, items.size / sizeof(spx_inventory_item), sizeof(spx_inventory_item),
+                 compare_keys);
         *out = spx_bytes_take(&items);
     }
     spx_buffer_free(&items);
     return *out ? SPX_OK : spx_no_memory(problem);
 }
 
-spx_item spx_inventory_at(const spx_bytes *inventory, size_t index) {
-    spx_item item;
+spx_inventory_item spx_inventory_at(const spx_bytes *inventory, size_t index) {
+    spx_inventory_item item;
     memcpy(&item, inventory->data + index * sizeof item, sizeof item);
     return item;
 }
@@ -102,7 +103,7 @@ spx_item spx_inventory_at(const spx_bytes *inventory, size_t index) {
 ptrdiff_t spx_inventory_find(const spx_bytes *inventory, uint64_t key) {
     const uint8_t *found = spx_inventory_count(inventory)
                                ? bsearch(&key, inventory->data, spx_inventory_count(inventory),
-                                         sizeof(spx_item), compare_keys)
+                                         sizeof(spx_inventory_item), compare_keys)
                                : NULL;
-    return found ? (found - inventory->data) / (ptrdiff_t)sizeof(spx_item) : -1;
+    return found ? (found - inventory->data) / (ptrdiff_t)sizeof(spx_inventory_item) : -1;
 }

@@ -7,26 +7,27 @@
 #include "core/scene/scene.h"
 
 /* These are stored, as they lie in memory. */
-typedef struct spx_item {
+typedef struct spx_inventory_item {
     uint64_t key, value; /* a value is never 0 */
-} spx_item;
+} spx_inventory_item;
 
 /* `kind` is a fact's, or "paint" for a tile of the map `name`, or "wind". */
-typedef void (*spx_item_visitor)(void *user, spx_item item, const char *kind, const char *name);
+typedef void (*spx_inventory_item_visitor)(void *user, spx_inventory_item item, const char *kind,
+                                           const char *name);
 
 /* `wind` is the canonical JSON of the scene's base wind. */
-spx_err spx_scene_visit_items(const spx_scene *scene, const char *wind, spx_item_visitor visit,
-                              void *user, spx_problem *problem);
+spx_err spx_scene_visit_items(const spx_scene *scene, const char *wind,
+                              spx_inventory_item_visitor visit, void *user, spx_problem *problem);
 
 /* The items, sorted by key. Retained for the caller. */
 spx_err spx_inventory_make(const spx_scene *scene, const char *wind, const spx_bytes **out,
                            spx_problem *problem);
 
 static inline size_t spx_inventory_count(const spx_bytes *inventory) {
-    return inventory ? inventory->size / sizeof(spx_item) : 0;
+    return inventory ? inventory->size / sizeof(spx_inventory_item) : 0;
 }
 
-spx_item spx_inventory_at(const spx_bytes *inventory, size_t index);
+spx_inventory_item spx_inventory_at(const spx_bytes *inventory, size_t index);
 
 /* The index of the item with this key, or -1. NULL has none. */
 ptrdiff_t spx_inventory_find(const spx_bytes *inventory, uint64_t key);

@@ -131,7 +131,7 @@ static spx_err keep_linked_grass(spx_edit *edit, const char *name) {
                    {SPX_OPERATION_UNLINK, .layer = spx_name_of(name)},
                    spx_edit_past(edit, edit->before)};
     spx_grid tiles;
-    if (!spx_edit_tiles_at_stake(edit, NULL, &tiles) &&
+    if (!spx_edit_paintable_tiles(edit, NULL, &tiles) &&
         !spx_edit_operation(edit, &u.operation, NULL)) {
         spx_grid_visit(tiles, SPX_GRID_ALL, keep_tile, &u);
     }

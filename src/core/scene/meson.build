@@ -10,9 +10,9 @@ scene_lib = static_library(
   'objects.c',
   'paint.c',
   'rebase.c',
+  'resolve.c',
   'scene.c',
   'settings.c',
-  'settle.c',
   dependencies: ecology_dep,
   kwargs: lib_settings,
 )

@@ -32,7 +32,7 @@ typedef struct painter {
     spx_edit *edit;
     const spx_brush *brush;
     int layer;
-    spx_relief relief;
+    spx_terrain_reader terrain_reader;
     uint16_t target[SPX_TILE_CELLS];
 
     spx_operation operation;
@@ -47,7 +47,7 @@ static void weigh_pattern(painter *p, int32_t tile_x, int32_t tile_z, double val
     }
     for (int32_t j = 0; j < SPX_TILE_SIDE; j++) {
         float weights[SPX_TILE_SIDE];
-        spx_pattern_row(&p->brush->pattern, &p->relief, x,
+        spx_pattern_row(&p->brush->pattern, &p->terrain_reader, x,
                         (tile_z * SPX_TILE_SIDE + j + 0.5) * cell_m, SPX_TILE_SIDE, weights);
         for (int32_t i = 0; i < SPX_TILE_SIDE; i++) {
             p->target[j * SPX_TILE_SIDE + i] = (uint16_t)(weights[i] * value * SPX_FULL + 0.5);
@@ -102,7 +102,7 @@ static spx_err start_operation(painter *p, spx_json json) {
     spx_edit *edit = p->edit;
     const spx_shape *shape = &p->brush->shape;
     spx_vertex first = shape->vertices[0], last = shape->vertices[shape->count - 1];
-    spx_piece piece = {
+    spx_stroke_piece piece = {
         p->brush->stroke_id, spx_brush_settings(p->brush), {first.x, first.z}, {last.x, last.z}};
     if (spx_edit_operation(edit, &p->operation, piece.stroke_id ? &piece : NULL) ==
         SPX_ERR_CONFLICT) {
@@ -120,8 +120,9 @@ static spx_err apply_brush(spx_edit *edit, spx_json json, const spx_brush *brush
     painter p = {edit, brush, spx_plan_layer(land->plan, brush->layer.text),
                  .operation = operation_of(land, json, brush)};
     SPX_TRY(start_operation(&p, json));
-    spx_relief_open(&p.relief, land->terrain, edit->tiles,
-                    spx_rect_grow(land->rect, (SPX_TILE_SIDE + 1) * land->cell_m), edit->problem);
+    spx_terrain_reader_open(&p.terrain_reader, land->terrain, edit->tiles,
+                            spx_rect_grow(land->rect, (SPX_TILE_SIDE + 1) * land->cell_m),
+                            edit->problem);
     spx_scene *unpainted = brush->mode == SPX_PAINT_SMOOTH ? spx_scene_draft(edit->draft) : NULL;
     p.past = spx_edit_past(edit, unpainted);
     if (brush->mode == SPX_PAINT_SMOOTH && !unpainted) {
@@ -131,7 +132,7 @@ static spx_err apply_brush(spx_edit *edit, spx_json json, const spx_brush *brush
                         edit->problem);
     }
     spx_release(unpainted);
-    return spx_relief_close(&p.relief);
+    return spx_terrain_reader_close(&p.terrain_reader);
 }
 
 /* Whether the brush changes nothing where its layer has no tiles. Erasing linked grass does: it
@@ -165,8 +166,8 @@ static spx_err weigh(const spx_edit *edit, spx_json json, spx_brush *brush, spx_
         only_takes_away(brush, &land->plan->layers[layer])) {
         const char *name = brush->layer.text;
         brush->is_sparing = true;
-        SPX_TRY(spx_edit_tiles_at_stake(edit, spx_value_map(name).text, &brush->only_on[0]));
-        SPX_TRY(spx_edit_tiles_at_stake(edit, spx_weight_map(name).text, &brush->only_on[1]));
+        SPX_TRY(spx_edit_paintable_tiles(edit, spx_value_map(name).text, &brush->only_on[0]));
+        SPX_TRY(spx_edit_paintable_tiles(edit, spx_weight_map(name).text, &brush->only_on[1]));
         *cost = before;
         SPX_TRY(
             spx_brush_weigh(brush, land->cell_m, spx_scene_cells(scene), most, cost, json.problem));

@@ -64,7 +64,7 @@ typedef struct spx_scene {
     SPX_ARRAY(spx_map) maps;           /* none is empty */
     spx_object_set objects;
 
-    /* What follows from those, as of the last spx_scene_settle. */
+    /* What follows from those, as of the last spx_scene_resolve. */
     uint32_t seed;
     spx_land land;
     spx_heightmap *heightmaps;
@@ -108,8 +108,8 @@ spx_err spx_scene_set_tile(spx_scene *draft, const char *map, int32_t x, int32_t
 
 /* Checks that the facts and maps fit together, and brings `land` up to date. Where they do not,
  * it fails with SPX_ERR_CONFLICT. Costs what has changed. */
-spx_err spx_scene_settle(spx_scene *draft, const spx_biome_provider *provider,
-                         spx_problem *problem);
+spx_err spx_scene_resolve(spx_scene *draft, const spx_biome_provider *provider,
+                          spx_problem *problem);
 
 /* The density cells that the scene's rect overlaps. Paint is clipped to them. */
 static inline spx_box spx_scene_cells(const spx_scene *scene) {

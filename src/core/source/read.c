@@ -139,7 +139,7 @@ static spx_err read_facts(spx_reader *r) {
     SPX_TRY(read_each(r, SPX_LINE_BIOME, spx_reader_biome));
     uint32_t last_biome = r->line->number; /* what is left to refuse is the biomes together */
     SPX_TRY(read_each(r, SPX_LINE_SPECIES, spx_reader_check_species));
-    spx_scene_settle(r->edit.draft, r->edit.provider, r->problem);
+    spx_scene_resolve(r->edit.draft, r->edit.provider, r->problem);
     return spx_line_blame(last_biome, r->problem);
 }
 
@@ -154,7 +154,7 @@ static spx_err read_scene(spx_reader *r) {
     SPX_TRY(read_each(r, SPX_LINE_OBJECT, read_object));
     SPX_TRY(check_places(r));
     SPX_TRY(read_each(r, SPX_LINE_REMOVAL, read_object));
-    return spx_scene_settle(r->edit.draft, r->edit.provider, r->problem);
+    return spx_scene_resolve(r->edit.draft, r->edit.provider, r->problem);
 }
 
 spx_err spx_source_read(const void *text, size_t size, const spx_biome_provider *provider,

@@ -39,7 +39,7 @@ static void write_gust_values(const spx_ease *ease, spx_buffer *out) {
     spx_put_integer(out, "seed", ease->seed);
 }
 
-static void write_track(const spx_track *track, const char *key,
+static void write_track(const spx_eased_value *track, const char *key,
                         void (*write_values)(const spx_ease *, spx_buffer *), spx_buffer *out) {
     spx_put_array(out, key);
     for (size_t i = 0; i < track->count; i++) {
@@ -54,7 +54,7 @@ static void write_track(const spx_track *track, const char *key,
     spx_end_array(out);
 }
 
-static void write_leg(const spx_leg *leg, spx_buffer *out) {
+static void write_leg(const spx_clock_segment *leg, spx_buffer *out) {
     spx_put_number(out, "server", leg->server_s);
     spx_put_number(out, "local", leg->local_s);
     spx_put_number(out, "rate", leg->rate);
@@ -131,7 +131,7 @@ static void read_gust_values(const spx_json *item, const rules *by, spx_ease *ou
 
 static void read_track(spx_json list, const rules *by,
                        void (*read_values)(const spx_json *, const rules *, spx_ease *),
-                       spx_track *out) {
+                       spx_eased_value *out) {
     out->count = spx_json_array(list, 1, SPX_TRACK_EASES);
     SPX_JSON_EACH (item, &list) {
         spx_ease *ease = &out->eases[item.index];
@@ -146,7 +146,7 @@ static void read_track(spx_json list, const rules *by,
 }
 
 static void read_leg(const spx_json *item, const rules *by, spx_wind_clock *out) {
-    spx_leg *leg = &out->legs[out->count++];
+    spx_clock_segment *leg = &out->legs[out->count++];
     leg->server_s = need_time(item, "server", by);
     leg->local_s = need_time(item, "local", by);
     leg->rate = spx_wind_need(item, "rate", 0, SPX_WIND_CLOCK_MAX_RATE);
@@ -209,8 +209,8 @@ static spx_wind_base read_stored_base(const spx_json *document) {
 static bool settles_to_base(const spx_wind *wind) {
     const spx_wind_base *base = &wind->base;
     spx_point d = base->direction;
-    const spx_ease *flow = spx_track_last(&wind->flow);
-    const spx_ease *gusts = spx_track_last(&wind->gusts);
+    const spx_ease *flow = spx_eased_value_last(&wind->flow);
+    const spx_ease *gusts = spx_eased_value_last(&wind->gusts);
     return fabs(d.x * d.x + d.z * d.z - 1) < 1e-9 &&
            fabs(flow->to[0] - d.x * base->speed_mps) < 1e-9 &&
            fabs(flow->to[1] - d.z * base->speed_mps) < 1e-9 && gusts->to[0] == base->gustiness &&

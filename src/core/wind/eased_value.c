@@ -31,7 +31,7 @@ static progress progress_at(const spx_ease *ease, double time_s) {
     };
 }
 
-static size_t index_at(const spx_track *track, double time_s) {
+static size_t index_at(const spx_eased_value *track, double time_s) {
     size_t index = track->count - 1;
     while (index > 0 && track->eases[index].start_s > time_s) {
         index--;
@@ -39,10 +39,10 @@ static size_t index_at(const spx_track *track, double time_s) {
     return index;
 }
 
-spx_track_state spx_track_at(const spx_track *track, double time_s) {
+spx_eased_value_state spx_eased_value_at(const spx_eased_value *track, double time_s) {
     const spx_ease *ease = &track->eases[index_at(track, time_s)];
     progress done = progress_at(ease, time_s);
-    spx_track_state state = {.seed = ease->seed};
+    spx_eased_value_state state = {.seed = ease->seed};
     for (int i = 0; i < 2; i++) {
         double way = ease->to[i] - ease->from[i];
         state.value[i] = done.share == 1 ? ease->to[i] : ease->from[i] + way * done.share;
@@ -53,22 +53,23 @@ spx_track_state spx_track_at(const spx_track *track, double time_s) {
     return state;
 }
 
-void spx_track_forget(spx_track *track, double time_s) {
+void spx_eased_value_forget(spx_eased_value *track, double time_s) {
     size_t past = index_at(track, time_s);
     track->count -= past;
     memmove(track->eases, track->eases + past, track->count * sizeof *track->eases);
 }
 
-void spx_track_cut(spx_track *track, double start_s, size_t room) {
-    while (track->count > 1 &&
-           (spx_track_last(track)->start_s >= start_s || track->count + room > SPX_TRACK_EASES)) {
+void spx_eased_value_cut(spx_eased_value *track, double start_s, size_t room) {
+    while (track->count > 1 && (spx_eased_value_last(track)->start_s >= start_s ||
+                                track->count + room > SPX_TRACK_EASES)) {
         track->count--;
     }
 }
 
 /* An ease keeps as much of the value's rate as leads to its target. If each set out from rest, a
  * stream of changes would hold the value still. */
-static double opening_slope(const spx_track_state *now, const double to[2], double duration_s) {
+static double opening_slope(const spx_eased_value_state *now, const double to[2],
+                            double duration_s) {
     double x = to[0] - now->value[0];
     double z = to[1] - now->value[1];
     double squared = x * x + z * z;
@@ -76,10 +77,10 @@ static double opening_slope(const spx_track_state *now, const double to[2], doub
     return squared > 0 ? spx_clamp(along / squared, 0, SPX_EASE_MAX_SLOPE) : 0;
 }
 
-void spx_track_ease(spx_track *track, double start_s, double duration_s, const double to[2],
-                    uint32_t seed) {
-    spx_track_state now = spx_track_at(track, start_s);
-    if (spx_track_last(track)->start_s >= start_s) {
+void spx_eased_value_ease(spx_eased_value *track, double start_s, double duration_s,
+                          const double to[2], uint32_t seed) {
+    spx_eased_value_state now = spx_eased_value_at(track, start_s);
+    if (spx_eased_value_last(track)->start_s >= start_s) {
         track->count--;
     }
     assert(track->count < SPX_TRACK_EASES);

@@ -21,38 +21,38 @@ typedef struct spx_ease {
 } spx_ease;
 
 /* Never empty, and starts strictly rise. */
-typedef struct spx_track {
+typedef struct spx_eased_value {
     size_t count;
     spx_ease eases[SPX_TRACK_EASES];
-} spx_track;
+} spx_eased_value;
 
-typedef struct spx_track_state {
+typedef struct spx_eased_value_state {
     double value[2];
     double rate[2]; /* a second */
     double integral[2];
     uint32_t seed;
-} spx_track_state;
+} spx_eased_value_state;
 
 static inline double spx_ease_end_s(const spx_ease *ease) {
     return ease->start_s + ease->duration_s;
 }
 
-static inline const spx_ease *spx_track_last(const spx_track *track) {
+static inline const spx_ease *spx_eased_value_last(const spx_eased_value *track) {
     return &track->eases[track->count - 1];
 }
 
 /* Before its first ease, a track holds that one's `from`. */
-spx_track_state spx_track_at(const spx_track *track, double time_s);
+spx_eased_value_state spx_eased_value_at(const spx_eased_value *track, double time_s);
 
 /* Drops the eases that only matter before time_s. */
-void spx_track_forget(spx_track *track, double time_s);
+void spx_eased_value_forget(spx_eased_value *track, double time_s);
 
 /* Drops the eases due from start_s on, and then the latest until `room` more fit. The first
  * always stays. */
-void spx_track_cut(spx_track *track, double start_s, size_t room);
+void spx_eased_value_cut(spx_eased_value *track, double start_s, size_t room);
 
 /* Adds an ease to a track that was cut for it. Nothing before start_s changes. */
-void spx_track_ease(spx_track *track, double start_s, double duration_s, const double to[2],
-                    uint32_t seed);
+void spx_eased_value_ease(spx_eased_value *track, double start_s, double duration_s,
+                          const double to[2], uint32_t seed);
 
 #endif

@@ -37,8 +37,8 @@ static void add_features(const spx_wind *wind, bool storms, spx_wind_moment *mom
 }
 
 void spx_wind_at(const spx_wind *wind, double time_s, spx_wind_moment *out) {
-    spx_track_state flow = spx_track_at(&wind->flow, time_s);
-    spx_track_state gusts = spx_track_at(&wind->gusts, time_s);
+    spx_eased_value_state flow = spx_eased_value_at(&wind->flow, time_s);
+    spx_eased_value_state gusts = spx_eased_value_at(&wind->gusts, time_s);
     out->time_s = time_s;
     out->mean_mps = (spx_point){flow.value[0], flow.value[1]};
     out->offset_m = (spx_point){flow.integral[0], flow.integral[1]};

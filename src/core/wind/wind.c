@@ -21,8 +21,8 @@ typedef struct timing {
     bool stated; /* by the body, rather than by default */
 } timing;
 
-static spx_track steady(double since_s, double x, double z, uint32_t seed) {
-    return (spx_track){1, {{.start_s = since_s, .from = {x, z}, .to = {x, z}, .seed = seed}}};
+static spx_eased_value steady(double since_s, double x, double z, uint32_t seed) {
+    return (spx_eased_value){1, {{.start_s = since_s, .from = {x, z}, .to = {x, z}, .seed = seed}}};
 }
 
 spx_wind spx_wind_default(uint32_t seed, double server_time_s) {
@@ -79,35 +79,35 @@ static timing read_timing(const spx_json *body, const spx_wind *wind, double ser
 
 /* Asking again for a track's target changes it only by getting there sooner, so a repeated request
  * changes nothing. The millisecond allows for rounding. */
-static bool hurries(timing when, const spx_track *track) {
+static bool hurries(timing when, const spx_eased_value *track) {
     return when.stated &&
-           when.start_s + when.duration_s < spx_ease_end_s(spx_track_last(track)) - 1e-3;
+           when.start_s + when.duration_s < spx_ease_end_s(spx_eased_value_last(track)) - 1e-3;
 }
 
 /* Velocity eases as a vector: that keeps its integral in closed form, and takes a reversal through
  * a calm rather than round to one side or the other. */
-static void ease_flow(spx_track *flow, const spx_wind_base *base, timing when) {
+static void ease_flow(spx_eased_value *flow, const spx_wind_base *base, timing when) {
     const double to[2] = {base->direction.x * base->speed_mps, base->direction.z * base->speed_mps};
-    spx_track_cut(flow, when.start_s, 1);
-    spx_track_ease(flow, when.start_s, when.duration_s, to, 0);
+    spx_eased_value_cut(flow, when.start_s, 1);
+    spx_eased_value_ease(flow, when.start_s, when.duration_s, to, 0);
 }
 
 /* Another seed is another pattern of gusts, so it is swapped in a lull. Gusts that are already
  * dying away keep their deadline, or a stream of changes would put the swap off for ever. */
-static void ease_gusts(spx_track *gusts, const spx_wind_base *base, timing when) {
-    spx_track_cut(gusts, when.start_s, 2);
-    const spx_ease *last = spx_track_last(gusts);
-    if (last->seed != base->seed && spx_track_at(gusts, when.start_s).value[0] != 0) {
+static void ease_gusts(spx_eased_value *gusts, const spx_wind_base *base, timing when) {
+    spx_eased_value_cut(gusts, when.start_s, 2);
+    const spx_ease *last = spx_eased_value_last(gusts);
+    if (last->seed != base->seed && spx_eased_value_at(gusts, when.start_s).value[0] != 0) {
         double lull_s = when.duration_s / 2;
         if (last->to[0] == 0) {
             lull_s = SPX_MIN(lull_s, spx_ease_end_s(last) - when.start_s);
         }
-        spx_track_ease(gusts, when.start_s, lull_s, (const double[2]){0}, last->seed);
+        spx_eased_value_ease(gusts, when.start_s, lull_s, (const double[2]){0}, last->seed);
         when.start_s += lull_s;
         when.duration_s -= lull_s;
     }
-    spx_track_ease(gusts, when.start_s, when.duration_s, (const double[2]){base->gustiness},
-                   base->seed);
+    spx_eased_value_ease(gusts, when.start_s, when.duration_s, (const double[2]){base->gustiness},
+                         base->seed);
 }
 
 static bool changes_flow(const spx_wind *wind, const spx_json *body, const spx_wind_base *base,
@@ -126,17 +126,17 @@ static bool changes_gusts(const spx_wind *wind, const spx_json *body, const spx_
 }
 
 static bool changes_wind_clock(const spx_wind_clock *wind_clock, const spx_json *body,
-                               spx_leg leg) {
-    const spx_leg *last = spx_wind_clock_last(wind_clock);
+                               spx_clock_segment leg) {
+    const spx_clock_segment *last = spx_wind_clock_last(wind_clock);
     return leg.rate != last->rate || (spx_wind_has(body, "clock") && leg.server_s < last->server_s);
 }
 
 /* All but its local_s. */
-static spx_leg read_leg(const spx_json *body, const spx_wind_clock *wind_clock,
-                        double server_time_s) {
+static spx_clock_segment read_leg(const spx_json *body, const spx_wind_clock *wind_clock,
+                                  double server_time_s) {
     spx_json clock = spx_json_at(body, "clock");
     spx_json_object(clock, "rate");
-    return (spx_leg){
+    return (spx_clock_segment){
         .server_s = read_start_s(body, server_time_s, next_tick_s(server_time_s + LEAD_S)),
         .rate = spx_json_number(spx_json_need(&clock, "rate"), 0, SPX_WIND_CLOCK_MAX_RATE,
                                 spx_wind_clock_last(wind_clock)->rate),
@@ -164,8 +164,8 @@ static void revise(spx_wind *wind, double server_time_s) {
     spx_wind_expire(wind, server_time_s);
     wind->valid_from_s = present_s(wind, server_time_s);
     spx_wind_clock_forget(&wind->wind_clock, server_time_s);
-    spx_track_forget(&wind->flow, wind->valid_from_s);
-    spx_track_forget(&wind->gusts, wind->valid_from_s);
+    spx_eased_value_forget(&wind->flow, wind->valid_from_s);
+    spx_eased_value_forget(&wind->gusts, wind->valid_from_s);
     wind->revision++;
 }
 
@@ -192,7 +192,7 @@ spx_err spx_wind_change(spx_wind *wind, spx_json body, double server_time_s, boo
     spx_json_object(body, SPX_WIND_BASE_FIELDS " transition starts_in clock");
     spx_wind_base base = read_base(&body, wind->base);
     timing when = read_timing(&body, wind, server_time_s);
-    spx_leg leg = read_leg(&body, &wind->wind_clock, server_time_s);
+    spx_clock_segment leg = read_leg(&body, &wind->wind_clock, server_time_s);
     SPX_TRY(spx_json_status(body));
 
     bool flow = changes_flow(wind, &body, &base, when);

@@ -36,8 +36,8 @@ typedef struct spx_wind {
     double valid_from_s;
     spx_wind_base base;
     spx_wind_clock wind_clock; /* the document's `clock` */
-    spx_track flow;            /* of the mean velocity, whose integral is the gust offset */
-    spx_track gusts;           /* of gustiness, with the seed */
+    spx_eased_value flow;      /* of the mean velocity, whose integral is the gust offset */
+    spx_eased_value gusts;     /* of gustiness, with the seed */
     size_t event_count;
     spx_wind_event events[SPX_MAX_WIND_EVENTS]; /* oldest first */
 } spx_wind;

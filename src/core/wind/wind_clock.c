@@ -11,7 +11,7 @@ static size_t index_at(const spx_wind_clock *wind_clock, double server_time_s) {
 }
 
 double spx_wind_clock_time(const spx_wind_clock *wind_clock, double server_time_s) {
-    const spx_leg *leg = &wind_clock->legs[index_at(wind_clock, server_time_s)];
+    const spx_clock_segment *leg = &wind_clock->legs[index_at(wind_clock, server_time_s)];
     return leg->local_s + (server_time_s - leg->server_s) * leg->rate;
 }
 
@@ -27,7 +27,7 @@ void spx_wind_clock_change(spx_wind_clock *wind_clock, double start_s, double ra
                                      wind_clock->count == SPX_WIND_CLOCK_LEGS)) {
         wind_clock->count--;
     }
-    spx_leg leg = {start_s, spx_wind_clock_time(wind_clock, start_s), rate};
+    spx_clock_segment leg = {start_s, spx_wind_clock_time(wind_clock, start_s), rate};
     if (spx_wind_clock_last(wind_clock)->server_s >= start_s) {
         wind_clock->count--;
     }

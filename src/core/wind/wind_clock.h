@@ -8,17 +8,17 @@
 enum { SPX_WIND_CLOCK_LEGS = 4, SPX_WIND_CLOCK_MAX_RATE = 10 };
 
 /* From server_s on, wind time runs from local_s at this rate. */
-typedef struct spx_leg {
+typedef struct spx_clock_segment {
     double server_s, local_s, rate;
-} spx_leg;
+} spx_clock_segment;
 
 /* Never empty, and server_s strictly rises. */
 typedef struct spx_wind_clock {
     size_t count;
-    spx_leg legs[SPX_WIND_CLOCK_LEGS];
+    spx_clock_segment legs[SPX_WIND_CLOCK_LEGS];
 } spx_wind_clock;
 
-static inline const spx_leg *spx_wind_clock_last(const spx_wind_clock *wind_clock) {
+static inline const spx_clock_segment *spx_wind_clock_last(const spx_wind_clock *wind_clock) {
     return &wind_clock->legs[wind_clock->count - 1];
 }
 

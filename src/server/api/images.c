@@ -251,8 +251,8 @@ typedef struct outlet {
     laying laying;
     spx_image_place place;
 
-    spx_relief relief; /* for terrain */
-    int layer;         /* for density */
+    spx_terrain_reader terrain_reader; /* for terrain */
+    int layer;                         /* for density */
     int32_t *columns;
     uint16_t *cells;
 } outlet;
@@ -375,8 +375,9 @@ static spx_err terrain_row(void *user, uint32_t row, float *out, spx_problem *pr
     spx_rect rect = e->laying.raster.rect;
     double z = SPX_MIN(row_z(e, row), rect.z1);
     for (uint32_t i = 0; i < e->laying.image.width; i++) {
-        out[i] = spx_relief_at(&e->relief,
-                               (spx_point){SPX_MIN(e->place.x0 + i * e->place.step_x, rect.x1), z})
+        out[i] = spx_terrain_reader_at(
+                     &e->terrain_reader,
+                     (spx_point){SPX_MIN(e->place.x0 + i * e->place.step_x, rect.x1), z})
                      .y_m;
     }
     return finish_row(e, out, problem);
@@ -417,7 +418,8 @@ spx_err spx_get_terrain(spx_call *call) {
     e.place = (spx_image_place){rect.x0, rect.z0,
                                 (rect.x1 - rect.x0) / SPX_MAX(e.laying.image.width - 1, 1),
                                 (rect.z1 - rect.z0) / SPX_MAX(e.laying.image.height - 1, 1)};
-    spx_relief_open(&e.relief, land->terrain, call->snapshot->tiles, rect, &call->problem);
+    spx_terrain_reader_open(&e.terrain_reader, land->terrain, call->snapshot->tiles, rect,
+                            &call->problem);
     encode(&e, USE_TERRAIN, terrain_row);
-    return spx_relief_close(&e.relief);
+    return spx_terrain_reader_close(&e.terrain_reader);
 }

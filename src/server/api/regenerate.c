@@ -22,8 +22,8 @@ typedef struct regeneration {
 static spx_err renew(void *user, spx_edit *edit, uint64_t revision) {
     const regeneration *r = user;
     (void)revision;
-    SPX_TRY(spx_edit_renew(edit, r->call->body));
-    SPX_TRY(spx_scene_settle(edit->draft, edit->provider, edit->problem));
+    SPX_TRY(spx_edit_regenerate(edit, r->call->body));
+    SPX_TRY(spx_scene_resolve(edit->draft, edit->provider, edit->problem));
     return spx_report_check(&edit->draft->land, r->report.rect, r->report.sets, edit->problem);
 }
 
@@ -168,7 +168,7 @@ spx_err spx_post_regenerate(spx_call *call) {
     const double world_m = SPX_MAX_COORDINATE_M;
     const char *accept = spx_exchange_header(call->exchange, "Accept");
     regeneration r = {call, .started_s = spx_steady_s()};
-    spx_json_object(call->body, SPX_RENEWAL_FIELDS " rect sets");
+    spx_json_object(call->body, SPX_REGENERATE_FIELDS " rect sets");
     r.report.rect = spx_json_rect(spx_json_at(&call->body, "rect"),
                                   (spx_rect){-world_m, -world_m, world_m, world_m});
     r.report.sets = spx_sets_read(spx_json_at(&call->body, "sets"));

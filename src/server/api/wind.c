@@ -103,14 +103,14 @@ static void put_run(spx_buffer *out, const spx_wind_moment *moment, const double
 
 /* With `ground`, each y is the world's, and is taken down to a height above the ground. */
 static void put_samples(spx_buffer *out, const spx_wind_moment *moment, spx_json points,
-                        spx_relief *ground) {
+                        spx_terrain_reader *ground) {
     double points_m[3 * RUN] = {0};
     size_t count = 0;
     spx_put_array(out, "samples");
     SPX_JSON_EACH (point, &points) {
         double *at_m = &points_m[3 * count++];
         if (spx_json_coordinates(point, 3, at_m) && ground) {
-            at_m[1] -= spx_relief_at(ground, (spx_point){at_m[0], at_m[2]}).y_m;
+            at_m[1] -= spx_terrain_reader_at(ground, (spx_point){at_m[0], at_m[2]}).y_m;
         }
         if (count == RUN) {
             put_run(out, moment, points_m, count);
@@ -144,15 +144,15 @@ spx_err spx_post_sample(spx_call *call) {
     spx_wind_moment moment;
     spx_wind_at(&wind, time_s, &moment);
     const double far_m = SPX_MAX_COORDINATE_M + 1;
-    spx_relief ground;
-    spx_relief_open(&ground, call->snapshot->scene->land.terrain, call->snapshot->tiles,
-                    (spx_rect){-far_m, -far_m, far_m, far_m}, &call->problem);
+    spx_terrain_reader ground;
+    spx_terrain_reader_open(&ground, call->snapshot->scene->land.terrain, call->snapshot->tiles,
+                            (spx_rect){-far_m, -far_m, far_m, far_m}, &call->problem);
     spx_put_object(&call->out, NULL);
     spx_put_integer(&call->out, "revision", (int64_t)wind.revision);
     spx_put_number(&call->out, "time", time_s);
     put_samples(&call->out, &moment, points, is_from_world ? &ground : NULL);
     spx_end_object(&call->out);
-    return spx_relief_close(&ground);
+    return spx_terrain_reader_close(&ground);
 }
 
 spx_err spx_get_time(spx_call *call) {

@@ -80,7 +80,8 @@ static bool is_same_point(spx_point a, spx_point b) {
 
 /* The stroke that a piece continues; its step is 0 if it starts one. A stroke ends after a pause.
  * It also ends once its author does something else, unless the piece carries on from its end. */
-static spx_err find_stroke(const spx_log_writer *writer, const spx_piece *piece, spx_stroke *out) {
+static spx_err find_stroke(const spx_log_writer *writer, const spx_stroke_piece *piece,
+                           spx_stroke *out) {
     spx_problem *problem = writer->edit->problem;
     SPX_TRY(spx_log_stroke(writer->db, writer->author, piece->stroke_id,
                            writer->time_s - SPX_LIMIT(STROKE_PAUSE_S), out, problem));
@@ -100,7 +101,8 @@ static spx_err find_stroke(const spx_log_writer *writer, const spx_piece *piece,
 }
 
 /* If the edit turns out to have no effect, all of this is rolled back. */
-static spx_err start_operation(void *user, const spx_operation *operation, const spx_piece *piece) {
+static spx_err start_operation(void *user, const spx_operation *operation,
+                               const spx_stroke_piece *piece) {
     spx_log_writer *writer = user;
     spx_problem *problem = writer->edit->problem;
     spx_stroke stroke = {0};

@@ -117,8 +117,8 @@ static spx_err load_all(loading *l) {
                           load_change, open_scene, l->problem));
     SPX_TRY(spx_scene_file_load(open_scene->writer, &(spx_scene_loader){l, load_fact, load_tile},
                                 l->problem));
-    SPX_TRY(spx_scene_settle(l->draft, spx_biome_library_provider(open_scene->context->library),
-                             l->problem));
+    SPX_TRY(spx_scene_resolve(l->draft, spx_biome_library_provider(open_scene->context->library),
+                              l->problem));
     open_scene->present = spx_snapshot_new(open_scene, l->draft, revision);
     return open_scene->present ? SPX_OK : spx_no_memory(l->problem);
 }

@@ -221,7 +221,7 @@ static spx_err refold_step(spx_log_writer *writer, spx_arena *arena, spx_log_cur
     writer->has_pending = true;
     SPX_TRY(spx_pending_add_step(writer->db, writer->step, edit->problem));
     SPX_TRY(spx_refold_tiles(writer));
-    SPX_TRY(spx_scene_settle(edit->draft, edit->provider, edit->problem));
+    SPX_TRY(spx_scene_resolve(edit->draft, edit->provider, edit->problem));
     for (size_t i = 0; i < cursors->count; i++) {
         SPX_TRY(check_log_cursor(writer, cursors, cursors->items[i]));
     }

@@ -30,7 +30,7 @@ static void consider(void *user, const spx_source_file_row *row) {
     search *s = user;
     size_t count = spx_inventory_count(row->items), known = 0, held = 0, first_held = 0;
     for (size_t i = 0; i < count; i++) {
-        spx_item item = spx_inventory_at(row->items, i);
+        spx_inventory_item item = spx_inventory_at(row->items, i);
         ptrdiff_t index = spx_inventory_find(s->file, item.key);
         bool is_held = index >= 0 && spx_inventory_at(s->file, (size_t)index).value == item.value;
         if (index >= 0) {
@@ -76,7 +76,7 @@ static bool is_unseen(const search *s, uint64_t key, uint64_t now, uint64_t want
     return now != wanted && now != seen && !(is_own && wanted != seen);
 }
 
-static void check_present(void *user, spx_item item, const char *kind, const char *name) {
+static void check_present(void *user, spx_inventory_item item, const char *kind, const char *name) {
     search *s = user;
     if (is_unseen(s, item.key, item.value, spx_inventory_value(s->file, item.key))) {
         mention(s, kind, name, "");
@@ -85,7 +85,7 @@ static void check_present(void *user, spx_item item, const char *kind, const cha
 
 /* Git drops an object's deletion when the other branch has moved it far, so a file may have seen a
  * deletion and still bring the object back. */
-static void check_absent(void *user, spx_item item, const char *kind, const char *name) {
+static void check_absent(void *user, spx_inventory_item item, const char *kind, const char *name) {
     search *s = user;
     bool was_deleted =
         strcmp(kind, "object") == 0 && s->marks[spx_inventory_find(s->file, item.key)] & KNOWN;

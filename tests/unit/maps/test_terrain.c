@@ -33,11 +33,12 @@ TEST_ROUNDS(ground_is_bilinear_and_goes_on_level_beyond_its_edge, 3) {
     const spx_rect rect = {-70, -30, 50, 60};
     spx_heightmap heightmap = heightmap_of(rect, sizes[_i][0], sizes[_i][1], 0);
     spx_problem problem = {0};
-    spx_relief relief;
-    spx_relief_open(&relief, (spx_terrain){&heightmap, 1}, &memory_tiles, rect, &problem);
+    spx_terrain_reader terrain_reader;
+    spx_terrain_reader_open(&terrain_reader, (spx_terrain){&heightmap, 1}, &memory_tiles, rect,
+                            &problem);
     test_random random = {1};
     double low_m, high_m;
-    spx_relief_range(&relief, (spx_rect){-10, -10, 10, 10}, &low_m, &high_m);
+    spx_terrain_reader_range(&terrain_reader, (spx_rect){-10, -10, 10, 10}, &low_m, &high_m);
     ck_assert(low_m <= saddle(-10, 10) && high_m >= saddle(10, -10));
     ck_assert_double_lt(high_m - low_m, _i ? 18 : 90);
     for (int i = 0; i < 3000; i++) {
@@ -45,13 +46,13 @@ TEST_ROUNDS(ground_is_bilinear_and_goes_on_level_beyond_its_edge, 3) {
         at.x = random_between(&random, -90, 90);
         at.z = random_between(&random, -90, 90);
         double x = spx_clamp(at.x, rect.x0, rect.x1), z = spx_clamp(at.z, rect.z0, rect.z1);
-        spx_surface ground = spx_relief_at(&relief, at);
+        spx_surface ground = spx_terrain_reader_at(&terrain_reader, at);
         expect(fabs(ground.y_m - saddle(x, z)) < 1e-4 &&
                    fabs(ground.rise_x - (x == at.x ? 0.5 + 0.001 * z : 0)) < 1e-3 &&
                    fabs(ground.rise_z - (z == at.z ? -0.25 + 0.001 * x : 0)) < 1e-3,
                "at %g, %g", at.x, at.z);
     }
-    assert_ok(spx_relief_close(&relief), &problem);
+    assert_ok(spx_terrain_reader_close(&terrain_reader), &problem);
     spx_grid_free(&heightmap.tiles);
 }
 END_TEST
@@ -61,20 +62,21 @@ TEST_ROUNDS(a_run_of_points_reads_as_each_does_alone, 4) {
     const spx_rect rect = {-70, -30, 50, 60};
     spx_heightmap heightmap = heightmap_of(rect, sizes[_i][0], sizes[_i][1], 0);
     spx_problem problem = {0};
-    spx_relief relief;
-    spx_relief_open(&relief, (spx_terrain){&heightmap, 1}, &memory_tiles, rect, &problem);
+    spx_terrain_reader terrain_reader;
+    spx_terrain_reader_open(&terrain_reader, (spx_terrain){&heightmap, 1}, &memory_tiles, rect,
+                            &problem);
     test_random random = {2};
-    for (size_t count = 1; count <= SPX_RELIEF_RUN; count += 5) {
-        int32_t x[SPX_RELIEF_RUN], z[SPX_RELIEF_RUN];
+    for (size_t count = 1; count <= SPX_TERRAIN_READER_RUN; count += 5) {
+        int32_t x[SPX_TERRAIN_READER_RUN], z[SPX_TERRAIN_READER_RUN];
         for (size_t i = 0; i < count; i++) {
             x[i] = random_below(&random, 180 * SPX_LATTICE) - 90 * SPX_LATTICE;
             z[i] = random_below(&random, 180 * SPX_LATTICE) - 90 * SPX_LATTICE;
         }
         spx_surfaces run;
-        spx_relief_read(&relief, x, z, count, &run);
+        spx_terrain_reader_read(&terrain_reader, x, z, count, &run);
         for (size_t i = 0; i < count; i++) {
             spx_point at = spx_lattice_point(x[i], z[i]);
-            spx_surface one = spx_relief_at(&relief, at);
+            spx_surface one = spx_terrain_reader_at(&terrain_reader, at);
             double want = saddle(sizes[_i][0] > 1 ? spx_clamp(at.x, rect.x0, rect.x1) : rect.x0,
                                  sizes[_i][1] > 1 ? spx_clamp(at.z, rect.z0, rect.z1) : rect.z0);
             expect(one.y_m == run.y_m[i] && one.rise_x == run.rise_x[i] &&
@@ -82,7 +84,7 @@ TEST_ROUNDS(a_run_of_points_reads_as_each_does_alone, 4) {
                    "at %g, %g", at.x, at.z);
         }
     }
-    assert_ok(spx_relief_close(&relief), &problem);
+    assert_ok(spx_terrain_reader_close(&terrain_reader), &problem);
     spx_grid_free(&heightmap.tiles);
 }
 END_TEST
@@ -101,11 +103,12 @@ TEST(the_topmost_heightmap_gives_the_height_and_beyond_all_the_bottom_one) {
         const double *c = cases[i / 2];
         spx_point at = {c[0], c[1]};
         spx_problem problem = {0};
-        spx_relief relief;
-        spx_relief_open(&relief, (spx_terrain){heightmaps, 3}, &memory_tiles,
-                        spx_rect_around(at, i % 2 ? 1 : 200), &problem);
-        ck_assert_double_eq_tol(spx_relief_at(&relief, at).y_m, saddle(c[2], c[3]) + c[4], 1e-4);
-        assert_ok(spx_relief_close(&relief), &problem);
+        spx_terrain_reader terrain_reader;
+        spx_terrain_reader_open(&terrain_reader, (spx_terrain){heightmaps, 3}, &memory_tiles,
+                                spx_rect_around(at, i % 2 ? 1 : 200), &problem);
+        ck_assert_double_eq_tol(spx_terrain_reader_at(&terrain_reader, at).y_m,
+                                saddle(c[2], c[3]) + c[4], 1e-4);
+        assert_ok(spx_terrain_reader_close(&terrain_reader), &problem);
     }
     for (size_t i = 0; i < SPX_COUNT(heightmaps); i++) {
         spx_grid_free(&heightmaps[i].tiles);
@@ -117,10 +120,11 @@ TEST(a_tile_that_cannot_be_loaded_is_reported_on_closing) {
     spx_heightmap heightmap = {{0, 0, 9, 9}, 2, 2, 0, 0, {0}};
     ck_assert(spx_grid_set(&heightmap.tiles, 0, 0, (spx_slot){.key = {1, 1}}));
     spx_problem problem = {0};
-    spx_relief relief;
-    spx_relief_open(&relief, (spx_terrain){&heightmap, 1}, &memory_tiles, heightmap.rect, &problem);
-    ck_assert_float_eq(spx_relief_at(&relief, (spx_point){1, 1}).y_m, 0);
-    ck_assert_int_eq(spx_relief_close(&relief), SPX_ERR_DAMAGED);
+    spx_terrain_reader terrain_reader;
+    spx_terrain_reader_open(&terrain_reader, (spx_terrain){&heightmap, 1}, &memory_tiles,
+                            heightmap.rect, &problem);
+    ck_assert_float_eq(spx_terrain_reader_at(&terrain_reader, (spx_point){1, 1}).y_m, 0);
+    ck_assert_int_eq(spx_terrain_reader_close(&terrain_reader), SPX_ERR_DAMAGED);
     spx_grid_free(&heightmap.tiles);
 }
 END_TEST
@@ -134,9 +138,10 @@ static spx_pattern pattern_of(const char *text) {
     return pattern;
 }
 
-static float weight_at(const spx_pattern *pattern, spx_relief *relief, spx_point at) {
+static float weight_at(const spx_pattern *pattern, spx_terrain_reader *terrain_reader,
+                       spx_point at) {
     float weight;
-    spx_pattern_row(pattern, relief, &at.x, at.z, 1, &weight);
+    spx_pattern_row(pattern, terrain_reader, &at.x, at.z, 1, &weight);
     return weight;
 }
 
@@ -160,14 +165,15 @@ TEST(patterns_weigh_places_as_they_say) {
     };
     spx_heightmap heightmap = heightmap_of((spx_rect){-8, -8, 8, 8}, 17, 17, 0);
     spx_problem problem = {0};
-    spx_relief relief;
-    spx_relief_open(&relief, (spx_terrain){&heightmap, 1}, &memory_tiles, heightmap.rect, &problem);
+    spx_terrain_reader terrain_reader;
+    spx_terrain_reader_open(&terrain_reader, (spx_terrain){&heightmap, 1}, &memory_tiles,
+                            heightmap.rect, &problem);
     for (size_t i = 0; i < SPX_COUNT(cases); i++) {
         spx_pattern pattern = pattern_of(cases[i].pattern);
-        double weight = weight_at(&pattern, &relief, cases[i].at);
+        double weight = weight_at(&pattern, &terrain_reader, cases[i].at);
         ck_assert_msg(fabs(weight - cases[i].weight) < 1e-5, "%s: %g", cases[i].pattern, weight);
     }
-    assert_ok(spx_relief_close(&relief), &problem);
+    assert_ok(spx_terrain_reader_close(&terrain_reader), &problem);
     spx_grid_free(&heightmap.tiles);
 }
 END_TEST

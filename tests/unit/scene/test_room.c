@@ -240,9 +240,10 @@ TEST_ROUNDS(in_shipped_woodlands_debris_is_three_times_as_dense_under_crowns, MA
 }
 END_TEST
 
-static void expect_grounded(const scene_fixture *g, spx_relief *relief, const spx_instance *in) {
+static void expect_grounded(const scene_fixture *g, spx_terrain_reader *terrain_reader,
+                            const spx_instance *in) {
     const spx_species *species = kind_of(g, in)->species;
-    spx_surface ground = spx_relief_at(relief, root_of(in));
+    spx_surface ground = spx_terrain_reader_at(terrain_reader, root_of(in));
     expect(fabs(in->y_m + species->sink_m * scale_of(in) - ground.y_m) < 1e-4, "%s is afloat",
            id_of(g, in).text);
     double x = -ground.rise_x * species->align, z = -ground.rise_z * species->align;
@@ -270,8 +271,8 @@ static void expect_bounded(const scene_fixture *g, const float bounds[static 6],
 TEST_ROUNDS(instances_stand_on_the_terrain_and_within_their_bins_bounds, PLACES) {
     scene_fixture g = sample_fixture(_i);
     const spx_land *land = &g.scene->land;
-    spx_relief relief;
-    spx_relief_open(&relief, land->terrain, &memory_tiles, land->rect, &g.problem);
+    spx_terrain_reader terrain_reader;
+    spx_terrain_reader_open(&terrain_reader, land->terrain, &memory_tiles, land->rect, &g.problem);
     spx_box bins = spx_land_bins_of(land, land->rect);
     size_t count = 0;
     for (int32_t z = bins.z0; z < bins.z1; z++) {
@@ -280,14 +281,14 @@ TEST_ROUNDS(instances_stand_on_the_terrain_and_within_their_bins_bounds, PLACES)
             spx_packed_bin_reader reader = {land->plan, .packed = packed};
             for (spx_instance in; spx_packed_bin_read(&reader, &in); count++) {
                 expect(spx_rect_has(land->rect, root_of(&in)), "it is outside the scene");
-                expect_grounded(&g, &relief, &in);
+                expect_grounded(&g, &terrain_reader, &in);
                 expect_bounded(&g, packed->bin.header.bounds, &in);
             }
             spx_release(packed);
         }
     }
     ck_assert_uint_gt(count, 5000);
-    assert_ok(spx_relief_close(&relief), &g.problem);
+    assert_ok(spx_terrain_reader_close(&terrain_reader), &g.problem);
     fixture_free(&g);
 }
 END_TEST

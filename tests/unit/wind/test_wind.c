@@ -35,7 +35,7 @@ static void expect_smooth(wind_state a, wind_state b, double step_s) {
     expect(b.gustiness >= 0 && b.gustiness <= 1, "gustiness is %g", b.gustiness);
 }
 
-static void expect_smooth_joins(const spx_wind *wind, const spx_track *track) {
+static void expect_smooth_joins(const spx_wind *wind, const spx_eased_value *track) {
     for (size_t i = 0; i < track->count; i++) {
         const double joins_s[] = {track->eases[i].start_s, spx_ease_end_s(&track->eases[i])};
         for (size_t k = 0; k < SPX_COUNT(joins_s); k++) {

@@ -1,4 +1,4 @@
-/* spx_scene_settle: from facts and maps to a land. */
+/* spx_scene_resolve: from facts and maps to a land. */
 #include <string.h>
 
 #include "core/scene/layers.h"
@@ -231,8 +231,8 @@ static spx_err attach_maps(spx_scene *draft, spx_problem *problem) {
     return SPX_OK;
 }
 
-spx_err spx_scene_settle(spx_scene *draft, const spx_biome_provider *provider,
-                         spx_problem *problem) {
+spx_err spx_scene_resolve(spx_scene *draft, const spx_biome_provider *provider,
+                          spx_problem *problem) {
     bool has_new_facts = draft->has_new_facts || !draft->land.plan;
     draft->has_new_facts = false;
     draft->land.objects = &draft->objects;

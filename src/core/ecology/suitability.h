@@ -4,8 +4,8 @@
  * many seeds a square metre come before it. It sprouts when its rank is below the threshold of its
  * place: the curve at the painted density, times every factor below. So painting more only adds
  * younger plants among those that are there. */
-#ifndef SPX_ECOLOGY_NICHE_H
-#define SPX_ECOLOGY_NICHE_H
+#ifndef SPX_ECOLOGY_SUITABILITY_H
+#define SPX_ECOLOGY_SUITABILITY_H
 
 #include "core/ecology/plot.h"
 
@@ -32,34 +32,34 @@ typedef struct spx_seeds {
 void spx_seeds_take(spx_seeds *seeds, size_t count, bool with_bits);
 
 /* What a kind's seeds grow by. */
-typedef struct spx_habit {
+typedef struct spx_growth_rates {
     float youth_per_rank;
     int32_t least_scale;
     float scale_range;
-} spx_habit;
+} spx_growth_rates;
 
 /* One kind in one plot. */
-typedef struct spx_niche {
+typedef struct spx_suitability {
     spx_plot *plot;
     const spx_kind *kind;
     uint16_t kind_index;
-    const spx_cover *cover;
+    const spx_plot_density *cover;
     spx_patch_window *patches;
-    spx_habit habit;
+    spx_growth_rates habit;
     float patchiness, root_aversion, soil_affinity;
     float full_density; /* at which it reaches its full count: the top of its band */
     bool has_density_band, has_terrain_bands;
     float even_paint, even_seeds_per_m2, even_ceiling; /* if the cover is even */
-} spx_niche;
+} spx_suitability;
 
-spx_niche spx_niche_of(spx_plot *plot, uint16_t kind);
+spx_suitability spx_suitability_of(spx_plot *plot, uint16_t kind);
 
 /* No threshold in this box of the lattice is higher. */
-float spx_niche_ceiling(const spx_niche *niche, spx_box box);
+float spx_suitability_ceiling(const spx_suitability *suitability, spx_box box);
 
 /* Lists in `sprouting` the seeds whose rank is under their threshold, and returns how many. They
  * all lie in the box that the kind's stratum is sown over. */
-size_t spx_niche_sift(const spx_niche *niche, spx_seeds *seeds);
+size_t spx_suitability_sift(const spx_suitability *suitability, spx_seeds *seeds);
 
 /* The parts of one place's threshold, but for footprints. */
 typedef struct spx_factors {
@@ -68,7 +68,7 @@ typedef struct spx_factors {
     const spx_object *cleared_by;
 } spx_factors;
 
-spx_factors spx_niche_factors(const spx_niche *niche, int32_t x, int32_t z);
+spx_factors spx_suitability_factors(const spx_suitability *suitability, int32_t x, int32_t z);
 
 typedef struct spx_growth {
     float youth;
@@ -78,7 +78,8 @@ typedef struct spx_growth {
 
 /* What a sifted seed grows into. It is harmless for one that does not sprout, so that loops over
  * all of them need no branch. */
-static inline spx_growth spx_seed_growth(const spx_habit *habit, const spx_seeds *s, size_t i) {
+static inline spx_growth spx_seed_growth(const spx_growth_rates *habit, const spx_seeds *s,
+                                         size_t i) {
     const float least = 1e-20f;
     /* Age and full size rest only on what paint cannot change, or painting would move plants. */
     float youth = s->rank[i] * habit->youth_per_rank / SPX_MAX(s->lasting[i], least);

@@ -1,4 +1,4 @@
-#include "core/ecology/niche.h"
+#include "core/ecology/suitability.h"
 
 void spx_seeds_take(spx_seeds *seeds, size_t count, bool with_bits) {
     size_t at = seeds->count;
@@ -15,37 +15,38 @@ static inline float against_band(float full_density, int32_t density) {
     return SPX_MIN(share, 1.0f);
 }
 
-static float ceiling_at(const spx_niche *niche, uint16_t density) {
+static float ceiling_at(const spx_suitability *suitability, uint16_t density) {
     const float for_rounding = 1.001f;
-    return spx_curve_seeds(&niche->kind->curve, against_band(niche->full_density, density)) *
+    return spx_curve_seeds(&suitability->kind->curve,
+                           against_band(suitability->full_density, density)) *
            for_rounding;
 }
 
 SPX_KERNEL(read_paint,
-           (const spx_niche *niche, const int32_t *restrict densities, size_t count,
+           (const spx_suitability *suitability, const int32_t *restrict densities, size_t count,
             float *restrict paint, float *restrict seeds_per_m2),
-           (niche, densities, count, paint, seeds_per_m2)) {
-    const spx_curve curve = niche->kind->curve;
-    const float full_density = niche->full_density;
+           (suitability, densities, count, paint, seeds_per_m2)) {
+    const spx_curve curve = suitability->kind->curve;
+    const float full_density = suitability->full_density;
     for (size_t i = 0; i < count; i++) {
         paint[i] = against_band(full_density, densities[i]);
     }
     for (size_t i = 0; i < count; i++) {
         seeds_per_m2[i] = spx_curve_seeds(&curve, paint[i]);
     }
-    const spx_band band = niche->kind->species->density;
-    for (size_t i = 0, banded = niche->has_density_band ? count : 0; i < banded; i++) {
+    const spx_band band = suitability->kind->species->density;
+    for (size_t i = 0, banded = suitability->has_density_band ? count : 0; i < banded; i++) {
         float weight = spx_band_weight(band, (double)densities[i] / SPX_FULL);
         paint[i] *= weight;
         seeds_per_m2[i] *= weight;
     }
 }
 
-spx_niche spx_niche_of(spx_plot *plot, uint16_t kind_index) {
+spx_suitability spx_suitability_of(spx_plot *plot, uint16_t kind_index) {
     const spx_kind *kind = &plot->plan->kinds[kind_index];
     const spx_curve *curve = &kind->curve;
     bool has_density_band = kind->has_density_band && !plot->ignores_bands;
-    spx_niche niche = {
+    spx_suitability suitability = {
         .plot = plot,
         .kind = kind,
         .kind_index = kind_index,
@@ -63,23 +64,25 @@ spx_niche spx_niche_of(spx_plot *plot, uint16_t kind_index) {
         .has_terrain_bands = kind->has_terrain_bands && !plot->ignores_bands,
     };
     float paint, seeds_per_m2;
-    read_paint(&niche, &(int32_t){niche.cover->even}, 1, &paint, &seeds_per_m2);
-    niche.even_paint = paint;
-    niche.even_seeds_per_m2 = seeds_per_m2;
-    niche.even_ceiling = ceiling_at(&niche, niche.cover->even);
-    return niche;
+    read_paint(&suitability, &(int32_t){suitability.cover->even}, 1, &paint, &seeds_per_m2);
+    suitability.even_paint = paint;
+    suitability.even_seeds_per_m2 = seeds_per_m2;
+    suitability.even_ceiling = ceiling_at(&suitability, suitability.cover->even);
+    return suitability;
 }
 
-float spx_niche_ceiling(const spx_niche *niche, spx_box box) {
-    return niche->cover->density ? ceiling_at(niche, spx_cover_peak(niche->cover, box))
-                                 : niche->even_ceiling;
+float spx_suitability_ceiling(const spx_suitability *suitability, spx_box box) {
+    return suitability->cover->density
+               ? ceiling_at(suitability, spx_plot_density_peak(suitability->cover, box))
+               : suitability->even_ceiling;
 }
 
 /* Each of the next steps multiplies the thresholds by its factors. The first sets them. */
 
-SPX_KERNEL(weigh_paint, (const spx_niche *niche, spx_seeds *restrict s), (niche, s)) {
-    const spx_cover cover = *niche->cover;
-    const float paint = niche->even_paint, seeds_per_m2 = niche->even_seeds_per_m2;
+SPX_KERNEL(weigh_paint, (const spx_suitability *suitability, spx_seeds *restrict s),
+           (suitability, s)) {
+    const spx_plot_density cover = *suitability->cover;
+    const float paint = suitability->even_paint, seeds_per_m2 = suitability->even_seeds_per_m2;
     size_t count = s->count;
     for (size_t i = 0; i < count; i++) {
         s->paint[i] = paint;
@@ -90,23 +93,24 @@ SPX_KERNEL(weigh_paint, (const spx_niche *niche, spx_seeds *restrict s), (niche,
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        s->keeps[i] = spx_box_place(cover.cells, spx_cover_cell(&cover, s->x[i]),
-                                    spx_cover_cell(&cover, s->z[i]));
+        s->keeps[i] = spx_box_place(cover.cells, spx_plot_density_cell(&cover, s->x[i]),
+                                    spx_plot_density_cell(&cover, s->z[i]));
     }
     for (size_t i = 0; i < count; i++) {
         s->keeps[i] = cover.density[s->keeps[i]];
     }
-    read_paint(niche, s->keeps, count, s->paint, s->threshold);
+    read_paint(suitability, s->keeps, count, s->paint, s->threshold);
 }
 
 static inline float patch_factor(float patchiness, float patch) {
     return 1 - patchiness * (1 - patch);
 }
 
-SPX_KERNEL(weigh_patches, (const spx_niche *niche, spx_seeds *restrict s), (niche, s)) {
-    spx_patch_window window = *niche->patches;
+SPX_KERNEL(weigh_patches, (const spx_suitability *suitability, spx_seeds *restrict s),
+           (suitability, s)) {
+    spx_patch_window window = *suitability->patches;
     const spx_patch_field field = *window.field;
-    const float patchiness = niche->patchiness;
+    const float patchiness = suitability->patchiness;
     size_t count = s->count;
     float corners[4 * SPX_SEEDS];
     for (size_t i = 0; i < count; i++) {
@@ -128,9 +132,10 @@ static inline float soil_factor(float affinity, int32_t soil) {
     return 1 - affinity * (1 - (float)soil * (1.0f / SPX_ROOT_FIELD_FULL));
 }
 
-SPX_KERNEL(weigh_root_field, (const spx_niche *niche, spx_seeds *restrict s), (niche, s)) {
-    const spx_root_field root_field = niche->plot->root_field;
-    const float aversion = niche->root_aversion, affinity = niche->soil_affinity;
+SPX_KERNEL(weigh_root_field, (const spx_suitability *suitability, spx_seeds *restrict s),
+           (suitability, s)) {
+    const spx_root_field root_field = suitability->plot->root_field;
+    const float aversion = suitability->root_aversion, affinity = suitability->soil_affinity;
     size_t count = s->count;
     for (size_t i = 0; i < count; i++) {
         s->keeps[i] = spx_root_field_cell(root_field.cells, s->x[i], s->z[i], s->bits[i]);
@@ -159,14 +164,14 @@ static size_t list_sprouting(spx_seeds *s) {
 
 /* The rest are dear, or seldom apply, so they go one by one over the seeds still in the running. */
 
-static void weigh_terrain(const spx_niche *niche, spx_seeds *s) {
-    const spx_species *species = niche->kind->species;
+static void weigh_terrain(const spx_suitability *suitability, spx_seeds *s) {
+    const spx_species *species = suitability->kind->species;
     size_t count = list_sprouting(s);
     int32_t x[SPX_SEED_ROOM], z[SPX_SEED_ROOM];
     spx_column_filter(x, s->x, s->keeps, s->count);
     spx_column_filter(z, s->z, s->keeps, s->count);
     spx_surfaces at;
-    spx_relief_read(&niche->plot->relief, x, z, count, &at);
+    spx_terrain_reader_read(&suitability->plot->terrain_reader, x, z, count, &at);
     for (size_t k = 0; k < count; k++) {
         spx_surface surface = {at.y_m[k], at.rise_x[k], at.rise_z[k]};
         float weight = spx_band_weight(species->slope, spx_surface_slope_degrees(surface)) *
@@ -176,16 +181,17 @@ static void weigh_terrain(const spx_niche *niche, spx_seeds *s) {
     }
 }
 
-static float clearing_at(const spx_niche *niche, int32_t x, int32_t z, const spx_object **out_by) {
-    const spx_clearing *near = spx_clearings_near(&niche->plot->clearings, x, z);
-    return near ? spx_clearing_weight(near, niche->kind->species->stratum, x, z, out_by) : 1;
+static float clearing_at(const spx_suitability *suitability, int32_t x, int32_t z,
+                         const spx_object **out_by) {
+    const spx_clearing *near = spx_clearings_near(&suitability->plot->clearings, x, z);
+    return near ? spx_clearing_weight(near, suitability->kind->species->stratum, x, z, out_by) : 1;
 }
 
-static void weigh_clearings(const spx_niche *niche, spx_seeds *s) {
+static void weigh_clearings(const spx_suitability *suitability, spx_seeds *s) {
     for (size_t k = 0, count = list_sprouting(s); k < count; k++) {
         uint32_t i = s->sprouting[k];
         const spx_object *by;
-        s->clearing[i] = clearing_at(niche, s->x[i], s->z[i], &by);
+        s->clearing[i] = clearing_at(suitability, s->x[i], s->z[i], &by);
         s->threshold[i] *= s->clearing[i];
     }
 }
@@ -215,19 +221,19 @@ SPX_KERNEL(weigh_footprints, (const spx_discs *footprints, spx_seeds *restrict s
     }
 }
 
-size_t spx_niche_sift(const spx_niche *niche, spx_seeds *seeds) {
-    _Static_assert((int)SPX_SEEDS <= (int)SPX_RELIEF_RUN, "terrain is read in one run");
-    const spx_plot *plot = niche->plot;
-    weigh_paint(niche, seeds);
-    if (niche->patchiness > 0) {
-        weigh_patches(niche, seeds);
+size_t spx_suitability_sift(const spx_suitability *suitability, spx_seeds *seeds) {
+    _Static_assert((int)SPX_SEEDS <= (int)SPX_TERRAIN_READER_RUN, "terrain is read in one run");
+    const spx_plot *plot = suitability->plot;
+    weigh_paint(suitability, seeds);
+    if (suitability->patchiness > 0) {
+        weigh_patches(suitability, seeds);
     }
-    weigh_root_field(niche, seeds);
-    if (niche->has_terrain_bands) {
-        weigh_terrain(niche, seeds);
+    weigh_root_field(suitability, seeds);
+    if (suitability->has_terrain_bands) {
+        weigh_terrain(suitability, seeds);
     }
     if (plot->clearings.firsts) {
-        weigh_clearings(niche, seeds);
+        weigh_clearings(suitability, seeds);
     }
     if (plot->footprints.firsts) {
         weigh_footprints(&plot->footprints, seeds);
@@ -235,23 +241,26 @@ size_t spx_niche_sift(const spx_niche *niche, spx_seeds *seeds) {
     return list_sprouting(seeds);
 }
 
-spx_factors spx_niche_factors(const spx_niche *niche, int32_t x, int32_t z) {
-    spx_plot *plot = niche->plot;
-    spx_ground ground =
+spx_factors spx_suitability_factors(const spx_suitability *suitability, int32_t x, int32_t z) {
+    spx_plot *plot = suitability->plot;
+    spx_root_cell ground =
         plot->root_field.ground[spx_root_field_cell(plot->root_field.cells, x, z, SPX_NO_DITHER)];
     spx_factors f = {
-        .patch = patch_factor(niche->patchiness, spx_patch_window_at(niche->patches, x, z)),
+        .patch =
+            patch_factor(suitability->patchiness, spx_patch_window_at(suitability->patches, x, z)),
         .slope = 1,
         .altitude = 1,
-        .roots = roots_factor(niche->root_aversion, ground.roots),
-        .soil = soil_factor(niche->soil_affinity, ground.soil),
+        .roots = roots_factor(suitability->root_aversion, ground.roots),
+        .soil = soil_factor(suitability->soil_affinity, ground.soil),
     };
-    read_paint(niche, &(int32_t){spx_cover_at(niche->cover, x, z)}, 1, &f.paint, &f.seeds_per_m2);
-    if (niche->has_terrain_bands) {
-        spx_surface surface = spx_relief_at(&plot->relief, spx_lattice_point(x, z));
-        f.slope = spx_band_weight(niche->kind->species->slope, spx_surface_slope_degrees(surface));
-        f.altitude = spx_band_weight(niche->kind->species->altitude, surface.y_m);
+    read_paint(suitability, &(int32_t){spx_plot_density_at(suitability->cover, x, z)}, 1, &f.paint,
+               &f.seeds_per_m2);
+    if (suitability->has_terrain_bands) {
+        spx_surface surface = spx_terrain_reader_at(&plot->terrain_reader, spx_lattice_point(x, z));
+        f.slope =
+            spx_band_weight(suitability->kind->species->slope, spx_surface_slope_degrees(surface));
+        f.altitude = spx_band_weight(suitability->kind->species->altitude, surface.y_m);
     }
-    f.clearing = clearing_at(niche, x, z, &f.cleared_by);
+    f.clearing = clearing_at(suitability, x, z, &f.cleared_by);
     return f;
 }
