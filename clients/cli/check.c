@@ -80,7 +80,8 @@ static cli_status check_biome(const cli_call *call, const char *path) {
     if (!status) {
         status =
             spx_biome_parse(cli_text_of(&document.text), document.text.size, &biome, &problem) ||
-                    spx_calibrate(biome, &calibration, &problem)
+                    spx_calibrate(spx_generator_of(SPX_GENERATOR), biome, NULL, &calibration,
+                                  &problem)
                 ? refuse(call, path, &document, &problem)
                 : report_biome(call, path, biome, calibration);
     }

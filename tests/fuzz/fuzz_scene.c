@@ -58,10 +58,10 @@ static spx_err find_biome(void *user, const char *name, spx_json at, const spx_b
     return *out || !at.node ? SPX_OK : SPX_JSON_FAIL(at, UNKNOWN_BIOME, "No biome '%s'.", name);
 }
 
-static spx_err calibrate(void *user, const spx_biome *biome, const spx_calibration **out,
-                         spx_problem *problem) {
+static spx_err calibrate(void *user, const spx_generator *generator, const spx_biome *biome,
+                         const spx_calibration **out, spx_problem *problem) {
     if (((const fuzz_scene *)user)->calibrates) {
-        return spx_calibrate(biome, out, problem);
+        return spx_calibrate(generator, biome, NULL, out, problem);
     }
     spx_calibration *made =
         spx_shared_new(sizeof *made + biome->species_count * sizeof(spx_curve), NULL);

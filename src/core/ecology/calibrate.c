@@ -233,14 +233,15 @@ static spx_err try_a_block(const spx_plan *plan, const spx_work_budget *budget,
     return spx_plot_close(&plot);
 }
 
-spx_err spx_calibrate_within(const spx_work_budget *budget, const spx_biome *biome,
-                             const spx_calibration **out, spx_problem *problem) {
+spx_err spx_calibrate(const spx_generator *generator, const spx_biome *biome,
+                      const spx_work_budget *budget, const spx_calibration **out,
+                      spx_problem *problem) {
     const spx_layer layers[] = {
         {.name = {"plants"}, .set = SPX_SET_PLANTS, .link = -1, .biome = biome},
         {.name = {"grass"}, .set = SPX_SET_GRASS, .link = 0, .biome = biome},
     };
     spx_plan *plan;
-    SPX_TRY(spx_plan_new(layers, SPX_COUNT(layers), 0, &plan, problem));
+    SPX_TRY(spx_plan_new(generator, layers, SPX_COUNT(layers), 0, &plan, problem));
     plan->extents = (spx_extents){0}; /* kept species are not in the digest, so may not count */
     for (size_t i = 0; i < biome->species_count && !biome->species[i].is_kept; i++) {
         spx_extents_add(&plan->extents, &biome->species[i]);

@@ -5,16 +5,21 @@
 
 #include "core/base/buffer.h"
 #include "core/base/work_budget.h"
-#include "core/ecology/biome.h"
+#include "core/ecology/generator.h"
 #include "core/ecology/seed_curve.h"
 
-/* Takes some tenths of a second, so keep the result: it is the same for equal biome digests. */
-spx_err spx_calibrate_within(const spx_work_budget *budget, const spx_biome *biome,
-                             const spx_calibration **out, spx_problem *problem);
+/* Takes some tenths of a second, so keep the result under spx_calibration_key. `budget` may be
+ * NULL. */
+spx_err spx_calibrate(const spx_generator *generator, const spx_biome *biome,
+                      const spx_work_budget *budget, const spx_calibration **out,
+                      spx_problem *problem);
 
-static inline spx_err spx_calibrate(const spx_biome *biome, const spx_calibration **out,
-                                    spx_problem *problem) {
-    return spx_calibrate_within(NULL, biome, out, problem);
+/* Equal keys mean equal calibrations. */
+static inline spx_digest spx_calibration_key(const spx_generator *generator,
+                                             const spx_biome *biome) {
+    spx_digest key = biome->digest;
+    spx_digest_add_integer(&key, generator->version);
+    return key;
 }
 
 /* Writes a string into an open JSON array for each count that cannot fit and each unknown form. */

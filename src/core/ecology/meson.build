@@ -27,6 +27,7 @@ ecology_lib = static_library(
   'discs.c',
   'emit_instances.c',
   'explain.c',
+  'generator.c',
   'grass_cards.c',
   'halo.c',
   'land.c',

@@ -163,8 +163,8 @@ static spx_err check_limits(const spx_plan *plan, spx_problem *problem) {
     return SPX_OK;
 }
 
-spx_err spx_plan_new(const spx_layer *layers, size_t count, uint32_t seed, spx_plan **out,
-                     spx_problem *problem) {
+spx_err spx_plan_new(const spx_generator *generator, const spx_layer *layers, size_t count,
+                     uint32_t seed, spx_plan **out, spx_problem *problem) {
     size_t species_count = 0;
     for (size_t i = 0; i < count; i++) {
         species_count += layers[i].biome->species_count;
@@ -179,6 +179,8 @@ spx_err spx_plan_new(const spx_layer *layers, size_t count, uint32_t seed, spx_p
         spx_retain(layers[plan->layer_count].biome);
         spx_retain(layers[plan->layer_count].calibration);
     }
+    plan->generator = generator;
+    spx_digest_add_integer(&plan->digest, generator->version);
     spx_digest_add_integer(&plan->digest, seed);
     for (size_t i = 0; i < count; i++) {
         add_layer(plan, (int)i, seed);

@@ -5,12 +5,10 @@
 
 #include "core/base/limits.h"
 #include "core/bin_format/bin.h"
+#include "core/ecology/generator.h"
 #include "core/ecology/halo.h"
 #include "core/ecology/patches.h"
 #include "core/ecology/seed_curve.h"
-
-/* Raised when the same inputs would grow other plants. */
-enum { SPX_GENERATOR = 1 };
 
 #define SPX_LAYER_KINDS "vegetation grass"
 
@@ -45,19 +43,20 @@ typedef struct spx_kind {
 
 typedef struct spx_plan {
     spx_shared shared;
+    const spx_generator *generator;
     spx_layer layers[SPX_MAX_LAYERS];
     size_t layer_count;
     spx_kind *kinds; /* sorted by key */
     size_t kind_count;
     spx_extents extents;
     spx_halos halos[SPX_SET_COUNT];
-    double contour_m; /* how far away the terrain may turn a patch; 0 if none follows it */
-    spx_digest digest;
+    double contour_m;  /* how far away the terrain may turn a patch; 0 if none follows it */
+    spx_digest digest; /* of all the above, and so part of every bin's key */
 } spx_plan;
 
 /* Retains each layer's biome and calibration. */
-spx_err spx_plan_new(const spx_layer *layers, size_t count, uint32_t seed, spx_plan **out,
-                     spx_problem *problem);
+spx_err spx_plan_new(const spx_generator *generator, const spx_layer *layers, size_t count,
+                     uint32_t seed, spx_plan **out, spx_problem *problem);
 
 /* Each is -1 if there is none. */
 int spx_plan_layer(const spx_plan *plan, const char *name);

@@ -245,10 +245,14 @@ static spx_err mark_ground(spx_plot *plot, spx_stratum stratum) {
     return SPX_OK;
 }
 
-spx_err spx_plot_grow_with(spx_plot *plot, spx_stratum stratum, spx_sower extra, void *user) {
+spx_err spx_plot_grow_stratum(spx_plot *plot, spx_stratum stratum, spx_sower extra, void *user) {
     SPX_TRY(stratum == SPX_DEBRIS ? grow_debris(plot, extra, user)
                                   : sow_and_compete(plot, stratum, extra, user));
     return stratum < plot->last || stratum == SPX_GRASS ? mark_ground(plot, stratum) : SPX_OK;
+}
+
+spx_err spx_plot_grow_with(spx_plot *plot, spx_stratum stratum, spx_sower extra, void *user) {
+    return plot->plan->generator->grow_stratum(plot, stratum, extra, user);
 }
 
 spx_err spx_plot_grow(spx_plot *plot, spx_stratum stratum) {

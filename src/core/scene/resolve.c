@@ -20,6 +20,7 @@ static spx_err read_settings(spx_scene *draft, spx_problem *problem) {
         SPX_TRY(err);
     }
     draft->seed = settings.seed;
+    draft->generator = spx_generator_of(settings.generator);
     draft->land.rect = settings.rect;
     draft->land.cell_m = settings.cell_m;
     for (draft->land.bin_bits = 0; 1 << draft->land.bin_bits < settings.bin_size_m * SPX_LATTICE;) {
@@ -111,10 +112,12 @@ static spx_err make_plan(spx_scene *draft, const spx_biome_provider *provider, l
     }
     for (int i = 0; i < list->count; i++) {
         spx_layer *layer = &list->layers[i];
-        SPX_TRY(provider->calibrate(provider->user, layer->biome, &layer->calibration, problem));
+        SPX_TRY(provider->calibrate(provider->user, draft->generator, layer->biome,
+                                    &layer->calibration, problem));
     }
     spx_plan *plan;
-    SPX_TRY(spx_plan_new(list->layers, (size_t)list->count, draft->seed, &plan, problem));
+    SPX_TRY(spx_plan_new(draft->generator, list->layers, (size_t)list->count, draft->seed, &plan,
+                         problem));
     spx_release(draft->land.plan);
     draft->land.plan = plan;
     return SPX_OK;

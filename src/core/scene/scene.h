@@ -66,6 +66,7 @@ typedef struct spx_scene {
 
     /* What follows from those, as of the last spx_scene_resolve. */
     uint32_t seed;
+    const spx_generator *generator;
     spx_land land;
     spx_heightmap *heightmaps;
 
@@ -79,8 +80,8 @@ typedef struct spx_biome_provider {
     void *user;
     /* Fails at `at` if the library has none of that name. */
     spx_err (*find)(void *user, const char *name, spx_json at, const spx_biome **out);
-    spx_err (*calibrate)(void *user, const spx_biome *biome, const spx_calibration **out,
-                         spx_problem *problem);
+    spx_err (*calibrate)(void *user, const spx_generator *generator, const spx_biome *biome,
+                         const spx_calibration **out, spx_problem *problem);
     /* The library's biome of that name if it is a later version of `copy`; else NULL. A library
      * that has no versions leaves it out. */
     spx_err (*find_later)(void *user, const char *name, const spx_biome *copy,

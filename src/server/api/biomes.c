@@ -91,8 +91,9 @@ spx_err spx_get_biome_version(spx_call *call) {
 
 static spx_err write_stored(spx_call *call, const char *name, const spx_biome *biome) {
     const spx_calibration *calibration;
-    SPX_TRY(spx_biome_library_calibrate(spx_call_context(call)->library, &call->budget, biome,
-                                        &calibration, &call->problem));
+    SPX_TRY(spx_biome_library_calibrate(spx_call_context(call)->library, &call->budget,
+                                        spx_generator_of(SPX_GENERATOR), biome, &calibration,
+                                        &call->problem));
     spx_buffer *out = &call->out;
     spx_put_object(out, NULL);
     spx_put_string(out, "name", name);

@@ -118,11 +118,11 @@ static spx_err create_or_submit(spx_call *call, const char *name, spx_edit_reque
     return SPX_OK;
 }
 
-static spx_err calibrate(void *user, const spx_biome *biome, const spx_calibration **out,
-                         spx_problem *problem) {
+static spx_err calibrate(void *user, const spx_generator *generator, const spx_biome *biome,
+                         const spx_calibration **out, spx_problem *problem) {
     spx_call *call = user;
-    return spx_biome_library_calibrate(spx_call_context(call)->library, &call->budget, biome, out,
-                                       problem);
+    return spx_biome_library_calibrate(spx_call_context(call)->library, &call->budget, generator,
+                                       biome, out, problem);
 }
 
 spx_err spx_set_source(spx_call *call) {

@@ -270,21 +270,21 @@ spx_err spx_biome_library_version(spx_biome_library *library, const char *name, 
 }
 
 spx_err spx_biome_library_calibrate(spx_biome_library *library, const spx_work_budget *budget,
-                                    const spx_biome *biome, const spx_calibration **out,
-                                    spx_problem *problem) {
-    *out = spx_cache_wait(library->calibrations, biome->digest);
+                                    const spx_generator *generator, const spx_biome *biome,
+                                    const spx_calibration **out, spx_problem *problem) {
+    spx_digest key = spx_calibration_key(generator, biome);
+    *out = spx_cache_wait(library->calibrations, key);
     if (*out) {
         return SPX_OK;
     }
-    spx_err err = spx_calibrate_within(budget, biome, out, problem);
-    spx_cache_put(library->calibrations, biome->digest, *out,
-                  biome->species_count * sizeof(spx_curve));
+    spx_err err = spx_calibrate(generator, biome, budget, out, problem);
+    spx_cache_put(library->calibrations, key, *out, biome->species_count * sizeof(spx_curve));
     return err;
 }
 
-static spx_err calibrate(void *user, const spx_biome *biome, const spx_calibration **out,
-                         spx_problem *problem) {
-    return spx_biome_library_calibrate(user, NULL, biome, out, problem);
+static spx_err calibrate(void *user, const spx_generator *generator, const spx_biome *biome,
+                         const spx_calibration **out, spx_problem *problem) {
+    return spx_biome_library_calibrate(user, NULL, generator, biome, out, problem);
 }
 
 const spx_biome_provider *spx_biome_library_provider(spx_biome_library *library) {

@@ -61,8 +61,8 @@ const spx_biome_provider *spx_biome_library_provider(spx_biome_library *library)
 
 /* What that biome provider does, for as long as the work budget lasts. Waits. */
 spx_err spx_biome_library_calibrate(spx_biome_library *library, const spx_work_budget *budget,
-                                    const spx_biome *biome, const spx_calibration **out,
-                                    spx_problem *problem);
+                                    const spx_generator *generator, const spx_biome *biome,
+                                    const spx_calibration **out, spx_problem *problem);
 
 typedef struct spx_listing {
     const char *name;

@@ -24,13 +24,16 @@ static void paint(painted *p, const char *species, spx_box tiles) {
     const spx_biome *biome;
     const spx_calibration *calibration;
     assert_ok(spx_biome_parse(text, strlen(text), &biome, &problem), &problem);
-    assert_ok(spx_calibrate(biome, &calibration, &problem), &problem);
+    assert_ok(spx_calibrate(spx_generator_of(SPX_GENERATOR), biome, NULL, &calibration, &problem),
+              &problem);
     spx_layer layers[] = {
         {{"plants"}, SPX_SET_PLANTS, -1, .biome = biome, .calibration = calibration},
         {{"grass"}, SPX_SET_GRASS, 0, .biome = biome, .calibration = calibration},
     };
     spx_plan *plan;
-    assert_ok(spx_plan_new(layers, SPX_COUNT(layers), 5, &plan, &problem), &problem);
+    assert_ok(spx_plan_new(spx_generator_of(SPX_GENERATOR), layers, SPX_COUNT(layers), 5, &plan,
+                           &problem),
+              &problem);
     spx_release(biome);
     spx_release(calibration);
     *p = (painted){.land = {plan, {-512, -512, 512, 512}, 0.5, 15, .objects = &p->objects}};

@@ -63,7 +63,8 @@ static const spx_calibration *calibrate(const char *species, const char *kept) {
     const spx_biome *biome = read_biome(species, kept, &problem);
     ck_assert_msg(biome, "%s", problem.detail);
     const spx_calibration *calibration;
-    assert_ok(spx_calibrate(biome, &calibration, &problem), &problem);
+    assert_ok(spx_calibrate(spx_generator_of(SPX_GENERATOR), biome, NULL, &calibration, &problem),
+              &problem);
     for (size_t i = 0; i < calibration->count; i++) {
         const spx_curve *curve = &calibration->curves[i];
         float last = 0;

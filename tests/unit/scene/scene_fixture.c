@@ -90,8 +90,8 @@ __attribute__((constructor)) static void open_memory(void) {
     memory = tmpfile();
 }
 
-static spx_err calibrate_once(void *user, const spx_biome *biome, const spx_calibration **out,
-                              spx_problem *problem) {
+static spx_err calibrate_once(void *user, const spx_generator *generator, const spx_biome *biome,
+                              const spx_calibration **out, spx_problem *problem) {
     (void)user;
     expect(memory, "there is no temporary file");
     remembered entry = {0};
@@ -106,7 +106,7 @@ static spx_err calibrate_once(void *user, const spx_biome *biome, const spx_cali
             return SPX_OK;
         }
     }
-    SPX_TRY(spx_calibrate(biome, out, problem));
+    SPX_TRY(spx_calibrate(generator, biome, NULL, out, problem));
     entry = (remembered){.digest = biome->digest, .count = (*out)->count};
     memcpy(entry.curves, (*out)->curves, entry.count * sizeof *entry.curves);
     expect(pwrite(fileno(memory), &entry, sizeof entry, at) == sizeof entry, "cannot write");

@@ -184,7 +184,9 @@ END_TEST
 static void find_warning(const spx_biome *biome, char out[static 640]) {
     spx_problem problem = {0};
     const spx_calibration *calibration;
-    assert_ok(fixture_biome_provider.calibrate(NULL, biome, &calibration, &problem), &problem);
+    assert_ok(fixture_biome_provider.calibrate(NULL, spx_generator_of(SPX_GENERATOR), biome,
+                                               &calibration, &problem),
+              &problem);
     spx_buffer warnings = {0};
     spx_calibration_warn(biome, calibration, &warnings);
     snprintf(out, 640, "%s", spx_buffer_text(&warnings));

@@ -78,9 +78,9 @@ static const char level[] =
     "{\"removal\":\"a~t~5~6\",\"value\":{}}\n"
     "{\"end\":\"spinifex_source\"}";
 
-static spx_err skip_calibration(void *user, const spx_biome *biome, const spx_calibration **out,
-                                spx_problem *problem) {
-    (void)user, (void)biome, (void)problem;
+static spx_err skip_calibration(void *user, const spx_generator *generator, const spx_biome *biome,
+                                const spx_calibration **out, spx_problem *problem) {
+    (void)user, (void)generator, (void)biome, (void)problem;
     *out = NULL;
     return SPX_OK;
 }
