@@ -1,6 +1,6 @@
 // `spinifex biome` and `spinifex model`: versions, and saves that overwrite nobody's unseen.
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { readdirSync, utimesSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { User, exit, proxyFor } from './lib/cli.js';
@@ -42,15 +42,39 @@ for (const [kind, { content, read }] of Object.entries(kinds)) {
 
     await ben.ok(read('shared'));
     await ben.ok(`${put} --dry-run`, content(9));
-    await ben.ok(put, content(3));
+    await ben.fails(put, exit.conflict, /after this file was written.*--replace/, content(3));
+    await assertHolds('shared', 2);
+    await ben.ok(put, content(23));
     await ana.fails(put, exit.conflict, /by ben/, content(4));
     await ana.ok(`${put} --replace`, content(4));
     await ben.ok(put, content(4)); // the same, so it overwrites nothing
     await ben.ok(put, content(5));
     await assertHolds('shared', 5);
     await ana.ok(`${kind} delete shared --force`);
-    await ben.ok(put, content(6));
+    await ben.fails(put, exit.conflict, /was deleted since.*--replace/, content(6));
+    await ben.fails(read('shared'), exit.refused, /shared/);
+    await ben.fails(put, exit.conflict, /after this file was written/, content(6));
+    await ben.ok(`${put} --replace`, content(6));
     await assertHolds('shared', 6);
+    await ben.ok(put, content(7));
+    await ben.ok(put, content(6)); // --replace has cleared its refusal
+  });
+
+  test(`reading a ${kind} again does not let an older file overwrite it`, async () => {
+    const [ana, ben] = [userNamed('ana'), userNamed('ben')];
+    await ana.ok(`${kind} put older -`, content(1));
+    await ben.ok(read('older'));
+    ben.write('mine', content(3));
+    utimesSync(ben.path('mine'), 1e9, 1e9);
+    await ben.ok(read('older'));
+    await ben.ok(`${kind} put older mine --dry-run`); // nobody has changed it yet
+    await ana.ok(`${kind} put older -`, content(2));
+    await ben.ok(read('older'));
+    await ben.fails(`${kind} put older mine`, exit.conflict, /after this file was written/);
+    await assertHolds('older', 2);
+    ben.write('mine', content(23));
+    await ben.ok(`${kind} put older mine`);
+    await assertHolds('older', 23);
   });
 
   test(`each version of a ${kind} can be listed, read and restored`, async () => {
@@ -78,7 +102,7 @@ for (const [kind, { content, read }] of Object.entries(kinds)) {
     await ana.ok(`${kind} restore kept 1`);
     await assertHolds('kept', 1);
     await ben.fails(put, exit.conflict, /by ana/, content(3));
-    await ana.ok(put, content(3));
+    await ana.ok(put, content(4));
     await ana.fails(
       `${kind} restore kept 99`,
       exit.refused,
@@ -108,6 +132,15 @@ test('a shipped biome that was read is guarded too, and can be restored', async 
   assert.equal(await user.ok('biome show mulga'), shipped);
 });
 
+test('a put does not undo a delete that brought a shipped biome back', async () => {
+  const ana = userNamed('ana');
+  const { biomes } = await server.daemon.get('/v1/biomes');
+  const { name } = biomes.find((one) => one.source === 'shipped' && one.name !== 'mulga');
+  await ana.ok(`biome put ${name} -`, titled('first'));
+  await userNamed('ben').ok(`biome delete ${name}`);
+  await ana.fails(`biome put ${name} -`, exit.conflict, /changed since/, titled('second'));
+});
+
 test("authors who share a login do not overwrite each other's saves", async () => {
   const user = userNamed('studio');
   await save('pair', 'base');
@@ -115,7 +148,7 @@ test("authors who share a login do not overwrite each other's saves", async () =
   await user.ok('biome put pair - --author ana', titled('hers'));
   await user.fails('biome put pair - --author ben', exit.conflict, /by ana/, titled('his'));
   await user.ok('biome show pair');
-  await user.ok('biome put pair - --author ben', titled('his'));
+  await user.ok('biome put pair - --author ben', titled('hers and his'));
 });
 
 test('a save that comes at the last moment is not overwritten', async (t) => {

@@ -68,8 +68,9 @@ static cli_status list_models(cli_call *call) {
     "The names of materials that are cloth, as a shell would match them.", .fallback = SPX_MODEL_CLOTH)
 #define IF_MATCH CLI_OPTION("--if-match", "HASH", CLI_HASH, NULL, "Refuse unless the current version has this hash.", .rivals = 1)
 #define REPLACE CLI_OPTION("--replace", NULL, CLI_FLAG, NULL, "Replace even a version that you have not seen.", .rivals = 1)
-#define PUT_RULE(read) "It is refused if someone has saved another version since you last ran '" read "' or saved it. If you " \
-    "never did, it is refused only if another author saved the current version."
+#define PUT_RULE(read) "It is refused if someone has saved or deleted it since you last ran '" read "' or saved it. If you " \
+    "never did, it is refused only if another author saved the current version. Reading it again is not enough: the file " \
+    "must change too."
 #define LISTED_RULE "It is refused if someone has saved another version since you last read or saved it, unless you " \
     "have listed its versions since."
 
