@@ -230,6 +230,24 @@ test('outside git, a file does not prune what another of its name placed', async
   assert.deepEqual(await originsIn(scene), ['- camp.csv', 'pit b']);
 });
 
+test('outside git, an id in common does not make two files one', async () => {
+  const [user, other] = [new User(server.daemon.url), new User(server.daemon.url)];
+  const scene = await server.daemon.createScene(smallScene);
+  const line = (rest) => `object import ${scene.name} ${rest}`;
+  const second = circles('a,1,1,2', 'q,9,9,1');
+  user.write('c.csv', circles('a,1,1,2', 'b,5,5,2', ',7,7,3'));
+  user.write('o/c.csv', second);
+  other.write('c.csv', second);
+  await user.ok(line('c.csv'));
+  await user.fails(line('o/c.csv --prune'), exit.conflict, /: b, circle-\w+\. .*--origin/);
+  await other.fails(line('c.csv --prune'), exit.conflict, /--origin/);
+  await user.fails(line('o/c.csv'), 0, /an --origin of its own/);
+  await user.fails(line('c.csv --prune'), exit.conflict, /: q\. .*--origin/);
+  assert.deepEqual(await originsIn(scene), ['- c.csv', 'a c.csv', 'b c.csv', 'q c.csv']);
+  await user.ok(line('o/c.csv --prune --origin c.csv'));
+  assert.deepEqual(await originsIn(scene), ['a c.csv', 'q c.csv']);
+});
+
 test('plants with no id are turned with --prune, even over several requests', async (t) => {
   const proxy = await proxyFor(t, server.daemon, ({ path }, response) => {
     return path.endsWith('health') && response.end('{"limits": {"json_bytes": 150}}');

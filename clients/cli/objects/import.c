@@ -13,6 +13,7 @@ typedef struct import {
     cli_call *call;
     const char *origin; /* or NULL */
     spx_hex path_hash;  /* of where the file lies on this machine; empty for a pipe */
+    bool is_in_repository;
     cli_objects objects;
     cli_comparison comparison;
     size_t prune_count;
@@ -154,10 +155,12 @@ static const char *state_key(const import *job) {
     return cli_format("origin %s %s", cli_get(job->call, "SCENE"), job->origin);
 }
 
-/* Two files of one name have one origin. The sign of that is that they have no object in common. */
+/* Two files of one name have one origin, so the unlisted objects may be another file's. They are
+ * this file's if the user last imported this very path, or if it is in a git repository, where it
+ * may be a clone's copy, and still lists some object of the origin. */
 static bool may_be_another_file(const import *job) {
-    return job->comparison.unlisted.count && !job->comparison.still_listed &&
-           !cli_has(job->call, "--origin") &&
+    return job->comparison.unlisted.count && !cli_has(job->call, "--origin") &&
+           !(job->is_in_repository && job->comparison.still_listed) &&
            strcmp(cli_state_get(state_key(job)).text, job->path_hash.text) != 0;
 }
 
@@ -170,10 +173,11 @@ static const char *unlisted_ids(const import *job) {
 }
 
 static const char *doubt_of(const import *job) {
-    return cli_format("%s lists nothing that has its origin, '%s': %s. If another file placed "
-                      "those, give this one an --origin of its own. If this one did, --prune "
-                      "--origin '%s' deletes them.",
-                      job->objects.document.name, job->origin, unlisted_ids(job), job->origin);
+    return cli_format(
+        "%s does not list these objects of its origin, '%s': %s. If another file placed "
+        "those, give this one an --origin of its own. If this one did, --prune "
+        "--origin '%s' deletes them.",
+        job->objects.document.name, job->origin, unlisted_ids(job), job->origin);
 }
 
 static void report(const import *job, bool is_in_doubt) {
@@ -220,8 +224,9 @@ static cli_status run_import(import *job) {
     job->prune_count = prunes ? job->comparison.unlisted.count : 0;
     CLI_TRY(rehearse(job));
     CLI_TRY(send_batches(job));
-    if (job->origin && !is_in_doubt && !cli_has(job->call, "--dry-run")) {
-        cli_state_set(state_key(job), job->path_hash.text);
+    if (job->origin && !cli_has(job->call, "--dry-run")) {
+        /* Once two files may share the origin, neither may prune it without --origin. */
+        cli_state_set(state_key(job), is_in_doubt ? "" : job->path_hash.text);
     }
     report(job, is_in_doubt);
     return CLI_OK;
@@ -232,6 +237,7 @@ import job = {call, .origin = cli_get(call, "--origin") };
     const char *path = cli_absolute_path(cli_get(call, "FILE"));
     if (path) {
         job.origin = job.origin ? job.origin : cli_origin_of(path);
+        job.is_in_repository = cli_path_in_repository(path) != NULL;
         job.path_hash = spx_hash_hex(spx_hash_text(0, path));
     }
     cli_status status = run_import(&job);

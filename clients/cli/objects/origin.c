@@ -31,15 +31,19 @@ static bool can_be_origin(const char *text) {
     return size <= SPX_ORIGIN_BYTES;
 }
 
-const char *cli_origin_of(const char *absolute_path) {
-    const char *origin = strrchr(absolute_path, '/') + 1;
-    for (int length = (int)(origin - absolute_path); length > 0; length--) {
+const char *cli_path_in_repository(const char *absolute_path) {
+    for (int length = (int)strlen(absolute_path); length > 0; length--) {
         if (absolute_path[length - 1] == '/' &&
             access(cli_format("%.*s.git", length, absolute_path), F_OK) == 0) {
-            origin = absolute_path + length;
-            break;
+            return absolute_path + length;
         }
     }
+    return NULL;
+}
+
+const char *cli_origin_of(const char *absolute_path) {
+    const char *origin = cli_path_in_repository(absolute_path);
+    origin = origin ? origin : strrchr(absolute_path, '/') + 1;
     return can_be_origin(origin)
                ? origin
                : cli_format("file-%s", spx_hash_hex(spx_hash_text(0, origin)).text);
