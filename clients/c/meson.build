@@ -14,7 +14,7 @@ library_sources = files(
   'src/view.c',
   'src/wind.c',
 )
-library_deps = [culling_dep, wind_dep, platform_dep]
+library_deps = [culling_dep, wind_dep, platform_libc_dep]
 private_libs = '-lcjson -lxxhash -lm'
 if curl_dep.found()
   library_sources += files(
@@ -69,7 +69,7 @@ custom_target(
     cc.cmd_array(),
     archive_flags,
     ['-Wl,--whole-archive', library_objects, '-Wl,--no-whole-archive'],
-    [culling_lib, wind_lib, bin_format_lib, base_lib, platform_lib],
+    [culling_lib, wind_lib, bin_format_lib, base_lib, platform_libc_lib],
   ],
   install: true,
   install_dir: get_option('libdir'),

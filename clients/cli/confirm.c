@@ -2,15 +2,15 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "parse.h"
+#include "platform/terminal.h"
 
 cli_status cli_confirm_deletion(const cli_call *call, const char *name, const char *consequence) {
     if (cli_has(call, "--yes") || cli_has(call, "--dry-run")) {
         return CLI_OK;
     }
-    if (!isatty(STDIN_FILENO)) {
+    if (!spx_is_terminal(stdin)) {
         return cli_misuse(call, "%s Add --yes to do it.", consequence);
     }
     char answer[128] = "";

@@ -1,17 +1,15 @@
 #include "files.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "core/base/hash.h"
+#include "platform/file_locks.h"
+#include "platform/files.h"
+#include "platform/folders.h"
+#include "platform/signals.h"
+#include "platform/whole_file.h"
 #include "terminal.h"
 
 enum { CHUNK_BYTES = 1 << 16 };
@@ -22,7 +20,6 @@ enum { HALF_DIGITS = 8 };
 
 /* The open output's temporary file, for whatever ends the run to remove. */
 static char temporary[PATH_MAX + 64];
-static volatile sig_atomic_t has_temporary;
 
 static bool is_standard(const char *path) {
     return strcmp(path, "-") == 0;
@@ -64,12 +61,12 @@ cli_status cli_input_open(const char *path, FILE **out) {
     if (is_standard(path)) {
         return spool(path, stdin, out);
     }
-    struct stat about;
+    spx_fs_info info;
     FILE *file = fopen(path, "rb");
     if (!file) {
         return fail_to_read(path);
     }
-    if (fstat(fileno(file), &about) == 0 && S_ISREG(about.st_mode)) {
+    if (spx_fs_stat_open(spx_fs_descriptor_of(file), &info) && info.is_file) {
         *out = file;
         return CLI_OK;
     }
@@ -79,52 +76,14 @@ cli_status cli_input_open(const char *path, FILE **out) {
 }
 
 cli_status cli_read_file(const char *path, size_t most_bytes, spx_buffer *out) {
-    FILE *file = is_standard(path) ? stdin : fopen(path, "rb");
-    if (!file) {
-        return fail_to_read(path);
-    }
-    char chunk[CHUNK_BYTES];
-    for (size_t size; out->size <= most_bytes && (size = fread(chunk, 1, sizeof chunk, file));) {
-        spx_buffer_add(out, chunk, size);
-        cli_need(!out->failed);
-    }
-    cli_status status = ferror(file) ? fail_to_read(path) : CLI_OK;
-    if (file != stdin) {
-        fclose(file);
-    }
-    return !status && out->size > most_bytes
+    bool is_read = is_standard(path) ? spx_read_whole_stream(stdin, most_bytes, out)
+                                     : spx_read_whole_file(path, most_bytes, out);
+    cli_need(!out->failed);
+    CLI_TRY(is_read ? CLI_OK : fail_to_read(path));
+    return out->size > most_bytes
                ? CLI_FAIL(REFUSED, "%s is over the limit of %zu MiB. Is it the right file?",
                           cli_input_name(path), most_bytes >> 20)
-               : status;
-}
-
-static void drop_temporary(void) {
-    if (has_temporary) {
-        unlink(temporary);
-    }
-    has_temporary = false;
-}
-
-static void on_signal(int number) {
-    drop_temporary();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void guard_temporaries(void) {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
-    static bool is_guarded;
-    if (is_guarded) {
-        return;
-    }
-    is_guarded = true;
-    atexit(drop_temporary);
-    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error like any other */
-    for (size_t i = 0; i < SPX_COUNT(endings); i++) {
-        if (signal(endings[i], on_signal) == SIG_IGN) { /* as under nohup */
-            signal(endings[i], SIG_IGN);
-        }
-    }
+               : CLI_OK;
 }
 
 static const char *name_of(const char *path) {
@@ -133,18 +92,19 @@ static const char *name_of(const char *path) {
 }
 
 /* `old` is the file that it will replace, whose permissions it takes; or NULL. */
-static FILE *open_temporary(const char *path, const struct stat *old) {
+static FILE *open_temporary(const char *path, const spx_fs_info *old) {
     const char *name = name_of(path);
-    guard_temporaries();
+    spx_signals_ignore_file_size_limit();
     snprintf(temporary, sizeof temporary, "%.*s" CLI_TEMPORARY_PREFIX "%.*s%.*s",
              (int)(name - path), path, HALF_DIGITS, spx_hash_hex(spx_hash_text(0, name)).text,
              HALF_DIGITS, spx_hash_hex(cli_random()).text);
-    has_temporary = true;
+    spx_remove_at_exit(temporary);
     FILE *file = fopen(temporary, "wbx");
-    if (file && old) {
-        fchmod(fileno(file), old->st_mode & 0777);
+    if (!file) {
+        spx_remove_at_exit(NULL);
+    } else if (old) {
+        spx_fs_set_permissions(spx_fs_descriptor_of(file), old->permissions);
     }
-    has_temporary = file != NULL;
     return file;
 }
 
@@ -152,35 +112,33 @@ static FILE *open_temporary(const char *path, const struct stat *old) {
 static void drop_orphans(void) {
     const char *ours = name_of(temporary);
     size_t length = strlen(ours);
-    DIR *listing = opendir(cli_format("%.*s.", (int)(ours - temporary), temporary));
+    const char *folder = cli_format("%.*s", (int)(ours - temporary), temporary);
+    spx_listing *listing = spx_listing_open(*folder ? folder : ".");
     if (!listing) {
         return;
     }
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        const char *name = entry->d_name;
+    for (const char *name; (name = spx_listing_next(listing));) {
         if (strlen(name) != length || strncmp(name, ours, length - HALF_DIGITS) != 0 ||
             strcmp(name, ours) == 0) {
             continue;
         }
-        int file = openat(dirfd(listing), name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-        if (file >= 0) {
-            if (flock(file, LOCK_SH | LOCK_NB) == 0) {
-                unlinkat(dirfd(listing), name, 0);
-            }
-            close(file);
+        const char *path = cli_format("%s%s", folder, name);
+        int file = spx_fs_open(path, SPX_FS_UNKNOWN);
+        if (file >= 0 && spx_fs_try_lock(file, SPX_LOCK_SHARED)) {
+            spx_fs_remove(path);
         }
+        spx_fs_close(file);
     }
-    closedir(listing);
+    spx_listing_close(listing);
 }
 
 cli_status cli_output_open_in_bulk(const char *path, cli_output *out) {
-    struct stat old;
-    bool exists = !is_standard(path) && stat(path, &old) == 0;
-    *out = (cli_output){.lock = -1,
-                        .is_direct = is_standard(path) || (exists && !S_ISREG(old.st_mode)),
-                        .skips_sync = true};
+    spx_fs_info old;
+    bool exists = !is_standard(path) && spx_fs_stat(path, &old);
+    *out = (cli_output){
+        .lock = -1, .is_direct = is_standard(path) || (exists && !old.is_file), .skips_sync = true};
     /* Through a link, it is the file that is replaced. */
-    bool is_link = exists && !out->is_direct && realpath(path, out->path);
+    bool is_link = exists && !out->is_direct && spx_fs_real_path(path, out->path, sizeof out->path);
     if (!is_link && snprintf(out->path, sizeof out->path, "%s", path) >= PATH_MAX) {
         errno = ENAMETOOLONG;
     } else if (out->is_direct) {
@@ -195,8 +153,9 @@ cli_status cli_output_open(const char *path, cli_output *out) {
     CLI_TRY(cli_output_open_in_bulk(path, out));
     out->skips_sync = false;
     if (!out->is_direct) {
-        out->lock = dup(fileno(out->file)); /* it outlasts the file's closing, until the rename */
-        if (out->lock >= 0 && flock(out->lock, LOCK_EX) == 0) {
+        /* A duplicate outlasts the file's closing, until the rename. */
+        out->lock = spx_fs_duplicate(spx_fs_descriptor_of(out->file));
+        if (out->lock >= 0 && spx_fs_lock(out->lock, SPX_LOCK_EXCLUSIVE)) {
             drop_orphans();
         }
     }
@@ -216,7 +175,7 @@ cli_status cli_output_write(cli_output *output, const void *data, size_t size) {
 
 bool cli_output_rewind(cli_output *output) {
     if (output->size_bytes && (output->is_direct || fseek(output->file, 0, SEEK_SET) != 0 ||
-                               ftruncate(fileno(output->file), 0) != 0)) {
+                               !spx_fs_empty(spx_fs_descriptor_of(output->file)))) {
         return false;
     }
     output->size_bytes = 0;
@@ -225,19 +184,21 @@ bool cli_output_rewind(cli_output *output) {
 
 cli_status cli_output_close(cli_output *output, cli_status status) {
     bool must_sync = !output->is_direct && !output->skips_sync;
-    if (!status && (fflush(output->file) != 0 || (must_sync && fsync(fileno(output->file)) != 0))) {
+    if (!status && (fflush(output->file) != 0 ||
+                    (must_sync && !spx_fs_sync(spx_fs_descriptor_of(output->file))))) {
         status = fail_to_write(output->path);
     }
     if (output->file != stdout && fclose(output->file) != 0 && !status) {
         status = fail_to_write(output->path);
     }
-    if (!status && !output->is_direct && rename(temporary, output->path) != 0) {
+    if (!status && !output->is_direct && !spx_fs_rename(temporary, output->path)) {
         status = fail_to_write(output->path);
     }
-    drop_temporary();
-    if (output->lock >= 0) {
-        close(output->lock);
+    if (status && !output->is_direct) {
+        spx_fs_remove(temporary);
     }
+    spx_remove_at_exit(NULL);
+    spx_fs_close(output->lock);
     return status;
 }
 
@@ -248,17 +209,8 @@ cli_status cli_write_file(const char *path, const void *data, size_t size) {
 }
 
 cli_status cli_make_folder(const char *path) {
-    char part[PATH_MAX];
-    size_t length = strlen(path);
-    for (size_t end = 1; end <= length; end++) {
-        if (end == length || path[end] == '/') {
-            snprintf(part, sizeof part, "%.*s", (int)end, path);
-            if (mkdir(part, 0777) != 0 && errno != EEXIST) {
-                return fail_to_write(part);
-            }
-        }
-    }
-    return CLI_OK;
+    char *part = cli_format("%s", path);
+    return spx_fs_make_folders(part, SPX_FOLDER_PLAIN) ? CLI_OK : fail_to_write(part);
 }
 
 const char *cli_extension(const char *path) {

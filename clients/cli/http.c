@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "core/base/exact.h"
+#include "platform/files.h"
 #include "platform/host.h"
+#include "platform/steady_clock.h"
 
 #define FIRST_PAUSE_S 0.25
 enum { LONGEST_PAUSE_S = 8, LONGEST_RETRY_AFTER_S = 600, CONNECT_S = 10 };
@@ -219,12 +220,12 @@ static int on_progress(void *user, curl_off_t to_get, curl_off_t got, curl_off_t
 }
 
 static void set_body(CURL *curl, const cli_request *request) {
-    struct stat about;
-    if (request->upload && fstat(fileno(request->upload), &about) == 0) {
+    spx_fs_info info;
+    if (request->upload && spx_fs_stat_open(spx_fs_descriptor_of(request->upload), &info)) {
         rewind(request->upload);
         curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
         curl_easy_setopt(curl, CURLOPT_READDATA, request->upload);
-        curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)about.st_size);
+        curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)info.size_bytes);
     } else if (request->body) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
     }
@@ -331,7 +332,7 @@ static bool pause_to_retry(const transfer *t, CURLcode code, int tries) {
     char answer[48];
     snprintf(answer, sizeof answer, "The server answered %ld", t->reply->status);
     cli_note("%s. Trying again in %.1f s.", code ? t->error : answer, pause_s);
-    cli_sleep(pause_s);
+    spx_sleep(pause_s);
     return true;
 }
 
@@ -348,7 +349,7 @@ static cli_status give_up(const transfer *t, CURLcode code) {
 
 static cli_status send_to(const char *url, struct curl_slist *headers, const cli_request *request,
                           cli_reply *out) {
-    double wait_until_s = cli_now_s() + server.settings.wait_s;
+    double wait_until_s = spx_steady_s() + server.settings.wait_s;
     for (int tries = 1;;) {
         transfer t = {request, out, .failure = CLI_OK};
         CURLcode code = try_once(&t, url, headers);
@@ -358,8 +359,8 @@ static cli_status send_to(const char *url, struct curl_slist *headers, const cli
         out->follows_a_loss |=
             request->is_change && (is_loss(code) || out->status == 502 || out->status == 504);
         server.has_answered |= out->status || is_loss(code);
-        if (is_absence(code) && cli_now_s() < wait_until_s) {
-            cli_sleep(FIRST_PAUSE_S / 4);
+        if (is_absence(code) && spx_steady_s() < wait_until_s) {
+            spx_sleep(FIRST_PAUSE_S / 4);
         } else if (!pause_to_retry(&t, code, tries++)) {
             return code ? give_up(&t, code) : CLI_OK;
         }

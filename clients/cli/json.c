@@ -9,6 +9,7 @@
 #include "core/base/json_copy.h"
 #include "core/base/json_write.h"
 #include "core/base/limits.h"
+#include "platform/date.h"
 
 const cJSON *cli_at(const cJSON *json, const char *key) {
     return key ? cJSON_GetObjectItemCaseSensitive(json, key) : json;
@@ -61,7 +62,7 @@ cli_words cli_time(const cJSON *json, const char *key) {
     cli_words words = {""};
     time_t seconds = (time_t)spx_clamp(cli_number(json, key), 0, 1e11);
     struct tm local;
-    if (localtime_r(&seconds, &local)) {
+    if (spx_date_in_local_time(seconds, &local)) {
         strftime(words.text, sizeof words.text, "%Y-%m-%d %H:%M:%S", &local);
     }
     return words;

@@ -1,9 +1,9 @@
 #include "library.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 
+#include "platform/files.h"
 #include "send.h"
 #include "state.h"
 
@@ -72,10 +72,10 @@ static bool is_outdated_file(const library_item *item) {
         return false;
     }
     const char *path = cli_get(item->call, "FILE");
-    struct stat about;
+    spx_fs_info info;
     return *cli_state_get(refusal_key(item)).text ||
-           (strcmp(path, "-") != 0 && stat(path, &about) == 0 && S_ISREG(about.st_mode) &&
-            strcmp(spx_hash_hex((uint64_t)about.st_mtime).text,
+           (strcmp(path, "-") != 0 && spx_fs_stat(path, &info) && info.is_file &&
+            strcmp(spx_hash_hex((uint64_t)info.modified_s).text,
                    cli_state_get(key_of(item, "changed")).text) < 0);
 }
 

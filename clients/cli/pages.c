@@ -1,8 +1,8 @@
 /* The part of send.h that deals with lists. */
 #include <string.h>
-#include <unistd.h>
 
 #include "core/base/json_write.h"
+#include "platform/terminal.h"
 #include "send.h"
 
 enum { PAGE_ITEMS = 10000 };
@@ -121,7 +121,7 @@ cli_status cli_send_list(const cli_call *call, const char *key, const char *head
     }
     cli_status status = cli_pages_end(&pages);
     cli_end_table(&list.table);
-    if (!status && !list.items && !cli_has(call, "--json") && isatty(STDOUT_FILENO)) {
+    if (!status && !list.items && !cli_has(call, "--json") && spx_is_terminal(stdout)) {
         cli_note("No %s.", key);
     }
     return status;

@@ -1,13 +1,12 @@
 #include "parse.h"
 
 #include <ctype.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/base/text.h"
 #include "help.h"
+#include "platform/process.h"
 
 enum { MAX_NUMBERS = 8 };
 
@@ -318,8 +317,10 @@ static cli_status take_words(parser *p) {
 
 static const char *login_name(void) {
     const char *name = getenv("USER");
-    const struct passwd *user = name && *name ? NULL : getpwuid(getuid());
-    return name && *name ? name : cli_format("%s", user ? user->pw_name : "spinifex");
+    char user[256];
+    return name && *name
+               ? name
+               : cli_format("%s", spx_process_user_name(user, sizeof user) ? user : "spinifex");
 }
 
 static cli_status fill_in(parser *p, const cli_option *option) {

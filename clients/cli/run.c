@@ -2,12 +2,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/random.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "core/base/arena.h"
-#include "core/base/hash.h"
+#include "platform/random.h"
 
 void cli_out_of_memory(void) {
     fputs("spinifex: Out of memory.\n", stderr);
@@ -46,22 +43,12 @@ char *cli_format(const char *format, ...) {
     return cli_keep(&text);
 }
 
-double cli_now_s(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-void cli_sleep(double seconds) {
-    time_t whole = (time_t)seconds;
-    struct timespec left = {whole, (long)((seconds - (double)whole) * 1e9)};
-    while (seconds > 0 && nanosleep(&left, &left) != 0) {
-    }
-}
-
 uint64_t cli_random(void) {
     uint64_t bits;
-    return getentropy(&bits, sizeof bits) == 0
-               ? bits
-               : spx_hash_with((uint64_t)getpid(), (uint64_t)(cli_now_s() * 1e9));
+    spx_problem problem = {0};
+    if (spx_random_bytes(&bits, sizeof bits, &problem)) {
+        fprintf(stderr, "spinifex: %s\n", problem.detail);
+        exit(CLI_FAILED);
+    }
+    return bits;
 }

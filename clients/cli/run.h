@@ -50,9 +50,6 @@ char *cli_keep(spx_buffer *buffer);
 /* Appends to a buffer. */
 void cli_vprintf(spx_buffer *out, const char *format, va_list args) SPX_VPRINTF(2);
 
-double cli_now_s(void);
-void cli_sleep(double seconds);
-
 /* Unlike that of any other call or run. */
 uint64_t cli_random(void);
 

@@ -2,11 +2,11 @@
 #include "send.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "advice.h"
 #include "core/base/json_write.h"
 #include "parse.h"
+#include "platform/terminal.h"
 
 /* Whether one JSON pointer is the other, or leads to something inside it. */
 static bool is_within(const char *inner, const char *outer) {
@@ -198,7 +198,7 @@ static void show_download(const cli_call *call, const char *path, const cli_outp
 
 cli_status cli_send_for_file(const cli_call *call, const cli_request *request, cli_reply *out) {
     const char *path = cli_get(call, "FILE");
-    if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO)) {
+    if (strcmp(path, "-") == 0 && spx_is_terminal(stdout)) {
         return cli_misuse(call, "That is not for a terminal. Name a file, or pipe it somewhere.");
     }
     cli_output output;

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "http.h"
+#include "platform/files.h"
+#include "platform/folders.h"
 
 /* NULL if the user has no home. The XDG specification says to ignore a relative path. */
 static char *path_of(const char *key) {
@@ -28,14 +28,6 @@ spx_hex cli_state_get(const char *key) {
     return strspn(hash.text, "0123456789abcdef") == sizeof hash.text - 1 ? hash : (spx_hex){""};
 }
 
-static void make_folders_above(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-}
-
 static bool write_new(const char *path, const char *hash) {
     FILE *file = fopen(path, "wbx");
     if (!file) {
@@ -51,13 +43,13 @@ void cli_state_set(const char *key, const char *hash) {
         return;
     }
     if (!*hash) {
-        unlink(path);
+        spx_fs_remove(path);
         return;
     }
     const char *temporary = cli_format("%s.%s", path, spx_hash_hex(cli_random()).text);
-    make_folders_above(path);
-    if (!write_new(temporary, hash) || rename(temporary, path) != 0) {
-        unlink(temporary);
-        unlink(path); /* an outdated hash would refuse the user's next save */
+    spx_fs_make_folders(spx_fs_parent(cli_format("%s", path)), SPX_FOLDER_PRIVATE);
+    if (!write_new(temporary, hash) || !spx_fs_rename(temporary, path)) {
+        spx_fs_remove(temporary);
+        spx_fs_remove(path); /* an outdated hash would refuse the user's next save */
     }
 }

@@ -1,15 +1,15 @@
 #include "terminal.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "core/base/exact.h"
 #include "core/base/text.h"
+#include "platform/signals.h"
+#include "platform/steady_clock.h"
+#include "platform/terminal.h"
 
 #define REDRAW_S 0.1
 enum { BAR_CELLS = 24, MAX_COLUMNS = 12, NAMES_SHOWN = 20 };
@@ -22,7 +22,7 @@ void cli_be_quiet(void) {
 
 static bool prints_to_terminal(void) {
     static int answer = -1;
-    answer = answer < 0 ? isatty(STDOUT_FILENO) : answer;
+    answer = answer < 0 ? spx_is_terminal(stdout) : answer;
     return answer;
 }
 
@@ -108,23 +108,22 @@ void cli_flush(void) {
         return;
     }
     if (errno == EPIPE) { /* libcurl ignores the signal while it runs */
-        signal(SIGPIPE, SIG_DFL);
-        raise(SIGPIPE);
+        spx_signals_end_by_broken_pipe();
     }
     exit(CLI_FAIL(FAILED, "Standard output cannot be written: %s.", strerror(errno)));
 }
 
 static bool shows_bars(void) {
     const char *kind = getenv("TERM");
-    return !is_quiet && isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
+    return !is_quiet && spx_is_terminal(stderr) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
 void cli_progress(const char *label, double done, double total, bool is_bytes) {
     static double next_s;
-    if (cli_now_s() < next_s) {
+    if (spx_steady_s() < next_s) {
         return;
     }
-    next_s = cli_now_s() + REDRAW_S;
+    next_s = spx_steady_s() + REDRAW_S;
     if (!shows_bars()) {
         return;
     }
@@ -137,10 +136,9 @@ void cli_progress(const char *label, double done, double total, bool is_bytes) {
     }
     snprintf(line + strlen(line), sizeof line - strlen(line), "%s %s", label,
              is_bytes ? cli_size(done).text : "");
-    struct winsize window = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    int columns = spx_terminal_columns(stderr);
     fflush(stdout);
-    fprintf(stderr, "\r%.*s\033[K", window.ws_col ? window.ws_col - 1 : 79, line);
+    fprintf(stderr, "\r%.*s\033[K", columns ? columns - 1 : 79, line);
     has_bar = true;
 }
 

@@ -1,8 +1,32 @@
-platform_deps = []
+# Every call that differs between systems, in two libraries. Both may use core/base.
+
+# The part that libspinifex takes in, and so a game. It needs only the C library.
+platform_libc_deps = [base_dep, dependency('threads')]
+platform_libc_lib = static_library(
+  'platform-libc',
+  'c_locale.c',
+  'host.c',
+  'library_thread.c',
+  'steady_clock.c',
+  'whole_file.c',
+  dependencies: platform_libc_deps,
+  kwargs: lib_settings,
+)
+platform_libc_dep = declare_dependency(link_with: platform_libc_lib, dependencies: platform_libc_deps)
+
+# The rest is for the daemon and the command line, and goes through libuv wherever that has a call.
+platform_deps = [platform_libc_dep, dependency('libuv', version: '>=1.34')]
 platform_lib = static_library(
   'platform',
-  'host.c',
-  'steady_clock.c',
+  'date.c',
+  'file_locks.c',
+  'files.c',
+  'folders.c',
+  'process.c',
+  'random.c',
+  'signals.c',
+  'sockets.c',
+  'terminal.c',
   dependencies: platform_deps,
   kwargs: lib_settings,
 )

@@ -80,17 +80,6 @@ spx_result_t spx_text_give(char *out, size_t capacity, const char *text) {
     return SPX_SUCCESS;
 }
 
-locale_t spx_locale_enter(void) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    return plain ? uselocale(plain) : (locale_t)0;
-}
-
-void spx_locale_leave(locale_t previous) {
-    if (previous) {
-        freelocale(uselocale(previous));
-    }
-}
-
 static bool reads_fractions(void) {
     spx_problem problem = {0};
     spx_json json;
@@ -104,7 +93,7 @@ static bool reads_fractions(void) {
  * locale here could thus mislead the host's threads, so it is done only where cJSON cannot cope. */
 spx_err spx_document_parse(const void *text, size_t size, spx_json *out, spx_problem *problem) {
     *out = (spx_json){.problem = problem};
-    locale_t previous = (locale_t)0;
+    spx_locale previous = 0;
     if (!reads_fractions()) {
         previous = spx_locale_enter();
         if (!previous) {

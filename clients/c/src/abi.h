@@ -5,11 +5,11 @@
 #ifndef SPX_CLIENT_BOUNDARY_H
 #define SPX_CLIENT_BOUNDARY_H
 
-#include <locale.h>
 #include <spinifex/spinifex.h>
 
 #include "core/base/json_read.h"
 #include "core/base/memory.h"
+#include "platform/c_locale.h"
 
 /* Each keeps the message for spx_get_error, and returns the result to give the caller. */
 spx_result_t spx_refuse(spx_result_t result, const char *format, ...) SPX_PRINTF(2);
@@ -48,10 +48,6 @@ spx_result_t spx_struct_take(void *ours, size_t size, const void *theirs);
 spx_result_t spx_struct_give(void *theirs, const void *ours, size_t size);
 
 spx_result_t spx_text_give(char *out, size_t capacity, const char *text);
-
-/* Puts this thread in the C locale, and gives the one to go back to; 0 when memory is short. */
-locale_t spx_locale_enter(void);
-void spx_locale_leave(locale_t previous);
 
 /* As spx_json_parse, in any locale. The document must be an object. */
 spx_err spx_document_parse(const void *text, size_t size, spx_json *out, spx_problem *problem);

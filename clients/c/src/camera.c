@@ -59,7 +59,7 @@ static void write_request(const spx_camera_t *camera, spx_buffer *out) {
 }
 
 static spx_result_t describe(const spx_camera_t *camera, char out[static SPX_REQUEST_SIZE]) {
-    locale_t previous = spx_locale_enter();
+    spx_locale previous = spx_locale_enter();
     if (!previous) {
         return spx_refuse_memory();
     }

@@ -6,8 +6,9 @@
 #include <string.h>
 
 #include "core/base/hash.h"
+#include "platform/whole_file.h"
 
-enum { HASH_AT = sizeof "data/00/" - 1, HASH_DIGITS = 16, CHUNK_BYTES = 64 << 10 };
+enum { HASH_AT = sizeof "data/00/" - 1, HASH_DIGITS = 16 };
 
 spx_file_path spx_file_path_of(uint64_t hash, const char *ending) {
     spx_file_path path;
@@ -43,39 +44,20 @@ void spx_files_close(spx_files *files) {
     spx_buffer_free(&files->content);
 }
 
-/* Gives errno, or 0. */
-static int read_whole(const char *path, spx_buffer *out) {
-    FILE *file = fopen(path, "rb");
-    if (!file) {
-        return errno;
-    }
-    for (size_t got = CHUNK_BYTES; got == CHUNK_BYTES;) {
-        uint8_t *room = spx_buffer_extend(out, CHUNK_BYTES);
-        if (!room) {
-            break;
-        }
-        got = fread(room, 1, CHUNK_BYTES, file);
-        out->size -= CHUNK_BYTES - got;
-        out->data[out->size] = 0;
-    }
-    int error = ferror(file) ? errno : 0;
-    fclose(file);
-    return error;
-}
-
 static spx_result_t read_from_folder(spx_files *files, const char *path) {
     spx_buffer full = {0};
     spx_buffer_printf(&full, "%s/%s", files->def.folder, path);
     spx_buffer_free(&files->content);
-    int error = full.failed ? 0 : read_whole(spx_buffer_text(&full), &files->content);
-    spx_result_t result = full.failed || files->content.failed ? spx_refuse_memory() : SPX_SUCCESS;
-    if (error) {
-        char cause[128] = "";
-        strerror_r(error, cause, sizeof cause);
+    bool is_read =
+        !full.failed && spx_read_whole_file(spx_buffer_text(&full), SIZE_MAX, &files->content);
+    spx_result_t result = SPX_SUCCESS;
+    if (full.failed || files->content.failed) {
+        result = spx_refuse_memory();
+    } else if (!is_read) {
         result = spx_refuse(SPX_ERROR_SYSTEM,
                             "Cannot read %s: %s. Give a folder that `spinifex bake` wrote, and "
                             "open it again after each bake.",
-                            spx_buffer_text(&full), cause);
+                            spx_buffer_text(&full), spx_errno_describe(errno).text);
     }
     spx_buffer_free(&full);
     return result;

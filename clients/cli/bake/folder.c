@@ -1,19 +1,15 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for syncfs */
 #include "bake/folder.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "core/base/exact.h"
 #include "core/base/text.h"
 #include "files.h"
+#include "platform/file_locks.h"
+#include "platform/files.h"
+#include "platform/folders.h"
 
 #define INDEX_NAME "bake.json"
 #define ENDINGS ".bin .json .png .glb .r32"
@@ -37,7 +33,7 @@ static file_path path_of(const cli_folder *folder, const char *hash, const char 
 /* Into an empty buffer. A hash from a file or a server is never trusted to be one. */
 static bool load(const cli_folder *folder, const char *hash, const char *ending, spx_buffer *out) {
     file_path path = path_of(folder, hash, ending);
-    return starts_with_hash(hash) && access(path.text, R_OK) == 0 &&
+    return starts_with_hash(hash) && spx_fs_is_readable(path.text) &&
            !cli_read_file(path.text, MAX_FILE_BYTES, out) &&
            strcmp(spx_hash_hex(spx_hash_bytes(cli_text_of(out), out->size)).text, hash) == 0;
 }
@@ -65,7 +61,7 @@ static cli_status read_index(cli_folder *folder, const char *path) {
 static int count_absent_levels(const char *path) {
     int count = 0;
     for (char *at = cli_format("%s", path);
-         access(at, F_OK) != 0 && errno == ENOENT && strcmp(at, ".") != 0; at = dirname(at)) {
+         !spx_fs_exists(at) && errno == ENOENT && strcmp(at, ".") != 0; at = spx_fs_parent(at)) {
         count++;
     }
     return count;
@@ -73,21 +69,21 @@ static int count_absent_levels(const char *path) {
 
 /* The bake that held the lock before may have removed the folder. */
 static bool is_lock_stale(const cli_folder *folder) {
-    struct stat status;
-    return fstat(folder->lock, &status) == 0 && status.st_nlink == 0;
+    spx_fs_info info;
+    return spx_fs_stat_open(folder->lock, &info) && info.link_count == 0;
 }
 
 static cli_status take_lock(cli_folder *folder) {
     folder->made_levels = count_absent_levels(folder->path);
     CLI_TRY(cli_make_folder(folder->path));
-    folder->lock = open(folder->path, O_RDONLY | O_DIRECTORY);
+    folder->lock = spx_fs_open(folder->path, SPX_FS_FOLDER);
     if (folder->lock < 0) {
         return CLI_FAIL(FAILED, "%s cannot be written: %s.", folder->path, strerror(errno));
     }
     /* Some network file systems have no locks, and go without. */
-    if (flock(folder->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (!spx_fs_try_lock(folder->lock, SPX_LOCK_EXCLUSIVE) && errno == EWOULDBLOCK) {
         cli_note("Waiting for another bake into %s.", folder->path);
-        flock(folder->lock, LOCK_EX);
+        spx_fs_lock(folder->lock, SPX_LOCK_EXCLUSIVE);
     }
     return CLI_OK;
 }
@@ -97,22 +93,20 @@ cli_status cli_folder_open(const char *path, bool is_to_write, cli_folder *out) 
     const char *index = cli_format("%s/" INDEX_NAME, path);
     CLI_TRY(is_to_write ? take_lock(out) : CLI_OK);
     while (is_to_write && is_lock_stale(out)) {
-        close(out->lock);
+        spx_fs_close(out->lock);
         out->lock = -1;
         CLI_TRY(take_lock(out));
     }
-    return is_to_write && access(index, F_OK) != 0 ? CLI_OK : read_index(out, index);
+    return is_to_write && !spx_fs_exists(index) ? CLI_OK : read_index(out, index);
 }
 
 void cli_folder_close(cli_folder *folder) {
     cJSON_Delete(folder->index);
     char *path = folder->made_levels ? cli_format("%s", folder->path) : NULL;
-    for (int i = 0; i < folder->made_levels && rmdir(path) == 0; i++) {
-        path = dirname(path);
+    for (int i = 0; i < folder->made_levels && spx_fs_remove_folder(path); i++) {
+        path = spx_fs_parent(path);
     }
-    if (folder->lock >= 0) {
-        close(folder->lock);
-    }
+    spx_fs_close(folder->lock);
 }
 
 bool cli_folder_has(const cli_folder *folder, const char *hash, const char *ending) {
@@ -130,7 +124,7 @@ cli_status cli_folder_put(cli_folder *folder, const void *data, size_t size, con
     }
     file_path path = path_of(folder, out_hash->text, ending), shelf = path;
     *strrchr(shelf.text, '/') = '\0';
-    CLI_TRY(access(shelf.text, F_OK) == 0 ? CLI_OK : cli_make_folder(shelf.text));
+    CLI_TRY(spx_fs_exists(shelf.text) ? CLI_OK : cli_make_folder(shelf.text));
     cli_output output;
     CLI_TRY(cli_output_open_in_bulk(path.text, &output));
     folder->written++;
@@ -229,7 +223,7 @@ cli_status cli_folder_gather(cli_folder *folder, const char *index, const cli_fo
 
 static cli_status count_file(walk *w, const char *hash, const char *ending) {
     w->folder->files++;
-    return access(path_of(w->folder, hash, ending).text, F_OK) == 0
+    return spx_fs_exists(path_of(w->folder, hash, ending).text)
                ? CLI_OK
                : fail_to_load(w->folder, hash, ending);
 }
@@ -259,20 +253,26 @@ static bool is_spent(const walk *w, unsigned shelf, const char *name) {
              bsearch(&bits, w->hashes.items, w->hashes.count, sizeof bits, compare_hashes));
 }
 
+static bool remove_from(const char *folder, const char *name) {
+    file_path path;
+    return snprintf(path.text, sizeof path.text, "%s/%s", folder, name) < PATH_MAX &&
+           spx_fs_remove(path.text);
+}
+
 static void sweep_shelf(walk *w, unsigned shelf) {
     file_path path;
     snprintf(path.text, sizeof path.text, "%s/data/%02x", w->folder->path, shelf);
-    DIR *listing = opendir(path.text);
+    spx_listing *listing = spx_listing_open(path.text);
     if (!listing) {
         return;
     }
-    for (const struct dirent *file; (file = readdir(listing));) {
-        if (is_spent(w, shelf, file->d_name) && unlinkat(dirfd(listing), file->d_name, 0) == 0) {
+    for (const char *name; (name = spx_listing_next(listing));) {
+        if (is_spent(w, shelf, name) && remove_from(path.text, name)) {
             w->folder->removed++;
         }
     }
-    closedir(listing);
-    rmdir(path.text); /* if that emptied it */
+    spx_listing_close(listing);
+    spx_fs_remove_folder(path.text); /* if that emptied it */
 }
 
 static cli_status sweep(cli_folder *folder, const cJSON *index) {
@@ -292,11 +292,11 @@ static cli_status sweep(cli_folder *folder, const cJSON *index) {
 
 static cli_status replace_index(cli_folder *folder, const char *index) {
     const char *path = cli_format("%s/" INDEX_NAME, folder->path);
-    if (syncfs(folder->lock) != 0) {
+    if (!spx_fs_sync_file_system(folder->lock)) {
         return CLI_FAIL(FAILED, "%s cannot be written: %s.", folder->path, strerror(errno));
     }
     CLI_TRY(cli_write_file(path, index, strlen(index)));
-    fsync(folder->lock); /* so that no removal reaches the disk before it */
+    spx_fs_sync(folder->lock); /* so that no removal reaches the disk before it */
     folder->written++;
     folder->written_bytes += strlen(index);
     return CLI_OK;

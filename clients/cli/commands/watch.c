@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "commands/wind.h"
+#include "platform/steady_clock.h"
 #include "send.h"
 
 #define RECONNECT_S 0.25
@@ -105,7 +106,7 @@ static cli_status watch(cli_call *call) {
     cli_status status = CLI_OK;
     while (w.left > 0 && !(status = follow(&w, path)) && w.left > 0) {
         cli_note("The stream ended. Reconnecting.");
-        cli_sleep(RECONNECT_S);
+        spx_sleep(RECONNECT_S);
     }
     spx_buffer_free(&w.wind);
     return status;

@@ -2,21 +2,21 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "core/base/hash.h"
 #include "core/base/json_write.h"
 #include "core/ecology/object.h"
 #include "files.h"
+#include "platform/files.h"
 
 const char *cli_absolute_path(const char *path) {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     char folder[PATH_MAX];
-    struct stat about;
-    bool is_file = strcmp(path, "-") != 0 && strcmp(path, "/dev/stdin") != 0 &&
-                   stat(path, &about) == 0 && S_ISREG(about.st_mode) &&
-                   realpath(cli_format("%.*s.", (int)(name - path), path), folder);
+    spx_fs_info info;
+    bool is_file =
+        strcmp(path, "-") != 0 && strcmp(path, "/dev/stdin") != 0 && spx_fs_stat(path, &info) &&
+        info.is_file &&
+        spx_fs_real_path(cli_format("%.*s.", (int)(name - path), path), folder, sizeof folder);
     return is_file ? cli_format("%s/%s", folder[1] ? folder : "", name) : NULL;
 }
 
@@ -34,7 +34,7 @@ static bool can_be_origin(const char *text) {
 const char *cli_path_in_repository(const char *absolute_path) {
     for (int length = (int)strlen(absolute_path); length > 0; length--) {
         if (absolute_path[length - 1] == '/' &&
-            access(cli_format("%.*s.git", length, absolute_path), F_OK) == 0) {
+            spx_fs_exists(cli_format("%.*s.git", length, absolute_path))) {
             return absolute_path + length;
         }
     }

@@ -1,13 +1,8 @@
 #include "core/base/work_budget.h"
 
-#include <stdlib.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 #include "core/base/limits.h"
 
-enum { SMALL_BYTES = 1 << 20, LARGE_BYTES = 64 << 20 };
+enum { SMALL_BYTES = 1 << 20 };
 
 spx_err spx_work_budget_check(const spx_work_budget *budget, spx_problem *problem) {
     if (budget && budget->is_cancelled &&
@@ -41,11 +36,6 @@ spx_err spx_work_budget_take(spx_work_budget *budget, size_t bytes, spx_problem 
 
 void spx_work_budget_end(spx_work_budget *budget) {
     size_t bytes = atomic_exchange(&budget->taken_bytes, 0);
-#ifdef __GLIBC__
-    if (bytes > LARGE_BYTES) {
-        malloc_trim(0); /* or each thread's arena would keep the most that it ever held */
-    }
-#endif
     if (bytes) {
         atomic_fetch_sub(budget->budget_bytes, bytes);
     }

@@ -1,6 +1,5 @@
 #include "server/api/access.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <nettle/memops.h>
 #include <nettle/sha2.h>
@@ -11,6 +10,7 @@
 
 #include "core/base/exact.h"
 #include "core/base/text.h"
+#include "platform/host.h"
 #include "server/http/websocket.h"
 
 #define BLANKS " \t\r\n"
@@ -81,14 +81,6 @@ void spx_access_free(spx_access *access) {
     spx_free(access->hosts.items);
     spx_free(access->origins.items);
     *access = (spx_access){0};
-}
-
-bool spx_host_is_loopback(const char *host) {
-    struct in_addr v4;
-    struct in6_addr v6;
-    return strcasecmp(host, "localhost") == 0 ||
-           (inet_pton(AF_INET, host, &v4) == 1 && ntohl(v4.s_addr) >> 24 == 127) ||
-           (inet_pton(AF_INET6, host, &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6));
 }
 
 static bool is_listed(const spx_strings *list, const char *text) {

@@ -27,10 +27,7 @@ typedef struct spx_access {
 spx_err spx_access_read_tokens(spx_access *access, const char *path, spx_problem *problem);
 void spx_access_free(spx_access *access);
 
-/* A name or address, without port or brackets. */
-bool spx_host_is_loopback(const char *host);
-
-/* The same for the value of a Host header, which may have a port. */
+/* As spx_host_is_loopback, for the value of a Host header, which may have a port. */
 bool spx_host_header_is_loopback(const char *header);
 
 /* *out_origin is the request's Origin if it is another site's that is allowed, else NULL. */

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "platform/process.h"
 #include "server/api/admit.h"
 #include "server/api/coding.h"
 #include "server/api/download.h"
@@ -133,6 +134,7 @@ static void run_in_pool(spx_task *task) {
     } else {
         spx_handle(call);
         spx_coding_compress_json(call);
+        spx_process_return_freed_memory(call->budget.taken_bytes);
         spx_work_budget_end(&call->budget);
     }
     pthread_mutex_lock(&api->lock);

@@ -1,9 +1,9 @@
 #include "server/api/exposition.h"
 
-#include <dirent.h>
 #include <inttypes.h>
-#include <sys/resource.h>
 #include <uv.h>
+
+#include "platform/process.h"
 
 spx_family spx_expose_family(spx_buffer *out, const char *name, const char *type,
                              const char *help) {
@@ -43,44 +43,20 @@ void spx_expose_gauge(spx_buffer *out, const char *name, const char *help, doubl
     spx_expose_sample(spx_expose_family(out, name, "gauge", help), "", value);
 }
 
-static double seconds_of(struct timeval time) {
-    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
-}
-
-/* Negative if the system does not list them, or has none left to list them with. */
-static int count_open_files(void) {
-    DIR *folder = opendir("/proc/self/fd");
-    if (!folder) {
-        return -1;
-    }
-    int count = -1; /* for the folder's own */
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        count += entry->d_name[0] != '.';
-    }
-    closedir(folder);
-    return count;
-}
-
 void spx_expose_process(spx_buffer *out, double start_time_s) {
     spx_expose_gauge(out, "process_start_time_seconds", "When it started, since 1970.",
                      start_time_s);
-    struct rusage usage;
-    if (getrusage(RUSAGE_SELF, &usage) == 0) {
-        spx_expose_counter(out, "process_cpu_seconds_total", "User and system CPU time.",
-                           seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime));
-    }
+    spx_expose_counter(out, "process_cpu_seconds_total", "User and system CPU time.",
+                       spx_process_cpu_s());
     size_t resident_bytes;
     if (uv_resident_set_memory(&resident_bytes) == 0) {
         spx_expose_gauge(out, "process_resident_memory_bytes", "Resident memory.",
                          (double)resident_bytes);
     }
-    int open_files = count_open_files();
+    int open_files = spx_process_count_descriptors();
     if (open_files >= 0) {
         spx_expose_gauge(out, "process_open_fds", "Open file descriptors.", open_files);
     }
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        spx_expose_gauge(out, "process_max_fds", "The limit on file descriptors.",
-                         (double)limit.rlim_cur);
-    }
+    spx_expose_gauge(out, "process_max_fds", "The limit on file descriptors.",
+                     (double)spx_process_descriptor_limit());
 }

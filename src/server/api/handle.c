@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "platform/process.h"
 #include "server/api/query.h"
 #include "server/api/routes.h"
 
@@ -100,6 +101,7 @@ static bool start_again(spx_call *call) {
     call->open_scene = NULL;
     call->held_key = NULL;
     call->problem = (spx_problem){0};
+    spx_process_return_freed_memory(call->budget.taken_bytes);
     spx_work_budget_end(&call->budget);
     return true;
 }

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdio.h>
 
+#include "platform/date.h"
 #include "server/api/exposition.h"
 #include "server/api/handlers.h"
 #include "server/api/routes.h"
@@ -30,7 +31,7 @@ struct spx_metrics {
 spx_metrics *spx_metrics_new(void) {
     spx_metrics *metrics = spx_alloc(1, sizeof *metrics + (spx_route_count + 1) * sizeof(tally));
     if (metrics) {
-        metrics->start_time_s = (double)time(NULL);
+        metrics->start_time_s = floor(spx_date_s());
     }
     return metrics;
 }

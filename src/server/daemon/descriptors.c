@@ -1,7 +1,6 @@
 #include "server/daemon/descriptors.h"
 
-#include <sys/resource.h>
-
+#include "platform/process.h"
 #include "server/service/log.h"
 
 enum {
@@ -9,19 +8,11 @@ enum {
     FOR_THE_REST = 512, /* uploads, the library, refused clients, and more scenes in use */
 };
 
-static size_t raise_limit(void) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) {
-        return SIZE_MAX;
-    }
-    struct rlimit raised = {limit.rlim_max, limit.rlim_max};
-    return (size_t)(setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised : limit).rlim_cur;
-}
-
 void spx_descriptors_share(spx_options *options) {
     size_t *connections = &options->api.http.max_connections;
     size_t *scenes = &options->service.open_scenes;
-    size_t limit = raise_limit(), wanted = *connections + *scenes * FOR_A_SCENE + FOR_THE_REST;
+    size_t limit = spx_process_raise_descriptor_limit();
+    size_t wanted = *connections + *scenes * FOR_A_SCENE + FOR_THE_REST;
     if (limit >= wanted) {
         return;
     }

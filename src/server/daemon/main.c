@@ -1,14 +1,11 @@
 /* spinifexd, the vegetation and wind server. */
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
+#include "platform/process.h"
+#include "platform/signals.h"
 #include "server/daemon/demo.h"
 #include "server/daemon/descriptors.h"
 #include "server/daemon/embedded.h"
@@ -81,31 +78,10 @@ static spx_err serve(spx_options *options, spx_problem *problem) {
     return problem->code;
 }
 
-/* Each block that is grown takes a few megabytes and gives them back. Left to itself, glibc would
- * hand them to the kernel each time, and fault them in again for the next. */
-static void keep_freed_memory(void) {
-#ifdef __GLIBC__
-    mallopt(M_MMAP_THRESHOLD, 8 << 20);
-    mallopt(M_TRIM_THRESHOLD, 32 << 20);
-    mallopt(M_TOP_PAD, 4 << 20);
-#endif
-}
-
-/* If one is closed, a scene's file or a client's socket would take its number, and its text. */
-static void fill_standard_descriptors(void) {
-    int fd;
-    do {
-        fd = open("/dev/null", O_RDWR);
-    } while (fd >= 0 && fd <= STDERR_FILENO);
-    if (fd >= 0) {
-        close(fd);
-    }
-}
-
 static void prepare_process(void) {
-    fill_standard_descriptors();
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); /* a file that may grow no more is then reported as a full disk */
+    spx_process_fill_standard_descriptors();
+    spx_signals_ignore_broken_pipes();
+    spx_signals_ignore_file_size_limit(); /* which is then reported as a full disk */
 }
 
 static void report_omission(const spx_problem *why) {
@@ -126,7 +102,7 @@ static bool back_up(const spx_options *options, spx_problem *problem) {
 
 static spx_err run(spx_options *options, spx_problem *problem) {
     prepare_process();
-    keep_freed_memory();
+    spx_process_keep_freed_memory(); /* each block that is grown takes and frees a few megabytes */
     options->service.shipped_biomes = spx_shipped_biomes;
     options->api.openapi = spx_openapi;
     options->api.web_files = spx_web_files;

@@ -2,7 +2,9 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "platform/host.h"
+#include "platform/process.h"
 
 const char spx_usage[] =
     "Usage: spinifexd [OPTION]...\n"
@@ -197,7 +199,7 @@ static int core_count(void) {
 #if UV_VERSION_HEX >= 0x012c00
     return (int)SPX_MIN(uv_available_parallelism(), (unsigned)MAX_THREADS);
 #else
-    return (int)spx_clamp((double)sysconf(_SC_NPROCESSORS_ONLN), 1, MAX_THREADS);
+    return (int)spx_clamp(spx_process_core_count(), 1, MAX_THREADS);
 #endif
 }
 

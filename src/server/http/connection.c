@@ -1,9 +1,8 @@
 #include "server/http/connection.h"
 
-#include <unistd.h>
-
 #include "core/base/exact.h"
 #include "core/base/limits.h"
+#include "platform/sockets.h"
 #include "server/http/exchange.h"
 #include "server/http/reply.h"
 #include "server/metrics/meter.h"
@@ -232,18 +231,10 @@ static uint64_t phase_deadline_ms(const spx_connection *connection) {
                : later(exchange->body_paid_ms, def->stall_timeout_ms);
 }
 
-static bool was_reset(const spx_connection *connection) {
-    uv_os_fd_t fd = -1;
-    int error = 0;
-    socklen_t size = sizeof error;
-    uv_fileno((const uv_handle_t *)&connection->socket, &fd);
-    return getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &size) < 0 || error != 0;
-}
-
 /* Once reading has stopped, only a write can tell a client that waits from one that has left:
  * a closed socket answers it with a reset, which the next probe finds. */
 static void probe(spx_connection *connection) {
-    if (was_reset(connection) || !spx_reply_probe(connection->exchange)) {
+    if (spx_socket_has_failed(&connection->socket) || !spx_reply_probe(connection->exchange)) {
         close_now(connection);
         return;
     }
@@ -382,7 +373,7 @@ void spx_connection_run(spx_connection *connection) {
 
 static void open_socket(spx_connection *connection, int socket, bool is_on_spare) {
     if (uv_tcp_open(&connection->socket, socket) < 0) {
-        close(socket);
+        spx_socket_close(socket);
         close_now(connection);
         return;
     }

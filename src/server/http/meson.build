@@ -20,7 +20,7 @@ endif
 
 wslay_dep = cc.find_library('wslay', has_headers: 'wslay/wslay.h') # it has no pkg-config file
 
-http_deps = [base_dep, metrics_dep, platform_dep, dependency('libuv', version: '>=1.34'), dependency('threads')]
+http_deps = [base_dep, metrics_dep, platform_dep]
 http_lib = static_library(
   'http',
   'body.c',

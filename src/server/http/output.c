@@ -1,10 +1,9 @@
 #include "server/http/output.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/socket.h>
 
 #include "core/base/exact.h"
+#include "platform/sockets.h"
 #include "server/metrics/meter.h"
 
 enum { PREFIX, PAYLOAD, SUFFIX, PART_COUNT };
@@ -65,22 +64,6 @@ static size_t skip(uv_buf_t parts[static PART_COUNT], size_t taken) {
     return left;
 }
 
-/* Gives how many bytes the socket took, or -1 if it has failed. uv_try_write would do, but its
- * writev goes through the kernel's file layer first. */
-static ssize_t send_now(const spx_output *output, uv_buf_t parts[static PART_COUNT]) {
-    uv_os_fd_t fd;
-    if (output->queued_writes > 0) {
-        return 0;
-    }
-    if (uv_fileno((const uv_handle_t *)output->socket, &fd) < 0) {
-        return -1;
-    }
-    /* libuv promises that its buffers may be cast so. */
-    struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = PART_COUNT};
-    ssize_t taken = sendmsg(fd, &message, 0);
-    return taken < 0 && (errno == EAGAIN || errno == EINTR || errno == ENOBUFS) ? 0 : taken;
-}
-
 void spx_output_write(spx_output *output, spx_frame frame) {
     if (output->failed) {
         return;
@@ -90,7 +73,8 @@ void spx_output_write(spx_output *output, spx_frame frame) {
         frame.payload ? part_of(frame.payload->data, frame.payload->size) : part_of(NULL, 0),
         part_of(frame.suffix, frame.suffix ? strlen(frame.suffix) : 0),
     };
-    ssize_t taken = send_now(output, parts);
+    ssize_t taken =
+        output->queued_writes > 0 ? 0 : spx_socket_send(output->socket, parts, PART_COUNT);
     if (taken < 0) {
         output->failed = true;
         return;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "platform/date.h"
 #include "server/http/exchange.h"
 
 enum { CROWDED_STALL_MS = 1000 };
@@ -65,9 +66,9 @@ static const char *date_line(spx_http_server *server) {
     static const char days[][4] = {"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
     static const char months[][4] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun",
                                      "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
-    time_t now_s = time(NULL);
+    time_t now_s = (time_t)spx_date_s();
     struct tm utc;
-    if (now_s != server->date_s && gmtime_r(&now_s, &utc)) {
+    if (now_s != server->date_s && spx_date_in_utc(now_s, &utc)) {
         server->date_s = now_s;
         snprintf(server->date_line, sizeof server->date_line,
                  "Date: %s, %02d %s %d %02d:%02d:%02d GMT\r\n", days[utc.tm_wday], utc.tm_mday,

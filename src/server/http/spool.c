@@ -2,8 +2,9 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
+
+#include "platform/files.h"
+#include "platform/uv_result.h"
 
 /* Two buffers take turns. Each holds a batch and one read past it, in room that doubles. */
 enum { BATCH_BYTES = SPX_SPOOL_MEMORY_BYTES / 8 };
@@ -70,7 +71,7 @@ static void on_created(uv_fs_t *step) {
     int result = uv_fs_unlink(spool->loop, step, path, on_step);
     step->data = spool;
     if (result < 0) {
-        unlink(path);
+        spx_fs_remove(path);
         step->result = result;
         on_step(step);
     }
@@ -98,11 +99,9 @@ static void map_file(spx_spool *spool) {
     spx_buffer_free(&spool->filling);
     spx_buffer_free(&spool->writing);
     spool->written = 0;
-    void *map = mmap(NULL, spool->file_size, PROT_READ, MAP_SHARED, spool->file, 0);
-    if (map == MAP_FAILED) {
+    spool->map = spx_fs_map(spool->file, spool->file_size);
+    if (!spool->map) {
         spool->error = uv_translate_sys_error(errno);
-    } else {
-        spool->map = map;
     }
 }
 
@@ -158,7 +157,7 @@ spx_err spx_spool_status(const spx_spool *spool, spx_problem *problem) {
     if (error == UV_EMFILE || error == UV_ENFILE) {
         return spx_no_files(problem);
     }
-    if (error == UV_ENOSPC || error == UV_EFBIG || error == uv_translate_sys_error(EDQUOT)) {
+    if (spx_errno_is_full(spx_errno_of_uv(error))) {
         return SPX_FAIL(problem, DISK_FULL,
                         "The server's disk has no room for this body. Free some space there, or "
                         "send a smaller one.");
@@ -183,11 +182,9 @@ const uint8_t *spx_spool_content(const spx_spool *spool) {
 static void dispose(uv_work_t *disposal) {
     spx_spool *spool = disposal->data;
     if (spool->map) {
-        munmap(spool->map, spool->file_size);
+        spx_fs_unmap(spool->map, spool->file_size);
     }
-    if (spool->file >= 0) {
-        close(spool->file);
-    }
+    spx_fs_close(spool->file);
     spx_buffer_free(&spool->filling);
     spx_buffer_free(&spool->writing);
 }

@@ -1,50 +1,42 @@
 /* The biomes of the --biomes folder, read again as their files change. */
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <time.h>
 
+#include "platform/date.h"
+#include "platform/files.h"
+#include "platform/folders.h"
+#include "platform/whole_file.h"
 #include "server/service/library_entry.h"
 #include "server/service/log.h"
 
 enum { SETTLING_S = 3 };
 
 static void read_whole(const char *path, spx_buffer *out, spx_problem *problem) {
-    FILE *file = fopen(path, "rb");
-    char chunk[16384];
-    for (size_t size;
-         file && out->size <= SPX_MAX_JSON_BYTES && (size = fread(chunk, 1, sizeof chunk, file));) {
-        spx_buffer_add(out, chunk, size);
-    }
-    if (out->failed || (!file && errno == ENOMEM)) {
+    bool is_read = spx_read_whole_file(path, SPX_MAX_JSON_BYTES, out);
+    if (!is_read && errno == ENOMEM) {
         spx_no_memory(problem);
-    } else if (!file || ferror(file)) {
+    } else if (!is_read) {
         spx_problem_set(problem, SPX_ERR_STORAGE, "The file cannot be read: %s.", strerror(errno));
     } else if (out->size > SPX_MAX_JSON_BYTES) {
         spx_problem_set(problem, SPX_ERR_LIMIT_EXCEEDED,
                         "The file is over %d bytes (the limit json_bytes).", SPX_MAX_JSON_BYTES);
     }
-    if (file) {
-        fclose(file);
-    }
 }
 
 /* This and the next two give false for want of memory. */
 static bool refresh_file(const spx_biome_library *library, spx_library_entry *e, const char *path,
-                         const struct stat *status) {
-    spx_digest stamp = {(uint64_t)status->st_ino, (uint64_t)status->st_size};
-    spx_digest_add(
-        &stamp, (spx_digest){(uint64_t)status->st_ctim.tv_sec, (uint64_t)status->st_ctim.tv_nsec});
+                         const spx_fs_info *info) {
+    spx_digest stamp = {info->number, info->size_bytes};
+    spx_digest_add(&stamp, (spx_digest){(uint64_t)info->changed_s, (uint64_t)info->changed_ns});
     e->is_present = true;
     if (spx_digest_equal(stamp, e->stamp)) {
         return true;
     }
     /* File times are coarse, so a file written just now may be written again under the same stamp.
      */
-    e->stamp = time(NULL) - status->st_ctim.tv_sec < SETTLING_S ? (spx_digest){0} : stamp;
+    e->stamp = (int64_t)spx_date_s() - info->changed_s < SETTLING_S ? (spx_digest){0} : stamp;
     spx_buffer text = {0};
     spx_problem problem = {0};
     if (!spx_name_is_valid(e->name.text)) {
@@ -67,17 +59,17 @@ static bool refresh_file(const spx_biome_library *library, spx_library_entry *e,
         spx_log_line(SPX_LOG_INFO, "biome", "'%s' read from its file", e->name.text);
     }
     e->content = content;
-    e->modified_s = (double)status->st_mtime;
+    e->modified_s = (double)info->modified_s;
     return true;
 }
 
 static bool look_at(spx_biome_library *library, const char *file) {
     size_t length = strlen(file), suffix = strlen(".json");
     spx_path path;
-    struct stat status;
+    spx_fs_info info;
     snprintf(path.text, sizeof path.text, "%s/%s", library->folder, file);
     if (file[0] == '.' || length <= suffix || strcasecmp(file + length - suffix, ".json") != 0 ||
-        stat(path.text, &status) != 0 || !S_ISREG(status.st_mode)) {
+        !spx_fs_stat(path.text, &info) || !info.is_file) {
         return true;
     }
     spx_name name;
@@ -86,19 +78,19 @@ static bool look_at(spx_biome_library *library, const char *file) {
         name.text[SPX_NAME_LENGTH - 1] = '*'; /* cut short, and so no valid name */
     }
     spx_library_entry *e = spx_library_entry_for(library, name.text, SPX_BIOME_FILE);
-    return e && refresh_file(library, e, path.text, &status);
+    return e && refresh_file(library, e, path.text, &info);
 }
 
 bool spx_library_read_files(spx_biome_library *library) {
-    DIR *listing = library->folder ? opendir(library->folder) : NULL;
+    spx_listing *listing = library->folder ? spx_listing_open(library->folder) : NULL;
     if (!listing) {
         return !library->folder || errno != ENOMEM;
     }
     bool is_current = true;
-    for (const struct dirent *file; (file = readdir(listing));) {
-        is_current &= look_at(library, file->d_name);
+    for (const char *file; (file = spx_listing_next(listing));) {
+        is_current &= look_at(library, file);
     }
-    closedir(listing);
+    spx_listing_close(listing);
     for (size_t i = library->entries.count; i-- > 0;) {
         spx_library_entry *e = &library->entries.items[i];
         if (e->source == SPX_BIOME_FILE && !e->is_present) {

@@ -1,10 +1,10 @@
 #include "server/service/biome_library.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 
 #include "core/ecology/calibrate.h"
+#include "platform/folders.h"
 #include "server/service/library_entry.h"
 #include "server/service/log.h"
 #include "server/store/library_file.h"
@@ -159,17 +159,17 @@ static bool refresh(spx_biome_library *library) {
 
 /* Takes the lock unless it fails, as it does rather than answer from files as they once were. */
 static spx_err lock_and_refresh(spx_biome_library *library, spx_problem *problem) {
-    pthread_mutex_lock(&library->lock);
+    uv_mutex_lock(&library->lock);
     if (refresh(library)) {
         return SPX_OK;
     }
-    pthread_mutex_unlock(&library->lock);
+    uv_mutex_unlock(&library->lock);
     return spx_no_memory(problem);
 }
 
 spx_err spx_biome_library_refresh(spx_biome_library *library, spx_problem *problem) {
     SPX_TRY(lock_and_refresh(library, problem));
-    pthread_mutex_unlock(&library->lock);
+    uv_mutex_unlock(&library->lock);
     return SPX_OK;
 }
 
@@ -200,7 +200,7 @@ static spx_err find(void *user, const char *name, spx_json at, const spx_biome *
     if (!e) {
         refuse_name(library, name, at);
     }
-    pthread_mutex_unlock(&library->lock);
+    uv_mutex_unlock(&library->lock);
     return spx_json_status(at);
 }
 
@@ -224,7 +224,7 @@ spx_err spx_biome_library_compare(spx_biome_library *library, const char *name,
     if (e && *out == SPX_BIOME_LATER && out_later) {
         *out_later = spx_retain(e->biome);
     }
-    pthread_mutex_unlock(&library->lock);
+    uv_mutex_unlock(&library->lock);
     return problem->code;
 }
 
@@ -247,10 +247,10 @@ spx_err spx_biome_library_need(spx_biome_library *library, const char *name, con
 
 static spx_err find_shipped(spx_biome_library *library, const char *name, const spx_biome **out,
                             spx_problem *problem) {
-    pthread_mutex_lock(&library->lock);
+    uv_mutex_lock(&library->lock);
     const spx_library_entry *e = entry_from(library, name, SPX_BIOME_SHIPPED);
     *out = e ? spx_retain(e->biome) : NULL;
-    pthread_mutex_unlock(&library->lock);
+    uv_mutex_unlock(&library->lock);
     return *out ? SPX_OK : SPX_FAIL(problem, NOT_FOUND, "No biome '%s' is shipped.", name);
 }
 
@@ -301,7 +301,7 @@ spx_err spx_biome_library_visit(spx_biome_library *library,
                                    in_use(library, e->name.text) == e ? e->biome : NULL,
                                    e->problem.code ? &e->problem : NULL});
     }
-    pthread_mutex_unlock(&library->lock);
+    uv_mutex_unlock(&library->lock);
     return SPX_OK;
 }
 
@@ -349,7 +349,7 @@ spx_err spx_biome_library_put(spx_biome_library *library, const spx_save *save,
     if (!check_precondition(library, save, problem) && !save->is_dry_run) {
         store(library, save, biome, problem);
     }
-    pthread_mutex_unlock(&library->lock);
+    uv_mutex_unlock(&library->lock);
     return problem->code;
 }
 
@@ -373,7 +373,7 @@ spx_err spx_biome_library_delete(spx_biome_library *library, const spx_save *sav
         spx_library_remove_entry(library, e);
         spx_log_line(SPX_LOG_INFO, "biome", "'%s' deleted", name);
     }
-    pthread_mutex_unlock(&library->lock);
+    uv_mutex_unlock(&library->lock);
     return problem->code;
 }
 
@@ -392,13 +392,13 @@ static spx_err load(void *user, const char *name, const char *json) {
 }
 
 static spx_err fill(spx_biome_library *library, const spx_embedded *shipped, spx_problem *problem) {
-    DIR *listing = library->folder ? opendir(library->folder) : NULL;
+    spx_listing *listing = library->folder ? spx_listing_open(library->folder) : NULL;
     if (library->folder && !listing) {
         return SPX_FAIL(problem, STORAGE, "Cannot read the --biomes folder '%.200s': %s.",
                         library->folder, strerror(errno));
     }
     if (listing) {
-        closedir(listing);
+        spx_listing_close(listing);
     }
     library->calibrations = spx_cache_new(CALIBRATION_BUDGET_BYTES);
     if (!library->calibrations) {
@@ -423,7 +423,7 @@ spx_err spx_biome_library_open(spx_library_db *library_db, const spx_embedded *s
     if (!library) {
         return spx_no_memory(problem);
     }
-    pthread_mutex_init(&library->lock, NULL);
+    uv_mutex_init(&library->lock);
     library->folder = folder;
     library->library_db = library_db;
     library->provider = (spx_biome_provider){library, find, calibrate, find_later};
@@ -445,6 +445,6 @@ void spx_biome_library_close(spx_biome_library *library) {
     }
     spx_free(library->entries.items);
     spx_cache_free(library->calibrations);
-    pthread_mutex_destroy(&library->lock);
+    uv_mutex_destroy(&library->lock);
     spx_free(library);
 }

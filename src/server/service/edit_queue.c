@@ -62,7 +62,7 @@ static void write_edit_reply(const job *j, const spx_edit *edit, spx_rect dirty)
 
 static spx_err take_write_lock(batch *t, spx_wind *out, spx_problem *problem) {
     if (!t->holds_write_lock) {
-        pthread_mutex_lock(&t->open_scene->wind_rooms.write_lock);
+        uv_mutex_lock(&t->open_scene->wind_rooms.write_lock);
         t->holds_write_lock = true;
     }
     SPX_TRY(spx_wind_rooms_wind(&t->open_scene->wind_rooms, "", out, problem));
@@ -259,7 +259,7 @@ static void publish(batch *t, const job *jobs) {
             spx_open_scene_keep_recent(j->outcome->before);
         }
     }
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     const spx_snapshot *old = open_scene->present;
     open_scene->present = t->snapshot;
     for (const job *j = jobs; j; j = j->next) {
@@ -267,7 +267,7 @@ static void publish(batch *t, const job *jobs) {
             open_scene->feed[j->change.revision % SPX_FEED_LENGTH] = j->change;
         }
     }
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     t->snapshot = old;
     for (const job *j = jobs; j; j = j->next) {
         if (!j->next && !j->problem->code && t->wind) {
@@ -300,7 +300,7 @@ static void run_batch(batch *t, job *jobs, uint64_t oldest_revision) {
         publish(t, jobs);
     }
     if (t->holds_write_lock) {
-        pthread_mutex_unlock(&t->open_scene->wind_rooms.write_lock);
+        uv_mutex_unlock(&t->open_scene->wind_rooms.write_lock);
     }
     for (job *j = jobs; j && problem.code; j = j->next) {
         *j->problem = problem;
@@ -332,9 +332,9 @@ static void lead(spx_open_scene *open_scene) {
             oldest_revision = SPX_MIN(oldest_revision, snapshot->revision);
         }
         open_scene->is_led = true;
-        pthread_mutex_unlock(&open_scene->lock);
+        uv_mutex_unlock(&open_scene->lock);
         run_batch(&t, jobs, oldest_revision);
-        pthread_mutex_lock(&open_scene->lock);
+        uv_mutex_lock(&open_scene->lock);
         open_scene->is_led = false;
     } else {
         for (job *j = jobs; j; j = j->next) {
@@ -344,11 +344,11 @@ static void lead(spx_open_scene *open_scene) {
     for (job *j = jobs; j; j = j->next) {
         j->is_done = true;
     }
-    pthread_cond_broadcast(&open_scene->batch_ended);
+    uv_cond_broadcast(&open_scene->batch_ended);
 }
 
 static spx_err wait_in_line(spx_open_scene *open_scene, job *j) {
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     job **end = &open_scene->waiting;
     while (*end) {
         end = &(*end)->next;
@@ -356,12 +356,12 @@ static spx_err wait_in_line(spx_open_scene *open_scene, job *j) {
     *end = j;
     while (!j->is_done) {
         if (open_scene->is_led) {
-            pthread_cond_wait(&open_scene->batch_ended, &open_scene->lock);
+            uv_cond_wait(&open_scene->batch_ended, &open_scene->lock);
         } else {
             lead(open_scene);
         }
     }
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     return j->problem->code;
 }
 
@@ -414,14 +414,14 @@ void spx_outcome_free(spx_outcome *outcome) {
 }
 
 spx_err spx_queue_hold_key(spx_open_scene *open_scene, const char *key, spx_problem *problem) {
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     spx_keys_hold(&open_scene->running_keys, key, problem);
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     return problem->code;
 }
 
 void spx_queue_drop_key(spx_open_scene *open_scene, const char *key) {
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     spx_keys_drop(&open_scene->running_keys, key);
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
 }

@@ -9,11 +9,11 @@ static spx_pin *recent_place(spx_open_scene *open_scene, uint64_t revision) {
 
 void spx_open_scene_keep_recent(const spx_snapshot *snapshot) {
     spx_open_scene *open_scene = snapshot->open_scene;
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     spx_pin *place = recent_place(open_scene, snapshot->revision);
     const spx_snapshot *dropped = place->snapshot;
     *place = (spx_pin){spx_retain(snapshot), spx_steady_s() + SPX_PAGE_LIFE_S};
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     spx_release(dropped);
 }
 
@@ -43,7 +43,7 @@ spx_err spx_open_scene_pin(const spx_snapshot *snapshot, spx_problem *problem) {
     spx_open_scene *open_scene = snapshot->open_scene;
     double until_s = spx_steady_s() + SPX_PAGE_LIFE_S;
     const spx_snapshot *unpinned = NULL;
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     spx_pin *pin = find_pin(open_scene, snapshot->revision);
     if (pin) {
         pin->until_s = until_s;
@@ -55,26 +55,26 @@ spx_err spx_open_scene_pin(const spx_snapshot *snapshot, spx_problem *problem) {
             spx_no_memory(problem);
         }
     }
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     spx_release(unpinned);
     return problem->code;
 }
 
 const spx_snapshot *spx_open_scene_pinned(spx_open_scene *open_scene, uint64_t revision) {
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     const spx_pin *pin = find_pin(open_scene, revision);
     const spx_snapshot *snapshot =
         pin ? pin->snapshot : recent_place(open_scene, revision)->snapshot;
     snapshot = snapshot && snapshot->revision == revision ? snapshot : open_scene->present;
     snapshot = snapshot && snapshot->revision == revision ? spx_retain(snapshot) : NULL;
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     return snapshot;
 }
 
 void spx_open_scene_expire_pins(spx_open_scene *open_scene, double before_s) {
     const spx_snapshot *expired[MAX_PINS + SPX_MAX_RECENT_REVISIONS];
     size_t count = 0;
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     for (size_t i = 0; i < SPX_COUNT(open_scene->recent); i++) {
         if (open_scene->recent[i].snapshot && open_scene->recent[i].until_s < before_s) {
             expired[count++] = open_scene->recent[i].snapshot;
@@ -87,7 +87,7 @@ void spx_open_scene_expire_pins(spx_open_scene *open_scene, double before_s) {
             open_scene->pins.items[i] = open_scene->pins.items[--open_scene->pins.count];
         }
     }
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     for (size_t i = 0; i < count; i++) {
         spx_release(expired[i]);
     }

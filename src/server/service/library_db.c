@@ -9,7 +9,7 @@ spx_err spx_library_db_open(const spx_folder *folder, spx_library_db **out, spx_
         return spx_no_memory(problem);
     }
     library_db->folder = folder;
-    pthread_mutex_init(&library_db->lock, NULL);
+    uv_mutex_init(&library_db->lock);
     spx_library_file_open(spx_folder_library(folder).text, &library_db->db, problem);
     const spx_loss *loss;
     if (library_db->db && !spx_db_loss(library_db->db, &loss, problem)) {
@@ -25,7 +25,7 @@ void spx_library_db_close(spx_library_db *library_db) {
     if (library_db) {
         spx_db_close(library_db->db);
         spx_free(library_db->running_keys.items);
-        pthread_mutex_destroy(&library_db->lock);
+        uv_mutex_destroy(&library_db->lock);
         spx_free(library_db);
     }
 }
@@ -51,12 +51,12 @@ spx_err spx_library_db_check(const spx_library_db *library_db, spx_problem *prob
 
 spx_err spx_library_db_lock(spx_library_db *library_db, spx_problem *problem) {
     SPX_TRY(spx_library_db_check(library_db, problem));
-    pthread_mutex_lock(&library_db->lock);
+    uv_mutex_lock(&library_db->lock);
     return SPX_OK;
 }
 
 void spx_library_db_unlock(spx_library_db *library_db) {
-    pthread_mutex_unlock(&library_db->lock);
+    uv_mutex_unlock(&library_db->lock);
 }
 
 void spx_library_db_flush_idle_log(spx_library_db *library_db) {

@@ -6,7 +6,7 @@
 #ifndef SPX_SERVICE_LIBRARY_DB_H
 #define SPX_SERVICE_LIBRARY_DB_H
 
-#include <pthread.h>
+#include <uv.h>
 
 #include "server/service/idempotency_keys.h"
 #include "server/store/db.h"
@@ -18,7 +18,7 @@ typedef struct spx_library_db {
     const spx_folder *folder;
     spx_problem fault; /* fixed once the service has started */
 
-    pthread_mutex_t lock;
+    uv_mutex_t lock;
     spx_db *db;
     spx_keys running_keys;
 } spx_library_db;

@@ -2,7 +2,7 @@
 #ifndef SPX_SERVICE_LIBRARY_ENTRY_H
 #define SPX_SERVICE_LIBRARY_ENTRY_H
 
-#include <pthread.h>
+#include <uv.h>
 
 #include "server/service/biome_library.h"
 #include "server/service/cache.h"
@@ -22,7 +22,7 @@ typedef struct spx_library_entry {
 } spx_library_entry;
 
 struct spx_biome_library {
-    pthread_mutex_t lock;
+    uv_mutex_t lock;
     /* By name, then with the one that shadows the others first. */
     SPX_ARRAY(spx_library_entry) entries;
     const char *folder;

@@ -1,20 +1,18 @@
 #include "server/service/log.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
+#include <uv.h>
 
 #include "core/base/text.h"
+#include "platform/date.h"
+#include "platform/terminal.h"
 
 enum { MESSAGE_BYTES = 1536, LINE_BYTES = 4 * MESSAGE_BYTES + 64, PAGE_BYTES = 256 << 10 };
 
 /* How long a reader that has stalled may delay the exit. */
-enum { PATIENCE_S = 2 };
+static const uint64_t PATIENCE_NS = 2000000000;
 
 typedef struct page {
     size_t size;
@@ -25,24 +23,24 @@ typedef struct page {
 static page pages[2];
 
 static struct {
-    pthread_t writer;
+    uv_thread_t writer;
     int shown_levels; /* set before there are other threads */
 
-    pthread_mutex_t lock; /* for the rest */
-    pthread_cond_t changed;
+    uv_mutex_t lock; /* for the rest */
+    uv_cond_t changed;
     page *filling;
     uint64_t lost, lost_untold;
     bool is_stopping, has_stopped;
-} the = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER, .filling = pages};
+} the = {.filling = pages};
 
 static size_t compose(char line[static LINE_BYTES], spx_log_level level, const char *event,
                       const char *text) {
     const unsigned char *message = (const unsigned char *)text;
-    struct timespec now;
-    struct tm utc;
-    clock_gettime(CLOCK_REALTIME, &now);
-    size_t used = strftime(line, LINE_BYTES, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &utc));
-    used += (size_t)sprintf(line + used, ".%03ldZ %s %.16s ", now.tv_nsec / 1000000,
+    int64_t now_ms = (int64_t)(spx_date_s() * 1000);
+    struct tm utc = {0};
+    spx_date_in_utc((time_t)(now_ms / 1000), &utc);
+    size_t used = strftime(line, LINE_BYTES, "%Y-%m-%dT%H:%M:%S", &utc);
+    used += (size_t)sprintf(line + used, ".%03dZ %s %.16s ", (int)(now_ms % 1000),
                             spx_words_at(SPX_LOG_LEVELS, (int)level).text, event);
     for (size_t i = 0, size = strlen(text); i < size;) {
         size_t length = spx_utf8_length(message + i, size - i);
@@ -62,27 +60,11 @@ static size_t compose(char line[static LINE_BYTES], spx_log_level level, const c
 
 /* ---- The writer ---- */
 
-/* Also true if a write would fail at once. */
-static bool has_room(int timeout_ms) {
-    return poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, timeout_ms) != 0;
-}
-
 /* Gives how many lines could not be written. */
 static uint64_t write_out(const char *text, size_t size) {
-    const char *end = text + size;
-    while (text < end) {
-        ssize_t taken = write(STDERR_FILENO, text, (size_t)(end - text));
-        if (taken > 0) {
-            text += taken;
-        } else if (taken < 0 && (errno == EAGAIN || errno == EINTR)) {
-            has_room(-1); /* whoever shares the descriptor has made it non-blocking */
-        } else {
-            break;
-        }
-    }
     uint64_t lost = 0;
-    for (; text < end; text++) {
-        lost += *text == '\n';
+    for (size_t i = spx_stderr_write(text, size); i < size; i++) {
+        lost += text[i] == '\n';
     }
     return lost;
 }
@@ -94,58 +76,55 @@ static void tell_of_loss(uint64_t count) {
     write_out(line, compose(line, SPX_LOG_ERROR, "log", message));
 }
 
-static void *write_pages(void *unused) {
+static void write_pages(void *unused) {
     (void)unused;
-    pthread_mutex_lock(&the.lock);
+    uv_mutex_lock(&the.lock);
     while (the.filling->size || !the.is_stopping) {
         if (!the.filling->size) {
-            pthread_cond_wait(&the.changed, &the.lock);
+            uv_cond_wait(&the.changed, &the.lock);
             continue;
         }
         page *full = the.filling;
         uint64_t untold = the.lost_untold;
         the.filling = full == pages ? pages + 1 : pages;
         the.lost_untold = 0;
-        pthread_mutex_unlock(&the.lock);
+        uv_mutex_unlock(&the.lock);
         uint64_t lost = write_out(full->text, full->size);
         full->size = 0;
         if (untold) {
             tell_of_loss(untold);
         }
-        pthread_mutex_lock(&the.lock);
+        uv_mutex_lock(&the.lock);
         the.lost += lost;
     }
     the.has_stopped = true;
-    pthread_cond_broadcast(&the.changed);
-    pthread_mutex_unlock(&the.lock);
-    return NULL;
+    uv_cond_broadcast(&the.changed);
+    uv_mutex_unlock(&the.lock);
 }
 
 spx_err spx_log_start(spx_log_level most, spx_problem *problem) {
-    int failure = pthread_create(&the.writer, NULL, write_pages, NULL);
+    uv_mutex_init(&the.lock);
+    uv_cond_init(&the.changed);
+    int failure = uv_thread_create(&the.writer, write_pages, NULL);
     if (failure) {
-        return SPX_FAIL(problem, SYSTEM, "Cannot start a thread: %s.", strerror(failure));
+        return SPX_FAIL(problem, SYSTEM, "Cannot start a thread: %s.", uv_strerror(failure));
     }
     the.shown_levels = (int)most + 1;
     return SPX_OK;
 }
 
 void spx_log_stop(void) {
-    pthread_mutex_lock(&the.lock);
+    uv_mutex_lock(&the.lock);
     the.is_stopping = true;
-    pthread_cond_broadcast(&the.changed);
+    uv_cond_broadcast(&the.changed);
     for (bool is_stalled = false; !the.has_stopped && !is_stalled;) {
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_sec += PATIENCE_S;
-        is_stalled = pthread_cond_timedwait(&the.changed, &the.lock, &until) && !has_room(0);
+        is_stalled =
+            uv_cond_timedwait(&the.changed, &the.lock, PATIENCE_NS) && !spx_stderr_has_room();
     }
     bool has_stopped = the.has_stopped;
-    pthread_mutex_unlock(&the.lock);
-    if (has_stopped) {
-        pthread_join(the.writer, NULL);
-    } else {
-        pthread_detach(the.writer); /* it uses nothing that is ever freed */
+    uv_mutex_unlock(&the.lock);
+    if (has_stopped) { /* else it is left running: it uses nothing that is ever freed */
+        uv_thread_join(&the.writer);
     }
 }
 
@@ -179,22 +158,22 @@ void spx_log_line(spx_log_level level, const char *event, const char *format, ..
     hide_token(message);
     size_t size = compose(line, level, event, message);
 
-    pthread_mutex_lock(&the.lock);
+    uv_mutex_lock(&the.lock);
     page *p = the.filling;
     if (size <= sizeof p->text - p->size) {
         memcpy(p->text + p->size, line, size);
         p->size += size;
-        pthread_cond_broadcast(&the.changed);
+        uv_cond_broadcast(&the.changed);
     } else {
         the.lost++;
         the.lost_untold++;
     }
-    pthread_mutex_unlock(&the.lock);
+    uv_mutex_unlock(&the.lock);
 }
 
 uint64_t spx_log_lost_lines(void) {
-    pthread_mutex_lock(&the.lock);
+    uv_mutex_lock(&the.lock);
     uint64_t lost = the.lost;
-    pthread_mutex_unlock(&the.lock);
+    uv_mutex_unlock(&the.lock);
     return lost;
 }

@@ -31,6 +31,7 @@ bool spx_log_shows(spx_log_level level);
  * UTF-8 are escaped, so users' text cannot forge a line or drive a terminal. Allocates nothing. */
 void spx_log_line(spx_log_level level, const char *event, const char *format, ...) SPX_PRINTF(3);
 
+/* Only once the log has been started. */
 uint64_t spx_log_lost_lines(void);
 
 #endif

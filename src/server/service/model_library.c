@@ -1,7 +1,7 @@
 #include "server/service/model_library.h"
 
-#include <pthread.h>
 #include <string.h>
+#include <uv.h>
 
 #include "core/base/limits.h"
 #include "server/service/cache.h"
@@ -14,7 +14,7 @@ struct spx_models {
     spx_cache *cache;
 
     /* Taken within the lock on the file, so that the two agree for whoever holds that. */
-    pthread_mutex_t lock;
+    uv_mutex_t lock;
     SPX_ARRAY(spx_model_row) rows; /* by name */
     uint64_t hash;
 };
@@ -38,7 +38,7 @@ static bool is_named(const spx_models *models, size_t place, const char *name) {
 }
 
 static bool look_up(spx_models *models, const char *name, bool is_after, spx_model_row *out) {
-    pthread_mutex_lock(&models->lock);
+    uv_mutex_lock(&models->lock);
     size_t place = place_of(models, name);
     bool is_there = is_named(models, place, name);
     if (is_after) {
@@ -46,7 +46,7 @@ static bool look_up(spx_models *models, const char *name, bool is_after, spx_mod
         is_there = place < models->rows.count;
     }
     *out = is_there ? models->rows.items[place] : (spx_model_row){0};
-    pthread_mutex_unlock(&models->lock);
+    uv_mutex_unlock(&models->lock);
     return is_there;
 }
 
@@ -63,9 +63,9 @@ static uint64_t hash_of(const spx_model_row *row) {
 }
 
 uint64_t spx_models_hash(spx_models *models) {
-    pthread_mutex_lock(&models->lock);
+    uv_mutex_lock(&models->lock);
     uint64_t hash = models->hash;
-    pthread_mutex_unlock(&models->lock);
+    uv_mutex_unlock(&models->lock);
     return hash;
 }
 
@@ -99,7 +99,7 @@ spx_err spx_models_get(spx_models *models, const char *name, spx_model_row *out_
 
 /* There is room for one more. */
 static void set_row(spx_models *models, const spx_model_row *row, bool is_kept) {
-    pthread_mutex_lock(&models->lock);
+    uv_mutex_lock(&models->lock);
     size_t place = place_of(models, row->name.text);
     spx_model_row *at = &models->rows.items[place];
     if (is_named(models, place, row->name.text)) {
@@ -111,7 +111,7 @@ static void set_row(spx_models *models, const spx_model_row *row, bool is_kept) 
         memmove(at + 1, at, (models->rows.count++ - place) * sizeof *at);
         *at = *row;
     }
-    pthread_mutex_unlock(&models->lock);
+    uv_mutex_unlock(&models->lock);
 }
 
 spx_err spx_models_version(spx_models *models, const char *name, int64_t number, uint64_t *out_hash,
@@ -136,9 +136,9 @@ static spx_err store(spx_models *models, const spx_save *save, const spx_model_r
     if (save->is_dry_run) {
         return SPX_OK;
     }
-    pthread_mutex_lock(&models->lock);
+    uv_mutex_lock(&models->lock);
     bool has_room = SPX_RESERVE(&models->rows, 1);
-    pthread_mutex_unlock(&models->lock);
+    uv_mutex_unlock(&models->lock);
     SPX_TRY(has_room ? spx_db_begin(db, problem) : spx_no_memory(problem));
     if (!data || row->hash != old.hash) {
         spx_version version = {SPX_MODEL_VERSIONS, save->name,      0,
@@ -182,7 +182,7 @@ spx_err spx_models_open(spx_library_db *library_db, spx_models **out, spx_proble
     if (!models) {
         return spx_no_memory(problem);
     }
-    pthread_mutex_init(&models->lock, NULL);
+    uv_mutex_init(&models->lock);
     models->library_db = library_db;
     models->cache = spx_cache_new(CACHE_BYTES);
     if (!spx_library_db_lock(library_db, problem)) {
@@ -205,7 +205,7 @@ void spx_models_close(spx_models *models) {
     if (models) {
         spx_cache_free(models->cache);
         spx_free(models->rows.items);
-        pthread_mutex_destroy(&models->lock);
+        uv_mutex_destroy(&models->lock);
         spx_free(models);
     }
 }

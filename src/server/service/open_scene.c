@@ -10,9 +10,9 @@
 
 static void destroy_open_scene(void *self) {
     spx_open_scene *open_scene = self;
-    pthread_mutex_destroy(&open_scene->lock);
-    pthread_mutex_destroy(&open_scene->reader_lock);
-    pthread_cond_destroy(&open_scene->batch_ended);
+    uv_mutex_destroy(&open_scene->lock);
+    uv_mutex_destroy(&open_scene->reader_lock);
+    uv_cond_destroy(&open_scene->batch_ended);
     spx_wind_rooms_free(&open_scene->wind_rooms);
     spx_release(open_scene->losses[0]);
     spx_release(open_scene->losses[1]);
@@ -28,9 +28,9 @@ spx_open_scene *spx_open_scene_new(const spx_server_context *context, const char
         open_scene->name = spx_name_of(name);
         spx_wind_rooms_init(&open_scene->wind_rooms, name, context->clock);
         open_scene->tiles = spx_tiles_for_reading(open_scene);
-        pthread_mutex_init(&open_scene->lock, NULL);
-        pthread_mutex_init(&open_scene->reader_lock, NULL);
-        pthread_cond_init(&open_scene->batch_ended, NULL);
+        uv_mutex_init(&open_scene->lock);
+        uv_mutex_init(&open_scene->reader_lock);
+        uv_cond_init(&open_scene->batch_ended);
     }
     return open_scene;
 }
@@ -38,12 +38,12 @@ spx_open_scene *spx_open_scene_new(const spx_server_context *context, const char
 static void destroy_snapshot(void *self) {
     spx_snapshot *snapshot = self;
     spx_open_scene *open_scene = snapshot->open_scene;
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     *(snapshot->previous ? &snapshot->previous->next : &open_scene->snapshots) = snapshot->next;
     if (snapshot->next) {
         snapshot->next->previous = snapshot->previous;
     }
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     spx_release(snapshot->scene);
     spx_release(open_scene);
 }
@@ -60,13 +60,13 @@ const spx_snapshot *spx_snapshot_new(spx_open_scene *open_scene, const spx_scene
     static atomic_uint_fast64_t snapshots_made;
     snapshot->serial = ++snapshots_made;
     snapshot->tiles = &open_scene->tiles;
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     snapshot->next = open_scene->snapshots;
     if (snapshot->next) {
         snapshot->next->previous = snapshot;
     }
     open_scene->snapshots = snapshot;
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     return snapshot;
 }
 
@@ -186,23 +186,23 @@ spx_err spx_snapshot_check_revision(const spx_snapshot *snapshot, int64_t revisi
 
 spx_err spx_open_scene_close_at(spx_open_scene *open_scene, int64_t revision,
                                 spx_problem *problem) {
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     while (open_scene->is_led) {
-        pthread_cond_wait(&open_scene->batch_ended, &open_scene->lock);
+        uv_cond_wait(&open_scene->batch_ended, &open_scene->lock);
     }
     const spx_snapshot *present = open_scene->present;
     spx_err err = present ? spx_snapshot_check_revision(present, revision, problem) : SPX_OK;
     open_scene->present = err ? present : NULL;
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     SPX_TRY(err);
     spx_release(present);
     spx_open_scene_expire_pins(open_scene, HUGE_VAL);
     spx_wind_rooms_close(&open_scene->wind_rooms);
 
-    pthread_mutex_lock(&open_scene->reader_lock);
+    uv_mutex_lock(&open_scene->reader_lock);
     spx_db_close(open_scene->reader);
     open_scene->reader = NULL;
-    pthread_mutex_unlock(&open_scene->reader_lock);
+    uv_mutex_unlock(&open_scene->reader_lock);
     spx_db_close(open_scene->writer);
     open_scene->writer = NULL;
     return SPX_OK;
@@ -218,7 +218,7 @@ void spx_open_scene_dispose(spx_open_scene *open_scene) {
 /* Each snapshot holds the open scene. Its own snapshots are asked first: with the lock held they
  * can gain no holder, so nobody can trade one for the open scene between the two questions. */
 bool spx_open_scene_may_close(spx_open_scene *open_scene) {
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     bool is_idle = open_scene->present && spx_shared_is_sole(open_scene->present);
     size_t holders = 2;
     for (size_t i = 0; i < SPX_COUNT(open_scene->recent); i++) {
@@ -229,21 +229,21 @@ bool spx_open_scene_may_close(spx_open_scene *open_scene) {
     is_idle &= atomic_load(&open_scene->shared.holders) == holders;
     bool may_close = is_idle && !spx_db_is_damaged(open_scene->writer) &&
                      !spx_db_is_damaged(open_scene->wind_rooms.db);
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     return may_close;
 }
 
 void spx_open_scene_flush_idle_log(spx_open_scene *open_scene) {
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     if (open_scene->present && !open_scene->is_led && spx_db_has_idle_log(open_scene->writer)) {
         open_scene->is_led = true;
-        pthread_mutex_unlock(&open_scene->lock);
+        uv_mutex_unlock(&open_scene->lock);
         spx_db_flush_idle_log(open_scene->writer);
-        pthread_mutex_lock(&open_scene->lock);
+        uv_mutex_lock(&open_scene->lock);
         open_scene->is_led = false;
-        pthread_cond_broadcast(&open_scene->batch_ended);
+        uv_cond_broadcast(&open_scene->batch_ended);
     }
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
 }
 
 void spx_open_scene_announce(const spx_open_scene *open_scene) {
@@ -259,34 +259,34 @@ spx_err spx_open_scene_gone(const spx_open_scene *open_scene, spx_problem *probl
 
 spx_err spx_open_scene_snapshot(spx_open_scene *open_scene, const spx_snapshot **out,
                                 spx_problem *problem) {
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     *out = spx_retain(open_scene->present);
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     return *out ? SPX_OK : spx_open_scene_gone(open_scene, problem);
 }
 
 spx_open_scene_state spx_open_scene_now(spx_open_scene *open_scene) {
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     spx_open_scene_state state = {open_scene->present != NULL,
                                   open_scene->present ? open_scene->present->revision : 0};
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     return state;
 }
 
 bool spx_open_scene_change(spx_open_scene *open_scene, uint64_t revision, spx_change *out) {
-    pthread_mutex_lock(&open_scene->lock);
+    uv_mutex_lock(&open_scene->lock);
     *out = open_scene->feed[revision % SPX_FEED_LENGTH];
-    pthread_mutex_unlock(&open_scene->lock);
+    uv_mutex_unlock(&open_scene->lock);
     return out->revision == revision;
 }
 
 spx_err spx_open_scene_history(spx_open_scene *open_scene, uint64_t as_of, uint64_t newest,
                                const char *author, size_t most, spx_log_visitor visit, void *user,
                                spx_problem *problem) {
-    pthread_mutex_lock(&open_scene->reader_lock);
+    uv_mutex_lock(&open_scene->reader_lock);
     spx_err err = open_scene->reader ? spx_log_visit(open_scene->reader, as_of, newest, author,
                                                      most, visit, user, problem)
                                      : spx_open_scene_gone(open_scene, problem);
-    pthread_mutex_unlock(&open_scene->reader_lock);
+    uv_mutex_unlock(&open_scene->reader_lock);
     return err;
 }

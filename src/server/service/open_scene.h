@@ -4,7 +4,7 @@
 #ifndef SPX_SERVICE_OPEN_SCENE_H
 #define SPX_SERVICE_OPEN_SCENE_H
 
-#include <pthread.h>
+#include <uv.h>
 
 #include "core/scene/edit.h"
 #include "server/service/biome_library.h"
@@ -62,7 +62,7 @@ struct spx_open_scene {
     const spx_loss *losses[2]; /* of its own file and its wind's; or NULL */
 
     /* Never held while waiting for the disk, nor while releasing a snapshot. */
-    pthread_mutex_t lock;
+    uv_mutex_t lock;
     const spx_snapshot *present; /* NULL once closed */
     spx_snapshot *snapshots;     /* all that exist */
     SPX_ARRAY(spx_pin) pins;
@@ -72,13 +72,13 @@ struct spx_open_scene {
     spx_keys running_keys;
 
     /* The queue: whoever leads may use `writer`. */
-    pthread_cond_t batch_ended;
+    uv_cond_t batch_ended;
     struct spx_job *waiting;
     bool is_led;
     spx_db *writer;
     _Atomic uint64_t last_export; /* a hash of the one last noted, so that a repeat need not wait */
 
-    pthread_mutex_t reader_lock;
+    uv_mutex_t reader_lock;
     spx_db *reader;
     spx_tile_store tiles;
 };

@@ -1,5 +1,6 @@
 #include "server/service/receipt.h"
 
+#include "platform/files.h"
 #include "server/service/log.h"
 #include "server/store/intents.h"
 #include "server/store/replies.h"
@@ -25,7 +26,7 @@ spx_err spx_receipt_commit(spx_library_db *library_db, const spx_receipt *receip
  * may not have been undone. */
 static void begin_settling(spx_library_db *library_db, const char *scene, bool is_synced,
                            spx_problem *problem) {
-    if (!is_synced && !spx_file_sync(spx_folder_scenes(library_db->folder).text)) {
+    if (!is_synced && !spx_fs_sync_path(spx_folder_scenes(library_db->folder).text)) {
         spx_file_refuse("store the scene", scene, problem);
     }
     spx_db_begin(library_db->db, problem);
@@ -60,9 +61,9 @@ spx_err spx_receipt_hold(spx_library_db *library_db, const spx_receipt *receipt,
 }
 
 void spx_receipt_drop(spx_library_db *library_db, const spx_receipt *receipt) {
-    pthread_mutex_lock(&library_db->lock);
+    uv_mutex_lock(&library_db->lock);
     spx_keys_drop(&library_db->running_keys, receipt->key);
-    pthread_mutex_unlock(&library_db->lock);
+    uv_mutex_unlock(&library_db->lock);
 }
 
 static void add_intent(spx_library_db *library_db, const spx_receipt *receipt,

@@ -1,6 +1,6 @@
 #include "server/service/request_pool.h"
 
-#include <pthread.h>
+#include <uv.h>
 
 /* Zeroed is empty. */
 typedef struct line {
@@ -10,8 +10,8 @@ typedef struct line {
 
 struct spx_request_pool {
     spx_request_pool_def def;
-    pthread_mutex_t lock;
-    pthread_cond_t has_task;
+    uv_mutex_t lock;
+    uv_cond_t has_task;
     line ready;
     struct party {
         size_t admitted; /* running or ready */
@@ -20,7 +20,7 @@ struct spx_request_pool {
     size_t running, waiting; /* which counts those aside */
     size_t idle, count;      /* threads */
     bool is_stopping;
-    pthread_t threads[];
+    uv_thread_t threads[];
 };
 
 static void push(line *l, spx_task *task) {
@@ -35,22 +35,22 @@ static spx_task *pop(line *l) {
 }
 
 spx_request_pool *spx_request_pool_new(spx_request_pool_def def) {
-    spx_request_pool *pool = spx_alloc(1, sizeof *pool + def.max_threads * sizeof(pthread_t));
+    spx_request_pool *pool = spx_alloc(1, sizeof *pool + def.max_threads * sizeof(uv_thread_t));
     if (pool) {
-        pthread_mutex_init(&pool->lock, NULL);
-        pthread_cond_init(&pool->has_task, NULL);
+        uv_mutex_init(&pool->lock);
+        uv_cond_init(&pool->has_task);
         pool->def = def;
     }
     return pool;
 }
 
-static void *run_thread(void *argument) {
+static void run_thread(void *argument) {
     spx_request_pool *pool = argument;
-    pthread_mutex_lock(&pool->lock);
+    uv_mutex_lock(&pool->lock);
     while (pool->ready.count || !pool->is_stopping) {
         if (!pool->ready.count) {
             pool->idle++;
-            pthread_cond_wait(&pool->has_task, &pool->lock);
+            uv_cond_wait(&pool->has_task, &pool->lock);
             pool->idle--;
             continue;
         }
@@ -58,9 +58,9 @@ static void *run_thread(void *argument) {
         struct party *party = &pool->parties[task->party]; /* running a task may free it */
         pool->waiting--;
         pool->running++;
-        pthread_mutex_unlock(&pool->lock);
+        uv_mutex_unlock(&pool->lock);
         task->run(task);
-        pthread_mutex_lock(&pool->lock);
+        uv_mutex_lock(&pool->lock);
         pool->running--;
         if (party->aside.count) {
             push(&pool->ready, pop(&party->aside));
@@ -68,16 +68,15 @@ static void *run_thread(void *argument) {
             party->admitted--;
         }
     }
-    pthread_mutex_unlock(&pool->lock);
-    return NULL;
+    uv_mutex_unlock(&pool->lock);
 }
 
 spx_err spx_request_pool_submit(spx_request_pool *pool, spx_task *task, spx_problem *problem) {
-    pthread_mutex_lock(&pool->lock);
+    uv_mutex_lock(&pool->lock);
     struct party *party = &pool->parties[task->party];
     bool is_admitted = !pool->def.party_threads || party->admitted < pool->def.party_threads;
     if (is_admitted && pool->ready.count >= pool->idle && pool->count < pool->def.max_threads) {
-        pool->count += pthread_create(&pool->threads[pool->count], NULL, run_thread, pool) == 0;
+        pool->count += uv_thread_create(&pool->threads[pool->count], run_thread, pool) == 0;
     }
     line *l = is_admitted ? &pool->ready : &party->aside;
     bool is_taken = pool->count > 0 && l->count < pool->def.max_waiting;
@@ -85,18 +84,18 @@ spx_err spx_request_pool_submit(spx_request_pool *pool, spx_task *task, spx_prob
         push(l, task);
         party->admitted += is_admitted;
         pool->waiting++;
-        pthread_cond_signal(&pool->has_task);
+        uv_cond_signal(&pool->has_task);
     }
-    pthread_mutex_unlock(&pool->lock);
+    uv_mutex_unlock(&pool->lock);
     return is_taken ? SPX_OK
                     : SPX_FAIL(problem, OVERLOADED,
                                "Too many requests like this are waiting. Retry shortly.");
 }
 
 spx_request_pool_load spx_request_pool_load_now(spx_request_pool *pool) {
-    pthread_mutex_lock(&pool->lock);
+    uv_mutex_lock(&pool->lock);
     spx_request_pool_load load = {pool->running, pool->waiting};
-    pthread_mutex_unlock(&pool->lock);
+    uv_mutex_unlock(&pool->lock);
     return load;
 }
 
@@ -104,14 +103,14 @@ void spx_request_pool_free(spx_request_pool *pool) {
     if (!pool) {
         return;
     }
-    pthread_mutex_lock(&pool->lock);
+    uv_mutex_lock(&pool->lock);
     pool->is_stopping = true;
-    pthread_cond_broadcast(&pool->has_task);
-    pthread_mutex_unlock(&pool->lock);
+    uv_cond_broadcast(&pool->has_task);
+    uv_mutex_unlock(&pool->lock);
     for (size_t i = 0; i < pool->count; i++) {
-        pthread_join(pool->threads[i], NULL);
+        uv_thread_join(&pool->threads[i]);
     }
-    pthread_cond_destroy(&pool->has_task);
-    pthread_mutex_destroy(&pool->lock);
+    uv_cond_destroy(&pool->has_task);
+    uv_mutex_destroy(&pool->lock);
     spx_free(pool);
 }

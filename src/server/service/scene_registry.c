@@ -12,8 +12,8 @@ typedef struct spx_registration {
 
 void spx_scene_registry_init(spx_scene_registry *registry, size_t most_open) {
     *registry = (spx_scene_registry){.most_open = most_open};
-    pthread_mutex_init(&registry->lock, NULL);
-    pthread_cond_init(&registry->changed, NULL);
+    uv_mutex_init(&registry->lock);
+    uv_cond_init(&registry->changed);
 }
 
 void spx_scene_registry_free(spx_scene_registry *registry) {
@@ -21,8 +21,8 @@ void spx_scene_registry_free(spx_scene_registry *registry) {
         spx_open_scene_dispose(registry->list.items[i].open_scene);
     }
     spx_free(registry->list.items);
-    pthread_cond_destroy(&registry->changed);
-    pthread_mutex_destroy(&registry->lock);
+    uv_cond_destroy(&registry->changed);
+    uv_mutex_destroy(&registry->lock);
 }
 
 /* ---- With the lock held ---- */
@@ -46,7 +46,7 @@ static spx_open_scene *use(spx_scene_registry *registry, registration *t) {
 
 static void free_name(spx_scene_registry *registry, registration *t) {
     *t = registry->list.items[--registry->list.count];
-    pthread_cond_broadcast(&registry->changed);
+    uv_cond_broadcast(&registry->changed);
 }
 
 static size_t count_open(const spx_scene_registry *registry) {
@@ -78,9 +78,9 @@ static void close_surplus(spx_scene_registry *registry) {
     for (registration *t; (t = find_surplus(registry));) {
         registration closing = *t;
         t->open_scene = NULL;
-        pthread_mutex_unlock(&registry->lock);
+        uv_mutex_unlock(&registry->lock);
         spx_open_scene_dispose(closing.open_scene);
-        pthread_mutex_lock(&registry->lock);
+        uv_mutex_lock(&registry->lock);
         free_name(registry, find(registry, closing.name.text));
     }
 }
@@ -88,65 +88,65 @@ static void close_surplus(spx_scene_registry *registry) {
 /* ---- Taking the lock ---- */
 
 spx_open_scene *spx_scene_registry_find(spx_scene_registry *registry, const char *name) {
-    pthread_mutex_lock(&registry->lock);
+    uv_mutex_lock(&registry->lock);
     spx_open_scene *open_scene = use(registry, find(registry, name));
-    pthread_mutex_unlock(&registry->lock);
+    uv_mutex_unlock(&registry->lock);
     return open_scene;
 }
 
 spx_err spx_scene_registry_take(spx_scene_registry *registry, const char *name, spx_purpose why,
                                 spx_open_scene **out, spx_problem *problem) {
-    pthread_mutex_lock(&registry->lock);
+    uv_mutex_lock(&registry->lock);
     registration *t;
     while ((t = find(registry, name)) && (!t->open_scene || (t->is_leaving && why != SPX_TO_USE))) {
-        pthread_cond_wait(&registry->changed, &registry->lock);
+        uv_cond_wait(&registry->changed, &registry->lock);
     }
     *out = use(registry, t);
     if (t && why == SPX_TO_DELETE) {
         t->is_leaving = true;
     }
     bool done = t || SPX_PUSH(&registry->list, (registration){.name = spx_name_of(name)});
-    pthread_mutex_unlock(&registry->lock);
+    uv_mutex_unlock(&registry->lock);
     return done ? SPX_OK : spx_no_memory(problem);
 }
 
 void spx_scene_registry_hand_back(spx_scene_registry *registry, const char *name,
                                   spx_open_scene *open_scene) {
-    pthread_mutex_lock(&registry->lock);
+    uv_mutex_lock(&registry->lock);
     registration *t = find(registry, name);
     spx_open_scene *old = t->open_scene;
     if (open_scene) {
         *t = (registration){t->name, spx_retain(open_scene), .last_use = ++registry->uses};
-        pthread_cond_broadcast(&registry->changed);
+        uv_cond_broadcast(&registry->changed);
         close_surplus(registry);
     } else {
         free_name(registry, t);
     }
-    pthread_mutex_unlock(&registry->lock);
+    uv_mutex_unlock(&registry->lock);
     spx_release(old);
 }
 
 /* An open scene that moves in the list meanwhile waits a round. */
 void spx_scene_registry_maintain(spx_scene_registry *registry) {
-    pthread_mutex_lock(&registry->lock);
+    uv_mutex_lock(&registry->lock);
     for (size_t i = 0; i < registry->list.count; i++) {
         spx_open_scene *open_scene = spx_retain(registry->list.items[i].open_scene);
-        pthread_mutex_unlock(&registry->lock);
+        uv_mutex_unlock(&registry->lock);
         if (open_scene) {
             spx_open_scene_expire_pins(open_scene, spx_steady_s());
             spx_open_scene_flush_idle_log(open_scene);
             spx_wind_rooms_sweep(&open_scene->wind_rooms);
         }
         spx_release(open_scene);
-        pthread_mutex_lock(&registry->lock);
+        uv_mutex_lock(&registry->lock);
     }
     close_surplus(registry);
-    pthread_mutex_unlock(&registry->lock);
+    uv_mutex_unlock(&registry->lock);
 }
 
 size_t spx_scene_registry_count_open(spx_scene_registry *registry) {
-    pthread_mutex_lock(&registry->lock);
+    uv_mutex_lock(&registry->lock);
     size_t count = count_open(registry);
-    pthread_mutex_unlock(&registry->lock);
+    uv_mutex_unlock(&registry->lock);
     return count;
 }

@@ -14,9 +14,8 @@ typedef enum spx_purpose { SPX_TO_USE, SPX_TO_MAKE, SPX_TO_DELETE } spx_purpose;
 /* Private. */
 typedef struct spx_scene_registry {
     size_t most_open;
-    pthread_mutex_t
-        lock; /* never held while waiting for the disk; take it before an open scene's */
-    pthread_cond_t changed;
+    uv_mutex_t lock; /* never held while waiting for the disk; take it before an open scene's */
+    uv_cond_t changed;
     SPX_ARRAY(struct spx_registration) list;
     uint64_t uses;
 } spx_scene_registry;

@@ -1,16 +1,14 @@
 #include "server/service/service.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
-#include <time.h>
 
+#include "platform/random.h"
 #include "server/service/log.h"
 #include "server/service/scene_registry.h"
 #include "server/store/scene_file.h"
 
-enum { TRASH_INTERVAL_S = 60 };
+enum { ROUND_NS = 1000000000, TRASH_INTERVAL_S = 60 };
 
 struct spx_service {
     spx_server_context context;
@@ -18,10 +16,10 @@ struct spx_service {
     spx_scene_registry registry;
     spx_trash trash;
 
-    pthread_t keeper;
+    uv_thread_t keeper;
     bool has_keeper;
-    pthread_mutex_t lock;
-    pthread_cond_t stopped;
+    uv_mutex_t lock;
+    uv_cond_t stopped;
     bool is_stopping;
 };
 
@@ -84,10 +82,7 @@ spx_err spx_service_open_scene(spx_service *service, const char *name, spx_open_
 
 static spx_err make_uid(spx_hex *out, spx_problem *problem) {
     uint64_t chance;
-    if (getentropy(&chance, sizeof chance) != 0) {
-        return SPX_FAIL(problem, SYSTEM, "The system gives no random numbers: %s.",
-                        strerror(errno));
-    }
+    SPX_TRY(spx_random_bytes(&chance, sizeof chance, problem));
     *out = spx_hash_hex(chance);
     return SPX_OK;
 }
@@ -264,17 +259,15 @@ static spx_err mark_clock(spx_service *service, bool is_last, spx_problem *probl
 
 /* Once a second: tends the open scenes, notices biome files so that a broken one is logged at
  * once, and now and then empties old trash and marks the clock. */
-static void *run_maintenance(void *argument) {
+static void run_maintenance(void *argument) {
     spx_service *service = argument;
-    pthread_mutex_lock(&service->lock);
+    uv_mutex_lock(&service->lock);
     for (unsigned round = 1; !service->is_stopping; round++) {
-        struct timespec until;
-        clock_gettime(CLOCK_MONOTONIC, &until);
-        until.tv_sec++;
+        /* A wake for no reason only starts the second again. */
         while (!service->is_stopping &&
-               pthread_cond_timedwait(&service->stopped, &service->lock, &until) == 0) {
+               uv_cond_timedwait(&service->stopped, &service->lock, ROUND_NS) == 0) {
         }
-        pthread_mutex_unlock(&service->lock);
+        uv_mutex_unlock(&service->lock);
         spx_scene_registry_maintain(&service->registry);
         spx_biome_library_refresh(service->context.library, &(spx_problem){0});
         spx_library_db_flush_idle_log(service->context.library_db);
@@ -287,10 +280,9 @@ static void *run_maintenance(void *argument) {
         if (round % SPX_CLOCK_MARK_INTERVAL_S == 0 && mark_clock(service, false, &problem)) {
             spx_log_line(SPX_LOG_ERROR, "storage", "the clock was not saved: %s", problem.detail);
         }
-        pthread_mutex_lock(&service->lock);
+        uv_mutex_lock(&service->lock);
     }
-    pthread_mutex_unlock(&service->lock);
-    return NULL;
+    uv_mutex_unlock(&service->lock);
 }
 
 static spx_err start(spx_service *service, const spx_service_def *def, spx_problem *problem) {
@@ -311,7 +303,7 @@ static spx_err start(spx_service *service, const spx_service_def *def, spx_probl
     SPX_TRY(spx_workers_start(def->threads, &context->workers, problem));
     context->cache = spx_cache_new(def->cache_bytes);
     service->has_keeper =
-        context->cache && pthread_create(&service->keeper, NULL, run_maintenance, service) == 0;
+        context->cache && uv_thread_create(&service->keeper, run_maintenance, service) == 0;
     return service->has_keeper ? SPX_OK : spx_no_memory(problem);
 }
 
@@ -320,12 +312,8 @@ spx_err spx_service_open(const spx_service_def *def, spx_service **out, spx_prob
     if (!service) {
         return spx_no_memory(problem);
     }
-    pthread_condattr_t steady;
-    pthread_condattr_init(&steady);
-    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-    pthread_cond_init(&service->stopped, &steady);
-    pthread_condattr_destroy(&steady);
-    pthread_mutex_init(&service->lock, NULL);
+    uv_cond_init(&service->stopped);
+    uv_mutex_init(&service->lock);
     spx_trash_init(&service->trash, &service->folder, &service->context.clock);
     spx_scene_registry_init(&service->registry, def->open_scenes);
     spx_err err = start(service, def, problem);
@@ -342,11 +330,11 @@ void spx_service_close(spx_service *service) {
         return;
     }
     if (service->has_keeper) {
-        pthread_mutex_lock(&service->lock);
+        uv_mutex_lock(&service->lock);
         service->is_stopping = true;
-        pthread_cond_broadcast(&service->stopped);
-        pthread_mutex_unlock(&service->lock);
-        pthread_join(service->keeper, NULL);
+        uv_cond_broadcast(&service->stopped);
+        uv_mutex_unlock(&service->lock);
+        uv_thread_join(&service->keeper);
         spx_problem unmarked = {0}; /* the last mark holds for a while yet */
         mark_clock(service, true, &unmarked);
     }
@@ -358,7 +346,7 @@ void spx_service_close(spx_service *service) {
     spx_biome_library_close(service->context.library);
     spx_library_db_close(service->context.library_db);
     spx_folder_close(&service->folder);
-    pthread_cond_destroy(&service->stopped);
-    pthread_mutex_destroy(&service->lock);
+    uv_cond_destroy(&service->stopped);
+    uv_mutex_destroy(&service->lock);
     spx_free(service);
 }

@@ -7,11 +7,11 @@
 
 void spx_trash_init(spx_trash *trash, const spx_folder *folder, const spx_clock *clock) {
     *trash = (spx_trash){folder, clock, .is_settled = false};
-    pthread_mutex_init(&trash->lock, NULL);
+    uv_mutex_init(&trash->lock);
 }
 
 void spx_trash_free(spx_trash *trash) {
-    pthread_mutex_destroy(&trash->lock);
+    uv_mutex_destroy(&trash->lock);
 }
 
 /* ---- With the lock held ---- */
@@ -72,39 +72,39 @@ static spx_err take(spx_trash *trash, const char *uid, const char *name, spx_pro
 /* ---- Taking the lock ---- */
 
 spx_err spx_trash_make_way(spx_trash *trash, spx_problem *problem) {
-    pthread_mutex_lock(&trash->lock);
+    uv_mutex_lock(&trash->lock);
     spx_err err = settle(trash, problem);
-    pthread_mutex_unlock(&trash->lock);
+    uv_mutex_unlock(&trash->lock);
     return err;
 }
 
 spx_err spx_trash_contents(spx_trash *trash, spx_trash_list *out, spx_problem *problem) {
-    pthread_mutex_lock(&trash->lock);
+    uv_mutex_lock(&trash->lock);
     spx_err err = list(trash, out, problem);
-    pthread_mutex_unlock(&trash->lock);
+    uv_mutex_unlock(&trash->lock);
     return err;
 }
 
 spx_err spx_trash_find(spx_trash *trash, const char *uid, spx_trashed *out, spx_problem *problem) {
-    pthread_mutex_lock(&trash->lock);
+    uv_mutex_lock(&trash->lock);
     find(trash, uid, out, problem);
-    pthread_mutex_unlock(&trash->lock);
+    uv_mutex_unlock(&trash->lock);
     return problem->code;
 }
 
 spx_err spx_trash_add(spx_trash *trash, const char *name, spx_hex uid, spx_problem *problem) {
     bool is_settled;
-    pthread_mutex_lock(&trash->lock);
+    uv_mutex_lock(&trash->lock);
     spx_trashed scene = {uid, now_ms(trash), .name = spx_name_of(name)};
     spx_err err = spx_trash_put(trash->folder, scene, &is_settled, problem);
     trash->is_settled &= is_settled;
-    pthread_mutex_unlock(&trash->lock);
+    uv_mutex_unlock(&trash->lock);
     return err;
 }
 
 spx_err spx_trash_take(spx_trash *trash, const char *uid, const char *name, spx_problem *problem) {
-    pthread_mutex_lock(&trash->lock);
+    uv_mutex_lock(&trash->lock);
     take(trash, uid, name, problem);
-    pthread_mutex_unlock(&trash->lock);
+    uv_mutex_unlock(&trash->lock);
     return problem->code;
 }

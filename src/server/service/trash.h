@@ -3,7 +3,7 @@
 #ifndef SPX_SERVICE_TRASH_H
 #define SPX_SERVICE_TRASH_H
 
-#include <pthread.h>
+#include <uv.h>
 
 #include "server/service/clock.h"
 #include "server/store/trash.h"
@@ -12,7 +12,7 @@
 typedef struct spx_trash {
     const spx_folder *folder;
     const spx_clock *clock;
-    pthread_mutex_t lock;
+    uv_mutex_t lock;
     bool is_settled;
 } spx_trash;
 

@@ -187,9 +187,9 @@ spx_err spx_wind_submit(spx_open_scene *open_scene, const spx_wind_request *wind
                         spx_wind_outcome *out, spx_problem *problem) {
     *out = (spx_wind_outcome){0};
     turn t = {&open_scene->wind_rooms, wind_request, out, .problem = problem};
-    pthread_mutex_lock(&t.wind_rooms->write_lock);
+    uv_mutex_lock(&t.wind_rooms->write_lock);
     spx_err err = carry_out(&t);
-    pthread_mutex_unlock(&t.wind_rooms->write_lock);
+    uv_mutex_unlock(&t.wind_rooms->write_lock);
     if (!err && t.has_changed) {
         spx_open_scene_announce(open_scene);
         log_change(&t);

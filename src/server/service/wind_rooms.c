@@ -1,23 +1,22 @@
 #include "server/service/wind_rooms.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/random.h>
 
 #include "core/base/json_write.h"
+#include "platform/random.h"
 #include "server/service/log.h"
 #include "server/store/wind_file.h"
 
 void spx_wind_rooms_init(spx_wind_rooms *wind_rooms, const char *scene, spx_clock clock) {
     *wind_rooms = (spx_wind_rooms){.scene = spx_name_of(scene), .clock = clock};
-    pthread_mutex_init(&wind_rooms->write_lock, NULL);
-    pthread_mutex_init(&wind_rooms->lock, NULL);
+    uv_mutex_init(&wind_rooms->write_lock);
+    uv_mutex_init(&wind_rooms->lock);
 }
 
 void spx_wind_rooms_free(spx_wind_rooms *wind_rooms) {
     spx_free(wind_rooms->rooms.items);
-    pthread_mutex_destroy(&wind_rooms->write_lock);
-    pthread_mutex_destroy(&wind_rooms->lock);
+    uv_mutex_destroy(&wind_rooms->write_lock);
+    uv_mutex_destroy(&wind_rooms->lock);
 }
 
 /* ---- Rooms. Their list may be read with either the write lock or the lock, and changed with both.
@@ -49,9 +48,9 @@ static void destroy_room(void *self) {
 }
 
 spx_room *spx_wind_rooms_new_room(spx_wind_rooms *wind_rooms, const char *name) {
-    pthread_mutex_lock(&wind_rooms->lock);
+    uv_mutex_lock(&wind_rooms->lock);
     bool has_place = SPX_RESERVE(&wind_rooms->rooms, 1); /* NOLINT(bugprone-sizeof-expression) */
-    pthread_mutex_unlock(&wind_rooms->lock);
+    uv_mutex_unlock(&wind_rooms->lock);
     spx_room *room = has_place ? spx_shared_new(sizeof *room, destroy_room) : NULL;
     if (room) {
         room->name = spx_name_of(name);
@@ -70,7 +69,7 @@ static void take_away(spx_wind_rooms *wind_rooms, spx_room *room) {
 
 void spx_wind_rooms_publish(spx_wind_rooms *wind_rooms, spx_room *room,
                             const spx_wind_document *document, double ttl_s) {
-    pthread_mutex_lock(&wind_rooms->lock);
+    uv_mutex_lock(&wind_rooms->lock);
     if (document && !room->document) {
         size_t place = place_of(wind_rooms, room->name.text);
         spx_room **at = &wind_rooms->rooms.items[place];
@@ -86,15 +85,15 @@ void spx_wind_rooms_publish(spx_wind_rooms *wind_rooms, spx_room *room,
     } else {
         take_away(wind_rooms, room);
     }
-    pthread_mutex_unlock(&wind_rooms->lock);
+    uv_mutex_unlock(&wind_rooms->lock);
 }
 
 /* ---- Reading ---- */
 
 spx_err spx_wind_rooms_refuse(spx_wind_rooms *wind_rooms, const char *name, spx_problem *problem) {
-    pthread_mutex_lock(&wind_rooms->lock);
+    uv_mutex_lock(&wind_rooms->lock);
     bool is_open = wind_rooms->rooms.count > 0;
-    pthread_mutex_unlock(&wind_rooms->lock);
+    uv_mutex_unlock(&wind_rooms->lock);
     if (!is_open) {
         return SPX_FAIL(problem, NOT_FOUND, "The scene '%s' has just been deleted.",
                         wind_rooms->scene.text);
@@ -107,20 +106,20 @@ spx_err spx_wind_rooms_refuse(spx_wind_rooms *wind_rooms, const char *name, spx_
 
 spx_err spx_wind_rooms_room(spx_wind_rooms *wind_rooms, const char *name, spx_room **out,
                             spx_problem *problem) {
-    pthread_mutex_lock(&wind_rooms->lock);
+    uv_mutex_lock(&wind_rooms->lock);
     spx_room *room = *out = spx_retain(spx_wind_rooms_find(wind_rooms, name));
     if (room) {
         room->is_touched = true;
     }
-    pthread_mutex_unlock(&wind_rooms->lock);
+    uv_mutex_unlock(&wind_rooms->lock);
     return room ? SPX_OK : spx_wind_rooms_refuse(wind_rooms, name, problem);
 }
 
 spx_err spx_wind_rooms_document(spx_wind_rooms *wind_rooms, spx_room *room,
                                 const spx_wind_document **out, spx_problem *problem) {
-    pthread_mutex_lock(&wind_rooms->lock);
+    uv_mutex_lock(&wind_rooms->lock);
     const spx_wind_document *posted = *out = room->revision ? spx_retain(room->document) : NULL;
-    pthread_mutex_unlock(&wind_rooms->lock);
+    uv_mutex_unlock(&wind_rooms->lock);
     if (!posted) {
         return spx_wind_rooms_refuse(wind_rooms, room->name.text, problem);
     }
@@ -130,12 +129,12 @@ spx_err spx_wind_rooms_document(spx_wind_rooms *wind_rooms, spx_room *room,
     }
     *out = NULL;
     spx_err err = spx_wind_document_renew(posted->json, now_s, out, problem);
-    pthread_mutex_lock(&wind_rooms->lock);
+    uv_mutex_lock(&wind_rooms->lock);
     if (!err && room->document == posted) { /* for the next reader; the file can stay as it is */
         room->document = spx_retain(*out);
         spx_release(posted);
     }
-    pthread_mutex_unlock(&wind_rooms->lock);
+    uv_mutex_unlock(&wind_rooms->lock);
     spx_release(posted);
     return err;
 }
@@ -166,19 +165,19 @@ spx_name spx_wind_rooms_list(spx_wind_rooms *wind_rooms, const char *after, size
                              spx_buffer *out) {
     spx_name name = spx_name_of(after);
     for (size_t count = 0;; count++) {
-        pthread_mutex_lock(&wind_rooms->lock);
+        uv_mutex_lock(&wind_rooms->lock);
         size_t place =
             place_of(wind_rooms, name.text) + (spx_wind_rooms_find(wind_rooms, name.text) != NULL);
         const spx_room *room =
             place < wind_rooms->rooms.count ? wind_rooms->rooms.items[place] : NULL;
         if (!room || count == most) {
-            pthread_mutex_unlock(&wind_rooms->lock);
+            uv_mutex_unlock(&wind_rooms->lock);
             return room ? name : (spx_name){""};
         }
         name = room->name;
         double ttl_s = room->ttl_s;
         uint64_t revision = room->revision;
-        pthread_mutex_unlock(&wind_rooms->lock);
+        uv_mutex_unlock(&wind_rooms->lock);
         spx_put_object(out, NULL);
         spx_room_write(name.text, ttl_s, revision, out);
         spx_end_object(out);
@@ -189,7 +188,7 @@ spx_name spx_wind_rooms_list(spx_wind_rooms *wind_rooms, const char *after, size
 
 /* Takes the room away if it has expired, and says whether it had. */
 static bool expire(spx_wind_rooms *wind_rooms, spx_room *room, double now_s) {
-    pthread_mutex_lock(&wind_rooms->lock);
+    uv_mutex_lock(&wind_rooms->lock);
     bool is_held = !spx_shared_is_sole(room);
     room->used_s = room->is_touched || is_held ? now_s : room->used_s;
     room->is_touched = is_held;
@@ -197,7 +196,7 @@ static bool expire(spx_wind_rooms *wind_rooms, spx_room *room, double now_s) {
     if (has_expired) {
         take_away(wind_rooms, room);
     }
-    pthread_mutex_unlock(&wind_rooms->lock);
+    uv_mutex_unlock(&wind_rooms->lock);
     return has_expired;
 }
 
@@ -233,10 +232,10 @@ static void sweep(spx_wind_rooms *wind_rooms) {
 }
 
 void spx_wind_rooms_sweep(spx_wind_rooms *wind_rooms) {
-    pthread_mutex_lock(&wind_rooms->write_lock);
+    uv_mutex_lock(&wind_rooms->write_lock);
     sweep(wind_rooms);
     spx_db_flush_idle_log(wind_rooms->db);
-    pthread_mutex_unlock(&wind_rooms->write_lock);
+    uv_mutex_unlock(&wind_rooms->write_lock);
 }
 
 /* ---- Opening and closing ---- */
@@ -265,10 +264,7 @@ static spx_err load_room(void *user, const spx_room_row *row) {
 static spx_err start_wind(spx_wind_rooms *wind_rooms, const char *first_wind,
                           spx_problem *problem) {
     uint32_t seed;
-    if (getentropy(&seed, sizeof seed) != 0) {
-        return SPX_FAIL(problem, SYSTEM, "The system gives no random numbers: %s.",
-                        strerror(errno));
-    }
+    SPX_TRY(spx_random_bytes(&seed, sizeof seed, problem));
     /* An hour ago, so that nobody sees it turn to the first wind. */
     double then_s = spx_clock_now(wind_rooms->clock) - 3600;
     spx_wind wind = spx_wind_default(seed, then_s);
@@ -312,27 +308,27 @@ spx_err spx_wind_rooms_catch_up(spx_wind_rooms *wind_rooms, const char *json,
                                 spx_problem *problem) {
     const spx_wind_document *document;
     SPX_TRY(spx_wind_document_renew(json, spx_clock_now(wind_rooms->clock), &document, problem));
-    pthread_mutex_lock(&wind_rooms->write_lock);
+    uv_mutex_lock(&wind_rooms->write_lock);
     spx_room *own = spx_wind_rooms_find(wind_rooms, "");
     if (own && document->revision > own->revision) {
         spx_wind_rooms_publish(wind_rooms, own, document, 0);
     }
-    pthread_mutex_unlock(&wind_rooms->write_lock);
+    uv_mutex_unlock(&wind_rooms->write_lock);
     spx_release(document);
     return SPX_OK;
 }
 
 void spx_wind_rooms_close(spx_wind_rooms *wind_rooms) {
-    pthread_mutex_lock(&wind_rooms->write_lock);
+    uv_mutex_lock(&wind_rooms->write_lock);
     if (wind_rooms->is_sound) {
         sweep(wind_rooms);
     }
-    pthread_mutex_lock(&wind_rooms->lock);
+    uv_mutex_lock(&wind_rooms->lock);
     while (wind_rooms->rooms.count > 0) {
         take_away(wind_rooms, wind_rooms->rooms.items[wind_rooms->rooms.count - 1]);
     }
-    pthread_mutex_unlock(&wind_rooms->lock);
+    uv_mutex_unlock(&wind_rooms->lock);
     spx_db_close(wind_rooms->db);
     wind_rooms->db = NULL;
-    pthread_mutex_unlock(&wind_rooms->write_lock);
+    uv_mutex_unlock(&wind_rooms->write_lock);
 }

@@ -6,7 +6,7 @@
 #ifndef SPX_SERVICE_WIND_ROOMS_H
 #define SPX_SERVICE_WIND_ROOMS_H
 
-#include <pthread.h>
+#include <uv.h>
 
 #include "server/service/clock.h"
 #include "server/service/wind_document.h"
@@ -34,11 +34,11 @@ typedef struct spx_wind_rooms {
     spx_clock clock;
 
     /* Whoever holds the write lock may use the file, and change rooms. Take it before the lock. */
-    pthread_mutex_t write_lock;
+    uv_mutex_t write_lock;
     spx_db *db;    /* NULL once closed */
     bool is_sound; /* the whole file was read */
 
-    pthread_mutex_t lock;        /* never held while waiting for the disk */
+    uv_mutex_t lock;             /* never held while waiting for the disk */
     SPX_ARRAY(spx_room *) rooms; /* by name; none once closed */
 } spx_wind_rooms;
 

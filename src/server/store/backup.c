@@ -1,10 +1,9 @@
 #include "server/store/backup.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "platform/files.h"
+#include "platform/folders.h"
 #include "server/store/folder.h"
 #include "server/store/library_file.h"
 #include "server/store/scene_file.h"
@@ -121,7 +120,7 @@ static void copy_library(const copying *c) {
 
 static spx_err fill_and_publish(const copying *c, const char *path) {
     spx_path scenes = spx_folder_scenes(&c->to);
-    if (mkdir(scenes.text, 0777) != 0) {
+    if (!spx_fs_make_folders(scenes.text, SPX_FOLDER_PLAIN)) {
         return spx_file_refuse("make the backup", path, c->problem);
     }
     for (size_t i = 0; i < c->scenes.count; i++) {
@@ -130,7 +129,7 @@ static spx_err fill_and_publish(const copying *c, const char *path) {
     }
     copy_library(c);
     SPX_TRY(c->problem->code);
-    bool done = spx_file_sync(scenes.text) && spx_file_sync(c->to.path.text) &&
+    bool done = spx_fs_sync_path(scenes.text) && spx_fs_sync_path(c->to.path.text) &&
                 spx_file_move(c->to.path.text, path);
     return done ? SPX_OK : spx_file_refuse("store the backup", path, c->problem);
 }
@@ -140,8 +139,8 @@ static void discard(const copying *c) {
         clear_scene(c, c->scenes.items[i].text);
     }
     spx_file_clear(spx_folder_library(&c->to).text);
-    rmdir(spx_folder_scenes(&c->to).text);
-    rmdir(c->to.path.text);
+    spx_fs_remove_folder(spx_folder_scenes(&c->to).text);
+    spx_fs_remove_folder(c->to.path.text);
 }
 
 static spx_err copy_folder(copying *c) {
@@ -155,14 +154,14 @@ static spx_err copy_folder(copying *c) {
     for (size_t end = strlen(path.text); end > 1 && path.text[end - 1] == '/';) {
         path.text[--end] = '\0';
     }
-    if (!*path.text || access(path.text, F_OK) == 0) {
+    if (!*path.text || spx_fs_exists(path.text)) {
         return SPX_FAIL(problem, CONFLICT,
                         "Cannot back up to '%.200s'. Name a folder that is not there yet.",
                         path.text);
     }
     SPX_TRY(spx_folder_list_scenes(&c->from, &c->scenes, problem));
     SPX_TRY(spx_folder_at(&c->to, spx_path_join(path.text, ".partial-XXXXXX").text, problem));
-    if (!mkdtemp(c->to.path.text)) {
+    if (!spx_fs_make_unique_folder(c->to.path.text)) {
         return spx_file_refuse("make the backup", path.text, problem);
     }
     if (fill_and_publish(c, path.text)) {

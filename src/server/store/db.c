@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "platform/files.h"
 #include "platform/steady_clock.h"
 #include "server/metrics/meter.h"
 #include "server/store/acknowledged.h"
@@ -219,7 +219,8 @@ static spx_err connect_to(spx_db *db, const char *path, spx_db_mode mode, spx_pr
     SPX_TRY(result == SQLITE_OK ? SPX_OK : spx_db_fail(db, result, problem));
     /* SQLite falls back on reading. That suits a folder that may not be written, but must not
      * outlast a moment without descriptors. */
-    if (mode != SPX_DB_READ && sqlite3_db_readonly(db->handle, "main") && access(path, W_OK) == 0) {
+    if (mode != SPX_DB_READ && sqlite3_db_readonly(db->handle, "main") &&
+        spx_fs_is_writable(path)) {
         return spx_no_files(problem);
     }
     sqlite3_extended_result_codes(db->handle, true);

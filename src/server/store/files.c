@@ -1,20 +1,16 @@
 #include "server/store/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "platform/files.h"
+#include "platform/folders.h"
 
 spx_path spx_path_join(const char *start, const char *end) {
     spx_path path;
     snprintf(path.text, sizeof path.text, "%s%s", start, end);
     return path;
-}
-
-bool spx_errno_is_full(int number) {
-    return number == ENOSPC || number == EDQUOT || number == EFBIG;
 }
 
 spx_err spx_file_refuse(const char *action, const char *what, spx_problem *problem) {
@@ -33,35 +29,23 @@ spx_err spx_file_refuse(const char *action, const char *what, spx_problem *probl
 }
 
 bool spx_file_exists(const char *path) {
-    return access(path, F_OK) == 0 || errno != ENOENT;
-}
-
-bool spx_file_sync(const char *path) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        return false;
-    }
-    bool done = fsync(file) == 0;
-    int cause = errno;
-    close(file);
-    errno = cause;
-    return done;
+    return spx_fs_exists(path) || errno != ENOENT;
 }
 
 bool spx_file_sync_folder_of(const char *path) {
     spx_path copy = spx_path_join(path, "");
-    return spx_file_sync(dirname(copy.text));
+    return spx_fs_sync_path(spx_fs_parent(copy.text));
 }
 
 bool spx_file_move(const char *from, const char *to) {
-    if (rename(from, to) != 0) {
+    if (!spx_fs_rename(from, to)) {
         return false;
     }
     if (spx_file_sync_folder_of(to)) {
         return true;
     }
     int cause = errno;
-    if (rename(to, from) == 0) {
+    if (spx_fs_rename(to, from)) {
         spx_file_sync_folder_of(from);
     }
     errno = cause;
@@ -69,14 +53,14 @@ bool spx_file_move(const char *from, const char *to) {
 }
 
 void spx_file_clear_companions(const char *path) {
-    unlink(spx_path_join(path, "-wal").text);
-    unlink(spx_path_join(path, "-shm").text);
-    unlink(spx_path_join(path, "-journal").text);
-    unlink(spx_path_join(path, SPX_ACK_SUFFIX).text);
+    spx_fs_remove(spx_path_join(path, "-wal").text);
+    spx_fs_remove(spx_path_join(path, "-shm").text);
+    spx_fs_remove(spx_path_join(path, "-journal").text);
+    spx_fs_remove(spx_path_join(path, SPX_ACK_SUFFIX).text);
 }
 
 void spx_file_clear(const char *path) {
-    unlink(path);
+    spx_fs_remove(path);
     spx_file_clear_companions(path);
 }
 

@@ -19,17 +19,14 @@ typedef struct spx_path {
 
 spx_path spx_path_join(const char *start, const char *end);
 
-bool spx_errno_is_full(int number);
-
 /* Fails with errno as the cause: "Cannot ACTION 'WHAT'". */
 spx_err spx_file_refuse(const char *action, const char *what, spx_problem *problem);
 
 /* True unless it is known to be absent. */
 bool spx_file_exists(const char *path);
 
-/* These set errno when they fail. The first two take folders too. A move whose sync fails is
- * undone, if the disk allows. */
-bool spx_file_sync(const char *path);
+/* These set errno when they fail. A move, of a file or a folder, is synced; if the sync fails,
+ * the move is undone as far as the disk allows. */
 bool spx_file_move(const char *from, const char *to);
 bool spx_file_sync_folder_of(const char *path);
 
@@ -43,6 +40,7 @@ spx_path spx_file_clear_draft(const char *path);
 /* Puts the draft, which has been flushed, in the database's place. */
 bool spx_file_publish_draft(const char *path);
 
+/* Deletes a database so that a crash leaves all of it or none. */
 bool spx_file_withdraw(const char *path);
 
 #endif

@@ -1,14 +1,13 @@
 #include "server/store/folder.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "platform/file_locks.h"
+#include "platform/files.h"
+#include "platform/folders.h"
 
 /* A scene's file is PREFIX, its name with a '+' before each capital, and SUFFIX. */
 #define PREFIX "scene-"
@@ -16,19 +15,6 @@
 #define SUFFIX ".db"
 
 enum { LONGEST_WITHIN = 256 };
-
-static bool make_folders(spx_path path) {
-    for (char *slash = path.text + 1; (slash = strchr(slash, '/')); slash++) {
-        *slash = '\0';
-        if (mkdir(path.text, 0777) == 0) {
-            spx_file_sync(spx_path_join(path.text, "/..").text);
-        } else if (errno != EEXIST) {
-            return false;
-        }
-        *slash = '/';
-    }
-    return true;
-}
 
 spx_path spx_folder_scenes(const spx_folder *folder) {
     return spx_path_join(folder->path.text, "/scenes/");
@@ -42,17 +28,17 @@ static bool is_draft(const char *file) {
 /* After a crash: frees the room that drafts take, and makes what is there stay there. */
 static void tidy(const spx_folder *folder) {
     spx_path scenes = spx_folder_scenes(folder);
-    spx_file_sync(scenes.text);
-    DIR *listing = opendir(scenes.text);
+    spx_fs_sync_path(scenes.text);
+    spx_listing *listing = spx_listing_open(scenes.text);
     if (!listing) {
         return;
     }
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (is_draft(entry->d_name)) {
-            unlink(spx_path_join(scenes.text, entry->d_name).text);
+    for (const char *file; (file = spx_listing_next(listing));) {
+        if (is_draft(file)) {
+            spx_fs_remove(spx_path_join(scenes.text, file).text);
         }
     }
-    closedir(listing);
+    spx_listing_close(listing);
 }
 
 spx_err spx_folder_at(spx_folder *folder, const char *path, spx_problem *problem) {
@@ -66,19 +52,19 @@ spx_err spx_folder_at(spx_folder *folder, const char *path, spx_problem *problem
 
 spx_err spx_folder_open(spx_folder *folder, const char *path, spx_problem *problem) {
     SPX_TRY(spx_folder_at(folder, path, problem));
-    if (!make_folders(spx_folder_scenes(folder))) {
+    spx_path scenes = spx_folder_scenes(folder);
+    if (!spx_fs_make_folders(scenes.text, SPX_FOLDER_DURABLE)) {
         return spx_file_refuse("make the data folder", path, problem);
     }
-    folder->lock = open(spx_path_join(path, "/lock").text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    folder->lock = spx_fs_open(spx_path_join(path, "/lock").text, SPX_FS_LOCK);
     if (folder->lock < 0) {
         return spx_file_refuse("write in the data folder", path, problem);
     }
-    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    if (fcntl(folder->lock, F_SETLK, &whole) == 0) {
+    if (spx_fs_try_record_lock(folder->lock)) {
         tidy(folder);
         return SPX_OK;
     }
-    if (errno != EAGAIN && errno != EACCES) {
+    if (errno != EWOULDBLOCK) {
         return spx_file_refuse("lock the data folder", path, problem);
     }
     return SPX_FAIL(
@@ -88,9 +74,7 @@ spx_err spx_folder_open(spx_folder *folder, const char *path, spx_problem *probl
 }
 
 void spx_folder_close(spx_folder *folder) {
-    if (folder->lock >= 0) {
-        close(folder->lock);
-    }
+    spx_fs_close(folder->lock);
     folder->lock = -1;
 }
 
@@ -137,16 +121,16 @@ static spx_name scene_of_file(const spx_folder *folder, const char *file) {
 }
 
 spx_err spx_folder_list_scenes(const spx_folder *folder, spx_names *out, spx_problem *problem) {
-    DIR *listing = opendir(spx_folder_scenes(folder).text);
+    spx_listing *listing = spx_listing_open(spx_folder_scenes(folder).text);
     if (!listing) {
         return spx_file_refuse("list", "scenes", problem);
     }
     bool done = true;
-    for (const struct dirent *entry; done && (entry = readdir(listing));) {
-        spx_name name = scene_of_file(folder, entry->d_name);
+    for (const char *file; done && (file = spx_listing_next(listing));) {
+        spx_name name = scene_of_file(folder, file);
         done = !name.text[0] || SPX_PUSH(out, name);
     }
-    closedir(listing);
+    spx_listing_close(listing);
     spx_names_sort(out->items, out->count);
     return done ? SPX_OK : spx_no_memory(problem);
 }
@@ -165,29 +149,25 @@ spx_err spx_folder_publish_draft(const spx_folder *folder, const char *name, spx
                : spx_file_refuse("store the scene", name, problem);
 }
 
-static int lock_scenes(const spx_folder *folder, int how) {
-    int scenes = open(spx_folder_scenes(folder).text, O_RDONLY | O_CLOEXEC);
-    while (scenes >= 0 && flock(scenes, how) != 0) {
-        if (errno != EINTR) {
-            close(scenes);
-            return -1;
-        }
+static int lock_scenes(const spx_folder *folder, spx_lock_kind kind) {
+    int scenes = spx_fs_open(spx_folder_scenes(folder).text, SPX_FS_FOLDER);
+    if (scenes >= 0 && !spx_fs_lock(scenes, kind)) {
+        spx_fs_close(scenes);
+        return -1;
     }
     return scenes;
 }
 
 int spx_folder_hold_scenes(const spx_folder *folder) {
-    return lock_scenes(folder, LOCK_SH);
+    return lock_scenes(folder, SPX_LOCK_SHARED);
 }
 
 int spx_folder_lock_scenes(const spx_folder *folder) {
-    return lock_scenes(folder, LOCK_EX);
+    return lock_scenes(folder, SPX_LOCK_EXCLUSIVE);
 }
 
 void spx_folder_unlock_scenes(int lock) {
-    if (lock >= 0) {
-        close(lock);
-    }
+    spx_fs_close(lock);
 }
 
 spx_err spx_folder_delete_scene(const spx_folder *folder, const char *name, spx_problem *problem) {

@@ -1,4 +1,4 @@
-store_deps = [dependency('sqlite3', version: '>=3.35'), dependency('libzstd'), dependency('threads')]
+store_deps = [dependency('sqlite3', version: '>=3.35'), dependency('libzstd')]
 store_lib = static_library(
   'store',
   'acknowledged.c',

@@ -1,13 +1,13 @@
 #include "server/store/trash.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "platform/files.h"
+#include "platform/folders.h"
 
 /* A scene's own file is trash~UID~TIME~NAME, and ~MOVING_AS after that while it moves. Its others
  * are trash~UID~TIME and one of these. */
@@ -44,8 +44,8 @@ static bool read_file_name(const char *file, spx_trashed *out) {
 }
 
 static uint64_t size_of(spx_path path) {
-    struct stat status;
-    return stat(path.text, &status) == 0 ? (uint64_t)status.st_size : 0;
+    spx_fs_info info;
+    return spx_fs_stat(path.text, &info) ? info.size_bytes : 0;
 }
 
 static int compare_newest(const void *a, const void *b) {
@@ -53,14 +53,14 @@ static int compare_newest(const void *a, const void *b) {
 }
 
 spx_err spx_trash_list_all(const spx_folder *folder, spx_trash_list *out, spx_problem *problem) {
-    DIR *listing = opendir(spx_folder_scenes(folder).text);
+    spx_listing *listing = spx_listing_open(spx_folder_scenes(folder).text);
     if (!listing) {
         return spx_file_refuse("list", "the trash", problem);
     }
     bool done = true;
     spx_trashed scene;
-    for (const struct dirent *entry; done && (entry = readdir(listing));) {
-        if (read_file_name(entry->d_name, &scene)) {
+    for (const char *file; done && (file = spx_listing_next(listing));) {
+        if (read_file_name(file, &scene)) {
             scene.size_bytes = size_of(own_path(folder, &scene));
             for (size_t i = 0; i < SPX_COUNT(others); i++) {
                 scene.size_bytes += size_of(path_of(folder, &scene, others[i]));
@@ -68,7 +68,7 @@ spx_err spx_trash_list_all(const spx_folder *folder, spx_trash_list *out, spx_pr
             done = SPX_PUSH(out, scene);
         }
     }
-    closedir(listing);
+    spx_listing_close(listing);
     spx_sort(out->items, out->count, sizeof *out->items, compare_newest);
     return done ? SPX_OK : spx_no_memory(problem);
 }
@@ -77,12 +77,13 @@ static bool move_others(const spx_folder *folder, const spx_trashed *scene, bool
     for (size_t i = 0; i < SPX_COUNT(others); i++) {
         spx_path live = live_path(folder, scene->moving_as.text, i);
         spx_path trashed = path_of(folder, scene, others[i]);
-        if ((is_leaving ? rename(live.text, trashed.text) : rename(trashed.text, live.text)) != 0 &&
-            errno != ENOENT) {
+        bool is_moved = is_leaving ? spx_fs_rename(live.text, trashed.text)
+                                   : spx_fs_rename(trashed.text, live.text);
+        if (!is_moved && errno != ENOENT) {
             return false;
         }
     }
-    return spx_file_sync(spx_folder_scenes(folder).text);
+    return spx_fs_sync_path(spx_folder_scenes(folder).text);
 }
 
 static void clear_name(const spx_folder *folder, const char *name) {
@@ -133,7 +134,7 @@ spx_err spx_trash_restore(const spx_folder *folder, spx_trashed scene, const cha
     scene.moving_as = spx_name_of(name);
     spx_path moving = own_path(folder, &scene);
     clear_name(folder, name);
-    bool done = spx_file_sync(spx_folder_scenes(folder).text) &&
+    bool done = spx_fs_sync_path(spx_folder_scenes(folder).text) &&
                 spx_file_move(resting.text, moving.text) && move_others(folder, &scene, false) &&
                 spx_file_move(moving.text, spx_folder_scene(folder, name).text);
     return done ? SPX_OK : spx_file_refuse("restore the scene", name, problem);
@@ -146,8 +147,8 @@ spx_err spx_trash_delete(const spx_folder *folder, spx_trashed scene, spx_proble
         return spx_file_refuse("delete the scene", scene.name.text, problem);
     }
     for (size_t i = 0; i < SPX_COUNT(others); i++) {
-        unlink(path_of(folder, &scene, others[i]).text);
+        spx_fs_remove(path_of(folder, &scene, others[i]).text);
     }
-    unlink(draft.text);
+    spx_fs_remove(draft.text);
     return SPX_OK;
 }

@@ -1,13 +1,13 @@
 #include "server/store/vfs.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <sqlite3.h>
 #include <string.h>
+#include <uv.h>
 
 #include "core/base/endian.h"
 #include "core/base/hash.h"
-#include "server/store/files.h"
+#include "platform/files.h"
 
 enum { SEAL_OFFSET = SPX_PAGE_BYTES - SPX_SEAL_BYTES, HEADER_BYTES = 100 };
 
@@ -166,19 +166,27 @@ static int open_file(sqlite3_vfs *vfs, const char *path, sqlite3_file *file, int
 
 static const char *const names[] = {"spinifex", "spinifex-exclusive"};
 
+static uv_mutex_t lock; /* over registering them */
+
+static void make_lock(void) {
+    uv_mutex_init(&lock);
+}
+
 const char *spx_vfs_name(bool is_exclusive) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static uv_once_t once = UV_ONCE_INIT;
     static outer_vfs both[2];
     outer_vfs *vfs = &both[is_exclusive];
-    pthread_mutex_lock(&lock);
+    const char *system_name = is_exclusive ? SPX_SYSTEM_EXCLUSIVE_VFS : SPX_SYSTEM_VFS;
+    uv_once(&once, make_lock);
+    uv_mutex_lock(&lock);
     /* If SQLite cannot start, the opening that follows fails too. */
-    if (!vfs->system && (vfs->system = sqlite3_vfs_find(is_exclusive ? "unix-excl" : "unix"))) {
+    if (!vfs->system && (vfs->system = sqlite3_vfs_find(system_name))) {
         vfs->base = *vfs->system;
         vfs->base.szOsFile += (int)sizeof(outer_file);
         vfs->base.zName = names[is_exclusive];
         vfs->base.xOpen = open_file;
         sqlite3_vfs_register(&vfs->base, false);
     }
-    pthread_mutex_unlock(&lock);
+    uv_mutex_unlock(&lock);
     return names[is_exclusive];
 }

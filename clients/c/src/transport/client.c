@@ -1,9 +1,9 @@
 /* A client, as its caller sees it. These calls touch only the mailbox, and never the network. */
-#include <signal.h>
 #include <string.h>
 #include <strings.h>
 
 #include "camera.h"
+#include "platform/library_thread.h"
 #include "transport/session.h"
 
 #define DEFAULT_URL "http://127.0.0.1:7470"
@@ -78,19 +78,10 @@ static void *run(void *user) {
     return NULL;
 }
 
-/* The thread takes no signal, not even a closed socket's SIGPIPE, but a crash is still reported. */
 static spx_result_t start_thread(spx_client_t *client) {
-    sigset_t all, previous;
-    sigfillset(&all);
-    const int crashes[] = {SIGBUS, SIGFPE, SIGILL, SIGSEGV};
-    for (size_t i = 0; i < SPX_COUNT(crashes); i++) {
-        sigdelset(&all, crashes[i]);
-    }
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    int error = pthread_create(&client->thread, NULL, run, client);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    return error ? spx_refuse(SPX_ERROR_SYSTEM, "No thread could be started. End some others.")
-                 : SPX_SUCCESS;
+    return spx_library_thread_start(&client->thread, run, client)
+               ? SPX_SUCCESS
+               : spx_refuse(SPX_ERROR_SYSTEM, "No thread could be started. End some others.");
 }
 
 static spx_result_t start(spx_client_t *client, const spx_client_def_t *def) {
@@ -166,7 +157,7 @@ int32_t spx_client_poll(spx_client_t *client, spx_event_t *out) {
 }
 
 double spx_client_get_time(spx_client_t *client) {
-    return client ? spx_mailbox_time(&client->box, spx_steady_s()) : 0;
+    return client ? spx_mailbox_time(&client->box, spx_uptime_s()) : 0;
 }
 
 static spx_result_t check_request(const char *method, const char *path) {

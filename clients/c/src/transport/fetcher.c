@@ -101,7 +101,7 @@ static void take_reply(spx_fetcher *f, spx_line *line) {
 
 static bool may_ask(spx_fetcher *f, spx_line *line) {
     bool is_due = spx_line_is_due(line, f->asked_s[f->turn] + ASK_INTERVAL_S);
-    f->asked_s[f->turn] = is_due ? spx_steady_s() : f->asked_s[f->turn];
+    f->asked_s[f->turn] = is_due ? spx_uptime_s() : f->asked_s[f->turn];
     return is_due;
 }
 

@@ -65,13 +65,13 @@ static size_t take_header(char *data, size_t one, size_t size, void *user) {
     long status = 0;
     curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
     transfer->status = status >= 200 ? (uint32_t)status : 0;
-    transfer->heard_s = spx_steady_s();
+    transfer->heard_s = spx_uptime_s();
     return one * size;
 }
 
 static size_t take_body(char *data, size_t one, size_t size, void *user) {
     spx_transfer *transfer = user;
-    transfer->heard_s = spx_steady_s();
+    transfer->heard_s = spx_uptime_s();
     spx_buffer_add(&transfer->body, data, one * size);
     return transfer->body.failed || transfer->body.size > MAX_BODY_BYTES ? 0 : one * size;
 }
@@ -137,7 +137,7 @@ static void finish(spx_http *http, spx_transfer *transfer, const char *failure) 
 }
 
 void spx_http_start(spx_http *http, spx_transfer *transfer, const spx_transfer_def *def) {
-    double now_s = spx_steady_s();
+    double now_s = spx_uptime_s();
     *transfer = (spx_transfer){SPX_RUNNING, .started_s = now_s, .heard_s = now_s,
                                .patience_s = def->patience_s, .handle = curl_easy_init()};
     if (transfer->handle && configure(http, transfer, def) &&
@@ -173,11 +173,11 @@ void spx_http_run(spx_http *http, double until_s) {
     for (spx_transfer *t = http->running; t; t = t->next) {
         until_s = fmin(until_s, t->heard_s + t->patience_s);
     }
-    double wait_ms = http->has_news ? 0 : ceil((until_s - spx_steady_s()) * 1000);
+    double wait_ms = http->has_news ? 0 : ceil((until_s - spx_uptime_s()) * 1000);
     http->has_news = false;
     int count;
     curl_multi_poll(http->multi, NULL, 0, (int)spx_clamp(wait_ms, 0, LONGEST_WAIT_MS), NULL);
-    double now_s = spx_steady_s(); /* whatever had come by now is about to be heard */
+    double now_s = spx_uptime_s(); /* whatever had come by now is about to be heard */
     curl_multi_perform(http->multi, &count);
     collect_ended(http);
     for (spx_transfer *t = http->running, *next; t; t = next) {

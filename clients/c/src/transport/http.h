@@ -4,6 +4,7 @@
 
 #include "abi.h"
 #include "core/base/buffer.h"
+#include "platform/steady_clock.h"
 
 typedef struct spx_http spx_http;
 
@@ -27,9 +28,6 @@ typedef struct spx_transfer {
     struct spx_transfer *next;
 } spx_transfer;
 
-/* By a clock that never runs back. */
-double spx_steady_s(void);
-
 /* `token` may be NULL. Close it with no transfer running. */
 spx_result_t spx_http_open(const char *token, spx_http **out);
 void spx_http_close(spx_http *http);
@@ -40,7 +38,7 @@ void spx_http_start(spx_http *http, spx_transfer *transfer, const spx_transfer_d
 /* Makes it idle, from any state. */
 void spx_http_reset(spx_http *http, spx_transfer *transfer);
 
-/* Moves every transfer on, after waiting for news, a wake, or this time by spx_steady_s. */
+/* Moves every transfer on, after waiting for news, a wake, or this time by spx_uptime_s. */
 void spx_http_run(spx_http *http, double until_s);
 
 /* The one call that any thread may make. */

@@ -2,17 +2,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
-
-double spx_steady_s(void) {
-    struct timespec now;
-#ifdef CLOCK_BOOTTIME /* it goes on while the machine sleeps, as the server's does */
-    clock_gettime(CLOCK_BOOTTIME, &now);
-#else
-    clock_gettime(CLOCK_MONOTONIC, &now);
-#endif
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 char *spx_line_url(const spx_line *line, const char *path) {
     spx_buffer url = {0};
@@ -40,7 +29,7 @@ void spx_line_start(spx_line *line, spx_transfer *transfer, const char *path, co
 }
 
 bool spx_line_is_due(spx_line *line, double time_s) {
-    bool is_due = spx_steady_s() >= time_s;
+    bool is_due = spx_uptime_s() >= time_s;
     line->wake_s = is_due ? line->wake_s : fmin(line->wake_s, time_s);
     return is_due;
 }

@@ -179,7 +179,7 @@ static void recover(spx_session *s) {
         s->told_status = fault->status;
     }
     hang_up(s);
-    double now_s = spx_steady_s();
+    double now_s = spx_uptime_s();
     s->next_ping_s = now_s + retry_delay_s(s->failure_count++, now_s);
     s->line.wake_s = s->next_ping_s;
     s->line.fault = (spx_fault){0};

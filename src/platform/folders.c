@@ -1,0 +1,84 @@
+#include "platform/folders.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <string.h>
+
+#include "core/base/memory.h"
+#include "platform/files.h"
+#include "platform/uv_result.h"
+
+static bool make_folder(const char *path, spx_folder_kind kind) {
+    uv_fs_t request;
+    int permissions = kind == SPX_FOLDER_PRIVATE ? 0700 : 0777;
+    if (!spx_uv_fs_succeeded(&request, uv_fs_mkdir(NULL, &request, path, permissions, NULL))) {
+        return errno == EEXIST;
+    }
+    if (kind == SPX_FOLDER_DURABLE) {
+        char parent[PATH_MAX + sizeof "/.."];
+        snprintf(parent, sizeof parent, "%s/..", path);
+        spx_fs_sync_path(parent);
+    }
+    return true;
+}
+
+bool spx_fs_make_folders(char *path, spx_folder_kind kind) {
+    for (size_t end = 1, length = strlen(path); end <= length; end++) {
+        char next = path[end];
+        if ((next == '/' || !next) && path[end - 1] != '/') {
+            path[end] = '\0';
+            if (!make_folder(path, kind)) {
+                return false;
+            }
+            path[end] = next;
+        }
+    }
+    return true;
+}
+
+bool spx_fs_make_unique_folder(char *path) {
+    uv_fs_t request;
+    int result = uv_fs_mkdtemp(NULL, &request, path, NULL);
+    if (result >= 0) {
+        memcpy(path, request.path, strlen(path) + 1);
+    }
+    return spx_uv_fs_succeeded(&request, result);
+}
+
+bool spx_fs_remove_folder(const char *path) {
+    uv_fs_t request;
+    return spx_uv_fs_succeeded(&request, uv_fs_rmdir(NULL, &request, path, NULL));
+}
+
+char *spx_fs_parent(char *path) {
+    return dirname(path);
+}
+
+struct spx_listing {
+    uv_fs_t request;
+};
+
+spx_listing *spx_listing_open(const char *path) {
+    spx_listing *listing = spx_alloc(1, sizeof *listing);
+    if (!listing) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    int result = uv_fs_scandir(NULL, &listing->request, path, 0, NULL);
+    if (result < 0) {
+        spx_listing_close(listing);
+        errno = spx_errno_of_uv(result);
+        return NULL;
+    }
+    return listing;
+}
+
+const char *spx_listing_next(spx_listing *listing) {
+    uv_dirent_t entry;
+    return uv_fs_scandir_next(&listing->request, &entry) == 0 ? entry.name : NULL;
+}
+
+void spx_listing_close(spx_listing *listing) {
+    uv_fs_req_cleanup(&listing->request);
+    spx_free(listing);
+}
