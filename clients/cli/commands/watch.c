@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "commands/wind.h"
+#include "core/base/sse.h"
 #include "platform/steady_clock.h"
 #include "send.h"
 
@@ -9,11 +10,10 @@
 
 typedef struct watcher {
     const cli_call *call;
-    double left;     /* messages still wanted */
-    char place[128]; /* the id of the last event that was shown */
-    char id[128];    /* of the event being read */
+    double left;       /* messages still wanted */
+    char last_id[128]; /* of the last event that was shown */
     bool has_heard;
-    spx_buffer data;
+    spx_sse_reader events;
     spx_buffer wind; /* the last shown, since each connection starts with it again */
 } watcher;
 
@@ -39,7 +39,7 @@ static void show_message(const cJSON *message) {
 }
 
 static void take_event(watcher *w) {
-    const char *text = cli_text_of(&w->data);
+    const char *text = cli_text_of(&w->events.data);
     cJSON *message = cJSON_Parse(text);
     bool is_news = message && !cli_says(message, "type", "heartbeat");
     if (cli_says(message, "type", "wind")) {
@@ -56,30 +56,26 @@ static void take_event(watcher *w) {
     w->has_heard |= message != NULL;
     cli_flush();
     cJSON_Delete(message);
-    spx_buffer_free(&w->data);
-    memcpy(w->place, w->id, sizeof w->place);
+    memcpy(w->last_id, w->events.id, sizeof w->last_id);
 }
 
 static bool take_line(void *user, const char *line) {
     watcher *w = user;
-    if (strncmp(line, "id:", 3) == 0) {
-        snprintf(w->id, sizeof w->id, "%s", line + 3 + (line[3] == ' '));
-    } else if (strncmp(line, "data:", 5) == 0) {
-        spx_buffer_add_text(&w->data, line + 5 + (line[5] == ' '));
-    } else if (!*line) {
+    if (spx_sse_read_line(&w->events, line, strlen(line))) {
         take_event(w);
     }
+    cli_need(!w->events.data.failed);
     return w->left > 0;
 }
 
 static cli_status follow(watcher *w, const char *first_path) {
     spx_buffer path = {0};
     spx_buffer_add_text(&path, first_path);
-    if (*w->place) {
+    if (*w->last_id) {
         spx_buffer_add_text(&path, strchr(first_path, '?') ? "&after=" : "?after=");
-        cli_http_escape(&path, w->place);
+        cli_http_escape(&path, w->last_id);
     }
-    memcpy(w->id, w->place, sizeof w->id);
+    memcpy(w->events.id, w->last_id, sizeof w->events.id);
     cli_request request = {"GET",
                            cli_text_of(&path),
                            .accept = "text/event-stream",
@@ -94,13 +90,13 @@ static cli_status follow(watcher *w, const char *first_path) {
     }
     cli_reply_free(&reply);
     spx_buffer_free(&path);
-    spx_buffer_free(&w->data);
+    spx_buffer_free(&w->events.data);
     return status;
 }
 
 static cli_status watch(cli_call *call) {
     watcher w = {call, .left = cli_get_number(call, "--limit", INFINITY)};
-    snprintf(w.place, sizeof w.place, "%s",
+    snprintf(w.last_id, sizeof w.last_id, "%s",
              cli_has(call, "--after") ? cli_get(call, "--after") : "");
     const char *path = cli_request_of(call).path;
     cli_status status = CLI_OK;

@@ -19,6 +19,7 @@ base_lib = static_library(
   'memory.c',
   'mentions.c',
   'simd.c',
+  'sse.c',
   'text.c',
   'work_budget.c',
   dependencies: base_deps,

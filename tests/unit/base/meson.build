@@ -7,6 +7,7 @@ base_tests = files(
   'test_json_syntax.c',
   'test_json_write.c',
   'test_simd.c',
+  'test_sse.c',
   'test_text.c',
 )
 unit_suites += {'base': [base_tests, []]}

@@ -45,7 +45,7 @@ static void keep_time(spx_session *s) {
 }
 
 static void take_change(spx_session *s, const spx_json *json) {
-    spx_letter *letter = spx_letter_new(SPX_EVENT_CHANGE, s->message.data, s->message.size);
+    spx_letter *letter = spx_letter_new(SPX_EVENT_CHANGE, s->events.data.data, s->events.data.size);
     bool is_told = spx_mailbox_post(s->line.box, letter);
     bool is_paint = strcmp(spx_json_string(spx_json_at(json, "kind"), SIZE_MAX, ""), "paint") == 0;
     s->fetcher.is_scene_stale |= !is_told || !is_paint;
@@ -55,12 +55,12 @@ static void take_change(spx_session *s, const spx_json *json) {
 static void take_message(spx_session *s) {
     spx_problem problem = {0};
     spx_json json;
-    spx_document_parse(s->message.data, s->message.size, &json, &problem);
+    spx_document_parse(s->events.data.data, s->events.data.size, &json, &problem);
     const char *type = spx_json_string(spx_json_need(&json, "type"), SIZE_MAX, "");
     if (problem.code) {
         spx_line_break_on_reply(&s->line, problem.detail);
     } else if (strcmp(type, "wind") == 0) {
-        spx_line_tell(&s->line, SPX_EVENT_WIND, s->message.data, s->message.size);
+        spx_line_tell(&s->line, SPX_EVENT_WIND, s->events.data.data, s->events.data.size);
     } else if (strcmp(type, "change") == 0) {
         take_change(s, &json);
     } else if (strcmp(type, "models") == 0) {
@@ -76,31 +76,22 @@ static void take_message(spx_session *s) {
     spx_json_free(&json);
 }
 
-/* One line of Server-Sent Events. Each message names its own type, so only `data` matters. */
-static void take_stream_line(spx_session *s, const char *text, size_t length) {
-    length -= length && text[length - 1] == '\r';
-    if (length == 0 && s->message.size && !s->message.failed) {
-        take_message(s);
-        spx_buffer_free(&s->message);
-    } else if (length > 5 && memcmp(text, "data:", 5) == 0) {
-        size_t start = text[5] == ' ' ? 6 : 5;
-        spx_buffer_add_text(&s->message, s->message.size ? "\n" : "");
-        spx_buffer_add(&s->message, text + start, length - start);
-    }
-}
-
 static void read_stream(spx_session *s) {
     spx_buffer *body = &s->stream.body;
     size_t used = 0;
     for (const uint8_t *end; (end = memchr(body->data + used, '\n', body->size - used));) {
-        take_stream_line(s, (const char *)body->data + used, (size_t)(end - body->data) - used);
-        used = (size_t)(end - body->data) + 1;
+        size_t length = (size_t)(end - body->data) - used;
+        if (spx_sse_read_line(&s->events, (const char *)body->data + used, length) &&
+            s->events.data.size) {
+            take_message(s);
+        }
+        used += length + 1;
     }
     body->size -= used;
     memmove(body->data, body->data + used, body->size + 1);
-    if (s->message.failed) {
+    if (s->events.data.failed) {
         spx_line_break_on_memory(&s->line);
-    } else if (body->size + s->message.size > MAX_MESSAGE_BYTES) {
+    } else if (body->size + (s->events.is_whole ? 0 : s->events.data.size) > MAX_MESSAGE_BYTES) {
         spx_line_break_on_reply(&s->line, "A message on its stream has no end.");
     }
 }
@@ -159,7 +150,7 @@ static void hang_up(spx_session *s) {
     spx_http_reset(s->line.http, &s->ping);
     spx_http_reset(s->line.http, &s->stream);
     spx_fetcher_restart(&s->fetcher, &s->line);
-    spx_buffer_free(&s->message);
+    spx_buffer_free(&s->events.data);
     s->is_connected = false;
     s->ping_count = 0;
 }

@@ -4,6 +4,7 @@
 #ifndef SPX_CLIENT_SESSION_H
 #define SPX_CLIENT_SESSION_H
 
+#include "core/base/sse.h"
 #include "transport/fetcher.h"
 
 /* Zeroed, with its line and its fetcher's view, is ready. */
@@ -19,8 +20,8 @@ typedef struct spx_session {
     bool has_told_fault;
 
     spx_transfer stream;
-    spx_buffer message; /* the data of the event that is arriving */
-    bool is_connected;  /* the stream's first resync has come */
+    spx_sse_reader events;
+    bool is_connected; /* the stream's first resync has come */
 
     spx_transfer errand;
     spx_letter *request; /* that the errand is for */
