@@ -1,31 +1,54 @@
 /* What a client does before it reaches any server. tests/api has the rest. */
 #include <netdb.h>
+#include <netinet/in.h>
 #include <semaphore.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "support.h"
 
-static sem_t lookup_began;
+static sem_t lookup_began, lookup_may_end;
+static struct sockaddr_in listener_address;
+static struct addrinfo lookup_result = {.ai_family = AF_INET,
+                                        .ai_socktype = SOCK_STREAM,
+                                        .ai_addrlen = sizeof listener_address,
+                                        .ai_addr = (struct sockaddr *)&listener_address};
 
-/* Takes the place of the C library's, for libcurl: a lookup that asks nobody and never ends. */
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+/* These take the place of the C library's, for libcurl. A lookup asks nobody, and ends only when
+ * the test lets it. */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 int getaddrinfo(const char *name, const char *service, const struct addrinfo *hints,
                 struct addrinfo **out) {
-    (void)name, (void)service, (void)hints, (void)out;
+    (void)name, (void)service, (void)hints;
     sem_post(&lookup_began);
-    for (;;) {
-        pause();
+    while (sem_wait(&lookup_may_end) != 0) {
     }
+    sem_post(&lookup_may_end); /* and so may all the others */
+    *out = &lookup_result;
+    return 0;
 }
+
+void freeaddrinfo(struct addrinfo *result) {
+    (void)result;
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 static spx_client_t *stuck_client(uint32_t timeout_ms) {
     spx_client_def_t def = {sizeof def, timeout_ms, "http://me:secret@slow.invalid/", .scene = "a"};
     spx_client_t *client;
     sem_init(&lookup_began, 0, 0);
+    sem_init(&lookup_may_end, 0, 0);
     succeed(spx_client_create(&def, &client));
     sem_wait(&lookup_began);
     return client;
+}
+
+static spx_event_t wait_for_event(spx_client_t *client) {
+    spx_event_t event = {.size = sizeof event};
+    while (!spx_client_poll(client, &event)) {
+        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+    }
+    return event;
 }
 
 TEST(no_call_waits_for_a_name_lookup) {
@@ -49,14 +72,38 @@ END_TEST
 
 TEST(a_lookup_that_never_ends_is_given_up) {
     spx_client_t *client = stuck_client(50);
-    spx_event_t event = {.size = sizeof event};
-    while (!spx_client_poll(client, &event)) {
-        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
-    }
+    spx_event_t event = wait_for_event(client);
     ck_assert(event.type == SPX_EVENT_DISCONNECTED && event.status == 0);
     ck_assert_msg(strstr(event.data, "from slow.invalid. It was silent for 50 ms"), "%s",
                   (const char *)event.data);
     spx_client_destroy(client);
+}
+END_TEST
+
+TEST(a_request_that_was_given_up_is_not_sent_when_its_lookup_ends) {
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    ck_assert_int_ge(listener, 0);
+    listener_address = (struct sockaddr_in){.sin_family = AF_INET};
+    listener_address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    socklen_t size = sizeof listener_address;
+    ck_assert(bind(listener, lookup_result.ai_addr, size) == 0 && listen(listener, 16) == 0 &&
+              getsockname(listener, lookup_result.ai_addr, &size) == 0);
+
+    spx_client_t *client = stuck_client(50);
+    succeed(spx_client_request(client, "PUT", "wind", "{}", NULL));
+    while (wait_for_event(client).type != SPX_EVENT_REPLY) {
+    }
+    sem_post(&lookup_may_end);
+    for (int pings = 0; pings < 2;) {
+        char first = 0;
+        int connection = accept(listener, NULL, NULL);
+        ck_assert_int_ge(connection, 0);
+        ck_assert(read(connection, &first, 1) <= 0 || first == 'G');
+        pings += first == 'G';
+        close(connection);
+    }
+    spx_client_destroy(client);
+    close(listener);
 }
 END_TEST
 

@@ -14,7 +14,8 @@ struct spx_http {
     CURLM *multi;
     struct curl_slist *headers;
     spx_transfer *running;
-    bool has_news; /* a transfer ended outside spx_http_run */
+    CURL *abandoned; /* a list, linked through CURLOPT_PRIVATE: see abandon() */
+    bool has_news;   /* a transfer ended outside spx_http_run */
 };
 
 static CURLcode curl_state;
@@ -51,13 +52,73 @@ spx_result_t spx_http_open(const char *token, spx_http **out) {
     return SPX_SUCCESS;
 }
 
+/* ---- Transfers that were ended during their name lookup ---- */
+
+/* libcurl cannot interrupt a lookup, and removing its handle waits for it. So the handle stays, cut
+ * off from its transfer, until the lookup ends. It is then refused a connection, and is freed. */
+
+static int on_lookup(void *resolver, void *reserved, void *user) {
+    (void)resolver, (void)reserved;
+    spx_transfer *transfer = user;
+    transfer->is_looking_up = !transfer->has_socket; /* SOCKS looks up on a socket that it has */
+    return 0;
+}
+
+/* `user` is NULL once the handle is abandoned. */
+static int on_socket(void *user, curl_socket_t socket, curlsocktype purpose) {
+    (void)socket, (void)purpose;
+    spx_transfer *transfer = user;
+    if (!transfer) {
+        return CURL_SOCKOPT_ERROR;
+    }
+    transfer->has_socket = true;
+    transfer->is_looking_up = false;
+    return CURL_SOCKOPT_OK;
+}
+
+static void abandon(spx_http *http, CURL *curl) {
+    curl_easy_setopt(curl, CURLOPT_SOCKOPTDATA, NULL);
+    curl_easy_setopt(curl, CURLOPT_RESOLVER_START_FUNCTION, NULL);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
+    curl_easy_setopt(curl, CURLOPT_PRIVATE, http->abandoned);
+    http->abandoned = curl;
+}
+
+static CURL *next_abandoned(CURL *curl) {
+    char *next = NULL;
+    curl_easy_getinfo(curl, CURLINFO_PRIVATE, &next);
+    return next;
+}
+
+static void free_abandoned(spx_http *http, CURL *curl) {
+    if (http->abandoned == curl) {
+        http->abandoned = next_abandoned(curl);
+    }
+    for (CURL *other = http->abandoned; other; other = next_abandoned(other)) {
+        if (next_abandoned(other) == curl) {
+            curl_easy_setopt(other, CURLOPT_PRIVATE, next_abandoned(curl));
+        }
+    }
+    curl_multi_remove_handle(http->multi, curl);
+    curl_easy_cleanup(curl);
+}
+
 void spx_http_close(spx_http *http) {
     if (http) {
+        while (http->abandoned) {
+#if LIBCURL_VERSION_NUM >= 0x075700
+            /* Leaves the lookup's thread to end by itself, so that closing does not wait. */
+            curl_easy_setopt(http->abandoned, CURLOPT_QUICK_EXIT, 1L);
+#endif
+            free_abandoned(http, http->abandoned);
+        }
         curl_multi_cleanup(http->multi);
         curl_slist_free_all(http->headers);
         spx_free(http);
     }
 }
+
+/* ---- Transfers ---- */
 
 static size_t take_header(char *data, size_t one, size_t size, void *user) {
     (void)data;
@@ -88,10 +149,6 @@ static bool is_local(const char *text) {
 
 static bool configure(const spx_http *http, spx_transfer *transfer, const spx_transfer_def *def) {
     CURL *curl = transfer->handle;
-#if LIBCURL_VERSION_NUM >= 0x075700
-    /* Else ending a transfer waits for its name lookup. */
-    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
-#endif
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_NOPROXY, is_local(def->url) ? "*" : NULL);
     curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, (long)def->is_once);
@@ -100,6 +157,10 @@ static bool configure(const spx_http *http, spx_transfer *transfer, const spx_tr
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "libspinifex/" SPX_VERSION);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, http->headers);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->failure);
+    curl_easy_setopt(curl, CURLOPT_RESOLVER_START_FUNCTION, on_lookup);
+    curl_easy_setopt(curl, CURLOPT_RESOLVER_START_DATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_SOCKOPTFUNCTION, on_socket);
+    curl_easy_setopt(curl, CURLOPT_SOCKOPTDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
@@ -115,11 +176,16 @@ static void detach(spx_http *http, spx_transfer *transfer) {
     for (spx_transfer **link = &http->running; *link; link = &(*link)->next) {
         if (*link == transfer) {
             *link = transfer->next;
-            curl_multi_remove_handle(http->multi, transfer->handle);
             break;
         }
     }
-    curl_easy_cleanup(transfer->handle);
+    if (transfer->is_looking_up) {
+        abandon(http, transfer->handle);
+    } else if (transfer->handle) {
+        curl_multi_remove_handle(http->multi, transfer->handle);
+        curl_easy_cleanup(transfer->handle);
+    }
+    transfer->is_looking_up = false;
     transfer->handle = NULL;
 }
 
@@ -159,12 +225,19 @@ void spx_http_reset(spx_http *http, spx_transfer *transfer) {
 static void collect_ended(spx_http *http) {
     int left;
     for (CURLMsg *message; (message = curl_multi_info_read(http->multi, &left));) {
+        if (message->msg != CURLMSG_DONE) {
+            continue;
+        }
         CURLcode code = message->data.result;
-        for (spx_transfer *t = http->running; t && message->msg == CURLMSG_DONE; t = t->next) {
-            if (t->handle == message->easy_handle) {
-                finish(http, t, code == CURLE_OK ? NULL : curl_easy_strerror(code));
-                break;
-            }
+        spx_transfer *transfer = http->running;
+        while (transfer && transfer->handle != message->easy_handle) {
+            transfer = transfer->next;
+        }
+        if (transfer) {
+            transfer->is_looking_up = false;
+            finish(http, transfer, code == CURLE_OK ? NULL : curl_easy_strerror(code));
+        } else {
+            free_abandoned(http, message->easy_handle);
         }
     }
 }

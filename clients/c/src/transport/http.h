@@ -24,6 +24,8 @@ typedef struct spx_transfer {
     spx_buffer body; /* so far; its reader may take from the front */
     char failure[320];
     double started_s, heard_s, patience_s;
+    bool has_socket;    /* it has opened one of its own */
+    bool is_looking_up; /* its name lookup has begun, and it has no socket yet */
     void *handle;
     struct spx_transfer *next;
 } spx_transfer;
