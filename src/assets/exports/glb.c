@@ -31,13 +31,11 @@ static void write_header(spx_export *e, size_t index, spx_buffer *out) {
     spx_glb_put_chunk_header(out, SPX_GLB_JSON_CHUNK, (uint32_t)spx_glb_align(e->text_bytes));
 }
 
-static void put_extensions(spx_buffer *out, const char *key, unsigned bits) {
-    if (bits) {
+static void put_extensions(spx_buffer *out, const char *key, spx_gltf_extensions set) {
+    if (set) {
         spx_put_array(out, key);
-        for (int i = 0; bits >> i; i++) {
-            if (bits >> i & 1) {
-                spx_put_string(out, NULL, spx_words_at(SPX_GLB_EXTENSIONS, i).text);
-            }
+        while (set) {
+            spx_put_string(out, NULL, spx_gltf_take_first(&set));
         }
         spx_end_array(out);
     }
@@ -56,7 +54,7 @@ static void begin_accessors(spx_export *e, size_t index, spx_buffer *out) {
     spx_buffer_add_text(out, "{\"asset\":{\"version\":\"2.0\",\"generator\":\"Spinifex " SPX_VERSION
                              "\"}");
     put_extensions(out, "extensionsUsed", e->merge.extensions);
-    put_extensions(out, "extensionsRequired", e->merge.extensions & SPX_GLB_REQUIRED_BITS);
+    put_extensions(out, "extensionsRequired", spx_gltf_required(e->merge.extensions));
     for (spx_glb_list_id list = SPX_GLB_MESHES; list < SPX_GLB_ACCESSORS; list++) {
         put_list(e, list, out);
         spx_buffer_add_text(out, e->merge.counts[list] ? "]" : "");
@@ -145,7 +143,7 @@ static void write_instancing_node(spx_export *e, size_t index, spx_buffer *out) 
     begin_group_node(e, index, out);
     size_t first = e->merge.counts[SPX_GLB_ACCESSORS] + index * PART_COUNT;
     spx_buffer_printf(out,
-                      ",\"mesh\":%u,\"extensions\":{\"EXT_mesh_gpu_instancing\":{\"attributes\":"
+                      ",\"mesh\":%u,\"extensions\":{\"" SPX_GLTF_INSTANCING "\":{\"attributes\":"
                       "{\"TRANSLATION\":%zu,\"ROTATION\":%zu,\"SCALE\":%zu}}}}",
                       e->tallies.items[index].model, first + TRANSLATION, first + ROTATION,
                       first + SCALE);
@@ -225,7 +223,8 @@ static const spx_section plain_sections[] = {
 static spx_err merge_models(spx_export *e) {
     spx_buffer scratch = {0};
     e->merge = empty_merge(e);
-    e->merge.extensions = e->def.is_plain || !e->tallies.count ? 0 : SPX_GLB_INSTANCING_BIT;
+    e->merge.extensions =
+        e->def.is_plain || !e->tallies.count ? 0 : spx_gltf_exported(SPX_GLTF_INSTANCING);
     for (size_t i = 0; i < e->models.count && !e->problem->code; i++, scratch.size = 0) {
         const spx_export_model *model = &e->models.items[i];
         char name[SPX_KEY_SIZE + 16];

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "assets/gltf/extensions.h"
 #include "assets/gltf/glb_parts.h"
 #include "core/base/endian.h"
 #include "core/base/limits.h"
@@ -119,13 +120,12 @@ static spx_err read_chunks(spx_glb *glb, const uint8_t *data, size_t size, spx_p
 static void refuse_compression(spx_json extensions) {
     spx_json_array(extensions, 0, SIZE_MAX);
     SPX_JSON_EACH (extension, &extensions) {
-        const char *name = spx_json_string(extension, SIZE_MAX, "");
-        bool is_draco = strcmp(name, "KHR_draco_mesh_compression") == 0;
-        if (is_draco || strstr(name, "_meshopt_compression")) {
+        const char *compression = spx_gltf_compression(spx_json_string(extension, SIZE_MAX, ""));
+        if (compression) {
             spx_json_fail(extension, SPX_ERR_INVALID_MODEL,
                           "The model is compressed with %s, which Spinifex does not read. Export "
                           "it with compression off.",
-                          is_draco ? "Draco" : "meshopt");
+                          compression);
         }
     }
 }

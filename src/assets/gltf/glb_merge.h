@@ -4,6 +4,7 @@
 #ifndef SPX_GLTF_GLB_MERGE_H
 #define SPX_GLTF_GLB_MERGE_H
 
+#include "assets/gltf/extensions.h"
 #include "assets/gltf/glb.h"
 
 #define SPX_GLB_LISTS "meshes materials textures images samplers accessors bufferViews"
@@ -18,23 +19,14 @@ typedef enum spx_glb_list_id {
     SPX_GLB_LIST_COUNT,
 } spx_glb_list_id;
 
-/* The extensions that are carried over, with a bit for each. The first three are required. */
-#define SPX_GLB_EXTENSIONS                                                                 \
-    "EXT_mesh_gpu_instancing EXT_texture_webp KHR_texture_basisu KHR_texture_transform "   \
-    "KHR_materials_anisotropy KHR_materials_clearcoat KHR_materials_diffuse_transmission " \
-    "KHR_materials_dispersion KHR_materials_emissive_strength KHR_materials_ior "          \
-    "KHR_materials_iridescence KHR_materials_pbrSpecularGlossiness KHR_materials_sheen "   \
-    "KHR_materials_specular KHR_materials_transmission KHR_materials_unlit KHR_materials_volume"
-enum { SPX_GLB_INSTANCING_BIT = 1, SPX_GLB_REQUIRED_BITS = 7 };
-
-/* Set the first two, and zero the rest. */
+/* The caller sets `axes` and `has_wind_colors`. All else starts as zero. */
 typedef struct spx_glb_merge {
     spx_affine axes;
     bool has_wind_colors;
 
     spx_buffer lists[SPX_GLB_LIST_COUNT]; /* their items, without the brackets */
     size_t counts[SPX_GLB_LIST_COUNT];
-    unsigned extensions;
+    spx_gltf_extensions extensions;
     uint64_t bin_bytes;
 } spx_glb_merge;
 

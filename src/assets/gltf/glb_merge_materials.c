@@ -14,14 +14,14 @@ typedef struct copier {
     int64_t first_sampler;
 } copier;
 
-/* False if it is not one that is carried over. */
+/* False if exports do not keep it. */
 static bool use_extension(spx_glb_merge *merge, const char *name) {
-    int index = spx_words_find(SPX_GLB_EXTENSIONS, name);
-    merge->extensions |= index < 0 ? 0 : 1u << index;
-    return index >= 0;
+    spx_gltf_extensions extension = spx_gltf_exported(name);
+    merge->extensions |= extension;
+    return extension != 0;
 }
 
-/* Its file need not say truly. */
+/* By its first bytes, since the type that the model states may be wrong. */
 static const char *type_of(const spx_glb_image *image) {
     static const struct {
         const char *mark, *type;
@@ -66,8 +66,8 @@ static void add_texture(const copier *c, const spx_json *texture) {
         spx_put_integer(json, "sampler", c->first_sampler + sampler);
     }
     const char *type = type_of(&c->glb->images[image]);
-    const char *extension = strstr(type, "webp")   ? "EXT_texture_webp"
-                            : strstr(type, "ktx2") ? "KHR_texture_basisu"
+    const char *extension = strstr(type, "webp")   ? SPX_GLTF_WEBP
+                            : strstr(type, "ktx2") ? SPX_GLTF_BASISU
                                                    : NULL;
     if (extension) {
         use_extension(c->merge, extension);

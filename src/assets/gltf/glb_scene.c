@@ -2,6 +2,7 @@
  * safe, and all work on vertices is first counted against the limit. */
 #include <float.h>
 
+#include "assets/gltf/extensions.h"
 #include "assets/gltf/glb_parts.h"
 #include "core/base/limits.h"
 
@@ -148,7 +149,7 @@ static spx_err place(walk *w, size_t mesh, spx_affine world) {
 /* Once, or for each instance that EXT_mesh_gpu_instancing gives the node. */
 static void place_instances(walk *w, const spx_json *json, size_t mesh, spx_affine world) {
     spx_json extensions = spx_json_at(json, "extensions");
-    spx_json instancing = spx_json_at(&extensions, "EXT_mesh_gpu_instancing");
+    spx_json instancing = spx_json_at(&extensions, SPX_GLTF_INSTANCING);
     spx_json attributes = spx_json_at(&instancing, "attributes");
     const spx_glb_accessor *parts[3] = {
         spx_glb_accessor_at(w->glb, spx_json_at(&attributes, "TRANSLATION"), 3, 3),

@@ -1,6 +1,7 @@
 gltf_deps = [images_dep]
 gltf_lib = static_library(
   'gltf',
+  'extensions.c',
   'glb.c',
   'glb_accessor.c',
   'glb_flat.c',

@@ -1,6 +1,7 @@
 /* spx_model_check. Every finding names its mend, and docs/models.md lists their codes. */
 #include <string.h>
 
+#include "assets/gltf/extensions.h"
 #include "assets/gltf/model_survey.h"
 
 #define BAKE "'spinifex model bake'"
@@ -11,10 +12,6 @@
 #define OFF_STEP 0.05
 
 #define TALLEST_PLANT_M 150
-
-/* Extensions that a model may require, and that the web renderer and exports both carry. */
-#define CARRIED \
-    "KHR_mesh_quantization KHR_texture_transform EXT_mesh_gpu_instancing EXT_texture_webp"
 
 typedef struct mean {
     double sum, count;
@@ -208,7 +205,7 @@ static void check_contents(const spx_glb *glb, spx_model_report *report) {
     spx_json required = spx_json_at(&glb->json, "extensionsRequired");
     SPX_JSON_EACH (extension, &required) {
         const char *name = spx_json_string(extension, SIZE_MAX, "");
-        if (spx_words_find(CARRIED, name) < 0 && !strstr(name, "KHR_materials_")) {
+        if (!spx_gltf_is_supported(name)) {
             spx_model_find(report, "required_extension",
                            "The model requires %.64s, which a client may not read. Export it "
                            "without that.",
