@@ -12,7 +12,7 @@ typedef enum cli_type {
     CLI_NAME,    /* of a scene, layer, biome, model, object or room */
     CLI_HASH,    /* of a biome or a model */
     CLI_PATH,    /* of a file or folder */
-    CLI_CHOICE,  /* one of the words between the bars of `value` */
+    CLI_CHOICE,  /* one of the words of `value`, which has bars or spaces between them */
     CLI_WORDS,   /* with commas between; it may be repeated */
     CLI_PAIR,    /* KEY=TEXT, a member of an object; it may be repeated */
     CLI_COUNT,   /* a whole number from 0 */

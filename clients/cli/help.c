@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "files.h"
+#include "parse.h"
 
 enum { LINE_COLUMNS = 80, LABEL_COLUMNS = 26 };
 
@@ -116,15 +117,15 @@ static void add_examples(page *p, const char *lines) {
 static const char *label_of(const cli_option *option) {
     bool has_more = option->is_repeated || option->type == CLI_POINTS;
     return cli_format("%s%s%s%s%s", option->letter ? cli_format("-%c, ", option->letter) : "",
-                      option->name, option->value ? " " : "", option->value ? option->value : "",
-                      has_more ? "..." : "");
+                      option->name, option->value ? " " : "",
+                      option->value ? cli_value_label(option) : "", has_more ? "..." : "");
 }
 
 static void add_option(page *p, const cli_option *option) {
     bool is_choice = cli_is_argument(option) && option->value;
     add_entry(p, is_choice ? option->name : label_of(option),
               cli_format("%s%s%s", option->help,
-                         is_choice ? cli_format(" (%s)", option->value) : "",
+                         is_choice ? cli_format(" (%s)", cli_value_label(option)) : "",
                          option->fallback ? cli_format(" Default: %s.", option->fallback) : ""));
 }
 

@@ -58,6 +58,17 @@ const char *cli_choices(const cli_option *option) {
     return words;
 }
 
+const char *cli_value_label(const cli_option *option) {
+    if (option->type != CLI_CHOICE) {
+        return option->value;
+    }
+    char *label = cli_format("%s", option->value);
+    for (char *space; (space = strchr(label, ' '));) {
+        *space = '|';
+    }
+    return label;
+}
+
 static bool is_option(const char *word) {
     return word[0] == '-' && word[1] && !isdigit((unsigned char)word[1]) && word[1] != '.';
 }
@@ -193,7 +204,8 @@ static cli_status take_option(parser *p) {
     if (!word[length] && option->type != CLI_FLAG) {
         if (!*p->words || is_option(*p->words)) {
             p->awaited = *p->words ? NULL : option;
-            return MISUSE(p, "%s needs a value: %s %s.", option->name, option->name, option->value);
+            return MISUSE(p, "%s needs a value: %s %s.", option->name, option->name,
+                          cli_value_label(option));
         }
         text = *p->words++;
     }

@@ -29,4 +29,7 @@ size_t cli_read_numbers(const char *text, double *out, size_t most);
 /* The words between the bars of a choice's `value`, as a list of core/base/text.h. */
 const char *cli_choices(const cli_option *option);
 
+/* What help and messages call the option's value, with bars between its choices; or NULL. */
+const char *cli_value_label(const cli_option *option);
+
 #endif

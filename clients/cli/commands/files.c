@@ -1,10 +1,10 @@
 /* Heightmaps, masks, source files and exports, in and out. */
 #include <string.h>
 
+#include "assets/exports/export.h"
+#include "assets/images/image.h"
 #include "parse.h"
 #include "send.h"
-
-#define IMAGE_FORMATS "png|r8|r16|r32|hgt|asc|exr"
 
 /* Without --format, takes the file's ending if it is one of these. */
 static void guess_format(cli_call *call, const char *formats) {
@@ -16,7 +16,7 @@ static void guess_format(cli_call *call, const char *formats) {
 
 /* The server tells the other formats from their bytes, which is surer than a name. */
 static cli_status import_image(cli_call *call) {
-    guess_format(call, "r8 r16 r32 hgt");
+    guess_format(call, SPX_HEADERLESS_IMAGE_FORMATS);
     return cli_upload(call);
 }
 
@@ -43,11 +43,11 @@ static cli_status export_as(cli_call *call, const char *formats, const char *fal
 }
 
 static cli_status export_image(cli_call *call) {
-    return export_as(call, "png r8 r16 r32 hgt asc exr", "png");
+    return export_as(call, SPX_IMAGE_FORMATS, "png");
 }
 
 static cli_status export_instances(cli_call *call) {
-    return export_as(call, "glb usda csv", "glb");
+    return export_as(call, SPX_EXPORT_FORMATS, "glb");
 }
 
 /* "3 objects (hut, fire, yard)", where `names` may have only the first of them, or be NULL. */
@@ -90,7 +90,7 @@ static const cli_option image_options[] = {
     CLI_RECT("?rect", "Where the image lies; the whole scene by default."),
     CLI_OPTION("--min", "N", CLI_NUMBERS, "?min", "What black stands for, in png, r8 and r16."),
     CLI_OPTION("--max", "N", CLI_NUMBERS, "?max", "What white stands for."),
-    CLI_OPTION("--format", IMAGE_FORMATS, CLI_CHOICE, "?format", "By default it is told from the file or its name."),
+    CLI_OPTION("--format", SPX_IMAGE_FORMATS, CLI_CHOICE, "?format", "By default it is told from the file or its name."),
     CLI_OPTION("--width", "PIXELS", CLI_COUNT, "?width", "The image's width."),
     CLI_OPTION("--height", "PIXELS", CLI_COUNT, "?height", "The image's height."),
     CLI_OPTION("--endian", "little|big", CLI_CHOICE, "?endian", "The byte order of r16 and r32."),
@@ -118,12 +118,12 @@ const cli_command cli_file_commands[] = {
      "spinifex export station trees.csv --solid --up z --handed left --units cm\n"
      "spinifex export station corner.usda --rect 0,0,32,32 --set plants,grass",
      CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT,
-        CLI_OPTION("--format", "glb|usda|csv", CLI_CHOICE, NULL, "By default, the file's ending."),
+        CLI_OPTION("--format", SPX_EXPORT_FORMATS, CLI_CHOICE, NULL, "By default, the file's ending."),
         CLI_RECT("?rect", "Only those rooted in this."),
         CLI_OPTION("--set", "plants|grass", CLI_WORDS, "?set", "Of these sets; plants by default."),
         CLI_OPTION("--species", "KEY,...", CLI_WORDS, "?species", "Of these species, each as LAYER/SPECIES."),
         CLI_OPTION("--solid", NULL, CLI_FLAG, "?solid", "Only those that block movement."),
-        CLI_OPTION("--engine", "unity|unreal|godot|blender", CLI_CHOICE, "?engine",
+        CLI_OPTION("--engine", SPX_ENGINES, CLI_CHOICE, "?engine",
             "Whatever comes out the right way round in this engine. The options below override it."),
         CLI_OPTION("--up", "y|z", CLI_CHOICE, "?up", "The axis that points up."),
         CLI_OPTION("--handed", "right|left", CLI_CHOICE, "?handed", "The axes' handedness."),

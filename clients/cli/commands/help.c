@@ -113,7 +113,7 @@ static void offer_values(cli_call *line, const char *start, const cli_option *op
         puts(FILES);
     } else if (option->type == CLI_NAME) {
         offer_names(line, start, option->value ? option->value : option->name);
-    } else if (option->value && strchr(option->value, '|')) {
+    } else if (option->value && strchr(cli_value_label(option), '|')) {
         const char *words = cli_choices(option);
         for (int i = 0; *spx_words_at(words, i).text; i++) {
             offer(start, spx_words_at(words, i).text, "");

@@ -10,7 +10,9 @@
 #include "core/base/error.h"
 #include "core/base/work_budget.h"
 
-#define SPX_IMAGE_FORMATS "png r8 r16 r32 hgt asc exr"
+/* The formats' names, in the order of spx_image_format. image.c has a row for each. */
+#define SPX_HEADERLESS_IMAGE_FORMATS "r8 r16 r32 hgt"
+#define SPX_IMAGE_FORMATS "png " SPX_HEADERLESS_IMAGE_FORMATS " asc exr"
 
 typedef enum spx_image_format {
     SPX_IMAGE_DETECT = -1,
