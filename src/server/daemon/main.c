@@ -124,7 +124,7 @@ int main(int argc, char **argv) {
     if (spx_options_read(argc, argv, &options, &problem)) {
         status = EXIT_USAGE;
     } else if (options.wants_help) {
-        fputs(spx_usage, stdout);
+        spx_options_print_usage();
     } else if (options.wants_version) {
         puts("spinifexd " SPX_VERSION);
     } else if (options.backup_folder) {

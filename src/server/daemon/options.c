@@ -6,56 +6,50 @@
 #include "platform/host.h"
 #include "platform/process.h"
 
-const char spx_usage[] =
-    "Usage: spinifexd [OPTION]...\n"
-    "Serves vegetation and wind for games over HTTP.\n"
-    "\n"
-    "  --listen HOST:PORT  where to listen (127.0.0.1:7470); port 0 picks a free one\n"
-    "  --data DIR          where scenes are kept (./spinifex-data)\n"
-    "  --biomes DIR        a folder of NAME.json biomes, read again when they change\n"
-    "  --demo              make a painted scene named demo, and say what to try\n"
-    "  --threads N         threads that generate (one a core)\n"
-    "  --cache-mb N        memory for buffers and tiles (512)\n"
-    "  --open-scenes N     scenes kept open while nobody uses them (64)\n"
-    "  --token-file FILE   lines of \"ROLE TOKEN\", with roles read, wind and edit;\n"
-    "                      needed to listen off loopback\n"
-    "  --allow-origin URL  let pages from this origin use the server; may be repeated\n"
-    "  --allow-host NAME   without tokens, answer to this name too; may be repeated\n"
-    "  --public-cache      let shared caches keep instance buffers\n"
-    "  --limit NAME=VALUE  lower a limit that /v1/health lists; may be repeated\n"
-    "  --undo-depth N      steps that can be undone in a scene (10000)\n"
-    "  --timeout SECONDS   drop a request that stops arriving, or a reader that stalls (30)\n"
-    "  --heartbeat SECONDS between heartbeats on a stream (10)\n"
-    "  --log-level LEVEL   error, warn, info or debug, which adds a line a request (info)\n"
-    "  --backup DIR        do not serve, but copy the data to this new folder, in use or not\n"
-    "  --help, --version\n";
+/* Each option: its id, its name, what its value is called ("" if it takes none), and its help. */
+/* clang-format off */
+#define OPTIONS(X) \
+    X(LISTEN, "--listen", "HOST:PORT", "where to listen (127.0.0.1:7470); port 0 picks a free one") \
+    X(DATA, "--data", "DIR", "where scenes are kept (./spinifex-data)") \
+    X(BIOMES, "--biomes", "DIR", "a folder of NAME.json biomes, read again when they change") \
+    X(DEMO, "--demo", "", "make a painted scene named demo, and say what to try") \
+    X(THREADS, "--threads", "N", "threads that generate (one a core)") \
+    X(CACHE_MB, "--cache-mb", "N", "memory for buffers and tiles (512)") \
+    X(OPEN_SCENES, "--open-scenes", "N", "scenes kept open while nobody uses them (64)") \
+    X(TOKEN_FILE, "--token-file", "FILE", "lines of \"ROLE TOKEN\", with roles read, wind and edit;\n" \
+        "                      needed to listen off loopback") \
+    X(ALLOW_ORIGIN, "--allow-origin", "URL", "let pages from this origin use the server; may be repeated") \
+    X(ALLOW_HOST, "--allow-host", "NAME", "without tokens, answer to this name too; may be repeated") \
+    X(PUBLIC_CACHE, "--public-cache", "", "let shared caches keep instance buffers") \
+    X(LIMIT, "--limit", "NAME=VALUE", "lower a limit that /v1/health lists; may be repeated") \
+    X(UNDO_DEPTH, "--undo-depth", "N", "steps that can be undone in a scene (10000)") \
+    X(TIMEOUT, "--timeout", "SECONDS", "drop a request that stops arriving, or a reader that stalls (30)") \
+    X(HEARTBEAT, "--heartbeat", "SECONDS", "between heartbeats on a stream (10)") \
+    X(LOG_LEVEL, "--log-level", "LEVEL", "error, warn, info or debug, which adds a line a request (info)") \
+    X(BACKUP, "--backup", "DIR", "do not serve, but copy the data to this new folder, in use or not") \
+    X(HELP, "--help", "", "show this") \
+    X(VERSION, "--version", "", "show the version")
+/* clang-format on */
 
-#define WITH_VALUES                                                                           \
-    "--listen --data --biomes --threads --cache-mb --token-file --allow-origin --allow-host " \
-    "--open-scenes --limit --undo-depth --timeout --heartbeat --log-level --backup"
-#define OPTIONS WITH_VALUES " --demo --public-cache --help --version"
+#define AS_ID(id, name, value, help) id,
+#define AS_WORD(id, name, value, help) " " name
+#define AS_ROW(id, name, value, help) {name " " value, help, sizeof(value) > 1},
 
-typedef enum option {
-    LISTEN,
-    DATA,
-    BIOMES,
-    THREADS,
-    CACHE_MB,
-    TOKEN_FILE,
-    ALLOW_ORIGIN,
-    ALLOW_HOST,
-    OPEN_SCENES,
-    LIMIT,
-    UNDO_DEPTH,
-    TIMEOUT,
-    HEARTBEAT,
-    LOG_LEVEL,
-    BACKUP,
-    DEMO,
-    PUBLIC_CACHE,
-    HELP,
-    VERSION,
-} option;
+typedef enum option { OPTIONS(AS_ID) } option;
+
+static const char *const option_names = &OPTIONS(AS_WORD)[1];
+
+static const struct {
+    const char *label, *help;
+    bool takes_value;
+} options[] = {OPTIONS(AS_ROW)};
+
+void spx_options_print_usage(void) {
+    puts("Usage: spinifexd [OPTION]...\nServes vegetation and wind for games over HTTP.\n");
+    for (size_t i = 0; i < SPX_COUNT(options); i++) {
+        printf("  %-19s %s\n", options[i].label, options[i].help);
+    }
+}
 
 enum {
     DEFAULT_PORT = 7470,
@@ -217,12 +211,12 @@ spx_err spx_options_read(int argc, char **argv, spx_options *out, spx_problem *p
         char *equals = strchr(argv[i], '=');
         spx_name name = spx_name_of(strcmp(argv[i], "-h") == 0 ? "--help" : argv[i]);
         name.text[strcspn(name.text, "=")] = '\0';
-        int which = spx_words_find(OPTIONS, name.text);
+        int which = spx_words_find(option_names, name.text);
         if (which < 0) {
             return SPX_FAIL(problem, UNKNOWN_PARAMETER, "Unknown option '%s'.%s", name.text,
-                            spx_words_hint(OPTIONS, name.text).text);
+                            spx_words_hint(option_names, name.text).text);
         }
-        bool takes_value = which < DEMO;
+        bool takes_value = options[which].takes_value;
         if (takes_value ? !equals && i + 1 == argc : equals != NULL) {
             return SPX_FAIL(problem, INVALID_PARAMETER, "%s %s value. See --help.", name.text,
                             takes_value ? "needs a" : "takes no");

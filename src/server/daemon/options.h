@@ -17,7 +17,7 @@ typedef struct spx_options {
     bool wants_demo, wants_help, wants_version;
 } spx_options;
 
-extern const char spx_usage[];
+void spx_options_print_usage(void);
 
 /* Also reads the token file. Free `access` whether or not it succeeds. */
 spx_err spx_options_read(int argc, char **argv, spx_options *out, spx_problem *problem);
