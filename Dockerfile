@@ -2,12 +2,15 @@
 FROM debian:12-slim AS build
 WORKDIR /src
 COPY . .
-RUN scripts/run --version && meson install -C build/release --no-rebuild --strip --destdir /staged
+RUN scripts/run --version \
+    && meson install -C build/release --no-rebuild --strip --destdir /staged \
+    && scripts/runtime-packages /staged/usr/local/bin/* >/runtime-packages
 
 FROM debian:12-slim
+COPY --from=build /runtime-packages /usr/local/share/spinifex/
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates libcjson1 libcurl4 libnettle8 \
-        libopenexr-3-1-30 libspng0 libsqlite3-0 libuv1 libwslay1 libxxhash0 libzstd1 \
+    && apt-get install -y --no-install-recommends ca-certificates \
+        $(cat /usr/local/share/spinifex/runtime-packages) \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /staged/usr/local /usr/local
 RUN ldconfig && useradd --uid 7470 spinifex && install -d -o spinifex -g spinifex /data

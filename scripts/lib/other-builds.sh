@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# shellcheck disable=SC2154 # root is from common.sh
+# shellcheck disable=SC2154 # root is from common.sh, and the needs are from packages.sh
 # The builds that exist only to be compared with the usual two, or to find races.
 
 # They leave out what has no bearing on a scene's bytes.
@@ -28,9 +28,7 @@ unpack_aarch64_libraries() {
         -o Acquire::Retries=3)
     # One broken source fails the update, and need not stop the download.
     "${apt[@]}" update || true
-    "${apt[@]}" install --download-only --no-install-recommends libc6-dev libcglm-dev libcjson-dev \
-        libspng-dev libsqlite3-dev libuv1-dev libwslay-dev libxxhash-dev libzstd-dev nettle-dev \
-        zlib1g-dev
+    "${apt[@]}" install --download-only --no-install-recommends "${daemon_library_needs[@]%% *}"
     for file in "$state"/archives/*.deb; do
         dpkg -x "$file" "$system"
     done

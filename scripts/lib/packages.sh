@@ -5,16 +5,11 @@
 # A need is "PACKAGES KIND NAME". PACKAGES is the Debian package, or several between bars of which
 # apt's first is taken. KIND and NAME say how to find it when it was installed in another way.
 
-build_needs=(
-    'gcc command cc'
+# What every build of the daemon links, for whichever processor it is.
+daemon_library_needs=(
     'libc6-dev header stdio.h'
-    'meson command meson'
-    'ninja-build command ninja'
-    'pkgconf command pkg-config'
     'libcglm-dev library cglm'
     'libcjson-dev library libcjson'
-    'libcurl4-openssl-dev library libcurl'
-    'libllhttp-dev|node-llhttp library libllhttp'
     'libspng-dev library spng'
     'libsqlite3-dev library sqlite3'
     'libuv1-dev library libuv'
@@ -23,6 +18,15 @@ build_needs=(
     'libzstd-dev library libzstd'
     'nettle-dev library nettle'
     'zlib1g-dev library zlib'
+)
+build_needs=(
+    'gcc command cc'
+    'meson command meson'
+    'ninja-build command ninja'
+    'pkgconf command pkg-config'
+    "${daemon_library_needs[@]}"
+    'libcurl4-openssl-dev library libcurl'
+    'libllhttp-dev|node-llhttp library libllhttp'
     'libopenexr-dev optional OpenEXR'
 )
 unit_test_needs=('check library check')
