@@ -159,6 +159,46 @@ describe('keeping work', () => {
     assert.deepEqual(pointsOf({ path }), [4, 2, 14, 8, 22, 12]);
   });
 
+  keeping('a moved point is found among added ones, and a moved shape keeps its form', async () => {
+    const setPoints = (...flat) => {
+      const points = flat.flatMap((x, i) => (i % 2 ? [] : [[x, flat[i + 1]]]));
+      return scene.patch('objects/road', { path: { points } });
+    };
+    /** Ana's drag reaches the server after the other change, as on a slow link. */
+    const dragBefore = async (from, to, change) => {
+      await ana.page.unrouteAll();
+      const write = await ana.hold('PATCH', /objects\/road/);
+      await ana.drag(from, to);
+      await write.isAsked;
+      await change();
+      await arrange(write.release);
+    };
+    await selectRoad(ana);
+    await ana.moveTo([4, 8]);
+    await ana.page.mouse.down();
+    await ana.moveTo([4, 2]);
+    await arrange(() => setPoints(4, 8, 14, 11, 22, 8, 25, 12));
+    await ana.page.mouse.up();
+    await ana.settled();
+    assert.deepEqual(pointsOf(await road()), [4, 2, 14, 11, 22, 8, 25, 12]);
+
+    await dragBefore([22, 8], [22, 4], () => setPoints(1, 1, 4, 2, 14, 11, 22, 8));
+    assert.deepEqual(pointsOf(await road()), [1, 1, 4, 2, 14, 11, 22, 4]);
+
+    await dragBefore([4, 2], [4, -4], () => setPoints(4, 8, 14, 8, 22, 8));
+    await ana.page.getByText("Someone has reshaped 'road'").waitFor();
+    assert.deepEqual(pointsOf(await road()), [4, 8, 14, 8, 22, 8]);
+
+    await dragBefore([9, 8], [10, 2], () => setPoints(4, 8, 14, 8, 24, 12));
+    assert.deepEqual(pointsOf(await road()), [5, 2, 15, 2, 25, 6]);
+
+    const setRect = (...rect) => scene.put('objects/road', { rect });
+    await dragBefore([9, 2], [9, 6], () => setRect(4, 0, 12, 4));
+    await ana.page.getByText("Someone has reshaped 'road'").waitFor();
+    await dragBefore([9, 2], [11, 5], () => setRect(4, 0, 16, 4));
+    assert.deepEqual((await road()).rect.map(Math.round), [6, 3, 18, 7]);
+  });
+
   keeping('typing stays while another changes the object, the wind or the extent', async () => {
     const typeAround = async (label, [first, rest], meanwhile) => {
       await ana.field(label).selectText();
@@ -266,6 +306,30 @@ describe('keeping work', () => {
     const counts = [(await treeOf('sparse')).per_hectare, (await treeOf('thin')).per_hectare];
     assert.deepEqual(counts, [250, 100]);
     assert.equal((await layer('vegetation')).biome, 'thin');
+  });
+
+  keeping('a save says what stands when it is undone, or its regenerating fails', async () => {
+    const outdatedNote = ana.page
+      .getByText('This scene grows earlier numbers')
+      .filter({ visible: true });
+    await openTree(ana);
+    await ana.enter('Per hectare', 100);
+    await saveBiome(ana);
+    await outdatedNote.waitFor({ state: 'detached' });
+    await ana.keys('Control+z');
+    await ana.said(/^Undid regenerating. The library keeps what you saved as 'sparse'/);
+    await outdatedNote.waitFor();
+    assert.equal((await scene.get('')).species['vegetation/tree'].per_hectare, 250);
+
+    await ana.page.route(/regenerate/, (route) => route.abort(), { times: 1 });
+    await ana.enter('Per hectare', 50);
+    await ana.enter('Save as', 'bare');
+    await ana.button('Save and regenerate').click();
+    await ana.page.getByText(/'bare' was saved .* the layer was not switched/).waitFor();
+    assert.equal((await treeOf('bare')).per_hectare, 50);
+    await ana.keys('Control+z');
+    await ana.said(/^The server has not said how regenerating ended/);
+    assert.equal((await layer('vegetation')).biome, 'sparse');
   });
 
   keeping('a number typed during a save, or before leaving, is kept and marked', async () => {
@@ -540,6 +604,28 @@ describe('keeping work', () => {
     assert.deepEqual([await densityAt([5, -8]), await densityAt([20, -8])], [1, 0]);
   });
 
+  keeping("Ctrl+Z on the wind leaves another's later change, and fails aloud offline", async () => {
+    const speed = async () => (await scene.get('wind')).speed;
+    const setSpeed = async (wanted) => {
+      await ana.enter('Speed, exactly', wanted);
+      await eventually(async () => (await speed()) === wanted);
+      await ana.keys('k');
+    };
+    await ana.tab('Wind');
+    await setSpeed(17);
+    await scene.put('wind', { speed: 30 });
+    await shows(ana, 'Speed, exactly', 30);
+    await setSpeed(20);
+    await offline(async () => {
+      await ana.keys('Control+z');
+      await ana.said(/^Could not undo the change of wind speed/);
+    });
+    await ana.button('Dismiss').click();
+    await ana.keys('Control+z', 'Control+z');
+    await ana.said(/^Someone has changed the wind speed since/);
+    assert.equal(await speed(), 30);
+  });
+
   keeping('Ctrl+Z after Enter undoes what was entered, wherever that is kept', async () => {
     const enterAndUndo = async (label, text, meanwhile) => {
       const before = await ana.field(label).inputValue();
@@ -558,11 +644,17 @@ describe('keeping work', () => {
     await ana.said(/^Undid the change to Width/);
     assert.equal((await road()).path.width, 5);
 
+    await enterAndUndo('Width', '-3', () => ana.problemAt(ana.field('Width')));
+    await ana.said(/^Nothing came of the change to Width/);
+    assert.equal(await ana.field('Width').getAttribute('aria-invalid'), null);
+
     await openTree(ana);
     await enterAndUndo('Spacing', '12', () => ana.button('Unsaved changes').waitFor());
 
     await ana.keys('b');
-    const radius = await enterAndUndo('Radius, exactly', '12');
+    const radius = await enterAndUndo('Radius, exactly', '7', () =>
+      enterAndUndo('Radius, exactly', '9'),
+    );
     assert.equal(await ana.field('Radius').getAttribute('aria-valuetext'), `${radius} m`);
 
     await ana.tab('Wind');

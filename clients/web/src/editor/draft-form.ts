@@ -33,7 +33,7 @@ export class DraftForm {
     const from = this.get(key);
     if (isSame(from, to)) return;
     this.#put(key, to);
-    this.undo.addAction({
+    this.undo.add({
       label: `the change to ${label}`,
       owner: this,
       key,
@@ -85,7 +85,7 @@ export class DraftForm {
     const changes = Object.entries(this.draft.changes.get());
     if (changes.length === 0) return;
     this.draft.discard();
-    this.undo.addAction({
+    this.undo.add({
       label: 'discarding your changes',
       owner: this,
       undo: () => changes.forEach(([key, change]) => this.draft.put(key, change)),

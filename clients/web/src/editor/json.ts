@@ -26,8 +26,8 @@ export function patchBetween(before: Json, after: Json): Json {
 }
 
 /**
- * `current`, with what changed from `before` to `after` changed in it too. Arrays of one length
- * merge item by item, so two people can move different points of a road.
+ * `current`, with what changed from `before` to `after` changed in it too. Arrays are taken as
+ * tuples, such as [x, z], and merge item by item. The caller merges any list that can change length.
  */
 export function withChange<T>(current: T, before: T, after: T): T {
   if (isSame(before, after)) return current;
@@ -38,7 +38,6 @@ export function withChange<T>(current: T, before: T, after: T): T {
     return Object.fromEntries(members) as T;
   }
   if (Array.isArray(current) && Array.isArray(before) && Array.isArray(after)) {
-    if (current.length !== before.length || after.length !== before.length) return after;
     return current.map((item, i) => withChange<unknown>(item, before[i], after[i])) as T;
   }
   return after;

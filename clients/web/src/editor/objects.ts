@@ -1,6 +1,6 @@
 // The hand-placed objects around the view, as they will be once the outbox is empty.
 import type { Schemas } from '../api/index.ts';
-import { withChange } from './json.ts';
+import { mergeObject } from './merge-object.ts';
 import { Pending } from './pending.ts';
 import type { Session } from './session.ts';
 import { areaOf, contains, outlineOf, type Point, type Rect, type SceneObject } from './shapes.ts';
@@ -63,7 +63,7 @@ export class Objects {
     return this.#pending.add(
       (all) => {
         const current = all.get(id);
-        if (current) all.set(id, withChange(current, before, after));
+        if (current) all.set(id, mergeObject(current, before, after) ?? current);
       },
       (step) => this.#session.edit(label, 'patch', '/objects/{id}', { ...options, step }),
     );

@@ -4,6 +4,8 @@
 // edit records what its author saw and made of it, and that change is made to what is there now.
 import { ApiError, type SceneApi, type Schemas } from '../api/index.ts';
 import { type Json, patchBetween, withChange } from './json.ts';
+import { mergeObject } from './merge-object.ts';
+import type { SceneObject } from './shapes.ts';
 
 type Layer = Schemas['Layer'];
 
@@ -24,7 +26,7 @@ export function changedLayer(current: Layer, { before, after }: Change<Layer>): 
     ...current.replaces.filter((name) => !wasToggled(name)),
     ...after.replaces.filter(wasToggled),
   ];
-  return { ...withChange(current, before, after), replaces };
+  return { ...withChange(current, before, { ...after, replaces: before.replaces }), replaces };
 }
 
 function layerBody(scene: Schemas['Scene'], name: string, change: Change<Layer>): Json {
@@ -33,12 +35,24 @@ function layerBody(scene: Schemas['Scene'], name: string, change: Change<Layer>)
   return link === scene.layers[name].link ? { replaces } : { link, replaces };
 }
 
-async function readObject(api: SceneApi, id: string): Promise<Json> {
+async function readObject(api: SceneApi, id: string): Promise<SceneObject> {
   try {
-    return await api.call('get', '/objects/{id}', { path: { id } });
+    return { ...(await api.call('get', '/objects/{id}', { path: { id } })), id };
   } catch (error) {
     throw error instanceof ApiError && error.code === 'not_found' ? deleted(`'${id}'`) : error;
   }
+}
+
+async function objectBody(
+  api: SceneApi,
+  id: string,
+  { before, after }: Change<SceneObject>,
+): Promise<Json> {
+  const current = await readObject(api, id);
+  const merged = mergeObject(current, before, after);
+  if (merged) return patchBetween(current, merged);
+  const detail = `Someone has reshaped '${id}', so your change to it was not made. Make it again.`;
+  throw new ApiError({ status: 409, code: 'conflict', detail });
 }
 
 /** `path` names the object or the layer. With neither, the change is to the scene's settings. */
@@ -49,6 +63,6 @@ export async function rebasedBody(
   change: Change,
 ): Promise<Json> {
   if (path.layer) return layerBody(scene, path.layer, change as Change<Layer>);
-  const current: Json = path.id ? await readObject(api, path.id) : scene;
-  return patchBetween(current, withChange(current, change.before, change.after));
+  if (path.id) return objectBody(api, path.id, change as Change<SceneObject>);
+  return patchBetween(scene, withChange<Json>(scene, change.before, change.after));
 }

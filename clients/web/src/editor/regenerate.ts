@@ -17,17 +17,23 @@ async function readReport(response: Response, progress: Progress): Promise<Repor
   throw new ApiError({ detail: 'The server stopped before it had finished. Regenerate again.' });
 }
 
+/** `remains` says what an undo of it leaves in place. */
 export async function regenerate(
   session: Session,
   body: Schemas['RegenerateRequest'],
+  remains?: string,
 ): Promise<Report> {
   const report = await withProgress((progress, signal) => {
     progress('Regenerating');
     const headers = { Accept: 'application/x-ndjson' };
-    return session.editNow('regenerating', async (query) => {
-      const request = { body, query, headers, signal };
-      return readReport(await session.api.send('post', '/regenerate', request), progress);
-    });
+    return session.editNow(
+      'regenerating',
+      async (query) => {
+        const request = { body, query, headers, signal };
+        return readReport(await session.api.send('post', '/regenerate', request), progress);
+      },
+      remains,
+    );
   });
   const seconds = (report.elapsed_ms / 1000).toFixed(1);
   const taken = [...new Set(report.biomes_taken.map(({ biome }) => biome))].join(', ');

@@ -15,9 +15,9 @@ import type { Edit, Reply } from './outbox.ts';
 import { randomId } from './storage.ts';
 import type { Choice } from './ui/controls.ts';
 import { isAbort } from './ui/errors.ts';
-import { warn, warnOf } from './ui/notices.ts';
+import { tell, warn, warnOf } from './ui/notices.ts';
 import { coalesced, Value } from './ui/value.ts';
-import { Undo, type Verb } from './undo.ts';
+import { type Action, OPPOSITE, type Outcome, Undo, type Verb } from './undo.ts';
 import type { Workspace } from './workspace.ts';
 
 /** `missing`: the scene has been deleted. `locked`: the server wants a token. */
@@ -39,10 +39,10 @@ export class Session {
   readonly wind = new Value<Schemas['Wind'] | undefined>(undefined);
   /** It has no paint and no objects. */
   readonly isEmpty = new Value(false);
-  readonly undo = new Undo({
-    send: (verb, step) => this.#post({ method: 'post', route: `/${verb}`, step }),
-    isOffline: () => this.isOffline,
-  });
+  /** Beyond this page's own actions, it takes the author's last step, as from before a reload. */
+  readonly undo = new Undo(this.#stepAction('your last step'));
+  /** Steps sent past the outbox that have had no reply, and so may or may not stand. */
+  readonly #unanswered = new Set<string>();
   /** Rises whenever the scene may have changed. */
   readonly changes = new Value(0);
   readonly layers = new Value<Choice[]>([]);
@@ -145,48 +145,79 @@ export class Session {
     route: P,
     { step = randomId(), ...options }: EditOptions<BodyOf<Operation<SceneRoutes, M, P>>> = {},
   ): Promise<ReplyOf<Operation<SceneRoutes, M, P>>> {
-    this.undo.addStep(step, label);
+    if (!this.undo.has(step)) this.undo.add(this.#stepAction(label, step));
+    const reply = await this.#post({ method, route, step, ...options });
+    return reply as ReplyOf<Operation<SceneRoutes, M, P>>;
+  }
+
+  #stepAction(label: string, step?: string): Action {
+    const send = (verb: Verb) => async (): Outcome => {
+      if (step && this.#unanswered.has(step)) {
+        return `The server has not said how ${label} ended. If it stands, undo it in the History tab.`;
+      }
+      if (this.workspace.outbox.isVoid(step))
+        return `Nothing came of ${label}, so nothing was undone.`;
+      return this.#sendUndoOrRedo(verb, label, { route: `/${verb}`, step });
+    };
+    return { label, owner: step ?? this, undo: send('undo'), redo: send('redo') };
+  }
+
+  async #sendUndoOrRedo(
+    verb: Verb,
+    label: string,
+    edit: Pick<Edit, 'route' | 'step' | 'body'>,
+  ): Outcome {
+    if (this.isOffline) tell(`Will ${verb} ${label} as soon as the server is back.`);
     try {
-      const reply = await this.#post({ method, route, step, ...options });
-      return reply as ReplyOf<Operation<SceneRoutes, M, P>>;
-    } finally {
-      if (this.workspace.outbox.isVoid(step)) this.undo.forget(step);
+      const { changed } = await this.#post({ method: 'post', ...edit });
+      return changed ? undefined : `There was nothing left to ${verb} of ${label}.`;
+    } catch (error) {
+      if (error instanceof ApiError && error.code === 'no_step')
+        return `You have nothing to ${verb}.`;
+      throw error;
     }
   }
 
   /** Undoes or redoes anyone's step. That can itself be undone. */
   async switchStep(verb: Verb, revision: number): Promise<void> {
-    const send = (way: Verb) =>
-      this.#post({ method: 'post', route: `/${way}`, body: { revision } });
-    const action = {
-      label: `your ${verb} of step ${revision}`,
-      owner: {},
-      undo: () => void send(verb === 'undo' ? 'redo' : 'undo').catch(warnOf),
-      redo: () => void send(verb).catch(warnOf),
-    };
-    this.undo.addAction(action);
-    await send(verb).catch((error: unknown) => {
-      this.undo.forget(action.owner);
+    const [label, body] = [`your ${verb} of step ${revision}`, { revision }];
+    let isRefused = false;
+    const send = (pressed: Verb, sent: Verb) => async (): Outcome =>
+      isRefused
+        ? `Nothing came of ${label}, so nothing was undone.`
+        : this.#sendUndoOrRedo(pressed, label, { route: `/${sent}`, body });
+    this.undo.add({
+      label,
+      owner: this,
+      undo: send('undo', OPPOSITE[verb]),
+      redo: send('redo', verb),
+    });
+    await this.#post({ method: 'post', route: `/${verb}`, body }).catch((error: unknown) => {
+      isRefused = true;
       throw error;
     });
   }
 
-  /** Makes a change too large or slow for the outbox. */
+  /** Makes a change too large or slow for the outbox. `remains` says what its undo leaves in place. */
   async editNow<T extends Reply>(
     label: string,
     send: (query: { author: string }) => Promise<T>,
+    remains?: string,
   ): Promise<T> {
     const query = await this.turn();
     const step = randomId();
-    this.undo.addStep(step, label);
+    this.undo.add({ ...this.#stepAction(label, step), remains });
+    this.#unanswered.add(step);
+    const noteReply = (reply: Reply) => {
+      this.#unanswered.delete(step);
+      this.workspace.outbox.noteReply(step, reply);
+    };
     try {
       const reply = await send(query);
-      this.workspace.outbox.noteReply(step, reply);
-      if (!reply.changed) this.undo.forget(step);
+      noteReply(reply);
       return reply;
     } catch (error) {
-      // One that the user stopped may stand.
-      if (!isAbort(error)) this.undo.forget(step);
+      if (error instanceof ApiError && !error.isPassing) noteReply({});
       throw error;
     }
   }

@@ -8,6 +8,11 @@ export type SceneObject = Schemas['SceneObject'] & { id: string };
 export type Shape = Schemas['Fill'];
 
 const CIRCLE_SIDES = 48;
+const SHAPE_NAMES = ['box', 'path', 'circle', 'rect', 'polygon'] as const;
+
+/** Empty for a placed plant. */
+export const shapeNameOf = (object: SceneObject) =>
+  SHAPE_NAMES.find((name) => name in object) ?? '';
 
 export const distance = (a: Point, b: Point) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 export const plus = (a: Point, b: Point): Point => [a[0] + b[0], a[1] + b[1]];
@@ -72,7 +77,9 @@ export function pointsOf({ path, polygon }: Shape): Point[] {
 }
 
 export function withPoints<T extends Shape>(shape: T, points: Point[]): T {
-  return shape.path ? { ...shape, path: { ...shape.path, points } } : { ...shape, polygon: points };
+  const { path, polygon } = shape;
+  if (path) return { ...shape, path: { ...path, points } };
+  return { ...shape, polygon: Array.isArray(polygon) ? points : { ...polygon, points } };
 }
 
 export function outlineOf(shape: Shape): Point[] {

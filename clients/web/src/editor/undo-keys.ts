@@ -1,37 +1,58 @@
 // What Ctrl+Z means where the user is: in a field, in the middle of a drag, or anywhere else.
 import type { Toolbox } from './toolbox.ts';
+import { clearProblem } from './ui/form.ts';
 import { tell } from './ui/notices.ts';
-import { isTypedField, revertEntry } from './ui/typing.ts';
+import { enterText, isTypedField, textBeforeEntry } from './ui/typing.ts';
 import type { Undo, Verb } from './undo.ts';
 
-/** Gives what the keys do. Typing that has not been entered is the browser's to undo. */
-export function undoKeys(undo: Undo, { gestures, brush }: Toolbox): (verb: Verb) => void {
-  /** The field in focus, if what was entered there is an option that only this tab knows of. */
-  let option: { input: HTMLInputElement; next: Verb } | undefined;
+/**
+ * Some entries record no action of their own, such as a tool's options. This records one for each,
+ * which lasts while the focus stays in the field.
+ */
+function recordOptionEntries(undo: Undo): void {
+  const owner = {};
   let countBefore = 0;
-  addEventListener('focusin', () => (countBefore = undo.count));
-  addEventListener('focusout', () => (option = undefined));
-  addEventListener('change', ({ target }) => {
-    const isOption = isTypedField(target) && undo.count === countBefore;
-    option = isOption ? { input: target, next: 'undo' } : undefined;
+  let isReplaying = false;
+  const replay = (input: HTMLInputElement, text: string) => () => {
+    isReplaying = true;
+    enterText(input, text);
+    isReplaying = false;
+  };
+  for (const type of ['focusin', 'focusout']) {
+    addEventListener(type, () => {
+      undo.forget(owner);
+      countBefore = undo.count;
+    });
+  }
+  addEventListener('change', ({ target: input }) => {
+    if (!isTypedField(input) || input.closest('dialog')) return;
+    const before = textBeforeEntry(input);
+    if (before !== undefined && !isReplaying && undo.count === countBefore) {
+      undo.add({
+        label: `the change to ${input.closest('.field')?.querySelector('label')?.textContent}`,
+        owner,
+        keepsRedo: true,
+        undo: replay(input, before),
+        redo: replay(input, input.value),
+      });
+    }
+    countBefore = undo.count;
   });
+}
 
+/** Returns the handler for the undo and redo keys. Typing not yet entered is the browser's to undo. */
+export function undoKeys(undo: Undo, { gestures, brush }: Toolbox): (verb: Verb) => void {
+  recordOptionEntries(undo);
   return (verb) => {
-    if (gestures.isHeld) {
-      if (verb === 'redo') return;
+    if (!gestures.isHeld) {
+      const field = document.activeElement?.closest('.field');
+      if (field) clearProblem(field);
+      void undo.run(verb);
+    } else if (verb === 'undo') {
       const hasPainted = undo.isLast(brush.strokeId);
       gestures.cancel();
-      if (hasPainted) undo.run('undo');
+      if (hasPainted) void undo.run('undo');
       else tell('Abandoned the drag.');
-    } else if (option?.next === verb && undo.count === countBefore) {
-      const { input } = option;
-      revertEntry(input);
-      option = { input, next: verb === 'undo' ? 'redo' : 'undo' };
-      tell(
-        `${input.closest('.field')?.querySelector('label')?.textContent} is ${input.value} again.`,
-      );
-    } else {
-      undo.run(verb);
     }
   };
 }

@@ -2,108 +2,99 @@
 //
 // The server keeps the scene's steps. Other things are done between them that it cannot undo: a
 // point of an unfinished road, the wind, an unsaved number. This keeps both kinds in one order.
+// Something that was refused or changed nothing keeps its place, so that the Ctrl+Z meant for it
+// never takes back an earlier thing.
 import { ApiError } from '../api/index.ts';
-import { tell, warnOf } from './ui/notices.ts';
+import { detailOf } from './ui/errors.ts';
+import { tell, warn } from './ui/notices.ts';
 
 export type Verb = 'undo' | 'redo';
 
-/** Something that the page undoes by itself. */
+/** An undo or redo that waits for the server. Resolves to the reason if it changed nothing. */
+export type Outcome = Promise<string | undefined>;
+
 export interface Action {
   /** Completes "Undid …". */
   label: string;
-  owner: object;
+  /** A sentence on what an undo leaves in place. */
+  remains?: string;
+  /** The object that made it, or the id of a step of the scene. */
+  owner: object | string;
   /** Actions of one owner and key become one, until the user lets go of the control. */
   key?: string;
-  undo: () => void;
-  redo: () => void;
-}
-
-/** A step of the scene, under the id that its edits have in the outbox. */
-interface Step {
-  label: string;
-  step: string;
-}
-
-export interface StepSwitcher {
-  /** Without a step, it takes this author's last, which may be from before a reload. */
-  send(verb: Verb, step?: string): Promise<{ changed?: boolean }>;
-  isOffline(): boolean;
+  /** Doing it does not end the chance to redo the actions of other owners. */
+  keepsRedo?: boolean;
+  undo: () => Outcome | void;
+  redo: () => Outcome | void;
 }
 
 const PAST = { undo: 'Undid', redo: 'Redid' };
+export const OPPOSITE = { undo: 'redo', redo: 'undo' } as const;
 
 export class Undo {
-  readonly #lists: Record<Verb, (Action | Step)[]> = { undo: [], redo: [] };
+  readonly #lists: Record<Verb, Action[]> = { undo: [], redo: [] };
   #unfinished: Action | undefined;
   /** Rises with each thing done. */
   count = 0;
 
-  constructor(private readonly server: StepSwitcher) {
+  /** `whenEmpty` is run when this page has nothing left to undo or redo. */
+  constructor(private readonly whenEmpty: Action) {
     for (const type of ['change', 'pointerup', 'focusout']) {
       addEventListener(type, () => (this.#unfinished = undefined));
     }
   }
 
-  addAction(action: Action): void {
+  /** Whether an action of this owner and key would now become one with the last. */
+  continues(owner: Action['owner'], key: string | undefined): boolean {
     const last = this.#lists.undo.at(-1);
-    const open = last === this.#unfinished ? this.#unfinished : undefined;
-    if (action.key && open?.key === action.key && open.owner === action.owner) {
-      open.redo = action.redo;
-      this.count++;
-    } else {
-      this.#add((this.#unfinished = action));
-    }
+    return !!key && last === this.#unfinished && last?.key === key && last.owner === owner;
   }
 
-  addStep(step: string, label: string): void {
-    if (!this.#lists.undo.some((one) => 'step' in one && one.step === step)) {
-      this.#add({ step, label });
-    }
-  }
-
-  /** Drops the actions of an owner, or a step that turned out to change nothing. */
-  forget(ownerOrStep: object | string): void {
-    for (const verb of ['undo', 'redo'] as const) {
-      this.#lists[verb] = this.#lists[verb].filter(
-        (one) => ('step' in one ? one.step : one.owner) !== ownerOrStep,
-      );
-    }
-  }
-
-  isLast(step: string | undefined): boolean {
-    const last = this.#lists.undo.at(-1);
-    return last !== undefined && 'step' in last && last.step === step;
-  }
-
-  run(verb: Verb): void {
-    const last = this.#lists[verb].pop();
-    this.#unfinished = undefined;
-    if (last) this.#lists[verb === 'undo' ? 'redo' : 'undo'].push(last);
-    if (last && 'owner' in last) {
-      last[verb]();
-      tell(`${PAST[verb]} ${last.label}.`);
-    } else {
-      void this.#switchStep(verb, last);
-    }
-  }
-
-  #add(entry: Action | Step): void {
+  add(action: Action): void {
+    const { owner, key, keepsRedo } = action;
     this.count++;
-    this.#lists.undo.push(entry);
-    this.#lists.redo = [];
+    if (this.#unfinished && this.continues(owner, key)) {
+      this.#unfinished.redo = action.redo;
+    } else {
+      this.#lists.undo.push((this.#unfinished = action));
+      this.#lists.redo = keepsRedo ? this.#lists.redo.filter((one) => one.owner !== owner) : [];
+    }
   }
 
-  async #switchStep(verb: Verb, known?: Step): Promise<void> {
-    const label = known?.label ?? 'your last step';
-    if (this.server.isOffline()) tell(`Will ${verb} ${label} as soon as the server is back.`);
+  /** Drops the actions of an owner. */
+  forget(owner: Action['owner']): void {
+    this.#drop((action) => action.owner === owner);
+  }
+
+  has(owner: Action['owner']): boolean {
+    return this.#lists.undo.some((action) => action.owner === owner);
+  }
+
+  isLast(owner: Action['owner'] | undefined): boolean {
+    return owner !== undefined && this.#lists.undo.at(-1)?.owner === owner;
+  }
+
+  async run(verb: Verb): Promise<void> {
+    const known = this.#lists[verb].pop();
+    this.#unfinished = undefined;
+    if (known) this.#lists[OPPOSITE[verb]].push(known);
+    const action = known ?? this.whenEmpty;
     try {
-      const { changed = true } = await this.server.send(verb, known?.step);
-      tell(changed ? `${PAST[verb]} ${label}.` : `There was nothing left to ${verb} of ${label}.`);
+      const reason = await action[verb]();
+      const remains = verb === 'undo' && action.remains;
+      tell([reason || `${PAST[verb]} ${action.label}.`, remains].filter(Boolean).join(' '));
+      if (reason) this.#drop((one) => one === action);
     } catch (error) {
-      const isNothing = error instanceof ApiError && error.code === 'no_step';
-      if (isNothing) tell(`You have nothing to ${verb}.`);
-      else warnOf(error);
-      if (known) this.forget(known.step);
+      warn(`Could not ${verb} ${action.label}. ${detailOf(error)}`);
+      this.#drop((one) => one === action);
+      // It can be tried again once the server is back.
+      if (known && error instanceof ApiError && error.isPassing) this.#lists[verb].push(known);
+    }
+  }
+
+  #drop(isUnwanted: (action: Action) => boolean): void {
+    for (const verb of ['undo', 'redo'] as const) {
+      this.#lists[verb] = this.#lists[verb].filter((action) => !isUnwanted(action));
     }
   }
 }

@@ -9,6 +9,7 @@ import type { Session } from '../session.ts';
 import * as ui from '../ui/controls.ts';
 import { confirm } from '../ui/dialog.ts';
 import { fill, h, hint } from '../ui/dom.ts';
+import { detailOf, isAbort } from '../ui/errors.ts';
 import { attempt, form, refusal, showProblem } from '../ui/form.ts';
 import { Value } from '../ui/value.ts';
 import { biomeFields } from './biome-fields.ts';
@@ -40,6 +41,7 @@ class BiomeForm {
         `Other scenes take on changes to ${name} when they regenerate. A new name saves a copy.`,
       ),
       this.#ownNumbersNote(),
+      this.#outdatedNote(),
       biomeFields(this.#form, this.#stored),
       h(
         'footer',
@@ -81,6 +83,16 @@ class BiomeForm {
     return note;
   }
 
+  #outdatedNote(): HTMLElement {
+    const text =
+      "This scene grows earlier numbers than these, the library's. Regenerate to take them on.";
+    const note = h('p.caution', {}, text);
+    this.session.scene.watch(
+      () => (note.hidden = !this.#layers().some(([, layer]) => layer.outdated)),
+    );
+    return note;
+  }
+
   async #confirmOverOwnNumbers(): Promise<void> {
     await this.session.reread();
     const layers = this.#layersWithOwnNumbers().join(', ');
@@ -100,14 +112,27 @@ class BiomeForm {
     if (to === this.name) await saveFields(api, to, author, fields);
     else
       await saveCopy(api, to, author, withFields((await readBiome(api, this.name)).biome, fields));
-    await this.load();
+    // The save stands even if this read fails, and the panel reads again when the link is back.
+    await this.load().catch(() => undefined);
   }
 
   async #save(): Promise<void> {
-    const { session, name } = this;
+    const { name } = this;
     const to = this.#copyName.get().trim();
     if (!/[^.]/.test(to)) throw refusal(`Give the copy a name, or keep '${name}'.`, COPY_NAME);
     await this.#form.save((changes) => this.#store(to, changes));
+    await this.#regenerateWith(to).catch((error: unknown) => {
+      const cause = isAbort(error) ? 'You stopped it.' : detailOf(error);
+      throw refusal(
+        to === name
+          ? `'${to}' was saved in the library, but regenerating did not finish. ${cause}`
+          : `'${to}' was saved in the library, but the layer was not switched to it. ${cause} Choose it as the layer's biome in the Layers tab.`,
+      );
+    });
+  }
+
+  async #regenerateWith(to: string): Promise<void> {
+    const { session, name } = this;
     await session.workspace.refresh();
     const biomes = Object.fromEntries(this.#layers().map(([layer]) => [layer, to]));
     const handOver = () => {
@@ -116,8 +141,9 @@ class BiomeForm {
     const done = new AbortController();
     session.scene.onChange(handOver, done.signal);
     try {
-      await regenerate(session, { biomes });
-      await session.reread();
+      await regenerate(session, { biomes }, `The library keeps what you saved as '${to}'.`);
+      // If this read fails, the stream brings the scene later.
+      await session.reread().catch(() => undefined);
     } finally {
       done.abort();
     }

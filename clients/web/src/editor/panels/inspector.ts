@@ -3,7 +3,7 @@ import { ApiError, type Schemas } from '../../api/index.ts';
 import { isSame, type Json } from '../json.ts';
 import type { Objects } from '../objects.ts';
 import type { Session } from '../session.ts';
-import { middleOf, minus, moved, type SceneObject, tidy } from '../shapes.ts';
+import { middleOf, minus, moved, type SceneObject, shapeNameOf, tidy } from '../shapes.ts';
 import { button, numberField, pairField, row } from '../ui/controls.ts';
 import { type Child, fill, h, hint, section } from '../ui/dom.ts';
 import { attempt } from '../ui/form.ts';
@@ -15,10 +15,7 @@ import type { Picked } from '../view/viewport.ts';
 
 type Clearing = Schemas['Clearing'];
 
-const SHAPES = ['box', 'path', 'circle', 'rect', 'polygon'] as const;
 const STRATA = ['canopy', 'shrub', 'ground', 'debris', 'grass'] as const;
-
-const shapeOf = (object: SceneObject) => SHAPES.find((name) => name in object) ?? '';
 
 function marginsOf(object: SceneObject): Partial<Record<string, number>> {
   const { margin = 0 } = object as Clearing;
@@ -86,7 +83,7 @@ export class Inspector {
   #show(): void {
     const { object, instance } = this;
     const kind = object && 'species' in object && object.species;
-    const shown = JSON.stringify([object?.id, object && shapeOf(object), kind, instance?.id]);
+    const shown = JSON.stringify([object?.id, object && shapeNameOf(object), kind, instance?.id]);
     if (shown === this.#shown) return this.#updaters.forEach((update) => object && update(object));
     this.#shown = shown;
     this.#updaters = [];
@@ -186,7 +183,7 @@ export class Inspector {
       (one, to) => moved(one, minus(to, tidy(middleOf(one)))),
     );
     const isPlant = 'species' in object;
-    const shape = shapeOf(object);
+    const shape = shapeNameOf(object);
     const pointer = '/position /box/center /circle/center /path/points /rect /polygon';
     return section(
       isPlant ? this.#nameOf(object.species) : shape === 'path' ? 'Road' : titled(shape),

@@ -1,6 +1,7 @@
 // The base wind, and the buttons that send a gust, a dust devil or a storm through the view.
 // These bypass the outbox: weather that could not be had at once is not wanted later.
-import type { Schemas } from '../../api/index.ts';
+import { ApiError, type Schemas } from '../../api/index.ts';
+import { isSame } from '../json.ts';
 import type { Session } from '../session.ts';
 import { plus, type Point, tidy } from '../shapes.ts';
 import * as ui from '../ui/controls.ts';
@@ -9,9 +10,17 @@ import { attempt } from '../ui/form.ts';
 import { rounded, titled } from '../ui/format.ts';
 import { icon } from '../ui/icons.ts';
 import { coalesced, Value } from '../ui/value.ts';
+import type { Outcome } from '../undo.ts';
 import type { Viewport } from '../view/viewport.ts';
 
 type EventType = Schemas['WindEvent']['type'];
+
+/** One of the three numbers of the base wind. */
+interface Setting {
+  name: string;
+  read(wind: Schemas['Wind']): number;
+  changeTo(value: number): Schemas['WindChange'];
+}
 
 const TRANSITION_S = 1;
 /** For this long after the user moves a control, the server's echoes do not move it back. */
@@ -25,6 +34,46 @@ function directionOf(bearing: number): Point {
 
 function bearingOf([x, z]: Point): number {
   return (Math.round((Math.atan2(x, -z) * 180) / Math.PI) + 360) % 360;
+}
+
+const DIRECTION: Setting = {
+  name: 'direction',
+  read: ({ direction }) => bearingOf(direction),
+  changeTo: (bearing) => ({ direction: directionOf(bearing) }),
+};
+const SPEED: Setting = {
+  name: 'speed',
+  read: ({ speed }) => speed,
+  changeTo: (speed) => ({ speed }),
+};
+const GUSTINESS: Setting = {
+  name: 'gustiness',
+  read: ({ gustiness }) => gustiness,
+  changeTo: (gustiness) => ({ gustiness }),
+};
+
+/** Sets it to `to` only if the server still has `from`, so that another person's change stays. */
+async function replaceSetting(
+  session: Session,
+  setting: Setting,
+  from: number,
+  to: number,
+): Outcome {
+  const body = { ...setting.changeTo(to), transition: TRANSITION_S };
+  for (;;) {
+    const wind = await session.api.call('get', '/wind');
+    const isAt = (value: number) =>
+      isSame(setting.changeTo(rounded(setting.read(wind), 6)), setting.changeTo(rounded(value, 6)));
+    if (isAt(to)) return `The wind already has that ${setting.name}.`;
+    if (!isAt(from)) return `Someone has changed the wind ${setting.name} since, so it stays.`;
+    try {
+      const query = { author: session.workspace.author.get(), if_revision: wind.revision };
+      await session.api.call('put', '/wind', { body, query });
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof ApiError && error.code === 'revision_mismatch')) throw error;
+    }
+  }
 }
 
 /** An arrow to drag, which turns with the camera. The slider beside it serves the keyboard. */
@@ -55,6 +104,8 @@ function dial(bearing: Value<number>, { rig }: Viewport, onInput: () => void): H
 function baseWind(session: Session, viewport: Viewport): HTMLElement {
   const [bearing, speed, gustiness] = [90, 0, 0].map((n) => new Value(n));
   let unsent: Schemas['WindChange'] = {};
+  /** Settles when all that was asked for so far has been answered. */
+  let answered: Promise<unknown> = Promise.resolve();
   let quiet: ReturnType<typeof setTimeout> | undefined;
 
   function follow(): void {
@@ -81,33 +132,44 @@ function baseWind(session: Session, viewport: Viewport): HTMLElement {
       follow();
     }, QUIET_MS);
     viewport.isAnimated.set(true);
-    void send();
+    answered = Promise.all([answered, send()]);
   }
 
-  /** The server has no undo for wind, so the page steers it back. */
-  function sender(
-    key: string,
-    value: Value<number>,
-    changeTo: (n: number) => Schemas['WindChange'],
-  ) {
+  function undoOrRedo(setting: Setting, from: number, to: number): Outcome {
+    const outcome = answered.then(() => replaceSetting(session, setting, from, to));
+    answered = outcome.catch(() => undefined);
+    clearTimeout(quiet);
+    quiet = undefined;
+    follow();
+    return outcome;
+  }
+
+  /** Returns a control's handler. The server has no undo for wind, so this records the action. */
+  function sender(setting: Setting, value: Value<number>) {
+    const [owner, key] = [session.wind, setting.name];
     let [before, latest] = [value.get(), value.get()];
+    let lastChange = { from: before, to: latest };
     value.onChange((number) => ([before, latest] = [latest, number]));
-    const steerTo = (number: number) => () => {
-      value.set(number);
-      steer(changeTo(number));
-    };
     return () => {
-      const [label, undo, redo] = [`the change of wind ${key}`, steerTo(before), steerTo(latest)];
-      if (before !== latest)
-        session.undo.addAction({ label, owner: session.wind, key, undo, redo });
+      if (before !== latest) {
+        if (!session.undo.continues(owner, key)) lastChange = { from: before, to: latest };
+        const change = Object.assign(lastChange, { to: latest });
+        session.undo.add({
+          label: `the change of wind ${key}`,
+          owner,
+          key,
+          undo: () => undoOrRedo(setting, change.to, change.from),
+          redo: () => undoOrRedo(setting, change.from, change.to),
+        });
+      }
       before = latest;
-      redo();
+      steer(setting.changeTo(latest));
     };
   }
 
-  const onTurn = sender('direction', bearing, (n) => ({ direction: directionOf(n) }));
-  const onSpeed = sender('speed', speed, (n) => ({ speed: n }));
-  const onGusts = sender('gustiness', gustiness, (n) => ({ gustiness: n }));
+  const onTurn = sender(DIRECTION, bearing);
+  const onSpeed = sender(SPEED, speed);
+  const onGusts = sender(GUSTINESS, gustiness);
   const help = 'Where it blows to, clockwise from north, which is -Z.';
   const element: HTMLElement = h(
     'div.stack',

@@ -119,7 +119,7 @@ export function roadTool(session: Session, viewport: Viewport, objects: Objects)
       viewport.resketch();
     };
     const label = 'the last point of the road';
-    session.undo.addAction({ label, owner: options, undo: restore(before), redo: restore(after) });
+    session.undo.add({ label, owner: options, undo: restore(before), redo: restore(after) });
   }
 
   function finish(): void {

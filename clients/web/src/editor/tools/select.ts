@@ -3,7 +3,7 @@
 // A click selects the plant or shape under it, and explains the ground there. A drag moves a placed
 // plant, the selected shape or one of its points; anywhere else it slides the view.
 import type { Schemas } from '../../api/index.ts';
-import { withChange } from '../json.ts';
+import { mergeObject } from '../merge-object.ts';
 import type { Objects } from '../objects.ts';
 import { explanation } from '../panels/explanation.ts';
 import { Inspector } from '../panels/inspector.ts';
@@ -23,10 +23,10 @@ const SIGHT_HEIGHTS_M = [0, 1.5, 3, 4.5];
 /** Paths with more points than this show no handles. */
 const MOST_HANDLES = 200;
 
-/** An object as it was pressed, and what a drag makes of it as it is now. */
+/** An object as it was when pressed, and what a drag by an offset makes of that. */
 interface Grip {
   object: SceneObject;
-  reshape(current: SceneObject, by: Point): SceneObject;
+  reshape(by: Point): SceneObject;
 }
 
 export class SelectTool implements Tool {
@@ -81,12 +81,17 @@ export class SelectTool implements Tool {
     };
   }
 
-  /** Other people may change the object, or delete it, during the drag. */
+  /**
+   * Other people may change the object, or delete it, during the drag. A drag that no longer
+   * fits it is left for the outbox to refuse.
+   */
   #dragged(): Change<SceneObject> | undefined {
     if (!this.#drag) return undefined;
     const { grip, by } = this.#drag;
-    const before = this.objects.all.get().get(grip.object.id) ?? grip.object;
-    return { before, after: grip.reshape(before, by) };
+    const [before, after] = [grip.object, grip.reshape(by)];
+    const current = this.objects.all.get().get(before.id);
+    const merged = current && mergeObject(current, before, after);
+    return merged ? { before: current, after: merged } : { before, after };
   }
 
   #drop({ pixel }: Press): void {
@@ -126,20 +131,14 @@ export class SelectTool implements Tool {
       });
       const shifted = (by: Point) =>
         handles.map((point, i) => (i === index ? shapes.tidy(shapes.plus(point, by)) : point));
-      const reshape = (current: SceneObject, by: Point) =>
-        withChange<SceneObject>(current, selected, shapes.withPoints(selected, shifted(by)));
+      const reshape = (by: Point) => shapes.withPoints(selected, shifted(by));
       if (index >= 0) return { object: selected, reshape };
     }
     const isHeld =
       selected &&
       (selected.id === shape?.id || shapes.contains(this.#outlineOf(selected), press.at));
     const object = placed ?? (isHeld ? selected : undefined);
-    if (!object) return undefined;
-    // A road moves with any bend that it is given meanwhile. Anything else stays under the pointer.
-    const hasPoints = !('species' in object) && shapes.pointsOf(object).length > 0;
-    const reshape = (current: SceneObject, by: Point) =>
-      hasPoints ? shapes.moved(current, by) : withChange(current, object, shapes.moved(object, by));
-    return { object, reshape };
+    return object && { object, reshape: (by) => shapes.moved(object, by) };
   }
 
   #outlineOf(thing: SceneObject | Picked): Point[] {

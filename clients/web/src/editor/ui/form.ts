@@ -22,7 +22,7 @@ function fieldOf(place: Element, error: unknown): HTMLElement | undefined {
   return find(error.code);
 }
 
-function clearProblem(place: Element): void {
+export function clearProblem(place: Element): void {
   place.querySelectorAll('.problem').forEach((note) => note.remove());
   for (const input of place.querySelectorAll('[aria-invalid]')) {
     input.removeAttribute('aria-invalid');

@@ -27,7 +27,7 @@ export function showText(input: HTMLInputElement, text: string): void {
 export function onEntry(input: HTMLInputElement, enter: () => void): void {
   input.addEventListener('change', () => {
     const before = settled.get(input) ?? '';
-    if (input.value === before && !input.validity.badInput) return;
+    if (input.value === before && !input.validity.badInput) return void beforeEntry.delete(input);
     beforeEntry.set(input, before);
     settled.set(input, input.value);
     withheld.delete(input);
@@ -46,9 +46,14 @@ export function enterNow(input: HTMLInputElement): void {
   input.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-/** Enters again what the field held before the user's last entry. */
-export function revertEntry(input: HTMLInputElement): void {
-  input.value = beforeEntry.get(input) ?? input.value;
+/** During a `change` event, the text that the entry replaced. Undefined if it was no new entry. */
+export function textBeforeEntry(input: HTMLInputElement): string | undefined {
+  return beforeEntry.get(input);
+}
+
+/** Types and enters a text, as the user would. */
+export function enterText(input: HTMLInputElement, text: string): void {
+  input.value = text;
   input.dispatchEvent(new Event('input'));
   enterNow(input);
 }
