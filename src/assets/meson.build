@@ -4,5 +4,6 @@ subdir('gltf')
 subdir('standins')
 subdir('previews')
 subdir('exports')
+subdir('packs')
 
-assets_dep = declare_dependency(dependencies: [standins_dep, previews_dep, exports_dep])
+assets_dep = declare_dependency(dependencies: [standins_dep, previews_dep, exports_dep, packs_dep])

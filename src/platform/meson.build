@@ -8,6 +8,8 @@ platform_libc_lib = static_library(
   'host.c',
   'library_thread.c',
   'steady_clock.c',
+  'tasks.c',
+  'threads.c',
   'whole_file.c',
   dependencies: platform_libc_deps,
   kwargs: lib_settings,

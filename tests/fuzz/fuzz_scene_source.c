@@ -8,7 +8,7 @@ static bool find_model(void *user, const char *name, uint64_t *out_hash) {
     return strcmp(name, "stump") == 0;
 }
 
-static const spx_model_finder models = {NULL, find_model};
+static const spx_model_finder models = {.find = find_model};
 
 bool fuzz_scene_load(fuzz_scene *s, fuzz_bytes file, spx_problem *problem) {
     spx_source *source = NULL;

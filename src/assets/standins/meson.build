@@ -1,8 +1,9 @@
-standins_deps = [ecology_dep, gltf_dep]
+standins_deps = [world_dep, gltf_dep]
 standins_lib = static_library(
   'standins',
   'debris.c',
   'herbs.c',
+  'look_file.c',
   'mesh.c',
   'primitives.c',
   'standin.c',

@@ -9,10 +9,14 @@
 
 enum { SPX_SOURCE_VERSION = 1 };
 
-/* Says whether the library has a model, and with what hash. */
+/* A library of models. */
 typedef struct spx_model_finder {
     void *user;
+    /* Whether it has that model, and with what hash. */
     bool (*find)(void *user, const char *name, uint64_t *out_hash);
+    /* Its bytes too, retained for the caller; or NULL if there is none. It may wait. */
+    spx_err (*get)(void *user, const char *name, const spx_bytes **out, uint64_t *out_hash,
+                   spx_problem *problem);
 } spx_model_finder;
 
 /* Into an empty buffer. Fails if the file would pass `most_bytes` or the limit on lines. */

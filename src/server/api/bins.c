@@ -1,27 +1,18 @@
 /* Instance buffers. */
-#include "server/api/bins.h"
-
 #include <stdio.h>
 #include <string.h>
 
 #include "core/bin_format/bundle.h"
+#include "core/world/manifest.h"
 #include "server/api/coding.h"
 #include "server/api/handlers.h"
 #include "server/api/query.h"
 
 #define FOR_EVER(scope) "Cache-Control: " scope ", max-age=31536000, immutable\r\n"
 
-spx_bin_url spx_bin_url_of(const char *up, spx_bin_request request, uint64_t hash) {
-    spx_bin_url url;
-    snprintf(url.text, sizeof url.text, "%sbins/%d/%d/%s/%u/%s%s", up, request.bin.x, request.bin.z,
-             spx_words_at(SPX_SETS, (int)request.bin.set).text, request.lod,
-             spx_hash_hex(hash).text, request.format == SPX_BIN_MAT3X4 ? "?format=mat3x4" : "");
-    return url;
-}
-
 /* Bins run from minus this up to this. */
 static int64_t bin_extent(const spx_call *call) {
-    return SPX_MAX_COORDINATE_M / spx_land_bin_size_m(&call->snapshot->scene->land);
+    return SPX_MAX_COORDINATE_M / spx_land_bin_size_m(&call->snapshot->world.scene->land);
 }
 
 static spx_err keep_packed_bin(void *user, size_t request, const spx_packed_bin *packed,
@@ -46,10 +37,10 @@ static spx_err find_packed_bin(spx_call *call, const char *lod, spx_bin_request 
     *out = NULL;
     SPX_TRY(call->problem.code);
     if (!call->is_on_loop) {
-        return spx_snapshot_fetch(call->snapshot, spx_call_job_options(call, 0), request, 1,
-                                  keep_packed_bin, out);
+        return spx_world_fetch(&call->snapshot->world, spx_call_job_options(call, 0), request, 1,
+                               keep_packed_bin, out);
     }
-    *out = spx_snapshot_cached(call->snapshot, *request);
+    *out = spx_world_cached(&call->snapshot->world, *request);
     call->needs_pool = !*out;
     return SPX_OK;
 }
@@ -124,7 +115,7 @@ static spx_err add_to_bundle(void *user, size_t request, const spx_packed_bin *p
 }
 
 spx_err spx_post_buffers(spx_call *call) {
-    const spx_land *land = &call->snapshot->scene->land;
+    const spx_land *land = &call->snapshot->world.scene->land;
     spx_json_object(call->body, "bins format");
     spx_json bins = spx_json_need(&call->body, "bins");
     spx_bin_format format =
@@ -145,9 +136,9 @@ spx_err spx_post_buffers(spx_call *call) {
         instances += spx_land_estimate(land, rect, request.bin.set);
     }
     SPX_TRY(call->problem.code);
-    SPX_TRY(spx_call_check_cost(call, instances, "Ask for fewer bins at a time."));
-    if (spx_snapshot_fetch(call->snapshot, spx_call_job_options(call, instances), requests, count,
-                           add_to_bundle, &b) == SPX_OK) {
+    SPX_TRY(spx_growth_check_cost(instances, "Ask for fewer bins at a time.", &call->problem));
+    if (spx_world_fetch(&call->snapshot->world, spx_call_job_options(call, instances), requests,
+                        count, add_to_bundle, &b) == SPX_OK) {
         call->content_type = "application/octet-stream";
         call->bytes = spx_bundle_new(b.buffers, b.hashes, count);
         call->out.failed |= !call->bytes;

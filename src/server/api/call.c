@@ -34,18 +34,6 @@ spx_err spx_call_weigh(spx_call *call, double instances) {
                : SPX_OK;
 }
 
-spx_err spx_call_check_cost(spx_call *call, double instances, const char *mend) {
-    if (instances > SPX_LIMIT(MANIFEST_INSTANCES)) {
-        return SPX_FAIL(
-            &call->problem, LIMIT_EXCEEDED,
-            "That may take %.0f instances to compute (the limit manifest_instances is %d), "
-            "so about %.0f%% of that ground would fit. %s",
-            instances, SPX_LIMIT(MANIFEST_INSTANCES),
-            SPX_MAX(floor(100.0 * SPX_LIMIT(MANIFEST_INSTANCES) / instances), 1), mend);
-    }
-    return SPX_OK;
-}
-
 void spx_call_name_revision(spx_call *call) {
     SPX_CALL_HEADER(call, "Spinifex-Revision: %" PRIu64, call->snapshot->revision);
 }

@@ -74,9 +74,6 @@ spx_job_options spx_call_job_options(spx_call *call, double instances);
  * be run again in a slower pool. */
 spx_err spx_call_weigh(spx_call *call, double instances);
 
-/* Refuses work of more than the limit manifest_instances. `mend` is a sentence. */
-spx_err spx_call_check_cost(spx_call *call, double instances, const char *mend);
-
 /* Adds one header line, given without its line end. */
 #define SPX_CALL_HEADER(call, ...)                     \
     (spx_buffer_printf(&(call)->headers, __VA_ARGS__), \

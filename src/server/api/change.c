@@ -84,7 +84,7 @@ spx_save spx_change_save(const spx_call *call, const spx_edit_request *edit_requ
 }
 
 void spx_change_precalibrate(spx_call *call, const spx_edit_request *edit_request) {
-    spx_edit edit = {call->snapshot->scene, call->snapshot->tiles,
+    spx_edit edit = {call->snapshot->world.scene, call->snapshot->world.tiles,
                      spx_biome_library_provider(spx_call_context(call)->library),
                      .problem = &call->problem};
     spx_rect dirty;

@@ -116,7 +116,7 @@ static void vary(spx_call *call) {
 /* Retained for the caller. NULL on the loop if it is not yet made, or if memory is short. */
 static const spx_bytes *find_coded(spx_call *call, spx_coding_choice choice, uint64_t hash,
                                    const spx_bytes *buffer) {
-    spx_cache *cache = spx_call_context(call)->cache;
+    spx_cache *cache = spx_call_context(call)->grower.cache;
     spx_digest key = {hash, buffer->size};
     spx_digest_add(&key, (spx_digest){choice.coding, choice.refuses_identity});
     key.high &= ~UINT64_C(1); /* tiles share the cache, and their keys have this bit set */

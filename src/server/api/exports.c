@@ -4,12 +4,12 @@
 #include "assets/exports/export.h"
 #include "assets/gltf/glb.h"
 #include "core/base/mentions.h"
+#include "core/world/instance_iterator.h"
 #include "server/api/download.h"
 #include "server/api/filter.h"
 #include "server/api/handlers.h"
 #include "server/api/looks.h"
 #include "server/api/query.h"
-#include "server/service/instance_iterator.h"
 
 /* In the call's arena. The call holds the snapshot, so all of the file is of one revision. */
 typedef struct exporting {
@@ -30,7 +30,7 @@ static spx_err get_model(void *user, const spx_species *species, int variant, co
                          uint64_t *out_hash, spx_problem *problem) {
     const exporting *e = user;
     spx_look look;
-    SPX_TRY(spx_look_get(spx_call_context(e->call)->models, species, variant, &look, problem));
+    SPX_TRY(spx_look_get(spx_call_models(e->call), species, variant, &look, problem));
     if (species->model_count && !look.model && !e->allows_stand_ins) {
         spx_release(look.glb);
         return SPX_FAIL(problem, MISSING_MODEL, "The model '%s' was deleted during the export.",
@@ -66,7 +66,7 @@ static spx_export_def read_def(spx_call *call, spx_export_format format) {
 }
 
 static spx_err check_models(spx_call *call, const spx_filter *filter) {
-    const spx_plan *plan = call->snapshot->scene->land.plan;
+    const spx_plan *plan = call->snapshot->world.scene->land.plan;
     spx_mentions missing = {0};
     for (size_t i = 0; i < plan->kind_count; i++) {
         const spx_kind *kind = &plan->kinds[i];
@@ -88,10 +88,10 @@ static spx_err check_models(spx_call *call, const spx_filter *filter) {
 
 static spx_err prepare(exporting *e, spx_export_format format) {
     spx_call *call = e->call;
-    const spx_scene *scene = call->snapshot->scene;
+    const spx_scene *scene = call->snapshot->world.scene;
     spx_export_def def = read_def(call, format);
     spx_filter filter;
-    e->iterator.snapshot = call->snapshot;
+    e->iterator.world = &call->snapshot->world;
     e->iterator.rect = spx_param_rect(call, "rect", scene->land.rect);
     e->allows_stand_ins = spx_param_bool(call, "stand_ins", format == SPX_EXPORT_CSV);
     SPX_TRY(spx_filter_read(call, &filter));

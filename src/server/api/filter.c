@@ -7,7 +7,7 @@
 
 /* Each is a key, or a species' id in any layer. */
 static void read_species(spx_call *call, const char *list, spx_filter *out) {
-    const spx_plan *plan = call->snapshot->scene->land.plan;
+    const spx_plan *plan = call->snapshot->world.scene->land.plan;
     out->sets = 0;
     for (; list; list = strchr(list, ',') ? strchr(list, ',') + 1 : NULL) {
         char name[SPX_KEY_SIZE + 1];
@@ -27,7 +27,7 @@ static void read_species(spx_call *call, const char *list, spx_filter *out) {
 }
 
 spx_err spx_filter_read(spx_call *call, spx_filter *out) {
-    const spx_plan *plan = call->snapshot->scene->land.plan;
+    const spx_plan *plan = call->snapshot->world.scene->land.plan;
     *out = (spx_filter){SPX_PLANTS_BIT,
                         spx_arena_alloc(&call->arena, plan->kind_count, sizeof *out->wants_kind)};
     if (!out->wants_kind) {

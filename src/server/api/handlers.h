@@ -40,10 +40,6 @@ spx_err spx_create_scene(spx_call *call);
 spx_err spx_patch_scene(spx_call *call);
 spx_err spx_delete_scene(spx_call *call);
 
-/* Writes the scene's `warnings` into an open array: losses, counts that cannot fit, and kept
- * species. */
-void spx_scene_warn(const spx_snapshot *snapshot, spx_buffer *out);
-
 /* trash.c */
 spx_err spx_get_trash(spx_call *call);
 spx_err spx_restore_trashed(spx_call *call);

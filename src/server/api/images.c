@@ -119,7 +119,7 @@ typedef struct import {
 /* A note's range means nothing for the other use, and its rect nothing in a scene that it misses.
  */
 static spx_raster choose_defaults(import *in, const spx_http_request *request) {
-    spx_raster noted = {0}, out = {.rect = in->call->snapshot->scene->land.rect,
+    spx_raster noted = {0}, out = {.rect = in->call->snapshot->world.scene->land.rect,
                                    .high = in->layer ? 1 : DEFAULT_TERRAIN_RANGE_M};
     spx_png_note note = spx_png_read_note(request->body, request->body_size);
     in->noted_use = read_note(note.text, &noted);
@@ -186,7 +186,7 @@ static void write_import_warnings(const import *in, spx_buffer *out) {
     if (!is_ranged && in->layer) {
         warn_of_clamping(in, out);
     }
-    if (!spx_rect_touches(in->laying.raster.rect, in->call->snapshot->scene->land.rect)) {
+    if (!spx_rect_touches(in->laying.raster.rect, in->call->snapshot->world.scene->land.rect)) {
         spx_put_string(out, NULL, "'rect' lies outside the scene.");
     }
     spx_end_array(out);
@@ -228,7 +228,7 @@ spx_err spx_set_density(spx_call *call) {
     /* Spares the decoding. But a retry is owed its first reply, whatever has become of the layer.
      */
     if (!spx_exchange_header(call->exchange, "Idempotency-Key")) {
-        spx_scene_need_layer(call->snapshot->scene, layer, &call->problem);
+        spx_scene_need_layer(call->snapshot->world.scene, layer, &call->problem);
     }
     return import_image(call, layer);
 }
@@ -333,10 +333,10 @@ static spx_err encode(outlet *e, image_use use, spx_image_row_fn rows) {
 static spx_err density_row(void *user, uint32_t row, float *out, spx_problem *problem) {
     const outlet *e = user;
     const spx_snapshot *snapshot = e->call->snapshot;
-    int32_t cell_z = spx_floor(row_z(e, row) / snapshot->scene->land.cell_m);
+    int32_t cell_z = spx_floor(row_z(e, row) / snapshot->world.scene->land.cell_m);
     spx_probe probe = {e->columns, &cell_z, e->laying.image.width, 1};
-    SPX_TRY(spx_land_read_painted(&snapshot->scene->land, snapshot->tiles, e->layer, &probe,
-                                  e->cells, problem));
+    SPX_TRY(spx_land_read_painted(&snapshot->world.scene->land, snapshot->world.tiles, e->layer,
+                                  &probe, e->cells, problem));
     for (size_t i = 0; i < probe.width; i++) {
         out[i] = (float)e->cells[i] / SPX_FULL;
     }
@@ -344,8 +344,8 @@ static spx_err density_row(void *user, uint32_t row, float *out, spx_problem *pr
 }
 
 spx_err spx_get_density(spx_call *call) {
-    const spx_land *land = &call->snapshot->scene->land;
-    outlet e = {call, .layer = spx_scene_need_layer(call->snapshot->scene,
+    const spx_land *land = &call->snapshot->world.scene->land;
+    outlet e = {call, .layer = spx_scene_need_layer(call->snapshot->world.scene,
                                                     spx_call_param(call, "layer"), &call->problem)};
     SPX_TRY(read_laying(call, (spx_raster){.rect = land->rect, .high = 1}, &e.laying));
     if (e.laying.image.format == SPX_IMAGE_HGT) {
@@ -397,10 +397,10 @@ static void default_range(const spx_scene *scene, double *low_m, double *high_m)
 }
 
 spx_err spx_get_terrain(spx_call *call) {
-    const spx_land *land = &call->snapshot->scene->land;
+    const spx_land *land = &call->snapshot->world.scene->land;
     outlet e = {.call = call};
     double low_m, high_m;
-    default_range(call->snapshot->scene, &low_m, &high_m);
+    default_range(call->snapshot->world.scene, &low_m, &high_m);
     SPX_TRY(read_laying(call, (spx_raster){.rect = land->rect, .low = low_m, .high = high_m},
                         &e.laying));
     spx_rect rect = e.laying.raster.rect;
@@ -418,7 +418,7 @@ spx_err spx_get_terrain(spx_call *call) {
     e.place = (spx_image_place){rect.x0, rect.z0,
                                 (rect.x1 - rect.x0) / SPX_MAX(e.laying.image.width - 1, 1),
                                 (rect.z1 - rect.z0) / SPX_MAX(e.laying.image.height - 1, 1)};
-    spx_terrain_reader_open(&e.terrain_reader, land->terrain, call->snapshot->tiles, rect,
+    spx_terrain_reader_open(&e.terrain_reader, land->terrain, call->snapshot->world.tiles, rect,
                             &call->problem);
     encode(&e, USE_TERRAIN, terrain_row);
     return spx_terrain_reader_close(&e.terrain_reader);

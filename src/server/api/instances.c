@@ -8,11 +8,11 @@
 
 #include "core/base/json_write.h"
 #include "core/scene/objects.h"
+#include "core/world/growth.h"
 #include "server/api/filter.h"
 #include "server/api/handlers.h"
 #include "server/api/page.h"
 #include "server/api/query.h"
-#include "server/service/growth.h"
 
 enum { INSTANCES_A_PAGE = 1000, JSON_BYTES_AN_INSTANCE = 300 };
 enum { SORTING_COST = 4 }; /* in instances grown */
@@ -55,7 +55,7 @@ static double distance_m(const search *s, const spx_instance *instance) {
 }
 
 static spx_err read_search(spx_call *call, search *s) {
-    const spx_land *land = &call->snapshot->scene->land;
+    const spx_land *land = &call->snapshot->world.scene->land;
     *s = (search){.plan = land->plan};
     spx_rect rect = spx_param_rect(call, "rect", land->rect);
     s->is_near = spx_param_point(call, "near", &s->centre);
@@ -138,7 +138,7 @@ static void write_instance(spx_call *call, const search *s, const spx_instance *
     spx_put_number(out, "phase", rounded((double)instance->phase / UINT8_MAX));
     spx_put_bool(out, "solid", kind->species->solid);
     const spx_object *placed =
-        spx_scene_placed_at(call->snapshot->scene, kind->key, instance->x, instance->z);
+        spx_scene_placed_at(call->snapshot->world.scene, kind->key, instance->x, instance->z);
     if (placed) {
         spx_put_string(out, "object", placed->id);
     }
@@ -162,9 +162,9 @@ static spx_err weigh_search(spx_call *call, const search *s, const spx_survey *s
 /* Retained for the caller, or NULL if it fails. */
 static const run *grow_run(spx_call *call, search *s, const spx_survey *survey, size_t index) {
     s->found.count = 0;
-    if (spx_snapshot_grow(call->snapshot, spx_call_job_options(call, 0),
-                          survey->ranges.items + index, s->is_near ? survey->ranges.count : 1,
-                          collect, s) ||
+    if (spx_world_grow(&call->snapshot->world, spx_call_job_options(call, 0),
+                       survey->ranges.items + index, s->is_near ? survey->ranges.count : 1, collect,
+                       s) ||
         (s->is_near && sort_by_distance(s, &call->problem))) {
         return NULL;
     }
@@ -225,7 +225,7 @@ static const blocks *find_blocks(spx_call *call, const search *s) {
     if (kept) {
         return kept;
     }
-    const spx_land *land = &call->snapshot->scene->land;
+    const spx_land *land = &call->snapshot->world.scene->land;
     spx_survey_def def = {spx_land_bins_of(land, spx_box_rect(s->box, 1.0 / SPX_LATTICE)),
                           s->filter.sets, true, .max_bin_ranges = SIZE_MAX};
     blocks *made = spx_shared_new(sizeof *made, destroy_blocks);

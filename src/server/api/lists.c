@@ -35,7 +35,7 @@ static bool select_object(void *user, const spx_object *object) {
 }
 
 static const selection *select_objects(spx_call *call) {
-    const spx_object_set *objects = &call->snapshot->scene->objects;
+    const spx_object_set *objects = &call->snapshot->world.scene->objects;
     spx_rect rect = spx_param_rect(call, "rect", (spx_rect){0});
     const char *origin = spx_param_label(call, "origin", SPX_ORIGIN_BYTES);
     bool is_everywhere = spx_rect_is_empty(rect);
@@ -85,7 +85,7 @@ spx_err spx_get_objects(spx_call *call) {
 
 spx_err spx_get_object(spx_call *call) {
     const char *id = spx_call_param(call, "id");
-    const spx_object *object = spx_object_set_get(&call->snapshot->scene->objects, id);
+    const spx_object *object = spx_object_set_get(&call->snapshot->world.scene->objects, id);
     if (!object) {
         return SPX_FAIL(&call->problem, NOT_FOUND,
                         "The scene has no object '%s'. GET objects lists them.", id);

@@ -133,7 +133,7 @@ static void expose_work(spx_buffer *out, const spx_call *call) {
         spx_expose_sample(family, names[i].text, (double)loads[i].waiting);
     }
     spx_expose_gauge(out, "spinifex_workers", "Threads that generate.",
-                     spx_workers_count(spx_call_context(call)->workers));
+                     spx_call_context(call)->grower.runner.width);
     spx_expose_counter(out, "spinifex_worker_busy_seconds_total", "Time that they spent on jobs.",
                        reading(SPX_METER_WORK_NS) / 1e9);
     spx_expose_gauge(out, "spinifex_worker_waiting_jobs", "Jobs that wait for one of them.",
@@ -181,7 +181,7 @@ spx_err spx_get_metrics(spx_call *call) {
     expose_requests(out, metrics);
     expose_clients(out);
     expose_work(out, call);
-    expose_cache(out, spx_cache_figures_now(spx_call_context(call)->cache));
+    expose_cache(out, spx_cache_figures_now(spx_call_context(call)->grower.cache));
     expose_storage(out, call->def->service);
     spx_expose_counter(out, "spinifex_log_lost_lines_total",
                        "Lines that standard error did not take.", (double)spx_log_lost_lines());

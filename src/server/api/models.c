@@ -185,7 +185,7 @@ static bool scene_uses(spx_call *call, const char *scene, const char *model) {
     bool uses = !spx_work_budget_check(&call->budget, &problem) &&
                 !spx_service_open_scene(call->def->service, scene, &open_scene, &problem) &&
                 !spx_open_scene_snapshot(open_scene, &snapshot, &problem) &&
-                plan_names(snapshot->scene->land.plan, model);
+                plan_names(snapshot->world.scene->land.plan, model);
     spx_release(snapshot);
     spx_release(open_scene);
     if (problem.code != SPX_ERR_NOT_FOUND && problem.code != SPX_ERR_DAMAGED) {

@@ -69,7 +69,7 @@ spx_err spx_page_end(spx_call *call, const char *cursor) {
 }
 
 static spx_digest key_of(const spx_call *call, size_t part) {
-    spx_digest key = {call->snapshot->serial, part};
+    spx_digest key = {call->snapshot->world.serial, part};
     spx_digest_add_text(&key, call->route->path);
     for (size_t i = 0; i < call->url.parameter_count; i++) {
         if (spx_words_find("page limit", call->url.parameters[i].name) < 0) {
@@ -82,10 +82,11 @@ static spx_digest key_of(const spx_call *call, size_t part) {
 }
 
 const void *spx_page_recall(spx_call *call, size_t part) {
-    return spx_cache_get_for(spx_call_context(call)->cache, SPX_USE_PASSING, key_of(call, part));
+    return spx_cache_get_for(spx_call_context(call)->grower.cache, SPX_USE_PASSING,
+                             key_of(call, part));
 }
 
 void spx_page_keep(spx_call *call, size_t part, const void *shared, size_t size_bytes) {
-    spx_cache_put_for(spx_call_context(call)->cache, SPX_USE_PASSING, key_of(call, part), shared,
-                      size_bytes);
+    spx_cache_put_for(spx_call_context(call)->grower.cache, SPX_USE_PASSING, key_of(call, part),
+                      shared, size_bytes);
 }

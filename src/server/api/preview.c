@@ -27,7 +27,7 @@ static spx_err check_view_takes(spx_call *call, const char *name, const spx_prev
 
 /* The layer that is named, or else the first that grows plants, or else the first. */
 static spx_err choose_layer(spx_call *call, int *out) {
-    const spx_plan *plan = call->snapshot->scene->land.plan;
+    const spx_plan *plan = call->snapshot->world.scene->land.plan;
     const char *name = spx_param(call, "layer");
     if (name) {
         *out = spx_plan_need_layer(plan, (spx_json){.problem = &call->problem}, name);
@@ -45,8 +45,8 @@ static spx_err choose_layer(spx_call *call, int *out) {
 }
 
 static spx_err read_def(spx_call *call, spx_preview_def *out) {
-    *out =
-        (spx_preview_def){.rect = spx_param_rect(call, "rect", call->snapshot->scene->land.rect)};
+    *out = (spx_preview_def){
+        .rect = spx_param_rect(call, "rect", call->snapshot->world.scene->land.rect)};
     out->view = (spx_preview_view)spx_param_choice(call, "view", SPX_PREVIEW_VIEWS, 0);
     spx_param_within(call, "width", SPX_LIMIT_PREVIEW_SIDE);
     out->width = (int32_t)spx_param_integer(call, "width", 1, SPX_LIMIT(PREVIEW_SIDE), 0);
@@ -62,12 +62,12 @@ spx_err spx_get_preview(spx_call *call) {
     spx_preview_def def;
     SPX_TRY(read_def(call, &def));
     drawing d = {.is_cancelled = &call->is_cancelled};
-    SPX_TRY(spx_preview_new(&call->snapshot->scene->land, call->snapshot->tiles, &def, &d.preview,
-                            &call->problem));
+    SPX_TRY(spx_preview_new(&call->snapshot->world.scene->land, call->snapshot->world.tiles, &def,
+                            &d.preview, &call->problem));
     /* Even a picture of a few plants has a million pixels, so it yields to brushes and cameras. */
     spx_job_options job = {.is_bulk = true, &call->is_cancelled, &call->problem};
-    spx_err err = spx_workers_run(spx_call_context(call)->workers, job,
-                                  spx_preview_panel_count(d.preview), draw_panel, &d);
+    spx_err err = spx_world_run(&call->snapshot->world, job, spx_preview_panel_count(d.preview),
+                                draw_panel, &d);
     if (!err) {
         call->content_type = "image/png";
         err = spx_preview_finish(d.preview, &call->out, &call->problem);

@@ -92,8 +92,9 @@ static void write_warnings(const regeneration *r, const spx_report *report) {
     const spx_scene *scene = r->report.after->scene;
     char warning[512];
     spx_put_array(out, "warnings");
-    spx_scene_warn(r->report.after, out);
-    spx_looks_warn(spx_call_context(r->call)->models, scene->land.plan, out);
+    spx_scene_document_def def = {.models = spx_call_models(r->call)};
+    spx_open_scene_warnings(r->call->open_scene, def.warnings);
+    spx_scene_document_warn(scene, &def, out);
     for (size_t i = 0; i < scene->facts.count; i++) {
         if (scene->facts.items[i]->biome) {
             warn_of_biome(r->call, scene->facts.items[i]);
@@ -118,7 +119,7 @@ static void write_warnings(const regeneration *r, const spx_report *report) {
 static void write_report(const regeneration *r, const spx_outcome *outcome,
                          const spx_report *report) {
     spx_buffer *out = &r->call->out;
-    const spx_plan *plan = outcome->after->scene->land.plan;
+    const spx_plan *plan = outcome->after->world.scene->land.plan;
     spx_put_object(out, NULL);
     spx_put_string(out, "type", "report");
     spx_put_members(out, spx_buffer_text(&outcome->reply));
@@ -149,8 +150,8 @@ static spx_err build(regeneration *r, const spx_edit_request *edit_request, spx_
         spx_change_reply(call, outcome);
         return SPX_OK;
     }
-    r->report.before = outcome->before;
-    r->report.after = outcome->after;
+    r->report.before = &outcome->before->world;
+    r->report.after = &outcome->after->world;
     r->report.counts_changes = edit_request->is_dry_run;
     spx_report report;
     if (spx_report_make(&r->report, spx_call_job_options(call, HUGE_VAL), &report) == SPX_OK) {

@@ -9,24 +9,14 @@
 #include "server/api/looks.h"
 #include "server/api/query.h"
 
-static bool find_model(void *user, const char *name, uint64_t *out_hash) {
-    spx_model_row row;
-    bool is_there = spx_models_find(user, name, &row);
-    *out_hash = row.hash;
-    return is_there;
-}
-
-static spx_model_finder models_of(const spx_call *call) {
-    return (spx_model_finder){spx_call_context(call)->models, find_model};
-}
-
 /* A disk that is full or damaged stops no export. */
 static spx_err note_export(spx_call *call, const spx_wind *wind) {
     spx_problem problem = {0};
     spx_buffer base = {0};
     const spx_bytes *inventory = NULL;
     if (!spx_wind_base_text(wind, &base, &problem) &&
-        !spx_inventory_make(call->snapshot->scene, spx_buffer_text(&base), &inventory, &problem)) {
+        !spx_inventory_make(call->snapshot->world.scene, spx_buffer_text(&base), &inventory,
+                            &problem)) {
         spx_queue_note_export(call->snapshot, inventory, &problem);
     }
     spx_release(inventory);
@@ -41,9 +31,9 @@ spx_err spx_get_source(spx_call *call) {
     const spx_snapshot *snapshot = call->snapshot;
     spx_wind wind;
     SPX_TRY(spx_wind_rooms_wind(&call->open_scene->wind_rooms, "", &wind, &call->problem));
-    SPX_TRY(spx_source_write(snapshot->scene, snapshot->tiles, &wind, models_of(call),
-                             (size_t)SPX_LIMIT(IMAGE_BYTES), &call->budget, &call->out,
-                             &call->problem));
+    SPX_TRY(spx_source_write(snapshot->world.scene, snapshot->world.tiles, &wind,
+                             spx_call_models(call), (size_t)SPX_LIMIT(IMAGE_BYTES), &call->budget,
+                             &call->out, &call->problem));
     SPX_TRY(note_export(call, &wind));
     call->bytes = spx_bytes_take(&call->out); /* as they are: `out` would get another newline */
     if (!call->bytes) {
@@ -80,9 +70,9 @@ static spx_err apply(void *user, spx_edit *edit, uint64_t revision) {
                  spx_mentions_text(&in->unseen));
         spx_put_string(&edit->reply, NULL, warning);
     }
-    spx_looks_warn(spx_call_context(in->call)->models, spx_source_scene(in->source)->land.plan,
+    spx_looks_warn(spx_call_models(in->call), spx_source_scene(in->source)->land.plan,
                    &edit->reply);
-    spx_source_warn(in->source, models_of(in->call), &edit->reply);
+    spx_source_warn(in->source, spx_call_models(in->call), &edit->reply);
     spx_end_array(&edit->reply);
     return spx_source_apply(in->source, edit);
 }

@@ -76,7 +76,7 @@ spx_err spx_set_wind(spx_call *call) {
 
 spx_err spx_post_event(spx_call *call) {
     spx_wind_request wind_request = {SPX_ADD_EVENT, room_name(call), call->body,
-                                     .scene = call->snapshot->scene->land.rect};
+                                     .scene = call->snapshot->world.scene->land.rect};
     SPX_TRY(spx_change_wind(call, &wind_request));
     call->status = wind_request.terms.is_dry_run ? 200 : 201;
     return SPX_OK;
@@ -145,8 +145,9 @@ spx_err spx_post_sample(spx_call *call) {
     spx_wind_at(&wind, time_s, &moment);
     const double far_m = SPX_MAX_COORDINATE_M + 1;
     spx_terrain_reader ground;
-    spx_terrain_reader_open(&ground, call->snapshot->scene->land.terrain, call->snapshot->tiles,
-                            (spx_rect){-far_m, -far_m, far_m, far_m}, &call->problem);
+    spx_terrain_reader_open(&ground, call->snapshot->world.scene->land.terrain,
+                            call->snapshot->world.tiles, (spx_rect){-far_m, -far_m, far_m, far_m},
+                            &call->problem);
     spx_put_object(&call->out, NULL);
     spx_put_integer(&call->out, "revision", (int64_t)wind.revision);
     spx_put_number(&call->out, "time", time_s);
@@ -170,7 +171,7 @@ spx_err spx_get_time(spx_call *call) {
 }
 
 spx_err spx_get_gust_texture(spx_call *call) {
-    spx_cache *cache = spx_call_context(call)->cache;
+    spx_cache *cache = spx_call_context(call)->grower.cache;
     spx_digest key = spx_digest_bytes(spx_gust_texels, sizeof spx_gust_texels);
     const spx_bytes *png = spx_cache_wait(cache, key);
     if (!png) {

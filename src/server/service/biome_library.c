@@ -5,6 +5,7 @@
 
 #include "core/ecology/calibrate.h"
 #include "platform/folders.h"
+#include "platform/threads.h"
 #include "server/service/library_entry.h"
 #include "server/service/log.h"
 #include "server/store/library_file.h"
@@ -400,7 +401,7 @@ static spx_err fill(spx_biome_library *library, const spx_embedded *shipped, spx
     if (listing) {
         spx_listing_close(listing);
     }
-    library->calibrations = spx_cache_new(CALIBRATION_BUDGET_BYTES);
+    library->calibrations = spx_cache_new(CALIBRATION_BUDGET_BYTES, &spx_system_locking);
     if (!library->calibrations) {
         return spx_no_memory(problem);
     }

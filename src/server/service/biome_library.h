@@ -5,7 +5,7 @@
 #define SPX_SERVICE_BIOME_LIBRARY_H
 
 #include "core/base/work_budget.h"
-#include "core/scene/scene.h"
+#include "core/world/scene_document.h"
 #include "server/service/save.h"
 
 typedef struct spx_biome_library spx_biome_library;
@@ -32,15 +32,6 @@ void spx_biome_library_close(spx_biome_library *library);
 /* Reads the files that have changed. One that is broken is logged, and keeps its last good version.
  */
 spx_err spx_biome_library_refresh(spx_biome_library *library, spx_problem *problem);
-
-/* How the library's biome of some name stands to a scene's copy. These words are on the wire. */
-#define SPX_BIOME_MATCHES "same later other missing"
-typedef enum spx_biome_match {
-    SPX_BIOME_SAME,
-    SPX_BIOME_LATER, /* it was saved over the copy, directly or through other versions */
-    SPX_BIOME_OTHER, /* it is shipped, earlier or unrelated */
-    SPX_BIOME_MISSING,
-} spx_biome_match;
 
 /* A later one is retained in *out_later, unless that is NULL. */
 spx_err spx_biome_library_compare(spx_biome_library *library, const char *name,

@@ -99,7 +99,7 @@ static spx_err find_unseen(const batch *t, const job *j) {
     if (!spx_wind_rooms_wind(&t->open_scene->wind_rooms, "", &wind, j->problem) &&
         !spx_wind_base_text(&wind, &base, j->problem)) {
         spx_find_unseen(t->open_scene->writer,
-                        (spx_contents){t->snapshot->scene, .wind = spx_buffer_text(&base)},
+                        (spx_contents){t->snapshot->world.scene, .wind = spx_buffer_text(&base)},
                         t->snapshot->revision, *j->edit_request->source, j->edit_request->author,
                         j->edit_request->unseen, j->problem);
     }
@@ -166,7 +166,7 @@ static spx_err edit_scene(batch *t, job *j, double now_s) {
                              j->edit_request->group,
                              .undo_depth = open_scene->context->undo_depth};
     spx_journal journal = spx_log_writer_journal(&writer);
-    edit = (spx_edit){t->snapshot ? t->snapshot->scene : NULL,
+    edit = (spx_edit){t->snapshot ? t->snapshot->world.scene : NULL,
                       &tiles,
                       spx_biome_library_provider(open_scene->context->library),
                       &journal,
@@ -221,9 +221,10 @@ static spx_err carry_out(batch *t, job *j) {
     }
     SPX_TRY(spx_revision_check("scene", t->snapshot ? t->snapshot->revision : 0,
                                edit_request->if_revision, j->problem));
-    SPX_TRY(spx_precondition_check(
-        edit_request->precondition,
-        t->snapshot && has_target(t->snapshot->scene, edit_request->target), NULL, j->problem));
+    SPX_TRY(spx_precondition_check(edit_request->precondition,
+                                   t->snapshot &&
+                                       has_target(t->snapshot->world.scene, edit_request->target),
+                                   NULL, j->problem));
     SPX_TRY(edit_scene(t, j, spx_clock_now(clock)));
     if (j->outcome->reply.failed) {
         return spx_no_memory(j->problem);

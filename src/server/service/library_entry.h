@@ -4,8 +4,8 @@
 
 #include <uv.h>
 
+#include "core/world/cache.h"
 #include "server/service/biome_library.h"
-#include "server/service/cache.h"
 
 /* The biome of one name from one source. */
 typedef struct spx_library_entry {

@@ -1,14 +1,11 @@
-service_deps = [scene_dep, store_dep, wind_dep, dependency('threads')]
+service_deps = [world_dep, store_dep, platform_dep, dependency('threads')]
 service_lib = static_library(
   'service',
   'biome_files.c',
   'biome_library.c',
-  'cache.c',
   'clock.c',
   'edit_queue.c',
-  'growth.c',
   'idempotency_keys.c',
-  'instance_iterator.c',
   'kept_snapshots.c',
   'library_db.c',
   'log.c',

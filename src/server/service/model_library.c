@@ -4,7 +4,8 @@
 #include <uv.h>
 
 #include "core/base/limits.h"
-#include "server/service/cache.h"
+#include "core/world/cache.h"
+#include "platform/threads.h"
 #include "server/service/log.h"
 
 enum { CACHE_BYTES = 2 * SPX_MAX_MODEL_BYTES };
@@ -184,7 +185,7 @@ spx_err spx_models_open(spx_library_db *library_db, spx_models **out, spx_proble
     }
     uv_mutex_init(&models->lock);
     models->library_db = library_db;
-    models->cache = spx_cache_new(CACHE_BYTES);
+    models->cache = spx_cache_new(CACHE_BYTES, &spx_system_locking);
     if (!spx_library_db_lock(library_db, problem)) {
         spx_versions_visit_models(library_db->db, load_row, &(loading){models, problem}, problem);
         spx_library_db_unlock(library_db);

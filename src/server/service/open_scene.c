@@ -44,7 +44,7 @@ static void destroy_snapshot(void *self) {
         snapshot->next->previous = snapshot->previous;
     }
     uv_mutex_unlock(&open_scene->lock);
-    spx_release(snapshot->scene);
+    spx_release(snapshot->world.scene);
     spx_release(open_scene);
 }
 
@@ -55,11 +55,9 @@ const spx_snapshot *spx_snapshot_new(spx_open_scene *open_scene, const spx_scene
         return NULL;
     }
     snapshot->open_scene = spx_retain(open_scene);
-    snapshot->scene = spx_retain(scene);
+    snapshot->world =
+        spx_world_of(spx_retain(scene), &open_scene->tiles, &open_scene->context->grower);
     snapshot->revision = revision;
-    static atomic_uint_fast64_t snapshots_made;
-    snapshot->serial = ++snapshots_made;
-    snapshot->tiles = &open_scene->tiles;
     uv_mutex_lock(&open_scene->lock);
     snapshot->next = open_scene->snapshots;
     if (snapshot->next) {
@@ -289,4 +287,10 @@ spx_err spx_open_scene_history(spx_open_scene *open_scene, uint64_t as_of, uint6
                                      : spx_open_scene_gone(open_scene, problem);
     uv_mutex_unlock(&open_scene->reader_lock);
     return err;
+}
+
+void spx_open_scene_warnings(const spx_open_scene *open_scene, const char *out[static 2]) {
+    for (size_t i = 0; i < SPX_COUNT(open_scene->losses); i++) {
+        out[i] = spx_loss_warning(open_scene->losses[i]) ? open_scene->losses[i]->warning : NULL;
+    }
 }

@@ -7,8 +7,8 @@
 #include <uv.h>
 
 #include "core/scene/edit.h"
+#include "core/world/world.h"
 #include "server/service/biome_library.h"
-#include "server/service/cache.h"
 #include "server/service/clock.h"
 #include "server/service/idempotency_keys.h"
 #include "server/service/model_library.h"
@@ -21,7 +21,7 @@ enum { SPX_FEED_LENGTH = 1024, SPX_PAGE_LIFE_S = 60 };
 
 /* What all open scenes have in common. */
 typedef struct spx_server_context {
-    spx_cache *cache;
+    spx_grower grower;
     spx_workers *workers;
     spx_library_db *library_db;
     spx_biome_library *library;
@@ -39,10 +39,8 @@ typedef struct spx_open_scene spx_open_scene;
 typedef struct spx_snapshot {
     spx_shared shared;
     spx_open_scene *open_scene;
-    const spx_scene *scene;
+    spx_world world; /* reading its tiles waits */
     uint64_t revision;
-    uint64_t serial;             /* from 1, and never the same for two snapshots in one run */
-    const spx_tile_store *tiles; /* waits */
     struct spx_snapshot *previous, *next;
 } spx_snapshot;
 
@@ -101,6 +99,9 @@ void spx_open_scene_dispose(spx_open_scene *open_scene);
 /* Whether closing it would go unnoticed: the caller is its only holder, nobody holds a snapshot of
  * it, and it knows of no damage, which it would forget, and then write to. */
 bool spx_open_scene_may_close(spx_open_scene *open_scene);
+
+/* What it has to say of changes that its files have lost. Either may be NULL. */
+void spx_open_scene_warnings(const spx_open_scene *open_scene, const char *out[static 2]);
 
 /* Says that it, its wind or a room has changed. */
 void spx_open_scene_announce(const spx_open_scene *open_scene);

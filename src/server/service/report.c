@@ -1,6 +1,7 @@
 #include "server/service/report.h"
 
 #include <string.h>
+#include <uv.h>
 
 #include "core/ecology/explain.h"
 
@@ -145,11 +146,11 @@ static spx_err report_block(void *user, size_t item, spx_problem *problem) {
     const spx_report_def *def = r->def;
     const spx_bin_range *range = &r->survey.ranges.items[item];
     spx_block before = {0}, after;
-    spx_err err = spx_snapshot_grow_block(def->after, SPX_USE_PASSING, r->is_cancelled, range, 1,
-                                          &after, problem);
+    spx_err err = spx_world_grow_block(def->after, SPX_USE_PASSING, r->is_cancelled, range, 1,
+                                       &after, problem);
     if (!err && r->has_changed) {
-        err = spx_snapshot_grow_block(def->before, SPX_USE_PASSING, r->is_cancelled, range, 1,
-                                      &before, problem);
+        err = spx_world_grow_block(def->before, SPX_USE_PASSING, r->is_cancelled, range, 1, &before,
+                                   problem);
     }
     for (size_t i = 0; i < SPX_COUNT(after.packed_bins) && !err; i++) {
         err = after.packed_bins[i]
@@ -213,8 +214,7 @@ static spx_err make(reporting *r, spx_job_options job) {
     if (def->on_progress) {
         def->on_progress(def->user, 0, r->survey.ranges.count, 0);
     }
-    SPX_TRY(spx_workers_run(def->after->open_scene->context->workers, job, r->survey.ranges.count,
-                            report_block, r));
+    SPX_TRY(spx_world_run(def->after, job, r->survey.ranges.count, report_block, r));
     spx_objects_sort(r->report->unmet_removals.items, r->report->unmet_removals.count);
     return SPX_OK;
 }

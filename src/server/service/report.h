@@ -2,10 +2,10 @@
 #ifndef SPX_SERVICE_REPORT_H
 #define SPX_SERVICE_REPORT_H
 
-#include "server/service/growth.h"
+#include "core/world/growth.h"
 
 typedef struct spx_report_def {
-    const spx_snapshot *before, *after; /* of one rect and bin size */
+    const spx_world *before, *after; /* of one rect and bin size */
     spx_rect rect;
     spx_sets sets;
     bool counts_changes; /* of single instances, which is slower */
@@ -22,7 +22,7 @@ typedef struct spx_report {
     size_t bins, changed_bins;
     uint64_t added, removed;
     SPX_ARRAY(const spx_object *)
-    unmet_removals; /* sorted by id; borrowed from the snapshot after */
+    unmet_removals; /* sorted by id; borrowed from the world after */
 } spx_report;
 
 /* Refuses a scene whose report would pass the limit. */

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "platform/random.h"
+#include "platform/threads.h"
+#include "server/metrics/meter.h"
 #include "server/service/log.h"
 #include "server/service/scene_registry.h"
 #include "server/store/scene_file.h"
@@ -285,6 +287,11 @@ static void run_maintenance(void *argument) {
     uv_mutex_unlock(&service->lock);
 }
 
+static void count_grown(uint32_t instances) {
+    spx_meter_add(SPX_METER_GROWN_BINS, 1);
+    spx_meter_add(SPX_METER_GROWN_INSTANCES, instances);
+}
+
 static spx_err start(spx_service *service, const spx_service_def *def, spx_problem *problem) {
     spx_server_context *context = &service->context;
     context->undo_depth = def->undo_depth;
@@ -301,9 +308,10 @@ static spx_err start(spx_service *service, const spx_service_def *def, spx_probl
     spx_problem unmarked = {0}; /* a full disk must not keep scenes from being read */
     mark_clock(service, false, &unmarked);
     SPX_TRY(spx_workers_start(def->threads, &context->workers, problem));
-    context->cache = spx_cache_new(def->cache_bytes);
-    service->has_keeper =
-        context->cache && uv_thread_create(&service->keeper, run_maintenance, service) == 0;
+    context->grower = (spx_grower){spx_cache_new(def->cache_bytes, &spx_system_locking),
+                                   spx_workers_runner(context->workers), count_grown};
+    service->has_keeper = context->grower.cache &&
+                          uv_thread_create(&service->keeper, run_maintenance, service) == 0;
     return service->has_keeper ? SPX_OK : spx_no_memory(problem);
 }
 
@@ -341,7 +349,7 @@ void spx_service_close(spx_service *service) {
     spx_scene_registry_free(&service->registry);
     spx_trash_free(&service->trash);
     spx_workers_stop(service->context.workers);
-    spx_cache_free(service->context.cache);
+    spx_cache_free(service->context.grower.cache);
     spx_models_close(service->context.models);
     spx_biome_library_close(service->context.library);
     spx_library_db_close(service->context.library_db);

@@ -4,7 +4,7 @@
 
 /* A tile is far quicker to read again than a bin is to grow, so it is only ever in passing use. */
 static void remember(const spx_open_scene *open_scene, spx_tile_key key, const spx_tile *tile) {
-    spx_cache_put_for(open_scene->context->cache, SPX_USE_PASSING, key, tile,
+    spx_cache_put_for(open_scene->context->grower.cache, SPX_USE_PASSING, key, tile,
                       sizeof *tile + tile->cell_bytes * SPX_TILE_CELLS);
 }
 
@@ -19,7 +19,7 @@ static spx_err fetch_committed(spx_open_scene *open_scene, spx_tile_key key, spx
 
 static spx_err get(spx_open_scene *open_scene, bool is_editing, spx_tile_key key,
                    const spx_tile **out, spx_problem *problem) {
-    *out = spx_cache_get_for(open_scene->context->cache, SPX_USE_PASSING, key);
+    *out = spx_cache_get_for(open_scene->context->grower.cache, SPX_USE_PASSING, key);
     if (*out) {
         return SPX_OK;
     }

@@ -102,8 +102,8 @@ static void *run_worker(void *argument) {
     return NULL;
 }
 
-spx_err spx_workers_run(spx_workers *workers, spx_job_options job, size_t count, spx_work work,
-                        void *user) {
+static spx_err run_batch(void *self, spx_job_options job, size_t count, spx_work work, void *user) {
+    spx_workers *workers = self;
     batch b = {.job = job, .work = work, .user = user, .count = count};
     if (count == 0) {
         return job.problem->code;
@@ -124,8 +124,8 @@ spx_err spx_workers_run(spx_workers *workers, spx_job_options job, size_t count,
     return job.problem->code;
 }
 
-int spx_workers_count(const spx_workers *workers) {
-    return workers->count;
+spx_runner spx_workers_runner(spx_workers *workers) {
+    return (spx_runner){workers, workers->count, run_batch};
 }
 
 spx_err spx_workers_start(int count, spx_workers **out, spx_problem *problem) {

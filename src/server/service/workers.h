@@ -8,10 +8,10 @@
 #ifndef SPX_SERVICE_WORKERS_H
 #define SPX_SERVICE_WORKERS_H
 
-#include "core/base/error.h"
-#include "core/base/memory.h"
+#include "core/world/runner.h"
 
-/* That moment. It is longer than the time between the pieces of a stroke. */
+/* How long bulk work yields after an urgent batch. It is longer than the time between the pieces of
+ * a stroke. */
 #define SPX_YIELD_S 0.25
 
 typedef struct spx_workers spx_workers;
@@ -21,22 +21,6 @@ spx_err spx_workers_start(int count, spx_workers **out, spx_problem *problem);
 /* No batch may be running. Takes NULL. */
 void spx_workers_stop(spx_workers *workers);
 
-int spx_workers_count(const spx_workers *workers);
-
-/* On whose behalf work is done. */
-typedef struct spx_job_options {
-    bool is_bulk;
-    const atomic_bool *is_cancelled; /* or NULL */
-    spx_problem *problem;
-    double most_instances; /* past which a fetch fails with SPX_ERR_OVERLOADED; 0 for any */
-} spx_job_options;
-
-/* Runs on a worker, beside other items of its batch, with a problem of its own. It may not start a
- * batch. */
-typedef spx_err (*spx_work)(void *user, size_t item, spx_problem *problem);
-
-/* Waits for all `count` items. After a failure or a cancellation, no more are started. */
-spx_err spx_workers_run(spx_workers *workers, spx_job_options job, size_t count, spx_work work,
-                        void *user);
+spx_runner spx_workers_runner(spx_workers *workers);
 
 #endif

@@ -151,7 +151,7 @@ static bool digest_tile(void *user, int32_t x, int32_t z, spx_slot slot) {
     digesting *d = user;
     spx_problem problem = {0};
     const spx_tile *tile;
-    expect(!spx_tile_get(d->snapshot->tiles, slot.key, d->cell_bytes, &tile, &problem), "%s",
+    expect(!spx_tile_get(d->snapshot->world.tiles, slot.key, d->cell_bytes, &tile, &problem), "%s",
            problem.detail);
     spx_digest_add(&d->digest, spx_digest_bytes(tile->cells, d->cell_bytes * SPX_TILE_CELLS));
     spx_release(tile);
@@ -160,8 +160,8 @@ static bool digest_tile(void *user, int32_t x, int32_t z, spx_slot slot) {
 
 spx_digest snapshot_digest(const spx_snapshot *snapshot) {
     spx_digest all = {0}; /* of the maps in any order */
-    for (size_t i = 0; i < snapshot->scene->maps.count; i++) {
-        const spx_map *map = &snapshot->scene->maps.items[i];
+    for (size_t i = 0; i < snapshot->world.scene->maps.count; i++) {
+        const spx_map *map = &snapshot->world.scene->maps.items[i];
         digesting d = {.snapshot = snapshot};
         spx_digest_add_text(&d.digest, map->name.text);
         d.cell_bytes = spx_map_is_terrain(map->name.text) ? sizeof(float) : sizeof(uint16_t);

@@ -1,6 +1,7 @@
 #include "../harness.h"
 #include "core/base/buffer.h"
-#include "server/service/cache.h"
+#include "core/world/cache.h"
+#include "platform/threads.h"
 
 /* With the cache's overhead, the budget holds 100. */
 enum { ITEM_BYTES = 100000, BUDGET_BYTES = 100 * ITEM_BYTES + ITEM_BYTES / 2 };
@@ -24,7 +25,7 @@ static int count_held(spx_cache *cache, spx_use use, uint64_t first, uint64_t co
 }
 
 TEST(a_sweep_takes_only_a_quarter_from_the_oldest_in_lasting_use) {
-    spx_cache *cache = spx_cache_new(BUDGET_BYTES);
+    spx_cache *cache = spx_cache_new(BUDGET_BYTES, &spx_system_locking);
     fill(cache, SPX_USE_LASTING, 0, 100);
     fill(cache, SPX_USE_PASSING, 1000, 1000);
     ck_assert_int_eq(count_held(cache, SPX_USE_PASSING, 0, 25), 0);
@@ -35,7 +36,7 @@ TEST(a_sweep_takes_only_a_quarter_from_the_oldest_in_lasting_use) {
 END_TEST
 
 TEST(a_sweep_may_fill_spare_room_and_what_is_then_looked_at_stays) {
-    spx_cache *cache = spx_cache_new(BUDGET_BYTES);
+    spx_cache *cache = spx_cache_new(BUDGET_BYTES, &spx_system_locking);
     fill(cache, SPX_USE_PASSING, 0, 100);
     ck_assert_int_eq(count_held(cache, SPX_USE_PASSING, 0, 100), 100);
     ck_assert_int_eq(count_held(cache, SPX_USE_LASTING, 0, 10), 10);

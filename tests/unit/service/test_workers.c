@@ -31,7 +31,7 @@ static spx_err wait_at_gate(void *user, size_t item, spx_problem *problem) {
 static void *run_bulk(void *user) {
     gate *g = user;
     spx_job_options job = {.is_bulk = true, .problem = &(spx_problem){0}};
-    spx_workers_run(g->workers, job, ITEMS, wait_at_gate, g);
+    spx_workers_runner(g->workers).run(g->workers, job, ITEMS, wait_at_gate, g);
     return NULL;
 }
 
@@ -63,7 +63,8 @@ static bool try_bulk_after_urgent(void) {
     spx_problem problem = {0};
     assert_ok(spx_workers_start(WORKERS, &g.workers, &problem), &problem);
     double start_s = spx_steady_s();
-    spx_workers_run(g.workers, (spx_job_options){.problem = &problem}, 1, do_nothing, NULL);
+    spx_workers_runner(g.workers).run(g.workers, (spx_job_options){.problem = &problem}, 1,
+                                      do_nothing, NULL);
     pthread_t thread;
     ck_assert_int_eq(pthread_create(&thread, NULL, run_bulk, &g), 0);
     let_through(&g, 0, WORKERS / 2);
@@ -73,7 +74,8 @@ static bool try_bulk_after_urgent(void) {
     if (is_in_time) {
         ck_assert_uint_eq(started, WORKERS / 2);
         /* No bulk item can end, so this needs a worker that was kept free. */
-        spx_workers_run(g.workers, (spx_job_options){.problem = &problem}, 1, do_nothing, NULL);
+        spx_workers_runner(g.workers).run(g.workers, (spx_job_options){.problem = &problem}, 1,
+                                          do_nothing, NULL);
         /* Once urgent work has stopped coming, the end of any item brings back every worker. */
         pause_for(SPX_YIELD_S + 0.01);
         ck_assert_uint_eq(let_through(&g, 1, 1 + WORKERS), 1 + WORKERS);

@@ -1,16 +1,16 @@
-#include "server/service/instance_iterator.h"
+#include "core/world/instance_iterator.h"
 
 /* How much is grown at once, unless one block alone has more. */
 enum { MOST_BIN_RANGES = 64, MOST_INSTANCES = 1 << 20 };
 
 /* The packed bins of some bin ranges. One worker adds to each list. */
-typedef struct packing {
+typedef struct grown_ranges {
     SPX_ARRAY(const spx_packed_bin *) packed_bins[MOST_BIN_RANGES];
     size_t count;
-} packing;
+} grown_ranges;
 
 spx_err spx_instance_iterator_survey(spx_instance_iterator *iterator, spx_problem *problem) {
-    const spx_land *land = &iterator->snapshot->scene->land;
+    const spx_land *land = &iterator->world->scene->land;
     spx_survey_def def = {spx_land_bins_of(land, iterator->rect), iterator->sets, true,
                           .max_bin_ranges = SIZE_MAX};
     return spx_survey_land(land, &def, &iterator->survey, problem);
@@ -22,7 +22,7 @@ void spx_instance_iterator_free(spx_instance_iterator *iterator) {
 }
 
 static size_t count_next_bin_ranges(const spx_instance_iterator *iterator) {
-    const spx_land *land = &iterator->snapshot->scene->land;
+    const spx_land *land = &iterator->world->scene->land;
     size_t left = iterator->survey.ranges.count - iterator->next_bin_range, count = 0;
     for (double instances = 0; count < SPX_MIN(left, (size_t)MOST_BIN_RANGES); count++) {
         spx_bin_range range = iterator->survey.ranges.items[iterator->next_bin_range + count];
@@ -39,7 +39,7 @@ static size_t count_next_bin_ranges(const spx_instance_iterator *iterator) {
 
 static spx_err keep_packed_bin(void *user, size_t range, const spx_packed_bin *packed,
                                spx_problem *problem) {
-    packing *r = user;
+    grown_ranges *r = user;
     if (!SPX_PUSH(&r->packed_bins[range], packed)) {
         return spx_no_memory(problem);
     }
@@ -48,15 +48,16 @@ static spx_err keep_packed_bin(void *user, size_t range, const spx_packed_bin *p
 }
 
 /* Advances the place of each wanted instance's kind and variant, and with `out` puts it there. */
-static void deal(const spx_instance_iterator *iterator, const packing *r, size_t *places,
-                 spx_instance *out) {
+static void place_instances(const spx_instance_iterator *iterator, const grown_ranges *r,
+                            size_t *places, spx_instance *out) {
     spx_box box = spx_rect_lattice(iterator->rect);
     for (size_t range = 0; range < r->count; range++) {
         for (size_t i = 0; i < r->packed_bins[range].count; i++) {
-            spx_packed_bin_reader reader = {iterator->snapshot->scene->land.plan,
+            spx_packed_bin_reader reader = {iterator->world->scene->land.plan,
                                             .packed = r->packed_bins[range].items[i]};
             for (spx_instance one; spx_packed_bin_read(&reader, &one);) {
-                if (!iterator->wants_kind[one.kind] || !spx_box_has(box, one.x, one.z)) {
+                if ((iterator->wants_kind && !iterator->wants_kind[one.kind]) ||
+                    !spx_box_has(box, one.x, one.z)) {
                     continue;
                 }
                 size_t place = places[one.kind * SPX_MAX_VARIANTS + one.variant]++;
@@ -69,20 +70,21 @@ static void deal(const spx_instance_iterator *iterator, const packing *r, size_t
 }
 
 /* A counting sort. */
-static spx_err hold(spx_instance_iterator *iterator, const packing *r, spx_problem *problem) {
-    size_t count = iterator->snapshot->scene->land.plan->kind_count * SPX_MAX_VARIANTS, total = 0;
+static spx_err sort_into_groups(spx_instance_iterator *iterator, const grown_ranges *r,
+                                spx_problem *problem) {
+    size_t count = iterator->world->scene->land.plan->kind_count * SPX_MAX_VARIANTS, total = 0;
     size_t *places = spx_alloc(count, sizeof *places);
     if (!places) {
         return spx_no_memory(problem);
     }
-    deal(iterator, r, places, NULL);
+    place_instances(iterator, r, places, NULL);
     for (size_t i = 0; i < count; i++) {
         total += places[i];
         places[i] = total - places[i];
     }
     bool has_room = SPX_RESERVE(&iterator->held, total);
     if (has_room) {
-        deal(iterator, r, places, iterator->held.items);
+        place_instances(iterator, r, places, iterator->held.items);
         iterator->held.count = total;
     }
     spx_free(places);
@@ -90,13 +92,13 @@ static spx_err hold(spx_instance_iterator *iterator, const packing *r, spx_probl
 }
 
 static spx_err grow_more(spx_instance_iterator *iterator, spx_job_options job) {
-    packing r = {.count = count_next_bin_ranges(iterator)};
-    spx_err err = spx_snapshot_grow(iterator->snapshot, job,
-                                    iterator->survey.ranges.items + iterator->next_bin_range,
-                                    r.count, keep_packed_bin, &r);
+    grown_ranges r = {.count = count_next_bin_ranges(iterator)};
+    spx_err err = spx_world_grow(iterator->world, job,
+                                 iterator->survey.ranges.items + iterator->next_bin_range, r.count,
+                                 keep_packed_bin, &r);
     iterator->next_bin_range += r.count;
     iterator->held.count = iterator->next_held = 0;
-    err = err ? err : hold(iterator, &r, job.problem);
+    err = err ? err : sort_into_groups(iterator, &r, job.problem);
     for (size_t range = 0; range < r.count; range++) {
         for (size_t i = 0; i < r.packed_bins[range].count; i++) {
             spx_release(r.packed_bins[range].items[i]);

@@ -1,10 +1,10 @@
-/* Growing a snapshot's bins, through the cache. Two requests for one cold bin compute it once. */
-#ifndef SPX_SERVICE_GROWTH_H
-#define SPX_SERVICE_GROWTH_H
+/* Growing a world's bins, through the cache. Two requests for one cold bin compute it once. */
+#ifndef SPX_WORLD_GROWTH_H
+#define SPX_WORLD_GROWTH_H
 
 #include "core/ecology/bin_survey.h"
 #include "core/ecology/pack_bins.h"
-#include "server/service/open_scene.h"
+#include "core/world/world.h"
 
 /* The packed bins of some bins that are grown together, at level 0. */
 typedef struct spx_block {
@@ -15,9 +15,9 @@ typedef struct spx_block {
 
 /* On a worker: grows bin ranges that together span no more than a block does. Release `out` either
  * way. */
-spx_err spx_snapshot_grow_block(const spx_snapshot *snapshot, spx_use use,
-                                const atomic_bool *is_cancelled, const spx_bin_range *ranges,
-                                size_t count, spx_block *out, spx_problem *problem);
+spx_err spx_world_grow_block(const spx_world *world, spx_use use, const atomic_bool *is_cancelled,
+                             const spx_bin_range *ranges, size_t count, spx_block *out,
+                             spx_problem *problem);
 void spx_block_release(spx_block *block);
 
 /* Runs on a worker, beside others. It retains the packed bin if it wants to keep it. */
@@ -26,9 +26,8 @@ typedef spx_err (*spx_packed_bin_visitor)(void *user, size_t range, const spx_pa
 
 /* Waits while the workers visit each set of each bin of each bin range. Neighbouring bin ranges of
  * one block are grown together. */
-spx_err spx_snapshot_grow(const spx_snapshot *snapshot, spx_job_options job,
-                          const spx_bin_range *ranges, size_t count, spx_packed_bin_visitor visit,
-                          void *user);
+spx_err spx_world_grow(const spx_world *world, spx_job_options job, const spx_bin_range *ranges,
+                       size_t count, spx_packed_bin_visitor visit, void *user);
 
 /* One buffer of a bin. */
 typedef struct spx_bin_request {
@@ -38,15 +37,18 @@ typedef struct spx_bin_request {
 } spx_bin_request;
 
 /* Retained for the caller, or NULL if it is not in the cache. Never waits. */
-const spx_packed_bin *spx_snapshot_cached(const spx_snapshot *snapshot, spx_bin_request request);
+const spx_packed_bin *spx_world_cached(const spx_world *world, spx_bin_request request);
+
+/* Refuses work of more than the limit manifest_instances. `mend` is a sentence. */
+spx_err spx_growth_check_cost(double instances, const char *mend, spx_problem *problem);
 
 /* Runs on a worker, or at once for what is in the cache. */
 typedef spx_err (*spx_bin_request_visitor)(void *user, size_t request, const spx_packed_bin *packed,
                                            spx_problem *problem);
 
 /* Waits while each bin request, in no order, is visited with its buffer. */
-spx_err spx_snapshot_fetch(const spx_snapshot *snapshot, spx_job_options job,
-                           const spx_bin_request *requests, size_t count,
-                           spx_bin_request_visitor visit, void *user);
+spx_err spx_world_fetch(const spx_world *world, spx_job_options job,
+                        const spx_bin_request *requests, size_t count,
+                        spx_bin_request_visitor visit, void *user);
 
 #endif

@@ -5,16 +5,17 @@
  * else, down to a quarter of the budget, so a sweep over a scene cannot flush what viewers use.
  *
  * Safe from any thread; only waiting blocks. */
-#ifndef SPX_SERVICE_CACHE_H
-#define SPX_SERVICE_CACHE_H
+#ifndef SPX_WORLD_CACHE_H
+#define SPX_WORLD_CACHE_H
 
 #include "core/base/hash.h"
+#include "core/base/locking.h"
 #include "core/base/memory.h"
 
 typedef struct spx_cache spx_cache;
 
 /* NULL when memory is short. */
-spx_cache *spx_cache_new(size_t budget_bytes);
+spx_cache *spx_cache_new(size_t budget_bytes, const spx_locking *locking);
 void spx_cache_free(spx_cache *cache);
 
 typedef enum spx_use { SPX_USE_PASSING, SPX_USE_LASTING } spx_use;

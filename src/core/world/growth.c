@@ -1,15 +1,13 @@
-#include "server/service/growth.h"
+#include "core/world/growth.h"
 
 #include <assert.h>
 
-#include "server/metrics/meter.h"
-
-static int block_shift(const spx_snapshot *snapshot) {
-    return SPX_BLOCK_BITS - snapshot->scene->land.bin_bits;
+static int block_shift(const spx_world *world) {
+    return SPX_BLOCK_BITS - world->scene->land.bin_bits;
 }
 
-static spx_box block_around(const spx_snapshot *snapshot, int32_t x, int32_t z) {
-    int shift = block_shift(snapshot);
+static spx_box block_around(const spx_world *world, int32_t x, int32_t z) {
+    int shift = block_shift(world);
     return spx_box_of_square(x >> shift, z >> shift, shift);
 }
 
@@ -17,8 +15,8 @@ static bool is_whole(spx_bin_request request) {
     return request.lod == 0 && request.format == SPX_BIN_PACKED;
 }
 
-static spx_digest key_of(const spx_snapshot *snapshot, spx_bin_request request) {
-    spx_digest key = spx_land_bin_key(&snapshot->scene->land, request.bin);
+static spx_digest key_of(const spx_world *world, spx_bin_request request) {
+    spx_digest key = spx_land_bin_key(&world->scene->land, request.bin);
     if (!is_whole(request)) {
         spx_digest_add(&key, (spx_digest){request.lod, request.format});
     }
@@ -26,9 +24,9 @@ static spx_digest key_of(const spx_snapshot *snapshot, spx_bin_request request) 
     return key;
 }
 
-static void remember(const spx_snapshot *snapshot, spx_use use, spx_digest key,
+static void remember(const spx_world *world, spx_use use, spx_digest key,
                      const spx_packed_bin *packed) {
-    spx_cache_put_for(snapshot->open_scene->context->cache, use, key, packed,
+    spx_cache_put_for(world->grower->cache, use, key, packed,
                       packed ? sizeof *packed + sizeof *packed->bytes + packed->bytes->size : 0);
 }
 
@@ -40,9 +38,8 @@ typedef struct gap {
 } gap;
 
 /* Grows the claimed gaps as one plot, and ends their claims. */
-static spx_err fill_claimed(const spx_snapshot *snapshot, spx_use use,
-                            const spx_work_budget *budget, const gap *gaps, size_t count,
-                            spx_block *block, spx_problem *problem) {
+static spx_err fill_claimed(const spx_world *world, spx_use use, const spx_work_budget *budget,
+                            const gap *gaps, size_t count, spx_block *block, spx_problem *problem) {
     spx_block grown = {0};
     spx_sets sets = 0;
     for (const gap *g = gaps; g < gaps + count; g++) {
@@ -51,26 +48,27 @@ static spx_err fill_claimed(const spx_snapshot *snapshot, spx_use use,
             sets |= 1u << g->bin.set;
         }
     }
-    spx_err err = sets ? spx_pack_bins(&snapshot->scene->land, snapshot->tiles, grown.bins, sets,
-                                       budget, grown.packed_bins, problem)
+    spx_err err = sets ? spx_pack_bins(&world->scene->land, world->tiles, grown.bins, sets, budget,
+                                       grown.packed_bins, problem)
                        : SPX_OK;
     for (const gap *g = gaps; g < gaps + count; g++) {
         if (g->is_claimed) {
             const spx_packed_bin *packed =
                 err ? NULL : grown.packed_bins[spx_packed_bin_index(grown.bins, g->bin)];
             block->packed_bins[spx_packed_bin_index(block->bins, g->bin)] = spx_retain(packed);
-            remember(snapshot, use, g->key, packed);
-            spx_meter_add(SPX_METER_GROWN_BINS, packed != NULL);
-            spx_meter_add(SPX_METER_GROWN_INSTANCES, packed ? packed->counts[0] : 0);
+            remember(world, use, g->key, packed);
+            if (packed && world->grower->on_grown) {
+                world->grower->on_grown(packed->counts[0]);
+            }
         }
     }
     spx_block_release(&grown);
     return err;
 }
 
-static spx_err fill_gaps(const spx_snapshot *snapshot, spx_use use, const spx_work_budget *budget,
+static spx_err fill_gaps(const spx_world *world, spx_use use, const spx_work_budget *budget,
                          gap *gaps, size_t count, spx_block *block, spx_problem *problem) {
-    spx_cache *cache = snapshot->open_scene->context->cache;
+    spx_cache *cache = world->grower->cache;
     /* Each round grows what nobody else is growing. The next starts by waiting for one of the rest,
      * holding no claim, so two threads never wait for each other. */
     for (bool waits = false; count > 0; waits = true) {
@@ -82,7 +80,7 @@ static spx_err fill_gaps(const spx_snapshot *snapshot, spx_use use, const spx_wo
                                                                    &found) == SPX_CLAIM_YOURS;
             block->packed_bins[spx_packed_bin_index(block->bins, gaps[i].bin)] = found;
         }
-        SPX_TRY(fill_claimed(snapshot, use, budget, gaps, count, block, problem));
+        SPX_TRY(fill_claimed(world, use, budget, gaps, count, block, problem));
         size_t left = 0;
         for (size_t i = 0; i < count; i++) {
             if (!block->packed_bins[spx_packed_bin_index(block->bins, gaps[i].bin)]) {
@@ -105,9 +103,9 @@ static spx_bin_id bin_at(spx_box bins, size_t index) {
                         (spx_set)(index % SPX_SET_COUNT)};
 }
 
-spx_err spx_snapshot_grow_block(const spx_snapshot *snapshot, spx_use use,
-                                const atomic_bool *is_cancelled, const spx_bin_range *ranges,
-                                size_t count, spx_block *out, spx_problem *problem) {
+spx_err spx_world_grow_block(const spx_world *world, spx_use use, const atomic_bool *is_cancelled,
+                             const spx_bin_range *ranges, size_t count, spx_block *out,
+                             spx_problem *problem) {
     *out = (spx_block){0};
     for (size_t i = 0; i < count; i++) {
         out->bins = spx_box_join(out->bins, ranges[i].bins);
@@ -121,14 +119,13 @@ spx_err spx_snapshot_grow_block(const spx_snapshot *snapshot, spx_use use,
             spx_bin_id bin = bin_at(range->bins, i);
             bool *listed = &is_listed[spx_packed_bin_index(out->bins, bin)];
             if ((range->sets >> bin.set & 1) && !*listed) {
-                gaps[gap_count++] =
-                    (gap){key_of(snapshot, (spx_bin_request){.bin = bin}), bin, false};
+                gaps[gap_count++] = (gap){key_of(world, (spx_bin_request){.bin = bin}), bin, false};
                 *listed = true;
             }
         }
     }
-    return fill_gaps(snapshot, use, &(spx_work_budget){.is_cancelled = is_cancelled}, gaps,
-                     gap_count, out, problem);
+    return fill_gaps(world, use, &(spx_work_budget){.is_cancelled = is_cancelled}, gaps, gap_count,
+                     out, problem);
 }
 
 void spx_block_release(spx_block *block) {
@@ -139,7 +136,7 @@ void spx_block_release(spx_block *block) {
 }
 
 typedef struct growing {
-    const spx_snapshot *snapshot;
+    const spx_world *world;
     spx_use use;
     const spx_bin_range *ranges;
     size_t *starts; /* of each run that is grown together, and one more for the end */
@@ -153,8 +150,8 @@ static spx_err grow_run(void *user, size_t run, spx_problem *problem) {
     const growing *g = user;
     size_t first = g->starts[run], end = g->starts[run + 1];
     spx_block block;
-    spx_err err = spx_snapshot_grow_block(g->snapshot, g->use, g->is_cancelled, g->ranges + first,
-                                          end - first, &block, problem);
+    spx_err err = spx_world_grow_block(g->world, g->use, g->is_cancelled, g->ranges + first,
+                                       end - first, &block, problem);
     for (size_t index = first; index < end && !err; index++) {
         spx_bin_range range = g->ranges[index];
         for (size_t i = 0; i < packed_bin_count(range.bins) && !err; i++) {
@@ -173,17 +170,15 @@ static spx_err grow_run(void *user, size_t run, spx_problem *problem) {
 static spx_err grow_runs(growing *g, spx_job_options job, size_t bin_range_count) {
     g->is_cancelled = job.is_cancelled;
     g->starts[g->run_count] = bin_range_count;
-    spx_err err =
-        spx_workers_run(g->snapshot->open_scene->context->workers, job, g->run_count, grow_run, g);
+    spx_err err = spx_world_run(g->world, job, g->run_count, grow_run, g);
     spx_free(g->starts);
     return err;
 }
 
-spx_err spx_snapshot_grow(const spx_snapshot *snapshot, spx_job_options job,
-                          const spx_bin_range *ranges, size_t count, spx_packed_bin_visitor visit,
-                          void *user) {
+spx_err spx_world_grow(const spx_world *world, spx_job_options job, const spx_bin_range *ranges,
+                       size_t count, spx_packed_bin_visitor visit, void *user) {
     spx_use use = job.is_bulk ? SPX_USE_PASSING : SPX_USE_LASTING;
-    growing g = {snapshot, use, ranges, .visit = visit, .user = user};
+    growing g = {world, use, ranges, .visit = visit, .user = user};
     g.starts = spx_alloc(count + 1, sizeof *g.starts);
     if (!g.starts) {
         return spx_no_memory(job.problem);
@@ -191,16 +186,16 @@ spx_err spx_snapshot_grow(const spx_snapshot *snapshot, spx_job_options job,
     spx_box block = {0};
     for (size_t i = 0; i < count; i++) {
         if (!spx_box_has(block, ranges[i].bins.x0, ranges[i].bins.z0)) {
-            block = block_around(snapshot, ranges[i].bins.x0, ranges[i].bins.z0);
+            block = block_around(world, ranges[i].bins.x0, ranges[i].bins.z0);
             g.starts[g.run_count++] = i;
         }
     }
     return grow_runs(&g, job, count);
 }
 
-/* Players ask for the same bins of one snapshot again and again, and a key takes a walk over the
+/* Players ask for the same bins of one world again and again, and a key takes a walk over the
  * tiles and objects around its bin. So each thread remembers its latest. */
-static spx_digest recall_key(const spx_snapshot *snapshot, spx_bin_request request) {
+static spx_digest recall_key(const spx_world *world, spx_bin_request request) {
     static _Thread_local struct memo {
         uint64_t serial, place, kind;
         spx_digest key;
@@ -208,14 +203,14 @@ static spx_digest recall_key(const spx_snapshot *snapshot, spx_bin_request reque
     uint64_t place = (uint64_t)(uint32_t)request.bin.x << 32 | (uint32_t)request.bin.z;
     uint64_t kind = (uint64_t)request.lod << 16 | (uint64_t)request.format << 8 | request.bin.set;
     struct memo *memo = &memos[spx_hash_with(spx_hash_mix(place), kind) % SPX_COUNT(memos)];
-    if (memo->serial != snapshot->serial || memo->place != place || memo->kind != kind) {
-        *memo = (struct memo){snapshot->serial, place, kind, key_of(snapshot, request)};
+    if (memo->serial != world->serial || memo->place != place || memo->kind != kind) {
+        *memo = (struct memo){world->serial, place, kind, key_of(world, request)};
     }
     return memo->key;
 }
 
-const spx_packed_bin *spx_snapshot_cached(const spx_snapshot *snapshot, spx_bin_request request) {
-    return spx_cache_get(snapshot->open_scene->context->cache, recall_key(snapshot, request));
+const spx_packed_bin *spx_world_cached(const spx_world *world, spx_bin_request request) {
+    return spx_cache_get(world->grower->cache, recall_key(world, request));
 }
 
 /* An even division of some bins into plots, each of which one worker grows. */
@@ -226,13 +221,12 @@ typedef struct division {
 
 /* Every plot grows its own halo, so they are as few as can be: none is wider than a block. But
  * while a worker would stand idle, and so a brush would wait, they are made narrower. */
-static division divide(const spx_snapshot *snapshot, spx_box bins) {
+static division divide(const spx_world *world, spx_box bins) {
     enum { NARROWEST_M = 32 };
-    int64_t width = bins.x1 - bins.x0, depth = bins.z1 - bins.z0,
-            widest = 1 << block_shift(snapshot);
-    int64_t narrowest = SPX_MAX(NARROWEST_M / spx_land_bin_size_m(&snapshot->scene->land), 1);
+    int64_t width = bins.x1 - bins.x0, depth = bins.z1 - bins.z0, widest = 1 << block_shift(world);
+    int64_t narrowest = SPX_MAX(NARROWEST_M / spx_land_bin_size_m(&world->scene->land), 1);
     division d = {bins, (width + widest - 1) / widest, (depth + widest - 1) / widest};
-    while (d.columns * d.rows < spx_workers_count(snapshot->open_scene->context->workers)) {
+    while (d.columns * d.rows < world->grower->runner.width) {
         bool is_wide = width * d.rows > depth * d.columns;
         int64_t *parts = is_wide ? &d.columns : &d.rows;
         if ((is_wide ? width : depth) / (*parts + 1) < narrowest) {
@@ -249,7 +243,7 @@ static int64_t plot_of(division d, spx_bin_id bin) {
     return row * d.columns + column;
 }
 
-/* A bin request that the cache could not grant. */
+/* A bin request that the cache could not answer. */
 typedef struct miss {
     size_t request;
     int64_t plot;
@@ -260,7 +254,7 @@ static int compare_misses(const void *one, const void *other) {
 }
 
 typedef struct fetching {
-    const spx_snapshot *snapshot;
+    const spx_world *world;
     const spx_bin_request *requests;
     SPX_ARRAY(miss) misses;
     spx_box missed; /* the bins around them */
@@ -268,7 +262,8 @@ typedef struct fetching {
     void *user;
 } fetching;
 
-static spx_err grant(void *user, size_t range, const spx_packed_bin *whole, spx_problem *problem) {
+static spx_err deliver(void *user, size_t range, const spx_packed_bin *whole,
+                       spx_problem *problem) {
     const fetching *f = user;
     size_t index = f->misses.items[range].request;
     spx_bin_request request = f->requests[index];
@@ -276,26 +271,26 @@ static spx_err grant(void *user, size_t range, const spx_packed_bin *whole, spx_
         return f->visit(f->user, index, whole, problem);
     }
     const spx_packed_bin *packed =
-        spx_packed_bin_derive(f->snapshot->scene->land.plan, whole, request.lod, request.format);
+        spx_packed_bin_derive(f->world->scene->land.plan, whole, request.lod, request.format);
     if (!packed) {
         return spx_no_memory(problem);
     }
-    remember(f->snapshot, SPX_USE_LASTING, key_of(f->snapshot, request), packed);
+    remember(f->world, SPX_USE_LASTING, key_of(f->world, request), packed);
     spx_err err = f->visit(f->user, index, packed, problem);
     spx_release(packed);
     return err;
 }
 
-static spx_err grant_misses(fetching *f, spx_job_options job) {
+static spx_err grow_misses(fetching *f, spx_job_options job) {
     miss *misses = f->misses.items;
     size_t count = f->misses.count;
-    division d = divide(f->snapshot, f->missed);
+    division d = divide(f->world, f->missed);
     for (size_t i = 0; i < count; i++) {
         misses[i].plot = plot_of(d, f->requests[misses[i].request].bin);
     }
     spx_sort(misses, count, sizeof *misses, compare_misses);
     spx_bin_range *ranges = spx_alloc(count, sizeof *ranges);
-    growing g = {f->snapshot, SPX_USE_LASTING, ranges, .visit = grant, .user = f};
+    growing g = {f->world, SPX_USE_LASTING, ranges, .visit = deliver, .user = f};
     g.starts = ranges ? spx_alloc(count + 1, sizeof *g.starts) : NULL;
     if (!g.starts) {
         spx_free(ranges);
@@ -313,8 +308,8 @@ static spx_err grant_misses(fetching *f, spx_job_options job) {
     return err;
 }
 
-static spx_err weigh_misses(const fetching *f, spx_job_options job) {
-    const spx_land *land = &f->snapshot->scene->land;
+static spx_err check_misses_cost(const fetching *f, spx_job_options job) {
+    const spx_land *land = &f->world->scene->land;
     double instances = 0;
     for (size_t i = 0; i < f->misses.count && job.most_instances > 0; i++) {
         spx_bin_id bin = f->requests[f->misses.items[i].request].bin;
@@ -328,13 +323,13 @@ static spx_err weigh_misses(const fetching *f, spx_job_options job) {
     return SPX_OK;
 }
 
-spx_err spx_snapshot_fetch(const spx_snapshot *snapshot, spx_job_options job,
-                           const spx_bin_request *requests, size_t count,
-                           spx_bin_request_visitor visit, void *user) {
-    fetching f = {snapshot, requests, .visit = visit, .user = user};
+spx_err spx_world_fetch(const spx_world *world, spx_job_options job,
+                        const spx_bin_request *requests, size_t count,
+                        spx_bin_request_visitor visit, void *user) {
+    fetching f = {world, requests, .visit = visit, .user = user};
     spx_err err = SPX_OK;
     for (size_t i = 0; i < count && !err; i++) {
-        const spx_packed_bin *packed = spx_snapshot_cached(snapshot, requests[i]);
+        const spx_packed_bin *packed = spx_world_cached(world, requests[i]);
         if (packed) {
             err = visit(user, i, packed, job.problem);
             spx_release(packed);
@@ -345,10 +340,22 @@ spx_err spx_snapshot_fetch(const spx_snapshot *snapshot, spx_job_options job,
             err = spx_no_memory(job.problem);
         }
     }
-    err = err ? err : weigh_misses(&f, job);
+    err = err ? err : check_misses_cost(&f, job);
     if (!err && f.misses.count) {
-        err = grant_misses(&f, job);
+        err = grow_misses(&f, job);
     }
     spx_free(f.misses.items);
     return err;
+}
+
+spx_err spx_growth_check_cost(double instances, const char *mend, spx_problem *problem) {
+    if (instances > SPX_LIMIT(MANIFEST_INSTANCES)) {
+        return SPX_FAIL(
+            problem, LIMIT_EXCEEDED,
+            "That may take %.0f instances to compute (the limit manifest_instances is %d), "
+            "so about %.0f%% of that ground would fit. %s",
+            instances, SPX_LIMIT(MANIFEST_INSTANCES),
+            SPX_MAX(floor(100.0 * SPX_LIMIT(MANIFEST_INSTANCES) / instances), 1), mend);
+    }
+    return SPX_OK;
 }

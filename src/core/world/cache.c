@@ -1,6 +1,4 @@
-#include "server/service/cache.h"
-
-#include <pthread.h>
+#include "core/world/cache.h"
 
 /* An entry without a value is a claim, and is in no order of use. */
 typedef struct entry {
@@ -13,36 +11,37 @@ typedef struct entry {
 } entry;
 
 /* The entries of one use, in order. */
-typedef struct library_db {
+typedef struct use_order {
     entry ring; /* its `older` is the newest, and its `newer` the oldest */
     size_t size_bytes;
-} library_db;
+} use_order;
 
 struct spx_cache {
-    pthread_mutex_t lock;
-    pthread_cond_t claim_ended;
+    const spx_locking *locking;
+    void *lock; /* its condition is that a claim has ended */
     entry **buckets;
     size_t bucket_count; /* a power of two */
     size_t count, budget_bytes;
     uint64_t hits, misses, evictions;
-    library_db shelves[SPX_USE_LASTING + 1];
+    use_order orders[SPX_USE_LASTING + 1];
 };
 
-spx_cache *spx_cache_new(size_t budget_bytes) {
+spx_cache *spx_cache_new(size_t budget_bytes, const spx_locking *locking) {
     spx_cache *cache = spx_alloc(1, sizeof *cache);
     if (!cache) {
         return NULL;
     }
     cache->bucket_count = 256;
     cache->buckets = spx_alloc(cache->bucket_count, sizeof *cache->buckets);
-    if (!cache->buckets) {
+    cache->locking = locking;
+    cache->lock = cache->buckets ? locking->create() : NULL;
+    if (!cache->lock) {
+        spx_free(cache->buckets);
         spx_free(cache);
         return NULL;
     }
-    pthread_mutex_init(&cache->lock, NULL);
-    pthread_cond_init(&cache->claim_ended, NULL);
     cache->budget_bytes = budget_bytes;
-    for (library_db *s = cache->shelves; s < cache->shelves + SPX_COUNT(cache->shelves); s++) {
+    for (use_order *s = cache->orders; s < cache->orders + SPX_COUNT(cache->orders); s++) {
         s->ring.newer = s->ring.older = &s->ring;
     }
     return cache;
@@ -57,14 +56,14 @@ static entry **find(const spx_cache *cache, spx_digest key) {
     return link;
 }
 
-static void leave_library_db(spx_cache *cache, entry *e) {
-    cache->shelves[e->use].size_bytes -= e->size_bytes;
+static void leave_order(spx_cache *cache, entry *e) {
+    cache->orders[e->use].size_bytes -= e->size_bytes;
     e->newer->older = e->older;
     e->older->newer = e->newer;
 }
 
 static void make_newest(spx_cache *cache, spx_use use, entry *e) {
-    library_db *s = &cache->shelves[use];
+    use_order *s = &cache->orders[use];
     s->size_bytes += e->size_bytes;
     e->use = use;
     e->newer = &s->ring;
@@ -75,7 +74,7 @@ static void make_newest(spx_cache *cache, spx_use use, entry *e) {
 static void drop(spx_cache *cache, entry *e) {
     *find(cache, e->key) = e->next_in_bucket;
     if (e->value) {
-        leave_library_db(cache, e);
+        leave_order(cache, e);
     }
     cache->count--;
     spx_release(e->value);
@@ -93,8 +92,7 @@ void spx_cache_free(spx_cache *cache) {
             spx_free(e);
         }
     }
-    pthread_cond_destroy(&cache->claim_ended);
-    pthread_mutex_destroy(&cache->lock);
+    cache->locking->destroy(cache->lock);
     spx_free(cache->buckets);
     spx_free(cache);
 }
@@ -136,7 +134,7 @@ static const void *take(spx_cache *cache, spx_use use, entry *e) {
         return NULL;
     }
     if (use >= e->use) {
-        leave_library_db(cache, e);
+        leave_order(cache, e);
         make_newest(cache, use, e);
     }
     cache->hits++;
@@ -144,9 +142,9 @@ static const void *take(spx_cache *cache, spx_use use, entry *e) {
 }
 
 const void *spx_cache_get_for(spx_cache *cache, spx_use use, spx_digest key) {
-    pthread_mutex_lock(&cache->lock);
+    cache->locking->lock(cache->lock);
     const void *value = take(cache, use, *find(cache, key));
-    pthread_mutex_unlock(&cache->lock);
+    cache->locking->unlock(cache->lock);
     return value;
 }
 
@@ -161,27 +159,27 @@ static spx_claim claim(spx_cache *cache, spx_use use, spx_digest key, const void
 }
 
 spx_claim spx_cache_claim(spx_cache *cache, spx_use use, spx_digest key, const void **out) {
-    pthread_mutex_lock(&cache->lock);
+    cache->locking->lock(cache->lock);
     spx_claim result = claim(cache, use, key, out);
-    pthread_mutex_unlock(&cache->lock);
+    cache->locking->unlock(cache->lock);
     return result;
 }
 
 const void *spx_cache_wait_for(spx_cache *cache, spx_use use, spx_digest key) {
     const void *value;
-    pthread_mutex_lock(&cache->lock);
+    cache->locking->lock(cache->lock);
     while (claim(cache, use, key, &value) == SPX_CLAIM_TAKEN) {
-        pthread_cond_wait(&cache->claim_ended, &cache->lock);
+        cache->locking->wait(cache->lock);
     }
-    pthread_mutex_unlock(&cache->lock);
+    cache->locking->unlock(cache->lock);
     return value;
 }
 
 static void keep_to_budget(spx_cache *cache) {
-    library_db *passing = &cache->shelves[SPX_USE_PASSING],
-               *lasting = &cache->shelves[SPX_USE_LASTING];
+    use_order *passing = &cache->orders[SPX_USE_PASSING],
+              *lasting = &cache->orders[SPX_USE_LASTING];
     while (passing->size_bytes + lasting->size_bytes > cache->budget_bytes) {
-        library_db *s = passing->size_bytes > cache->budget_bytes / 4 ? passing : lasting;
+        use_order *s = passing->size_bytes > cache->budget_bytes / 4 ? passing : lasting;
         drop(cache, s->ring.newer); /* NOLINT(clang-analyzer-unix.Malloc): dropping unlinks it */
         cache->evictions++;
     }
@@ -190,7 +188,7 @@ static void keep_to_budget(spx_cache *cache) {
 void spx_cache_put_for(spx_cache *cache, spx_use use, spx_digest key, const void *value,
                        size_t size_bytes) {
     enum { OVERHEAD_BYTES = sizeof(entry) + 64 }; /* with the heap's own, and a bucket */
-    pthread_mutex_lock(&cache->lock);
+    cache->locking->lock(cache->lock);
     entry *e = *find(cache, key);
     e = e ? e : add(cache, key);
     if (e && !e->value && value) {
@@ -202,15 +200,15 @@ void spx_cache_put_for(spx_cache *cache, spx_use use, spx_digest key, const void
         drop(cache, e);
     }
     keep_to_budget(cache);
-    pthread_cond_broadcast(&cache->claim_ended);
-    pthread_mutex_unlock(&cache->lock);
+    cache->locking->wake_all(cache->lock);
+    cache->locking->unlock(cache->lock);
 }
 
 spx_cache_figures spx_cache_figures_now(spx_cache *cache) {
-    pthread_mutex_lock(&cache->lock);
-    spx_cache_figures figures = {cache->shelves[SPX_USE_PASSING].size_bytes +
-                                     cache->shelves[SPX_USE_LASTING].size_bytes,
+    cache->locking->lock(cache->lock);
+    spx_cache_figures figures = {cache->orders[SPX_USE_PASSING].size_bytes +
+                                     cache->orders[SPX_USE_LASTING].size_bytes,
                                  cache->budget_bytes, cache->hits, cache->misses, cache->evictions};
-    pthread_mutex_unlock(&cache->lock);
+    cache->locking->unlock(cache->lock);
     return figures;
 }

@@ -1,20 +1,21 @@
-/* Every instance in a rect of one snapshot, in groups that each have one species and variant. It
+/* Every instance in a rect of one world, in groups that each have one species and variant. It
  * holds a few blocks at a time, however large the rect, and gives the same groups each time round.
  */
-#ifndef SPX_SERVICE_INSTANCE_ITERATOR_H
-#define SPX_SERVICE_INSTANCE_ITERATOR_H
+#ifndef SPX_WORLD_INSTANCE_ITERATOR_H
+#define SPX_WORLD_INSTANCE_ITERATOR_H
 
-#include "server/service/growth.h"
+#include "core/world/growth.h"
 
 enum { SPX_GROUP_INSTANCES = 1 << 16 }; /* at most */
 
-/* Fill in the first part, and zero the rest. It borrows all that it is given. */
 typedef struct spx_instance_iterator {
-    const spx_snapshot *snapshot;
+    /* What to visit. It borrows these. */
+    const spx_world *world;
     spx_rect rect;
     spx_sets sets;
-    const bool *wants_kind;
+    const bool *wants_kind; /* for each kind of the plan; NULL for all */
 
+    /* Its own, and zero at first. */
     spx_survey survey;
     size_t next_bin_range;
     spx_instances held; /* of the bin ranges before that, by kind and variant */

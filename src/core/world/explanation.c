@@ -1,0 +1,188 @@
+#include "core/world/explanation.h"
+
+#include <stdio.h>
+
+#include "core/base/json_write.h"
+#include "core/bin_format/instance_id.h"
+#include "core/ecology/explain.h"
+
+typedef struct question {
+    const spx_world *world;
+    int32_t x, z;
+    spx_explanation answer;
+} question;
+
+static spx_err find_answer(void *user, size_t item, spx_problem *problem) {
+    question *q = user;
+    (void)item;
+    return spx_explain(&q->world->scene->land, q->world->tiles, q->x, q->z, &q->answer, problem);
+}
+
+static void put_rounded(spx_buffer *out, const char *key, double value) {
+    spx_put_number(out, key, floor(value * 1e4 + 0.5) / 1e4);
+}
+
+static spx_instance_id id_of(const spx_plan *plan, const spx_neighbour *neighbour) {
+    return spx_instance_id_of(plan->kinds[neighbour->kind].key, neighbour->x, neighbour->z);
+}
+
+static void put_neighbour(spx_buffer *out, const char *key, const spx_plan *plan,
+                          const spx_neighbour *neighbour) {
+    if (neighbour->kind < 0) {
+        spx_put_string(out, key, NULL);
+        return;
+    }
+    spx_put_object(out, key);
+    spx_put_string(out, "id", id_of(plan, neighbour).text);
+    spx_put_string(out, "species", plan->kinds[neighbour->kind].key);
+    put_rounded(out, "distance", neighbour->distance_m);
+    put_rounded(out, "needs", neighbour->needed_m);
+    spx_put_bool(out, "removed", neighbour->is_removed);
+    spx_end_object(out);
+}
+
+typedef struct verdict {
+    bool grows;
+    const char *limit; /* what holds it back most, or NULL */
+    char reason[384];
+} verdict;
+
+#define SAY(v, grows_, limit_, ...)                \
+    ((v)->grows = (grows_), (v)->limit = (limit_), \
+     (void)snprintf((v)->reason, sizeof(v)->reason, __VA_ARGS__))
+
+/* False if the species would sprout here on the right ground. */
+static bool judge_paint(const question *q, const spx_kind *kind, const spx_reasons *r, verdict *v) {
+    const spx_land *land = &q->world->scene->land;
+    const spx_species *species = kind->species;
+    const char *layer = land->plan->layers[kind->layer].name.text;
+    if (!spx_rect_has(land->rect, spx_lattice_point(q->x, q->z))) {
+        SAY(v, false, "scene", "The point is outside the scene's rect.");
+    } else if (r->stands) {
+        SAY(v, true, "neighbour", "One stands exactly here: %s.",
+            spx_instance_id_of(kind->key, q->x, q->z).text);
+    } else if (species->per_hectare == 0) {
+        SAY(v, false, "per_hectare",
+            "Its per_hectare is 0, so it is only gathered or placed by hand.");
+    } else if (q->answer.painted[kind->layer] == 0) {
+        SAY(v, false, "paint", "The layer '%s' is not painted here.", layer);
+    } else if (q->answer.density[kind->layer] == 0) {
+        SAY(v, false, "paint", "Another layer replaces '%s' here.", layer);
+    } else if (r->factors.paint == 0) {
+        SAY(v, false, "paint", "The density is %.2f, and it keeps to %g to %g.",
+            q->answer.density[kind->layer], species->density.min, species->density.max);
+    }
+    return v->limit != NULL;
+}
+
+/* False if nothing rules the place out. */
+static bool judge_place(const question *q, const spx_kind *kind, const spx_reasons *r, verdict *v) {
+    const spx_plan *plan = q->world->scene->land.plan;
+    const spx_species *species = kind->species;
+    if (r->factors.clearing == 0) {
+        SAY(v, false, "clearing", "The object '%s' keeps this ground clear.",
+            r->factors.cleared_by->id);
+    } else if (r->factors.slope == 0) {
+        SAY(v, false, "slope", "The slope is %.1f degrees, and it keeps to %g to %g.",
+            spx_surface_slope_degrees(q->answer.surface), species->slope.min, species->slope.max);
+    } else if (r->factors.altitude == 0) {
+        SAY(v, false, "altitude", "The ground is at %.1f m, and it keeps to %g to %g.",
+            q->answer.surface.y_m, species->altitude.min, species->altitude.max);
+    } else if (r->footprint.kind >= 0) {
+        SAY(v, false, "footprint", "This is inside the footprint of %s.",
+            id_of(plan, &r->footprint).text);
+    } else if (r->rival.kind >= 0) {
+        SAY(v, false, "neighbour",
+            "%s%s won this room: it is %.2f m away, and the two need %.2f m.",
+            id_of(plan, &r->rival).text, r->rival.is_removed ? ", which was removed by hand," : "",
+            r->rival.distance_m, r->rival.needed_m);
+    }
+    return v->limit != NULL;
+}
+
+static verdict judge(const question *q, const spx_kind *kind, const spx_reasons *r) {
+    verdict v = {0};
+    if (judge_paint(q, kind, r, &v) || judge_place(q, kind, r, &v)) {
+        return v;
+    }
+    const struct {
+        float factor;
+        const char *name, *cause;
+    } factors[] = {
+        {r->factors.paint, "paint", "the paint is thin"},
+        {r->factors.patch, "patch", "this is outside the biome's patches"},
+        {r->factors.slope, "slope", "the slope is at the edge of its band"},
+        {r->factors.altitude, "altitude", "the altitude is at the edge of its band"},
+        {r->factors.roots, "roots", "other plants' roots are here"},
+        {r->factors.soil, "soil", "little soil has gathered here"},
+        {r->factors.clearing, "clearing", "this is the soft edge of an object"},
+    };
+    size_t least = 0;
+    for (size_t i = 1; i < SPX_COUNT(factors); i++) {
+        least = factors[i].factor < factors[least].factor ? i : least;
+    }
+    if (factors[least].factor == 0) {
+        SAY(&v, false, factors[least].name, "It cannot sprout, since %s.", factors[least].cause);
+    } else if (factors[least].factor < 0.995f) {
+        SAY(&v, true, factors[least].name, "It can grow, at %.0f%% of its best, since %s.",
+            100 * factors[least].factor, factors[least].cause);
+    } else {
+        SAY(&v, true, NULL,
+            "It can grow, and nothing holds it back. Where each seed falls is chance.");
+    }
+    return v;
+}
+
+static void write_species(spx_buffer *out, const question *q, const spx_kind *kind,
+                          const spx_reasons *r) {
+    const spx_plan *plan = q->world->scene->land.plan;
+    verdict v = judge(q, kind, r);
+    spx_put_object(out, kind->key);
+    spx_put_bool(out, "grows", v.grows);
+    spx_put_string(out, "limited_by", v.limit);
+    spx_put_string(out, "reason", v.reason);
+    put_rounded(out, "paint", r->factors.paint);
+    put_rounded(out, "patch", r->factors.patch);
+    put_rounded(out, "slope", r->factors.slope);
+    put_rounded(out, "altitude", r->factors.altitude);
+    put_rounded(out, "roots", r->factors.roots);
+    put_rounded(out, "soil", r->factors.soil);
+    put_rounded(out, "clearing", r->factors.clearing);
+    spx_put_string(out, "cleared_by", r->factors.cleared_by ? r->factors.cleared_by->id : NULL);
+    put_neighbour(out, "footprint", plan, &r->footprint);
+    put_neighbour(out, "neighbour", plan, &r->rival);
+    put_rounded(out, "sprouts_per_hectare", r->sprouts_per_hectare);
+    spx_end_object(out);
+}
+
+static void write_answer(const question *q, spx_buffer *out) {
+    const spx_plan *plan = q->world->scene->land.plan;
+    spx_put_point(out, "at", spx_lattice_point(q->x, q->z));
+    spx_put_float(out, "height", q->answer.surface.y_m);
+    put_rounded(out, "slope", spx_surface_slope_degrees(q->answer.surface));
+    put_rounded(out, "roots", q->answer.roots);
+    put_rounded(out, "soil", q->answer.soil);
+    spx_put_object(out, "layers");
+    for (size_t i = 0; i < plan->layer_count; i++) {
+        spx_put_object(out, plan->layers[i].name.text);
+        put_rounded(out, "painted", q->answer.painted[i]);
+        put_rounded(out, "density", q->answer.density[i]);
+        spx_end_object(out);
+    }
+    spx_end_object(out);
+    spx_put_object(out, "species");
+    for (size_t i = 0; i < plan->kind_count; i++) {
+        write_species(out, q, &plan->kinds[i], &q->answer.reasons[i]);
+    }
+    spx_end_object(out);
+}
+
+spx_err spx_explanation_write(const spx_world *world, spx_job_options job, spx_point at,
+                              spx_buffer *out) {
+    question q = {world, spx_round(at.x * SPX_LATTICE), .z = spx_round(at.z * SPX_LATTICE)};
+    if (spx_world_run(world, job, 1, find_answer, &q) == SPX_OK) {
+        write_answer(&q, out);
+    }
+    spx_free(q.answer.reasons);
+    return job.problem->code;
+}

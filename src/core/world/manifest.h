@@ -1,0 +1,56 @@
+/* Manifests: the bins of a rect, or those that a camera sees, each with its count, bounds and hash.
+ *
+ * One is planned, which grows nothing and tells the cost, and then filled. Free it whether or not
+ * those succeed. */
+#ifndef SPX_WORLD_MANIFEST_H
+#define SPX_WORLD_MANIFEST_H
+
+#include "core/culling/choose_bins.h"
+#include "core/world/growth.h"
+
+/* All that a manifest says of a buffer, without holding its bytes. */
+typedef struct spx_bin_summary {
+    spx_bin_header header;
+    uint32_t counts[SPX_MAX_LOD + 1];
+    uint64_t hash;
+    size_t size_bytes;
+} spx_bin_summary;
+
+typedef struct spx_manifest {
+    spx_bin_request *requests;
+    spx_bin_summary *summaries; /* one for each request; a bin may prove to be empty */
+    size_t count;
+    double instances; /* about the most that filling it may grow */
+    bool is_over_budget;
+} spx_manifest;
+
+/* The bins of a rect, in rows, each at the `lod` and `format` of `like`. */
+spx_err spx_manifest_plan_rect(const spx_world *world, spx_rect rect, spx_sets sets,
+                               spx_bin_request like, spx_manifest *out, spx_problem *problem);
+
+/* The bins that may have something in sight. */
+spx_err spx_manifest_plan_visible(const spx_world *world, const spx_culling *culling,
+                                  spx_manifest *out, spx_problem *problem);
+
+/* Waits. Narrows that plan to the bins that do, from near to far, and chooses their levels of
+ * detail. It is then ready to be filled. */
+spx_err spx_manifest_choose_visible(const spx_world *world, spx_job_options job,
+                                    const spx_culling *culling, spx_bin_format format,
+                                    spx_manifest *manifest);
+
+/* Waits. */
+spx_err spx_manifest_fill(const spx_world *world, spx_job_options job, spx_manifest *manifest);
+
+/* Writes `bin_size`, `bins` and `instances` into an open object. Empty bins are left out. */
+void spx_manifest_write(const spx_world *world, const spx_manifest *manifest, spx_buffer *out);
+
+void spx_manifest_free(spx_manifest *manifest);
+
+typedef struct spx_bin_url {
+    char text[128];
+} spx_bin_url;
+
+/* The immutable URL of a buffer, relative to the scene's own routes. `up` goes before it. */
+spx_bin_url spx_bin_url_of(const char *up, spx_bin_request request, uint64_t hash);
+
+#endif

@@ -1,0 +1,18 @@
+world_deps = [source_dep]
+world_lib = static_library(
+  'world',
+  'cache.c',
+  'calibrations.c',
+  'explanation.c',
+  'growth.c',
+  'instance_iterator.c',
+  'looks.c',
+  'manifest.c',
+  'memory_world.c',
+  'scene_document.c',
+  'tile_table.c',
+  'world.c',
+  dependencies: world_deps,
+  kwargs: lib_settings,
+)
+world_dep = declare_dependency(link_with: world_lib, dependencies: world_deps)
