@@ -8,7 +8,6 @@
 #include "server/api/coding.h"
 #include "server/api/download.h"
 #include "server/api/handle.h"
-#include "server/api/metrics.h"
 #include "server/api/poll.h"
 #include "server/api/routes.h"
 #include "server/api/stream.h"
@@ -27,15 +26,12 @@ static const spx_limit body_limits[] = {[SPX_JSON_BODY] = SPX_LIMIT_JSON_BYTES,
                                         [SPX_MODEL_BODY] = SPX_LIMIT_MODEL_BYTES};
 
 struct spx_api {
-    spx_api_def def;
+    spx_dispatcher dispatcher; /* first, so that a call's dispatcher is its API */
     spx_http_server *server;
     int port;
-    spx_request_pool *pools[SPX_REQUEST_POOL_COUNT];
     atomic_size_t budgets_bytes[SPX_REQUEST_POOL_COUNT];
-    spx_streams *streams;
     spx_polls polls;
     spx_downloads downloads;
-    spx_metrics *metrics;
     spx_call *away; /* the calls that are in a pool */
     bool is_stopping;
 
@@ -46,25 +42,11 @@ struct spx_api {
     atomic_bool has_scene_news; /* for streams and polls */
 };
 
-spx_streams *spx_api_streams(const spx_api *api) {
-    return api->streams;
+static spx_api *api_of(const spx_call *call) {
+    return (spx_api *)call->dispatcher;
 }
 
-spx_downloads *spx_api_downloads(spx_api *api) {
-    return &api->downloads;
-}
-
-spx_polls *spx_api_polls(spx_api *api) {
-    return &api->polls;
-}
-
-spx_metrics *spx_api_metrics(const spx_api *api) {
-    return api->metrics;
-}
-
-spx_request_pool *spx_api_request_pool(const spx_api *api, spx_thread thread) {
-    return api->pools[thread];
-}
+static spx_err resume(spx_call *call);
 
 /* The reply to a change is never refused, since the change has been made. */
 static void make_room_for_reply(spx_call *call) {
@@ -84,7 +66,7 @@ static bool slow_down(spx_call *call) {
     spx_buffer_free(&call->out);
     spx_release(call->room);
     call->room = NULL;
-    return spx_api_resume(call) == SPX_OK;
+    return resume(call) == SPX_OK;
 }
 
 static void finish(spx_call *call) {
@@ -106,7 +88,7 @@ static void finish(spx_call *call) {
 
 /* With the lock held, which also keeps the loop from closing `wake` meanwhile. */
 static void post(spx_call *call) {
-    spx_api *api = call->api;
+    spx_api *api = api_of(call);
     if (!call->is_posted) {
         call->is_posted = true;
         call->next_posted = api->posted;
@@ -115,20 +97,20 @@ static void post(spx_call *call) {
     uv_async_send(&api->wake);
 }
 
-void spx_call_send_line(spx_call *call, spx_buffer *line) {
+static void send_line(spx_call *call, spx_buffer *line) {
     spx_buffer_add_text(line, "\n");
-    pthread_mutex_lock(&call->api->lock);
+    pthread_mutex_lock(&api_of(call)->lock);
     if (!line->failed) {
         spx_buffer_add(&call->lines, line->data, line->size);
         post(call);
     }
-    pthread_mutex_unlock(&call->api->lock);
+    pthread_mutex_unlock(&api_of(call)->lock);
     spx_buffer_free(line);
 }
 
 static void run_in_pool(spx_task *task) {
     spx_call *call = (spx_call *)task;
-    spx_api *api = call->api;
+    spx_api *api = api_of(call);
     if (call->download) {
         call->download->next(call, call->download->user);
     } else {
@@ -170,7 +152,7 @@ static void close_if_idle(spx_api *api) {
 }
 
 static void come_back(spx_call *call) {
-    *(call->previous ? &call->previous->next : &call->api->away) = call->next;
+    *(call->previous ? &call->previous->next : &api_of(call)->away) = call->next;
     if (call->next) {
         call->next->previous = call->previous;
     }
@@ -202,7 +184,7 @@ static bool take_news(spx_api *api) {
 static void on_wake(uv_async_t *wake) {
     spx_api *api = wake->data;
     if (atomic_exchange(&api->has_scene_news, false)) {
-        spx_streams_update(api->streams);
+        spx_streams_update(api->dispatcher.streams);
         spx_polls_update(&api->polls);
     }
     while (take_news(api)) {
@@ -225,10 +207,10 @@ static void cancel(void *user) {
 static spx_request_pool *choose_pool(spx_call *call) {
     spx_thread thread = call->route->thread == SPX_LOOP ? SPX_READS : call->route->thread;
     thread = call->is_slow ? SPX_SLOW_READS : thread;
-    spx_request_pool *pool = call->api->pools[thread];
+    spx_request_pool *pool = api_of(call)->dispatcher.pools[thread];
     const char *scene = spx_call_param(call, "scene");
     call->task.party = (uint8_t)spx_hash_text(0, scene ? scene : "");
-    call->budget.budget_bytes = &call->api->budgets_bytes[thread];
+    call->budget.budget_bytes = &api_of(call)->budgets_bytes[thread];
     call->budget.most_bytes = 0;
     call->most_instances = 0;
     if (thread == SPX_READS) {
@@ -241,7 +223,7 @@ static spx_request_pool *choose_pool(spx_call *call) {
 }
 
 static spx_err send_away(spx_call *call) {
-    spx_api *api = call->api;
+    spx_api *api = api_of(call);
     call->is_on_loop = false;
     call->task.run = run_in_pool;
     if (api->is_stopping) {
@@ -258,7 +240,7 @@ static spx_err send_away(spx_call *call) {
     return SPX_OK;
 }
 
-spx_err spx_api_resume(spx_call *call) {
+static spx_err resume(spx_call *call) {
     call->is_done = false;
     call->previous = NULL;
     return send_away(call);
@@ -267,8 +249,8 @@ spx_err spx_api_resume(spx_call *call) {
 static spx_call *new_call(spx_api *api, spx_exchange *exchange) {
     spx_call *call = spx_alloc(1, sizeof *call);
     if (call) {
-        call->api = api;
-        call->def = &api->def;
+        call->dispatcher = &api->dispatcher;
+        call->def = &api->dispatcher.def;
         call->exchange = exchange;
         call->status = 200;
         call->content_type = "application/json";
@@ -304,7 +286,8 @@ static spx_err on_head(void *user, spx_exchange *exchange, size_t *out_max_body_
 
 static void refuse_without_call(const spx_api *api, spx_exchange *exchange) {
     spx_answer_without_memory(exchange);
-    spx_metrics_count(api->metrics, NULL, spx_err_status(SPX_ERR_NO_MEMORY), SPX_ERR_NO_MEMORY, 0);
+    spx_tally_count(api->dispatcher.tally, NULL, spx_err_status(SPX_ERR_NO_MEMORY),
+                    SPX_ERR_NO_MEMORY, 0);
 }
 
 static void on_request(void *user, spx_exchange *exchange) {
@@ -354,22 +337,23 @@ spx_err spx_api_start(uv_loop_t *loop, const spx_api_def *def, spx_api **out,
         *out = NULL;
         return spx_no_memory(problem);
     }
-    api->def = *def;
+    api->dispatcher = (spx_dispatcher){*def, .downloads = &api->downloads, .polls = &api->polls,
+                                       .resume = resume, .send_line = send_line};
     api->wake.data = api;
     api->polls.loop = loop;
     pthread_mutex_init(&api->lock, NULL);
-    api->streams =
+    api->dispatcher.streams =
         spx_streams_new(loop, spx_service_context(def->service)->clock, def->heartbeat_ms);
-    api->metrics = spx_metrics_new();
-    bool done = api->streams && api->metrics;
+    api->dispatcher.tally = spx_tally_new(spx_routes, spx_route_count);
+    bool done = api->dispatcher.streams && api->dispatcher.tally;
     for (int i = 0; i < SPX_REQUEST_POOL_COUNT && done; i++) {
-        api->pools[i] = spx_request_pool_new(pool_defs[i]);
-        done = api->pools[i] != NULL;
+        api->dispatcher.pools[i] = spx_request_pool_new(pool_defs[i]);
+        done = api->dispatcher.pools[i] != NULL;
     }
     if (!done) {
         return spx_no_memory(problem);
     }
-    spx_http_def *http = &api->def.http;
+    spx_http_def *http = &api->dispatcher.def.http;
     http->body_budget_bytes = (size_t)SPX_LIMIT(BODY_BUDGET_BYTES);
     http->reply_budget_bytes = (size_t)SPX_LIMIT(REPLY_BUDGET_BYTES);
     http->user = api;
@@ -397,7 +381,7 @@ void spx_api_stop(spx_api *api) {
     if (api->server) {
         spx_http_close(api->server);
     }
-    spx_streams_stop(api->streams);
+    spx_streams_stop(api->dispatcher.streams);
     spx_polls_stop(&api->polls);
     spx_downloads_stop(&api->downloads);
     close_if_idle(api);
@@ -408,11 +392,11 @@ void spx_api_free(spx_api *api) {
         return;
     }
     for (int i = 0; i < SPX_REQUEST_POOL_COUNT; i++) {
-        spx_request_pool_free(api->pools[i]);
+        spx_request_pool_free(api->dispatcher.pools[i]);
     }
-    spx_service_watch(api->def.service, NULL, NULL);
-    spx_streams_free(api->streams);
-    spx_free(api->metrics);
+    spx_service_watch(api->dispatcher.def.service, NULL, NULL);
+    spx_streams_free(api->dispatcher.streams);
+    spx_free(api->dispatcher.tally);
     pthread_mutex_destroy(&api->lock);
     spx_free(api);
 }

@@ -3,21 +3,9 @@
 #ifndef SPX_API_API_H
 #define SPX_API_API_H
 
-#include "server/api/access.h"
-#include "server/service/service.h"
+#include "server/api/dispatcher.h"
 
 typedef struct spx_api spx_api;
-
-/* What it points to must outlive the API. */
-typedef struct spx_api_def {
-    spx_service *service;
-    const spx_access *access;
-    const spx_embedded *openapi;
-    const spx_embedded *web_files; /* a list, which is empty in a build without the editor */
-    spx_http_def http;             /* its callbacks are filled in */
-    bool is_cache_public;          /* shared caches may keep immutable buffers */
-    uint64_t heartbeat_ms;
-} spx_api_def;
 
 /* Whether or not it succeeds, *out is to be stopped and freed. */
 spx_err spx_api_start(uv_loop_t *loop, const spx_api_def *def, spx_api **out, spx_problem *problem);

@@ -5,8 +5,6 @@
 #include <string.h>
 
 #include "core/base/json_write.h"
-#include "server/api/metrics.h"
-#include "server/api/routes.h"
 
 /* Above this, work gives way to brushes and cameras. It is about a second on one core. */
 #define BULK_INSTANCES 5e6
@@ -21,6 +19,25 @@ const char *spx_call_param(const spx_call *call, const char *name) {
         }
     }
     return NULL;
+}
+
+static bool find_model(void *user, const char *name, uint64_t *out_hash) {
+    spx_model_row row;
+    bool is_there = spx_models_find(user, name, &row);
+    *out_hash = is_there ? row.hash : 0;
+    return is_there;
+}
+
+static spx_err get_model(void *user, const char *name, const spx_bytes **out, uint64_t *out_hash,
+                         spx_problem *problem) {
+    spx_model_row row;
+    SPX_TRY(spx_models_get(user, name, &row, out, problem));
+    *out_hash = *out ? row.hash : 0;
+    return SPX_OK;
+}
+
+spx_model_finder spx_call_models(const spx_call *call) {
+    return (spx_model_finder){spx_call_context(call)->models, find_model, get_model};
 }
 
 spx_job_options spx_call_job_options(spx_call *call, double instances) {
@@ -260,7 +277,7 @@ static void account_for(const spx_call *call) {
     int status = code ? spx_err_status(code) : call->status;
     status = code == SPX_ERR_CANCELLED ? CLIENT_LEFT : status;
     double duration_s = spx_steady_s() - call->started_s;
-    spx_metrics_count(spx_api_metrics(call->api), call->route, status, code, duration_s);
+    spx_tally_count(call->dispatcher->tally, call->route, status, code, duration_s);
     if (call->log_name) {
         spx_log_line(SPX_LOG_DEBUG, "request", "%d %s %.1f ms", status, call->log_name,
                      duration_s * 1000);

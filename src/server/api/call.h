@@ -6,14 +6,14 @@
 #define SPX_API_CALL_H
 
 #include "core/base/work_budget.h"
-#include "server/api/api.h"
+#include "server/api/dispatcher.h"
 #include "server/http/url.h"
 #include "server/service/log.h"
 #include "server/service/request_pool.h"
 
 typedef struct spx_call {
     spx_task task; /* first, so that a pool's task is its call */
-    spx_api *api;
+    spx_dispatcher *dispatcher;
     const spx_api_def *def;
     spx_exchange *exchange;
     const struct spx_route *route;
@@ -58,14 +58,15 @@ typedef struct spx_call {
     const char *log_name; /* its method and path, kept past the exchange if it is to be logged */
 } spx_call;
 
-typedef spx_err (*spx_handler)(spx_call *call);
-
 /* The segment of the path that stands for {name} in the route. */
 const char *spx_call_param(const spx_call *call, const char *name);
 
 static inline const spx_server_context *spx_call_context(const spx_call *call) {
     return spx_service_context(call->def->service);
 }
+
+/* The model library. Looks follow it at once, and are no part of a scene's revision. */
+spx_model_finder spx_call_models(const spx_call *call);
 
 /* For work that may grow about this many instances. It is dropped if the client leaves. */
 spx_job_options spx_call_job_options(spx_call *call, double instances);
@@ -108,10 +109,6 @@ void spx_call_begin_document(spx_call *call, const spx_snapshot *snapshot);
 
 /* Ends a reply of JSON with a line break, so that a shell's prompt starts a line. */
 void spx_call_end_text(spx_call *call);
-
-/* From any thread: sends a line of JSON ahead of the reply, which then becomes the last line of an
- * NDJSON stream. Frees the buffer. */
-void spx_call_send_line(spx_call *call, spx_buffer *line);
 
 /* How much the call's problem matters to an operator. What a client does wrong is no error. */
 spx_log_level spx_call_log_level(const spx_call *call);

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/base/json_write.h"
 #include "server/api/query.h"
-#include "server/api/routes.h"
 
 enum { MAX_KEY_BYTES = 255 };
 
@@ -151,4 +151,12 @@ spx_err spx_change_existence(spx_call *call, spx_edit_request *edit_request,
     edit_request->receipt = NULL;
     spx_receipt_drop(context->library_db, &receipt);
     return call->problem.code;
+}
+
+void spx_change_write(const spx_change *change, spx_buffer *out) {
+    spx_put_integer(out, "revision", (int64_t)change->revision);
+    spx_put_string(out, "kind", change->kind);
+    spx_put_string(out, "author", *change->author ? change->author : NULL);
+    spx_put_number(out, "time", change->time_s);
+    spx_put_rect_or_null(out, "dirty", change->dirty);
 }

@@ -34,4 +34,7 @@ spx_err spx_change_scene(spx_call *call, const char *kind, spx_edit_fn edit);
 spx_err spx_change_existence(spx_call *call, spx_edit_request *edit_request,
                              spx_err (*change)(spx_call *call, spx_edit_request *edit_request));
 
+/* Writes a change's members into an open object. */
+void spx_change_write(const spx_change *change, spx_buffer *out);
+
 #endif

@@ -13,7 +13,7 @@ static spx_call **place_of(spx_downloads *downloads, const spx_call *call) {
 }
 
 static void end(spx_call *call) {
-    spx_call **place = place_of(spx_api_downloads(call->api), call);
+    spx_call **place = place_of(call->dispatcher->downloads, call);
     if (place) {
         *place = NULL;
     }
@@ -40,13 +40,13 @@ static void give_up(void *user) {
 static void resume(void *user) {
     spx_call *call = user;
     call->is_parked = false;
-    if (spx_api_resume(call)) {
+    if (call->dispatcher->resume(call)) {
         end(call);
     }
 }
 
 static void start(spx_call *call) {
-    spx_call **place = place_of(spx_api_downloads(call->api), NULL);
+    spx_call **place = place_of(call->dispatcher->downloads, NULL);
     if (place) {
         *place = call;
         resume(call);
@@ -82,7 +82,7 @@ static spx_err send_piece(spx_call *call) {
 void spx_download_advance(spx_call *call) {
     if (atomic_load(&call->is_cancelled)) {
         give_up(call);
-    } else if (!call->problem.code && !place_of(spx_api_downloads(call->api), call)) {
+    } else if (!call->problem.code && !place_of(call->dispatcher->downloads, call)) {
         start(call);
     } else if (call->problem.code || (!call->out.size && !call->out.failed) || send_piece(call)) {
         end(call);

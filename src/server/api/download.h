@@ -29,8 +29,4 @@ void spx_download_advance(spx_call *call);
 /* Cuts off those that wait for their clients. The rest end when they come back. */
 void spx_downloads_stop(spx_downloads *downloads);
 
-/* From the API. The second sends the call to its pool again, for its download's next piece. */
-spx_downloads *spx_api_downloads(spx_api *api);
-spx_err spx_api_resume(spx_call *call);
-
 #endif

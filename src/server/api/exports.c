@@ -3,12 +3,12 @@
 
 #include "assets/exports/export.h"
 #include "assets/gltf/glb.h"
+#include "assets/standins/look_file.h"
 #include "core/base/mentions.h"
 #include "core/world/instance_iterator.h"
 #include "server/api/download.h"
 #include "server/api/filter.h"
 #include "server/api/handlers.h"
-#include "server/api/looks.h"
 #include "server/api/query.h"
 
 /* In the call's arena. The call holds the snapshot, so all of the file is of one revision. */

@@ -60,3 +60,9 @@ void spx_expose_process(spx_buffer *out, double start_time_s) {
     spx_expose_gauge(out, "process_max_fds", "The limit on file descriptors.",
                      (double)spx_process_descriptor_limit());
 }
+
+spx_labels spx_label(const char *name, const char *value) {
+    spx_labels l;
+    snprintf(l.text, sizeof l.text, "%s=\"%s\"", name, value);
+    return l;
+}

@@ -16,6 +16,12 @@ typedef struct spx_family {
 /* `type` is counter, gauge or histogram. */
 spx_family spx_expose_family(spx_buffer *out, const char *name, const char *type, const char *help);
 
+typedef struct spx_labels {
+    char text[192];
+} spx_labels;
+
+spx_labels spx_label(const char *name, const char *value);
+
 /* `labels` is "" or like `a="1",b="2"`. */
 void spx_expose_sample(spx_family family, const char *labels, double value);
 void spx_expose_histogram(spx_family family, const char *labels, const spx_histogram *histogram);

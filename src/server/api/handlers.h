@@ -71,9 +71,6 @@ spx_err spx_get_objects(spx_call *call);
 spx_err spx_get_object(spx_call *call);
 spx_err spx_get_history(spx_call *call);
 
-/* Writes a change's members into an open object. */
-void spx_change_write(const spx_change *change, spx_buffer *out);
-
 /* regenerate.c */
 spx_err spx_post_regenerate(spx_call *call);
 

@@ -5,6 +5,7 @@
 
 #include "core/base/json_write.h"
 #include "core/scene/objects.h"
+#include "server/api/change.h"
 #include "server/api/handlers.h"
 #include "server/api/page.h"
 #include "server/api/query.h"
@@ -92,14 +93,6 @@ spx_err spx_get_object(spx_call *call) {
     }
     spx_object_write(object, NULL, &call->out);
     return SPX_OK;
-}
-
-void spx_change_write(const spx_change *change, spx_buffer *out) {
-    spx_put_integer(out, "revision", (int64_t)change->revision);
-    spx_put_string(out, "kind", change->kind);
-    spx_put_string(out, "author", *change->author ? change->author : NULL);
-    spx_put_number(out, "time", change->time_s);
-    spx_put_rect_or_null(out, "dirty", change->dirty);
 }
 
 typedef struct history_page {

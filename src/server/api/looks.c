@@ -1,30 +1,10 @@
 /* GET S/species/{layer}/{species}/{variant}.glb. */
-#include "server/api/looks.h"
-
 #include <stdio.h>
 #include <string.h>
 
 #include "assets/gltf/glb.h"
+#include "assets/standins/look_file.h"
 #include "server/api/handlers.h"
-
-static bool find_model(void *user, const char *name, uint64_t *out_hash) {
-    spx_model_row row;
-    bool is_there = spx_models_find(user, name, &row);
-    *out_hash = is_there ? row.hash : 0;
-    return is_there;
-}
-
-static spx_err get_model(void *user, const char *name, const spx_bytes **out, uint64_t *out_hash,
-                         spx_problem *problem) {
-    spx_model_row row;
-    SPX_TRY(spx_models_get(user, name, &row, out, problem));
-    *out_hash = *out ? row.hash : 0;
-    return SPX_OK;
-}
-
-spx_model_finder spx_call_models(const spx_call *call) {
-    return (spx_model_finder){spx_call_context(call)->models, find_model, get_model};
-}
 
 static spx_err find_variant(spx_call *call, const spx_species **out_species, int *out_variant) {
     const spx_plan *plan = call->snapshot->world.scene->land.plan;

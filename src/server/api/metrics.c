@@ -1,102 +1,11 @@
-#include "server/api/metrics.h"
-
-#include <assert.h>
+/* GET /metrics. */
 #include <stdio.h>
 
-#include "platform/date.h"
 #include "server/api/exposition.h"
 #include "server/api/handlers.h"
-#include "server/api/routes.h"
-
-enum { LEAST_STATUS = 100, STATUS_COUNT = 500 };
-
-static const spx_err errors[] = {
-#define X(name, code, status, title) SPX_ERR_##name,
-    SPX_ERROR_MAP(X)
-#undef X
-};
-
-typedef struct tally {
-    bool is_used;
-    spx_histogram durations;
-    uint64_t by_status[STATUS_COUNT];
-} tally;
-
-struct spx_metrics {
-    double start_time_s;
-    uint64_t problems[1 + SPX_COUNT(errors)];
-    tally routes[]; /* those of the table, and then one for requests that had none */
-};
-
-spx_metrics *spx_metrics_new(void) {
-    spx_metrics *metrics = spx_alloc(1, sizeof *metrics + (spx_route_count + 1) * sizeof(tally));
-    if (metrics) {
-        metrics->start_time_s = floor(spx_date_s());
-    }
-    return metrics;
-}
-
-void spx_metrics_count(spx_metrics *metrics, const spx_route *route, int status, spx_err problem,
-                       double duration_s) {
-    assert(status >= LEAST_STATUS && status < LEAST_STATUS + STATUS_COUNT);
-    tally *t = &metrics->routes[route ? (size_t)(route - spx_routes) : spx_route_count];
-    t->is_used = true;
-    t->by_status[status - LEAST_STATUS]++;
-    spx_histogram_add(&t->durations, duration_s);
-    metrics->problems[problem]++;
-}
-
-typedef struct labels {
-    char text[192];
-} labels;
-
-/* Without a code if the status is 0. */
-static labels route_labels(size_t index, int status) {
-    const spx_route *route = index < spx_route_count ? &spx_routes[index] : NULL;
-    labels l;
-    int used = snprintf(l.text, sizeof l.text, "method=\"%s\",route=\"%s\"",
-                        route ? route->method : "other", route ? route->path : "other");
-    if (status) {
-        snprintf(l.text + used, sizeof l.text - (size_t)used, ",code=\"%d\"", status);
-    }
-    return l;
-}
-
-static labels label(const char *name, const char *value) {
-    labels l;
-    snprintf(l.text, sizeof l.text, "%s=\"%s\"", name, value);
-    return l;
-}
 
 static double reading(spx_meter meter) {
     return (double)spx_meters[meter];
-}
-
-static void expose_requests(spx_buffer *out, const spx_metrics *metrics) {
-    spx_family family =
-        spx_expose_family(out, "spinifex_http_requests_total", "counter", "Requests that ended.");
-    for (size_t i = 0; i <= spx_route_count; i++) {
-        for (int j = 0; j < STATUS_COUNT && metrics->routes[i].is_used; j++) {
-            if (metrics->routes[i].by_status[j]) {
-                spx_expose_sample(family, route_labels(i, LEAST_STATUS + j).text,
-                                  (double)metrics->routes[i].by_status[j]);
-            }
-        }
-    }
-    family = spx_expose_family(out, "spinifex_http_request_duration_seconds", "histogram",
-                               "From a request's last byte until all of its reply was queued.");
-    for (size_t i = 0; i <= spx_route_count; i++) {
-        if (metrics->routes[i].is_used) {
-            spx_expose_histogram(family, route_labels(i, 0).text, &metrics->routes[i].durations);
-        }
-    }
-    /* Each is there from the start, or an alert on its increase would miss the first. */
-    family = spx_expose_family(out, "spinifex_problems_total", "counter",
-                               "Requests that ended in a problem, by its code.");
-    for (size_t i = 0; i < SPX_COUNT(errors); i++) {
-        spx_expose_sample(family, label("problem", spx_err_code(errors[i])).text,
-                          (double)metrics->problems[errors[i]]);
-    }
 }
 
 static void expose_clients(spx_buffer *out) {
@@ -116,11 +25,11 @@ static void expose_clients(spx_buffer *out) {
 }
 
 static void expose_work(spx_buffer *out, const spx_call *call) {
-    labels names[SPX_REQUEST_POOL_COUNT];
+    spx_labels names[SPX_REQUEST_POOL_COUNT];
     spx_request_pool_load loads[SPX_REQUEST_POOL_COUNT];
     for (int i = 0; i < SPX_REQUEST_POOL_COUNT; i++) {
-        names[i] = label("lane", spx_words_at(SPX_REQUEST_POOL_NAMES, i).text);
-        loads[i] = spx_request_pool_load_now(spx_api_request_pool(call->api, (spx_thread)i));
+        names[i] = spx_label("lane", spx_words_at(SPX_REQUEST_POOL_NAMES, i).text);
+        loads[i] = spx_request_pool_load_now(call->dispatcher->pools[i]);
     }
     spx_family family = spx_expose_family(out, "spinifex_lane_running_requests", "gauge",
                                           "Requests that a thread is handling.");
@@ -170,21 +79,20 @@ static void expose_storage(spx_buffer *out, spx_service *service) {
 
 /* It runs on the loop, so that it answers when every pool is full. */
 spx_err spx_get_metrics(spx_call *call) {
-    const spx_metrics *metrics = spx_api_metrics(call->api);
     spx_buffer *out = &call->out;
     call->content_type = SPX_EXPOSITION_TYPE;
-    labels build;
+    spx_labels build;
     snprintf(build.text, sizeof build.text, "version=\"%s\",generator=\"%d\"", SPX_VERSION,
              SPX_GENERATOR);
     spx_expose_sample(spx_expose_family(out, "spinifex_build_info", "gauge", "What is running."),
                       build.text, 1);
-    expose_requests(out, metrics);
+    spx_tally_expose(call->dispatcher->tally, out);
     expose_clients(out);
     expose_work(out, call);
     expose_cache(out, spx_cache_figures_now(spx_call_context(call)->grower.cache));
     expose_storage(out, call->def->service);
     spx_expose_counter(out, "spinifex_log_lost_lines_total",
                        "Lines that standard error did not take.", (double)spx_log_lost_lines());
-    spx_expose_process(out, metrics->start_time_s);
+    spx_expose_process(out, spx_tally_start_time_s(call->dispatcher->tally));
     return SPX_OK;
 }

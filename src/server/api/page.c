@@ -6,7 +6,6 @@
 
 #include "core/base/json_write.h"
 #include "server/api/query.h"
-#include "server/api/routes.h"
 
 /* A page is named "UID.REVISION.CURSOR". */
 

@@ -1,6 +1,6 @@
 #include "server/api/poll.h"
 
-#include "server/api/wind.h"
+#include "server/api/room_call.h"
 #include "server/metrics/meter.h"
 
 /* In its call's arena. */
@@ -17,7 +17,7 @@ static void free_call(uv_handle_t *timer) {
 
 static void answer(void *user) {
     spx_poll *poll = user;
-    *(poll->previous ? &poll->previous->next : &spx_api_polls(poll->call->api)->first) = poll->next;
+    *(poll->previous ? &poll->previous->next : &poll->call->dispatcher->polls->first) = poll->next;
     if (poll->next) {
         poll->next->previous = poll->previous;
     }
@@ -36,7 +36,7 @@ static bool is_due(const spx_polls *polls, const spx_poll *poll) {
 }
 
 static spx_err park(spx_call *call) {
-    spx_polls *polls = spx_api_polls(call->api);
+    spx_polls *polls = call->dispatcher->polls;
     spx_poll *poll = call->state;
     call->is_parked = true;
     spx_release(call->snapshot); /* which would keep old tiles in the scene's file */

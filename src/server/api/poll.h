@@ -5,9 +5,10 @@
 
 #include "server/api/call.h"
 
-/* The owner sets `loop`, and zeroes the rest. */
 typedef struct spx_polls {
     uv_loop_t *loop;
+
+    /* Zero at first. */
     struct spx_poll *first;
     bool is_stopped;
 } spx_polls;
@@ -21,7 +22,5 @@ void spx_polls_update(spx_polls *polls);
 
 /* Answers every poll as if it had timed out. */
 void spx_polls_stop(spx_polls *polls);
-
-spx_polls *spx_api_polls(spx_api *api);
 
 #endif

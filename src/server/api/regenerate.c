@@ -7,7 +7,6 @@
 #include "core/scene/biomes.h"
 #include "server/api/change.h"
 #include "server/api/handlers.h"
-#include "server/api/looks.h"
 #include "server/service/report.h"
 
 #define PROGRESS_INTERVAL_S 0.1
@@ -41,7 +40,7 @@ static void send_progress(void *user, size_t blocks_done, size_t blocks, uint64_
     spx_put_integer(&line, "total", (int64_t)blocks);
     spx_put_integer(&line, "instances", (int64_t)instances);
     spx_end_object(&line);
-    spx_call_send_line(r->call, &line);
+    r->call->dispatcher->send_line(r->call, &line);
 }
 
 typedef struct biome_use {

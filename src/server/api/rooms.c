@@ -4,7 +4,7 @@
 #include "server/api/handlers.h"
 #include "server/api/page.h"
 #include "server/api/query.h"
-#include "server/api/wind.h"
+#include "server/api/room_call.h"
 
 enum { DEFAULT_PAGE_ITEMS = 1000 };
 

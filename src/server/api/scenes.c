@@ -6,7 +6,6 @@
 #include "core/world/scene_document.h"
 #include "server/api/change.h"
 #include "server/api/handlers.h"
-#include "server/api/looks.h"
 #include "server/api/query.h"
 
 spx_err spx_get_scenes(spx_call *call) {

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "core/base/json_write.h"
+#include "core/world/looks.h"
 #include "server/api/change.h"
 #include "server/api/handlers.h"
-#include "server/api/looks.h"
 #include "server/api/query.h"
 
 /* A disk that is full or damaged stops no export. */

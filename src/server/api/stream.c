@@ -5,10 +5,11 @@
 
 #include "core/base/json_copy.h"
 #include "core/base/json_write.h"
+#include "server/api/change.h"
 #include "server/api/handlers.h"
 #include "server/api/message.h"
 #include "server/api/query.h"
-#include "server/api/wind.h"
+#include "server/api/room_call.h"
 #include "server/http/websocket.h"
 #include "server/metrics/meter.h"
 
@@ -337,7 +338,7 @@ static spx_err begin_stream(spx_call *call, bool is_websocket) {
 }
 
 static spx_err subscribe(spx_call *call) {
-    spx_streams *streams = spx_api_streams(call->api);
+    spx_streams *streams = call->dispatcher->streams;
     const subscriber *wanted = call->state;
     if (streams->is_stopped) {
         return SPX_FAIL(&call->problem, CANCELLED,

@@ -7,7 +7,7 @@
 #ifndef SPX_API_STREAM_H
 #define SPX_API_STREAM_H
 
-#include "server/api/api.h"
+#include "server/api/call.h"
 
 typedef struct spx_streams spx_streams;
 
@@ -20,7 +20,5 @@ void spx_streams_update(spx_streams *streams);
 /* Ends every stream. Free it once the loop has run out. Both take NULL. */
 void spx_streams_stop(spx_streams *streams);
 void spx_streams_free(spx_streams *streams);
-
-spx_streams *spx_api_streams(const spx_api *api);
 
 #endif

@@ -1,46 +1,16 @@
 /* The wind document, its events, samples of it, and the clock that it runs by. */
-#include "server/api/wind.h"
-
-#include <inttypes.h>
-
 #include "assets/images/png.h"
 #include "core/base/json_write.h"
 #include "core/wind/moment.h"
 #include "core/wind/texture.h"
-#include "server/api/change.h"
 #include "server/api/handlers.h"
 #include "server/api/poll.h"
 #include "server/api/query.h"
+#include "server/api/room_call.h"
 
 #define FARTHEST_TIME_S 1e11
 
 enum { DEFAULT_POLL_S = 25 }; /* under the 30 s at which many clients and proxies give up */
-
-/* An empty ?room= is refused: it is more likely a slip than a bin request for the scene's own wind.
- */
-static const char *room_name(spx_call *call) {
-    const char *name = spx_param(call, "room");
-    if (name && !spx_name_is_valid(name)) {
-        spx_problem_set(&call->problem, SPX_ERR_INVALID_NAME,
-                        "'%.80s' is not a room's name. Use " SPX_NAME_RULE ".", name);
-    }
-    return name ? name : "";
-}
-
-spx_err spx_call_enter_room(spx_call *call) {
-    const char *name = room_name(call);
-    SPX_TRY(call->problem.code);
-    return spx_wind_rooms_room(&call->open_scene->wind_rooms, name, &call->room, &call->problem);
-}
-
-spx_err spx_call_tell_wind(spx_call *call) {
-    const spx_wind_document *document;
-    SPX_TRY(spx_wind_rooms_document(&call->open_scene->wind_rooms, call->room, &document,
-                                    &call->problem));
-    spx_buffer_add_text(&call->out, document->json);
-    spx_release(document);
-    return SPX_OK;
-}
 
 spx_err spx_get_wind(spx_call *call) {
     int64_t after = spx_param_integer(call, "after", 0, SPX_LAST_REVISION, -1);
@@ -58,24 +28,13 @@ spx_err spx_get_wind(spx_call *call) {
                : spx_call_tell_wind(call);
 }
 
-spx_err spx_change_wind(spx_call *call, spx_wind_request *wind_request) {
-    SPX_TRY(spx_change_read(call, &wind_request->terms));
-    spx_wind_outcome outcome;
-    spx_err err = spx_wind_submit(call->open_scene, wind_request, &outcome, &call->problem);
-    spx_change_reply(call, &(spx_outcome){outcome.reply, .is_repeat = outcome.is_repeat});
-    if (!err && outcome.revision) {
-        SPX_CALL_HEADER(call, "Spinifex-Wind-Revision: %" PRIu64, outcome.revision);
-    }
-    return err;
-}
-
 spx_err spx_set_wind(spx_call *call) {
     return spx_change_wind(
-        call, &(spx_wind_request){SPX_CHANGE_WIND, room_name(call), .body = call->body});
+        call, &(spx_wind_request){SPX_CHANGE_WIND, spx_call_room_name(call), .body = call->body});
 }
 
 spx_err spx_post_event(spx_call *call) {
-    spx_wind_request wind_request = {SPX_ADD_EVENT, room_name(call), call->body,
+    spx_wind_request wind_request = {SPX_ADD_EVENT, spx_call_room_name(call), call->body,
                                      .scene = call->snapshot->world.scene->land.rect};
     SPX_TRY(spx_change_wind(call, &wind_request));
     call->status = wind_request.terms.is_dry_run ? 200 : 201;
@@ -83,7 +42,7 @@ spx_err spx_post_event(spx_call *call) {
 }
 
 spx_err spx_delete_event(spx_call *call) {
-    return spx_change_wind(call, &(spx_wind_request){SPX_CANCEL_EVENT, room_name(call),
+    return spx_change_wind(call, &(spx_wind_request){SPX_CANCEL_EVENT, spx_call_room_name(call),
                                                      .event = spx_call_param(call, "id")});
 }
 

@@ -5,6 +5,9 @@
 #include "server/api/call.h"
 #include "server/service/wind_request.h"
 
+/* What ?room= says, or "". */
+const char *spx_call_room_name(spx_call *call);
+
 /* Makes call->room the one that ?room= names, or else the scene's own. */
 spx_err spx_call_enter_room(spx_call *call);
 
