@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "server/api/access.h"
-#include "server/api/coding.h"
-#include "server/api/query.h"
+#include "server/calls/access.h"
+#include "server/calls/coding.h"
+#include "server/calls/query.h"
 
 /* Whether the last reader accepted its text. It clears the problem for the next. */
 static bool accepts(spx_call *call) {

@@ -2,7 +2,7 @@
 #ifndef SPX_API_ADMIT_H
 #define SPX_API_ADMIT_H
 
-#include "server/api/call.h"
+#include "server/calls/call.h"
 
 /* Leaves the route NULL if the call is answered already, as a preflight is. */
 spx_err spx_admit(spx_call *call);

@@ -5,12 +5,12 @@
 
 #include "platform/process.h"
 #include "server/api/admit.h"
-#include "server/api/coding.h"
-#include "server/api/download.h"
 #include "server/api/handle.h"
-#include "server/api/poll.h"
 #include "server/api/routes.h"
-#include "server/api/stream.h"
+#include "server/calls/coding.h"
+#include "server/calls/download.h"
+#include "server/handlers/wind/long_poll.h"
+#include "server/handlers/wind/stream.h"
 
 /* Bulk requests hold whole images, so few run at once. A scene's edits all wait for a long one, so
  * they may take only a quarter of their pool. */

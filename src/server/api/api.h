@@ -3,7 +3,7 @@
 #ifndef SPX_API_API_H
 #define SPX_API_API_H
 
-#include "server/api/dispatcher.h"
+#include "server/calls/dispatcher.h"
 
 typedef struct spx_api spx_api;
 

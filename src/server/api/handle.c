@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "platform/process.h"
-#include "server/api/query.h"
 #include "server/api/routes.h"
+#include "server/calls/query.h"
 
 static spx_err take_snapshot(spx_call *call) {
     int64_t revision = spx_param_integer(call, "revision", 1, SPX_LAST_REVISION, 0);

@@ -2,7 +2,7 @@
 #ifndef SPX_API_HANDLE_H
 #define SPX_API_HANDLE_H
 
-#include "server/api/call.h"
+#include "server/calls/call.h"
 
 /* On the loop it may instead set the call's `needs_pool`. */
 spx_err spx_handle(spx_call *call);

@@ -4,7 +4,11 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "server/api/handlers.h"
+#include "server/handlers/library/handlers.h"
+#include "server/handlers/plants/handlers.h"
+#include "server/handlers/scenes/handlers.h"
+#include "server/handlers/status/handlers.h"
+#include "server/handlers/wind/handlers.h"
 
 #define S "/v1/scenes/{scene}"
 #define CHANGE "author group dry_run if_revision"

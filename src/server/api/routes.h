@@ -2,7 +2,7 @@
 #ifndef SPX_API_ROUTES_H
 #define SPX_API_ROUTES_H
 
-#include "server/api/call.h"
+#include "server/calls/call.h"
 
 extern const spx_route spx_routes[];
 extern const size_t spx_route_count;

@@ -1,6 +1,7 @@
 metrics_deps = [base_dep]
 metrics_lib = static_library(
   'metrics',
+  'exposition.c',
   'meter.c',
   dependencies: metrics_deps,
   kwargs: lib_settings,

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-/* server/api/metrics.c names and describes each. */
+/* server/handlers/status/metrics.c names and describes each. */
 typedef enum spx_meter {
     SPX_METER_CONNECTIONS,
     SPX_METER_ACCEPTED_CONNECTIONS,

@@ -1,0 +1,44 @@
+/* GET S/species/{layer}/{species}/{variant}.glb. */
+#include <stdio.h>
+#include <string.h>
+
+#include "assets/gltf/glb.h"
+#include "assets/standins/look_file.h"
+#include "server/handlers/plants/handlers.h"
+
+static spx_err find_variant(spx_call *call, const spx_species **out_species, int *out_variant) {
+    const spx_plan *plan = call->snapshot->world.scene->land.plan;
+    char key[SPX_KEY_SIZE + 1];
+    snprintf(key, sizeof key, "%s/%s", spx_call_param(call, "layer"),
+             spx_call_param(call, "species"));
+    int kind = spx_plan_need_kind(plan, (spx_json){.problem = &call->problem}, key);
+    if (kind < 0) {
+        return call->problem.code = SPX_ERR_NOT_FOUND;
+    }
+    *out_species = plan->kinds[kind].species;
+    const char *wanted = call->url.segments[call->url.segment_count - 1];
+    for (*out_variant = 0; *out_variant < (*out_species)->variants; ++*out_variant) {
+        char file[16];
+        snprintf(file, sizeof file, "%d.glb", *out_variant);
+        if (strcmp(file, wanted) == 0) {
+            return SPX_OK;
+        }
+    }
+    return SPX_FAIL(&call->problem, NOT_FOUND, "'%s' has no '%.64s'. Ask for 0.glb up to %d.glb.",
+                    key, wanted, (*out_species)->variants - 1);
+}
+
+spx_err spx_get_look(spx_call *call) {
+    spx_model_finder models = spx_call_models(call);
+    const spx_species *species;
+    int variant;
+    SPX_TRY(find_variant(call, &species, &variant));
+    spx_look look = spx_look_find(models, species, variant);
+    if (!spx_call_holds(call, look.hash)) {
+        SPX_TRY(spx_look_get(models, species, variant, &look, &call->problem));
+    }
+    SPX_CALL_HEADER(call, "Cache-Control: no-cache");
+    spx_call_reply_tagged(call, look.hash, SPX_GLB_TYPE, look.glb);
+    spx_release(look.glb);
+    return SPX_OK;
+}
