@@ -112,6 +112,8 @@ test('grass follows its link, or has a biome and paint of its own', async () => 
   assert.ok((await idsOf(scene, 'set=grass')).length > 2000);
   await scene.refuse('conflict', 'DELETE', 'layers/vegetation');
   await scene.put('layers/grass', { biome: 'scrub' });
+  assert.ok((await idsOf(scene, 'set=grass')).length > 2000);
+  await scene.post('paint', { layer: 'grass', mode: 'erase', fill: {} });
   assert.deepEqual(await idsOf(scene, 'set=grass'), []);
   await scene.post('paint', { layer: 'grass', fill: { rect: [0, 0, 10, 10] } });
   assertClose((await idsOf(scene, 'set=grass')).length, 80, 25);
