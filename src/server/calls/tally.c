@@ -1,6 +1,7 @@
 #include "server/calls/tally.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "platform/date.h"

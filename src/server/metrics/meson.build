@@ -1,4 +1,4 @@
-metrics_deps = [base_dep]
+metrics_deps = [base_dep, platform_dep]
 metrics_lib = static_library(
   'metrics',
   'exposition.c',

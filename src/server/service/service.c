@@ -310,8 +310,8 @@ static spx_err start(spx_service *service, const spx_service_def *def, spx_probl
     SPX_TRY(spx_workers_start(def->threads, &context->workers, problem));
     context->grower = (spx_grower){spx_cache_new(def->cache_bytes, &spx_system_locking),
                                    spx_workers_runner(context->workers), count_grown};
-    service->has_keeper = context->grower.cache &&
-                          uv_thread_create(&service->keeper, run_maintenance, service) == 0;
+    service->has_keeper =
+        context->grower.cache && uv_thread_create(&service->keeper, run_maintenance, service) == 0;
     return service->has_keeper ? SPX_OK : spx_no_memory(problem);
 }
 
