@@ -103,10 +103,16 @@ const comingAndGoing = (path, body, mark) => ({
   state: (n) => mark(n % 2 ? null : body(n)),
 });
 
+/** A server that is stopping may refuse these reads, which is no fault of its own. */
 async function trashedUid(server) {
-  const { scenes } = await server.get('/v1/trash');
-  return (scenes.find(({ name }) => name === 'trashed') ?? (await server.get('/v1/scenes/trashed')))
-    .uid;
+  const read = async (path) => {
+    const { status, json } = await server.send('GET', path);
+    if (status === 503) throw new Error(json.detail);
+    assert.equal(status, 200, json.detail);
+    return json;
+  };
+  const { scenes } = await read('/v1/trash');
+  return (scenes.find(({ name }) => name === 'trashed') ?? (await read('/v1/scenes/trashed'))).uid;
 }
 
 const editors = {
