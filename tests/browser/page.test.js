@@ -106,7 +106,7 @@ describe('the page', () => {
     for (const count of [1, 2, 3]) {
       await editor.keys('Control+y');
       await page
-        .getByText(/^No \d+/)
+        .getByText(/^Could not redo your last step. No \d+/)
         .nth(count - 1)
         .waitFor();
     }
