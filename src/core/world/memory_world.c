@@ -102,21 +102,29 @@ static spx_err make_steady_wind(const char *base, spx_wind *out, spx_problem *pr
     return SPX_OK;
 }
 
+spx_err spx_memory_world_make(const spx_source *source, const spx_biome_provider *provider,
+                              const spx_grower *grower, const spx_memory_world **out,
+                              spx_problem *problem) {
+    *out = NULL;
+    spx_memory_world *made;
+    spx_rect dirty;
+    if (!make(NULL, grower, provider, apply_source, (void *)source, &made, &dirty, problem) &&
+        !make_steady_wind(spx_source_wind(source), &made->wind, problem)) {
+        *out = spx_retain(made);
+    }
+    spx_release(made);
+    return problem->code;
+}
+
 spx_err spx_memory_world_read(const void *text, size_t size, const spx_biome_provider *provider,
                               const spx_grower *grower, const spx_memory_world **out,
                               spx_problem *problem) {
     *out = NULL;
     spx_source *source;
     SPX_TRY(spx_source_read(text, size, provider, NULL, &source, problem));
-    spx_memory_world *made;
-    spx_rect dirty;
-    if (!make(NULL, grower, provider, apply_source, source, &made, &dirty, problem) &&
-        !make_steady_wind(spx_source_wind(source), &made->wind, problem)) {
-        *out = spx_retain(made);
-    }
-    spx_release(made);
+    spx_err err = spx_memory_world_make(source, provider, grower, out, problem);
     spx_source_free(source);
-    return problem->code;
+    return err;
 }
 
 spx_err spx_memory_world_edit(const spx_memory_world *before, const spx_biome_provider *provider,

@@ -23,6 +23,11 @@ spx_err spx_memory_world_read(const void *text, size_t size, const spx_biome_pro
                               const spx_grower *grower, const spx_memory_world **out,
                               spx_problem *problem);
 
+/* The same from a file that has been read already, with the same provider. */
+spx_err spx_memory_world_make(const spx_source *source, const spx_biome_provider *provider,
+                              const spx_grower *grower, const spx_memory_world **out,
+                              spx_problem *problem);
+
 /* Calls such as spx_edit_paint. */
 typedef spx_err (*spx_world_change)(void *user, spx_edit *edit);
 
