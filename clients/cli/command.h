@@ -10,6 +10,7 @@ typedef enum cli_type {
     CLI_TEXT,
     CLI_ANY,     /* text that may be empty */
     CLI_NAME,    /* of a scene, layer, biome, model, object or room */
+    CLI_SOURCE,  /* a scene's name, or the path of a source file */
     CLI_HASH,    /* of a biome or a model */
     CLI_PATH,    /* of a file or folder */
     CLI_CHOICE,  /* one of the words of `value`, which has bars or spaces between them */
@@ -45,6 +46,16 @@ typedef struct cli_option {
     { .is_required = true, .name = label, NULL, __VA_ARGS__ }
 
 #define CLI_SCENE CLI_ARGUMENT("SCENE", CLI_NAME, NULL, "The scene's name.")
+#define CLI_SCENE_OR_SOURCE                                                                     \
+    CLI_ARGUMENT("SCENE", CLI_SOURCE, NULL,                                                     \
+                 "A scene's name, or a source file, which needs no server. It is a file if it " \
+                 "ends in .jsonl or has a slash.")
+#define CLI_MODELS                                   \
+    CLI_OPTION("--models", "FOLDER", CLI_PATH, NULL, \
+               "With a source file, where its models are, each as NAME.glb.")
+#define CLI_STAND_INS                                       \
+    CLI_OPTION("--stand-ins", NULL, CLI_FLAG, "?stand_ins", \
+               "Use a stand-in for each model that is missing.")
 #define CLI_OUTPUT CLI_ARGUMENT("FILE", CLI_PATH, NULL, "The file to write.")
 #define CLI_RECT(wire, help) CLI_OPTION("--rect", "X0,Z0,X1,Z1", CLI_NUMBERS, wire, help)
 #define CLI_LIMIT \
@@ -91,8 +102,8 @@ extern const cli_section cli_sections[]; /* up to one with no title */
 
 extern const cli_command cli_scene_commands[], cli_paint_commands[], cli_object_commands[],
     cli_history_commands[], cli_regenerate_commands[], cli_query_commands[], cli_file_commands[],
-    cli_bake_commands[], cli_wind_commands[], cli_watch_commands[], cli_library_commands[],
-    cli_trash_commands[], cli_help_commands[];
+    cli_bake_commands[], cli_pack_commands[], cli_wind_commands[], cli_watch_commands[],
+    cli_library_commands[], cli_trash_commands[], cli_help_commands[];
 
 /* The command after this one; the first after NULL, and NULL after the last. */
 const cli_command *cli_next_command(const cli_command *command);
@@ -131,6 +142,7 @@ typedef struct cli_value {
 struct cli_call {
     const cli_command *command;
     SPX_ARRAY(cli_value) values;
+    bool is_offline; /* its SCENE is a source file, so it uses no server */
 };
 
 /* NULL if it was not given and has no fallback. */

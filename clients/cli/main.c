@@ -7,7 +7,7 @@ static cli_status run(cli_call *call) {
     if (cli_has(call, "--quiet")) {
         cli_be_quiet();
     }
-    if (command->effect != CLI_LOCAL) {
+    if (command->effect != CLI_LOCAL && !call->is_offline) {
         CLI_TRY(cli_connect(call));
     }
     return command->run ? command->run(call) : cli_send_plainly(call);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "files.h"
 #include "help.h"
 #include "platform/process.h"
 
@@ -105,6 +106,18 @@ static size_t count_of(const char *text, char wanted) {
     return count;
 }
 
+/* A name may end in .jsonl too. Such a scene is written as "scene:NAME". */
+static const char *scene_name_in(const char *text) {
+    static const char prefix[] = "scene:";
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : text;
+}
+
+/* It goes by the text alone, so a line means the same whichever files and scenes there are. */
+static bool is_source_path(const char *text) {
+    return scene_name_in(text) == text && (strchr(text, '/') || strcmp(text, "-") == 0 ||
+                                           strcmp(cli_extension(text), "jsonl") == 0);
+}
+
 /* What the option takes, if this is not it; else NULL. */
 static const char *fault_in(const cli_option *option, const char *text) {
     const char *form = option->value ? option->value : option->name;
@@ -117,6 +130,11 @@ static const char *fault_in(const cli_option *option, const char *text) {
         return NULL;
     case CLI_NAME:
         return spx_name_is_valid(text) ? NULL : "a name: " SPX_NAME_RULE ".";
+    case CLI_SOURCE:
+        return is_source_path(text) || spx_name_is_valid(scene_name_in(text))
+                   ? NULL
+                   : "a source file, whose path ends in .jsonl or has a slash; or a "
+                     "name: " SPX_NAME_RULE ".";
     case CLI_HASH:
         return strlen(text) == 16 && !text[strspn(text, "0123456789abcdef")]
                    ? NULL
@@ -153,6 +171,10 @@ static cli_status add_value(parser *p, cli_value value, const char *source) {
     const char *fault = fault_in(option, value.text);
     if (fault) {
         return MISUSE(p, "%s cannot be '%.80s'. It takes %s", source, value.text, fault);
+    }
+    if (option->type == CLI_SOURCE) {
+        p->call->is_offline = is_source_path(value.text);
+        value.text = scene_name_in(value.text);
     }
     bool may_repeat = option->is_repeated || option->type == CLI_WORDS || option->type == CLI_PAIR;
     for (size_t i = 0; i < p->call->values.count; i++) {
@@ -362,6 +384,19 @@ static cli_status fill_in_all(parser *p) {
     return CLI_OK;
 }
 
+static cli_status check_source_options(const cli_call *call) {
+    if (call->is_offline && cli_has(call, "--revision")) {
+        return cli_misuse(call, "A source file has no revisions. Remove --revision.");
+    }
+    if (!call->is_offline && cli_has(call, "--models")) {
+        return cli_misuse(call,
+                          "--models is for a source file, and '%s' is a scene's name. Remove "
+                          "--models, or write a file as ./%s.",
+                          cli_get(call, "SCENE"), cli_get(call, "SCENE"));
+    }
+    return CLI_OK;
+}
+
 cli_status cli_parse(char **words, cli_call *out) {
     *out = (cli_call){0};
     parser p = {words, out, .is_lenient = false};
@@ -381,7 +416,8 @@ cli_status cli_parse(char **words, cli_call *out) {
         cli_help_overview(stderr, p.noun);
         return CLI_USAGE;
     }
-    return fill_in_all(&p);
+    CLI_TRY(fill_in_all(&p));
+    return check_source_options(out);
 }
 
 const cli_option *cli_parse_start(char **words, cli_call *out, const char **out_noun) {

@@ -73,6 +73,22 @@ cli_status cli_refusal(const cli_call *call, const cli_reply *reply, const char 
     return status_of(reply->status);
 }
 
+cli_status cli_refuse_problem(const cli_call *call, const spx_problem *problem, const char *place) {
+    cli_need(problem->code != SPX_ERR_NO_MEMORY);
+    cli_reply reply = {.status = spx_err_status(problem->code)};
+    spx_put_object(&reply.body, NULL);
+    spx_put_string(&reply.body, "code", spx_err_code(problem->code));
+    spx_put_string(&reply.body, "title", spx_err_title(problem->code));
+    spx_put_integer(&reply.body, "status", reply.status);
+    spx_put_string(&reply.body, "detail", problem->detail);
+    spx_end_object(&reply.body);
+    reply.json = cJSON_Parse(cli_text_of(&reply.body));
+    cli_need(reply.json);
+    cli_status status = cli_refusal(call, &reply, place);
+    cli_reply_free(&reply);
+    return status;
+}
+
 static bool is_success(const cli_reply *reply) {
     return reply->status / 100 == 2;
 }
@@ -168,14 +184,14 @@ cli_status cli_upload(cli_call *call) {
     return status;
 }
 
-static void show_download(const cli_call *call, const char *path, const cli_output *output,
-                          const cli_reply *reply) {
+static void show_result(const cli_call *call, const char *path, const cli_output *output,
+                        double revision, const char *image) {
     if (!cli_has(call, "--json")) {
-        const char *revision = cli_format(" of revision %.0f", reply->revision);
+        const char *of_revision = cli_format(" of revision %.0f", revision);
         cli_tell("Wrote %s: %s%s.", path, cli_size((double)output->size_bytes).text,
-                 reply->revision ? revision : "");
-        if (*reply->image) {
-            char *options = cli_format("&%s", reply->image), *rest;
+                 revision ? of_revision : "");
+        if (*image) {
+            char *options = cli_format("&%s", image), *rest;
             spx_buffer line = {0};
             for (char *o = strtok_r(options, "&", &rest); o; o = strtok_r(NULL, "&", &rest)) {
                 spx_buffer_printf(&line, " --%s", o);
@@ -188,30 +204,41 @@ static void show_download(const cli_call *call, const char *path, const cli_outp
     spx_put_object(&out, NULL);
     spx_put_string(&out, "file", path);
     spx_put_integer(&out, "bytes", (int64_t)output->size_bytes);
-    spx_put_number(&out, "revision", reply->revision ? reply->revision : NAN);
-    if (*reply->image) {
-        spx_put_string(&out, "image", reply->image);
+    spx_put_number(&out, "revision", revision ? revision : NAN);
+    if (*image) {
+        spx_put_string(&out, "image", image);
     }
     spx_end_object(&out);
     cli_print_document(cli_keep(&out));
 }
 
-cli_status cli_send_for_file(const cli_call *call, const cli_request *request, cli_reply *out) {
+cli_status cli_open_result(const cli_call *call, cli_output *out) {
     const char *path = cli_get(call, "FILE");
     if (strcmp(path, "-") == 0 && spx_is_terminal(stdout)) {
-        return cli_misuse(call, "That is not for a terminal. Name a file, or pipe it somewhere.");
+        cli_misuse(call, "That is not for a terminal. Name a file, or pipe it somewhere.");
+        return CLI_USAGE;
     }
+    return cli_output_open(path, out);
+}
+
+cli_status cli_close_result(const cli_call *call, cli_output *output, cli_status status,
+                            double revision, const char *image) {
+    CLI_TRY(cli_output_close(output, status));
+    if (!output->is_direct) {
+        show_result(call, cli_get(call, "FILE"), output, revision, image);
+    }
+    return CLI_OK;
+}
+
+cli_status cli_send_for_file(const cli_call *call, const cli_request *request, cli_reply *out) {
     cli_output output;
     cli_request to_file = *request;
     to_file.output = &output;
     to_file.is_file = true;
     to_file.label = "Fetching";
-    CLI_TRY(cli_output_open(path, &output));
-    CLI_TRY(cli_output_close(&output, cli_fetch(call, &to_file, out)));
-    if (!output.is_direct) {
-        show_download(call, path, &output, out);
-    }
-    return CLI_OK;
+    CLI_TRY(cli_open_result(call, &output));
+    cli_status status = cli_fetch(call, &to_file, out);
+    return cli_close_result(call, &output, status, out->revision, out->image);
 }
 
 cli_status cli_download(cli_call *call) {

@@ -25,6 +25,9 @@ const char *cli_body_option(const cli_call *call);
  * the reply points at. */
 cli_status cli_refusal(const cli_call *call, const cli_reply *reply, const char *place);
 
+/* The same for a problem that arose in this process. */
+cli_status cli_refuse_problem(const cli_call *call, const spx_problem *problem, const char *place);
+
 /* Fails unless the reply is a success. Free `out` either way. */
 cli_status cli_fetch(const cli_call *call, const cli_request *request, cli_reply *out);
 
@@ -44,6 +47,12 @@ cli_status cli_attach_file(const char *path, cli_request *request);
  * `out` zeroed, and free it either way. */
 cli_status cli_send(const cli_call *call, const cli_request *request, cli_reply *out);
 cli_status cli_send_for_file(const cli_call *call, const cli_request *request, cli_reply *out);
+
+/* The argument FILE, as the command's result. Closing it gives it its name if `status` is CLI_OK,
+ * and tells of it. `revision` may be 0, and `image`, as in cli_reply, may be empty. */
+cli_status cli_open_result(const cli_call *call, cli_output *out);
+cli_status cli_close_result(const cli_call *call, cli_output *output, cli_status status,
+                            double revision, const char *image);
 
 /* Each makes the command's own request, and prints its reply. */
 cli_status cli_send_plainly(const cli_call *call);

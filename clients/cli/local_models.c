@@ -1,0 +1,139 @@
+#include "local_models.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "assets/gltf/model.h"
+#include "core/base/limits.h"
+#include "platform/files.h"
+#include "platform/folders.h"
+#include "send.h"
+
+static const cli_local_model *model_named(const cli_local_models *models, const char *name) {
+    for (size_t i = 0; i < models->count; i++) {
+        if (strcmp(models->items[i].name.text, name) == 0) {
+            return &models->items[i];
+        }
+    }
+    return NULL;
+}
+
+/* Adds a row, with no bytes yet, for each name that the plan's species give. */
+static void list_names(const spx_plan *plan, cli_local_models *out) {
+    for (const spx_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++) {
+        for (size_t i = 0; i < kind->species->model_count; i++) {
+            spx_name name = kind->species->models[i];
+            cli_need(model_named(out, name.text) || SPX_PUSH(out, (cli_local_model){.name = name}));
+        }
+    }
+}
+
+/* Takes over the bytes. `place` is what a message calls them. */
+static cli_status take_model(cli_local_model *model, const char *place, spx_buffer *glb) {
+    spx_problem problem = {0};
+    spx_model_options options = spx_model_defaults();
+    spx_model_report report;
+    if (spx_model_check(cli_text_of(glb), glb->size, &options, &report, &problem)) {
+        cli_need(problem.code != SPX_ERR_NO_MEMORY);
+        return CLI_FAIL(REFUSED, "%s: %s", place, problem.detail);
+    }
+    model->hash = spx_hash_bytes(glb->data, glb->size);
+    model->glb = spx_bytes_take(glb);
+    cli_need(model->glb);
+    return CLI_OK;
+}
+
+static cli_status read_model(const char *folder, cli_local_model *model) {
+    const char *path = cli_format("%s/%s.glb", folder, model->name.text);
+    if (!spx_fs_exists(path)) {
+        return CLI_OK;
+    }
+    spx_buffer glb = {0};
+    cli_status status = cli_read_file(path, SPX_MAX_MODEL_BYTES, &glb);
+    status = status ? status : take_model(model, path, &glb);
+    spx_buffer_free(&glb);
+    return status;
+}
+
+cli_status cli_local_models_read(const char *folder, const spx_plan *plan, cli_local_models *out) {
+    spx_listing *listing = spx_listing_open(folder);
+    if (!listing) {
+        return CLI_FAIL(REFUSED, "--models: the folder %s cannot be read: %s.", folder,
+                        strerror(errno));
+    }
+    spx_listing_close(listing);
+    list_names(plan, out);
+    for (size_t i = 0; i < out->count; i++) {
+        CLI_TRY(read_model(folder, &out->items[i]));
+    }
+    return CLI_OK;
+}
+
+static cli_status fetch_model(const cli_call *call, cli_local_model *model) {
+    const char *path = cli_format("models/%s", model->name.text);
+    cli_reply reply;
+    cli_status status = cli_http_send(&(cli_request){"GET", path, .is_file = true}, &reply);
+    if (!status && reply.status == 200) {
+        status = take_model(model, path, &reply.body);
+    } else if (!status && !cli_says(reply.json, "code", "not_found")) {
+        status = cli_refusal(call, &reply, NULL);
+    }
+    cli_reply_free(&reply);
+    return status;
+}
+
+cli_status cli_local_models_fetch(const cli_call *call, const spx_plan *plan,
+                                  cli_local_models *out) {
+    list_names(plan, out);
+    for (size_t i = 0; i < out->count; i++) {
+        CLI_TRY(fetch_model(call, &out->items[i]));
+    }
+    return CLI_OK;
+}
+
+void cli_local_models_free(cli_local_models *models) {
+    for (size_t i = 0; i < models->count; i++) {
+        spx_release(models->items[i].glb);
+    }
+    spx_free(models->items);
+}
+
+static bool find_model(void *user, const char *name, uint64_t *out_hash) {
+    const cli_local_model *model = model_named(user, name);
+    *out_hash = model ? model->hash : 0;
+    return model && model->glb;
+}
+
+static spx_err get_model(void *user, const char *name, const spx_bytes **out, uint64_t *out_hash,
+                         spx_problem *problem) {
+    (void)problem;
+    *out = find_model(user, name, out_hash) ? spx_retain(model_named(user, name)->glb) : NULL;
+    return SPX_OK;
+}
+
+spx_model_finder cli_local_models_finder(cli_local_models *models) {
+    return (spx_model_finder){models, find_model, get_model};
+}
+
+cli_status cli_check_missing_models(const cli_call *call, const cli_names *missing) {
+    if (!missing->count) {
+        return CLI_OK;
+    }
+    const char *names = cli_names_text(missing), *folder = cli_get(call, "--models");
+    if (cli_has(call, "--stand-ins")) {
+        cli_warn("Stand-ins take the place of %s.", names);
+        return CLI_OK;
+    }
+    cli_words count = cli_count(missing->count, "model");
+    if (!call->is_offline) {
+        return CLI_FAIL(CONFLICT,
+                        "The library lacks %s: %s. Add what is missing with 'spinifex model put', "
+                        "or give --stand-ins.",
+                        count.text, names);
+    }
+    return folder
+               ? CLI_FAIL(CONFLICT, "%s lacks %s: %s. Add each as NAME.glb, or give --stand-ins.",
+                          folder, count.text, names)
+               : CLI_FAIL(CONFLICT, "The scene needs %s: %s. Give --models FOLDER, or --stand-ins.",
+                          count.text, names);
+}

@@ -1,0 +1,31 @@
+/* The models that a scene's species name, held in memory in place of a server's library. Each is
+ * checked and hashed as that library does. */
+#ifndef SPX_CLI_LOCAL_MODELS_H
+#define SPX_CLI_LOCAL_MODELS_H
+
+#include "command.h"
+#include "core/source/source.h"
+
+typedef struct cli_local_model {
+    spx_name name;
+    uint64_t hash;
+    const spx_bytes *glb; /* NULL if it was looked for and is not there */
+} cli_local_model;
+
+/* Zeroed is empty. Free it whether or not filling it succeeds. */
+typedef SPX_ARRAY(cli_local_model) cli_local_models;
+
+/* Each passes over a model that is not there. A folder has the model NAME as NAME.glb. */
+cli_status cli_local_models_read(const char *folder, const spx_plan *plan, cli_local_models *out);
+cli_status cli_local_models_fetch(const cli_call *call, const spx_plan *plan,
+                                  cli_local_models *out);
+
+void cli_local_models_free(cli_local_models *models);
+
+/* It borrows them, and is safe from any thread. */
+spx_model_finder cli_local_models_finder(cli_local_models *models);
+
+/* Refuses to go on without these models, unless the call has --stand-ins. */
+cli_status cli_check_missing_models(const cli_call *call, const cli_names *missing);
+
+#endif
