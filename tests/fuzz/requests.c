@@ -185,7 +185,7 @@ static spx_buffer converse(fuzz_bytes input, uint64_t random) {
         length = piece < MOST_PIECES ? 1 + spx_hash_with(random, piece) % longest : input.size;
     }
     shutdown(ends[0], SHUT_WR);
-    for (size_t turn = 0; server->seats; turn++) {
+    for (size_t turn = 0; server->slots; turn++) {
         expect(turn < 16 + input.size, "the connection never closes");
         take_turn(server, ends[0]);
     }

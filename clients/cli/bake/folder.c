@@ -13,7 +13,7 @@
 
 #define INDEX_NAME "bake.json"
 #define ENDINGS ".bin .json .png .glb .r32"
-enum { MAX_FILE_BYTES = 1 << 30, SHELVES = 256, HASH_DIGITS = 16 };
+enum { MAX_FILE_BYTES = 1 << 30, SUBFOLDERS = 256, HASH_DIGITS = 16 };
 enum { HASHES_A_SWEEP = 1 << 21 }; /* bounds the memory of tidying a large bake */
 
 typedef struct file_path {
@@ -58,7 +58,7 @@ static cli_status read_index(cli_folder *folder, const char *path) {
                : CLI_FAIL(REFUSED, "%s is of a newer version. Upgrade spinifex.", path);
 }
 
-static int count_absent_levels(const char *path) {
+static int count_absent_folders(const char *path) {
     int count = 0;
     for (char *at = cli_format("%s", path);
          !spx_fs_exists(at) && errno == ENOENT && strcmp(at, ".") != 0; at = spx_fs_parent(at)) {
@@ -74,7 +74,7 @@ static bool is_lock_stale(const cli_folder *folder) {
 }
 
 static cli_status take_lock(cli_folder *folder) {
-    folder->made_levels = count_absent_levels(folder->path);
+    folder->made_folders = count_absent_folders(folder->path);
     CLI_TRY(cli_make_folder(folder->path));
     folder->lock = spx_fs_open(folder->path, SPX_FS_FOLDER);
     if (folder->lock < 0) {
@@ -102,8 +102,8 @@ cli_status cli_folder_open(const char *path, bool is_to_write, cli_folder *out) 
 
 void cli_folder_close(cli_folder *folder) {
     cJSON_Delete(folder->index);
-    char *path = folder->made_levels ? cli_format("%s", folder->path) : NULL;
-    for (int i = 0; i < folder->made_levels && spx_fs_remove_folder(path); i++) {
+    char *path = folder->made_folders ? cli_format("%s", folder->path) : NULL;
+    for (int i = 0; i < folder->made_folders && spx_fs_remove_folder(path); i++) {
         path = spx_fs_parent(path);
     }
     spx_fs_close(folder->lock);
@@ -122,9 +122,9 @@ cli_status cli_folder_put(cli_folder *folder, const void *data, size_t size, con
     if (cli_folder_has(folder, out_hash->text, ending)) {
         return CLI_OK;
     }
-    file_path path = path_of(folder, out_hash->text, ending), shelf = path;
-    *strrchr(shelf.text, '/') = '\0';
-    CLI_TRY(spx_fs_exists(shelf.text) ? CLI_OK : cli_make_folder(shelf.text));
+    file_path path = path_of(folder, out_hash->text, ending), subfolder = path;
+    *strrchr(subfolder.text, '/') = '\0';
+    CLI_TRY(spx_fs_exists(subfolder.text) ? CLI_OK : cli_make_folder(subfolder.text));
     cli_output output;
     CLI_TRY(cli_output_open_in_bulk(path.text, &output));
     folder->written++;
@@ -145,7 +145,7 @@ typedef struct walk {
     cli_status (*visit)(struct walk *w, const char *hash, const char *ending);
     const cli_folder *parts; /* to gather from */
     size_t part_count;
-    unsigned first_shelf, end_shelf; /* whose hashes are wanted */
+    unsigned first_subfolder, end_subfolder; /* whose hashes are wanted */
     SPX_ARRAY(uint64_t) hashes;
 } walk;
 
@@ -231,7 +231,7 @@ static cli_status count_file(walk *w, const char *hash, const char *ending) {
 static cli_status note_hash(walk *w, const char *hash, const char *ending) {
     (void)ending;
     uint64_t bits = strtoull(hash, NULL, 16);
-    if (bits >> 56 >= w->first_shelf && bits >> 56 < w->end_shelf) {
+    if (bits >> 56 >= w->first_subfolder && bits >> 56 < w->end_subfolder) {
         cli_need(SPX_PUSH(&w->hashes, bits));
     }
     return CLI_OK;
@@ -242,12 +242,12 @@ static int compare_hashes(const void *a, const void *b) {
 }
 
 /* Whether a bake wrote this file, and has no more use for it. */
-static bool is_spent(const walk *w, unsigned shelf, const char *name) {
+static bool is_unused(const walk *w, unsigned subfolder, const char *name) {
     if (strncmp(name, CLI_TEMPORARY_PREFIX, strlen(CLI_TEMPORARY_PREFIX)) == 0) {
         return starts_with_hash(name + strlen(CLI_TEMPORARY_PREFIX));
     }
     uint64_t bits = strtoull(name, NULL, 16);
-    return starts_with_hash(name) && bits >> 56 == shelf &&
+    return starts_with_hash(name) && bits >> 56 == subfolder &&
            spx_words_find(ENDINGS, name + HASH_DIGITS) >= 0 &&
            !(w->hashes.count &&
              bsearch(&bits, w->hashes.items, w->hashes.count, sizeof bits, compare_hashes));
@@ -259,15 +259,15 @@ static bool remove_from(const char *folder, const char *name) {
            spx_fs_remove(path.text);
 }
 
-static void sweep_shelf(walk *w, unsigned shelf) {
+static void sweep_subfolder(walk *w, unsigned subfolder) {
     file_path path;
-    snprintf(path.text, sizeof path.text, "%s/data/%02x", w->folder->path, shelf);
+    snprintf(path.text, sizeof path.text, "%s/data/%02x", w->folder->path, subfolder);
     spx_listing *listing = spx_listing_open(path.text);
     if (!listing) {
         return;
     }
     for (const char *name; (name = spx_listing_next(listing));) {
-        if (is_spent(w, shelf, name) && remove_from(path.text, name)) {
+        if (is_unused(w, subfolder, name) && remove_from(path.text, name)) {
             w->folder->removed++;
         }
     }
@@ -276,14 +276,14 @@ static void sweep_shelf(walk *w, unsigned shelf) {
 }
 
 static cli_status sweep(cli_folder *folder, const cJSON *index) {
-    unsigned step = (unsigned)SPX_MAX(SHELVES / (1 + folder->files / HASHES_A_SWEEP), 1);
+    unsigned step = (unsigned)SPX_MAX(SUBFOLDERS / (1 + folder->files / HASHES_A_SWEEP), 1);
     cli_status status = CLI_OK;
-    for (unsigned first = 0; first < SHELVES && !status; first += step) {
-        walk w = {folder, note_hash, .first_shelf = first, SPX_MIN(first + step, SHELVES)};
+    for (unsigned first = 0; first < SUBFOLDERS && !status; first += step) {
+        walk w = {folder, note_hash, .first_subfolder = first, SPX_MIN(first + step, SUBFOLDERS)};
         status = walk_index(&w, index);
         spx_sort(w.hashes.items, w.hashes.count, sizeof *w.hashes.items, compare_hashes);
-        for (unsigned shelf = first; shelf < w.end_shelf && !status; shelf++) {
-            sweep_shelf(&w, shelf);
+        for (unsigned subfolder = first; subfolder < w.end_subfolder && !status; subfolder++) {
+            sweep_subfolder(&w, subfolder);
         }
         spx_free(w.hashes.items);
     }

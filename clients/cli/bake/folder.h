@@ -12,9 +12,9 @@ enum { CLI_BAKE_VERSION = 1 };
 
 typedef struct cli_folder {
     const char *path;
-    int lock;        /* of one being written */
-    int made_levels; /* how many folders of its path had to be made */
-    cJSON *index;    /* as it was found, or NULL */
+    int lock;         /* of one being written */
+    int made_folders; /* how many folders of its path had to be made */
+    cJSON *index;     /* as it was found, or NULL */
     uint64_t files, written, written_bytes, removed;
 } cli_folder;
 

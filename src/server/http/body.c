@@ -4,6 +4,10 @@
 #include "core/base/limits.h"
 #include "server/http/http.h"
 
+spx_body spx_body_of(spx_body_def def) {
+    return (spx_body){.def = def};
+}
+
 static spx_err refuse_size(const spx_body *body, spx_problem *problem) {
     if (body->max_bytes == 0) {
         return SPX_FAIL(problem, BODY_TOO_LARGE,
@@ -23,7 +27,7 @@ static size_t cost_of(const spx_body *body, size_t bytes) {
 }
 
 static spx_err check_budget(const spx_body *body, size_t bytes, spx_problem *problem) {
-    if (cost_of(body, bytes) > body->store->free_bytes) {
+    if (cost_of(body, bytes) > body->def.store->free_bytes) {
         return SPX_FAIL(problem, OVERLOADED,
                         "The server holds as many request bodies as its memory budget allows (the "
                         "limit body_budget_bytes). Retry shortly.");
@@ -34,7 +38,7 @@ static spx_err check_budget(const spx_body *body, size_t bytes, spx_problem *pro
 static spx_err charge(spx_body *body, size_t bytes, spx_problem *problem) {
     SPX_TRY(check_budget(body, bytes, problem));
     size_t cost = cost_of(body, bytes);
-    body->store->free_bytes -= cost;
+    body->def.store->free_bytes -= cost;
     body->charged_bytes += cost;
     return SPX_OK;
 }
@@ -54,8 +58,8 @@ static spx_err grow_memory(spx_body *body, size_t bytes, spx_problem *problem) {
 
 static spx_err start_spool(spx_body *body, spx_problem *problem) {
     SPX_TRY(charge(body, SPX_SPOOL_MEMORY_BYTES, problem));
-    body->spool = spx_spool_new(body->store->loop, body->store->spool_folder, &body->memory,
-                                body->on_progress, body->user);
+    body->spool = spx_spool_new(body->def.store->loop, body->def.store->spool_folder, &body->memory,
+                                body->def.on_progress, body->def.user);
     return body->spool ? spx_spool_status(body->spool, problem) : spx_no_memory(problem);
 }
 
@@ -121,7 +125,7 @@ const uint8_t *spx_body_content(const spx_body *body) {
 }
 
 void spx_body_free(spx_body *body) {
-    body->store->free_bytes += body->charged_bytes;
+    body->def.store->free_bytes += body->charged_bytes;
     body->charged_bytes = 0;
     body->size = 0;
     spx_buffer_free(&body->memory);

@@ -1,5 +1,5 @@
 /* A request's body as it arrives: in memory up to SPX_MAX_JSON_BYTES, and past that in a spool.
- * Private to net.
+ * Private to this folder.
  *
  * A body is charged to the budget as it arrives, so a promise that is not kept costs others
  * nothing. One of up to SPX_SMALL_BODY_BYTES is not charged at all. */
@@ -15,12 +15,15 @@ typedef struct spx_body_store {
     size_t free_bytes; /* what is left of the memory budget */
 } spx_body_store;
 
-/* The owner fills in the first four members, and zeroes the rest. */
-typedef struct spx_body {
+typedef struct spx_body_def {
     spx_body_store *store;
-    size_t max_bytes;
     void (*on_progress)(void *user); /* the answer of a function below may have changed */
     void *user;
+} spx_body_def;
+
+typedef struct spx_body {
+    spx_body_def def;
+    size_t max_bytes; /* the owner sets it once the head has arrived */
 
     size_t size;
     size_t expected_bytes; /* 0 if unknown */
@@ -28,6 +31,9 @@ typedef struct spx_body {
     spx_buffer memory;
     spx_spool *spool;
 } spx_body;
+
+/* An empty one, which may not grow until `max_bytes` is set. */
+spx_body spx_body_of(spx_body_def def);
 
 /* For a body whose size is known: refuses it before it is sent, if it would not fit as things are.
  */

@@ -48,7 +48,7 @@ static bool is_held(const spx_connection *connection) {
 
 void spx_connection_wake(spx_connection *connection) {
     if (!connection->in_turn) {
-        spx_server_wake(connection->server, &connection->seat);
+        spx_server_wake(connection->server, &connection->slot);
     }
 }
 
@@ -104,7 +104,7 @@ static bool is_crowded(const spx_http_server *server) {
 /* Closing a socket that still receives sends a reset, which can destroy the reply before the
  * client has read it. So we end our half, and drop input until the client ends its own. */
 static void linger(spx_connection *connection) {
-    if ((connection->seat.surplus && is_crowded(connection->server)) ||
+    if ((connection->slot.surplus && is_crowded(connection->server)) ||
         uv_shutdown(&connection->shutdown, (uv_stream_t *)&connection->socket, on_shutdown) < 0) {
         close_now(connection);
         return;
@@ -365,8 +365,8 @@ void spx_connection_run(spx_connection *connection) {
         if (spx_exchange_has_news(connection->exchange)) {
             spx_connection_wake(connection);
         }
-    } else if (connection->open_handles == 0 && !connection->seat.woken) {
-        spx_server_leave(connection->server, &connection->seat);
+    } else if (connection->open_handles == 0 && !connection->slot.woken) {
+        spx_server_leave(connection->server, &connection->slot);
         spx_free(connection);
     }
 }
@@ -379,7 +379,7 @@ static void open_socket(spx_connection *connection, int socket, bool is_on_spare
     }
     uv_tcp_nodelay(&connection->socket, 1);
     uv_tcp_keepalive(&connection->socket, 1, KEEPALIVE_S); /* finds a machine that has vanished */
-    if (connection->seat.surplus) {
+    if (connection->slot.surplus) {
         begin_exchange(connection);
     }
     if (connection->exchange) {
@@ -394,11 +394,11 @@ bool spx_connection_open(spx_http_server *server, int socket, bool is_on_spare) 
     }
     *connection = (spx_connection){
         .server = server,
-        .seat = {.connection = connection, .surplus = is_on_spare},
+        .slot = {.connection = connection, .surplus = is_on_spare},
         .open_handles = 2,
-        .output = {.socket = (uv_stream_t *)&connection->socket,
-                   .on_settled = on_output_settled,
-                   .user = connection},
+        .output = spx_output_of((spx_output_def){.socket = (uv_stream_t *)&connection->socket,
+                                                 .on_settled = on_output_settled,
+                                                 .user = connection}),
         .in_turn = true,
         .close_by_ms = NEVER,
         .probe_ms = NEVER,
@@ -407,7 +407,7 @@ bool spx_connection_open(spx_http_server *server, int socket, bool is_on_spare) 
     uv_tcp_init(server->loop, &connection->socket);
     uv_timer_init(server->loop, &connection->timer);
     connection->socket.data = connection->timer.data = connection;
-    spx_server_join(server, &connection->seat);
+    spx_server_join(server, &connection->slot);
     enter(connection, SPX_PHASE_IDLE);
     open_socket(connection, socket, is_on_spare);
     spx_connection_run(connection);

@@ -1,5 +1,5 @@
 /* One client's socket, from accept to close: when to read, what to wait for, and for how long.
- * Private to net.
+ * Private to this folder.
  *
  * Invariants:
  * - The application is called only from a connection's own turn, which starts at the loop. What
@@ -23,7 +23,7 @@ typedef enum spx_phase {
 
 struct spx_connection {
     spx_http_server *server;
-    spx_seat seat;
+    spx_server_slot slot;
     uv_tcp_t socket;
     uv_timer_t timer;
     uv_shutdown_t shutdown;

@@ -21,9 +21,9 @@ spx_exchange *spx_exchange_new(spx_connection *connection) {
     spx_exchange *exchange = spx_alloc(1, sizeof *exchange);
     if (exchange) {
         exchange->connection = connection;
-        exchange->body = (spx_body){.store = &connection->server->bodies,
-                                    .on_progress = on_body_progress,
-                                    .user = exchange};
+        exchange->body = spx_body_of((spx_body_def){.store = &connection->server->bodies,
+                                                    .on_progress = on_body_progress,
+                                                    .user = exchange});
         spx_parser_init(&exchange->parser, &exchange->body);
     }
     return exchange;

@@ -1,4 +1,4 @@
-/* One request, from its first byte until the application has answered it. Private to net.
+/* One request, from its first byte until the application has answered it. Private to this folder.
  * The functions that take the request further call the application, which may end the exchange:
  * do not use it after them. */
 #ifndef SPX_HTTP_EXCHANGE_H

@@ -1,4 +1,4 @@
-/* A request's target and headers, gathered piece by piece. Private to net. */
+/* A request's target and headers, gathered piece by piece. Private to this folder. */
 #ifndef SPX_HTTP_HEAD_H
 #define SPX_HTTP_HEAD_H
 

@@ -1,4 +1,4 @@
-/* The listening socket. It knows nothing of HTTP. Private to net.
+/* The listening socket. It knows nothing of HTTP. Private to this folder.
  *
  * It does not use uv_listen, which without a free descriptor hangs up on clients unanswered, or
  * spins if another thread has taken the one that libuv keeps for that. Here a client is accepted on

@@ -15,6 +15,10 @@ typedef struct queued_write {
     char prefix[];
 } queued_write;
 
+spx_output spx_output_of(spx_output_def def) {
+    return (spx_output){.def = def};
+}
+
 static void on_written(uv_write_t *request, int status) {
     queued_write *write = request->data;
     spx_output *output = write->output;
@@ -23,7 +27,7 @@ static void on_written(uv_write_t *request, int status) {
     output->queued_writes--;
     output->failed |= status < 0;
     if (output->failed || output->queued_writes == 0) {
-        output->on_settled(output->user);
+        output->def.on_settled(output->def.user);
     }
 }
 
@@ -34,7 +38,7 @@ static bool enqueue(spx_output *output, uv_buf_t parts[static PART_COUNT],
         return false;
     }
     parts[PREFIX].base = memcpy(write->prefix, parts[PREFIX].base, parts[PREFIX].len);
-    if (uv_write(&write->request, output->socket, parts, PART_COUNT, on_written) < 0) {
+    if (uv_write(&write->request, output->def.socket, parts, PART_COUNT, on_written) < 0) {
         spx_free(write);
         return false;
     }
@@ -42,7 +46,7 @@ static bool enqueue(spx_output *output, uv_buf_t parts[static PART_COUNT],
     write->output = output;
     write->payload = spx_retain(payload);
     if (output->queued_writes++ == 0) {
-        output->progress_ms = uv_now(output->socket->loop);
+        output->progress_ms = uv_now(output->def.socket->loop);
     }
     return true;
 }
@@ -74,7 +78,7 @@ void spx_output_write(spx_output *output, spx_frame frame) {
         part_of(frame.suffix, frame.suffix ? strlen(frame.suffix) : 0),
     };
     ssize_t taken =
-        output->queued_writes > 0 ? 0 : spx_socket_send(output->socket, parts, PART_COUNT);
+        output->queued_writes > 0 ? 0 : spx_socket_send(output->def.socket, parts, PART_COUNT);
     if (taken < 0) {
         output->failed = true;
         return;
@@ -88,11 +92,11 @@ void spx_output_write(spx_output *output, spx_frame frame) {
 }
 
 size_t spx_output_backlog(const spx_output *output) {
-    return output->failed ? 0 : uv_stream_get_write_queue_size(output->socket);
+    return output->failed ? 0 : uv_stream_get_write_queue_size(output->def.socket);
 }
 
 uint64_t spx_output_stalled_ms(spx_output *output) {
-    uint64_t now_ms = uv_now(output->socket->loop);
+    uint64_t now_ms = uv_now(output->def.socket->loop);
     uint64_t taken_bytes = output->queued_bytes - spx_output_backlog(output);
     if (output->queued_writes == 0 || taken_bytes != output->taken_bytes) {
         output->taken_bytes = taken_bytes;

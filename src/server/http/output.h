@@ -1,4 +1,4 @@
-/* The sending side of a socket. It knows nothing of HTTP. Private to net. */
+/* The sending side of a socket. It knows nothing of HTTP. Private to this folder. */
 #ifndef SPX_HTTP_OUTPUT_H
 #define SPX_HTTP_OUTPUT_H
 
@@ -6,19 +6,24 @@
 
 #include "core/base/buffer.h"
 
-/* The owner fills in the first three members, and zeroes the rest. It must outlive the socket's
- * close callback. */
-typedef struct spx_output {
+typedef struct spx_output_def {
     uv_stream_t *socket;
     void (*on_settled)(void *user); /* from the loop: the queue has emptied, or a write failed */
     void *user;
+} spx_output_def;
 
+/* It must outlive the socket's close callback. */
+typedef struct spx_output {
+    spx_output_def def;
     bool failed; /* from then on, writes are dropped */
     size_t queued_writes;
     uint64_t queued_bytes; /* ever */
     uint64_t taken_bytes;  /* of those, when last looked at */
     uint64_t progress_ms;  /* when the queue was last seen to move */
 } spx_output;
+
+/* One with nothing queued. */
+spx_output spx_output_of(spx_output_def def);
 
 /* Written in this order, with one system call. Any part may be missing. */
 typedef struct spx_frame {

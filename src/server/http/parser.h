@@ -1,6 +1,7 @@
 /* Reads one request with llhttp, and adds the limits and strictness that it lacks. It stops at
  * the end of the head and of the request, so the application never runs inside llhttp, and what
- * follows a request is never touched, be it another request or another protocol. Private to net. */
+ * follows a request is never touched, be it another request or another protocol. Private to this
+ * folder. */
 #ifndef SPX_HTTP_PARSER_H
 #define SPX_HTTP_PARSER_H
 

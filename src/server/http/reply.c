@@ -139,9 +139,9 @@ static bool has_room(const spx_http_server *server, size_t reply_bytes) {
 
 spx_err spx_exchange_make_room(spx_exchange *exchange, size_t reply_bytes, spx_problem *problem) {
     spx_http_server *server = exchange->connection->server;
-    for (spx_seat *seat = server->seats; seat && !has_room(server, reply_bytes);
-         seat = seat->next) {
-        spx_connection *reader = seat->connection;
+    for (spx_server_slot *slot = server->slots; slot && !has_room(server, reply_bytes);
+         slot = slot->next) {
+        spx_connection *reader = slot->connection;
         if (reader->waiting_reply_bytes &&
             spx_output_stalled_ms(&reader->output) >= CROWDED_STALL_MS) {
             reader->output.failed = true;

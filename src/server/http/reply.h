@@ -1,4 +1,4 @@
-/* What is written to a client: the reply functions of http.h, and these. Private to net. */
+/* What is written to a client: the reply functions of http.h, and these. Private to this folder. */
 #ifndef SPX_HTTP_REPLY_H
 #define SPX_HTTP_REPLY_H
 

@@ -28,8 +28,8 @@ static void on_waker_closed(uv_handle_t *waker) {
     spx_free(server);
 }
 
-static void finish_if_deserted(spx_http_server *server) {
-    if (server->closing && !server->seats) {
+static void finish_if_unused(spx_http_server *server) {
+    if (server->closing && !server->slots) {
         uv_close((uv_handle_t *)&server->waker, on_waker_closed);
     }
 }
@@ -38,59 +38,59 @@ void spx_http_close(spx_http_server *server) {
     assert(!server->closing);
     server->closing = true;
     spx_listener_close(server->listener);
-    for (spx_seat *seat = server->seats; seat; seat = seat->next) {
-        spx_server_wake(server, seat);
+    for (spx_server_slot *slot = server->slots; slot; slot = slot->next) {
+        spx_server_wake(server, slot);
     }
-    finish_if_deserted(server);
+    finish_if_unused(server);
 }
 
-/* ---- Seats ---- */
+/* ---- Slots ---- */
 
-void spx_server_join(spx_http_server *server, spx_seat *seat) {
-    seat->surplus |= server->admitted_count >= server->def.max_connections;
-    ++*(seat->surplus ? &server->surplus_count : &server->admitted_count);
-    seat->next = server->seats;
-    if (seat->next) {
-        seat->next->previous = seat;
+void spx_server_join(spx_http_server *server, spx_server_slot *slot) {
+    slot->surplus |= server->admitted_count >= server->def.max_connections;
+    ++*(slot->surplus ? &server->surplus_count : &server->admitted_count);
+    slot->next = server->slots;
+    if (slot->next) {
+        slot->next->previous = slot;
     }
-    server->seats = seat;
+    server->slots = slot;
     spx_meter_add(SPX_METER_CONNECTIONS, 1);
     spx_meter_add(SPX_METER_ACCEPTED_CONNECTIONS, 1);
 }
 
-void spx_server_leave(spx_http_server *server, spx_seat *seat) {
-    assert(!seat->woken);
+void spx_server_leave(spx_http_server *server, spx_server_slot *slot) {
+    assert(!slot->woken);
     spx_meter_add(SPX_METER_CONNECTIONS, -1);
-    --*(seat->surplus ? &server->surplus_count : &server->admitted_count);
-    *(seat->previous ? &seat->previous->next : &server->seats) = seat->next;
-    if (seat->next) {
-        seat->next->previous = seat->previous;
+    --*(slot->surplus ? &server->surplus_count : &server->admitted_count);
+    *(slot->previous ? &slot->previous->next : &server->slots) = slot->next;
+    if (slot->next) {
+        slot->next->previous = slot->previous;
     }
-    finish_if_deserted(server);
+    finish_if_unused(server);
 }
 
-/* Seats woken meanwhile wait for the next turn of the loop, so none can starve the sockets. */
+/* Slots woken meanwhile wait for the next turn of the loop, so none can starve the sockets. */
 static void run_woken(uv_idle_t *waker) {
     spx_http_server *server = waker->data;
-    spx_seat *seat = server->first_woken;
+    spx_server_slot *slot = server->first_woken;
     server->first_woken = server->last_woken = NULL;
     uv_idle_stop(waker);
-    while (seat) {
-        spx_seat *next = seat->next_woken;
-        seat->woken = false;
-        spx_connection_run(seat->connection);
-        seat = next;
+    while (slot) {
+        spx_server_slot *next = slot->next_woken;
+        slot->woken = false;
+        spx_connection_run(slot->connection);
+        slot = next;
     }
 }
 
-void spx_server_wake(spx_http_server *server, spx_seat *seat) {
-    if (seat->woken) {
+void spx_server_wake(spx_http_server *server, spx_server_slot *slot) {
+    if (slot->woken) {
         return;
     }
-    seat->woken = true;
-    seat->next_woken = NULL;
-    *(server->last_woken ? &server->last_woken->next_woken : &server->first_woken) = seat;
-    server->last_woken = seat;
+    slot->woken = true;
+    slot->next_woken = NULL;
+    *(server->last_woken ? &server->last_woken->next_woken : &server->first_woken) = slot;
+    server->last_woken = slot;
     uv_idle_start(&server->waker, run_woken);
 }
 

@@ -1,4 +1,4 @@
-/* What the connections of one server share. Private to net. */
+/* What the connections of one server share. Private to this folder. */
 #ifndef SPX_HTTP_SERVER_H
 #define SPX_HTTP_SERVER_H
 
@@ -13,13 +13,13 @@ enum { SPX_READ_BYTES = 64 << 10 };
 typedef struct spx_connection spx_connection;
 
 /* A connection's place in the server. */
-typedef struct spx_seat {
+typedef struct spx_server_slot {
     spx_connection *connection;
-    struct spx_seat *previous, *next;
-    struct spx_seat *next_woken;
+    struct spx_server_slot *previous, *next;
+    struct spx_server_slot *next_woken;
     bool woken;
     bool surplus; /* past max_connections, or on the spare descriptor: it is only told so */
-} spx_seat;
+} spx_server_slot;
 
 struct spx_http_server {
     spx_http_def def;
@@ -28,9 +28,9 @@ struct spx_http_server {
     uv_idle_t waker;
     bool closing;
 
-    spx_seat *seats;
+    spx_server_slot *slots;
     size_t admitted_count, surplus_count;
-    spx_seat *first_woken, *last_woken;
+    spx_server_slot *first_woken, *last_woken;
 
     spx_body_store bodies;
     char *spool_folder;
@@ -44,13 +44,13 @@ struct spx_http_server {
     char read_buffer[SPX_READ_BYTES];
 };
 
-/* The seat may be marked surplus already. */
-void spx_server_join(spx_http_server *server, spx_seat *seat);
+/* The slot may be marked surplus already. */
+void spx_server_join(spx_http_server *server, spx_server_slot *slot);
 
-/* The seat must not be woken. The last to leave a closing server frees it. */
-void spx_server_leave(spx_http_server *server, spx_seat *seat);
+/* The slot must not be woken. The last to leave a closing server frees it. */
+void spx_server_leave(spx_http_server *server, spx_server_slot *slot);
 
 /* Has spx_connection_run called before the loop next sleeps, once however often it is asked. */
-void spx_server_wake(spx_http_server *server, spx_seat *seat);
+void spx_server_wake(spx_http_server *server, spx_server_slot *slot);
 
 #endif

@@ -1,5 +1,5 @@
 /* A body too large for memory, on its way into an unlinked temporary file. The loop never waits
- * for the disk. Private to net. */
+ * for the disk. Private to this folder. */
 #ifndef SPX_HTTP_SPOOL_H
 #define SPX_HTTP_SPOOL_H
 

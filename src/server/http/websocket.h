@@ -30,7 +30,7 @@ spx_err spx_websocket_accept(spx_exchange *exchange, spx_message_fn on_message,
  */
 void spx_websocket_close(spx_exchange *exchange, uint16_t code, const char *reason);
 
-/* The rest is private to net. */
+/* The rest is private to this folder. */
 
 typedef struct spx_websocket spx_websocket;
 

@@ -1,5 +1,5 @@
 /* The biome library: those shipped, the files of a folder, and those PUT over HTTP. Later sources
- * shadow earlier ones. Safe from any thread but the loop's, since it looks at the disk: every
+ * shadow earlier ones. Safe from any thread but the event loop's, since it looks at the disk: every
  * question is answered from the files as they are then. */
 #ifndef SPX_SERVICE_BIOME_LIBRARY_H
 #define SPX_SERVICE_BIOME_LIBRARY_H
@@ -50,7 +50,7 @@ spx_err spx_biome_library_need(spx_biome_library *library, const char *name, con
 /* Calibrations are remembered, and two threads that want one compute it once. */
 const spx_biome_provider *spx_biome_library_provider(spx_biome_library *library);
 
-/* What that biome provider does, for as long as the work budget lasts. Waits. */
+/* Waits. Calibrates as the library's provider does, but stops if the work is cancelled. */
 spx_err spx_biome_library_calibrate(spx_biome_library *library, const spx_work_budget *budget,
                                     const spx_generator *generator, const spx_biome *biome,
                                     const spx_calibration **out, spx_problem *problem);

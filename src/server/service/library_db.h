@@ -1,8 +1,8 @@
 /* library.db, open: the one connection that biomes, models, receipts and the clock's mark share.
  *
  * Scenes have their own copies of their biomes, so they are served even if this file is damaged.
- * The library database then has a fault, with which it refuses everything. Safe from any thread;
- * all that takes its lock waits. */
+ * Every use of it then fails with that `fault`. Safe from any thread; all that takes its lock
+ * waits. */
 #ifndef SPX_SERVICE_LIBRARY_DB_H
 #define SPX_SERVICE_LIBRARY_DB_H
 
@@ -27,8 +27,8 @@ typedef struct spx_library_db {
 spx_err spx_library_db_open(const spx_folder *folder, spx_library_db **out, spx_problem *problem);
 void spx_library_db_close(spx_library_db *library_db); /* takes NULL */
 
-/* While starting, after reading the file: takes damage from the problem as the library database's
- * fault, and gives what is left. */
+/* While starting, after reading the file: if the problem is damage, moves it into `fault` and
+ * succeeds. Any other problem is returned. */
 spx_err spx_library_db_tolerate_damage(spx_library_db *library_db, spx_problem *problem);
 
 /* Fails if it has a fault. */

@@ -1,4 +1,4 @@
-/* What library.c and biome_files.c share. All of it needs the library's lock. */
+/* What biome_library.c and biome_files.c share. All of it needs the library's lock. */
 #ifndef SPX_SERVICE_LIBRARY_ENTRY_H
 #define SPX_SERVICE_LIBRARY_ENTRY_H
 

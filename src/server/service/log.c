@@ -29,9 +29,9 @@ static struct {
     uv_mutex_t lock; /* for the rest */
     uv_cond_t changed;
     page *filling;
-    uint64_t lost, lost_untold;
+    uint64_t lost, lost_unreported;
     bool is_stopping, has_stopped;
-} the = {.filling = pages};
+} state = {.filling = pages};
 
 static size_t compose(char line[static LINE_BYTES], spx_log_level level, const char *event,
                       const char *text) {
@@ -69,7 +69,7 @@ static uint64_t write_out(const char *text, size_t size) {
     return lost;
 }
 
-static void tell_of_loss(uint64_t count) {
+static void report_loss(uint64_t count) {
     char message[128], line[LINE_BYTES];
     snprintf(message, sizeof message,
              "%" PRIu64 " lines were lost, since standard error was not read in time", count);
@@ -78,53 +78,53 @@ static void tell_of_loss(uint64_t count) {
 
 static void write_pages(void *unused) {
     (void)unused;
-    uv_mutex_lock(&the.lock);
-    while (the.filling->size || !the.is_stopping) {
-        if (!the.filling->size) {
-            uv_cond_wait(&the.changed, &the.lock);
+    uv_mutex_lock(&state.lock);
+    while (state.filling->size || !state.is_stopping) {
+        if (!state.filling->size) {
+            uv_cond_wait(&state.changed, &state.lock);
             continue;
         }
-        page *full = the.filling;
-        uint64_t untold = the.lost_untold;
-        the.filling = full == pages ? pages + 1 : pages;
-        the.lost_untold = 0;
-        uv_mutex_unlock(&the.lock);
+        page *full = state.filling;
+        uint64_t unreported = state.lost_unreported;
+        state.filling = full == pages ? pages + 1 : pages;
+        state.lost_unreported = 0;
+        uv_mutex_unlock(&state.lock);
         uint64_t lost = write_out(full->text, full->size);
         full->size = 0;
-        if (untold) {
-            tell_of_loss(untold);
+        if (unreported) {
+            report_loss(unreported);
         }
-        uv_mutex_lock(&the.lock);
-        the.lost += lost;
+        uv_mutex_lock(&state.lock);
+        state.lost += lost;
     }
-    the.has_stopped = true;
-    uv_cond_broadcast(&the.changed);
-    uv_mutex_unlock(&the.lock);
+    state.has_stopped = true;
+    uv_cond_broadcast(&state.changed);
+    uv_mutex_unlock(&state.lock);
 }
 
 spx_err spx_log_start(spx_log_level most, spx_problem *problem) {
-    uv_mutex_init(&the.lock);
-    uv_cond_init(&the.changed);
-    int failure = uv_thread_create(&the.writer, write_pages, NULL);
+    uv_mutex_init(&state.lock);
+    uv_cond_init(&state.changed);
+    int failure = uv_thread_create(&state.writer, write_pages, NULL);
     if (failure) {
         return SPX_FAIL(problem, SYSTEM, "Cannot start a thread: %s.", uv_strerror(failure));
     }
-    the.shown_levels = (int)most + 1;
+    state.shown_levels = (int)most + 1;
     return SPX_OK;
 }
 
 void spx_log_stop(void) {
-    uv_mutex_lock(&the.lock);
-    the.is_stopping = true;
-    uv_cond_broadcast(&the.changed);
-    for (bool is_stalled = false; !the.has_stopped && !is_stalled;) {
+    uv_mutex_lock(&state.lock);
+    state.is_stopping = true;
+    uv_cond_broadcast(&state.changed);
+    for (bool is_stalled = false; !state.has_stopped && !is_stalled;) {
         is_stalled =
-            uv_cond_timedwait(&the.changed, &the.lock, PATIENCE_NS) && !spx_stderr_has_room();
+            uv_cond_timedwait(&state.changed, &state.lock, PATIENCE_NS) && !spx_stderr_has_room();
     }
-    bool has_stopped = the.has_stopped;
-    uv_mutex_unlock(&the.lock);
+    bool has_stopped = state.has_stopped;
+    uv_mutex_unlock(&state.lock);
     if (has_stopped) { /* else it is left running: it uses nothing that is ever freed */
-        uv_thread_join(&the.writer);
+        uv_thread_join(&state.writer);
     }
 }
 
@@ -143,7 +143,7 @@ static void hide_token(char *message) {
 }
 
 bool spx_log_shows(spx_log_level level) {
-    return (int)level < the.shown_levels;
+    return (int)level < state.shown_levels;
 }
 
 void spx_log_line(spx_log_level level, const char *event, const char *format, ...) {
@@ -158,22 +158,22 @@ void spx_log_line(spx_log_level level, const char *event, const char *format, ..
     hide_token(message);
     size_t size = compose(line, level, event, message);
 
-    uv_mutex_lock(&the.lock);
-    page *p = the.filling;
+    uv_mutex_lock(&state.lock);
+    page *p = state.filling;
     if (size <= sizeof p->text - p->size) {
         memcpy(p->text + p->size, line, size);
         p->size += size;
-        uv_cond_broadcast(&the.changed);
+        uv_cond_broadcast(&state.changed);
     } else {
-        the.lost++;
-        the.lost_untold++;
+        state.lost++;
+        state.lost_unreported++;
     }
-    uv_mutex_unlock(&the.lock);
+    uv_mutex_unlock(&state.lock);
 }
 
 uint64_t spx_log_lost_lines(void) {
-    uv_mutex_lock(&the.lock);
-    uint64_t lost = the.lost;
-    uv_mutex_unlock(&the.lock);
+    uv_mutex_lock(&state.lock);
+    uint64_t lost = state.lost;
+    uv_mutex_unlock(&state.lock);
     return lost;
 }

@@ -74,7 +74,7 @@ static spx_digest key_of(const spx_model_row *row) {
     return (spx_digest){hash_of(row), row->hash};
 }
 
-/* False if that takes the file. */
+/* False if the bytes have to be read from the library database. */
 static bool get_cached(spx_models *models, const char *name, spx_model_row *out_row,
                        const spx_bytes **out_bytes) {
     bool is_there = spx_models_find(models, name, out_row);
@@ -98,7 +98,7 @@ spx_err spx_models_get(spx_models *models, const char *name, spx_model_row *out_
     return problem->code;
 }
 
-/* There is room for one more. */
+/* The caller has reserved room for one more row. */
 static void set_row(spx_models *models, const spx_model_row *row, bool is_kept) {
     uv_mutex_lock(&models->lock);
     size_t place = place_of(models, row->name.text);

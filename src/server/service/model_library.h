@@ -1,6 +1,7 @@
 /* The model library: GLBs by name, as they were PUT. It never looks inside one. Names and hashes
  * are in memory, and bytes are read from the library database when wanted, and shared by all who
- * want them. Safe from any thread; what is marked "waits" is not for the loop's. */
+ * want them. Safe from any thread. A function marked "Waits" must not run on the event loop's
+ * thread. */
 #ifndef SPX_SERVICE_MODEL_LIBRARY_H
 #define SPX_SERVICE_MODEL_LIBRARY_H
 
@@ -24,7 +25,7 @@ bool spx_models_find(spx_models *models, const char *name, spx_model_row *out);
 /* The same for the first whose name sorts after this one. */
 bool spx_models_after(spx_models *models, const char *name, spx_model_row *out);
 
-/* Of every name and its model. */
+/* A hash of every name and its model. */
 uint64_t spx_models_hash(spx_models *models);
 
 /* Waits. *out_bytes is retained for the caller, or NULL if there is no such model. */

@@ -153,7 +153,7 @@ spx_err spx_open_scene_load(spx_open_scene *open_scene, const spx_folder *folder
     loading l = {open_scene, spx_scene_draft(NULL), &cause};
     spx_err err = l.draft ? load_all(&l) : spx_no_memory(&cause);
     spx_release(l.draft);
-    if (err && spx_err_status(err) < 500) { /* what would be a user's mistake is the file's */
+    if (err && spx_err_status(err) < 500) { /* no request is at fault, so the file is damaged */
         return SPX_FAIL(
             problem, DAMAGED,
             "The file of the scene '%s' is damaged, and has been left as it is. Restore it "

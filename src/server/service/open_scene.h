@@ -1,6 +1,6 @@
-/* An open scene is a scene that is open: its file, its present snapshot, its edit queue and its
- * wind room table. It is shared, and safe from any thread. What is marked "waits" is not for the
- * loop's. */
+/* A scene that the daemon has open: its file, its present snapshot, its edit queue and its wind
+ * rooms. It is shared, and safe from any thread. A function marked "Waits" must not run on the
+ * event loop's thread. */
 #ifndef SPX_SERVICE_OPEN_SCENE_H
 #define SPX_SERVICE_OPEN_SCENE_H
 
@@ -69,7 +69,7 @@ struct spx_open_scene {
     spx_change feed[SPX_FEED_LENGTH];     /* each at its revision, wrapped */
     spx_keys running_keys;
 
-    /* The queue: whoever leads may use `writer`. */
+    /* The edit queue. One thread at a time leads a batch of edits, and only it may use `writer`. */
     uv_cond_t batch_ended;
     struct spx_job *waiting;
     bool is_led;
@@ -88,7 +88,7 @@ spx_open_scene *spx_open_scene_new(const spx_server_context *context, const char
 spx_err spx_open_scene_load(spx_open_scene *open_scene, const spx_folder *folder,
                             spx_problem *problem);
 
-/* Waits for the edit in hand, refuses the rest, and closes the files: only at this revision, or
+/* Waits for the running edit, refuses the rest, and closes the files: only at this revision, or
  * with -1 at any. No edit can slip in between. Holders may go on asking, and are told that the
  * scene is gone. */
 spx_err spx_open_scene_close_at(spx_open_scene *open_scene, int64_t revision, spx_problem *problem);
@@ -103,7 +103,7 @@ bool spx_open_scene_may_close(spx_open_scene *open_scene);
 /* What it has to say of changes that its files have lost. Either may be NULL. */
 void spx_open_scene_warnings(const spx_open_scene *open_scene, const char *out[static 2]);
 
-/* Says that it, its wind or a room has changed. */
+/* Calls on_change, after the scene, its wind or a room has changed. */
 void spx_open_scene_announce(const spx_open_scene *open_scene);
 
 spx_err spx_open_scene_gone(const spx_open_scene *open_scene, spx_problem *problem);
@@ -124,7 +124,7 @@ spx_err spx_open_scene_snapshot(spx_open_scene *open_scene, const spx_snapshot *
                                 spx_problem *problem);
 
 /* Keeps a snapshot that is about to be replaced for SPX_PAGE_LIFE_S, in case a read names it. That
- * does not keep its open scene open. */
+ * does not keep the scene open. */
 void spx_open_scene_keep_recent(const spx_snapshot *snapshot);
 
 /* Keeps a snapshot for the next page of a list, or the next read that names it, for as long. */

@@ -1,5 +1,5 @@
 /* The Idempotency-Key of a request that makes or deletes a whole scene, biome or model. It is kept
- * on the library database, so that it outlives that thing. Invariant: after any crash, a retry
+ * in the library database, so that it outlives that thing. Invariant: after any crash, a retry
  * finds the reply if and only if the act was done. Everything here waits. */
 #ifndef SPX_SERVICE_RECEIPT_H
 #define SPX_SERVICE_RECEIPT_H

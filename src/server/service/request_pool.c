@@ -3,34 +3,34 @@
 #include <uv.h>
 
 /* Zeroed is empty. */
-typedef struct line {
+typedef struct task_queue {
     spx_task *first, *last;
     size_t count;
-} line;
+} task_queue;
 
 struct spx_request_pool {
     spx_request_pool_def def;
     uv_mutex_t lock;
     uv_cond_t has_task;
-    line ready;
+    task_queue ready;
     struct party {
-        size_t admitted; /* running or ready */
-        line aside;
+        size_t admitted;      /* running or ready */
+        task_queue held_back; /* past the party's share of threads */
     } parties[UINT8_MAX + 1];
-    size_t running, waiting; /* which counts those aside */
+    size_t running, waiting; /* tasks; those held back count as waiting */
     size_t idle, count;      /* threads */
     bool is_stopping;
     uv_thread_t threads[];
 };
 
-static void push(line *l, spx_task *task) {
-    *(l->count++ ? &l->last->next : &l->first) = task;
-    l->last = task;
+static void push(task_queue *queue, spx_task *task) {
+    *(queue->count++ ? &queue->last->next : &queue->first) = task;
+    queue->last = task;
 }
 
-static spx_task *pop(line *l) {
-    spx_task *task = l->first;
-    l->first = --l->count ? task->next : NULL;
+static spx_task *pop(task_queue *queue) {
+    spx_task *task = queue->first;
+    queue->first = --queue->count ? task->next : NULL;
     return task;
 }
 
@@ -62,8 +62,8 @@ static void run_thread(void *argument) {
         task->run(task);
         uv_mutex_lock(&pool->lock);
         pool->running--;
-        if (party->aside.count) {
-            push(&pool->ready, pop(&party->aside));
+        if (party->held_back.count) {
+            push(&pool->ready, pop(&party->held_back));
         } else {
             party->admitted--;
         }
@@ -78,10 +78,10 @@ spx_err spx_request_pool_submit(spx_request_pool *pool, spx_task *task, spx_prob
     if (is_admitted && pool->ready.count >= pool->idle && pool->count < pool->def.max_threads) {
         pool->count += uv_thread_create(&pool->threads[pool->count], run_thread, pool) == 0;
     }
-    line *l = is_admitted ? &pool->ready : &party->aside;
-    bool is_taken = pool->count > 0 && l->count < pool->def.max_waiting;
+    task_queue *queue = is_admitted ? &pool->ready : &party->held_back;
+    bool is_taken = pool->count > 0 && queue->count < pool->def.max_waiting;
     if (is_taken) {
-        push(l, task);
+        push(queue, task);
         party->admitted += is_admitted;
         pool->waiting++;
         uv_cond_signal(&pool->has_task);

@@ -1,6 +1,7 @@
-/* Threads for requests of one sort to wait on: for the disk, for a scene's edit queue, or for the
- * workers. They let a handler be straight-line code that never blocks the loop. Each sort has its
- * own pool, so a crowd of one cannot hold up another. Threads start as they are needed. */
+/* Threads on which requests of one kind may wait: for the disk, for a scene's edit queue, or for
+ * the workers. They let a handler be straight-line code that never blocks the event loop. Each kind
+ * has its own pool, so many of one kind cannot hold up another. Threads start as they are
+ * needed. */
 #ifndef SPX_SERVICE_REQUEST_POOL_H
 #define SPX_SERVICE_REQUEST_POOL_H
 
@@ -11,22 +12,22 @@
 
 typedef struct spx_request_pool spx_request_pool;
 
-/* The caller's, and part of what it is for. */
+/* The caller owns it, usually as a member of the request, and `run` may free it. */
 typedef struct spx_task {
     void (*run)(struct spx_task *task);
-    uint8_t party; /* tasks that may all end up waiting for one thing */
+    uint8_t party; /* shared by tasks that may all wait for one thing, such as a scene */
     struct spx_task *next;
 } spx_task;
 
 typedef struct spx_request_pool_def {
     size_t max_threads, max_waiting;
-    size_t party_threads; /* one party takes no more, and the rest of it waits aside; 0 for any */
+    size_t party_threads; /* the most that one party may have at once; 0 for no limit */
 } spx_request_pool_def;
 
 /* NULL when memory is short. */
 spx_request_pool *spx_request_pool_new(spx_request_pool_def def);
 
-/* Runs what is waiting first. Takes NULL. */
+/* Waits until every task has run. Takes NULL. */
 void spx_request_pool_free(spx_request_pool *pool);
 
 /* A party's tasks start in order. Fails with SPX_ERR_OVERLOADED when too many wait. */

@@ -5,8 +5,7 @@
 typedef struct spx_registration {
     spx_name name;
     spx_open_scene *open_scene; /* NULL while a thread has the name to itself */
-    bool is_leaving; /* a thread has the name, to delete it, but the open scene serves until it
-                        closes */
+    bool is_leaving;            /* a thread is deleting it, and it serves others until it closes */
     uint64_t last_use;
 } registration;
 

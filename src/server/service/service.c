@@ -18,8 +18,8 @@ struct spx_service {
     spx_scene_registry registry;
     spx_trash trash;
 
-    uv_thread_t keeper;
-    bool has_keeper;
+    uv_thread_t maintenance;
+    bool is_maintained;
     uv_mutex_t lock;
     uv_cond_t stopped;
     bool is_stopping;
@@ -112,8 +112,9 @@ static spx_err publish(spx_service *service, const char *name, const spx_receipt
     return err;
 }
 
-static spx_err found(spx_service *service, const char *name, const char *creation,
-                     spx_edit_request *edit_request, spx_outcome *out, spx_problem *problem) {
+static spx_err create_files(spx_service *service, const char *name, const char *creation,
+                            spx_edit_request *edit_request, spx_outcome *out,
+                            spx_problem *problem) {
     SPX_TRY(spx_trash_make_way(&service->trash, problem));
     spx_open_scene *draft = spx_open_scene_new(&service->context, name);
     spx_path path = spx_folder_clear_draft(&service->folder, name);
@@ -147,7 +148,7 @@ spx_err spx_service_create(spx_service *service, const char *name, const char *c
     }
     spx_err err = spx_folder_has_scene(&service->folder, name)
                       ? load(service, name, out_existing, problem)
-                      : found(service, name, creation, edit_request, out, problem);
+                      : create_files(service, name, creation, edit_request, out, problem);
     spx_scene_registry_hand_back(&service->registry, name, *out_existing);
     return err;
 }
@@ -165,14 +166,14 @@ static spx_err find_uid(spx_service *service, const char *name, spx_hex *out,
     spx_db_close(db);
     snprintf(out->text, sizeof out->text, "%s", spx_buffer_text(&uid));
     spx_buffer_free(&uid);
-    if (spx_err_status(cause.code) == 503) { /* which passes */
+    if (spx_err_status(cause.code) == 503) { /* a passing fault, so the request can be retried */
         *problem = cause;
         return cause.code;
     }
     return *out->text ? SPX_OK : make_uid(out, problem);
 }
 
-/* Leaves *open scene as it is to be handed back. */
+/* Leaves in *open_scene what the registry is to get back: NULL once it has been closed. */
 static spx_err withdraw(spx_service *service, const char *name, int64_t if_revision,
                         bool is_forever, spx_open_scene **open_scene, spx_problem *problem) {
     SPX_TRY(!*open_scene && if_revision >= 0 ? load(service, name, open_scene, problem) : SPX_OK);
@@ -310,9 +311,9 @@ static spx_err start(spx_service *service, const spx_service_def *def, spx_probl
     SPX_TRY(spx_workers_start(def->threads, &context->workers, problem));
     context->grower = (spx_grower){spx_cache_new(def->cache_bytes, &spx_system_locking),
                                    spx_workers_runner(context->workers), count_grown};
-    service->has_keeper =
-        context->grower.cache && uv_thread_create(&service->keeper, run_maintenance, service) == 0;
-    return service->has_keeper ? SPX_OK : spx_no_memory(problem);
+    service->is_maintained = context->grower.cache &&
+                             uv_thread_create(&service->maintenance, run_maintenance, service) == 0;
+    return service->is_maintained ? SPX_OK : spx_no_memory(problem);
 }
 
 spx_err spx_service_open(const spx_service_def *def, spx_service **out, spx_problem *problem) {
@@ -337,12 +338,12 @@ void spx_service_close(spx_service *service) {
     if (!service) {
         return;
     }
-    if (service->has_keeper) {
+    if (service->is_maintained) {
         uv_mutex_lock(&service->lock);
         service->is_stopping = true;
         uv_cond_broadcast(&service->stopped);
         uv_mutex_unlock(&service->lock);
-        uv_thread_join(&service->keeper);
+        uv_thread_join(&service->maintenance);
         spx_problem unmarked = {0}; /* the last mark holds for a while yet */
         mark_clock(service, true, &unmarked);
     }

@@ -1,5 +1,6 @@
-/* All that the daemon holds: the data folder, the library, the workers, the cache and the open
- * scenes. Safe from any thread. What is marked "waits" is not for the loop's. */
+/* All that the daemon holds: the data folder, the libraries, the workers, the cache and the open
+ * scenes. Safe from any thread. A function marked "Waits" must not run on the event loop's
+ * thread. */
 #ifndef SPX_SERVICE_SERVICE_H
 #define SPX_SERVICE_SERVICE_H
 
@@ -29,7 +30,7 @@ const spx_server_context *spx_service_context(const spx_service *service);
 /* Call it while no edit runs. */
 void spx_service_watch(spx_service *service, void (*on_change)(void *user), void *user);
 
-/* The open scene if it is open, retained for the caller; else NULL. */
+/* The scene if it is open, retained for the caller; else NULL. */
 spx_open_scene *spx_service_find_open_scene(spx_service *service, const char *name);
 
 size_t spx_service_count_open(spx_service *service);

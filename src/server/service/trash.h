@@ -19,7 +19,8 @@ typedef struct spx_trash {
 void spx_trash_init(spx_trash *trash, const spx_folder *folder, const spx_clock *clock);
 void spx_trash_free(spx_trash *trash);
 
-/* Call it before making a scene, whose files might else be taken for a deleted namesake's. */
+/* Call it before making a scene, so that its files are not taken for those of a deleted scene of
+ * the same name. */
 spx_err spx_trash_make_way(spx_trash *trash, spx_problem *problem);
 
 /* Newest first. It deletes those whose time is up. Free `out->items` either way. */

@@ -16,11 +16,11 @@ typedef struct spx_wind_document {
 spx_err spx_wind_document_new(const spx_wind *wind, const spx_wind_document **out,
                               spx_problem *problem);
 
-/* The wind of a wind document's text, without the events that have ended by then. */
+/* Parses a document's text into a wind, without the events that have ended by then. */
 spx_err spx_wind_document_read(const char *json, double server_time_s, spx_wind *out,
                                spx_problem *problem);
 
-/* Both steps: a wind document from the text of an older one. */
+/* Both of those: a document from the text of an older one, without its ended events. */
 spx_err spx_wind_document_renew(const char *json, double server_time_s,
                                 const spx_wind_document **out, spx_problem *problem);
 

@@ -23,14 +23,14 @@ typedef struct spx_wind_request {
     const char *room; /* "" for the scene's own wind */
     spx_json body;
     const char *event; /* the id of one to cancel */
-    spx_rect scene;    /* for one to add */
+    spx_rect scene;    /* the scene's area, for an event to add */
 
     /* Only what every change takes is read. Its `if_revision` is the wind's. */
     spx_edit_request terms;
 } spx_wind_request;
 
 typedef struct spx_wind_outcome {
-    spx_buffer reply;  /* JSON; the caller frees it, whether or not the request stood */
+    spx_buffer reply;  /* JSON; the caller frees it, whether or not the request succeeded */
     uint64_t revision; /* of the wind that it left; 0 with no room */
     bool is_repeat;    /* the key has been seen, and this is the outcome that it had */
 } spx_wind_outcome;

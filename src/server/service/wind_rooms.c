@@ -19,11 +19,9 @@ void spx_wind_rooms_free(spx_wind_rooms *wind_rooms) {
     uv_mutex_destroy(&wind_rooms->lock);
 }
 
-/* ---- Rooms. Their list may be read with either the write lock or the lock, and changed with both.
- * ----
- */
+/* ---- The list of rooms. Reading it takes either lock, and changing it takes both. ---- */
 
-/* Of the first room whose name does not come before this one. */
+/* The index of the first room whose name does not come before this one. */
 static size_t place_of(const spx_wind_rooms *wind_rooms, const char *name) {
     size_t low = 0, high = wind_rooms->rooms.count;
     while (low < high) {
@@ -118,24 +116,24 @@ spx_err spx_wind_rooms_room(spx_wind_rooms *wind_rooms, const char *name, spx_ro
 spx_err spx_wind_rooms_document(spx_wind_rooms *wind_rooms, spx_room *room,
                                 const spx_wind_document **out, spx_problem *problem) {
     uv_mutex_lock(&wind_rooms->lock);
-    const spx_wind_document *posted = *out = room->revision ? spx_retain(room->document) : NULL;
+    const spx_wind_document *published = *out = room->revision ? spx_retain(room->document) : NULL;
     uv_mutex_unlock(&wind_rooms->lock);
-    if (!posted) {
+    if (!published) {
         return spx_wind_rooms_refuse(wind_rooms, room->name.text, problem);
     }
     double now_s = spx_clock_now(wind_rooms->clock);
-    if (!spx_wind_document_is_stale(posted, now_s)) {
+    if (!spx_wind_document_is_stale(published, now_s)) {
         return SPX_OK;
     }
     *out = NULL;
-    spx_err err = spx_wind_document_renew(posted->json, now_s, out, problem);
+    spx_err err = spx_wind_document_renew(published->json, now_s, out, problem);
     uv_mutex_lock(&wind_rooms->lock);
-    if (!err && room->document == posted) { /* for the next reader; the file can stay as it is */
+    if (!err && room->document == published) { /* for the next reader; the file can stay as it is */
         room->document = spx_retain(*out);
-        spx_release(posted);
+        spx_release(published);
     }
     uv_mutex_unlock(&wind_rooms->lock);
-    spx_release(posted);
+    spx_release(published);
     return err;
 }
 
@@ -287,7 +285,7 @@ spx_err spx_wind_rooms_open(spx_wind_rooms *wind_rooms, const char *path, const 
     spx_problem cause = {0};
     spx_err err =
         spx_wind_file_visit(wind_rooms->db, load_room, &(loading){wind_rooms, &cause}, &cause);
-    if (err && spx_err_status(err) < 500) { /* what would be a user's mistake is the file's */
+    if (err && spx_err_status(err) < 500) { /* no request is at fault, so the file is damaged */
         return SPX_FAIL(problem, DAMAGED,
                         "The wind file of the scene '%s' is damaged, and has been left as it is. "
                         "Restore it, or remove it to start from a breeze. (%.250s)",

@@ -1,8 +1,8 @@
-/* A scene's wind room table: the wind of the scene and of each of its rooms.
+/* The wind of one scene and of each of its rooms.
  *
  * It has its own locks and its own file, so nothing here waits for the scene's edits. The scene's
  * own wind is the room "", which never expires. A room is in use for as long as anyone holds it.
- * Safe from any thread. What is marked "waits" is not for the loop's. */
+ * Safe from any thread. A function marked "Waits" must not run on the event loop's thread. */
 #ifndef SPX_SERVICE_WIND_ROOMS_H
 #define SPX_SERVICE_WIND_ROOMS_H
 
@@ -18,12 +18,12 @@ typedef struct spx_room {
     spx_name name;
     _Atomic uint64_t revision; /* of its wind; 0 once the room or its scene has gone */
 
-    /* Under the room table's lock. */
+    /* Under spx_wind_rooms.lock. */
     const spx_wind_document *document;
     double ttl_s;
     bool is_touched; /* it has been held since the last sweep */
 
-    /* Under the room table's write lock. */
+    /* Under spx_wind_rooms.write_lock. */
     double used_s;       /* as of the last sweep */
     double kept_until_s; /* as the file has it */
 } spx_room;
@@ -46,7 +46,7 @@ void spx_wind_rooms_init(spx_wind_rooms *wind_rooms, const char *scene, spx_cloc
 void spx_wind_rooms_free(spx_wind_rooms *wind_rooms);
 
 /* Waits. A new file starts with a breeze, or with the base `first_wind` if that is not NULL. Close
- * the room table whether or not it succeeds. */
+ * it whether or not it succeeds. */
 spx_err spx_wind_rooms_open(spx_wind_rooms *wind_rooms, const char *path, const char *first_wind,
                             spx_problem *problem);
 
@@ -55,7 +55,7 @@ spx_err spx_wind_rooms_open(spx_wind_rooms *wind_rooms, const char *path, const 
 #define SPX_WIND_OF_EDIT "wind"
 spx_err spx_wind_rooms_catch_up(spx_wind_rooms *wind_rooms, const char *json, spx_problem *problem);
 
-/* Waits for the change in hand. Holders may go on asking, and are told that the scene is gone. */
+/* Waits for the running change. Holders may go on asking, and are told that the scene is gone. */
 void spx_wind_rooms_close(spx_wind_rooms *wind_rooms);
 
 /* Waits. Deletes the rooms that have expired, and notes the use of the others. Call it about once a
@@ -75,7 +75,7 @@ spx_err spx_wind_rooms_wind(spx_wind_rooms *wind_rooms, const char *name, spx_wi
                             spx_problem *problem);
 
 /* Writes up to `most` rooms whose names come after `after` into an open array. Returns the last
- * one's name if there are more, and else "". That is no use of them. */
+ * one's name if there are more, and else "". Listing a room does not delay its expiry. */
 spx_name spx_wind_rooms_list(spx_wind_rooms *wind_rooms, const char *after, size_t most,
                              spx_buffer *out);
 
@@ -87,19 +87,21 @@ spx_room *spx_wind_rooms_find(const spx_wind_rooms *wind_rooms, const char *name
 /* Fails, saying that the room or the scene is not there. */
 spx_err spx_wind_rooms_refuse(spx_wind_rooms *wind_rooms, const char *name, spx_problem *problem);
 
-/* A room with no wind, for which the room table has made a place. NULL when memory is short. */
+/* A room with no wind, with a place reserved so that publishing it cannot fail. NULL when memory is
+ * short. */
 spx_room *spx_wind_rooms_new_room(spx_wind_rooms *wind_rooms, const char *name);
 
 /* Publishes a room, new or not, with this wind; or with NULL takes it away. */
 void spx_wind_rooms_publish(spx_wind_rooms *wind_rooms, spx_room *room,
                             const spx_wind_document *document, double ttl_s);
 
-/* For the file. It is a little late, so that a busy room is seldom written for its use alone. */
+/* The expiry to store. It is later than the true one, so that it is seldom written again while a
+ * room is in use. */
 static inline double spx_room_keep_until(double used_s, double ttl_s) {
     return used_s + 1.25 * ttl_s;
 }
 
-/* A room's members, into an open object. */
+/* Writes a room's members into an open JSON object. */
 void spx_room_write(const char *name, double ttl_s, uint64_t revision, spx_buffer *out);
 
 #endif

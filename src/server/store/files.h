@@ -1,4 +1,4 @@
-/* What the store does to whole files, behind SQLite's back. None of them may be open.
+/* What the store does to whole files, without going through SQLite. None of them may be open.
  *
  * A power cut may undo any change to a folder that has not been synced, whatever came after it. So
  * a file is made as a draft and renamed, and is withdrawn by one synced rename before anything that

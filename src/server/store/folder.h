@@ -25,7 +25,7 @@ spx_err spx_folder_at(spx_folder *folder, const char *path, spx_problem *problem
  * unlocked. -1 on a file system that has no such locks. */
 int spx_folder_hold_scenes(const spx_folder *folder);
 
-/* The same for the process that deletes: it waits for those. */
+/* For the process that deletes: waits until no other holds the scenes. */
 int spx_folder_lock_scenes(const spx_folder *folder);
 void spx_folder_unlock_scenes(int lock);
 

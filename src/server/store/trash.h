@@ -13,8 +13,7 @@ typedef struct spx_trashed {
     spx_hex uid;
     int64_t deleted_ms; /* since 1970 */
     spx_name name;
-    spx_name
-        moving_as; /* the name that some of its files may be under; empty unless it is moving */
+    spx_name moving_as; /* while it is moving, the name that some of its files may be under */
     uint64_t size_bytes;
 } spx_trashed;
 
