@@ -1,0 +1,1 @@
+unit_suites += {'platform': [files('test_files.c'), [platform_dep]]}
