@@ -1,6 +1,7 @@
 subdir('unit')
 if not get_option('tests').disabled()
   subdir('faults')
+  subdir('layers')
   subdir('probe')
 endif
 if not get_option('tests').disabled() or get_option('libfuzzer')
