@@ -6,7 +6,6 @@ platform_libc_lib = static_library(
   'platform-libc',
   'c_locale.c',
   'host.c',
-  'library_thread.c',
   'steady_clock.c',
   'tasks.c',
   'threads.c',

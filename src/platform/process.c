@@ -21,11 +21,6 @@ bool spx_process_user_name(char *out, size_t capacity) {
     return fits;
 }
 
-int spx_process_core_count(void) {
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-    return count < 1 ? 1 : (int)count;
-}
-
 static double seconds_of(uv_timeval_t time) {
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }

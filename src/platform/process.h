@@ -8,9 +8,6 @@
 /* False if the user has no name, or it does not fit. */
 bool spx_process_user_name(char *out, size_t capacity);
 
-/* Of the machine; at least 1. */
-int spx_process_core_count(void);
-
 /* User and system time together. */
 double spx_process_cpu_s(void);
 

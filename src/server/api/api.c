@@ -37,7 +37,7 @@ struct spx_api {
 
     /* How other threads reach the loop: calls that have news for their clients. */
     uv_async_t wake;
-    pthread_mutex_t lock;
+    uv_mutex_t lock;
     spx_call *posted;
     atomic_bool has_scene_news; /* for streams and polls */
 };
@@ -99,12 +99,12 @@ static void post(spx_call *call) {
 
 static void send_line(spx_call *call, spx_buffer *line) {
     spx_buffer_add_text(line, "\n");
-    pthread_mutex_lock(&api_of(call)->lock);
+    uv_mutex_lock(&api_of(call)->lock);
     if (!line->failed) {
         spx_buffer_add(&call->lines, line->data, line->size);
         post(call);
     }
-    pthread_mutex_unlock(&api_of(call)->lock);
+    uv_mutex_unlock(&api_of(call)->lock);
     spx_buffer_free(line);
 }
 
@@ -119,10 +119,10 @@ static void run_in_pool(spx_task *task) {
         spx_process_return_freed_memory(call->budget.taken_bytes);
         spx_work_budget_end(&call->budget);
     }
-    pthread_mutex_lock(&api->lock);
+    uv_mutex_lock(&api->lock);
     call->is_done = true;
     post(call);
-    pthread_mutex_unlock(&api->lock);
+    uv_mutex_unlock(&api->lock);
 }
 
 static void send_lines(spx_call *call, spx_buffer *lines) {
@@ -161,7 +161,7 @@ static void come_back(spx_call *call) {
 
 /* False once there is no more. */
 static bool take_news(spx_api *api) {
-    pthread_mutex_lock(&api->lock);
+    uv_mutex_lock(&api->lock);
     spx_call *call = api->posted;
     spx_buffer lines = {0};
     bool is_done = call && call->is_done;
@@ -171,7 +171,7 @@ static bool take_news(spx_api *api) {
         lines = call->lines;
         call->lines = (spx_buffer){0};
     }
-    pthread_mutex_unlock(&api->lock);
+    uv_mutex_unlock(&api->lock);
     if (lines.size) {
         send_lines(call, &lines);
     }
@@ -341,7 +341,7 @@ spx_err spx_api_start(uv_loop_t *loop, const spx_api_def *def, spx_api **out,
                                        .resume = resume, .send_line = send_line};
     api->wake.data = api;
     api->polls.loop = loop;
-    pthread_mutex_init(&api->lock, NULL);
+    uv_mutex_init(&api->lock);
     api->dispatcher.streams =
         spx_streams_new(loop, spx_service_context(def->service)->clock, def->heartbeat_ms);
     api->dispatcher.tally = spx_tally_new(spx_routes, spx_route_count);
@@ -397,6 +397,6 @@ void spx_api_free(spx_api *api) {
     spx_service_watch(api->dispatcher.def.service, NULL, NULL);
     spx_streams_free(api->dispatcher.streams);
     spx_free(api->dispatcher.tally);
-    pthread_mutex_destroy(&api->lock);
+    uv_mutex_destroy(&api->lock);
     spx_free(api);
 }

@@ -1,8 +1,8 @@
 #include "server/api/routes.h"
 
 #include <assert.h>
-#include <pthread.h>
 #include <string.h>
+#include <uv.h>
 
 #include "server/handlers/library/handlers.h"
 #include "server/handlers/plants/handlers.h"
@@ -185,8 +185,8 @@ static spx_hint path_hint(const spx_url *url) {
 
 spx_err spx_route_find(spx_call *call, const char *method) {
     const char *wanted = strcmp(method, "HEAD") == 0 ? "GET" : method;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, split_paths);
+    static uv_once_t once = UV_ONCE_INIT;
+    uv_once(&once, split_paths);
     for (size_t i = 0; i < spx_route_count; i++) {
         const spx_route *route = &spx_routes[i];
         if (splits[i].count == call->url.segment_count && strcmp(route->method, wanted) == 0 &&

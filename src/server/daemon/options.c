@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "platform/host.h"
-#include "platform/process.h"
+#include "platform/threads.h"
 
 /* Each option: its id, its name, what its value is called ("" if it takes none), and its help. */
 /* clang-format off */
@@ -193,7 +193,7 @@ static int core_count(void) {
 #if UV_VERSION_HEX >= 0x012c00
     return (int)SPX_MIN(uv_available_parallelism(), (unsigned)MAX_THREADS);
 #else
-    return (int)spx_clamp(spx_process_core_count(), 1, MAX_THREADS);
+    return (int)spx_clamp(spx_core_count(), 1, MAX_THREADS);
 #endif
 }
 

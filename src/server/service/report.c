@@ -31,7 +31,7 @@ typedef struct reporting {
     spx_survey survey;
     uint16_t *kinds_after; /* for each kind before; UINT16_MAX if it is gone */
 
-    pthread_mutex_t lock; /* over the rest */
+    uv_mutex_t lock; /* over the rest */
     spx_report *report;
     size_t blocks_done;
 } reporting;
@@ -114,13 +114,13 @@ static spx_err add_packed_bin(reporting *r, const spx_packed_bin *before,
         return spx_no_memory(problem);
     }
     spx_report *report = r->report;
-    pthread_mutex_lock(&r->lock);
+    uv_mutex_lock(&r->lock);
     count_packed_bin(r, after);
     report->bins += after->counts[0] > 0;
     report->changed_bins += differs;
     report->added += changes.after - changes.common;
     report->removed += changes.before - changes.common;
-    pthread_mutex_unlock(&r->lock);
+    uv_mutex_unlock(&r->lock);
     return SPX_OK;
 }
 
@@ -131,9 +131,9 @@ static bool until_removal(void *user, const spx_object *object) {
 
 static bool add_unmet(void *user, const spx_object *removal) {
     reporting *r = user;
-    pthread_mutex_lock(&r->lock);
+    uv_mutex_lock(&r->lock);
     bool done = SPX_PUSH(&r->report->unmet_removals, removal);
-    pthread_mutex_unlock(&r->lock);
+    uv_mutex_unlock(&r->lock);
     return done;
 }
 
@@ -166,12 +166,12 @@ static spx_err report_block(void *user, size_t item, spx_problem *problem) {
     if (has_removal(land, spx_box_rect(box, 1.0 / SPX_LATTICE))) {
         SPX_TRY(spx_removals_check(land, def->after->tiles, box, add_unmet, r, problem));
     }
-    pthread_mutex_lock(&r->lock);
+    uv_mutex_lock(&r->lock);
     r->blocks_done++;
     if (def->on_progress) {
         def->on_progress(def->user, r->blocks_done, r->survey.ranges.count, r->report->instances);
     }
-    pthread_mutex_unlock(&r->lock);
+    uv_mutex_unlock(&r->lock);
     return SPX_OK;
 }
 
@@ -225,9 +225,9 @@ spx_err spx_report_make(const spx_report_def *def, spx_job_options job, spx_repo
                    .box = spx_rect_lattice(def->rect),
                    .is_cancelled = job.is_cancelled,
                    .report = out};
-    pthread_mutex_init(&r.lock, NULL);
+    uv_mutex_init(&r.lock);
     spx_err err = make(&r, job);
-    pthread_mutex_destroy(&r.lock);
+    uv_mutex_destroy(&r.lock);
     spx_free(r.survey.ranges.items);
     spx_free(r.kinds_after);
     return err;

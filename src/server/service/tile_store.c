@@ -10,10 +10,10 @@ static void remember(const spx_open_scene *open_scene, spx_tile_key key, const s
 
 static spx_err fetch_committed(spx_open_scene *open_scene, spx_tile_key key, spx_buffer *out,
                                spx_problem *problem) {
-    pthread_mutex_lock(&open_scene->reader_lock);
+    uv_mutex_lock(&open_scene->reader_lock);
     spx_err err = open_scene->reader ? spx_contents_get(open_scene->reader, key, out, problem)
                                      : spx_open_scene_gone(open_scene, problem);
-    pthread_mutex_unlock(&open_scene->reader_lock);
+    uv_mutex_unlock(&open_scene->reader_lock);
     return err;
 }
 

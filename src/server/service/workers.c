@@ -1,7 +1,7 @@
 #include "server/service/workers.h"
 
-#include <pthread.h>
 #include <string.h>
+#include <uv.h>
 
 #include "server/metrics/meter.h"
 #include "server/service/clock.h"
@@ -11,19 +11,19 @@ typedef struct batch {
     spx_work work;
     void *user;
     size_t count, started, running;
-    pthread_cond_t finished;
+    uv_cond_t finished;
     struct batch *next;
 } batch;
 
 struct spx_workers {
-    pthread_mutex_t lock;
-    pthread_cond_t has_work;
+    uv_mutex_t lock;
+    uv_cond_t has_work;
     batch *queues[2]; /* urgent, then bulk: the batches with items yet to start */
     int bulk_running;
     double yields_until_s;
     bool is_stopping;
     int count;
-    pthread_t threads[];
+    uv_thread_t threads[];
 };
 
 static void enqueue(spx_workers *workers, batch *b) {
@@ -51,19 +51,19 @@ static void work_on(spx_workers *workers, batch *b) {
             enqueue(workers, b);
         }
         b->running++;
-        pthread_mutex_unlock(&workers->lock);
+        uv_mutex_unlock(&workers->lock);
         spx_meter_add(SPX_METER_WAITING_JOBS, -1);
         double started_s = spx_steady_s();
         b->work(b->user, item, &problem);
         spx_meter_add(SPX_METER_WORK_NS, (int64_t)((spx_steady_s() - started_s) * 1e9));
-        pthread_mutex_lock(&workers->lock);
+        uv_mutex_lock(&workers->lock);
         b->running--;
     }
     if (problem.code && !b->job.problem->code) {
         *b->job.problem = problem;
     }
     if (b->started == b->count && b->running == 0) {
-        pthread_cond_signal(&b->finished);
+        uv_cond_signal(&b->finished);
     }
 }
 
@@ -81,25 +81,24 @@ static batch *choose(spx_workers *workers) {
     return b;
 }
 
-static void *run_worker(void *argument) {
+static void run_worker(void *argument) {
     spx_workers *workers = argument;
-    pthread_mutex_lock(&workers->lock);
+    uv_mutex_lock(&workers->lock);
     while (!workers->is_stopping) {
         batch *b = choose(workers);
         if (!b) {
-            pthread_cond_wait(&workers->has_work, &workers->lock);
+            uv_cond_wait(&workers->has_work, &workers->lock);
             continue;
         }
         bool is_bulk = b->job.is_bulk;
         if (is_bulk && spx_steady_s() > workers->yields_until_s) {
-            pthread_cond_signal(&workers->has_work); /* to one that was yielding */
+            uv_cond_signal(&workers->has_work); /* to one that was yielding */
         }
         workers->bulk_running += is_bulk;
         work_on(workers, b);
         workers->bulk_running -= is_bulk;
     }
-    pthread_mutex_unlock(&workers->lock);
-    return NULL;
+    uv_mutex_unlock(&workers->lock);
 }
 
 static spx_err run_batch(void *self, spx_job_options job, size_t count, spx_work work, void *user) {
@@ -108,19 +107,19 @@ static spx_err run_batch(void *self, spx_job_options job, size_t count, spx_work
     if (count == 0) {
         return job.problem->code;
     }
-    pthread_cond_init(&b.finished, NULL);
+    uv_cond_init(&b.finished);
     spx_meter_add(SPX_METER_WAITING_JOBS, (int64_t)count);
-    pthread_mutex_lock(&workers->lock);
+    uv_mutex_lock(&workers->lock);
     enqueue(workers, &b);
-    pthread_cond_broadcast(&workers->has_work);
+    uv_cond_broadcast(&workers->has_work);
     while (b.started < b.count || b.running > 0) {
-        pthread_cond_wait(&b.finished, &workers->lock);
+        uv_cond_wait(&b.finished, &workers->lock);
     }
     if (!job.is_bulk) {
         workers->yields_until_s = spx_steady_s() + SPX_YIELD_S;
     }
-    pthread_mutex_unlock(&workers->lock);
-    pthread_cond_destroy(&b.finished);
+    uv_mutex_unlock(&workers->lock);
+    uv_cond_destroy(&b.finished);
     return job.problem->code;
 }
 
@@ -129,23 +128,23 @@ spx_runner spx_workers_runner(spx_workers *workers) {
 }
 
 spx_err spx_workers_start(int count, spx_workers **out, spx_problem *problem) {
-    spx_workers *workers = spx_alloc(1, sizeof *workers + (size_t)count * sizeof(pthread_t));
+    spx_workers *workers = spx_alloc(1, sizeof *workers + (size_t)count * sizeof(uv_thread_t));
     if (!workers) {
         return spx_no_memory(problem);
     }
-    pthread_mutex_init(&workers->lock, NULL);
-    pthread_cond_init(&workers->has_work, NULL);
+    uv_mutex_init(&workers->lock);
+    uv_cond_init(&workers->has_work);
     int failure = 0;
-    pthread_mutex_lock(&workers->lock); /* those that have started read the count */
+    uv_mutex_lock(&workers->lock); /* those that have started read the count */
     while (workers->count < count && !failure) {
-        failure = pthread_create(&workers->threads[workers->count], NULL, run_worker, workers);
+        failure = uv_thread_create(&workers->threads[workers->count], run_worker, workers);
         workers->count += !failure;
     }
-    pthread_mutex_unlock(&workers->lock);
+    uv_mutex_unlock(&workers->lock);
     if (failure) {
         spx_workers_stop(workers);
         return SPX_FAIL(problem, SYSTEM, "Cannot start %d threads: %s. Give fewer --threads.",
-                        count, strerror(failure));
+                        count, uv_strerror(failure));
     }
     *out = workers;
     return SPX_OK;
@@ -155,14 +154,14 @@ void spx_workers_stop(spx_workers *workers) {
     if (!workers) {
         return;
     }
-    pthread_mutex_lock(&workers->lock);
+    uv_mutex_lock(&workers->lock);
     workers->is_stopping = true;
-    pthread_cond_broadcast(&workers->has_work);
-    pthread_mutex_unlock(&workers->lock);
+    uv_cond_broadcast(&workers->has_work);
+    uv_mutex_unlock(&workers->lock);
     for (int i = 0; i < workers->count; i++) {
-        pthread_join(workers->threads[i], NULL);
+        uv_thread_join(&workers->threads[i]);
     }
-    pthread_cond_destroy(&workers->has_work);
-    pthread_mutex_destroy(&workers->lock);
+    uv_cond_destroy(&workers->has_work);
+    uv_mutex_destroy(&workers->lock);
     spx_free(workers);
 }

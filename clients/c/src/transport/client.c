@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "camera.h"
-#include "platform/library_thread.h"
+#include "platform/threads.h"
 #include "transport/session.h"
 
 #define DEFAULT_URL "http://127.0.0.1:7470"
@@ -12,7 +12,7 @@ enum { DEFAULT_TIMEOUT_MS = 30000 };
 struct spx_client_t {
     spx_mailbox box;
     spx_session session; /* the thread's */
-    pthread_t thread;
+    spx_thread_handle *thread;
     atomic_bool is_stopping;
     spx_letter *shown; /* what the last event points into */
     uint32_t last_request;
@@ -69,17 +69,17 @@ static spx_result_t open_line(const spx_client_def_t *theirs, spx_line *line) {
     return spx_http_open(def.token && *def.token ? def.token : NULL, &line->http);
 }
 
-static void *run(void *user) {
+static void run(void *user) {
     spx_client_t *client = user;
     while (!atomic_load(&client->is_stopping)) {
         spx_session_step(&client->session);
     }
     spx_session_end(&client->session);
-    return NULL;
 }
 
 static spx_result_t start_thread(spx_client_t *client) {
-    return spx_library_thread_start(&client->thread, run, client)
+    client->thread = spx_thread_start(run, client);
+    return client->thread
                ? SPX_SUCCESS
                : spx_refuse(SPX_ERROR_SYSTEM, "No thread could be started. End some others.");
 }
@@ -121,7 +121,7 @@ void spx_client_destroy(spx_client_t *client) {
     if (client) {
         atomic_store(&client->is_stopping, true);
         spx_http_wake(client->session.line.http);
-        pthread_join(client->thread, NULL);
+        spx_thread_join(client->thread);
         release(client);
     }
 }

@@ -25,7 +25,7 @@ typedef struct search {
     double radius_m;
     spx_filter filter;
 
-    pthread_mutex_t lock;
+    uv_mutex_t lock;
     spx_instances found;
 } search;
 
@@ -73,7 +73,7 @@ static spx_err collect(void *user, size_t range, const spx_packed_bin *packed,
                        spx_problem *problem) {
     search *s = user;
     (void)range;
-    pthread_mutex_lock(&s->lock);
+    uv_mutex_lock(&s->lock);
     bool done = SPX_RESERVE(&s->found, packed->counts[0]);
     spx_packed_bin_reader reader = {s->plan, .packed = packed};
     for (spx_instance instance; done && spx_packed_bin_read(&reader, &instance);) {
@@ -82,7 +82,7 @@ static spx_err collect(void *user, size_t range, const spx_packed_bin *packed,
             s->found.items[s->found.count++] = instance;
         }
     }
-    pthread_mutex_unlock(&s->lock);
+    uv_mutex_unlock(&s->lock);
     return done ? SPX_OK : spx_no_memory(problem);
 }
 
@@ -250,9 +250,9 @@ spx_err spx_get_instances(spx_call *call) {
     if (!b) {
         return call->problem.code;
     }
-    pthread_mutex_init(&s.lock, NULL);
+    uv_mutex_init(&s.lock);
     write_page(call, &s, &b->survey, page);
-    pthread_mutex_destroy(&s.lock);
+    uv_mutex_destroy(&s.lock);
     spx_release(b);
     spx_free(s.found.items);
     return call->problem.code;
