@@ -13,6 +13,7 @@ typedef enum spx_object_role {
     SPX_OBJECT_CLEARING, /* a shape that is kept clear */
     SPX_OBJECT_PLANT,    /* an instance that never loses */
     SPX_OBJECT_REMOVAL,  /* a generated instance that is not shown, and holds its place */
+    SPX_OBJECT_ROLE_COUNT,
 } spx_object_role;
 
 typedef struct spx_object {

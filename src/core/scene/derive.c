@@ -141,11 +141,9 @@ spx_err spx_derive_target(const spx_operation *operation, const spx_past *past, 
 }
 
 static spx_err visit_layers(void *user, spx_layer_visitor visit, void *visitor) {
-    const spx_scene *scene = user;
-    for (size_t i = 0; i < scene->facts.count; i++) {
-        const spx_fact *fact = scene->facts.items[i];
-        SPX_TRY(fact->kind == SPX_FACT_LAYER ? visit(visitor, fact->name.text, fact->json)
-                                             : SPX_OK);
+    spx_facts layers = spx_scene_facts(user, SPX_FACT_LAYER);
+    for (size_t i = 0; i < layers.count; i++) {
+        SPX_TRY(visit(visitor, layers.items[i]->name.text, layers.items[i]->json));
     }
     return SPX_OK;
 }

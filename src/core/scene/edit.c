@@ -17,11 +17,11 @@ spx_err spx_edit_count_work(spx_edit *edit, double work) {
     return edit->work > LONG_WORK ? spx_work_budget_check(edit->budget, edit->problem) : SPX_OK;
 }
 
-static void touch_object(spx_edit *edit, const char *id) {
-    const spx_object *object = spx_object_set_get(&edit->draft->objects, id);
-    if (object && edit->before) {
-        spx_rect influence = spx_object_influence(object, edit->before->land.plan);
-        edit->touched = spx_rect_join(edit->touched, influence);
+/* Objects are too many to compare when the edit ends, so their areas are noted as they change. */
+static void touch_object(spx_edit *edit, const spx_fact_type *type, const char *id) {
+    if (edit->before) {
+        spx_rect area = type->area(edit->draft, edit->before->land.plan, id);
+        edit->touched = spx_rect_join(edit->touched, area);
     }
 }
 
@@ -36,17 +36,17 @@ static void touch_cells(spx_edit *edit, const char *map, spx_box cells) {
 spx_err spx_edit_restore_fact(spx_edit *edit, spx_fact_kind kind, const char *name,
                               const char *json) {
     SPX_TRY(spx_edit_count_work(edit, 1));
-    if (kind >= SPX_FACT_OBJECT) {
-        touch_object(edit, name);
+    const spx_fact_type *type = spx_fact_type_of(kind);
+    if (!type->read_object) {
+        return spx_scene_set_fact(edit->draft, kind, name, json, edit->problem);
     }
+    touch_object(edit, type, name);
     SPX_TRY(spx_scene_set_fact(edit->draft, kind, name, json, edit->problem));
-    if (kind >= SPX_FACT_OBJECT) {
-        touch_object(edit, name);
-    }
-    if (kind == SPX_FACT_OBJECT && json) {
-        spx_rect bounds = spx_object_set_get(&edit->draft->objects, name)->bounds;
+    touch_object(edit, type, name);
+    const spx_object *object = spx_object_set_get(&edit->draft->objects, name);
+    if (object && object->role != SPX_OBJECT_REMOVAL) {
         edit->object_area =
-            spx_rect_join(edit->object_area, spx_rect_grow(bounds, 1.0 / SPX_LATTICE));
+            spx_rect_join(edit->object_area, spx_rect_grow(object->bounds, 1.0 / SPX_LATTICE));
     }
     return SPX_OK;
 }
@@ -134,28 +134,30 @@ spx_err spx_edit_clear_map(spx_edit *edit, const char *map) {
     return edit->problem->code;
 }
 
-static bool has_fact(const spx_scene *scene, const spx_fact *fact) {
-    return spx_scene_fact(scene, fact->kind, fact->name.text) == fact;
+/* Whether `other` still shares this fact of `scene`, and the tiles of its own map. */
+static bool is_shared(const spx_fact *fact, const spx_scene *scene, const spx_scene *other) {
+    const spx_fact_type *type = spx_fact_type_of(fact->kind);
+    if (spx_scene_fact(other, fact->kind, fact->name.text) != fact) {
+        return false;
+    }
+    if (!type->own_map) {
+        return true;
+    }
+    spx_map_name map = type->own_map(fact->name.text);
+    return spx_scene_map(scene, map.text).root == spx_scene_map(other, map.text).root;
 }
 
-/* Where the terrain of `scene` may differ from that of `other` by heightmaps that `other` lacks.
- * The bottom heightmap also gives the ground beyond every heightmap. */
-static spx_rect terrain_change(const spx_scene *scene, const spx_scene *other) {
-    spx_rect changed = {0};
-    bool is_bottom = true;
+/* The ground on which those facts of `scene` act that `other` does not share. */
+static spx_rect unshared_area(const spx_scene *scene, const spx_scene *other) {
+    spx_rect area = {0};
     for (size_t i = 0; i < scene->facts.count; i++) {
         const spx_fact *fact = scene->facts.items[i];
-        if (fact->kind != SPX_FACT_HEIGHTMAP) {
-            continue;
+        const spx_fact_type *type = spx_fact_type_of(fact->kind);
+        if (type->area && !is_shared(fact, scene, other)) {
+            area = spx_rect_join(area, type->area(scene, scene->land.plan, fact->name.text));
         }
-        spx_map_name map = spx_heightmap_map(fact->name.text);
-        if (!has_fact(other, fact) ||
-            spx_scene_map(scene, map.text).root != spx_scene_map(other, map.text).root) {
-            changed = spx_rect_join(changed, is_bottom ? scene->land.rect : fact->heightmap.rect);
-        }
-        is_bottom = false;
     }
-    return changed;
+    return area;
 }
 
 /* A scene that is already past a lowered limit may still be edited, but may not grow. */
@@ -187,8 +189,8 @@ spx_err spx_edit_finish(spx_edit *edit, spx_rect *out_dirty) {
         *out_dirty = then ? spx_rect_span(then->rect, now->rect) : now->rect;
         return SPX_OK;
     }
-    spx_rect touched = spx_rect_join(edit->touched, terrain_change(edit->draft, edit->before));
-    touched = spx_rect_join(touched, terrain_change(edit->before, edit->draft));
+    spx_rect touched = spx_rect_join(edit->touched, unshared_area(edit->draft, edit->before));
+    touched = spx_rect_join(touched, unshared_area(edit->before, edit->draft));
     *out_dirty =
         spx_rect_is_empty(touched) ? (spx_rect){0} : spx_rect_grow(touched, spx_land_reach_m(now));
     return SPX_OK;

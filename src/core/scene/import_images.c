@@ -117,11 +117,9 @@ static spx_err import_terrain_tile(spx_edit *edit, const spx_raster *raster, spx
 static spx_err delete_heightmaps(spx_edit *edit, spx_rect within, uint64_t *number) {
     SPX_TRY(
         spx_edit_operation(edit, &(spx_operation){SPX_OPERATION_TERRAIN, .area = within}, NULL));
-    for (size_t i = 0; i < edit->before->facts.count; i++) {
-        const spx_fact *fact = edit->before->facts.items[i];
-        if (fact->kind != SPX_FACT_HEIGHTMAP) {
-            continue;
-        }
+    spx_facts heightmaps = spx_scene_facts(edit->before, SPX_FACT_HEIGHTMAP);
+    for (size_t i = 0; i < heightmaps.count; i++) {
+        const spx_fact *fact = heightmaps.items[i];
         uint64_t next = strtoull(fact->name.text, NULL, 10) + 1;
         *number = SPX_MAX(*number, next);
         if (spx_rect_covers(within, fact->heightmap.rect)) {

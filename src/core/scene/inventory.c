@@ -40,7 +40,7 @@ static bool list_tile(void *user, int32_t x, int32_t z, spx_slot slot) {
 }
 
 static bool list_object(void *user, const spx_object *object) {
-    list(user, object->role == SPX_OBJECT_REMOVAL ? "removal" : "object", object->id, 0,
+    list(user, spx_fact_word(spx_fact_kind_of_object(object)), object->id, 0,
          spx_hash_text(0, object->json));
     return true;
 }
@@ -53,11 +53,12 @@ spx_err spx_scene_visit_items(const spx_scene *scene, const char *wind,
         const spx_fact *fact = scene->facts.items[i];
         spx_digest value = {hash_json(fact->json, problem), 0};
         SPX_TRY(problem->code);
-        if (fact->kind == SPX_FACT_HEIGHTMAP) { /* a heightmap is one thing */
-            spx_map_digest(spx_scene_map(scene, spx_heightmap_map(fact->name.text).text),
-                           (spx_box){0, 0, fact->heightmap.width, fact->heightmap.height}, &value);
+        const spx_fact_type *type = spx_fact_type_of(fact->kind);
+        if (type->own_map) {
+            spx_map_digest(spx_scene_map(scene, type->own_map(fact->name.text).text),
+                           fact->own_cells, &value);
         }
-        list(&l, spx_words_at(SPX_FACT_KINDS, (int)fact->kind).text, fact->name.text, 0, value.low);
+        list(&l, spx_fact_word(fact->kind), fact->name.text, 0, value.low);
     }
     list(&l, "wind", "base", 0, spx_hash_text(0, wind));
     for (size_t i = 0; i < scene->maps.count; i++) {

@@ -198,6 +198,19 @@ int spx_scene_need_layer(const spx_scene *scene, const char *name, spx_problem *
     return index;
 }
 
+spx_err spx_scene_check_link(const spx_scene *scene, const char *name, spx_problem *problem) {
+    const spx_plan *plan = scene->land.plan;
+    int layer = spx_plan_layer(plan, name);
+    if (layer >= 0 && plan->layers[layer].link >= 0 &&
+        spx_scene_fact(scene, SPX_FACT_BIOME, name)) {
+        return SPX_FAIL(problem, CONFLICT,
+                        "The layer '%s' would have both a link and a biome. Undo its later changes "
+                        "first.",
+                        name);
+    }
+    return SPX_OK;
+}
+
 /* Logged as if it did replace that one, since after an undo it might. */
 static spx_err stop_replacing(spx_edit *edit, const char *layer, const char *gone) {
     spx_layer_def def;

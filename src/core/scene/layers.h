@@ -32,4 +32,7 @@ spx_err spx_edit_delete_layer(spx_edit *edit, const char *name);
 /* The layer's index, or -1 and SPX_ERR_NOT_FOUND, for a layer named in a URL. */
 int spx_scene_need_layer(const spx_scene *scene, const char *name, spx_problem *problem);
 
+/* Fails with SPX_ERR_CONFLICT if a resolved scene has this layer with both a link and a biome. */
+spx_err spx_scene_check_link(const spx_scene *scene, const char *name, spx_problem *problem);
+
 #endif

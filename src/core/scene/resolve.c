@@ -1,4 +1,5 @@
-/* spx_scene_resolve: from facts and maps to a land. */
+/* spx_scene_resolve: checks a draft's facts and maps against one another, and works out from them
+ * the land that plants grow on. */
 #include <string.h>
 
 #include "core/scene/layers.h"
@@ -45,17 +46,9 @@ static int find_layer(const layer_list *list, const char *name) {
 }
 
 static spx_err list_layers(const spx_scene *draft, layer_list *list, spx_problem *problem) {
-    for (size_t i = 0; i < draft->facts.count; i++) {
-        const spx_fact *fact = draft->facts.items[i];
-        if (fact->kind == SPX_FACT_BIOME &&
-            !spx_scene_fact(draft, SPX_FACT_LAYER, fact->name.text)) {
-            return SPX_FAIL(problem, CONFLICT,
-                            "There would be a biome for the layer '%s', but no such layer.",
-                            fact->name.text);
-        }
-        if (fact->kind != SPX_FACT_LAYER) {
-            continue;
-        }
+    spx_facts layers = spx_scene_facts(draft, SPX_FACT_LAYER);
+    for (size_t i = 0; i < layers.count; i++) {
+        const spx_fact *fact = layers.items[i];
         if (list->count == SPX_MAX_LAYERS) {
             return SPX_FAIL(problem, LIMIT_EXCEEDED,
                             "A scene has at most %d layers (the limit layers). Delete one first.",
@@ -65,6 +58,18 @@ static spx_err list_layers(const spx_scene *draft, layer_list *list, spx_problem
         list->layers[list->count] =
             (spx_layer){.name = fact->name, .set = list->defs[list->count].set, .link = -1};
         list->count++;
+    }
+    return SPX_OK;
+}
+
+static spx_err check_biomes(const spx_scene *draft, spx_problem *problem) {
+    spx_facts biomes = spx_scene_facts(draft, SPX_FACT_BIOME);
+    for (size_t i = 0; i < biomes.count; i++) {
+        const char *layer = biomes.items[i]->name.text;
+        if (!spx_scene_fact(draft, SPX_FACT_LAYER, layer)) {
+            return SPX_FAIL(problem, CONFLICT,
+                            "There would be a biome for the layer '%s', but no such layer.", layer);
+        }
     }
     return SPX_OK;
 }
@@ -107,6 +112,7 @@ static spx_err join_layer(const spx_scene *draft, layer_list *list, int index,
 static spx_err make_plan(spx_scene *draft, const spx_biome_provider *provider, layer_list *list,
                          spx_problem *problem) {
     SPX_TRY(list_layers(draft, list, problem));
+    SPX_TRY(check_biomes(draft, problem));
     for (int i = 0; i < list->count; i++) {
         SPX_TRY(join_layer(draft, list, i, problem));
     }
@@ -142,18 +148,15 @@ static spx_err stack_heightmaps(spx_scene *draft, spx_problem *problem) {
     if (!heightmaps) {
         return spx_no_memory(problem);
     }
-    size_t count = 0;
-    for (size_t i = 0; i < draft->facts.count; i++) {
-        const spx_fact *fact = draft->facts.items[i];
-        if (fact->kind == SPX_FACT_HEIGHTMAP) {
-            heightmaps[count] = fact->heightmap;
-            heightmaps[count++].tiles =
-                spx_scene_map(draft, spx_heightmap_map(fact->name.text).text);
-        }
+    spx_facts facts = spx_scene_facts(draft, SPX_FACT_HEIGHTMAP);
+    for (size_t i = 0; i < facts.count; i++) {
+        heightmaps[i] = facts.items[i]->heightmap;
+        heightmaps[i].tiles =
+            spx_scene_map(draft, spx_heightmap_map(facts.items[i]->name.text).text);
     }
     draft->heightmaps = heightmaps;
-    draft->land.terrain = (spx_terrain){heightmaps, count};
-    if (count > SPX_MAX_TERRAIN_SHEETS) {
+    draft->land.terrain = (spx_terrain){heightmaps, facts.count};
+    if (facts.count > SPX_MAX_TERRAIN_SHEETS) {
         return SPX_FAIL(
             problem, LIMIT_EXCEEDED,
             "The terrain has %d heightmaps already (the limit terrain_sheets). Import one "

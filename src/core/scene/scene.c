@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/scene/settings.h"
-
 spx_map_name spx_value_map(const char *layer) {
     spx_map_name name;
     snprintf(name.text, sizeof name.text, "%s", layer);
@@ -95,6 +93,15 @@ static size_t fact_place(const spx_scene *scene, spx_fact_kind kind, const char 
     return scene->facts.count;
 }
 
+spx_facts spx_scene_facts(const spx_scene *scene, spx_fact_kind kind) {
+    bool found;
+    size_t first = fact_place(scene, kind, "", &found), end = first;
+    while (end < scene->facts.count && scene->facts.items[end]->kind == kind) {
+        end++;
+    }
+    return (spx_facts){end > first ? &scene->facts.items[first] : NULL, end - first};
+}
+
 const spx_fact *spx_scene_fact(const spx_scene *scene, spx_fact_kind kind, const char *name) {
     bool found;
     size_t place = fact_place(scene, kind, name, &found);
@@ -102,7 +109,7 @@ const spx_fact *spx_scene_fact(const spx_scene *scene, spx_fact_kind kind, const
 }
 
 const char *spx_scene_fact_json(const spx_scene *scene, spx_fact_kind kind, const char *name) {
-    if (kind >= SPX_FACT_OBJECT) {
+    if (spx_fact_type_of(kind)->read_object) {
         const spx_object *object = spx_object_set_get(&scene->objects, name);
         return object ? object->json : NULL;
     }
@@ -169,35 +176,6 @@ static void destroy_fact(void *self) {
     spx_release(fact->biome);
 }
 
-static void read_heightmap(spx_json json, spx_fact *fact) {
-    const double most_m = SPX_MAX_HEIGHT_M;
-    spx_heightmap *heightmap = &fact->heightmap;
-    spx_json_object(json, "rect width height low high range");
-    heightmap->rect = spx_json_rect(spx_json_need(&json, "rect"), (spx_rect){0});
-    heightmap->width =
-        (int32_t)spx_json_integer(spx_json_need(&json, "width"), 1, SPX_MAX_IMAGE_SIDE, 1);
-    heightmap->height =
-        (int32_t)spx_json_integer(spx_json_need(&json, "height"), 1, SPX_MAX_IMAGE_SIDE, 1);
-    heightmap->low_m = (float)spx_json_number(spx_json_need(&json, "low"), -most_m, most_m, 0);
-    heightmap->high_m = (float)spx_json_number(spx_json_need(&json, "high"), -most_m, most_m, 0);
-    spx_json_numbers(spx_json_at(&json, "range"), 2, -most_m, most_m, fact->range_m);
-}
-
-/* A layer's fact is read when the scene settles, since it names other layers. */
-static spx_err read_fact(spx_json json, spx_fact *fact) {
-    if (fact->kind == SPX_FACT_SETTING) {
-        spx_settings settings;
-        spx_setting_read(fact->name.text, json, &settings);
-    } else if (fact->kind == SPX_FACT_HEIGHTMAP) {
-        read_heightmap(json, fact);
-    } else if (fact->kind == SPX_FACT_BIOME) {
-        spx_json_object(json, "name biome kept");
-        fact->biome_name = spx_json_name(spx_json_need(&json, "name"));
-        spx_biome_read(spx_json_need(&json, "biome"), spx_json_at(&json, "kept"), &fact->biome);
-    }
-    return spx_json_status(json);
-}
-
 /* `fact` is NULL to remove; else the draft takes it over, whether or not this succeeds. */
 static spx_err put_fact(spx_scene *draft, spx_fact_kind kind, const char *name,
                         const spx_fact *fact, spx_problem *problem) {
@@ -219,8 +197,8 @@ static spx_err put_fact(spx_scene *draft, spx_fact_kind kind, const char *name,
     return SPX_OK;
 }
 
-static spx_err set_small_fact(spx_scene *draft, spx_fact_kind kind, const char *name,
-                              const char *text, spx_json json) {
+static spx_err set_listed_fact(spx_scene *draft, spx_fact_kind kind, const char *name,
+                               const char *text, spx_json json) {
     if (!text) {
         return put_fact(draft, kind, name, NULL, json.problem);
     }
@@ -231,7 +209,10 @@ static spx_err set_small_fact(spx_scene *draft, spx_fact_kind kind, const char *
     }
     fact->kind = kind;
     fact->name = spx_name_of(name);
-    if (read_fact(json, fact)) {
+    if (spx_fact_type_of(kind)->read) {
+        spx_fact_type_of(kind)->read(json, fact);
+    }
+    if (spx_json_status(json)) {
         spx_release(fact);
         return spx_json_status(json);
     }
@@ -241,8 +222,7 @@ static spx_err set_small_fact(spx_scene *draft, spx_fact_kind kind, const char *
 static spx_err set_object(spx_scene *draft, spx_fact_kind kind, const char *name, spx_json json) {
     const spx_object *object = NULL;
     if (json.node) {
-        SPX_TRY(kind == SPX_FACT_OBJECT ? spx_object_read(name, json, &object)
-                                        : spx_removal_read(name, json, &object));
+        SPX_TRY(spx_fact_type_of(kind)->read_object(name, json, &object));
         if (!SPX_PUSH(&draft->new_objects, object)) {
             spx_release(object);
             return spx_no_memory(json.problem);
@@ -253,15 +233,16 @@ static spx_err set_object(spx_scene *draft, spx_fact_kind kind, const char *name
 
 spx_err spx_scene_set_fact(spx_scene *draft, spx_fact_kind kind, const char *name, const char *text,
                            spx_problem *problem) {
-    if (kind != SPX_FACT_REMOVAL && !spx_name_is_valid(name)) {
+    const spx_fact_type *type = spx_fact_type_of(kind);
+    if (!type->is_named_by_instance && !spx_name_is_valid(name)) {
         return SPX_FAIL(problem, INVALID_VALUE, "'%.80s' is not a name. Use " SPX_NAME_RULE ".",
                         name);
     }
     spx_json json = {.problem = problem};
     spx_err err = text ? spx_json_parse(text, strlen(text), &json, problem) : SPX_OK;
     if (!err) {
-        err = kind >= SPX_FACT_OBJECT ? set_object(draft, kind, name, json)
-                                      : set_small_fact(draft, kind, name, text, json);
+        err = type->read_object ? set_object(draft, kind, name, json)
+                                : set_listed_fact(draft, kind, name, text, json);
     }
     spx_json_free(&json);
     return err;

@@ -1,53 +1,35 @@
 /* A snapshot of a scene: all that people did to it, and nothing that grew from that.
  *
- * It is made of facts, each a small piece of JSON under a kind and a name, and of named maps of
- * tiles. Every edit, of any kind, comes down to setting facts and tiles, so logging, undoing,
- * storing and exporting know only those two.
+ * It is made of facts (see fact_kinds.h) and of named maps of tiles. Every edit comes down to
+ * setting facts and tiles, so logging, undoing, storing and exporting know only those two.
  *
- * A new scene or a copy is a draft, which one thread may change. Once settled and shared it is
+ * A new scene or a copy is a draft, which one thread may change. Once resolved and shared it is
  * immutable. Copies share nearly all their memory. */
 #ifndef SPX_SCENE_SCENE_H
 #define SPX_SCENE_SCENE_H
 
 #include "core/ecology/land.h"
+#include "core/scene/fact_kinds.h"
 
-/* These words are stored.
- *   setting  rect, cell, bin_size, seed or generator: its value
- *   layer    by name: {"kind", "link", "replaces"}
- *   biome    by layer: {"name", "biome", "kept"}, the scene's own copy
- *   heightmap    by number, in ten digits: {"rect", "width", "height", "low", "high", "range"}
- *   object   by id: the object
- *   removal  by instance id: {} or {"pinned": true} */
-#define SPX_FACT_KINDS "setting layer biome sheet object removal"
-typedef enum spx_fact_kind {
-    SPX_FACT_SETTING,
-    SPX_FACT_LAYER,
-    SPX_FACT_BIOME,
-    SPX_FACT_HEIGHTMAP,
-    SPX_FACT_OBJECT,
-    SPX_FACT_REMOVAL,
-} spx_fact_kind;
-
-/* Any but an object or a removal, which live in the object set. Immutable and shared. */
+/* A fact of any kind that is not kept in the object set. Immutable and shared. */
 typedef struct spx_fact {
     spx_shared shared;
     spx_fact_kind kind;
     spx_name name;
     char *json;
+    spx_box own_cells; /* that it fills of its own map, if its type gives it one */
 
+    /* Of a biome. */
     spx_name biome_name; /* in the library */
     const spx_biome *biome;
 
+    /* Of a heightmap. */
     spx_heightmap heightmap; /* without its tiles */
     double range_m[2];       /* that the heightmap's image spanned; both 0 if it held metres */
 } spx_fact;
 
 /* A layer's density is the map of its name. A grass layer also has "NAME:weight", and a heightmap
- * of terrain has "terrain:NUMBER". */
-typedef struct spx_map_name {
-    char text[SPX_NAME_LENGTH + 16];
-} spx_map_name;
-
+ * has "terrain:NUMBER". */
 spx_map_name spx_value_map(const char *layer);
 spx_map_name spx_weight_map(const char *layer);
 spx_map_name spx_heightmap_map(const char *number);
@@ -91,14 +73,23 @@ typedef struct spx_biome_provider {
 /* A draft: a copy of `from`, or empty for NULL. NULL when memory is short. */
 spx_scene *spx_scene_draft(const spx_scene *from);
 
-/* Each is NULL if there is none. */
+/* Borrowed, until the scene's facts next change. */
+typedef struct spx_facts {
+    const spx_fact *const *items;
+    size_t count;
+} spx_facts;
+
+/* Those of one kind, sorted by name. The object set holds none of them. */
+spx_facts spx_scene_facts(const spx_scene *scene, spx_fact_kind kind);
+
+/* Each is NULL if there is none. Only the second also looks in the object set. */
 const spx_fact *spx_scene_fact(const spx_scene *scene, spx_fact_kind kind, const char *name);
 const char *spx_scene_fact_json(const spx_scene *scene, spx_fact_kind kind, const char *name);
 
 /* Empty if there is none. */
 spx_grid spx_scene_map(const spx_scene *scene, const char *name);
 
-/* Whether the map's layer or heightmap exists. Needs a settled scene. */
+/* Whether the map's layer or heightmap exists. Needs a resolved scene. */
 bool spx_scene_owns_map(const spx_scene *scene, const char *name);
 
 /* After either of these fails, the draft is only fit to be released. NULL `text` removes. */

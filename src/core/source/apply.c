@@ -12,11 +12,14 @@ typedef struct applier {
     const char *map;
 
     /* What it removes. */
-    size_t objects, removals, heightmaps, tiles;
-    spx_buffer object_ids, layers; /* each an open array */
+    struct {
+        size_t count;
+        spx_buffer names; /* an open array, if the kind has a `removed_names_key` */
+    } removed[SPX_FACT_KIND_COUNT];
+    size_t tiles;
 } applier;
 
-enum { IDS_LISTED = 100 };
+enum { NAMES_LISTED = 100 };
 
 static spx_err check_cell(const spx_source *source, const spx_edit *edit) {
     const spx_line *line = spx_lines_find(source, SPX_LINE_SETTING, "cell", 0, 0);
@@ -53,26 +56,30 @@ static bool is_same_value(const char *a, const char *b, spx_problem *problem) {
     return is_same;
 }
 
-/* Heightmaps are replaced whole, so that no undo can leave a mixture of two. */
-static bool is_same_heightmap(const applier *a, const char *number) {
-    const spx_scene *scenes[] = {a->edit->before, a->wanted};
-    const char *facts[2];
-    spx_digest tiles[2] = {{0}};
-    for (size_t i = 0; i < SPX_COUNT(scenes); i++) {
-        facts[i] = spx_scene_fact_json(scenes[i], SPX_FACT_HEIGHTMAP, number);
-        spx_map_digest(spx_scene_map(scenes[i], spx_heightmap_map(number).text),
-                       (spx_box){0, 0, SPX_MAX_IMAGE_SIDE, SPX_MAX_IMAGE_SIDE}, &tiles[i]);
+/* Whether a fact of the scene stays, though perhaps with another value. One with a map of its own
+ * stays only if it is unchanged, and is else replaced whole, so that no undo can mix two. */
+static bool stays(const applier *a, const spx_fact *fact) {
+    const spx_fact_type *type = spx_fact_type_of(fact->kind);
+    const spx_fact *wanted = spx_scene_fact(a->wanted, fact->kind, fact->name.text);
+    if (!wanted || !type->own_map) {
+        return wanted != NULL;
     }
-    return facts[0] && facts[1] && spx_digest_equal(tiles[0], tiles[1]) &&
-           is_same_value(facts[0], facts[1], a->edit->problem);
+    const spx_box all_cells = {0, 0, SPX_MAX_IMAGE_SIDE, SPX_MAX_IMAGE_SIDE};
+    spx_map_name map = type->own_map(fact->name.text);
+    spx_digest old_tiles = {0}, new_tiles = {0};
+    spx_map_digest(spx_scene_map(a->edit->before, map.text), all_cells, &old_tiles);
+    spx_map_digest(spx_scene_map(a->wanted, map.text), all_cells, &new_tiles);
+    return spx_digest_equal(old_tiles, new_tiles) &&
+           is_same_value(fact->json, wanted->json, a->edit->problem);
 }
 
 static spx_err set_facts(const applier *a) {
     for (size_t i = 0; i < a->wanted->facts.count; i++) {
         const spx_fact *fact = a->wanted->facts.items[i];
+        const spx_fact_type *type = spx_fact_type_of(fact->kind);
         const char *now = spx_scene_fact_json(a->edit->draft, fact->kind, fact->name.text);
-        if (!now && fact->kind == SPX_FACT_HEIGHTMAP) { /* of tiles that an undo could bring back */
-            spx_edit_clear_map(a->edit, spx_heightmap_map(fact->name.text).text);
+        if (!now && type->own_map) { /* an undo could bring old tiles back into it */
+            spx_edit_clear_map(a->edit, type->own_map(fact->name.text).text);
         }
         if (!now || !is_same_value(now, fact->json, a->edit->problem)) {
             spx_edit_fact(a->edit, fact->kind, fact->name.text, fact->json);
@@ -82,26 +89,22 @@ static spx_err set_facts(const applier *a) {
     return SPX_OK;
 }
 
-static spx_fact_kind kind_of(const spx_object *object) {
-    return object->role == SPX_OBJECT_REMOVAL ? SPX_FACT_REMOVAL : SPX_FACT_OBJECT;
+static spx_err remove_fact(applier *a, spx_fact_kind kind, const char *name) {
+    if (a->removed[kind].count++ < NAMES_LISTED && spx_fact_type_of(kind)->removed_names_key) {
+        spx_put_string(&a->removed[kind].names, NULL, name);
+    }
+    return spx_edit_fact(a->edit, kind, name, NULL);
 }
 
 static bool set_object(void *user, const spx_object *object) {
     const applier *a = user;
-    return !spx_edit_fact(a->edit, kind_of(object), object->id, object->json);
+    return !spx_edit_fact(a->edit, spx_fact_kind_of_object(object), object->id, object->json);
 }
 
 static bool drop_object(void *user, const spx_object *object) {
     applier *a = user;
-    if (spx_object_set_get(&a->wanted->objects, object->id)) {
-        return true;
-    }
-    if (object->role == SPX_OBJECT_REMOVAL) {
-        a->removals++;
-    } else if (a->objects++ < IDS_LISTED) {
-        spx_put_string(&a->object_ids, NULL, object->id);
-    }
-    return !spx_edit_fact(a->edit, kind_of(object), object->id, NULL);
+    return spx_object_set_get(&a->wanted->objects, object->id) ||
+           !remove_fact(a, spx_fact_kind_of_object(object), object->id);
 }
 
 static spx_tile_key key_in(const spx_scene *scene, spx_tile_id id) {
@@ -176,19 +179,16 @@ static spx_err drop_paint(applier *a, spx_map_name map) {
 
 static spx_err drop_fact(applier *a, const spx_fact *fact) {
     const char *name = fact->name.text;
-    bool is_gone = fact->kind == SPX_FACT_HEIGHTMAP ? !is_same_heightmap(a, name)
-                                                    : !spx_scene_fact(a->wanted, fact->kind, name);
-    if (fact->kind == SPX_FACT_LAYER) {
+    const spx_fact_type *type = spx_fact_type_of(fact->kind);
+    if (type->has_paint) {
         SPX_TRY(drop_paint(a, spx_value_map(name)));
         SPX_TRY(drop_paint(a, spx_weight_map(name)));
-        if (is_gone) {
-            spx_put_string(&a->layers, NULL, name);
-        }
-    } else if (fact->kind == SPX_FACT_HEIGHTMAP && is_gone) {
-        a->heightmaps++;
-        SPX_TRY(spx_edit_clear_map(a->edit, spx_heightmap_map(name).text));
     }
-    return is_gone ? spx_edit_fact(a->edit, fact->kind, name, NULL) : a->edit->problem->code;
+    if (stays(a, fact)) {
+        return a->edit->problem->code;
+    }
+    SPX_TRY(type->own_map ? spx_edit_clear_map(a->edit, type->own_map(name).text) : SPX_OK);
+    return remove_fact(a, fact->kind, name);
 }
 
 static spx_err apply(applier *a, const spx_source *source) {
@@ -217,19 +217,29 @@ static void put_list(spx_buffer *out, const char *key, spx_buffer *list) {
     spx_buffer_free(list);
 }
 
+static void put_removed(applier *a, spx_buffer *out) {
+    spx_put_object(out, "removed");
+    for (spx_fact_kind kind = 0; kind < SPX_FACT_KIND_COUNT; kind++) {
+        const spx_fact_type *type = spx_fact_type_of(kind);
+        if (type->removed_count_key) {
+            spx_put_integer(out, type->removed_count_key, (int64_t)a->removed[kind].count);
+        }
+        if (type->removed_names_key) {
+            put_list(out, type->removed_names_key, &a->removed[kind].names);
+        }
+    }
+    spx_put_integer(out, "paint_tiles", (int64_t)a->tiles);
+    spx_end_object(out);
+}
+
 spx_err spx_source_apply(const spx_source *source, spx_edit *edit) {
     applier a = {source->scene, .edit = edit};
-    spx_put_array(&a.object_ids, NULL);
-    spx_put_array(&a.layers, NULL);
+    for (spx_fact_kind kind = 0; kind < SPX_FACT_KIND_COUNT; kind++) {
+        if (spx_fact_type_of(kind)->removed_names_key) {
+            spx_put_array(&a.removed[kind].names, NULL);
+        }
+    }
     spx_err err = apply(&a, source);
-    spx_buffer *out = &edit->reply;
-    spx_put_object(out, "removed");
-    spx_put_integer(out, "objects", (int64_t)a.objects);
-    put_list(out, "object_ids", &a.object_ids);
-    spx_put_integer(out, "removals", (int64_t)a.removals);
-    put_list(out, "layers", &a.layers);
-    spx_put_integer(out, "heightmaps", (int64_t)a.heightmaps);
-    spx_put_integer(out, "paint_tiles", (int64_t)a.tiles);
-    spx_end_object(out);
+    put_removed(&a, &edit->reply);
     return err;
 }

@@ -153,7 +153,8 @@ static spx_err add_line(scanner *s, spx_json json, spx_json subject, spx_line_ki
     } else {
         spx_json_object(json, SPX_LINE_KINDS " value");
     }
-    if (kind != SPX_LINE_SPECIES && kind != SPX_LINE_MODELS && kind != SPX_LINE_REMOVAL) {
+    const spx_fact_type *type = spx_line_fact_type(kind);
+    if (type ? !type->is_named_by_instance : kind != SPX_LINE_SPECIES && kind != SPX_LINE_MODELS) {
         spx_json_name(subject);
     }
     const char *name = spx_json_string(subject, sizeof(spx_instance_id), "");
@@ -164,7 +165,7 @@ static spx_err add_line(scanner *s, spx_json json, spx_json subject, spx_line_ki
 }
 
 static spx_err read_line(scanner *s, spx_json json) {
-    enum { ANCHOR = SPX_LINE_REMOVAL + 1, END };
+    enum { ANCHOR = SPX_LINE_KIND_COUNT, END };
     int kind;
     spx_json_object(json, SPX_LINE_KINDS " anchor end tile value");
     spx_json subject = spx_json_one_of(&json, SPX_LINE_KINDS " anchor end", true, &kind);

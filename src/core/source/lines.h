@@ -7,23 +7,31 @@
 
 #define SPX_SOURCE_MARK "spinifex_source"
 
-/* Each kind refers only to those before it, except that a biome takes in its species. */
+/* There is a kind of line for each kind of fact, with the same word and number, and six more. */
+#define SPX_LINE_WORD_OF_FACT(constant, word, type) word " "
 #define SPX_LINE_KINDS \
-    "setting wind layer biome species models sheet terrain density weight object removal"
+    SPX_FACT_KIND_MAP(SPX_LINE_WORD_OF_FACT) "wind species models terrain density weight"
 typedef enum spx_line_kind {
-    SPX_LINE_SETTING,
-    SPX_LINE_WIND,
-    SPX_LINE_LAYER,
-    SPX_LINE_BIOME,
+#define X(constant, word, type) SPX_LINE_##constant = SPX_FACT_##constant,
+    SPX_FACT_KIND_MAP(X)
+#undef X
+        SPX_LINE_WIND = SPX_FACT_KIND_COUNT,
     SPX_LINE_SPECIES,
     SPX_LINE_MODELS,
-    SPX_LINE_HEIGHTMAP,
     SPX_LINE_TERRAIN,
     SPX_LINE_DENSITY,
     SPX_LINE_WEIGHT,
-    SPX_LINE_OBJECT,
-    SPX_LINE_REMOVAL,
+    SPX_LINE_KIND_COUNT,
 } spx_line_kind;
+
+static inline spx_line_kind spx_line_kind_of_fact(spx_fact_kind kind) {
+    return (spx_line_kind)kind;
+}
+
+/* NULL for a line that holds no fact. */
+static inline const spx_fact_type *spx_line_fact_type(spx_line_kind kind) {
+    return (int)kind < SPX_FACT_KIND_COUNT ? spx_fact_type_of((spx_fact_kind)kind) : NULL;
+}
 
 typedef struct spx_line {
     spx_line_kind kind;
@@ -39,16 +47,16 @@ struct spx_source {
     uint32_t end_number;
     spx_arena names;
 
-    const spx_scene *scene; /* settled; the cells of its tiles are only in the lines */
+    const spx_scene *scene; /* resolved; the cells of its tiles are only in the lines */
     spx_buffer wind;
     spx_work_budget *budget;
 };
 
 static inline bool spx_line_is_tile(spx_line_kind kind) {
-    return kind >= SPX_LINE_TERRAIN && kind <= SPX_LINE_WEIGHT;
+    return kind == SPX_LINE_TERRAIN || kind == SPX_LINE_DENSITY || kind == SPX_LINE_WEIGHT;
 }
 
-/* Fills the first three fields of a source that has only its work budget. */
+/* Fills a new source's `lines`, `end_number` and `names`, within its `budget`. */
 spx_err spx_lines_scan(spx_source *source, const char *text, size_t size, spx_problem *problem);
 
 /* NULL if there is none. Only a tile has an x and z other than 0. */

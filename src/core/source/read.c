@@ -1,4 +1,4 @@
-/* spx_source_read: from lines to a scene. Whatever settling that scene would refuse is checked
+/* spx_source_read: from lines to a scene. Whatever resolving that scene would refuse is checked
  * here first, while the line at fault is known. */
 #include <stdio.h>
 #include <string.h>
@@ -18,9 +18,8 @@ spx_err spx_reader_set_fact(spx_reader *r, spx_fact_kind kind, spx_json value) {
     return spx_edit_fact_from(&r->edit, kind, r->line->name, &text);
 }
 
-static spx_err read_setting(spx_reader *r, spx_json value) {
-    value.key = r->line->name;
-    return spx_edit_setting(&r->edit, r->line->name, value);
+static spx_err read_one_line_fact(spx_reader *r, spx_json value) {
+    return spx_line_fact_type(r->line->kind)->set_from_line(&r->edit, r->line->name, value);
 }
 
 static spx_err read_wind(spx_reader *r, spx_json value) {
@@ -60,8 +59,10 @@ static spx_err check_places(const spx_reader *r) {
     for (size_t i = 0; i < r->source->lines.count; i++) {
         SPX_TRY(spx_work_budget_check(r->source->budget, r->problem));
         const spx_line *line = &r->source->lines.items[i];
+        const spx_fact_type *type = spx_line_fact_type(line->kind);
+        bool may_be_plant = type && type->object_roles & 1u << SPX_OBJECT_PLANT;
         const spx_object *object =
-            line->kind == SPX_LINE_OBJECT ? spx_object_set_get(&draft->objects, line->name) : NULL;
+            may_be_plant ? spx_object_set_get(&draft->objects, line->name) : NULL;
         const spx_object *first =
             object && object->role == SPX_OBJECT_PLANT
                 ? spx_scene_placed_at(draft, object->key, object->x, object->z)
@@ -86,8 +87,7 @@ static spx_err read_object(spx_reader *r, spx_json value) {
                         SPX_MAX_OBJECTS);
     }
     const spx_object *object;
-    SPX_TRY(r->line->kind == SPX_LINE_OBJECT ? spx_object_read(r->line->name, value, &object)
-                                             : spx_removal_read(r->line->name, value, &object));
+    SPX_TRY(spx_line_fact_type(r->line->kind)->read_object(r->line->name, value, &object));
     if (object->role == SPX_OBJECT_PLANT) {
         spx_plan_need_kind(r->edit.draft->land.plan, (spx_json){.problem = r->problem},
                            object->key);
@@ -127,7 +127,11 @@ static spx_err need_line(const spx_reader *r, spx_line_kind kind, const char *na
 }
 
 static spx_err read_facts(spx_reader *r) {
-    SPX_TRY(read_each(r, SPX_LINE_SETTING, read_setting));
+    for (spx_fact_kind kind = 0; kind < SPX_FACT_KIND_COUNT; kind++) {
+        if (spx_fact_type_of(kind)->set_from_line) {
+            SPX_TRY(read_each(r, spx_line_kind_of_fact(kind), read_one_line_fact));
+        }
+    }
     for (int i = 0; i < SPX_SETTING_COUNT; i++) {
         SPX_TRY(need_line(r, SPX_LINE_SETTING, spx_words_at(SPX_SETTINGS, i).text));
     }
@@ -143,6 +147,17 @@ static spx_err read_facts(spx_reader *r) {
     return spx_line_blame(last_biome, r->problem);
 }
 
+/* The lines of the kinds in the object set: either those that give removals, or all the others. */
+static spx_err read_objects(spx_reader *r, bool are_removals) {
+    for (spx_fact_kind kind = 0; kind < SPX_FACT_KIND_COUNT; kind++) {
+        const spx_fact_type *type = spx_fact_type_of(kind);
+        if (type->read_object && (type->object_roles == 1u << SPX_OBJECT_REMOVAL) == are_removals) {
+            SPX_TRY(read_each(r, spx_line_kind_of_fact(kind), read_object));
+        }
+    }
+    return SPX_OK;
+}
+
 static spx_err read_scene(spx_reader *r) {
     SPX_TRY(spx_edit_begin(&r->edit));
     SPX_TRY(read_facts(r));
@@ -151,9 +166,9 @@ static spx_err read_scene(spx_reader *r) {
     SPX_TRY(read_each(r, SPX_LINE_HEIGHTMAP, spx_reader_check_heightmap));
     SPX_TRY(read_each(r, SPX_LINE_DENSITY, spx_reader_paint));
     SPX_TRY(read_each(r, SPX_LINE_WEIGHT, spx_reader_paint));
-    SPX_TRY(read_each(r, SPX_LINE_OBJECT, read_object));
-    SPX_TRY(check_places(r));
-    SPX_TRY(read_each(r, SPX_LINE_REMOVAL, read_object));
+    SPX_TRY(read_objects(r, false));
+    SPX_TRY(check_places(r)); /* before the removals, of which any number may share a place */
+    SPX_TRY(read_objects(r, true));
     return spx_scene_resolve(r->edit.draft, r->edit.provider, r->problem);
 }
 

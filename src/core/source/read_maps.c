@@ -63,10 +63,10 @@ spx_err spx_reader_terrain(spx_reader *r, spx_json value) {
                             y_m, fact->heightmap.low_m, fact->heightmap.high_m);
         }
     }
-    /* Heightmaps are the last of a scene's facts. */
-    size_t place = r->edit.draft->land.terrain.count - 1;
-    for (size_t i = r->edit.draft->facts.count - 1; r->edit.draft->facts.items[i] != fact; i--) {
-        place--;
+    spx_facts heightmaps = spx_scene_facts(r->edit.draft, SPX_FACT_HEIGHTMAP);
+    size_t place = 0;
+    while (heightmaps.items[place] != fact) {
+        place++;
     }
     const char *text = spx_json_string(value, SIZE_MAX, "");
     r->checks[place] ^= spx_source_tile_check(line->x, line->z, text, strlen(text));

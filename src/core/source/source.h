@@ -36,7 +36,7 @@ void spx_source_free(spx_source *source);
 /* Its base wind, as spx_wind_base_text writes it. Borrowed. */
 const char *spx_source_wind(const spx_source *source);
 
-/* Settled, but with no store for the cells of its tiles. Borrowed. */
+/* Resolved, but with no store for the cells of its tiles. Borrowed. */
 const spx_scene *spx_source_scene(const spx_source *source);
 
 /* Writes into an open array a warning for each model that the library has with another hash. */

@@ -166,8 +166,8 @@ static spx_err put_species(writer *w, const char *layer, const spx_biome *biome)
     return SPX_OK;
 }
 
-static spx_err put_setting(writer *w, const spx_fact *fact) {
-    return put_value(w, SPX_LINE_SETTING, fact->name.text, fact->json);
+static spx_err put_one_line_fact(writer *w, const spx_fact *fact) {
+    return put_value(w, spx_line_kind_of_fact(fact->kind), fact->name.text, fact->json);
 }
 
 static spx_err put_layer(writer *w, const spx_fact *fact) {
@@ -223,9 +223,29 @@ static spx_err put_heightmap(writer *w, const spx_fact *fact) {
 
 static spx_err put_facts(writer *w, spx_fact_kind kind,
                          spx_err (*put)(writer *w, const spx_fact *fact)) {
-    for (size_t i = 0; i < w->scene->facts.count; i++) {
-        const spx_fact *fact = w->scene->facts.items[i];
-        SPX_TRY(fact->kind == kind ? put(w, fact) : SPX_OK);
+    spx_facts facts = spx_scene_facts(w->scene, kind);
+    for (size_t i = 0; i < facts.count; i++) {
+        SPX_TRY(put(w, facts.items[i]));
+    }
+    return SPX_OK;
+}
+
+static int compare_kinds(const void *a, const void *b) {
+    return strcmp(spx_fact_word(*(const spx_fact_kind *)a),
+                  spx_fact_word(*(const spx_fact_kind *)b));
+}
+
+/* Sorted by word, so that the file does not depend on the order of the table of kinds. */
+static spx_err put_one_line_facts(writer *w) {
+    spx_fact_kind kinds[SPX_FACT_KIND_COUNT];
+    for (spx_fact_kind kind = 0; kind < SPX_FACT_KIND_COUNT; kind++) {
+        kinds[kind] = kind;
+    }
+    spx_sort(kinds, SPX_COUNT(kinds), sizeof *kinds, compare_kinds);
+    for (size_t i = 0; i < SPX_COUNT(kinds); i++) {
+        if (spx_fact_type_of(kinds[i])->set_from_line) {
+            SPX_TRY(put_facts(w, kinds[i], put_one_line_fact));
+        }
     }
     return SPX_OK;
 }
@@ -257,17 +277,26 @@ static bool list_object(void *user, const spx_object *object) {
     writer *w = user;
     spx_rect b = object->role == SPX_OBJECT_CLEARING ? object->shape.bounds : object->bounds;
     double tile_m = w->scene->land.cell_m * SPX_TILE_SIDE;
-    item made = {.kind = object->role == SPX_OBJECT_REMOVAL ? SPX_LINE_REMOVAL : SPX_LINE_OBJECT,
+    item made = {.kind = spx_line_kind_of_fact(spx_fact_kind_of_object(object)),
                  .name = object->id,
                  .json = object->json};
     return list_item(w, made, spx_floor((b.x0 + b.x1) / 2 / tile_m),
                      spx_floor((b.z0 + b.z1) / 2 / tile_m));
 }
 
+/* Within a region: densities, weights, and then each kind of fact, by its word. */
+static int compare_item_kinds(const item *a, const item *b) {
+    if (a->json && b->json && a->kind != b->kind) {
+        return strcmp(spx_fact_word((spx_fact_kind)a->kind), spx_fact_word((spx_fact_kind)b->kind));
+    }
+    int order = SPX_COMPARE(a->json != NULL, b->json != NULL);
+    return order ? order : SPX_COMPARE(a->kind, b->kind);
+}
+
 static int compare_items(const void *left, const void *right) {
     const item *a = left, *b = right;
     int order = SPX_COMPARE(a->region, b->region);
-    order = order ? order : SPX_COMPARE(a->kind, b->kind);
+    order = order ? order : compare_item_kinds(a, b);
     order = order ? order : strcmp(a->name, b->name);
     order = order ? order : SPX_COMPARE(a->z, b->z);
     return order ? order : SPX_COMPARE(a->x, b->x);
@@ -317,7 +346,7 @@ static spx_err put_regions(writer *w) {
 static spx_err put_file(writer *w, const spx_wind *wind) {
     spx_buffer_printf(w->out, "{\"" SPX_SOURCE_MARK "\":%d", SPX_SOURCE_VERSION);
     SPX_TRY(end_line(w));
-    SPX_TRY(put_facts(w, SPX_FACT_SETTING, put_setting));
+    SPX_TRY(put_one_line_facts(w));
     SPX_TRY(put_wind(w, wind));
     SPX_TRY(put_anchor(w, "all", "layers"));
     SPX_TRY(put_facts(w, SPX_FACT_LAYER, put_layer));

@@ -65,13 +65,13 @@ static spx_err write_fact(void *user, spx_fact_kind kind, const char *name, cons
                           const char *base, const char *after) {
     spx_log_writer *writer = user;
     spx_problem *problem = writer->edit->problem;
-    spx_name word = spx_words_at(SPX_FACT_KINDS, (int)kind);
+    const char *word = spx_fact_word(kind);
     SPX_TRY(choose_step(writer, 0));
     if (is_logged(writer)) {
         spx_fact_entry made = {next_place(writer), writer->step, true, now, base, after};
-        SPX_TRY(spx_effects_add_on_fact(writer->db, word.text, name, &made, problem));
+        SPX_TRY(spx_effects_add_on_fact(writer->db, word, name, &made, problem));
     }
-    return spx_scene_file_put_fact(writer->db, word.text, name, after, problem);
+    return spx_scene_file_put_fact(writer->db, word, name, after, problem);
 }
 
 static bool is_same_point(spx_point a, spx_point b) {

@@ -76,10 +76,10 @@ typedef struct loading {
 
 static spx_err load_fact(void *user, const char *kind, const char *name, const char *json) {
     const loading *l = user;
-    int index = spx_words_find(SPX_FACT_KINDS, kind);
-    return index < 0
-               ? SPX_FAIL(l->problem, INVALID_VALUE, "It has a fact of the kind '%.32s'.", kind)
-               : spx_scene_set_fact(l->draft, (spx_fact_kind)index, name, json, l->problem);
+    spx_fact_kind known;
+    return spx_fact_kind_find(kind, &known)
+               ? spx_scene_set_fact(l->draft, known, name, json, l->problem)
+               : SPX_FAIL(l->problem, INVALID_VALUE, "It has a fact of the kind '%.32s'.", kind);
 }
 
 static spx_err load_tile(void *user, const char *map, int32_t x, int32_t z, spx_tile_key key) {

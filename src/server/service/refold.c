@@ -13,8 +13,9 @@ static spx_tile_key present_tile(const spx_log_writer *writer, spx_tile_id id) {
 
 static spx_err past_layers(void *user, spx_layer_visitor visit, void *visitor) {
     const spx_log_writer *writer = user;
-    return spx_effects_facts_before(writer->db, (spx_log_cursor){"layer", .place = writer->place},
-                                    visit, visitor, writer->edit->problem);
+    return spx_effects_facts_before(
+        writer->db, (spx_log_cursor){spx_fact_word(SPX_FACT_LAYER), .place = writer->place}, visit,
+        visitor, writer->edit->problem);
 }
 
 static spx_err past_tile(void *user, spx_tile_id id, spx_tile_key *out) {
@@ -95,36 +96,34 @@ spx_err spx_refold_tiles(spx_log_writer *writer) {
 typedef struct folding {
     spx_log_writer *writer;
     spx_log_cursor cursor;
-    spx_buffer *fact; /* so far; empty for none */
+    const spx_fact_type *type; /* NULL for the wind */
+    spx_buffer *fact;          /* so far; empty for none */
     bool has_begun;
-    uint64_t stranded; /* the revision of a change that has nothing to change, and still matters */
+    uint64_t unapplied; /* the revision of a change whose target is missing; or 0 */
 } folding;
 
-static spx_err refuse_taken(const folding *f, uint64_t revision) {
-    bool is_layer = spx_words_find(SPX_FACT_KINDS, f->cursor.kind) == SPX_FACT_LAYER;
+static spx_err refuse_clash(const folding *f, uint64_t revision) {
     return SPX_FAIL(f->writer->edit->problem, CONFLICT,
                     "Revision %" PRIu64 " %s '%s', which would be %s already. Undo one of the two "
                     "first.",
-                    revision, is_layer ? "made the layer" : "pinned", f->cursor.name,
-                    is_layer ? "there" : "pinned or removed");
+                    revision, f->type->clash.verb, f->cursor.name, f->type->clash.state);
 }
 
 static void apply_change(folding *f, const spx_fact_entry *effect, const char *onto,
                          spx_buffer *out) {
     spx_problem *problem = f->writer->edit->problem;
     spx_fact_change change = {effect->base, effect->json};
-    int kind = spx_words_find(SPX_FACT_KINDS, f->cursor.kind);
-    if (kind < 0) {
+    if (!f->type) {
         spx_rebase_fields(change, onto, out, problem);
         return;
     }
-    spx_rebase_outcome outcome = spx_rebase_fact((spx_fact_kind)kind, change, onto, out, problem);
-    if (outcome == SPX_REBASE_TAKEN) {
-        refuse_taken(f, spx_revision_at(effect->place));
-    } else if (outcome == SPX_REBASE_STRANDED) {
-        f->stranded = spx_revision_at(effect->place);
+    spx_rebase_outcome outcome = spx_rebase_fact(f->type, change, onto, out, problem);
+    if (outcome == SPX_REBASE_CLASH) {
+        refuse_clash(f, spx_revision_at(effect->place));
+    } else if (outcome == SPX_REBASE_NO_TARGET) {
+        f->unapplied = spx_revision_at(effect->place);
     } else if (!change.base || !change.made) {
-        f->stranded = 0;
+        f->unapplied = 0;
     }
 }
 
@@ -151,14 +150,14 @@ static spx_err fold_effect(void *user, const spx_fact_entry *effect) {
 }
 
 spx_err spx_refold_fact(spx_log_writer *writer, spx_log_cursor cursor, spx_buffer *out) {
-    folding f = {writer, cursor, .fact = out};
+    folding f = {writer, cursor, spx_fact_type_find(cursor.kind), .fact = out};
     SPX_TRY(spx_effects_visit_fact(writer->db, cursor, fold_effect, &f, writer->edit->problem));
-    if (f.stranded) {
-        bool is_biome = spx_words_find(SPX_FACT_KINDS, cursor.kind) == SPX_FACT_BIOME;
+    if (f.unapplied) {
+        const char *noun = f.type && f.type->noun ? f.type->noun : cursor.kind;
         return SPX_FAIL(writer->edit->problem, CONFLICT,
-                        "Revision %" PRIu64 " changed the %s%s '%s', which would not be there for "
+                        "Revision %" PRIu64 " changed the %s '%s', which would not be there for "
                         "it to change. Undo that revision first, or redo the one that made it.",
-                        f.stranded, cursor.kind, is_biome ? " of the layer" : "", cursor.name);
+                        f.unapplied, noun, cursor.name);
     }
     return SPX_OK;
 }

@@ -40,11 +40,6 @@ static spx_err find_step(const spx_log_writer *writer, bool is_undo, uint64_t re
     return SPX_OK;
 }
 
-/* -1 for a map, or the wind. */
-static int kind_of(spx_log_cursor cursor) {
-    return cursor.kind ? spx_words_find(SPX_FACT_KINDS, cursor.kind) : -1;
-}
-
 /* Of a setting that is a rect, or a heightmap that has one. */
 static spx_rect parse_rect(const char *text, spx_problem *problem) {
     spx_json json;
@@ -69,9 +64,10 @@ static spx_err take_first_rect(void *user, const spx_fact_entry *effect) {
     return search->problem->code;
 }
 
-/* A heightmap that the switch may bring back must not outlast the later edits that would have
- * deleted it, had it been there. */
-static spx_err hand_heightmap_to_later_edits(spx_log_writer *writer, spx_log_cursor heightmap) {
+/* An undo or a redo may bring a heightmap back. Each later import of terrain that covers it would
+ * have deleted it, so that deletion is added to the import's effects. */
+static spx_err delete_in_later_imports(spx_log_writer *writer, const spx_fact_type *type,
+                                       spx_log_cursor heightmap) {
     spx_problem *problem = writer->edit->problem;
     rect_search search = {.problem = problem};
     SPX_TRY(spx_effects_visit_fact(writer->db, heightmap, take_first_rect, &search, problem));
@@ -81,20 +77,20 @@ static spx_err hand_heightmap_to_later_edits(spx_log_writer *writer, spx_log_cur
         if (row.operation.kind == SPX_OPERATION_TERRAIN &&
             spx_rect_covers(row.operation.area, search.found)) {
             heightmap.place = row.place;
-            spx_effects_extend_deletion(writer->db, heightmap,
-                                        spx_heightmap_map(heightmap.name).text, row.step, problem);
+            spx_effects_extend_deletion(writer->db, heightmap, type->own_map(heightmap.name).text,
+                                        row.step, problem);
         }
     }
     return problem->code;
 }
 
-static spx_err switch_fact(spx_log_writer *writer, spx_log_cursor cursor) {
+static spx_err switch_fact(spx_log_writer *writer, spx_fact_kind kind, spx_log_cursor cursor) {
     spx_edit *edit = writer->edit;
     spx_buffer fact = {0};
     if (!spx_refold_fact(writer, cursor, &fact)) {
         const char *json = fact.size ? spx_buffer_text(&fact) : NULL;
         spx_scene_file_put_fact(writer->db, cursor.kind, cursor.name, json, edit->problem);
-        spx_edit_restore_fact(edit, (spx_fact_kind)kind_of(cursor), cursor.name, json);
+        spx_edit_restore_fact(edit, kind, cursor.name, json);
     }
     spx_buffer_free(&fact);
     if (spx_err_status(edit->problem->code) == 422) { /* fields that were each right, together */
@@ -119,9 +115,9 @@ static spx_err check_edge(const spx_log_writer *writer, const spx_operation_row 
     spx_problem *problem = writer->edit->problem;
     double cell_m = writer->edit->before->land.cell_m;
     rect_search scene = {.problem = problem};
-    SPX_TRY(spx_effects_facts_before(writer->db,
-                                     (spx_log_cursor){"setting", "rect", .place = row->place},
-                                     take_rect, &scene, problem));
+    SPX_TRY(spx_effects_facts_before(
+        writer->db, (spx_log_cursor){spx_fact_word(SPX_FACT_SETTING), "rect", .place = row->place},
+        take_rect, &scene, problem));
     spx_box wanted = spx_map_cells(row->operation.area, cell_m);
     spx_box then = spx_box_clip(wanted, row->operation.scene_cells);
     spx_box now = spx_box_clip(wanted, spx_map_cells(scene.found, cell_m));
@@ -139,8 +135,10 @@ static spx_err check_edge(const spx_log_writer *writer, const spx_operation_row 
 /* Else its paint could turn up on a later layer of that name. */
 static spx_err check_layer(const spx_log_writer *writer, const spx_operation_row *row) {
     const char *layer = row->operation.layer.text;
-    return spx_effects_had_fact(writer->db, (spx_log_cursor){"layer", layer, .place = row->place},
-                                writer->edit->problem)
+    return spx_effects_had_fact(
+               writer->db,
+               (spx_log_cursor){spx_fact_word(SPX_FACT_LAYER), layer, .place = row->place},
+               writer->edit->problem)
                ? SPX_OK
                : SPX_FAIL(writer->edit->problem, CONFLICT,
                           "Revision %" PRIu64
@@ -165,7 +163,8 @@ static bool changes_layer(const spx_log_cursors *cursors, const char *map) {
     size_t length = strcspn(map, ":");
     for (size_t i = 0; i < cursors->count; i++) {
         const spx_log_cursor *fact = &cursors->items[i];
-        if (kind_of(*fact) == SPX_FACT_LAYER && strncmp(fact->name, map, length) == 0 &&
+        const spx_fact_type *type = spx_fact_type_find(fact->kind);
+        if (type && type->has_paint && strncmp(fact->name, map, length) == 0 &&
             !fact->name[length]) {
             return true;
         }
@@ -173,20 +172,13 @@ static bool changes_layer(const spx_log_cursors *cursors, const char *map) {
     return false;
 }
 
-/* What a settled draft may have, and yet no run of edits could give. */
+/* Refuses what a resolved draft may have, and yet no run of edits could give. */
 static spx_err check_log_cursor(const spx_log_writer *writer, const spx_log_cursors *cursors,
                                 spx_log_cursor cursor) {
     const spx_edit *edit = writer->edit;
-    const spx_plan *plan = edit->draft->land.plan;
-    int kind = kind_of(cursor);
-    int layer =
-        kind == SPX_FACT_LAYER || kind == SPX_FACT_BIOME ? spx_plan_layer(plan, cursor.name) : -1;
-    if (layer >= 0 && plan->layers[layer].link >= 0 &&
-        spx_scene_fact(edit->draft, SPX_FACT_BIOME, cursor.name)) {
-        return SPX_FAIL(edit->problem, CONFLICT,
-                        "The layer '%s' would have both a link and a biome. Undo its later changes "
-                        "first.",
-                        cursor.name);
+    const spx_fact_type *type = spx_fact_type_find(cursor.kind); /* NULL for a map or the wind */
+    if (type && type->check_after_undo) {
+        SPX_TRY(type->check_after_undo(edit->draft, cursor.name, edit->problem));
     }
     /* Paint on a layer that has been deleted would switch without a trace. A step that itself made
      * or deleted the layer is another matter. */
@@ -197,9 +189,8 @@ static spx_err check_log_cursor(const spx_log_writer *writer, const spx_log_curs
             "It painted the layer '%.*s', which is gone. Undo the layer's deletion first.",
             (int)strcspn(cursor.name, ":"), cursor.name);
     }
-    bool moves_edge = kind == SPX_FACT_SETTING && strcmp(cursor.name, "rect") == 0;
-    return moves_edge || kind == SPX_FACT_LAYER ? check_operations(writer, cursor.place, 0)
-                                                : SPX_OK;
+    bool affects_paint = type && type->affects_paint && type->affects_paint(cursor.name);
+    return affects_paint ? check_operations(writer, cursor.place, 0) : SPX_OK;
 }
 
 static spx_err refold_step(spx_log_writer *writer, spx_arena *arena, spx_log_cursors *cursors) {
@@ -207,14 +198,16 @@ static spx_err refold_step(spx_log_writer *writer, spx_arena *arena, spx_log_cur
     SPX_TRY(spx_effects_of_step(writer->db, writer->step, arena, cursors, edit->problem));
     for (size_t i = 0; i < cursors->count && cursors->items[i].kind; i++) { /* facts come first */
         spx_log_cursor fact = cursors->items[i];
-        if (kind_of(fact) < 0) {
+        spx_fact_kind kind;
+        if (!spx_fact_kind_find(fact.kind, &kind)) {
             writer->wind_place = fact.place;
             continue;
         }
-        SPX_TRY(kind_of(fact) == SPX_FACT_HEIGHTMAP ? hand_heightmap_to_later_edits(writer, fact)
-                                                    : SPX_OK);
-        SPX_TRY(switch_fact(writer, fact));
-        if (kind_of(fact) == SPX_FACT_LAYER) { /* what was derived may have read through a link */
+        const spx_fact_type *type = spx_fact_type_of(kind);
+        SPX_TRY(type->is_replaced_by_terrain ? delete_in_later_imports(writer, type, fact)
+                                             : SPX_OK);
+        SPX_TRY(switch_fact(writer, kind, fact));
+        if (type->has_paint) { /* derived paint may have been read through its link */
             SPX_TRY(spx_pending_add_derived(writer->db, fact.place, edit->problem));
         }
     }

@@ -55,6 +55,7 @@ static void consider(void *user, const spx_source_file_row *row) {
 }
 
 static void mention(search *s, const char *kind, const char *name, const char *what) {
+    const spx_fact_type *type = spx_fact_type_find(kind);
     if (strcmp(kind, "paint") == 0) {
         spx_map_name layer = spx_value_map(name);
         layer.text[strcspn(layer.text, ":")] = '\0';
@@ -62,8 +63,10 @@ static void mention(search *s, const char *kind, const char *name, const char *w
             s->last_paint = layer;
             spx_mentions_add(s->unseen, "paint on '%s'", layer.text);
         }
-    } else if (strcmp(kind, "wind") == 0 || strcmp(kind, "sheet") == 0) {
-        spx_mentions_add(s->unseen, "%s", *kind == 'w' ? "the wind" : "a heightmap");
+    } else if (strcmp(kind, "wind") == 0) {
+        spx_mentions_add(s->unseen, "the wind");
+    } else if (type && type->description) {
+        spx_mentions_add(s->unseen, "%s", type->description);
     } else {
         spx_mentions_add(s->unseen, "the %s%s '%s'", what, kind, name);
     }
@@ -87,8 +90,9 @@ static void check_present(void *user, spx_inventory_item item, const char *kind,
  * deletion and still bring the object back. */
 static void check_absent(void *user, spx_inventory_item item, const char *kind, const char *name) {
     search *s = user;
+    const spx_fact_type *type = spx_fact_type_find(kind);
     bool was_deleted =
-        strcmp(kind, "object") == 0 && s->marks[spx_inventory_find(s->file, item.key)] & KNOWN;
+        type && type->can_move && s->marks[spx_inventory_find(s->file, item.key)] & KNOWN;
     if (!spx_inventory_value(s->now, item.key) &&
         (was_deleted || is_unseen(s, item.key, 0, item.value))) {
         mention(s, kind, name, "deletion of the ");

@@ -5,6 +5,7 @@ scene_tests = files(
   'samples.c',
   'test_counts.c',
   'test_edits.c',
+  'test_fact_kinds.c',
   'test_grass.c',
   'test_objects.c',
   'test_room.c',

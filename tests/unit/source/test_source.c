@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "core/scene/inventory.h"
 #include "core/source/source.h"
 #include "core/source/tile.h"
 #include "harness.h"
@@ -57,7 +58,7 @@ TEST(text_that_is_not_one_tile_is_refused) {
 END_TEST
 
 /* Its tiles are constant, so it needs no store. */
-static const char level[] =
+static const char sample_file[] =
     "{\"spinifex_source\":1}\n"
     "{\"setting\":\"bin_size\",\"value\":32}\n"
     "{\"setting\":\"cell\",\"value\":0.5}\n"
@@ -112,15 +113,16 @@ TEST(import_and_export_stop_once_cancelled) {
     spx_source *source, *unread;
     spx_edit edit = {.provider = &provider, .problem = &problem};
     spx_rect dirty;
-    assert_ok(spx_source_read(level, strlen(level), &provider, &budget, &source, &problem),
-              &problem);
+    assert_ok(
+        spx_source_read(sample_file, strlen(sample_file), &provider, &budget, &source, &problem),
+        &problem);
     ck_assert(!spx_edit_begin(&edit) && !spx_source_apply(source, &edit) &&
               !spx_edit_finish(&edit, &dirty));
 
     atomic_store(&is_cancelled, true);
-    ck_assert_int_eq(
-        spx_source_read(level, strlen(level), &provider, &budget, &unread, &(spx_problem){0}),
-        SPX_ERR_CANCELLED);
+    ck_assert_int_eq(spx_source_read(sample_file, strlen(sample_file), &provider, &budget, &unread,
+                                     &(spx_problem){0}),
+                     SPX_ERR_CANCELLED);
     spx_wind wind = spx_wind_default(1, 0);
     spx_buffer out = {0};
     ck_assert_int_eq(spx_source_write(edit.draft, NULL, &wind, (spx_model_finder){0}, SIZE_MAX,
@@ -136,10 +138,10 @@ END_TEST
 TEST(an_export_stops_at_its_limit) {
     spx_problem problem = {0};
     spx_buffer whole = {0}, exact = {0}, over = {0};
-    assert_ok(rewrite(level, SIZE_MAX, &whole, &problem), &problem);
+    assert_ok(rewrite(sample_file, SIZE_MAX, &whole, &problem), &problem);
     assert_ok(rewrite(spx_buffer_text(&whole), whole.size, &exact, &problem), &problem);
     ck_assert_str_eq(spx_buffer_text(&exact), spx_buffer_text(&whole));
-    rewrite(level, whole.size - 1, &over, &problem);
+    rewrite(sample_file, whole.size - 1, &over, &problem);
     assert_problem(&problem, SPX_ERR_LIMIT_EXCEEDED, "", "could not be PUT back");
     spx_buffer_free(&whole);
     spx_buffer_free(&exact);
@@ -147,13 +149,53 @@ TEST(an_export_stops_at_its_limit) {
 }
 END_TEST
 
+static void count_kind(void *user, spx_inventory_item item, const char *word, const char *name) {
+    (void)item, (void)name;
+    int *counts = user;
+    spx_fact_kind kind;
+    if (spx_fact_kind_find(word, &kind)) {
+        counts[kind]++;
+    }
+}
+
+/* The caller releases it. Adds the text's facts of each kind to `counts`. */
+static const spx_bytes *inventory_of(const char *text, int *counts) {
+    spx_problem problem = {0};
+    spx_source *source;
+    const spx_bytes *inventory;
+    assert_ok(spx_source_read(text, strlen(text), &provider, NULL, &source, &problem), &problem);
+    const spx_scene *scene = spx_source_scene(source);
+    assert_ok(spx_scene_visit_items(scene, "", count_kind, counts, &problem), &problem);
+    assert_ok(spx_inventory_make(scene, "", &inventory, &problem), &problem);
+    spx_source_free(source);
+    return inventory;
+}
+
+TEST(every_kind_of_fact_survives_an_import_and_an_export) {
+    spx_problem problem = {0};
+    spx_buffer exported = {0};
+    int counts[SPX_FACT_KIND_COUNT] = {0};
+    assert_ok(rewrite(sample_file, SIZE_MAX, &exported, &problem), &problem);
+    const spx_bytes *before = inventory_of(sample_file, counts);
+    const spx_bytes *after = inventory_of(spx_buffer_text(&exported), counts);
+    for (spx_fact_kind kind = 0; kind < SPX_FACT_KIND_COUNT; kind++) {
+        ck_assert_msg(counts[kind], "Give the test's file a '%s' line.", spx_fact_word(kind));
+    }
+    ck_assert_uint_eq(after->size, before->size);
+    ck_assert_mem_eq(after->data, before->data, before->size);
+    spx_release(before);
+    spx_release(after);
+    spx_buffer_free(&exported);
+}
+END_TEST
+
 TEST(a_file_cut_anywhere_is_refused) {
-    for (size_t size = 0; size < strlen(level); size++) {
+    for (size_t size = 0; size < strlen(sample_file); size++) {
         spx_problem problem = {0};
         spx_source *source;
-        spx_source_read(level, size, &provider, NULL, &source, &problem);
+        spx_source_read(sample_file, size, &provider, NULL, &source, &problem);
         expect(problem.code == SPX_ERR_INVALID_SOURCE &&
-                   (size < strcspn(level, "\n") || strstr(problem.detail, "cut off")),
+                   (size < strcspn(sample_file, "\n") || strstr(problem.detail, "cut off")),
                "At %zu: %s", size, problem.detail);
     }
 }
@@ -163,9 +205,9 @@ TEST_ROUNDS(a_damaged_file_is_read_or_refused_by_line, 4) {
     static const char letters[] = "019-.eabt\"/~[]{},:\n A=";
     test_random random = {(uint64_t)_i};
     int refusals = 0;
-    for (size_t at = 0; at < strlen(level); at++) {
-        char text[sizeof level];
-        memcpy(text, level, sizeof level);
+    for (size_t at = 0; at < strlen(sample_file); at++) {
+        char text[sizeof sample_file];
+        memcpy(text, sample_file, sizeof sample_file);
         text[at] = letters[random_below(&random, (int)strlen(letters))];
         spx_problem problem = {0};
         spx_source *source;
@@ -175,6 +217,6 @@ TEST_ROUNDS(a_damaged_file_is_read_or_refused_by_line, 4) {
         }
         spx_source_free(source);
     }
-    ck_assert_int_gt(refusals, (int)strlen(level) / 2);
+    ck_assert_int_gt(refusals, (int)strlen(sample_file) / 2);
 }
 END_TEST
