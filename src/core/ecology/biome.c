@@ -3,11 +3,9 @@
 #include <string.h>
 
 #include "core/base/json_copy.h"
+#include "core/ecology/biome_fields.h"
+#include "core/ecology/gathers.h"
 #include "core/ecology/halo.h"
-#include "core/ecology/species.h"
-
-enum { MAX_TITLE_BYTES = 256, MAX_DESCRIPTION_BYTES = 4096, MAX_DEBRIS_AN_INSTANCE = 4096 };
-enum { UNMEASURED = -1, BEING_MEASURED = -2 };
 
 static void destroy(void *self) {
     spx_arena_free(&((spx_biome *)self)->arena);
@@ -22,67 +20,34 @@ const spx_species *spx_biome_species(const spx_biome *biome, const char *id) {
     return NULL;
 }
 
-static spx_patches read_patches(spx_json json) {
-    spx_json_object(json, "size cover stretch");
-    spx_patches patches;
-    patches.size_m = spx_json_number(spx_json_at(&json, "size"), 1, 4096, 24);
-    patches.cover = spx_json_number(spx_json_at(&json, "cover"), 0.02, 1, 0.5);
-    patches.stretch = spx_json_number(spx_json_at(&json, "stretch"), 1, 8, 1);
-    return patches;
+/* As compact text in the arena; NULL once reading has failed. */
+static const char *copy_json(spx_json json, spx_arena *arena) {
+    if (!spx_json_present(json)) {
+        return NULL;
+    }
+    spx_buffer text = {0};
+    spx_put_json(&text, NULL, json);
+    const char *copy = text.failed ? NULL : spx_arena_copy(arena, text.data, text.size);
+    if (!copy) {
+        spx_no_memory(json.problem);
+    }
+    spx_buffer_free(&text);
+    return copy;
 }
 
 static void add_species(spx_biome *biome, const spx_json *list, bool is_kept) {
     SPX_JSON_EACH (item, list) {
         spx_species *species = &biome->species[biome->species_count];
-        spx_species_read(item, &biome->arena, species);
+        spx_field_table_read(&spx_species_fields, item, &biome->arena, species);
+        species->json = copy_json(item, &biome->arena);
         if (spx_biome_species(biome, species->id.text)) {
             spx_json_fail(spx_json_at(&item, "id"), SPX_ERR_INVALID_VALUE,
                           "Two species have the id '%s'. Rename one.", species->id.text);
         }
         species->is_kept = is_kept;
         species->per_hectare = is_kept ? 0 : species->per_hectare;
-        species->gather_depth = UNMEASURED;
+        species->gather_depth = SPX_DEPTH_UNMEASURED;
         biome->species_count++;
-    }
-}
-
-/* Returns a species on a cycle, or NULL once this one and all below it are measured. */
-static const spx_species *measure_gathering(spx_biome *biome, spx_species *species) {
-    if (species->gather_depth != UNMEASURED) {
-        return species->gather_depth == BEING_MEASURED ? species : NULL;
-    }
-    species->gather_depth = BEING_MEASURED;
-    int depth = 0;
-    for (size_t i = 0; i < species->gather_count; i++) {
-        spx_species *gathered = &biome->species[species->gathers[i].species];
-        const spx_species *looped = measure_gathering(biome, gathered);
-        if (looped) {
-            return looped;
-        }
-        depth = SPX_MAX(depth, gathered->gather_depth + 1);
-        species->most_debris += species->gathers[i].count_max * (1 + gathered->most_debris);
-    }
-    species->gather_depth = depth;
-    return NULL;
-}
-
-static void link_gathers(spx_biome *biome, const spx_json *list, size_t first) {
-    SPX_JSON_EACH (item, list) {
-        spx_species_read_gathers(item, biome, &biome->species[first + item.index]);
-    }
-    const spx_species *looped = NULL;
-    SPX_JSON_EACH (item, list) {
-        spx_species *species = &biome->species[first + item.index];
-        looped = looped ? looped : measure_gathering(biome, species);
-        if (looped == species) {
-            spx_json_fail(spx_json_at(&item, "gathers"), SPX_ERR_INVALID_VALUE,
-                          "'%s' gathers itself, directly or through others. Break the cycle.",
-                          species->id.text);
-        } else if (!looped && species->most_debris > MAX_DEBRIS_AN_INSTANCE) {
-            spx_json_fail(spx_json_at(&item, "gathers"), SPX_ERR_LIMIT_EXCEEDED,
-                          "One '%s' may gather %.0f pieces. Lower the counts to %d in all.",
-                          species->id.text, species->most_debris, MAX_DEBRIS_AN_INSTANCE);
-        }
     }
 }
 
@@ -119,7 +84,7 @@ static void check_limits(const spx_biome *biome, spx_json list) {
 }
 
 static void read_all_species(spx_biome *biome, spx_json list, spx_json kept) {
-    size_t count = spx_json_array(spx_json_within(list, SPX_LIMIT_SPECIES), 0, SPX_MAX_SPECIES);
+    size_t count = spx_json_array(list, 0, SPX_MAX_SPECIES);
     size_t kept_count =
         spx_json_array(spx_json_within(kept, SPX_LIMIT_SPECIES), 0, SPX_MAX_SPECIES);
     biome->species = spx_arena_alloc(&biome->arena, count + kept_count, sizeof *biome->species);
@@ -129,8 +94,8 @@ static void read_all_species(spx_biome *biome, spx_json list, spx_json kept) {
     }
     add_species(biome, &list, false);
     add_species(biome, &kept, true);
-    link_gathers(biome, &list, 0);
-    link_gathers(biome, &kept, count);
+    spx_gathers_read(biome, &list, 0);
+    spx_gathers_read(biome, &kept, count);
     if (spx_json_present(list)) {
         check_limits(biome, list);
     }
@@ -155,16 +120,9 @@ spx_err spx_biome_read(spx_json json, spx_json kept, const spx_biome **out) {
     if (!biome) {
         return spx_no_memory(json.problem);
     }
-    spx_arena *arena = &biome->arena;
-    spx_json_object(json, "title description ground_color patches species $schema");
-    spx_json_string(spx_json_at(&json, "$schema"), MAX_DESCRIPTION_BYTES, NULL);
-    biome->title = spx_arena_string(arena, spx_json_at(&json, "title"), MAX_TITLE_BYTES, "");
-    biome->description =
-        spx_arena_string(arena, spx_json_at(&json, "description"), MAX_DESCRIPTION_BYTES, "");
-    biome->ground_color = spx_color_read(spx_json_at(&json, "ground_color"), 0xb3835a);
-    biome->patches = read_patches(spx_json_at(&json, "patches"));
-    read_all_species(biome, spx_json_need(&json, "species"), kept);
-    biome->json = spx_arena_json(arena, json);
+    spx_field_table_read(&spx_biome_fields, json, &biome->arena, biome);
+    read_all_species(biome, spx_json_at(&json, "species"), kept);
+    biome->json = copy_json(json, &biome->arena);
     biome->digest = digest_of(json);
     spx_err err = spx_json_status(json);
     if (err) {

@@ -1,4 +1,5 @@
-/* A biome: what grows, and how. docs/biomes.md explains each field. Immutable and shared. */
+/* A biome: the species that grow together, and the rules of each. biome_fields.c declares the
+ * fields of its file, and docs/biomes.md explains them. Immutable and shared. */
 #ifndef SPX_ECOLOGY_BIOME_H
 #define SPX_ECOLOGY_BIOME_H
 
@@ -47,8 +48,10 @@ enum { SPX_MAX_GATHERS = 8, SPX_M2_PER_HECTARE = 10000 };
 #define SPX_LEAST_SCALE 0.001
 #define SPX_GREATEST_SCALE 15.999
 
+/* Debris that each instance of a species has around it. */
 typedef struct spx_gather {
-    size_t species; /* of the same biome, in the debris stratum */
+    spx_name species_id; /* of the same biome, in the debris stratum */
+    size_t species;      /* its index there */
     int count_min, count_max;
     double radius_m;
 } spx_gather;
@@ -94,6 +97,7 @@ typedef struct spx_patches {
 typedef struct spx_biome {
     spx_shared shared;
     const char *title, *description;
+    const char *schema; /* for text editors; or NULL */
     uint32_t ground_color;
     spx_patches patches;
     spx_species *species; /* as written, then those kept */
