@@ -90,8 +90,9 @@ void fuzz_scene_close(fuzz_scene *s) {
 }
 
 spx_edit fuzz_scene_begin(fuzz_scene *s, spx_problem *problem) {
-    spx_edit edit = {s->scene, &s->tiles, &s->provider, .problem = problem};
-    expect_ok(spx_edit_begin(&edit), problem);
+    spx_edit edit;
+    spx_edit_def def = {s->scene, &s->tiles, &s->provider, .problem = problem};
+    expect_ok(spx_edit_begin(&edit, &def), problem);
     return edit;
 }
 

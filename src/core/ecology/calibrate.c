@@ -111,21 +111,21 @@ static spx_err fit_bare_ground(fitting *f) {
 static spx_err fit_knot(fitting *f, int knot) {
     start_searches(f, knot, SPX_KNOTS[knot]);
     f->trial.work = 0;
-    bool is_settled = false;
+    bool has_converged = false;
     for (int round = 0;; round++) {
         for (size_t i = 0; i < f->count; i++) {
             search *s = &f->searches[i];
             set_yield(&s->kind->curve, knot, s->wanted / s->seeds);
             s->seeds = s->wanted / s->kind->curve.yield[knot];
         }
-        if (is_settled || round == MAX_ROUNDS || f->trial.work > WORK_A_KNOT) {
+        if (has_converged || round == MAX_ROUNDS || f->trial.work > WORK_A_KNOT) {
             return SPX_OK;
         }
         SPX_TRY(spx_trial_run(&f->trial, f->tallies, f->count));
-        is_settled = true;
+        has_converged = true;
         for (size_t i = 0; i < f->count; i++) {
             search *s = &f->searches[i];
-            is_settled &= step(s, &f->tallies[i], SPX_KNOTS[knot]);
+            has_converged &= step(s, &f->tallies[i], SPX_KNOTS[knot]);
             if (knot == TOP_KNOT) {
                 double expected = f->tallies[i].stood * SPX_MAX(s->seeds, s->earlier_seeds);
                 s->kind->curve.standing_per_m2 = (float)SPX_MIN(expected, s->wanted);
@@ -182,14 +182,14 @@ static spx_err fit_curves(fitting *f) {
 }
 
 /* Whether flat ground at 0 m suits it at every density. */
-static bool is_at_home(const spx_kind *kind) {
+static bool suits_flat_ground(const spx_kind *kind) {
     return !kind->has_density_band && spx_band_weight(kind->species->slope, 0) == 1 &&
            spx_band_weight(kind->species->altitude, 0) == 1;
 }
 
-/* Returns how many of the stratum's species are not at home. */
-static size_t choose_species(fitting *f, spx_plan *plan, bool only_at_home) {
-    size_t away = f->count = 0;
+/* Picks the species to fit. Returns how many of the stratum's need other than flat ground. */
+static size_t choose_species(fitting *f, spx_plan *plan, bool only_flat_ground) {
+    size_t others = f->count = 0;
     for (size_t i = 0; i < plan->kind_count; i++) {
         spx_kind *kind = &plan->kinds[i];
         /* One plant in the largest scene is the least that can be asked for. */
@@ -197,17 +197,17 @@ static size_t choose_species(fitting *f, spx_plan *plan, bool only_at_home) {
             continue;
         }
         kind->curve.asked_per_m2 = (float)(kind->species->per_hectare / SPX_M2_PER_HECTARE);
-        away += !is_at_home(kind);
-        if (is_at_home(kind) || !only_at_home) {
+        others += !suits_flat_ground(kind);
+        if (suits_flat_ground(kind) || !only_flat_ground) {
             f->tallies[f->count].kind = (uint16_t)i;
             f->searches[f->count++].kind = kind;
         }
     }
-    return away;
+    return others;
 }
 
 /* Species that need some other ground are fitted with every band lifted. The rest are then fitted
- * on plain ground, so that they make no work budget for rivals that do not grow there. */
+ * on plain ground, so that they leave no room for rivals that do not grow there. */
 static spx_err fit_stratum(fitting *f, spx_plan *plan, spx_stratum stratum) {
     f->trial.stratum = stratum;
     f->trial.ignores_bands = true;
@@ -219,7 +219,7 @@ static spx_err fit_stratum(fitting *f, spx_plan *plan, spx_stratum stratum) {
     return fit_curves(f);
 }
 
-/* Small plots can hide what a whole block costs, so one is grown, with every species at home. */
+/* Small plots can hide what a whole block costs, so one is grown, with every band lifted. */
 static spx_err try_a_block(const spx_plan *plan, const spx_work_budget *budget,
                            spx_problem *problem) {
     spx_work_counter counter = {SPX_LIMIT_BLOCK_SEEDS, budget, 0};
@@ -250,9 +250,8 @@ spx_err spx_calibrate(const spx_generator *generator, const spx_biome *biome,
         spx_shared_new(sizeof *made + biome->species_count * sizeof(spx_curve), NULL);
     fitting *f = spx_alloc(1, sizeof *f);
     if (f) {
-        f->trial.plan = plan;
-        f->trial.problem = problem;
-        f->trial.counter = (spx_work_counter){SPX_LIMIT_CALIBRATION_SEEDS, budget, 0};
+        spx_trial_init(&f->trial,
+                       &(spx_trial_def){.plan = plan, .budget = budget, .problem = problem});
     }
     spx_err err = made && f ? SPX_OK : spx_no_memory(problem);
     for (int stratum = 0; stratum < SPX_STRATUM_COUNT && !err; stratum++) {

@@ -1,5 +1,6 @@
-/* Finding how many seeds make `per_hectare` stand, by growing trial plots of the biome.
- * It is deterministic. A stratum's curves depend on no later stratum, no look, and no order. */
+/* Calibration: finding how many seeds each species needs for its `per_hectare` to be left standing
+ * after competition, by growing trial plots of the biome. It is deterministic. A stratum's result
+ * does not depend on later strata, on how species look, or on their order in the file. */
 #ifndef SPX_ECOLOGY_CALIBRATE_H
 #define SPX_ECOLOGY_CALIBRATE_H
 

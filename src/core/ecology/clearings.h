@@ -1,4 +1,5 @@
-/* The hand-placed shapes over a plot, sorted into its 8 m squares. */
+/* The clearings over a plot: shapes, such as roads, that people placed to keep plants out. They are
+ * listed for each 8 m square, so that a seed is tested only against those near it. */
 #ifndef SPX_ECOLOGY_CLEARINGS_H
 #define SPX_ECOLOGY_CLEARINGS_H
 
@@ -12,13 +13,16 @@ typedef struct spx_clearing {
     const struct spx_clearing *next;
 } spx_clearing;
 
-/* Set `squares` and zero the rest. */
 typedef struct spx_clearings {
     spx_box squares;
-    const spx_clearing **firsts;
+    const spx_clearing **firsts; /* each square's list; NULL until one is added */
 } spx_clearings;
 
-/* Also adds the object's roots to the earth. False when memory is short. */
+static inline spx_clearings spx_clearings_empty(spx_box squares) {
+    return (spx_clearings){.squares = squares};
+}
+
+/* Also adds the object's roots to the root field. False when memory is short. */
 bool spx_clearings_add(spx_clearings *clearings, const spx_object *object,
                        spx_root_field *root_field, spx_arena *arena);
 

@@ -1,4 +1,4 @@
-/* Competition for room within one stratum.
+/* Competition for room within one stratum, which decides the sprouts that survive.
  *
  * Two sprouts are rivals if they are nearer than their radii together, or at one place. A sprout
  * loses to an older rival of its own cohort, whether or not that one survives, and to a survivor

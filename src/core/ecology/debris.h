@@ -1,4 +1,5 @@
-/* The debris that instances gather around themselves. */
+/* Laying the debris, such as twigs and leaf litter, that a species' `gathers` put around each of
+ * its instances. */
 #ifndef SPX_ECOLOGY_DEBRIS_H
 #define SPX_ECOLOGY_DEBRIS_H
 

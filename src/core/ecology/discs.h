@@ -1,4 +1,5 @@
-/* Discs on the lattice, found by the point that they may cover. */
+/* A spatial index of discs, such as the footprints of trunks, for finding those that cover a point.
+ * Lengths are in lattice units. */
 #ifndef SPX_ECOLOGY_DISCS_H
 #define SPX_ECOLOGY_DISCS_H
 
@@ -13,13 +14,17 @@ typedef struct spx_disc {
 
 enum { SPX_DISC_SQUARE_BITS = SPX_LATTICE_BITS };
 
-/* Set `box` and zero the rest. Only points in the box may be asked about. */
 typedef struct spx_discs {
     spx_box box;
     spx_box squares;
     uint32_t *firsts;
     SPX_ARRAY(spx_disc) entries;
 } spx_discs;
+
+/* Only points in the box may be asked about. */
+static inline spx_discs spx_discs_empty(spx_box box) {
+    return (spx_discs){.box = box};
+}
 
 /* False when memory is short. */
 bool spx_discs_add(spx_discs *discs, spx_disc disc);

@@ -1,4 +1,5 @@
-/* Turning what stands in a plot into instances. */
+/* The last step of growth: turning a plot's surviving sprouts and its grass cards into instances,
+ * with their height, lean, yaw and variant. */
 #ifndef SPX_ECOLOGY_EMIT_INSTANCES_H
 #define SPX_ECOLOGY_EMIT_INSTANCES_H
 

@@ -1,5 +1,6 @@
-/* Grass cards. They are too many to compete, and white noise looks blotchy, so their seeds come
- * from progressive blue noise: any threshold, and so any level of detail, is evenly spread.
+/* Placing grass cards, the small quads that dense grass is drawn with. They are too many to
+ * compete, and white noise looks blotchy, so their seeds come from progressive blue noise: any
+ * threshold, and so any level of detail, is evenly spread.
  *
  * The noise is one 32 m square, repeated. To hide that, the plane is sheared at random along X and
  * then along Z, and a little along X again, since the first shear moves a whole row of repeats

@@ -1,6 +1,6 @@
-/* How far around a block each stratum must be grown for the block to come out as it would in an
- * endless world. Nothing further away can matter, which is why there are no seams and why an edit
- * has a bounded reach. */
+/* The halo: how far around a block each stratum must be grown for the block to come out as it would
+ * in an endless world. Nothing further away can matter, which is why there are no seams and why an
+ * edit has a bounded reach. */
 #ifndef SPX_ECOLOGY_HALO_H
 #define SPX_ECOLOGY_HALO_H
 

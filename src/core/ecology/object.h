@@ -1,4 +1,5 @@
-/* What a person put in a scene, or took out of it, by hand. Immutable and shared. */
+/* An object: a plant or a clearing that a person placed, or the removal of a generated instance.
+ * Immutable and shared. */
 #ifndef SPX_ECOLOGY_OBJECT_H
 #define SPX_ECOLOGY_OBJECT_H
 

@@ -1,5 +1,5 @@
-/* A scene's objects, found by id or by place. Like a grid, it is copied in constant time, and a
- * million objects cost a query only where they are. */
+/* A scene's objects, indexed by id and by place. A copy shares its memory, and so takes constant
+ * time. A query costs only as much as the objects that lie near it. */
 #ifndef SPX_ECOLOGY_OBJECT_SET_H
 #define SPX_ECOLOGY_OBJECT_SET_H
 
@@ -11,7 +11,7 @@ enum { SPX_OBJECT_LEVELS = 6 };
 /* Zeroed is empty. */
 typedef struct spx_object_set {
     spx_grid by_id;
-    spx_grid by_place[SPX_OBJECT_LEVELS]; /* each object once, on the level that suits its size */
+    spx_grid by_place[SPX_OBJECT_LEVELS]; /* each object once, in the grid that suits its size */
     size_t count;
     uint16_t greatest_scale; /* no placed plant's is greater */
 } spx_object_set;

@@ -1,4 +1,5 @@
-/* A biome's patches: the groves and thickets that its species share, with open ground between. */
+/* The noise that gives a biome its patches: the groves and thickets that its species share, with
+ * open ground between. */
 #ifndef SPX_ECOLOGY_PATCHES_H
 #define SPX_ECOLOGY_PATCHES_H
 

@@ -16,9 +16,10 @@ static spx_err lay_out(spx_plot *plot, const spx_plan *plan, spx_box box, spx_st
         plot->sown[stratum] = spx_box_grow(box, spx_floor(halos.sown_m[stratum] * SPX_LATTICE));
     }
     spx_box outer = plot->sown[SPX_CANOPY];
-    plot->footprints.box = plot->sown[SPX_SHRUB];
-    plot->near_placed.box = outer;
-    plot->clearings.squares = spx_box_coarsen(spx_box_grow(outer, SPX_LATTICE), SPX_SQUARE_BITS);
+    plot->footprints = spx_discs_empty(plot->sown[SPX_SHRUB]);
+    plot->near_placed = spx_discs_empty(outer);
+    plot->clearings =
+        spx_clearings_empty(spx_box_coarsen(spx_box_grow(outer, SPX_LATTICE), SPX_SQUARE_BITS));
     bool done = spx_root_field_open(&plot->root_field, outer, &plot->arena);
     for (size_t i = 0; i < plan->layer_count && done; i++) {
         done = spx_patch_window_open(&plot->patches[i], &plan->layers[i].patches,

@@ -1,4 +1,5 @@
-/* One block of ground being grown, with the halo around it. docs/ecology.md tells the method.
+/* A plot: one block of ground being grown, with the halo around it, and all the working state of
+ * that growth. docs/ecology.md explains the method.
  * Invariant: what stands in a plot's box is what would stand there in an endless world, so plots
  * of any size, grown in any order on any thread, fit together. */
 #ifndef SPX_ECOLOGY_PLOT_H
@@ -58,8 +59,8 @@ spx_err spx_plot_open_trial(spx_plot *plot, const spx_plan *plan, uint16_t densi
 
 spx_err spx_plot_close(spx_plot *plot);
 
-/* Grows the next stratum: its sprouts are then those that stand, and it has marked the earth. Cards
- * are not among them: see core/ecology/grass_cards.h. */
+/* Grows the next stratum: its sprouts are then those that stand, and its roots and footprints are
+ * laid. Cards are not among them: see core/ecology/grass_cards.h. */
 spx_err spx_plot_grow(spx_plot *plot, spx_stratum stratum);
 
 /* The same, with more sprouts that `extra` adds just before they compete. */

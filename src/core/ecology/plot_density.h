@@ -1,4 +1,5 @@
-/* One layer's density over a plot, read from its maps once. */
+/* One layer's painted density over a plot, copied from its tiles once so that each seed can look it
+ * up cheaply. */
 #ifndef SPX_ECOLOGY_PLOT_DENSITY_H
 #define SPX_ECOLOGY_PLOT_DENSITY_H
 

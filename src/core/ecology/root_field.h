@@ -1,6 +1,6 @@
-/* What plants do to the ground: the density of their roots, and the soil that they gather.
- * Both are sums of whole numbers that stop at SPX_ROOT_FIELD_FULL, so the order of adding is free.
- */
+/* The root field: a grid of how dense earlier plants' roots are, and of how much soil they gather,
+ * which later strata avoid or seek. Both are sums of whole numbers that stop at
+ * SPX_ROOT_FIELD_FULL, so the order of adding does not matter. */
 #ifndef SPX_ECOLOGY_ROOT_FIELD_H
 #define SPX_ECOLOGY_ROOT_FIELD_H
 
@@ -22,7 +22,7 @@ typedef struct spx_root_field {
     spx_root_cell *ground; /* at each cell's centre */
 } spx_root_field;
 
-/* Bare earth under a box of the lattice. False when memory is short. */
+/* An empty field over a box of the lattice. False when memory is short. */
 bool spx_root_field_open(spx_root_field *root_field, spx_box box, spx_arena *arena);
 
 /* Soil lies within 0.6 of the roots' radius, and is at its full depth within 0.35. */

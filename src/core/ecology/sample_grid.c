@@ -5,7 +5,7 @@
 enum {
     PROBES_A_SQUARE = 4,                                    /* along each axis */
     BLOCK_CELLS = 192 * SPX_LATTICE >> SPX_ROOT_FIELD_BITS, /* the longest side of one plot */
-    STRIP = 16 * SPX_LATTICE, /* instances are harvested in strips this deep */
+    STRIP = 16 * SPX_LATTICE, /* instances are emitted in strips this deep */
 };
 
 /* Part of a grid of even cells, whose cell (0, 0) has its low corner at the world's origin. */
@@ -13,7 +13,7 @@ typedef struct source {
     double cell_m;
     spx_box cells;         /* those to add */
     spx_box held;          /* those that the array holds */
-    const uint8_t *bytes;  /* one field of the earth, so a spx_root_cell apart */
+    const uint8_t *bytes;  /* roots or soil, so a spx_root_cell apart */
     const uint16_t *words; /* in place of `bytes` */
 } source;
 
@@ -162,7 +162,7 @@ static spx_err read_plot(growth *g, spx_plot *plot, spx_box cells) {
     return visit_set(g, plot, SPX_SET_GRASS);
 }
 
-/* `cells` are the earth's. The halos are those of grass, which reads the finished earth. */
+/* `cells` are the root field's. The halos are those of grass, which reads the finished field. */
 static spx_err grow_block(growth *g, spx_box cells) {
     spx_box box = spx_rect_lattice(spx_box_rect(cells, SPX_ROOT_CELL_M));
     spx_plot plot;

@@ -1,5 +1,5 @@
-/* Reading a land as a picture does: means over the squares of a grid, and every instance in turn.
- * Memory is that of one block of ground, however large the rect. */
+/* Sampling a land for a picture: the mean density, roots and soil in each square of a grid, and
+ * each instance in turn. Memory is that of one block of ground, however large the rect. */
 #ifndef SPX_ECOLOGY_SAMPLE_GRID_H
 #define SPX_ECOLOGY_SAMPLE_GRID_H
 
@@ -37,7 +37,7 @@ typedef struct spx_sample_def {
     void *user;
 } spx_sample_def;
 
-/* Grows the land block by block. One growth serves both the earth and the instances. */
+/* Grows the land block by block. One growth serves both the root field and the instances. */
 spx_err spx_sample_growth(const spx_land *land, const spx_tile_store *store,
                           const spx_sample_def *def, spx_problem *problem);
 

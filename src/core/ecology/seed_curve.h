@@ -1,5 +1,5 @@
-/* How many seeds a species needs at each painted density, for the number asked to be standing
- * after patches, roots, soil and competition have taken their share. */
+/* The result of calibration: how many seeds a species needs at each painted density, for the number
+ * asked to be left standing once patches, roots, soil and competition have thinned them. */
 #ifndef SPX_ECOLOGY_SEED_CURVE_H
 #define SPX_ECOLOGY_SEED_CURVE_H
 

@@ -1,4 +1,5 @@
-/* Drawing a kind's seeds over a plot, and keeping those that sprout. */
+/* Sowing: scattering one species' random seeds over a plot, singly or in families, and keeping as
+ * sprouts those that suit their place. */
 #ifndef SPX_ECOLOGY_SOW_H
 #define SPX_ECOLOGY_SOW_H
 

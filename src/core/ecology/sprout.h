@@ -1,4 +1,5 @@
-/* A seed that has sprouted, and the instance that it becomes if it stands. */
+/* A sprout, which is a seed that suits its place and has yet to compete; and the instance that it
+ * becomes if it survives. */
 #ifndef SPX_ECOLOGY_SPROUT_H
 #define SPX_ECOLOGY_SPROUT_H
 
@@ -52,13 +53,13 @@ static inline int32_t spx_scaled_units(double length_m, uint32_t scale) {
     return spx_ceil(length_m * (int32_t)scale * ((double)SPX_LATTICE / SPX_SCALE_ONE));
 }
 
-/* The chance in what an instance gathers. It comes from its place alone, so a pinned plant keeps
- * its debris. */
+/* The random bits for what an instance gathers. They come from its place alone, so a pinned plant
+ * keeps its debris. */
 static inline uint64_t spx_instance_bits(const spx_kind *kind, int32_t x, int32_t z) {
     return spx_hash_at(~kind->seed, x, z);
 }
 
-/* Likewise in its looks: its yaw in the low 16 bits, then its phase, then its variant. */
+/* The same for its looks: its yaw in the low 16 bits, then its phase, then its variant. */
 static inline uint32_t spx_instance_looks(uint64_t kind_seed, int32_t x, int32_t z) {
     return spx_hash32_at(kind_seed, (uint32_t)x, (uint32_t)z);
 }

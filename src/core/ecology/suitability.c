@@ -162,7 +162,7 @@ static size_t list_sprouting(spx_seeds *s) {
     return spx_column_filter(s->sprouting, s->sprouting, s->keeps, s->count);
 }
 
-/* The rest are dear, or seldom apply, so they go one by one over the seeds still in the running. */
+/* The other factors are costly or seldom apply, so only the seeds that remain get them, singly. */
 
 static void weigh_terrain(const spx_suitability *suitability, spx_seeds *s) {
     const spx_species *species = suitability->kind->species;

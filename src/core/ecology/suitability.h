@@ -28,17 +28,17 @@ typedef struct spx_seeds {
     uint32_t sprouting[SPX_SEED_ROOM];
 } spx_seeds;
 
-/* Takes on those of `count` seeds, written after the ones held, that `keeps` marks. */
+/* Of the `count` seeds just written past seeds->count, keeps those that `keeps` marks. */
 void spx_seeds_take(spx_seeds *seeds, size_t count, bool with_bits);
 
-/* What a kind's seeds grow by. */
+/* What turns a seed's rank into its age and size. */
 typedef struct spx_growth_rates {
     float youth_per_rank;
     int32_t least_scale;
     float scale_range;
 } spx_growth_rates;
 
-/* One kind in one plot. */
+/* All that is needed to judge one kind's seeds in one plot. */
 typedef struct spx_suitability {
     spx_plot *plot;
     const spx_kind *kind;
@@ -49,7 +49,7 @@ typedef struct spx_suitability {
     float patchiness, root_aversion, soil_affinity;
     float full_density; /* at which it reaches its full count: the top of its band */
     bool has_density_band, has_terrain_bands;
-    float even_paint, even_seeds_per_m2, even_ceiling; /* if the cover is even */
+    float even_paint, even_seeds_per_m2, even_ceiling; /* if the density is even */
 } spx_suitability;
 
 spx_suitability spx_suitability_of(spx_plot *plot, uint16_t kind);

@@ -1,5 +1,7 @@
 #include "core/ecology/trial_plots.h"
 
+#include <string.h>
+
 #include "core/ecology/sow.h"
 
 enum {
@@ -74,6 +76,13 @@ static spx_err open_plot(spx_trial *t, spx_box box, uint16_t density, bool has_p
     return SPX_OK;
 }
 
+void spx_trial_init(spx_trial *t, const spx_trial_def *def) {
+    memset(t, 0, sizeof *t); /* too large for a compound literal on the stack */
+    t->plan = def->plan;
+    t->problem = def->problem;
+    t->counter = (spx_work_counter){SPX_LIMIT_CALIBRATION_SEEDS, def->budget, 0};
+}
+
 spx_err spx_trial_open(spx_trial *t, uint16_t density) {
     bool has_patches = is_patchy(t);
     if (has_patches && t->mean_patch == 0) {
@@ -113,8 +122,9 @@ void spx_trial_size(const spx_trial *t, spx_tally *tally, double per_m2, double 
         tally->multiple = (float)multiple;
         return;
     }
-    /* Kin share fates, so they need a larger sample. And real families are spread evenly, so they
-     * meet fewer of their own kind than a probe does: that matters once they are many. */
+    /* A family's members live or die together, so they need a larger sample. And real families are
+     * spread evenly, so they meet fewer of their own kind than a probe does: that matters once they
+     * are many. */
     tally->multiple = multiple < 4 ? 0 : (float)(3 * multiple);
 }
 

@@ -9,27 +9,36 @@
 
 enum { SPX_TRIAL_PLOTS = 24 };
 
+/* What a run measured of one kind. */
 typedef struct spx_tally {
     uint16_t kind;
     float multiple;         /* probes for each seed; 0 to count the real seeds instead */
     double sprouted, stood; /* each a share of the seeds */
 } spx_tally;
 
-/* Set the first five, and zero the rest. It may be opened many times. */
+typedef struct spx_trial_def {
+    const spx_plan *plan;
+    const spx_work_budget *budget; /* or NULL */
+    spx_problem *problem;
+} spx_trial_def;
+
+/* It may be opened many times. While it is closed, `stratum` and `ignores_bands` may be changed. */
 typedef struct spx_trial {
     const spx_plan *plan;
-    spx_stratum stratum;
+    spx_stratum stratum; /* that is on trial */
     bool ignores_bands;
     spx_problem *problem;
-
     spx_work_counter counter; /* of all that it has grown */
-    size_t work;              /* of every run since the caller zeroed it */
-    double mean_patch;        /* over all flat ground; 0 until it is needed */
+
+    size_t work;       /* of every run since the caller zeroed it */
+    double mean_patch; /* over all flat ground; 0 until it is needed */
     double plot_m2;
     size_t opened, used; /* plots */
     spx_plot plots[SPX_TRIAL_PLOTS];
     double patches[SPX_TRIAL_PLOTS]; /* the mean in each */
 } spx_trial;
+
+void spx_trial_init(spx_trial *trial, const spx_trial_def *def);
 
 /* Close it whether or not it opens. */
 spx_err spx_trial_open(spx_trial *trial, uint16_t density);

@@ -1,7 +1,8 @@
-/* A bound on the work of trial plots, so that a biome that is too costly is refused soon.
+/* Counts the work of calibrating a biome, so that one that is too costly is refused soon.
  *
  * Work is counted in seeds' worth, never in time, so a biome that passes does on every machine.
- * The count changes nothing that grows. Opening a scene counts again, so it may never rise. */
+ * The count changes nothing that grows. Opening a scene counts again, so no later release may count
+ * more for the same biome. */
 #ifndef SPX_ECOLOGY_WORK_COUNTER_H
 #define SPX_ECOLOGY_WORK_COUNTER_H
 

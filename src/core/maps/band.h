@@ -1,5 +1,5 @@
-/* A range of some measure (slope, altitude, density) in which something holds in full, with soft
- * edges outside it. */
+/* A band: the range of slope, altitude or density in which a species grows or a pattern paints,
+ * with a soft edge beyond each end. */
 #ifndef SPX_MAPS_BAND_H
 #define SPX_MAPS_BAND_H
 

@@ -177,7 +177,7 @@ static spx_err weigh_edges(sweep *s, spx_outline outline, int32_t x, int32_t z) 
 
 static spx_err cover_square(sweep *s, const spx_outline *outline, int32_t x, int32_t z, int bits) {
     spx_box square = spx_box_of_square(x, z, bits), cells = spx_box_clip(square, s->cells);
-    if (!s->visit && (bits == SPX_TILE_BITS || (outline->is_even && !s->brush->is_sparing))) {
+    if (!s->visit && (bits == SPX_TILE_BITS || (outline->is_even && !s->brush->skips_unpainted))) {
         s->cost.cells +=
             (double)spx_box_area(spx_box_coarsen(cells, SPX_TILE_BITS)) * SPX_TILE_CELLS;
         return weigh_edges(s, *outline, x, z);
@@ -201,8 +201,8 @@ static spx_err descend(sweep *s, const spx_outline *wide, int32_t x, int32_t z, 
     const spx_grid *only_on = s->brush->only_on;
     if (spx_box_is_empty(cells) || s->cost.cells > s->enough.cells ||
         s->cost.edge_tests > s->enough.edge_tests ||
-        (s->brush->is_sparing && bits >= SPX_TILE_BITS && !spx_map_is_painted(only_on[0], cells) &&
-         !spx_map_is_painted(only_on[1], cells))) {
+        (s->brush->skips_unpainted && bits >= SPX_TILE_BITS &&
+         !spx_map_is_painted(only_on[0], cells) && !spx_map_is_painted(only_on[1], cells))) {
         return SPX_OK;
     }
     s->cost.edge_tests += s->visit ? 0 : edges_of(wide);

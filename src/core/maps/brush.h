@@ -1,4 +1,4 @@
-/* One paint operation, and how strongly it covers each cell.
+/* A brush: one paint operation as a request gives it, and how strongly it covers each cell.
  * Invariant: a cell's coverage depends only on the brush and the cell's centre, and is the greatest
  * that any part of a stroke gives it. So tiles may be done in any order, and neither the sampling
  * of a stroke nor cutting it into pieces changes the result. */
@@ -28,15 +28,15 @@ typedef struct spx_brush {
     double soft_edge_m; /* coverage rises over this distance, inwards from the shape's edge */
     double blur_m;      /* how far `smooth` looks */
     spx_pattern pattern;
-    bool is_sparing;     /* it passes over the tiles that neither of these has */
-    spx_grid only_on[2]; /* its own */
+    bool skips_unpainted; /* it covers only the tiles that one of `only_on` has */
+    spx_grid only_on[2];  /* freed with the brush */
 } spx_brush;
 
 /* An empty fill is `scene_rect`. Free `out` whether or not it succeeds. */
 spx_err spx_brush_read(spx_json json, spx_rect scene_rect, spx_brush *out);
 void spx_brush_free(spx_brush *brush);
 
-/* Of all but the shape: what the pieces of one stroke must have in common. */
+/* A digest of all but the shape: what the pieces of one stroke must have in common. */
 spx_digest spx_brush_settings(const spx_brush *brush);
 
 /* Receives a tile that the brush covers somewhere. `covered` bounds those cells. */

@@ -1,4 +1,5 @@
-/* Smooth, endless noise, the same on every machine. */
+/* Gradient noise, for patches and paint patterns: smooth, endless, and the same on every machine.
+ */
 #ifndef SPX_MAPS_NOISE_H
 #define SPX_MAPS_NOISE_H
 

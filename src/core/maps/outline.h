@@ -1,4 +1,4 @@
-/* How deep a point lies in a shape, without asking all of its ten thousand edges.
+/* The signed distance from a point to a shape's edge, found without testing every edge.
  *
  * An outline is a shape as seen from within one rect: only the edges that can matter there. It can
  * be narrowed again for a smaller rect. Invariant: narrowing never changes a depth, so no result

@@ -1,4 +1,4 @@
-/* The height of the ground.
+/* Terrain, and reading the height and slope of the ground from it.
  *
  * Terrain is a stack of heightmaps, each kept at its own resolution. The height at a place comes
  * from the topmost heightmap that lies there. Beyond every heightmap the ground goes on level from
@@ -23,7 +23,7 @@ typedef struct spx_terrain {
     size_t count;
 } spx_terrain;
 
-/* Heights that no place lies outside. */
+/* Bounds on the height everywhere. */
 void spx_terrain_range(spx_terrain terrain, double *out_low_m, double *out_high_m);
 
 void spx_terrain_digest(spx_terrain terrain, spx_digest *digest);
@@ -71,7 +71,7 @@ typedef struct spx_surfaces {
 void spx_terrain_reader_read(spx_terrain_reader *terrain_reader, const int32_t *x, const int32_t *z,
                              size_t count, spx_surfaces *out);
 
-/* Heights that no place in the rect lies outside. */
+/* Bounds on the height within the rect. */
 void spx_terrain_reader_range(spx_terrain_reader *terrain_reader, spx_rect rect, double *out_low_m,
                               double *out_high_m);
 

@@ -78,7 +78,7 @@ typedef enum spx_blend {
 } spx_blend;
 
 /* What an edit did to one tile, resolved to integers, so that brushes may improve without moving
- * an old level. */
+ * the plants of a stored scene. */
 typedef struct spx_tile_effect {
     spx_blend blend;
     spx_tile_key coverage, target;

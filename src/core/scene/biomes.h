@@ -5,10 +5,10 @@
 
 #include "core/scene/edit.h"
 
-/* That of a biome fact of the scene. */
+/* Gives the layer a copy of the biome in one of the scene's own facts. */
 spx_err spx_edit_own_biome(spx_edit *edit, const char *layer, const spx_fact *from);
 
-/* The library's biome that `name` holds. */
+/* Gives the layer a copy of the library's biome whose name is the string at `name`. */
 spx_err spx_edit_biome(spx_edit *edit, const char *layer, spx_json name);
 
 /* The edit of a regeneration: these fields of its body. Adds `biomes_taken` to the reply. */

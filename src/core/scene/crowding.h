@@ -1,5 +1,5 @@
-/* How many objects may lie over one another. Growing a block visits each that touches it, so
- * without this one small request could make every read of a scene slow. */
+/* The limits on how many objects may lie over one another. Growing a block visits each object that
+ * touches it, so without them one small request could make every read of a scene slow. */
 #ifndef SPX_SCENE_CROWDING_H
 #define SPX_SCENE_CROWDING_H
 

@@ -5,8 +5,16 @@
 #include "core/base/json_write.h"
 #include "core/scene/crowding.h"
 
-spx_err spx_edit_begin(spx_edit *edit) {
-    edit->draft = spx_scene_draft(edit->before);
+spx_err spx_edit_begin(spx_edit *edit, const spx_edit_def *def) {
+    *edit = (spx_edit){
+        .before = def->before,
+        .tiles = def->tiles,
+        .provider = def->provider,
+        .journal = def->journal,
+        .problem = def->problem,
+        .budget = def->budget,
+        .draft = spx_scene_draft(def->before),
+    };
     spx_put_object(&edit->reply, NULL);
     return edit->draft ? SPX_OK : spx_no_memory(edit->problem);
 }

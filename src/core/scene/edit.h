@@ -1,6 +1,6 @@
-/* One change to a scene, being made: snapshot in, snapshot and dirty rect out.
+/* An edit: one change to a scene, which takes a snapshot and gives a new one with its dirty rect.
  *
- * Each kind of edit resolves its request into calls of spx_edit_fact and spx_edit_tile. Those keep
+ * Each kind of edit turns its request into calls of spx_edit_fact and spx_edit_tile. Those update
  * the draft and tell the journal, so what is logged is the effect and never the request. */
 #ifndef SPX_SCENE_EDIT_H
 #define SPX_SCENE_EDIT_H
@@ -44,8 +44,8 @@ typedef struct spx_journal {
      * stroke is merged into it, at that stroke's place in the log. `piece` may be NULL. */
     spx_err (*operation)(void *user, const spx_operation *operation, const spx_stroke_piece *piece);
 
-    /* Logs the effect at the operation's place, and gives the tile. Beneath later effects that is
-     * `now`, and the journal mends the draft before the edit ends. */
+    /* Logs the effect at the operation's place, and gives the tile that results. If later effects
+     * lie on top, it gives `now`, and updates the draft before the edit ends. */
     spx_err (*tile)(void *user, spx_tile_id id, spx_tile_effect effect, spx_tile_key now,
                     spx_tile_key *out);
 
@@ -55,16 +55,26 @@ typedef struct spx_journal {
     spx_past past; /* of the operation in hand */
 } spx_journal;
 
-/* Set the first six, and zero the rest. */
-typedef struct spx_edit {
+/* What an edit works on and with. All of it must outlive the edit. */
+typedef struct spx_edit_def {
     const spx_scene *before; /* NULL when creating one */
     const spx_tile_store *tiles;
     const spx_biome_provider *provider;
     const spx_journal *journal; /* or NULL, and then each effect is simply applied */
     spx_problem *problem;
     const spx_work_budget *budget; /* or NULL */
+} spx_edit_def;
 
-    spx_scene *draft; /* the caller releases it */
+typedef struct spx_edit {
+    /* From its definition. */
+    const spx_scene *before;
+    const spx_tile_store *tiles;
+    const spx_biome_provider *provider;
+    const spx_journal *journal;
+    spx_problem *problem;
+    const spx_work_budget *budget;
+
+    spx_scene *draft;
     bool has_effect;
     double work;          /* so far, in tiles and facts */
     spx_rect touched;     /* by tiles and objects */
@@ -72,12 +82,13 @@ typedef struct spx_edit {
     spx_buffer reply;     /* members of its own that the edit adds to its reply, within braces */
 } spx_edit;
 
-spx_err spx_edit_begin(spx_edit *edit);
+/* Whether or not it succeeds, the caller releases `draft` and frees `reply`. */
+spx_err spx_edit_begin(spx_edit *edit, const spx_edit_def *def);
 
 /* Counts work. An edit that has grown long fails once it is cancelled; a short one is finished. */
 spx_err spx_edit_count_work(spx_edit *edit, double work);
 
-/* Settles the draft. The rect is where instances may have changed, and empty if nowhere. */
+/* Resolves the draft. The rect is where instances may have changed, and empty if nowhere. */
 spx_err spx_edit_finish(spx_edit *edit, spx_rect *out_dirty);
 
 /* NULL `json` removes the fact. Setting what is already there has no effect. */
@@ -104,7 +115,7 @@ spx_err spx_edit_tile(spx_edit *edit, spx_tile_id id, spx_tile_effect effect, sp
 /* Takes every tile out of a map, whatever is undone later. */
 spx_err spx_edit_clear_map(spx_edit *edit, const char *map);
 
-/* For undo and redo, whose effects are in the log already: these only keep the draft. */
+/* For undo and redo, whose effects are in the log already: these only update the draft. */
 spx_err spx_edit_restore_fact(spx_edit *edit, spx_fact_kind kind, const char *name,
                               const char *json);
 spx_err spx_edit_restore_tile(spx_edit *edit, spx_tile_id id, spx_tile_key key);

@@ -1,4 +1,5 @@
-/* The edits that lay an image over the ground. */
+/* The edits that import an image as a layer's density or as a heightmap, and that delete terrain.
+ */
 #ifndef SPX_SCENE_IMPORT_IMAGES_H
 #define SPX_SCENE_IMPORT_IMAGES_H
 

@@ -1,5 +1,5 @@
-/* A scene in brief: a hash of the name, and one of the value, of each thing that people change
- * apart. Two inventories show what differs between two scenes, at 16 bytes a thing. */
+/* An inventory of a scene: for each fact, tile of paint and the wind, a hash of its name and a hash
+ * of its value. Two inventories show what differs between two scenes, at 16 bytes an item. */
 #ifndef SPX_SCENE_INVENTORY_H
 #define SPX_SCENE_INVENTORY_H
 
@@ -11,7 +11,7 @@ typedef struct spx_inventory_item {
     uint64_t key, value; /* a value is never 0 */
 } spx_inventory_item;
 
-/* `kind` is a fact's, or "paint" for a tile of the map `name`, or "wind". */
+/* `kind` is the word of a fact's kind, or "paint" for a tile of the map `name`, or "wind". */
 typedef void (*spx_inventory_item_visitor)(void *user, spx_inventory_item item, const char *kind,
                                            const char *name);
 

@@ -86,7 +86,7 @@ static void check_other_layers(const spx_plan *plan, const char *name, const spx
     }
 }
 
-/* A scene shows a layer with a null link, or with its link's biome, and takes it back so. */
+/* GET shows a layer with a null link, or with its link's biome. PUT accepts the same back. */
 static void drop_redundant(const spx_scene *scene, spx_json body) {
     if (spx_json_is_null(spx_json_at(&body, "link"))) {
         spx_json_remove(body, "link");
@@ -124,7 +124,7 @@ static bool keep_tile(void *user, int32_t x, int32_t z, spx_slot slot) {
 
 /* Paints on a grass layer what it has had from its link. */
 static spx_err keep_linked_grass(spx_edit *edit, const char *name) {
-    if (!edit->tiles->put) { /* a rehearsal */
+    if (!edit->tiles->put) { /* the edit is only being tried, and can store no tiles */
         return SPX_OK;
     }
     unlinking u = {edit,
@@ -211,7 +211,8 @@ spx_err spx_scene_check_link(const spx_scene *scene, const char *name, spx_probl
     return SPX_OK;
 }
 
-/* Logged as if it did replace that one, since after an undo it might. */
+/* Takes `gone` off the layer's `replaces`. That is logged even if it is not on the list, since an
+ * undo might put it there. */
 static spx_err stop_replacing(spx_edit *edit, const char *layer, const char *gone) {
     spx_layer_def def;
     SPX_TRY(spx_layer_def_parse(spx_scene_fact_json(edit->draft, SPX_FACT_LAYER, layer), &def,

@@ -1,4 +1,4 @@
-/* The edits that change layers. */
+/* A layer's definition, and the edits that add, change and delete layers. */
 #ifndef SPX_SCENE_LAYERS_H
 #define SPX_SCENE_LAYERS_H
 
@@ -26,7 +26,7 @@ spx_err spx_edit_layer_def(spx_edit *edit, const char *name, spx_layer_def *def)
  * keeps its cards, as paint. */
 spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body);
 
-/* With its paint. */
+/* Deletes its paint and its biome too. */
 spx_err spx_edit_delete_layer(spx_edit *edit, const char *name);
 
 /* The layer's index, or -1 and SPX_ERR_NOT_FOUND, for a layer named in a URL. */

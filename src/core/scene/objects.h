@@ -7,7 +7,7 @@
 spx_err spx_edit_put_object(spx_edit *edit, const char *id, spx_json body);
 spx_err spx_edit_delete_object(spx_edit *edit, const char *id);
 
-/* By a JSON merge patch. */
+/* `patch` is a JSON merge patch. */
 spx_err spx_edit_patch_object(spx_edit *edit, const char *id, spx_json patch);
 
 /* Objects by id, where null deletes one; or an array of objects that each have an `id`. */

@@ -146,15 +146,15 @@ static bool only_takes_away(const spx_brush *brush, const spx_layer *layer) {
 static bool adds_before(const spx_brush *brush, size_t count) {
     for (const spx_brush *earlier = brush - count; earlier < brush; earlier++) {
         if (earlier->mode != SPX_PAINT_RESET &&
-            strcmp(earlier->layer.text, brush->layer.text) == 0 && !earlier->is_sparing) {
+            strcmp(earlier->layer.text, brush->layer.text) == 0 && !earlier->skips_unpainted) {
             return true;
         }
     }
     return false;
 }
 
-/* A brush that takes paint away from too much ground keeps to what the request found painted,
- * and what an undo could paint. */
+/* A brush that takes paint away from a large area visits only the tiles that are painted, and
+ * those that an undo could paint. */
 static spx_err weigh(const spx_edit *edit, spx_json json, spx_brush *brush, spx_brush_cost *cost) {
     const spx_scene *scene = edit->before;
     const spx_land *land = &scene->land;
@@ -165,7 +165,7 @@ static spx_err weigh(const spx_edit *edit, spx_json json, spx_brush *brush, spx_
     if (cost->cells > most.cells && !adds_before(brush, json.index) &&
         only_takes_away(brush, &land->plan->layers[layer])) {
         const char *name = brush->layer.text;
-        brush->is_sparing = true;
+        brush->skips_unpainted = true;
         SPX_TRY(spx_edit_paintable_tiles(edit, spx_value_map(name).text, &brush->only_on[0]));
         SPX_TRY(spx_edit_paintable_tiles(edit, spx_weight_map(name).text, &brush->only_on[1]));
         *cost = before;

@@ -1,4 +1,4 @@
-/* The edit that paints. */
+/* The edit that paints density on layers, with strokes and fills. */
 #ifndef SPX_SCENE_PAINT_H
 #define SPX_SCENE_PAINT_H
 

@@ -27,7 +27,7 @@ spx_err spx_edit_create(spx_edit *edit, spx_json body);
 /* The same body with its defaults filled in, in one canonical form. */
 spx_err spx_creation_write(spx_json body, spx_buffer *out);
 
-/* `rect` and `bin_size`. */
+/* Changes `rect` and `bin_size`, from the body of a PATCH. */
 spx_err spx_edit_reshape(spx_edit *edit, spx_json body);
 
 #endif

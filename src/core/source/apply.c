@@ -1,4 +1,4 @@
-/* spx_source_apply: the difference between two scenes, as one edit. */
+/* spx_source_apply: importing a source file, as one edit that changes only what differs. */
 #include <string.h>
 
 #include "core/base/json_copy.h"

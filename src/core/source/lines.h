@@ -1,4 +1,5 @@
-/* The lines of a source file: found, named and sorted, with their values still unread. */
+/* The first pass over a source file: its lines, each with its kind and name, sorted so that they
+ * can be looked up. Their values are parsed later, one at a time. */
 #ifndef SPX_SOURCE_LINES_H
 #define SPX_SOURCE_LINES_H
 

@@ -158,8 +158,8 @@ static spx_err read_objects(spx_reader *r, bool are_removals) {
     return SPX_OK;
 }
 
-static spx_err read_scene(spx_reader *r) {
-    SPX_TRY(spx_edit_begin(&r->edit));
+static spx_err read_scene(spx_reader *r, const spx_biome_provider *provider) {
+    SPX_TRY(spx_edit_begin(&r->edit, &(spx_edit_def){.provider = provider, .problem = r->problem}));
     SPX_TRY(read_facts(r));
     SPX_TRY(read_each(r, SPX_LINE_MODELS, read_models));
     SPX_TRY(read_each(r, SPX_LINE_TERRAIN, spx_reader_terrain));
@@ -180,9 +180,9 @@ spx_err spx_source_read(const void *text, size_t size, const spx_biome_provider 
         return spx_no_memory(problem);
     }
     source->budget = budget;
-    spx_reader r = {source, problem, .edit = {.provider = provider, .problem = problem}};
+    spx_reader r = {.source = source, .problem = problem};
     spx_err err = spx_lines_scan(source, text, size, problem);
-    err = err ? err : read_scene(&r);
+    err = err ? err : read_scene(&r, provider);
     spx_buffer_free(&r.edit.reply);
     source->scene = r.edit.draft;
     if (err) {

@@ -1,4 +1,5 @@
-/* The lines of layers, and of their biomes, which take in the lines of their species. */
+/* Reading the lines of layers and biomes. A biome is put together from its own line and the lines
+ * of its species. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

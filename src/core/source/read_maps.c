@@ -1,4 +1,4 @@
-/* The lines of heightmaps, and of the tiles of terrain and paint. */
+/* Reading the lines of heightmaps, and of the tiles of terrain and paint. */
 #include <string.h>
 
 #include "core/scene/import_images.h"

@@ -1,4 +1,5 @@
-/* What the parts of spx_source_read share. It goes through the lines one kind at a time. */
+/* The state and the line readers that the parts of spx_source_read share. It makes one pass over
+ * the lines of each kind. Private to this folder. */
 #ifndef SPX_SOURCE_READER_H
 #define SPX_SOURCE_READER_H
 

@@ -1,5 +1,6 @@
-/* A value through time: a short list of eases, each of which takes over from the one before
- * wherever that has got to. So the value and its integral are continuous, and in closed form. */
+/* A value that changes smoothly through time, such as the wind's velocity. It is kept as a track: a
+ * short list of eases, each of which takes over from the one before wherever that has got to. So
+ * the value and its integral are continuous, and in closed form. */
 #ifndef SPX_WIND_EASED_VALUE_H
 #define SPX_WIND_EASED_VALUE_H
 

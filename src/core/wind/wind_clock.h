@@ -1,4 +1,5 @@
-/* How fast wind time runs: the document's `clock`.
+/* The wind's clock, which turns server time into wind time, so that wind can be paused or sped up.
+ * It is the document's `clock`.
  * Invariant: wind time is continuous in server time, and never runs backwards. */
 #ifndef SPX_WIND_WIND_CLOCK_H
 #define SPX_WIND_WIND_CLOCK_H

@@ -68,11 +68,12 @@ static spx_err make(const spx_memory_world *before, const spx_grower *grower,
     }
     w->old_tiles = before ? spx_retain(before->old_tiles) : NULL;
     w->store = (spx_tile_store){w, get_tile, put_tile};
-    spx_edit edit = {.before = before ? before->world.scene : NULL,
-                     .tiles = &w->store,
-                     .provider = provider,
-                     .problem = problem};
-    spx_err err = spx_edit_begin(&edit);
+    spx_edit edit;
+    spx_edit_def def = {.before = before ? before->world.scene : NULL,
+                        .tiles = &w->store,
+                        .provider = provider,
+                        .problem = problem};
+    spx_err err = spx_edit_begin(&edit, &def);
     err = err ? err : change(user, &edit);
     err = err ? err : spx_edit_finish(&edit, out_dirty);
     spx_buffer_free(&edit.reply);

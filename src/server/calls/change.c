@@ -84,11 +84,12 @@ spx_save spx_change_save(const spx_call *call, const spx_edit_request *edit_requ
 }
 
 void spx_change_precalibrate(spx_call *call, const spx_edit_request *edit_request) {
-    spx_edit edit = {call->snapshot->world.scene, call->snapshot->world.tiles,
-                     spx_biome_library_provider(spx_call_context(call)->library),
-                     .problem = &call->problem};
+    spx_edit edit;
+    spx_edit_def def = {call->snapshot->world.scene, call->snapshot->world.tiles,
+                        spx_biome_library_provider(spx_call_context(call)->library),
+                        .problem = &call->problem};
     spx_rect dirty;
-    if (!spx_edit_begin(&edit) &&
+    if (!spx_edit_begin(&edit, &def) &&
         !edit_request->edit(edit_request->user, &edit, call->snapshot->revision + 1)) {
         spx_edit_finish(&edit, &dirty);
     }

@@ -131,7 +131,6 @@ static spx_err make_edit(batch *t, job *j, spx_log_writer *writer) {
     const spx_edit_request *edit_request = j->edit_request;
     spx_edit *edit = writer->edit;
     SPX_TRY(spx_scene_file_set_revision(writer->db, writer->revision, j->problem));
-    SPX_TRY(spx_edit_begin(edit));
     SPX_TRY(edit_request->source ? import_source(t, j, writer)
             : edit_request->edit ? edit_request->edit(edit_request->user, edit, writer->revision)
                                  : switch_step(t, j, writer));
@@ -158,21 +157,26 @@ static spx_err edit_scene(batch *t, job *j, double now_s) {
     spx_open_scene *open_scene = t->open_scene;
     spx_tile_store tiles = spx_tiles_for_editing(open_scene);
     spx_edit edit;
-    spx_log_writer writer = {open_scene->writer,
-                             &edit,
-                             t->snapshot ? t->snapshot->revision + 1 : 1,
-                             now_s,
-                             j->edit_request->author,
-                             j->edit_request->group,
-                             .undo_depth = open_scene->context->undo_depth};
+    spx_log_writer writer = spx_log_writer_of(&(spx_log_writer_def){
+        .db = open_scene->writer,
+        .edit = &edit,
+        .revision = t->snapshot ? t->snapshot->revision + 1 : 1,
+        .time_s = now_s,
+        .author = j->edit_request->author,
+        .group = j->edit_request->group,
+        .undo_depth = open_scene->context->undo_depth,
+    });
     spx_journal journal = spx_log_writer_journal(&writer);
-    edit = (spx_edit){t->snapshot ? t->snapshot->world.scene : NULL,
-                      &tiles,
-                      spx_biome_library_provider(open_scene->context->library),
-                      &journal,
-                      j->problem,
-                      .budget = j->edit_request->budget};
-    spx_err err = make_edit(t, j, &writer);
+    spx_edit_def def = {
+        .before = t->snapshot ? t->snapshot->world.scene : NULL,
+        .tiles = &tiles,
+        .provider = spx_biome_library_provider(open_scene->context->library),
+        .journal = &journal,
+        .problem = j->problem,
+        .budget = j->edit_request->budget,
+    };
+    spx_err err = spx_edit_begin(&edit, &def);
+    err = err ? err : make_edit(t, j, &writer);
     spx_release(edit.draft);
     spx_buffer_free(&edit.reply);
     if (!err && !j->change.revision) { /* drop what it wrote, and go on in a fresh part */

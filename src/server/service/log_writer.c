@@ -169,6 +169,18 @@ static spx_err mark_logged(void *user, const char *map, spx_grid *marks) {
     return spx_effects_mark_tiles(writer->db, map, marks, writer->edit->problem);
 }
 
+spx_log_writer spx_log_writer_of(const spx_log_writer_def *def) {
+    return (spx_log_writer){
+        .db = def->db,
+        .edit = def->edit,
+        .revision = def->revision,
+        .time_s = def->time_s,
+        .author = def->author,
+        .group = def->group,
+        .undo_depth = def->undo_depth,
+    };
+}
+
 spx_journal spx_log_writer_journal(spx_log_writer *writer) {
     return (spx_journal){writer,     write_fact,  start_operation,
                          write_tile, mark_logged, spx_log_writer_past(writer)};

@@ -1,6 +1,7 @@
-/* Writing one edit into a scene's file: its effects into the log, and what they fold to into the
- * present. Invariant: the present is always the fold, in order of place, of the effects in force.
- */
+/* Writing one edit into a scene's file: its effects into the log, and the facts and tiles that
+ * result into the tables of the present scene. A step is the edits that are undone together, and a
+ * place is a position in the log.
+ * Invariant: the present is what the effects in force give, applied in order of place. */
 #ifndef SPX_SERVICE_LOG_WRITER_H
 #define SPX_SERVICE_LOG_WRITER_H
 
@@ -9,16 +10,25 @@
 
 enum { SPX_CREATION_STEP = 1 };
 
-typedef struct spx_log_writer {
+typedef struct spx_log_writer_def {
     spx_db *db;
-    spx_edit *edit;
-    uint64_t revision;
+    spx_edit *edit;    /* which need not have begun yet */
+    uint64_t revision; /* that the edit is to make */
     double time_s;
     const char *author; /* "" for none */
     const char *group;  /* or NULL */
     int64_t undo_depth;
+} spx_log_writer_def;
 
-    /* The rest starts zeroed. */
+typedef struct spx_log_writer {
+    /* From its definition. */
+    spx_db *db;
+    spx_edit *edit;
+    uint64_t revision;
+    double time_s;
+    const char *author, *group;
+    int64_t undo_depth;
+
     int64_t step;
     bool has_new_step;
     int64_t places_used;
@@ -32,6 +42,9 @@ typedef struct spx_log_writer {
     int64_t wind_place; /* from which a step that has been switched changed the wind; or 0 */
 } spx_log_writer;
 
+spx_log_writer spx_log_writer_of(const spx_log_writer_def *def);
+
+/* The journal for the edit's definition. It points to the writer, which must not move. */
 spx_journal spx_log_writer_journal(spx_log_writer *writer);
 
 /* The log also holds what source files did to the base wind, as if it were a fact. */

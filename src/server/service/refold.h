@@ -1,4 +1,6 @@
-/* Folding a scene's log again, once an effect in the midst of it has been switched or changed. */
+/* Replaying part of a scene's log. A fact or a tile is the fold of its effects: each that is in
+ * force, applied in order. When undo, redo or a late piece of a stroke alters an effect in the
+ * middle of the log, those after it are folded again. */
 #ifndef SPX_SERVICE_REFOLD_H
 #define SPX_SERVICE_REFOLD_H
 

@@ -1,4 +1,5 @@
-/* Who is saving or deleting a biome or a model, and on what terms. */
+/* The details of a request to save or delete a biome or a model in the library: its name, its
+ * author, and its conditions. */
 #ifndef SPX_SERVICE_SAVE_H
 #define SPX_SERVICE_SAVE_H
 

@@ -93,7 +93,7 @@ static spx_err switch_fact(spx_log_writer *writer, spx_fact_kind kind, spx_log_c
         spx_edit_restore_fact(edit, kind, cursor.name, json);
     }
     spx_buffer_free(&fact);
-    if (spx_err_status(edit->problem->code) == 422) { /* fields that were each right, together */
+    if (spx_err_status(edit->problem->code) == 422) { /* the merged fields are not valid together */
         spx_problem cause = *edit->problem;
         *edit->problem = (spx_problem){0};
         return SPX_FAIL(edit->problem, CONFLICT,
@@ -132,7 +132,7 @@ static spx_err check_edge(const spx_log_writer *writer, const spx_operation_row 
     return SPX_OK;
 }
 
-/* Else its paint could turn up on a later layer of that name. */
+/* Paint needs its layer to have been there, or it could turn up on a later one of that name. */
 static spx_err check_layer(const spx_log_writer *writer, const spx_operation_row *row) {
     const char *layer = row->operation.layer.text;
     return spx_effects_had_fact(
@@ -147,7 +147,7 @@ static spx_err check_layer(const spx_log_writer *writer, const spx_operation_row
                           spx_revision_at(row->place), layer);
 }
 
-/* The paint in force from a place on: of this step, or with 0 of any. */
+/* Checks the paint that is in force from a place on: of this step, or with 0 of any. */
 static spx_err check_operations(const spx_log_writer *writer, int64_t place, int64_t step) {
     spx_operation_row row = {.place = place - 1};
     while (spx_operations_next(writer->db, row.place + 1, step, &row, writer->edit->problem)) {

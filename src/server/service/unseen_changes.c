@@ -72,7 +72,8 @@ static void mention(search *s, const char *kind, const char *name, const char *w
     }
 }
 
-/* Whoever imported a value has seen it, and may go on to another. Going back is another matter. */
+/* Whoever imported a value has seen it, so their next file may change it to a new one. If that file
+ * has the value from before their import, it is stale all the same. */
 static bool is_unseen(const search *s, uint64_t key, uint64_t now, uint64_t wanted) {
     uint64_t seen = spx_inventory_value(s->base, key);
     bool is_own = s->base && s->own_import && spx_inventory_value(s->own_import, key) == now;

@@ -124,8 +124,9 @@ const spx_biome_provider fixture_biome_provider = {NULL, find_biome, calibrate_o
 
 static spx_edit begin(scene_fixture *g) {
     g->problem = (spx_problem){0};
-    spx_edit change = {g->scene, &memory_tiles, &fixture_biome_provider, .problem = &g->problem};
-    expect(spx_edit_begin(&change) == SPX_OK, "out of memory");
+    spx_edit change;
+    spx_edit_def def = {g->scene, &memory_tiles, &fixture_biome_provider, .problem = &g->problem};
+    expect(spx_edit_begin(&change, &def) == SPX_OK, "out of memory");
     return change;
 }
 

@@ -11,7 +11,7 @@
 const spx_biome *add_biome(const char *name, const char *format, ...) SPX_PRINTF(2);
 const spx_biome *add_biome_file(const char *name, const char *folder, const char *file);
 
-/* Shelves the shipped biome of this index, and gives its name; empty past the last. */
+/* Adds the shipped biome of this index, and gives its name; empty past the last. */
 spx_name shelve_shipped(int index);
 
 /* Calibrates each biome once for all tests, though each has a process of its own. */

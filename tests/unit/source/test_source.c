@@ -91,11 +91,12 @@ static const spx_biome_provider provider = {.calibrate = skip_calibration};
 /* Imports the text into an empty scene, and exports that. */
 static spx_err rewrite(const char *text, size_t most_bytes, spx_buffer *out, spx_problem *problem) {
     spx_source *source;
-    spx_edit edit = {.provider = &provider, .problem = problem};
+    spx_edit edit = {0};
+    spx_edit_def def = {.provider = &provider, .problem = problem};
     spx_wind wind = spx_wind_default(1, 0);
     spx_rect dirty;
     if (!spx_source_read(text, strlen(text), &provider, NULL, &source, problem) &&
-        !spx_edit_begin(&edit) && !spx_source_apply(source, &edit) &&
+        !spx_edit_begin(&edit, &def) && !spx_source_apply(source, &edit) &&
         !spx_edit_finish(&edit, &dirty)) {
         spx_source_write(edit.draft, NULL, &wind, (spx_model_finder){0}, most_bytes, NULL, out,
                          problem);
@@ -111,12 +112,13 @@ TEST(import_and_export_stop_once_cancelled) {
     spx_work_budget budget = {.is_cancelled = &is_cancelled};
     spx_problem problem = {0};
     spx_source *source, *unread;
-    spx_edit edit = {.provider = &provider, .problem = &problem};
+    spx_edit edit = {0};
+    spx_edit_def def = {.provider = &provider, .problem = &problem};
     spx_rect dirty;
     assert_ok(
         spx_source_read(sample_file, strlen(sample_file), &provider, &budget, &source, &problem),
         &problem);
-    ck_assert(!spx_edit_begin(&edit) && !spx_source_apply(source, &edit) &&
+    ck_assert(!spx_edit_begin(&edit, &def) && !spx_source_apply(source, &edit) &&
               !spx_edit_finish(&edit, &dirty));
 
     atomic_store(&is_cancelled, true);
