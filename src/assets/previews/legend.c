@@ -72,7 +72,8 @@ static bool is_listed(const layout *l, const spx_species *species) {
 }
 
 static void list_entries(layout *l) {
-    static const spx_stratum order[] = {SPX_CANOPY, SPX_SHRUB, SPX_GROUND, SPX_GRASS, SPX_DEBRIS};
+    static const spx_stratum order[] = {SPX_STRATUM_CANOPY, SPX_STRATUM_SHRUB, SPX_STRATUM_GROUND,
+                                        SPX_STRATUM_GRASS, SPX_STRATUM_DEBRIS};
     const spx_plan *plan = l->legend->plan;
     for (size_t place = 0; place < SPX_COUNT(order); place++) {
         for (size_t i = 0; i < plan->kind_count; i++) {

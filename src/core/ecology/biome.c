@@ -65,10 +65,11 @@ static void check_limits(const spx_biome *biome, spx_json list) {
     for (size_t i = 0; i < biome->species_count; i++) {
         const spx_species *species = &biome->species[i];
         spx_extents_add(&extents, species);
-        counts[species->stratum == SPX_GRASS] += species->per_hectare * (1 + species->most_debris);
+        counts[species->stratum == SPX_STRATUM_GRASS] +=
+            species->per_hectare * (1 + species->most_debris);
         double radius_m = SPX_MAX(species->roots_m, species->footprint_m) * species->scale_max;
         double cells = SPX_PI * radius_m * radius_m / (SPX_ROOT_CELL_M * SPX_ROOT_CELL_M);
-        writes += species->stratum == SPX_GRASS ? 0 : species->per_hectare * cells;
+        writes += species->stratum == SPX_STRATUM_GRASS ? 0 : species->per_hectare * cells;
     }
     check_limit(list, counts[0], SPX_MAX_PLANTS_PER_HECTARE,
                 "plants a hectare, with what they gather (the limit plants_per_hectare",
@@ -78,7 +79,8 @@ static void check_limits(const spx_biome *biome, spx_json list) {
     check_limit(list, writes, SPX_MAX_ROOT_WRITES_PER_HECTARE,
                 "writes to the root field a hectare (the limit root_writes_per_hectare",
                 "Give the most numerous species shorter 'roots'");
-    check_limit(list, ceil(spx_extents_halos(&extents, SPX_GRASS).sown_m[SPX_CANOPY]),
+    check_limit(list,
+                ceil(spx_extents_halos(&extents, SPX_STRATUM_GRASS).sown_m[SPX_STRATUM_CANOPY]),
                 SPX_MAX_REACH_M, "m of reach (the limit reach",
                 "Lower the largest 'spacing', 'roots' or 'scale'");
 }

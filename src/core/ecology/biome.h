@@ -12,11 +12,11 @@
 /* They grow in this order, and each sees only those before it. */
 #define SPX_STRATA "canopy shrub ground debris grass"
 typedef enum spx_stratum {
-    SPX_CANOPY,
-    SPX_SHRUB,
-    SPX_GROUND,
-    SPX_DEBRIS,
-    SPX_GRASS,
+    SPX_STRATUM_CANOPY,
+    SPX_STRATUM_SHRUB,
+    SPX_STRATUM_GROUND,
+    SPX_STRATUM_DEBRIS,
+    SPX_STRATUM_GRASS,
     SPX_STRATUM_COUNT,
 } spx_stratum;
 
@@ -120,7 +120,8 @@ const spx_species *spx_biome_species(const spx_biome *biome, const char *id);
 
 /* Grass that neither competes nor clumps is laid straight from blue noise. */
 static inline bool spx_species_is_card(const spx_species *species) {
-    return species->stratum == SPX_GRASS && species->spacing_m == 0 && species->clump_count == 1;
+    return species->stratum == SPX_STRATUM_GRASS && species->spacing_m == 0 &&
+           species->clump_count == 1;
 }
 
 #endif

@@ -62,13 +62,13 @@ static double default_flexibility(const void *so_far) {
 }
 
 static spx_limit per_hectare_limit(const void *so_far) {
-    bool is_grass = ((const spx_species *)so_far)->stratum == SPX_GRASS;
+    bool is_grass = ((const spx_species *)so_far)->stratum == SPX_STRATUM_GRASS;
     return is_grass ? SPX_LIMIT_GRASS_PER_HECTARE : SPX_LIMIT_PLANTS_PER_HECTARE;
 }
 
 static void refuse_solid_grass(spx_json json, void *so_far) {
     const spx_species *species = so_far;
-    if (species->solid && species->stratum == SPX_GRASS) {
+    if (species->solid && species->stratum == SPX_STRATUM_GRASS) {
         spx_json_fail(json, SPX_ERR_INVALID_VALUE,
                       "Grass thins with distance, so it cannot be solid. Move '%s' to the ground "
                       "stratum, or remove 'solid'.",

@@ -225,7 +225,7 @@ static spx_err try_a_block(const spx_plan *plan, const spx_work_budget *budget,
     spx_work_counter counter = {SPX_LIMIT_BLOCK_SEEDS, budget, 0};
     spx_plot plot;
     if (!spx_plot_open_trial(&plot, plan, SPX_FULL, spx_box_of_square(0, 0, SPX_BLOCK_BITS),
-                             SPX_GRASS, problem)) {
+                             SPX_STRATUM_GRASS, problem)) {
         plot.ignores_bands = true;
         plot.counter = &counter;
         spx_plot_grow_all(&plot);

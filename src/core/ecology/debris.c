@@ -4,7 +4,7 @@
 
 static bool may_lie_at(const spx_plot *plot, const spx_sprout *parent, int32_t x, int32_t z,
                        float chance) {
-    if (!spx_box_has(plot->sown[SPX_DEBRIS], x, z)) {
+    if (!spx_box_has(plot->sown[SPX_STRATUM_DEBRIS], x, z)) {
         return false;
     }
     /* Debris keeps to the paint, unless its parent was put beyond it by hand. Asking where the
@@ -21,7 +21,7 @@ static bool may_lie_at(const spx_plot *plot, const spx_sprout *parent, int32_t x
     }
     const spx_object *object;
     const spx_clearing *clearings = spx_clearings_near(&plot->clearings, x, z);
-    return !clearings || chance < spx_clearing_weight(clearings, SPX_DEBRIS, x, z, &object);
+    return !clearings || chance < spx_clearing_weight(clearings, SPX_STRATUM_DEBRIS, x, z, &object);
 }
 
 static bool lay(spx_plot *plot, const spx_sprout *parent, size_t gather_index) {
@@ -30,8 +30,8 @@ static bool lay(spx_plot *plot, const spx_sprout *parent, size_t gather_index) {
     uint16_t kind_index = parent_kind->gathers[gather_index];
     const spx_kind *kind = &plot->plan->kinds[kind_index];
     int32_t radius = spx_floor(gather->radius_m * SPX_LATTICE);
-    spx_box felt =
-        spx_box_clip(spx_box_grow(plot->sown[SPX_DEBRIS], radius), plot->sown[SPX_CANOPY]);
+    spx_box felt = spx_box_clip(spx_box_grow(plot->sown[SPX_STRATUM_DEBRIS], radius),
+                                plot->sown[SPX_STRATUM_CANOPY]);
     if (!spx_box_has(felt, parent->x, parent->z)) {
         return true;
     }
@@ -60,7 +60,7 @@ static bool lay(spx_plot *plot, const spx_sprout *parent, size_t gather_index) {
             .cohort = SPX_ELDER,
             .flags = SPX_SPROUT_GATHERED | (parent->flags & SPX_SPROUT_REMOVED),
         };
-        if (!SPX_PUSH(&plot->sprouts[SPX_DEBRIS], piece)) {
+        if (!SPX_PUSH(&plot->sprouts[SPX_STRATUM_DEBRIS], piece)) {
             return false;
         }
     }
@@ -76,7 +76,7 @@ spx_err spx_gather_around(spx_plot *plot, spx_stratum stratum, int depth) {
         }
         spx_sprout parent = plot->sprouts[stratum].items[i]; /* a copy: debris may move the array */
         if (parent.probe || (parent.flags & SPX_SPROUT_PINNED) ||
-            (stratum == SPX_DEBRIS && species->gather_depth != depth)) {
+            (stratum == SPX_STRATUM_DEBRIS && species->gather_depth != depth)) {
             continue;
         }
         for (size_t k = 0; k < species->gather_count; k++) {

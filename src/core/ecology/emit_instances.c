@@ -70,7 +70,7 @@ static void emit_placed(spx_plot *plot, spx_set set, spx_box box, spx_instances 
 }
 
 spx_err spx_emit_sprouts(spx_plot *plot, spx_set set, spx_box box, spx_instances *out) {
-    int first = set == SPX_SET_GRASS ? SPX_GRASS : SPX_CANOPY,
+    int first = set == SPX_SET_GRASS ? SPX_STRATUM_GRASS : SPX_STRATUM_CANOPY,
         last = (int)spx_set_last_stratum(set);
     size_t most = 0;
     for (int stratum = first; stratum <= last; stratum++) {

@@ -107,7 +107,7 @@ spx_err spx_explain(const spx_land *land, const spx_tile_store *store, int32_t x
     }
     spx_box box = spx_box_grow(box_of_point(x, z), spx_ceil(rivals_m * SPX_LATTICE));
     spx_plot plot;
-    if (!spx_plot_open(&plot, land, store, box, SPX_GRASS, problem) &&
+    if (!spx_plot_open(&plot, land, store, box, SPX_STRATUM_GRASS, problem) &&
         !explain_layers(&plot, land, store, x, z, out)) {
         explain_strata(&plot, x, z, out);
     }
@@ -161,7 +161,8 @@ static spx_err visit_unmet(spx_plot *plot, spx_object_visitor visit, void *user)
 spx_err spx_removals_check(const spx_land *land, const spx_tile_store *store, spx_box box,
                            spx_object_visitor visit, void *user, spx_problem *problem) {
     spx_plot plot;
-    if (!spx_plot_open(&plot, land, store, box, SPX_GRASS, problem) && !spx_plot_grow_all(&plot)) {
+    if (!spx_plot_open(&plot, land, store, box, SPX_STRATUM_GRASS, problem) &&
+        !spx_plot_grow_all(&plot)) {
         visit_unmet(&plot, visit, user);
     }
     return spx_plot_close(&plot);

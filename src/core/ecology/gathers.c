@@ -7,7 +7,7 @@ enum { MAX_DEBRIS_AN_INSTANCE = 4096, BEING_MEASURED = SPX_DEPTH_UNMEASURED - 1 
 static void refuse_target(spx_json named, const spx_biome *biome, const char *id) {
     spx_guess guess = {.wrong = id};
     for (size_t i = 0; i < biome->species_count; i++) {
-        if (biome->species[i].stratum == SPX_DEBRIS) {
+        if (biome->species[i].stratum == SPX_STRATUM_DEBRIS) {
             spx_guess_offer(&guess, biome->species[i].id.text);
         }
     }
@@ -21,7 +21,7 @@ static void read_gather(spx_json json, spx_biome *biome, spx_species *species) {
     spx_gather gather = {0};
     spx_field_table_read(&spx_gather_fields, json, &biome->arena, &gather);
     const spx_species *target = spx_biome_species(biome, gather.species_id.text);
-    if (target && target->stratum == SPX_DEBRIS && (species->is_kept || !target->is_kept)) {
+    if (target && target->stratum == SPX_STRATUM_DEBRIS && (species->is_kept || !target->is_kept)) {
         gather.species = (size_t)(target - biome->species);
         species->gathers[species->gather_count++] = gather;
     } else if (!species->is_kept) { /* a kept species drops what the new biome has no debris for */
@@ -31,7 +31,7 @@ static void read_gather(spx_json json, spx_biome *biome, spx_species *species) {
 
 /* The list's length was checked with the species' other fields. */
 static void read_gathers(spx_json gathers, spx_biome *biome, spx_species *species) {
-    if (spx_json_present(spx_json_first(&gathers)) && species->stratum == SPX_GRASS) {
+    if (spx_json_present(spx_json_first(&gathers)) && species->stratum == SPX_STRATUM_GRASS) {
         spx_json_fail(gathers, SPX_ERR_INVALID_VALUE,
                       "Grass grows after debris, so it cannot gather any. Move '%s' to the ground "
                       "stratum, or remove 'gathers'.",

@@ -15,7 +15,7 @@ void spx_extents_add(spx_extents *extents, const spx_species *species) {
     for (size_t i = 0; i < species->gather_count; i++) {
         raise_to(&extents->of[stratum].gather_m, species->gathers[i].radius_m);
     }
-    if (stratum == SPX_DEBRIS) {
+    if (stratum == SPX_STRATUM_DEBRIS) {
         extents->debris_depth = SPX_MAX(extents->debris_depth, species->gather_depth);
     }
 }
@@ -25,9 +25,9 @@ void spx_extents_add(spx_extents *extents, const spx_species *species) {
 static double rivalry_m(const spx_extents *extents, spx_stratum stratum) {
     double round_m = extents->of[stratum].spacing_m + ROUNDING_M;
     switch (stratum) {
-    case SPX_DEBRIS: /* what plants gathered, two cohorts, then each link */
+    case SPX_STRATUM_DEBRIS: /* what plants gathered, two cohorts, then each link */
         return 3 * round_m + extents->debris_depth * (round_m + extents->of[stratum].gather_m);
-    case SPX_GRASS: /* two cohorts, then cards keep half a spacing from the survivors */
+    case SPX_STRATUM_GRASS: /* two cohorts, then cards keep half a spacing from the survivors */
         return 2.5 * round_m;
     default: /* two cohorts; and a trunk gives way to a plant placed within its footprint */
         return SPX_MAX(2 * round_m, extents->of[stratum].footprint_m + ROUNDING_M);
@@ -39,7 +39,7 @@ static double influence_m(const spx_extents *extents, spx_stratum from, spx_stra
     double roots_m = extents->of[from].roots_m;
     double felt_m = roots_m > 0 ? roots_m + 1.5 * SPX_ROOT_CELL_M : 0;
     raise_to(&felt_m, extents->of[from].footprint_m);
-    raise_to(&felt_m, on == SPX_DEBRIS ? extents->of[from].gather_m : 0);
+    raise_to(&felt_m, on == SPX_STRATUM_DEBRIS ? extents->of[from].gather_m : 0);
     return felt_m + ROUNDING_M;
 }
 

@@ -14,7 +14,7 @@ spx_box spx_land_bins_of(const spx_land *land, spx_rect rect) {
 double spx_land_reach_m(const spx_land *land) {
     /* A brush decides a cell by its centre, and terrain is felt a little way off by patches. */
     const spx_plan *plan = land->plan;
-    return ceil(plan->halos[SPX_SET_GRASS].sown_m[SPX_CANOPY] +
+    return ceil(plan->halos[SPX_SET_GRASS].sown_m[SPX_STRATUM_CANOPY] +
                 SPX_MAX(land->cell_m / 2, plan->contour_m));
 }
 
@@ -150,7 +150,8 @@ double spx_land_estimate(const spx_land *land, spx_rect rect, spx_set set) {
     const spx_plan *plan = land->plan;
     placed_count count = {plan, set, 0};
     if (land->objects->greatest_scale) {
-        double chains_m = plan->extents.debris_depth * plan->extents.of[SPX_DEBRIS].gather_m;
+        double chains_m =
+            plan->extents.debris_depth * plan->extents.of[SPX_STRATUM_DEBRIS].gather_m;
         spx_land_visit_objects(land, spx_rect_grow(rect, chains_m), count_placed, &count);
     }
     spx_box cells = spx_rect_squares(rect, land->cell_m);
@@ -189,12 +190,12 @@ spx_digest spx_land_bin_key(const spx_land *land, spx_bin_id bin) {
     for (size_t i = 0; i < plan->layer_count; i++) {
         spx_set set = plan->layers[i].set;
         if (set <= bin.set) {
-            double halo_m = sown_m[set == SPX_SET_GRASS ? SPX_GRASS : SPX_CANOPY];
+            double halo_m = sown_m[set == SPX_SET_GRASS ? SPX_STRATUM_GRASS : SPX_STRATUM_CANOPY];
             spx_box cells = spx_rect_squares(spx_rect_grow(rect, halo_m), land->cell_m);
             spx_map_digest(land->maps[i].value, cells, &key);
             spx_map_digest(land->maps[i].weight, cells, &key);
         }
     }
-    spx_land_visit_objects(land, spx_rect_grow(rect, sown_m[SPX_CANOPY]), add_object, &key);
+    spx_land_visit_objects(land, spx_rect_grow(rect, sown_m[SPX_STRATUM_CANOPY]), add_object, &key);
     return key;
 }

@@ -299,7 +299,7 @@ spx_err spx_pack_bins(const spx_land *land, const spx_tile_store *store, spx_box
         pack_sets(&p, NULL, bins, sets, out, problem);
     } else {
         spx_plot plot;
-        spx_stratum last = sets & SPX_GRASS_BIT ? SPX_GRASS : SPX_DEBRIS;
+        spx_stratum last = sets & SPX_GRASS_BIT ? SPX_STRATUM_GRASS : SPX_STRATUM_DEBRIS;
         spx_err err = spx_plot_open(&plot, land, store, box, last, problem);
         plot.budget = budget;
         if (!err && !spx_plot_grow_all(&plot)) {

@@ -40,9 +40,10 @@ static uint32_t least_scale(const spx_species *species, uint32_t lod) {
 /* How many of a batch's records a level keeps. With `out`, it copies them there. */
 static uint32_t keep_records(const spx_species *species, const uint8_t *records, uint32_t count,
                              uint32_t lod, uint8_t *out) {
-    uint32_t least = species->stratum == SPX_GRASS ? 0 : least_scale(species, lod);
+    uint32_t least = species->stratum == SPX_STRATUM_GRASS ? 0 : least_scale(species, lod);
     if (least == 0) {
-        uint32_t kept = species->stratum == SPX_GRASS ? spx_lod_grass_count(count, lod) : count;
+        uint32_t kept =
+            species->stratum == SPX_STRATUM_GRASS ? spx_lod_grass_count(count, lod) : count;
         if (out) {
             memcpy(out, records, (size_t)kept * SPX_RECORD_BYTES);
         }

@@ -146,7 +146,8 @@ static double seeds_a_block(const spx_plan *plan) {
 }
 
 static spx_err check_limits(const spx_plan *plan, spx_problem *problem) {
-    double reach_m = plan->halos[SPX_SET_GRASS].sown_m[SPX_CANOPY], seeds = seeds_a_block(plan);
+    double reach_m = plan->halos[SPX_SET_GRASS].sown_m[SPX_STRATUM_CANOPY],
+           seeds = seeds_a_block(plan);
     if (reach_m > SPX_MAX_REACH_M) {
         return SPX_FAIL(problem, LIMIT_EXCEEDED,
                         "Together these biomes need %.0f m of reach (the limit reach is %d). Lower "

@@ -67,11 +67,11 @@ int spx_plan_need_layer(const spx_plan *plan, spx_json json, const char *name);
 int spx_plan_need_kind(const spx_plan *plan, spx_json json, const char *key);
 
 static inline spx_set spx_stratum_set(spx_stratum stratum) {
-    return stratum == SPX_GRASS ? SPX_SET_GRASS : SPX_SET_PLANTS;
+    return stratum == SPX_STRATUM_GRASS ? SPX_SET_GRASS : SPX_SET_PLANTS;
 }
 
 static inline spx_stratum spx_set_last_stratum(spx_set set) {
-    return set == SPX_SET_GRASS ? SPX_GRASS : SPX_DEBRIS;
+    return set == SPX_SET_GRASS ? SPX_STRATUM_GRASS : SPX_STRATUM_DEBRIS;
 }
 
 #endif

@@ -15,8 +15,8 @@ static spx_err lay_out(spx_plot *plot, const spx_plan *plan, spx_box box, spx_st
         /* Rounded down, to stay within what a bin's key covers; the halos allow for it. */
         plot->sown[stratum] = spx_box_grow(box, spx_floor(halos.sown_m[stratum] * SPX_LATTICE));
     }
-    spx_box outer = plot->sown[SPX_CANOPY];
-    plot->footprints = spx_discs_empty(plot->sown[SPX_SHRUB]);
+    spx_box outer = plot->sown[SPX_STRATUM_CANOPY];
+    plot->footprints = spx_discs_empty(plot->sown[SPX_STRATUM_SHRUB]);
     plot->near_placed = spx_discs_empty(outer);
     plot->clearings =
         spx_clearings_empty(spx_box_coarsen(spx_box_grow(outer, SPX_LATTICE), SPX_SQUARE_BITS));
@@ -44,7 +44,7 @@ static bool add_placed(spx_plot *plot, spx_plot_object mark) {
     };
     /* Debris may lie at the foot of a trunk, so it makes none give way. */
     double trunk_m = 0;
-    for (int earlier = 0; earlier < (int)stratum && stratum != SPX_DEBRIS; earlier++) {
+    for (int earlier = 0; earlier < (int)stratum && stratum != SPX_STRATUM_DEBRIS; earlier++) {
         trunk_m = SPX_MAX(trunk_m, plot->plan->extents.of[earlier].footprint_m);
     }
     enum { ROUNDING = 5 }; /* of the widest footprint, at a scale rounded up */
@@ -89,11 +89,12 @@ spx_err spx_plot_open(spx_plot *plot, const spx_land *land, const spx_tile_store
                       spx_box box, spx_stratum last, spx_problem *problem) {
     const spx_plan *plan = land->plan;
     SPX_TRY(lay_out(plot, plan, box, last, problem));
-    spx_rect outer = spx_box_rect(plot->sown[SPX_CANOPY], 1.0 / SPX_LATTICE);
+    spx_rect outer = spx_box_rect(plot->sown[SPX_STRATUM_CANOPY], 1.0 / SPX_LATTICE);
     spx_terrain_reader_open(&plot->terrain_reader, land->terrain, store,
                             spx_rect_grow(outer, plan->contour_m), problem);
     for (size_t i = 0; i < plan->layer_count; i++) {
-        spx_stratum first = plan->layers[i].set == SPX_SET_GRASS ? SPX_GRASS : SPX_CANOPY;
+        spx_stratum first =
+            plan->layers[i].set == SPX_SET_GRASS ? SPX_STRATUM_GRASS : SPX_STRATUM_CANOPY;
         if (first <= last) {
             SPX_TRY(spx_plot_density_open(&plot->covers[i], land, store, (int)i, plot->sown[first],
                                           &plot->arena, problem));
@@ -190,17 +191,17 @@ static spx_err sow_and_compete(spx_plot *plot, spx_stratum stratum, spx_sower ex
 /* What plants gathered lies first, then what lies about by itself, then what debris gathered.
  * That goes by species, from the top of each chain, so a piece gathers alike however it came. */
 static spx_err grow_debris(spx_plot *plot, spx_sower extra, void *user) {
-    const spx_sprouts *debris = &plot->sprouts[SPX_DEBRIS];
+    const spx_sprouts *debris = &plot->sprouts[SPX_STRATUM_DEBRIS];
     size_t placed = debris->count;
-    for (int stratum = 0; stratum < SPX_DEBRIS; stratum++) {
+    for (int stratum = 0; stratum < SPX_STRATUM_DEBRIS; stratum++) {
         SPX_TRY(spx_gather_around(plot, (spx_stratum)stratum, 0));
     }
-    SPX_TRY(keep_survivors(plot, SPX_DEBRIS, placed));
-    SPX_TRY(sow_and_compete(plot, SPX_DEBRIS, extra, user));
+    SPX_TRY(keep_survivors(plot, SPX_STRATUM_DEBRIS, placed));
+    SPX_TRY(sow_and_compete(plot, SPX_STRATUM_DEBRIS, extra, user));
     for (int depth = plot->plan->extents.debris_depth; depth > 0; depth--) {
         size_t first = debris->count;
-        SPX_TRY(spx_gather_around(plot, SPX_DEBRIS, depth));
-        SPX_TRY(keep_survivors(plot, SPX_DEBRIS, first));
+        SPX_TRY(spx_gather_around(plot, SPX_STRATUM_DEBRIS, depth));
+        SPX_TRY(keep_survivors(plot, SPX_STRATUM_DEBRIS, first));
     }
     return SPX_OK;
 }
@@ -213,9 +214,9 @@ static double marking_work(const spx_plot *plot, spx_stratum stratum) {
     for (size_t i = 0; i < sprouts->count; i++) {
         const spx_species *species = plot->plan->kinds[sprouts->items[i].kind].species;
         double diameters = 2.0 * sprouts->items[i].scale / SPX_SCALE_ONE;
-        double disc_m =
-            diameters * (stratum == SPX_GRASS ? species->spacing_m / 2 : species->footprint_m);
-        double roots_m = stratum == SPX_GRASS ? 0 : diameters * species->roots_m;
+        double disc_m = diameters * (stratum == SPX_STRATUM_GRASS ? species->spacing_m / 2
+                                                                  : species->footprint_m);
+        double roots_m = stratum == SPX_STRATUM_GRASS ? 0 : diameters * species->roots_m;
         seeds += disc_m * disc_m + roots_m * roots_m / ROOTED_M2_A_SEED;
     }
     return seeds;
@@ -231,7 +232,8 @@ static spx_err mark_ground(spx_plot *plot, spx_stratum stratum) {
         const spx_sprout *sprout = &sprouts->items[i];
         const spx_species *species = plot->plan->kinds[sprout->kind].species;
         spx_disc disc = {sprout->x, sprout->z, 0, sprout->kind, 0};
-        if (stratum == SPX_GRASS) { /* cards come next, and keep their half of the spacing */
+        if (stratum ==
+            SPX_STRATUM_GRASS) { /* cards come next, and keep their half of the spacing */
             disc.radius = sprout->probe ? 0 : SPX_MAX(sprout->radius, 1);
         } else if (!(sprout->flags & SPX_SPROUT_PINNED)) {
             disc.radius = spx_scaled_units(species->footprint_m, sprout->scale);
@@ -247,9 +249,10 @@ static spx_err mark_ground(spx_plot *plot, spx_stratum stratum) {
 }
 
 spx_err spx_plot_grow_stratum(spx_plot *plot, spx_stratum stratum, spx_sower extra, void *user) {
-    SPX_TRY(stratum == SPX_DEBRIS ? grow_debris(plot, extra, user)
-                                  : sow_and_compete(plot, stratum, extra, user));
-    return stratum < plot->last || stratum == SPX_GRASS ? mark_ground(plot, stratum) : SPX_OK;
+    SPX_TRY(stratum == SPX_STRATUM_DEBRIS ? grow_debris(plot, extra, user)
+                                          : sow_and_compete(plot, stratum, extra, user));
+    return stratum < plot->last || stratum == SPX_STRATUM_GRASS ? mark_ground(plot, stratum)
+                                                                : SPX_OK;
 }
 
 spx_err spx_plot_grow_with(spx_plot *plot, spx_stratum stratum, spx_sower extra, void *user) {

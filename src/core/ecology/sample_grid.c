@@ -150,13 +150,13 @@ static void add_root_field(const spx_plot *plot, spx_box cells, size_t offset,
 static spx_err read_plot(growth *g, spx_plot *plot, spx_box cells) {
     const spx_sample_def *def = g->def;
     SPX_TRY(def->visit(def->user, NULL, 0));
-    for (int stratum = 0; stratum < SPX_GRASS; stratum++) {
+    for (int stratum = 0; stratum < SPX_STRATUM_GRASS; stratum++) {
         SPX_TRY(spx_plot_grow(plot, (spx_stratum)stratum));
     }
     add_root_field(plot, cells, offsetof(spx_root_cell, roots), &def->frame, def->roots);
     add_root_field(plot, cells, offsetof(spx_root_cell, soil), &def->frame, def->soil);
     if (def->sets & SPX_GRASS_BIT) {
-        SPX_TRY(spx_plot_grow(plot, SPX_GRASS));
+        SPX_TRY(spx_plot_grow(plot, SPX_STRATUM_GRASS));
     }
     SPX_TRY(visit_set(g, plot, SPX_SET_PLANTS));
     return visit_set(g, plot, SPX_SET_GRASS);
@@ -166,7 +166,7 @@ static spx_err read_plot(growth *g, spx_plot *plot, spx_box cells) {
 static spx_err grow_block(growth *g, spx_box cells) {
     spx_box box = spx_rect_lattice(spx_box_rect(cells, SPX_ROOT_CELL_M));
     spx_plot plot;
-    spx_err err = spx_plot_open(&plot, g->land, g->store, box, SPX_GRASS, g->problem);
+    spx_err err = spx_plot_open(&plot, g->land, g->store, box, SPX_STRATUM_GRASS, g->problem);
     err = err ? err : read_plot(g, &plot, cells);
     spx_err closing = spx_plot_close(&plot);
     return err ? err : closing;

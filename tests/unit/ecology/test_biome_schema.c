@@ -38,7 +38,7 @@ static void put_name_rule(spx_buffer *out) {
 /* A limit that depends on the stratum is given at its greatest, which is that of grass. */
 static double max_of(const spx_field *field) {
     if (field->limit_from) {
-        return spx_limit_value(field->limit_from(&(spx_species){.stratum = SPX_GRASS}));
+        return spx_limit_value(field->limit_from(&(spx_species){.stratum = SPX_STRATUM_GRASS}));
     }
     return field->limit ? spx_limit_value(*field->limit) : field->max;
 }

@@ -45,7 +45,7 @@ static void count_plot(const scene_fixture *g, spx_stratum stratum, spx_box box,
             spx_box_has(box, sprout->x, sprout->z) && !(sprout->flags & SPX_SPROUT_GATHERED);
     }
     spx_instances cards = {0};
-    for (size_t kind = 0; kind < plan->kind_count && stratum == SPX_GRASS; kind++) {
+    for (size_t kind = 0; kind < plan->kind_count && stratum == SPX_STRATUM_GRASS; kind++) {
         if (spx_species_is_card(plan->kinds[kind].species)) {
             cards.count = 0;
             spx_cards_lay(&plot, (uint16_t)kind, box, &cards);

@@ -44,7 +44,7 @@ static void check_removal(const scene_fixture *g, spx_instances all, const spx_i
     for (size_t i = 0; i < lost.count; i++) {
         const spx_instance *in = &lost.items[i];
         expect(compare_places(in, victim) == 0 ||
-                   (kind_of(g, in)->species->stratum == SPX_DEBRIS &&
+                   (kind_of(g, in)->species->stratum == SPX_STRATUM_DEBRIS &&
                     apart_m(in, victim) <= litter_m(g->scene->land.plan, kind_of(g, victim))),
                "%s went with %s", id_of(g, in).text, id_of(g, victim).text);
     }
@@ -185,7 +185,7 @@ TEST_ROUNDS(explain_agrees_with_what_grows, 2) {
     for (size_t i = 0; i < all.count; i += all.count / 60) {
         const spx_instance *in = &all.items[i];
         const spx_species *species = kind_of(&g, in)->species;
-        if (species->stratum == SPX_DEBRIS ||
+        if (species->stratum == SPX_STRATUM_DEBRIS ||
             spx_scene_placed_at(g.scene, kind_of(&g, in)->key, in->x, in->z)) {
             continue;
         }

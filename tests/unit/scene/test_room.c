@@ -34,9 +34,9 @@ static void expect_room(const scene_fixture *g, const spx_instance *a, const spx
                           : first->footprint_m * scale_of(a);
     needed_m = a->kind == b->kind ? SPX_MAX(needed_m, 1e-9) : needed_m;
     if (apart_m(a, b) < needed_m && !(is_placed(g, a) && is_placed(g, b))) {
-        bool lies_at_its_foot =
-            first->stratum != second->stratum &&
-            (may_have_gathered(g, a, b) || (second->stratum == SPX_DEBRIS && is_placed(g, b)));
+        bool lies_at_its_foot = first->stratum != second->stratum &&
+                                (may_have_gathered(g, a, b) ||
+                                 (second->stratum == SPX_STRATUM_DEBRIS && is_placed(g, b)));
         expect(lies_at_its_foot, "%s and %s are %g m apart, not %g", id_of(g, a).text,
                id_of(g, b).text, apart_m(a, b), needed_m);
     }
@@ -172,12 +172,12 @@ TEST_ROUNDS(gathered_debris_lies_within_its_parents_radius, 2) {
 END_TEST
 
 static bool is_tree(const spx_species *species) {
-    return species->stratum == SPX_CANOPY && species->form <= SPX_FORM_SHEOAK;
+    return species->stratum == SPX_STRATUM_CANOPY && species->form <= SPX_FORM_SHEOAK;
 }
 
 /* What plants shed, and not the rocks that share their stratum. */
 static bool is_shed(const spx_species *species) {
-    return species->stratum == SPX_DEBRIS && species->form != SPX_FORM_ROCK;
+    return species->stratum == SPX_STRATUM_DEBRIS && species->form != SPX_FORM_ROCK;
 }
 
 enum { WOOD_M = 192, SHADE_CELLS = 2 * WOOD_M };

@@ -143,7 +143,7 @@ TEST_ROUNDS(each_stratum_has_the_halo_and_the_key_that_a_full_stand_needs, SPX_S
     add_biome("full",
               "{'species':[{'id':'a','stratum':'%s','per_hectare':1200,'spacing':2},"
               "{'id':'card','stratum':'grass','per_hectare':%d}]}",
-              spx_words_at(SPX_STRATA, _i).text, _i == SPX_GRASS ? 10000 : 0);
+              spx_words_at(SPX_STRATA, _i).text, _i == SPX_STRATUM_GRASS ? 10000 : 0);
     scene_fixture g = fixture_of("full", spx_rect_around((spx_point){0}, 96), 1, 0);
     spx_instances whole = grow(&g, SPX_ALL_SETS);
     edit(&g, RESHAPE, NULL, "{'bin_size':8}");
