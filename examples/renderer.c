@@ -1,12 +1,14 @@
-/* A thin renderer, with the GPU left out. It walks a camera through a live scene or a bake, and
- * prints what it would draw at each stop.
+/* A thin renderer, with the GPU left out. It walks a camera through a live scene, a bake or a
+ * pack, and prints what it would draw at each stop.
  *
  *     renderer URL SCENE     (with SPINIFEX_TOKEN, if the server wants one)
- *     renderer BAKE_FOLDER */
+ *     renderer BAKE_FOLDER
+ *     renderer PACK.spx */
 #include <spinifex/spinifex.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum { MAX_BINS = 32768, EVENTS_A_FRAME = 32, STOPS = 3, FRAMES_A_SECOND = 60 };
@@ -22,7 +24,7 @@ static void check(spx_result_t result) {
     }
 }
 
-/* The same for both kinds of source. */
+/* The same for every kind of source. */
 static void handle(const spx_event_t *event, const void *data, size_t size) {
     switch (event->type) {
     case SPX_EVENT_LOAD:
@@ -59,6 +61,22 @@ static void update_live(spx_client_t *client, const spx_camera_t *camera) {
     check(spx_wind_set_server_time(wind, spx_client_get_time(client)));
 }
 
+/* With no server, the game keeps the wind's time. */
+static void advance_wind(void) {
+    spx_wind_info_t now = {.size = sizeof now};
+    check(spx_wind_get_info(wind, &now));
+    check(spx_wind_set_time(wind, now.time_s + 1.0 / FRAMES_A_SECOND));
+}
+
+static void update_packed(spx_world_t *world, const spx_camera_t *camera) {
+    check(spx_world_set_camera(world, camera));
+    spx_event_t event = {.size = sizeof event};
+    for (int i = 0; i < EVENTS_A_FRAME && spx_world_poll(world, &event); i++) {
+        handle(&event, event.data, event.data_size);
+    }
+    advance_wind();
+}
+
 static void update_baked(spx_bake_t *bake, spx_view_t *view, const spx_camera_t *camera) {
     check(spx_bake_cull(bake, camera, view));
     spx_event_t event = {.size = sizeof event};
@@ -70,9 +88,12 @@ static void update_baked(spx_bake_t *bake, spx_view_t *view, const spx_camera_t 
         }
         handle(&event, data, size);
     }
-    spx_wind_info_t now = {.size = sizeof now};
-    check(spx_wind_get_info(wind, &now));
-    check(spx_wind_set_time(wind, now.time_s + 1.0 / FRAMES_A_SECOND));
+    advance_wind();
+}
+
+static bool is_pack(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcmp(dot, ".spx") == 0;
 }
 
 static spx_bake_t *open_bake(const char *folder) {
@@ -118,17 +139,24 @@ int main(int argc, char **argv) {
     spx_client_t *client = NULL;
     spx_bake_t *bake = NULL;
     spx_view_t *view = NULL;
+    spx_world_t *world = NULL;
     if (argc == 3) {
         spx_client_def_t def = {.size = sizeof def, .url = argv[1], .scene = argv[2]};
         def.token = getenv("SPINIFEX_TOKEN");
         check(spx_wind_create(&wind));
         check(spx_client_create(&def, &client));
+    } else if (argc == 2 && is_pack(argv[1])) {
+        check(spx_wind_create(&wind));
+        check(spx_world_create(&(spx_world_def_t){.size = sizeof(spx_world_def_t), .path = argv[1]},
+                               &world));
     } else if (argc == 2) {
         check(spx_wind_create(&wind));
         check(spx_view_create(&view));
         bake = open_bake(argv[1]);
     } else {
-        fprintf(stderr, "Usage: renderer URL SCENE\n       renderer BAKE_FOLDER\n");
+        fprintf(
+            stderr,
+            "Usage: renderer URL SCENE\n       renderer BAKE_FOLDER\n       renderer PACK.spx\n");
         return 2;
     }
 
@@ -140,7 +168,13 @@ int main(int argc, char **argv) {
                                .fov_y_deg = 50,
                                .far_m = 300};
         for (is_ready = false; !is_ready;) {
-            client ? update_live(client, &camera) : update_baked(bake, view, &camera);
+            if (client) {
+                update_live(client, &camera);
+            } else if (world) {
+                update_packed(world, &camera);
+            } else {
+                update_baked(bake, view, &camera);
+            }
             nanosleep(&(struct timespec){.tv_nsec = 1000000000 / FRAMES_A_SECOND}, NULL);
         }
         draw(&camera);
@@ -150,6 +184,7 @@ int main(int argc, char **argv) {
         spx_buffer_destroy(bins[slot]);
     }
     spx_client_destroy(client);
+    spx_world_destroy(world);
     spx_view_destroy(view);
     spx_bake_destroy(bake);
     spx_wind_destroy(wind);

@@ -1,4 +1,5 @@
 subdir('unit')
+subdir('bench')
 if not get_option('tests').disabled()
   subdir('faults')
   subdir('layers')

@@ -1,4 +1,4 @@
-# libspinifex. It takes in what it needs of src/core and src/platform.
+# libspinifex. It takes in what it needs of src/core, src/assets/packs and src/platform.
 spinifex_header = files('include/spinifex/spinifex.h')
 spinifex_inc = include_directories('include')
 curl_dep = dependency('libcurl', version: '>=7.68', required: get_option('transport'))
@@ -13,9 +13,13 @@ library_sources = files(
   'src/region.c',
   'src/view.c',
   'src/wind.c',
+  'src/world/edits.c',
+  'src/world/feed.c',
+  'src/world/handle.c',
+  'src/world/queries.c',
 )
-library_deps = [culling_dep, wind_dep, platform_libc_dep]
-private_libs = '-lcjson -lxxhash -lm'
+library_deps = [pack_reader_dep, platform_libc_dep]
+private_libs = '-lcjson -lxxhash -lzstd -lnettle -lm -pthread'
 if curl_dep.found()
   library_sources += files(
     'src/transport/client.c',
@@ -25,8 +29,8 @@ if curl_dep.found()
     'src/transport/mailbox.c',
     'src/transport/session.c',
   )
-  library_deps += [curl_dep, dependency('threads')]
-  private_libs += ' -lcurl -pthread'
+  library_deps += [curl_dep]
+  private_libs += ' -lcurl'
 else
   library_sources += files('src/transport/absent.c')
 endif
@@ -69,7 +73,8 @@ custom_target(
     cc.cmd_array(),
     archive_flags,
     ['-Wl,--whole-archive', library_objects, '-Wl,--no-whole-archive'],
-    [culling_lib, wind_lib, bin_format_lib, base_lib, platform_libc_lib],
+    [pack_reader_lib, platform_libc_lib, world_lib, source_lib, scene_lib, ecology_lib, maps_lib],
+    [culling_lib, wind_lib, bin_format_lib, base_lib],
   ],
   install: true,
   install_dir: get_option('libdir'),

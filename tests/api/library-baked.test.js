@@ -8,6 +8,7 @@ import { after, test } from 'node:test';
 import { promisify } from 'node:util';
 
 import { fetchRecords } from './lib/buffer.js';
+import { randomRequest } from './lib/cameras.js';
 import { assertClose } from './lib/checks.js';
 import { Daemon, root, temporaryFolder } from './lib/daemon.js';
 import { scrub, seededRandom } from './lib/fixtures.js';
@@ -32,37 +33,6 @@ const folder = join(temporaryFolder(), 'bäke');
 await run(join(fastBuild, 'clients/cli/spinifex'), ['bake', scene.name, folder], {
   SPINIFEX_URL: daemon.url,
 });
-
-/** Looks along -Z from this far, with depth running over this range. */
-function matrixRequest(distance, depth) {
-  const [[start, end], near, far] = [depth.split('..').map(Number), 0.5, distance + 10];
-  const bend = (start - end) / (1 / near - 1 / far);
-  const slope = start - bend / near;
-  const columns = [
-    [1.2, 0, 0, 0],
-    [0, 2.1, 0, 0],
-    [0, 0, -slope, -1],
-    [0, 0, bend + slope * distance, distance],
-  ];
-  return { view_projection: columns.flat(), depth };
-}
-
-function randomRequest(random) {
-  const maybe = (value) => (random.below(3) ? undefined : value);
-  const spot = (reach) => [0, 1, 2].map(() => random.between(-reach, reach));
-  const size = 2 ** random.between(4, 10);
-  const lens = random.below(3) ? { fov_y: random.between(10, 100) } : { ortho_height: size };
-  const pose = { position: spot(size), target: spot(40), up: maybe(spot(1)) };
-  const camera = { ...pose, ...lens, aspect: maybe(0.7), near: 0.5, far: maybe(size * 1.5) };
-  return {
-    ...(random.below(5) ? { camera } : matrixRequest(size, random.pick(['-1..1', '0..1', '1..0']))),
-    margin: maybe(9.5),
-    detail: maybe(random.between(0.1, 4)),
-    budget: maybe(1 + random.below(1500)),
-    sets: maybe([random.pick(['plants', 'grass'])]),
-    distance: { plants: maybe(size), grass: maybe(2000) },
-  };
-}
 
 test("culling a bake gives the bins, levels, order and records of the server's", async (t) => {
   const probe = new Probe(t, [folder], localeWith(','));

@@ -5,12 +5,13 @@ import { camera, codings } from './bytes.js';
 import { busy, dab } from './dab.js';
 import { grass, plants, scale, species, threads } from './generate.js';
 import { history } from './history.js';
+import { pack, walk } from './pack.js';
 import { serve } from './serve.js';
 import { COMPARISON_HEAD, printTable } from './table.js';
 import { wind } from './wind.js';
 
 /** Each gives rows of the main table. */
-const comparisons = { species, plants, grass, threads, dab, busy, serve, wind, camera, scale };
+const comparisons = { species, plants, grass, threads, dab, busy, serve, wind, camera, scale, pack, walk };
 
 /** Each prints a table of its own. */
 const others = { codings, history };

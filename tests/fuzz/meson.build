@@ -20,6 +20,7 @@ fuzz_targets = {
   'buffers': [library_dep],
   'glb': [assets_dep],
   'images': [assets_dep, dependency('zlib')],
+  'packs': [pack_reader_dep],
   'parameters': [api_dep],
   'requests': [http_dep],
   'source': [fuzz_scene_dep, assets_dep, source_dep],
@@ -27,7 +28,7 @@ fuzz_targets = {
 }
 csv_objects = []
 if is_variable('spinifex')
-  fuzz_targets += {'csv': [declare_dependency(include_directories: '../../clients/cli')]}
+  fuzz_targets += {'csv': [declare_dependency(include_directories: '../../clients/cli'), platform_dep]}
   csv_objects = spinifex.extract_objects(
     'advice.c',
     'document.c',

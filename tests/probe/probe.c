@@ -1,8 +1,9 @@
 /* Lets the black-box tests drive libspinifex. It reads commands, and prints each event as a line of
  * JSON. It runs in the environment's locale, so it prints whole numbers and hex alone.
  *
- *     probe FOLDER | probe URL SCENE ROOM TOKEN TIMEOUT_MS      ("-" is none)
- *     camera HEX | request METHOD PATH [JSON] | air | pause | resume */
+ *     probe FOLDER | probe PACK.spx | probe URL SCENE ROOM TOKEN TIMEOUT_MS      ("-" is none)
+ *     camera HEX | request METHOD PATH [JSON] | air | pause | resume
+ *     paint JSON | objects JSON | remove ID | restore ID | bins LOD | explain X Z | instances */
 #include <inttypes.h>
 #include <locale.h>
 #include <poll.h>
@@ -14,6 +15,7 @@
 
 static spx_client_t *client;
 static spx_bake_t *bake;
+static spx_world_t *world;
 static spx_view_t *view;
 static spx_wind_t *wind;
 static bool is_paused;
@@ -62,7 +64,9 @@ static void set_camera(const char *hex) {
         ((uint8_t *)&camera)[i] =
             (uint8_t)strtoul((char[]){hex[2 * i], hex[2 * i + 1], 0}, NULL, 16);
     }
-    check(bake ? spx_bake_cull(bake, &camera, view) : spx_client_set_camera(client, &camera));
+    check(bake    ? spx_bake_cull(bake, &camera, view)
+          : world ? spx_world_set_camera(world, &camera)
+                  : spx_client_set_camera(client, &camera));
 }
 
 /* The wind time as a double, and then the air at [3, 2, 1] as floats. */
@@ -80,6 +84,82 @@ static void print_air(void) {
     print_data(&out, sizeof out);
 }
 
+/* Its data is the dirty rect, or else why it was refused. */
+static void print_edit(spx_result_t (*edit)(spx_world_t *, const char *, double *),
+                       const char *text) {
+    double dirty_m[4];
+    spx_result_t result = edit(world, text, dirty_m);
+    printf("{\"type\":\"edit\",\"status\":%d,", result);
+    print_data(result ? (const void *)spx_get_error() : dirty_m,
+               result ? strlen(spx_get_error()) : sizeof dirty_m);
+}
+
+/* Every bin that is not empty, as a manifest would list it. */
+static void print_bins(uint32_t lod) {
+    spx_world_info_t scene = {.size = sizeof scene};
+    check(spx_world_get_info(world, &scene));
+    int32_t edges[4];
+    for (int i = 0; i < 4; i++) {
+        edges[i] = (int32_t)(scene.rect_m[i] / scene.bin_size_m) + (i < 2 ? -1 : 1);
+    }
+    fputs("{\"type\":\"bins\",\"list\":\"", stdout);
+    for (int32_t z = edges[1]; z < edges[3]; z++) {
+        for (int32_t i = 0; i < 2 * (edges[2] - edges[0]); i++) {
+            const void *data;
+            size_t size;
+            spx_buffer_t *buffer;
+            spx_buffer_info_t info = {.size = sizeof info};
+            check(
+                spx_world_get_bin(world, edges[0] + i / 2, z, (uint32_t)i % 2, lod, &data, &size));
+            check(spx_buffer_create(data, size, 0, &buffer));
+            check(spx_buffer_get_info(buffer, &info));
+            if (info.count) {
+                printf("%d,%d,%016" PRIx64 " ", info.x, info.z, info.hash);
+            }
+            spx_buffer_destroy(buffer);
+        }
+    }
+    puts("\",\"data\":\"\"}");
+}
+
+static int32_t print_instance(void *user, const spx_instance_t *instance) {
+    (void)user;
+    printf("%s,%s,%u,%u,%ld,%ld,%ld,%ld,%ld ", instance->id, instance->species, instance->variant,
+           instance->is_solid, (long)(instance->position_m[0] * 1024),
+           (long)(instance->position_m[1] * 1024), (long)(instance->position_m[2] * 1024),
+           (long)(instance->yaw_deg * 1024), (long)(instance->scale * 1024));
+    return 1;
+}
+
+static void ask_world(const char *command, const char *first, const char *second) {
+    if (strcmp(command, "bins") == 0) {
+        print_bins((uint32_t)strtoul(first, NULL, 10));
+    } else if (strcmp(command, "explain") == 0) {
+        const char *json;
+        check(spx_world_explain(world, (double)strtol(first, NULL, 10),
+                                (double)strtol(second, NULL, 10), &json));
+        fputs("{\"type\":\"explain\",", stdout);
+        print_data(json, strlen(json));
+    } else if (strcmp(command, "instances") == 0) {
+        fputs("{\"type\":\"instances\",\"list\":\"", stdout);
+        check(spx_world_visit_instances(world, (const double[]){-20, -20, 30, 30}, 1 << SPX_PLANTS,
+                                        print_instance, NULL));
+        puts("\",\"data\":\"\"}");
+    } else {
+        print_edit(strcmp(command, "paint") == 0     ? spx_world_paint
+                   : strcmp(command, "objects") == 0 ? spx_world_patch_objects
+                   : strcmp(command, "remove") == 0  ? spx_world_remove_instance
+                                                     : spx_world_restore_instance,
+                   first);
+    }
+}
+
+static int32_t poll_source(spx_event_t *event) {
+    return bake    ? spx_view_poll(view, event)
+           : world ? spx_world_poll(world, event)
+                   : spx_client_poll(client, event);
+}
+
 static void obey(char *line) {
     const char *command = strtok(line, " \n"), *first = strtok(NULL, " \n");
     const char *second = strtok(NULL, " \n"), *rest = strtok(NULL, "\n");
@@ -89,6 +169,8 @@ static void obey(char *line) {
         check(spx_client_request(client, first, second, rest, NULL));
     } else if (strcmp(command, "air") == 0) {
         print_air();
+    } else if (world) {
+        ask_world(command, first, second);
     } else {
         is_paused = strcmp(command, "pause") == 0;
     }
@@ -114,6 +196,9 @@ int main(int argc, char **argv) {
                                 argv[1],           argv[2],
                                 optional(argv[3]), optional(argv[4])};
         check(spx_client_create(&def, &client));
+    } else if (strstr(argv[1], ".spx")) {
+        check(
+            spx_world_create(&(spx_world_def_t){sizeof(spx_world_def_t), .path = argv[1]}, &world));
     } else {
         check(spx_bake_create(&(spx_bake_def_t){sizeof(spx_bake_def_t), .folder = argv[1]}, &bake));
     }
@@ -126,12 +211,12 @@ int main(int argc, char **argv) {
             obey(line);
         }
         spx_event_t event = {.size = sizeof event};
-        while (!is_paused &&
-               (bake ? spx_view_poll(view, &event) : spx_client_poll(client, &event))) {
+        while (!is_paused && poll_source(&event)) {
             print_event(&event);
         }
     }
     spx_client_destroy(client);
+    spx_world_destroy(world);
     spx_bake_destroy(bake);
     spx_view_destroy(view);
     spx_wind_destroy(wind);

@@ -17,6 +17,10 @@ const char *spx_get_version(void) {
     return SPX_VERSION;
 }
 
+void spx_set_allocator(spx_resize_t resize, void *user) {
+    spx_memory_use(resize, user);
+}
+
 spx_result_t spx_refuse(spx_result_t result, const char *format, ...) {
     va_list args;
     va_start(args, format);

@@ -4,7 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+static struct {
+    void *(*resize)(void *user, void *block, size_t size);
+    void *user;
+} custom;
+
+void spx_memory_use(void *(*resize)(void *user, void *block, size_t size), void *user) {
+    custom.resize = resize;
+    custom.user = user;
+}
+
 void *spx_alloc(size_t count, size_t item_size) {
+    if (custom.resize) {
+        void *block = spx_resize(NULL, count, item_size);
+        return block ? memset(block, 0, count * item_size) : NULL;
+    }
     return count && item_size ? calloc(count, item_size) : calloc(1, 1);
 }
 
@@ -12,12 +26,16 @@ void *spx_resize(void *block, size_t count, size_t item_size) {
     if (item_size && count > PTRDIFF_MAX / item_size) {
         return NULL;
     }
-    size_t size = count * item_size;
-    return realloc(block, size ? size : 1);
+    size_t size = count && item_size ? count * item_size : 1;
+    return custom.resize ? custom.resize(custom.user, block, size) : realloc(block, size);
 }
 
 void spx_free(void *block) {
-    free(block);
+    if (!custom.resize) {
+        free(block);
+    } else if (block) {
+        custom.resize(custom.user, block, 0);
+    }
 }
 
 char *spx_duplicate(const char *text) {

@@ -16,6 +16,10 @@ void *spx_resize(void *block, size_t count, size_t item_size);
 void spx_free(void *block);
 char *spx_duplicate(const char *text);
 
+/* From then on, in place of the C library's heap; NULL goes back to that. It is as realloc, and as
+ * free for a size of 0. No block may be in use. */
+void spx_memory_use(void *(*resize)(void *user, void *block, size_t size), void *user);
+
 /* A growing array. Zeroed is empty; free `items` with spx_free. */
 #define SPX_ARRAY(type)                                               \
     struct {                                                          \

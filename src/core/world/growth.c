@@ -359,3 +359,10 @@ spx_err spx_growth_check_cost(double instances, const char *mend, spx_problem *p
     }
     return SPX_OK;
 }
+
+spx_err spx_keep_packed_bin(void *array, size_t request, const spx_packed_bin *packed,
+                            spx_problem *problem) {
+    (void)problem;
+    ((const spx_packed_bin **)array)[request] = spx_retain(packed);
+    return SPX_OK;
+}

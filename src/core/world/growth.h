@@ -46,6 +46,10 @@ spx_err spx_growth_check_cost(double instances, const char *mend, spx_problem *p
 typedef spx_err (*spx_bin_request_visitor)(void *user, size_t request, const spx_packed_bin *packed,
                                            spx_problem *problem);
 
+/* A visitor that retains each buffer in an array, at its request's place. */
+spx_err spx_keep_packed_bin(void *array, size_t request, const spx_packed_bin *packed,
+                            spx_problem *problem);
+
 /* Waits while each bin request, in no order, is visited with its buffer. */
 spx_err spx_world_fetch(const spx_world *world, spx_job_options job,
                         const spx_bin_request *requests, size_t count,

@@ -6,6 +6,7 @@ import { buffers, csv, parameters, requests, wind } from './clients.js';
 import { filesMatching } from './common.js';
 import { glb } from './glb.js';
 import { images } from './images.js';
+import { packs } from './packs.js';
 import { biomes, bodies, source } from './scenes.js';
 
 /** The short strings in these C files, and each word of those that are lists. */
@@ -19,7 +20,7 @@ function wordsOf(readers) {
     .filter((word) => /^[\w:/.-]{2,32}$/.test(word));
 }
 
-const targets = { biomes, bodies, buffers, csv, glb, images, parameters, requests, source, wind };
+const targets = { biomes, bodies, buffers, csv, glb, images, packs, parameters, requests, source, wind };
 const [name, folder] = process.argv.slice(2);
 const { seeds, readers, words = [] } = targets[name]();
 

@@ -7,6 +7,7 @@ library_tests = files(
   'test_clock.c',
   'test_view.c',
   'test_wind.c',
+  'test_world.c',
 )
 # An older libcurl waits for its name lookups.
 if curl_dep.found() and curl_dep.version().version_compare('>=7.87')
@@ -15,4 +16,4 @@ else
   skipped = 'echo "SKIPPED test_client: it needs libcurl 7.87 or later"; exit 77'
   test('library-client', find_program('sh'), args: ['-c', skipped])
 endif
-unit_suites += {'library': [library_tests, [spinifex_dep, dependency('threads')]]}
+unit_suites += {'library': [library_tests, [spinifex_dep, packs_dep, dependency('threads')]]}

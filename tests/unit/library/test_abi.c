@@ -14,6 +14,9 @@ TEST(structs_keep_their_layout) {
     ck_assert_uint_eq(offsetof(spx_bake_def_t, user), 3 * pointer);
     ck_assert_uint_eq(offsetof(spx_bake_info_t, wind_path), 8 + pointer);
     ck_assert_uint_eq(offsetof(spx_client_def_t, token), 8 + 3 * pointer);
+    ck_assert_uint_eq(offsetof(spx_world_def_t, user), 8 + 5 * pointer);
+    ck_assert_uint_eq(offsetof(spx_world_info_t, cache_bytes), 40);
+    ck_assert_uint_eq(offsetof(spx_instance_t, is_solid), 48 + 2 * pointer);
     ck_assert_str_eq(spx_get_version(), SPX_VERSION);
 }
 END_TEST

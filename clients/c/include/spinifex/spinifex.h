@@ -1,4 +1,4 @@
-/* libspinifex: vegetation and wind from a Spinifex server or a bake. MIT licence.
+/* libspinifex: vegetation and wind from a Spinifex server, a bake or a pack. MIT licence.
  *
  * Space    Metres, right-handed, Y up.
  * Errors   A function that returns spx_result_t leaves its handle as it was when it fails, and
@@ -46,6 +46,16 @@ SPX_API const char *spx_get_error(void);
 
 /* Such as "1.2.3". */
 SPX_API const char *spx_get_version(void);
+
+/* ---- Memory --------------------------------------------------------------------------------- */
+
+/* As realloc, and as free for a size of 0. It is called from any thread. */
+typedef void *(*spx_resize_t)(void *user, void *block, size_t size);
+
+/* Has all that the library keeps allocated through this, or with NULL by the C library. It is for
+ * the whole process, so call it while no handle exists. The parsers and the transport still take
+ * passing memory from the C library. */
+SPX_API void spx_set_allocator(spx_resize_t resize, void *user);
 
 /* ---- Buffers: the instances of one bin ------------------------------------------------------ */
 
@@ -206,23 +216,24 @@ SPX_API spx_result_t spx_camera_get_request(const spx_camera_t *camera, char *ou
 
 /* Pass over types that you do not know. */
 enum {
-    /* From a view or a client. */
+    /* From a view, a client or a world. */
     SPX_EVENT_LOAD = 1,       /* put this bin in `slot`, in place of anything there */
     SPX_EVENT_DROP = 2,       /* free what is in `slot` */
     SPX_EVENT_VIEW_READY = 3, /* you have had every load and drop for the latest camera */
 
-    /* From a client. All but the first have `data`. */
+    /* From a client; a world has the scene, the wind and refusals. All but the first have `data`.
+     */
     SPX_EVENT_CONNECTED = 4,
     SPX_EVENT_DISCONNECTED = 5, /* why, in words; it keeps trying, and what you hold stays good */
     SPX_EVENT_SCENE = 6,        /* JSON with the species table; anything may have changed */
     SPX_EVENT_WIND = 7,         /* the newest document, for spx_wind_parse or for relaying */
     SPX_EVENT_CHANGE = 8,       /* the stream's `change` message; bins follow by themselves */
     SPX_EVENT_REPLY = 9,        /* to `request`: the body, or why there is none if `status` is 0 */
-    SPX_EVENT_VIEW_REFUSED = 10 /* why the server will not serve this camera, in words */
+    SPX_EVENT_VIEW_REFUSED = 10 /* why this camera cannot be served, in words */
 };
 
-/* Its pointers hold until the next call on the handle that is not `const`; for a client, until the
- * next spx_client_poll. */
+/* Its pointers hold until the next call on the handle that is not `const`; for a client or a
+ * world, until the next poll. */
 typedef struct spx_event_t {
     uint32_t size;
     uint32_t type;
@@ -242,7 +253,8 @@ typedef struct spx_event_t {
     /* A view's load says where its buffer is: a path in the bake, or a URL under the scene's. */
     const char *path;
 
-    /* A client's load has the buffer itself. A NUL follows the bytes, so text is a C string. */
+    /* A client's or a world's load has the buffer itself. A NUL follows text, so it is a C string.
+     */
     const void *data;
 } spx_event_t;
 
@@ -298,6 +310,95 @@ SPX_API spx_result_t spx_bake_cull(spx_bake_t *bake, const spx_camera_t *camera,
  * next call on the bake that is not `const`. */
 SPX_API spx_result_t spx_bake_read(spx_bake_t *bake, const char *path, const void **out_data,
                                    size_t *out_size);
+
+/* ---- Worlds: a pack, grown and edited in this process --------------------------------------- */
+
+/* It grows the same bytes as a server would. Growth is in the background, so only the calls that
+ * say so wait for it. */
+typedef struct spx_world_t spx_world_t;
+
+typedef struct spx_world_def_t {
+    uint32_t size;
+
+    /* How many tasks may run at once. By default one for each core, up to 4. */
+    uint32_t threads;
+
+    /* What `spinifex pack` wrote: the path of the file, or else its bytes. */
+    const char *path;
+    const void *data;
+    size_t data_size;
+
+    /* For the bins that it has grown; 128 MiB by default. Leave room for all that are in view. */
+    size_t cache_bytes;
+
+    /* In place of threads of its own, for a job system: have `task(argument)` run once, soon. It is
+     * called from your thread and from within tasks. No task waits for one that has not begun. A
+     * task takes up to a few tenths of a second, and 512 KiB of stack. Where there are no threads,
+     * run it at once. */
+    void (*run_task)(void *user, void (*task)(void *argument), void *argument);
+    void *user;
+} spx_world_def_t;
+
+typedef struct spx_world_info_t {
+    uint32_t size;
+    uint32_t bin_size_m;
+    double rect_m[4];     /* least x and z, and then greatest */
+    uint64_t cache_bytes; /* in use */
+} spx_world_info_t;
+
+/* It reads the whole level, and grows nothing. */
+SPX_API spx_result_t spx_world_create(const spx_world_def_t *def, spx_world_t **out);
+
+/* Stops its growth, and waits for every task that it has handed out. */
+SPX_API void spx_world_destroy(spx_world_t *world);
+
+SPX_API spx_result_t spx_world_get_info(const spx_world_t *world, spx_world_info_t *out);
+
+/* As for a client: set the camera and poll, every frame if you like. The scene and the wind come
+ * first. Then come drops, and loads from near to far, after each new camera and each edit. */
+SPX_API spx_result_t spx_world_set_camera(spx_world_t *world, const spx_camera_t *camera);
+SPX_API int32_t spx_world_poll(spx_world_t *world, spx_event_t *out);
+
+/* Each takes the JSON body of POST paint or PATCH objects, or an instance's id. A world has no
+ * history, so give a stroke whole, with no `id`. out_dirty_m[4], which may be NULL, gets the rect
+ * in which instances may have changed, or zeros. The pack is left as it is. */
+SPX_API spx_result_t spx_world_paint(spx_world_t *world, const char *json, double *out_dirty_m);
+SPX_API spx_result_t spx_world_patch_objects(spx_world_t *world, const char *json,
+                                             double *out_dirty_m);
+SPX_API spx_result_t spx_world_remove_instance(spx_world_t *world, const char *id,
+                                               double *out_dirty_m);
+SPX_API spx_result_t spx_world_restore_instance(spx_world_t *world, const char *id,
+                                                double *out_dirty_m);
+
+/* What each of the next three gives holds until the next call of one of them. */
+
+/* A file of the pack, such as the model "species/vegetation/mulga/0.glb". */
+SPX_API spx_result_t spx_world_read(spx_world_t *world, const char *path, const void **out_data,
+                                    size_t *out_size);
+
+/* Waits. One bin's buffer, for spx_buffer_create. */
+SPX_API spx_result_t spx_world_get_bin(spx_world_t *world, int32_t x, int32_t z, uint32_t set,
+                                       uint32_t lod, const void **out_data, size_t *out_size);
+
+/* Waits. The JSON of GET explain: why each species does or does not grow there. */
+SPX_API spx_result_t spx_world_explain(spx_world_t *world, double x_m, double z_m,
+                                       const char **out_json);
+
+/* It holds while it is being visited. */
+typedef struct spx_instance_t {
+    uint32_t size;
+    uint32_t variant;
+    double position_m[3];
+    double yaw_deg, scale;
+    const char *species, *id;
+    uint32_t is_solid;
+} spx_instance_t;
+
+/* Waits. Visits the instances of some sets (bits, as for a camera) within rect_m[4], on this
+ * thread, until `visit` gives 0. It must not call the world. */
+SPX_API spx_result_t
+spx_world_visit_instances(spx_world_t *world, const double *rect_m, uint32_t sets,
+                          int32_t (*visit)(void *user, const spx_instance_t *instance), void *user);
 
 /* ---- Clients: a live scene ------------------------------------------------------------------ */
 

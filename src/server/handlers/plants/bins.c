@@ -15,13 +15,6 @@ static int64_t bin_extent(const spx_call *call) {
     return SPX_MAX_COORDINATE_M / spx_land_bin_size_m(&call->snapshot->world.scene->land);
 }
 
-static spx_err keep_packed_bin(void *user, size_t request, const spx_packed_bin *packed,
-                               spx_problem *problem) {
-    (void)problem;
-    ((const spx_packed_bin **)user)[request] = spx_retain(packed);
-    return SPX_OK;
-}
-
 /* Leaves *out NULL if it failed, or if the call must move to a pool first. */
 static spx_err find_packed_bin(spx_call *call, const char *lod, spx_bin_request *request,
                                const spx_packed_bin **out) {
@@ -38,7 +31,7 @@ static spx_err find_packed_bin(spx_call *call, const char *lod, spx_bin_request 
     SPX_TRY(call->problem.code);
     if (!call->is_on_loop) {
         return spx_world_fetch(&call->snapshot->world, spx_call_job_options(call, 0), request, 1,
-                               keep_packed_bin, out);
+                               spx_keep_packed_bin, out);
     }
     *out = spx_world_cached(&call->snapshot->world, *request);
     call->needs_pool = !*out;

@@ -1,0 +1,23 @@
+/* What an spx_world_t holds. */
+#ifndef SPX_CLIENT_WORLD_HANDLE_H
+#define SPX_CLIENT_WORLD_HANDLE_H
+
+#include "assets/packs/pack.h"
+#include "world/feed.h"
+
+struct spx_world_t {
+    spx_buffer pack;
+    spx_archive archive; /* reads `pack` */
+    spx_buffer scene, wind;
+    int documents_told; /* of those two */
+
+    spx_tasks *tasks;
+    spx_grower grower;
+    spx_calibrations calibrations;
+    const spx_memory_world *now;
+    spx_feed feed;
+
+    spx_buffer answer; /* of the last spx_world_read, spx_world_get_bin or spx_world_explain */
+};
+
+#endif
