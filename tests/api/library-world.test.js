@@ -52,7 +52,10 @@ async function randomEdit(random, scene, removed) {
       strength: random.between(0.2, 1),
       ...(random.below(3)
         ? { stroke: { points: [spot(), spot()], radius: random.between(2, 14) } }
-        : { fill: {}, pattern: random.pick([{ noise: { seed: random.below(99) } }, { slope: [0, 9] }]) }),
+        : {
+            fill: {},
+            pattern: random.pick([{ noise: { seed: random.below(99) } }, { slope: [0, 9] }]),
+          }),
     };
     return [`paint ${JSON.stringify(body)}`, 'POST', 'paint', body];
   }
@@ -120,7 +123,10 @@ test("a world's events give the bins, levels, order and records of the server's"
     assert.deepEqual([...probe.bins.values()].map(describe).sort(), [...wanted].sort(), what);
     const fresh = wanted.filter((bin) => !held.has(bin));
     assert.deepEqual(probe.since(mark, 'load').map(describe), fresh, what);
-    assert.deepEqual([ready.count, !!ready.over_budget], [manifest.instances, manifest.over_budget]);
+    assert.deepEqual(
+      [ready.count, !!ready.over_budget],
+      [manifest.instances, manifest.over_budget],
+    );
   }
 });
 
@@ -128,12 +134,22 @@ test("a world's instances and explanations are the server's", async (t) => {
   const probe = new Probe(t, [pack], localeWith(','));
   const { instances } = await scene.get('instances?rect=-20,-20,30,30&limit=10000');
   const lines = instances.map(({ id, species, variant, solid, position, yaw, scale }) =>
-    [id, species, variant, +solid, ...[...position, yaw, scale].map((n) => Math.trunc(n * 1024))].join(),
+    [
+      id,
+      species,
+      variant,
+      +solid,
+      ...[...position, yaw, scale].map((n) => Math.trunc(n * 1024)),
+    ].join(),
   );
   assert.ok(lines.length > 50);
   assert.deepEqual((await ask(probe, 'instances')).list.trim().split(' ').sort(), lines.sort());
 
-  for (const [x, z] of [[3, 4], [-30, 20], [900, 0]]) {
+  for (const [x, z] of [
+    [3, 4],
+    [-30, 20],
+    [900, 0],
+  ]) {
     const { uid, revision, ...wanted } = await scene.get(`explain?at=${x},${z}`);
     assert.ok(uid && revision);
     assert.deepEqual(JSON.parse((await ask(probe, `explain ${x} ${z}`)).data), wanted);

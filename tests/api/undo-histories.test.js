@@ -225,7 +225,10 @@ for (let seed = 1; seed <= SEEDS; seed++) {
         continue;
       }
       const undone = steps.filter(({ isUndone }) => isUndone);
-      const step = random.pick(undone.length && !random.below(3) ? undone : steps.slice(-14));
+      const recent = steps.slice(-14);
+      const novel = recent.filter(({ kind }) => !tally.kinds.has(kind));
+      const toUndo = novel.length && random.below(2) ? novel : recent;
+      const step = random.pick(undone.length && !random.below(3) ? undone : toUndo);
       const verb = step.isUndone ? 'redo' : 'undo';
       const { status, json } = await scene.send('POST', verb, { revision: step.revision });
       story.push(`${verb} ${step.revision}: ${json.detail ?? 'done'}`);

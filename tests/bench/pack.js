@@ -18,7 +18,8 @@ const view = (...args) =>
 async function makeLevel(daemon, km2) {
   const side = sideOf(km2);
   const samples = Math.round(side / 4) + 1;
-  const height = (x, z) => 0.5 + 0.3 * Math.sin(x / 23) * Math.cos(z / 31) + 0.1 * Math.sin(x / 7 + z / 5);
+  const height = (x, z) =>
+    0.5 + 0.3 * Math.sin(x / 23) * Math.cos(z / 31) + 0.1 * Math.sin(x / 7 + z / 5);
   const heights = raster(samples, samples, (x, z) => Math.round(65535 * height(x, z)));
   const query = `format=r16&width=${samples}&max=30`;
   await timed(daemon, 'PUT', 'scenes/level', { biome: 'mulga', rect: [0, 0, side, side] });
@@ -35,7 +36,9 @@ async function makeLevel(daemon, km2) {
 
 function fileSizes(path) {
   const status = statSync(path);
-  return status.isFile() ? [status.size] : readdirSync(path).flatMap((name) => fileSizes(join(path, name)));
+  return status.isFile()
+    ? [status.size]
+    : readdirSync(path).flatMap((name) => fileSizes(join(path, name)));
 }
 
 /** A cold daemon is listening, and has opened no scene. */

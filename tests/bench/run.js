@@ -11,7 +11,20 @@ import { COMPARISON_HEAD, printTable } from './table.js';
 import { wind } from './wind.js';
 
 /** Each gives rows of the main table. */
-const comparisons = { species, plants, grass, threads, dab, busy, serve, wind, camera, scale, pack, walk };
+const comparisons = {
+  species,
+  plants,
+  grass,
+  threads,
+  dab,
+  busy,
+  serve,
+  wind,
+  camera,
+  scale,
+  pack,
+  walk,
+};
 
 /** Each prints a table of its own. */
 const others = { codings, history };

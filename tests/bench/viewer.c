@@ -43,7 +43,8 @@ static void print_resident_bytes(void) {
 
 /* Sleeps this long whenever there is no event. */
 static void see(double x, double z, long nap_ns) {
-    spx_camera_t camera = {sizeof camera, SPX_CAMERA_ORTHOGRAPHIC, {x + 100, 100, z + 100}, {x, 0, z}, .ortho_height_m = VIEW_M, .far_m = 400};
+    spx_camera_t camera = {sizeof camera, SPX_CAMERA_ORTHOGRAPHIC,  {x + 100, 100, z + 100},
+                           {x, 0, z},     .ortho_height_m = VIEW_M, .far_m = 400};
     check(world ? spx_world_set_camera(world, &camera) : spx_client_set_camera(client, &camera));
     for (spx_event_t event = {.size = sizeof event}; event.type != SPX_EVENT_VIEW_READY;) {
         if (!(world ? spx_world_poll(world, &event) : spx_client_poll(client, &event))) {
@@ -69,17 +70,22 @@ static void walk(void) {
             print_resident_bytes();
         }
     }
-    printf("%g %g\n", seconds(CLOCK_PROCESS_CPUTIME_ID) - started_s, (double)frames / FRAMES_A_SECOND);
+    printf("%g %g\n", seconds(CLOCK_PROCESS_CPUTIME_ID) - started_s,
+           (double)frames / FRAMES_A_SECOND);
 }
 
 int main(int argc, char **argv) {
     bool walks = argc == 4 && strcmp(argv[1], "walk") == 0;
     double started_s = seconds(CLOCK_MONOTONIC);
     if (argc == 4 && !walks) {
-        check(spx_client_create(&(spx_client_def_t){sizeof(spx_client_def_t), .url = argv[2], .scene = argv[3]}, &client));
+        check(spx_client_create(
+            &(spx_client_def_t){sizeof(spx_client_def_t), .url = argv[2], .scene = argv[3]},
+            &client));
     } else if (argc > 2) {
         size_t cache_bytes = walks ? 1000000 * strtoul(argv[3], NULL, 10) : 0;
-        check(spx_world_create(&(spx_world_def_t){sizeof(spx_world_def_t), .path = argv[2], .cache_bytes = cache_bytes}, &world));
+        check(spx_world_create(&(spx_world_def_t){sizeof(spx_world_def_t), .path = argv[2],
+                                                  .cache_bytes = cache_bytes},
+                               &world));
     } else {
         return 2;
     }

@@ -7,10 +7,10 @@
 #include "core/wind/moment.h"
 #include "fuzz.h"
 
-typedef struct desk {
+typedef struct wind_state {
     spx_wind wind;
     double now_s;
-} desk;
+} wind_state;
 
 static spx_buffer document_of(const spx_wind *wind) {
     spx_buffer out = {0};
@@ -66,7 +66,7 @@ static void check_wind(const spx_wind *wind, double now_s) {
 
 static void run_step(void *user, fuzz_step *step) {
     enum { CHANGE, EVENT, CANCEL };
-    desk *d = user;
+    wind_state *d = user;
     double wait_s;
     if (spx_parse_number(step->name, strlen(step->name), &wait_s) && fabs(wait_s) < 1e8) {
         d->now_s += wait_s; /* a clock can be set back */
@@ -100,6 +100,6 @@ static void run_step(void *user, fuzz_step *step) {
 
 void fuzz_one(fuzz_bytes input) {
     const double start_s = 1.8e9;
-    desk d = {spx_wind_default(7, start_s), start_s};
+    wind_state d = {spx_wind_default(7, start_s), start_s};
     fuzz_run_script(input, 2 * SPX_MAX_WIND_EVENTS, run_step, &d);
 }

@@ -5,11 +5,11 @@
 #include "assets/gltf/glb_flat.h"
 #include "assets/images/png.h"
 
-/* Set the first two, and zero the rest. */
 typedef struct spx_tinter {
     const spx_glb *glb;
     uint32_t fallback; /* 0xRRGGBB, in place of a texture that is not a PNG within the file */
 
+    /* Its own, and zero at first. */
     const spx_glb_image *image; /* the last that was wanted */
     spx_rgba picture;           /* of that, if it could be read */
     uint64_t texels_read;

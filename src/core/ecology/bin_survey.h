@@ -34,7 +34,7 @@ typedef struct spx_survey_def {
     void *user;
 } spx_survey_def;
 
-/* Free out->bin ranges.items whether or not it succeeds. */
+/* Free out->ranges.items whether or not it succeeds. */
 spx_err spx_survey_land(const spx_land *land, const spx_survey_def *def, spx_survey *out,
                         spx_problem *problem);
 

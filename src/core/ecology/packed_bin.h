@@ -26,7 +26,7 @@ const spx_packed_bin *spx_packed_bin_new(const spx_plan *plan, const spx_bytes *
 const spx_packed_bin *spx_packed_bin_derive(const spx_plan *plan, const spx_packed_bin *whole,
                                             uint32_t lod, spx_bin_format format);
 
-/* Reads a packed packed bin's records in order, as instances. */
+/* Reads a bin's records in order, as instances. Its format must be SPX_BIN_PACKED. */
 typedef struct spx_packed_bin_reader {
     const spx_plan *plan; /* that grew it */
     const spx_packed_bin *packed;

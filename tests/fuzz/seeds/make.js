@@ -20,7 +20,19 @@ function wordsOf(readers) {
     .filter((word) => /^[\w:/.-]{2,32}$/.test(word));
 }
 
-const targets = { biomes, bodies, buffers, csv, glb, images, packs, parameters, requests, source, wind };
+const targets = {
+  biomes,
+  bodies,
+  buffers,
+  csv,
+  glb,
+  images,
+  packs,
+  parameters,
+  requests,
+  source,
+  wind,
+};
 const [name, folder] = process.argv.slice(2);
 const { seeds, readers, words = [] } = targets[name]();
 

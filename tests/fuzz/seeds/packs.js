@@ -28,7 +28,10 @@ export function packs() {
     readers: { 'src/assets/packs': /^archive\.c$/ },
     seeds: [
       archive({}),
-      archive({ 'calibrations.bin': frame(calibration), 'scene.json': frame(Buffer.from(' '), 200) }),
+      archive({
+        'calibrations.bin': frame(calibration),
+        'scene.json': frame(Buffer.from(' '), 200),
+      }),
       Buffer.concat([Buffer.from('C'), curve(0.04), curve(0.3)]),
     ],
   };

@@ -187,7 +187,7 @@ TEST(a_survey_finds_every_bin_that_holds_anything) {
             is_found |= spx_box_has(range.bins, in->x >> land->bin_bits, in->z >> land->bin_bits) &&
                         range.sets >> spx_stratum_set(kind_of(&g, in)->species->stratum) & 1;
         }
-        expect(is_found, "%s is in no parcel", id_of(&g, in).text);
+        expect(is_found, "%s is in no range", id_of(&g, in).text);
     }
     spx_free(survey.ranges.items);
     spx_free(all.items);
