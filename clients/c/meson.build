@@ -25,8 +25,8 @@ if curl_dep.found()
     'src/transport/client.c',
     'src/transport/fetcher.c',
     'src/transport/http.c',
-    'src/transport/line.c',
     'src/transport/mailbox.c',
+    'src/transport/remote.c',
     'src/transport/session.c',
   )
   library_deps += [curl_dep]

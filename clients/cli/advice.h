@@ -1,4 +1,4 @@
-/* The server gives its mends as requests. This says the common ones as commands instead. */
+/* The server's errors suggest HTTP requests. This rewrites the common ones as commands. */
 #ifndef SPX_CLI_ADVICE_H
 #define SPX_CLI_ADVICE_H
 

@@ -23,7 +23,7 @@ const cli_section cli_sections[] = {
     {0},
 };
 
-#define CHANGES (1 << CLI_EDITS | 1 << CLI_BLOWS | 1 << CLI_EDITS_LIBRARY)
+#define CHANGES (1 << CLI_EDITS | 1 << CLI_EDITS_WIND | 1 << CLI_EDITS_LIBRARY)
 #define SERVED (CHANGES | 1 << CLI_READS)
 #define ALL (SERVED | 1 << CLI_LOCAL)
 
@@ -37,7 +37,7 @@ static const struct {
     {1 << CLI_EDITS, CLI_OPTION("--group", "NAME", CLI_TEXT, "?group",
         "Your edits under one group are undone as one step. It ends after a pause of 15 minutes, or when someone else edits over it.", .variable = "SPINIFEX_GROUP")},
     {CHANGES, CLI_OPTION("--dry-run", NULL, CLI_FLAG, "?dry_run", "Check and answer, but change nothing.")},
-    {1 << CLI_EDITS | 1 << CLI_BLOWS, CLI_OPTION("--if-revision", "N", CLI_COUNT, "?if_revision",
+    {1 << CLI_EDITS | 1 << CLI_EDITS_WIND, CLI_OPTION("--if-revision", "N", CLI_COUNT, "?if_revision",
         "Refuse unless this is still the revision.")},
     {ALL, CLI_OPTION("--json", NULL, CLI_FLAG, NULL, "Print the reply as JSON.")},
     {ALL, CLI_OPTION("--quiet", NULL, CLI_FLAG, NULL,

@@ -69,7 +69,7 @@ typedef struct cli_option {
 typedef enum cli_effect {
     CLI_READS,
     CLI_EDITS,
-    CLI_BLOWS,
+    CLI_EDITS_WIND,
     CLI_EDITS_LIBRARY,
     CLI_LOCAL
 } cli_effect;

@@ -19,7 +19,7 @@ enum { LINE_COLUMNS = 80, LABEL_COLUMNS = 26 };
     "spinifex regenerate first --json\n"                               \
     "spinifex preview first first.png"
 
-/* Those that stand for no option. */
+/* The environment variables that belong to no option. */
 static const char *const variables[][2] = {
     {"SPINIFEX_TOKEN", "The token, for a server that needs one."},
     {"XDG_STATE_HOME", "Where to remember which version of each biome and model you last saw. By "
@@ -28,7 +28,7 @@ static const char *const variables[][2] = {
     {"https_proxy, no_proxy", "As for curl; http_proxy too. Loopback never goes through a proxy."},
 };
 
-/* A page is written once, in terms of these, and comes out as plain text or as roff. */
+/* A page is written once, with the functions below, and comes out as plain text or as roff. */
 typedef struct page {
     spx_buffer text;
     bool is_roff;

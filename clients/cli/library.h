@@ -1,6 +1,7 @@
 /* Reading and changing a biome or a model so that nobody's save is overwritten unseen.
  * A read or a save remembers the hash, and a change is sent on the condition that the library still
- * has that. Each function is the `run` of a command that has the argument BIOME or MODEL. */
+ * has that. A file that lacks a change is refused even after the change was read. Each function is
+ * the `run` of a command that has the argument BIOME or MODEL. */
 #ifndef SPX_CLI_LIBRARY_H
 #define SPX_CLI_LIBRARY_H
 

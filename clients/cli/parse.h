@@ -26,7 +26,7 @@ cli_status cli_misuse(const cli_call *call, const char *format, ...) SPX_PRINTF(
  * is something else or holds more than `most`. */
 size_t cli_read_numbers(const char *text, double *out, size_t most);
 
-/* The words between the bars of a choice's `value`, as a list of core/base/text.h. */
+/* The words of a choice's `value`, with spaces between, as core/base/text.h takes them. */
 const char *cli_choices(const cli_option *option);
 
 /* What help and messages call the option's value, with bars between its choices; or NULL. */

@@ -50,7 +50,7 @@ char *cli_keep(spx_buffer *buffer);
 /* Appends to a buffer. */
 void cli_vprintf(spx_buffer *out, const char *format, va_list args) SPX_VPRINTF(2);
 
-/* Unlike that of any other call or run. */
+/* Random bits, which differ with each call and each run. */
 uint64_t cli_random(void);
 
 #endif

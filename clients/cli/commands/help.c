@@ -160,7 +160,7 @@ static cli_status complete(cli_call *call) {
         words[count++] = cli_format("%s", word->text);
     }
     char *start = count ? words[count - 1] : cli_format("%s", ""), *equals = strchr(start, '=');
-    if (start[0] == '-' && equals) { /* then the option stays, and its value is what is begun */
+    if (start[0] == '-' && equals) { /* the word is --option=VALUE, so complete the value */
         *equals = '\0';
         start = equals + 1;
     } else if (count) {

@@ -5,13 +5,13 @@
 #include "send.h"
 
 /* The reply is lines of progress, and then the report or a problem. */
-typedef struct build {
+typedef struct regeneration {
     const char *label;
     spx_buffer last;
-} build;
+} regeneration;
 
 static bool take_line(void *user, const char *line) {
-    build *b = user;
+    regeneration *b = user;
     cJSON *json = cJSON_Parse(line);
     if (cli_says(json, "type", "progress")) {
         cli_progress(b->label, cli_number(json, "done"), cli_number(json, "total"), false);
@@ -25,7 +25,7 @@ static bool take_line(void *user, const char *line) {
 
 /* Leaves `out` as if its last line had been the whole reply. */
 static cli_status fetch_report(const cli_call *call, const char *label, cli_reply *out) {
-    build b = {.label = label};
+    regeneration b = {.label = label};
     cli_request request = cli_request_of(call);
     request.accept = "application/x-ndjson";
     request.on_line = take_line;
@@ -42,7 +42,7 @@ static cli_status fetch_report(const cli_call *call, const char *label, cli_repl
     return status;
 }
 
-/* Among several, a reply must say whose it is. */
+/* Adds the scene's name to a reply, to tell it from those of other scenes. */
 static void name_scene(cli_reply *reply, const char *scene) {
     spx_buffer named = {0};
     if (cli_first(reply->json)) {

@@ -50,11 +50,11 @@ static void show_scene(const cli_call *call, const cJSON *scene) {
     cli_print("%s, revision %.0f", cli_string(scene, "name"), cli_number(scene, "revision"));
     cli_print("Rect %s, seed %.0f, bins of %g m, cells of %g m.", cli_list(scene, "rect").text,
               cli_number(scene, "seed"), cli_number(scene, "bin_size"), cli_number(scene, "cell"));
-    CLI_EACH (sheet, cli_at(scene, "terrain")) {
+    CLI_EACH (heightmap, cli_at(scene, "terrain")) {
         cli_print("Terrain of %.0f by %.0f samples over %s, from %.1f to %.1f m.",
-                  cli_number(sheet, "width"), cli_number(sheet, "height"),
-                  cli_list(sheet, "rect").text, cli_number(sheet, "low"),
-                  cli_number(sheet, "high"));
+                  cli_number(heightmap, "width"), cli_number(heightmap, "height"),
+                  cli_list(heightmap, "rect").text, cli_number(heightmap, "low"),
+                  cli_number(heightmap, "high"));
     }
     cli_print("%s", "");
     list_layers(scene, true);

@@ -101,7 +101,7 @@ const cli_command cli_wind_commands[] = {
         STARTS_IN,
         NUMBER("--rate", "N", "/clock/rate", "The pace of the wind's clock: 0 pauses it, and 1 is real time."),
         CLI_OPTION("--file", "FILE", CLI_PATH, NULL, "Instead of the options above: a change in JSON, or a saved wind.")),
-     .effect = CLI_BLOWS, .route = "PUT scenes/{SCENE}/wind", .run = set_wind, .show = show_change},
+     .effect = CLI_EDITS_WIND, .route = "PUT scenes/{SCENE}/wind", .run = set_wind, .show = show_change},
 
     {"wind event", "Start a gust, a dust devil or a dust storm",
      "The type alone gives a good one, which crosses the scene with the wind.",
@@ -124,13 +124,13 @@ const cli_command cli_wind_commands[] = {
         NUMBER("--start", "TIME", "/start", "Or start at this wind time."),
         CLI_OPTION("--blast", NULL, CLI_FLAG, "/blast", "A gust that blows outward from its middle."),
         CLI_OPTION("--clockwise", NULL, CLI_FLAG, "/clockwise", "A dust devil that turns clockwise.")),
-     .effect = CLI_BLOWS, .route = "POST scenes/{SCENE}/wind/events", .show = show_event},
+     .effect = CLI_EDITS_WIND, .route = "POST scenes/{SCENE}/wind/events", .show = show_event},
 
     {"wind cancel", "Fade an event out", NULL,
      "id=$(spinifex wind event station dust_devil --json | jq -r .id)\n"
      "spinifex wind cancel station \"$id\"",
      CLI_OPTIONS(CLI_SCENE, CLI_ARGUMENT("EVENT", CLI_NAME, NULL, "The event's id."), CLI_IN_ROOM),
-     .effect = CLI_BLOWS, .route = "DELETE scenes/{SCENE}/wind/events/{EVENT}", .done = "cancelled the event {EVENT}"},
+     .effect = CLI_EDITS_WIND, .route = "DELETE scenes/{SCENE}/wind/events/{EVENT}", .done = "cancelled the event {EVENT}"},
 
     {"wind sample", "Give the wind's velocity and dust at some points", NULL,
      "spinifex wind sample station 0,2,0 -40,10,25",
@@ -146,7 +146,7 @@ const cli_command cli_wind_commands[] = {
      "spinifex room create station match-17 --ttl 3600\n"
      "spinifex wind event station dust_storm --room match-17",
      CLI_OPTIONS(CLI_SCENE, ROOM, NUMBER("--ttl", "SECONDS", "/ttl", "It goes after this long unused.")),
-     .effect = CLI_BLOWS, .route = "PUT scenes/{SCENE}/rooms/{ROOM}", .done = "opened the room {ROOM}"},
+     .effect = CLI_EDITS_WIND, .route = "PUT scenes/{SCENE}/rooms/{ROOM}", .done = "opened the room {ROOM}"},
 
     {"room list", "List a scene's rooms", NULL,
      "spinifex rooms station",
@@ -156,7 +156,7 @@ const cli_command cli_wind_commands[] = {
     {"room delete", "Delete a room", NULL,
      "spinifex room delete station match-17",
      CLI_OPTIONS(CLI_SCENE, ROOM),
-     .effect = CLI_BLOWS, .route = "DELETE scenes/{SCENE}/rooms/{ROOM}", .done = "deleted the room {ROOM}"},
+     .effect = CLI_EDITS_WIND, .route = "DELETE scenes/{SCENE}/rooms/{ROOM}", .done = "deleted the room {ROOM}"},
     {0},
 };
 /* clang-format on */

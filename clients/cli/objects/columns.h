@@ -1,4 +1,4 @@
-/* Finding the header of a sheet of objects, its separator, and what its columns hold. */
+/* Finding the header of a spreadsheet of objects, its separator, and what its columns hold. */
 #ifndef SPX_CLI_OBJECTS_COLUMNS_H
 #define SPX_CLI_OBJECTS_COLUMNS_H
 
@@ -43,7 +43,7 @@ spx_name cli_column_name(cli_column column);
 /* Leaves `csv` just after the header. The caller frees it either way. */
 cli_status cli_columns_find(const cli_document *document, cli_csv *csv, cli_columns *out);
 
-/* Whether the row is the header again, as where sheets were joined. */
+/* Whether the row is the header again, as where spreadsheets were joined. */
 bool cli_columns_repeat(const cli_columns *columns, const cli_csv *row);
 
 #endif

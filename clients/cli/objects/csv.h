@@ -4,7 +4,7 @@
 
 #include "run.h"
 
-/* Zeroed but for `at` and `separator`, it stands before the first row. */
+/* The caller sets `at` and `separator`. All else starts as zero. */
 typedef struct cli_csv {
     const char *at; /* the rest of the text, whose lines end in '\n' */
     char separator;

@@ -47,7 +47,7 @@ static size_t write_batch(const import *job, size_t first, spx_buffer *out) {
     return i;
 }
 
-/* A clash of two objects has no pointer, but its words quote their ids. */
+/* The error for two objects in one place has no pointer, but its detail quotes their ids. */
 static bool clashes_with_unlisted(const import *job, const cJSON *problem) {
     for (size_t i = 0; i < job->comparison.unlisted.count && cli_says(problem, "code", "conflict");
          i++) {
@@ -111,8 +111,9 @@ static cli_status send_batches(import *job) {
     return status;
 }
 
-/* More than one request holds are all tried first, and then sent as one step of undo. */
-static cli_status rehearse(import *job) {
+/* If the changes need several requests, all are first tried as a dry run, and share one step of
+ * undo. */
+static cli_status try_batches_first(import *job) {
     spx_buffer body = {0};
     bool is_one_request = write_batch(job, 0, &body) == change_count(job);
     spx_buffer_free(&body);
@@ -222,7 +223,7 @@ static cli_status run_import(import *job) {
         return CLI_FAIL(CONFLICT, "%s", doubt_of(job));
     }
     job->prune_count = prunes ? job->comparison.unlisted.count : 0;
-    CLI_TRY(rehearse(job));
+    CLI_TRY(try_batches_first(job));
     CLI_TRY(send_batches(job));
     if (job->origin && !cli_has(job->call, "--dry-run")) {
         /* Once two files may share the origin, neither may prune it without --origin. */

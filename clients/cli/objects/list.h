@@ -10,19 +10,20 @@
 typedef struct cli_object {
     const char *id;
     const char *json;
-    size_t place; /* its line in a sheet, or its index in JSON */
+    size_t place; /* its line in a spreadsheet, or its index in JSON */
 } cli_object;
 
 typedef struct cli_objects {
     cli_document document;
     SPX_ARRAY(cli_object) list;
     spx_arena arena;
-    const char *root; /* the pointer to their container in a file of JSON; NULL for a sheet */
+    const char *root; /* the pointer to their container in a file of JSON; NULL for a spreadsheet */
     bool is_by_id;    /* that container is an object */
 } cli_objects;
 
-/* Reads CSV or JSON, whichever the text is. `species` is the scene's table, against which a sheet's
- * names are completed. `decimal` is the mark that the user stated, or 0. Free `out` either way. */
+/* Reads CSV or JSON, whichever the text is. `species` is the scene's table, against which a
+ * spreadsheet's names are completed. `decimal` is the mark that the user stated, or 0. Free `out`
+ * either way. */
 cli_status cli_objects_read(const char *path, const cJSON *species, char decimal, cli_objects *out);
 void cli_objects_free(cli_objects *objects);
 

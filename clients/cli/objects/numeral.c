@@ -9,20 +9,20 @@
 #define MINUS_SIGN "\u2212"
 #define CURLY_APOSTROPHE "\u2019"
 
-typedef struct plain {
+typedef struct ascii_number {
     char text[64];
-} plain;
+} ascii_number;
 
 /* In ASCII, with a space for each space or apostrophe; empty if it is too long. */
-static plain simplify(const char *text) {
-    plain out = {""};
+static ascii_number simplify(const char *text) {
+    ascii_number out = {""};
     text += *text == '\''; /* a spreadsheet's mark for text */
     for (size_t used = 0; *text; used++) {
         size_t space = cli_space_length(text);
         bool is_minus = strncmp(text, MINUS_SIGN, 3) == 0;
         bool is_curly = strncmp(text, CURLY_APOSTROPHE, 3) == 0;
         if (used == sizeof out.text - 1) {
-            return (plain){""};
+            return (ascii_number){""};
         }
         out.text[used] = is_minus ? '-' : space || is_curly || *text == '\'' ? ' ' : *text;
         text += is_minus || is_curly ? 3 : space ? space : 1;
@@ -31,8 +31,8 @@ static plain simplify(const char *text) {
 }
 
 /* Reads it with this decimal mark. Any other mark must part the digits before that into threes. */
-static bool read_with(const plain *number, char decimal, double *out) {
-    plain bare = {""};
+static bool read_with(const ascii_number *number, char decimal, double *out) {
+    ascii_number bare = {""};
     const char *at = number->text;
     size_t sign = strspn(at, "+-"), used = sign + strspn(at + sign, DIGITS);
     memcpy(bare.text, at, used);
@@ -52,7 +52,7 @@ static bool read_with(const plain *number, char decimal, double *out) {
 }
 
 void cli_notation_learn(cli_notation *notation, const char *text) {
-    plain number = simplify(text);
+    ascii_number number = simplify(text);
     double unused;
     bool by_point = read_with(&number, '.', &unused), by_comma = read_with(&number, ',', &unused);
     if (by_point != by_comma) {
@@ -63,7 +63,7 @@ void cli_notation_learn(cli_notation *notation, const char *text) {
 }
 
 /* The decimal mark for a number whose only mark, `mark`, may part thousands; or 0. */
-static char settle(const cli_notation *n, char mark) {
+static char infer_decimal_mark(const cli_notation *n, char mark) {
     if (n->has_decimal_point && n->has_decimal_comma) {
         return 0;
     }
@@ -73,12 +73,12 @@ static char settle(const cli_notation *n, char mark) {
 }
 
 cli_numeral cli_notation_read(const cli_notation *notation, const char *text, double *out) {
-    plain number = simplify(text);
+    ascii_number number = simplify(text);
     double by_point = 0, by_comma = 0;
     bool has_point = notation->stated != ',' && read_with(&number, '.', &by_point);
     bool has_comma = notation->stated != '.' && read_with(&number, ',', &by_comma);
     if (has_point && has_comma && by_point != by_comma) {
-        char decimal = settle(notation, strchr(number.text, '.') ? '.' : ',');
+        char decimal = infer_decimal_mark(notation, strchr(number.text, '.') ? '.' : ',');
         *out = decimal == '.' ? by_point : by_comma;
         return decimal ? CLI_NUMBER : CLI_EITHER_NUMBER;
     }

@@ -1,4 +1,5 @@
-/* A row of a sheet as an object. Every cell that is filled is used or refused, never dropped. */
+/* A row of a spreadsheet as an object. Every cell that is filled is used or refused, never dropped.
+ */
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +14,7 @@
 #define SHAPES "plant circle box polygon path"
 typedef enum shape { PLANT, CIRCLE, BOX, POLYGON, PATH } shape;
 
-typedef struct sheet {
+typedef struct spreadsheet {
     cli_objects *objects;
     const cJSON *species;
     cli_csv csv;
@@ -23,14 +24,14 @@ typedef struct sheet {
         in_points;    /* those are text to a spreadsheet, which leaves them as they were typed */
     bool is_learning; /* the first of two readings, which only looks at numbers */
 
-    /* Of the row. After its first fault, the rest is read for nothing. */
+    /* The current row. Only its first fault is reported. */
     cli_status status;
     spx_name shape;
     uint32_t used; /* a bit for each column */
     spx_buffer json;
-} sheet;
+} spreadsheet;
 
-SPX_PRINTF(2) static void refuse(sheet *s, const char *format, ...) {
+SPX_PRINTF(2) static void refuse(spreadsheet *s, const char *format, ...) {
     if (s->status || s->is_learning) {
         return;
     }
@@ -43,11 +44,11 @@ SPX_PRINTF(2) static void refuse(sheet *s, const char *format, ...) {
                          cli_keep(&text));
 }
 
-static const char *cell(const sheet *s, cli_column column) {
+static const char *cell(const spreadsheet *s, cli_column column) {
     return cli_csv_cell(&s->csv, s->columns.places[column]);
 }
 
-static const char *need(sheet *s, cli_column column) {
+static const char *need(spreadsheet *s, cli_column column) {
     s->used |= 1u << column;
     if (!*cell(s, column)) {
         refuse(s, "A %s needs '%s', which is %s.", s->shape.text, cli_column_name(column).text,
@@ -56,7 +57,7 @@ static const char *need(sheet *s, cli_column column) {
     return cell(s, column);
 }
 
-static double number_in(sheet *s, cli_column column, const char *text) {
+static double number_in(spreadsheet *s, cli_column column, const char *text) {
     double value = 0;
     cli_notation *notation = column == CLI_COLUMN_POINTS ? &s->in_points : &s->notation;
     if (s->is_learning) {
@@ -79,18 +80,18 @@ static double number_in(sheet *s, cli_column column, const char *text) {
     return value;
 }
 
-static void put_needed(sheet *s, const char *key, cli_column column) {
+static void put_needed(spreadsheet *s, const char *key, cli_column column) {
     spx_put_number(&s->json, key, number_in(s, column, need(s, column)));
 }
 
-static void put_pair(sheet *s, const char *key, cli_column first, cli_column second) {
+static void put_pair(spreadsheet *s, const char *key, cli_column first, cli_column second) {
     spx_put_array(&s->json, key);
     put_needed(s, NULL, first);
     put_needed(s, NULL, second);
     spx_end_array(&s->json);
 }
 
-static void put_if_given(sheet *s, cli_column first, cli_column last) {
+static void put_if_given(spreadsheet *s, cli_column first, cli_column last) {
     for (cli_column column = first; column <= last; column++) {
         if (*cell(s, column)) {
             put_needed(s, cli_column_name(column).text, column);
@@ -99,7 +100,7 @@ static void put_if_given(sheet *s, cli_column first, cli_column last) {
 }
 
 /* "0 0" or "0, 0", in which a number may have a decimal comma; or "0,0". */
-static void put_point(sheet *s, char *text) {
+static void put_point(spreadsheet *s, char *text) {
     char *rest, *words[3] = {strtok_r(text, " \t", &rest)};
     for (size_t i = 1; i < 3 && words[i - 1]; i++) {
         words[i] = strtok_r(NULL, " \t", &rest);
@@ -124,7 +125,7 @@ static void put_point(sheet *s, char *text) {
 }
 
 /* Semicolons, bars or line breaks part the points; or spaces, if it has none of those. */
-static void put_points(sheet *s, const char *key) {
+static void put_points(spreadsheet *s, const char *key) {
     char *rest, *text = spx_duplicate(need(s, CLI_COLUMN_POINTS));
     cli_need(text);
     const char *gaps = strpbrk(text, ";|\n") ? ";|\n" : " ";
@@ -137,7 +138,7 @@ static void put_points(sheet *s, const char *key) {
 }
 
 /* The scene's key, for a key or a species' id in any case. If none fits, the server will say so. */
-static const char *species_key(sheet *s) {
+static const char *species_key(spreadsheet *s) {
     const char *name = need(s, CLI_COLUMN_SPECIES), *found = NULL;
     if (cli_at(s->species, name)) {
         return name;
@@ -154,7 +155,7 @@ static const char *species_key(sheet *s) {
     return found ? found : name;
 }
 
-static shape shape_of(sheet *s) {
+static shape shape_of(spreadsheet *s) {
     spx_name word = spx_name_of(cell(s, CLI_COLUMN_SHAPE));
     for (char *c = word.text; *c; c++) {
         *c = (char)tolower((unsigned char)*c);
@@ -180,7 +181,7 @@ static shape shape_of(sheet *s) {
     return has_width ? BOX : CIRCLE;
 }
 
-static void put_shape(sheet *s, shape kind) {
+static void put_shape(spreadsheet *s, shape kind) {
     if (kind == POLYGON) {
         put_points(s, "polygon");
         return;
@@ -201,7 +202,7 @@ static void put_shape(sheet *s, shape kind) {
     spx_end_object(&s->json);
 }
 
-static void check_cells(sheet *s) {
+static void check_cells(spreadsheet *s) {
     if (s->csv.fault) {
         refuse(s, "%s", s->csv.fault);
     }
@@ -215,7 +216,7 @@ static void check_cells(sheet *s) {
     }
 }
 
-static void check_all_used(sheet *s) {
+static void check_all_used(spreadsheet *s) {
     for (cli_column column = 0; column < CLI_COLUMN_COUNT; column++) {
         if (!(s->used >> column & 1) && *cell(s, column)) {
             refuse(s, "A %s has no '%s'. Empty that cell.", s->shape.text,
@@ -224,7 +225,7 @@ static void check_all_used(sheet *s) {
     }
 }
 
-static void read_object(sheet *s) {
+static void read_object(spreadsheet *s) {
     check_cells(s);
     shape kind = shape_of(s);
     s->shape = spx_words_at(SHAPES, (int)kind);
@@ -266,12 +267,12 @@ static bool is_blank(const cli_csv *row) {
 }
 
 /* Not "#N/A" in a row of cells, which is a fault. */
-static bool is_comment(const sheet *s) {
+static bool is_comment(const spreadsheet *s) {
     const char *first = cli_csv_cell(&s->csv, 0);
     return first[0] == '#' && (s->csv.starts.count == 1 || first[1] == ' ') && !s->csv.fault;
 }
 
-static void read_rows(sheet *s) {
+static void read_rows(spreadsheet *s) {
     while (!s->status && cli_csv_next(&s->csv)) {
         if (!is_blank(&s->csv) && !is_comment(s) && !cli_columns_repeat(&s->columns, &s->csv)) {
             read_object(s);
@@ -280,7 +281,7 @@ static void read_rows(sheet *s) {
 }
 
 cli_status cli_spreadsheet_read(cli_objects *objects, const cJSON *species, char decimal) {
-    sheet s = {objects, species, .is_learning = true};
+    spreadsheet s = {objects, species, .is_learning = true};
     s.status = cli_columns_find(&objects->document, &s.csv, &s.columns);
     s.notation = (cli_notation){decimal, .expected = s.csv.separator == ';' ? ',' : '.'};
     cli_csv start = s.csv;

@@ -216,7 +216,8 @@ static void read_materials(spx_glb *glb) {
     }
 }
 
-/* A JSON reader's complaint is worded for whoever wrote the text, and a model's was a program. */
+/* The JSON reader's errors tell the user to edit the text. A model's JSON comes from an exporter,
+ * so this tells them to export it again. */
 static spx_err blame_exporter(spx_problem *problem) {
     spx_problem cause = *problem;
     if (cause.code && cause.code != SPX_ERR_INVALID_MODEL && cause.code != SPX_ERR_NO_MEMORY &&
@@ -226,7 +227,7 @@ static spx_err blame_exporter(spx_problem *problem) {
                  "The model is damaged, so export it again. In its JSON%s%.120s: %.300s",
                  *cause.pointer ? ", at " : "", cause.pointer, cause.detail);
     }
-    *problem->pointer = '\0'; /* which would be into the request's body */
+    *problem->pointer = '\0'; /* a pointer would be taken as one into the request's body */
     return problem->code;
 }
 

@@ -35,7 +35,9 @@ spx_err spx_glb_merge_add(spx_glb_merge *merge, const spx_bytes *model, const ch
                           spx_buffer *out_bin, spx_problem *problem);
 void spx_glb_merge_free(spx_glb_merge *merge);
 
-/* For its two files. Opens the object of a list's next item, and gives its index. */
+/* The rest is shared by glb_merge.c and glb_merge_materials.c.
+ *
+ * Opens the object of a list's next item, and gives its index. */
 spx_buffer *spx_glb_merge_item(spx_glb_merge *merge, spx_glb_list_id list, int64_t *out_index);
 
 /* The view of the last `size` bytes of `bin`, which it then pads. A `target` of 0 is none. */

@@ -78,7 +78,7 @@ static void add_texture(const copier *c, const spx_json *texture) {
     spx_buffer_add_text(json, extension ? "}}}" : "}");
 }
 
-/* glTF and its extensions all name a reference to a texture so. */
+/* Whether a member refers to a texture. glTF and its extensions all name such members alike. */
 static bool is_texture(const char *key) {
     size_t length = key ? strlen(key) : 0, ending = strlen("Texture");
     return length > ending && strcmp(key + length - ending, "Texture") == 0;

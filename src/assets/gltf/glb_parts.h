@@ -14,7 +14,7 @@ void *spx_glb_list(spx_glb *glb, spx_json array, size_t item_size, size_t *out_c
 /* The accessor that is named here, or NULL. Its width must be from `least` to `most`. */
 const spx_glb_accessor *spx_glb_accessor_at(const spx_glb *glb, spx_json at, int least, int most);
 
-/* In this order. */
+/* Call these in this order, since each uses what the one before has read. */
 void spx_glb_read_accessors(spx_glb *glb);
 void spx_glb_read_meshes(spx_glb *glb);
 void spx_glb_read_scene(spx_glb *glb);

@@ -12,17 +12,17 @@
 enum { COLOR_BYTES = 4 };
 
 /* The vertices of one POSITION in one mesh, which its primitives may share. */
-typedef struct run {
+typedef struct vertex_run {
     size_t mesh;
     uint32_t first, count;
     size_t accessor, offset; /* of its colours */
-} run;
+} vertex_run;
 
 /* What is known of each accessor in the file. */
-typedef struct claim {
-    size_t run; /* counting from 1: the last whose positions it holds */
+typedef struct accessor_use {
+    size_t vertex_run; /* counting from 1: the last whose positions it holds */
     bool is_overwritten;
-} claim;
+} accessor_use;
 
 typedef struct baker {
     spx_glb glb;
@@ -32,8 +32,8 @@ typedef struct baker {
     spx_arena arena;
 
     spx_sway_mesh mesh;
-    SPX_ARRAY(run) runs;
-    claim *claims;
+    SPX_ARRAY(vertex_run) runs;
+    accessor_use *accessor_uses;
     bool has_paint;
 
     SPX_ARRAY(spx_splice) splices;
@@ -62,13 +62,13 @@ static void splice(baker *b, spx_splice change) {
 }
 
 /* Finds the run's colours a place: that of its last bake, or a new one. */
-static void make_room(baker *b, run *r, const spx_glb_accessor *old) {
+static void make_room(baker *b, vertex_run *r, const spx_glb_accessor *old) {
     if (spx_model_is_baked(old) && old->data && old->component == SPX_GLB_U8 &&
         old->is_normalized && old->width == 4 && old->stride == COLOR_BYTES && !old->sparse_count &&
-        !b->claims[old - b->glb.accessors].is_overwritten) {
+        !b->accessor_uses[old - b->glb.accessors].is_overwritten) {
         r->accessor = (size_t)(old - b->glb.accessors);
         r->offset = (size_t)(old->data - b->glb.bin.data);
-        b->claims[r->accessor].is_overwritten = true;
+        b->accessor_uses[r->accessor].is_overwritten = true;
         return;
     }
     r->accessor = b->glb.accessor_count + b->added;
@@ -85,13 +85,14 @@ static void make_room(baker *b, run *r, const spx_glb_accessor *old) {
 }
 
 /* NULL when memory is short. */
-static const run *run_of(baker *b, const spx_glb_draw *draw) {
-    claim *c = &b->claims[draw->primitive->attributes[SPX_GLB_POSITION] - b->glb.accessors];
-    if (c->run && b->runs.items[c->run - 1].mesh == draw->mesh) {
-        return &b->runs.items[c->run - 1];
+static const vertex_run *run_of(baker *b, const spx_glb_draw *draw) {
+    accessor_use *c =
+        &b->accessor_uses[draw->primitive->attributes[SPX_GLB_POSITION] - b->glb.accessors];
+    if (c->vertex_run && b->runs.items[c->vertex_run - 1].mesh == draw->mesh) {
+        return &b->runs.items[c->vertex_run - 1];
     }
-    run r = {draw->mesh, (uint32_t)b->mesh.vertices.count,
-             .count = spx_glb_vertex_count(draw->primitive)};
+    vertex_run r = {draw->mesh, (uint32_t)b->mesh.vertices.count,
+                    .count = spx_glb_vertex_count(draw->primitive)};
     make_room(b, &r, draw->primitive->attributes[SPX_GLB_COLOR_0]);
     if (!SPX_RESERVE(&b->mesh.vertices, r.count) || !SPX_PUSH(&b->runs, r)) {
         return NULL;
@@ -100,8 +101,8 @@ static const run *run_of(baker *b, const spx_glb_draw *draw) {
         b->mesh.vertices.items[b->mesh.vertices.count++] =
             (spx_sway_vertex){.at = spx_glb_position(draw, i)};
     }
-    c->run = b->runs.count;
-    return &b->runs.items[c->run - 1];
+    c->vertex_run = b->runs.count;
+    return &b->runs.items[c->vertex_run - 1];
 }
 
 /* COLOR_0 becomes COLOR_1, and so on, since glTF allows no gaps. */
@@ -142,7 +143,7 @@ static void point_at_colors(baker *b, const spx_glb_primitive *primitive, size_t
 }
 
 static spx_err take_draw(baker *b, const spx_glb_draw *draw) {
-    const run *r = run_of(b, draw);
+    const vertex_run *r = run_of(b, draw);
     uint32_t count = spx_glb_face_count(draw->primitive);
     if (!r || !SPX_RESERVE(&b->mesh.faces, count)) {
         return spx_no_memory(b->problem);
@@ -169,8 +170,8 @@ static spx_err take_model(baker *b) {
                         "The model has no size to bake: check its scale, and export it again.");
     }
     b->has_paint = !spx_model_check_colors(glb, &b->mesh.shape, b->options, &(spx_model_report){0});
-    b->claims = spx_arena_alloc(&b->arena, glb->accessor_count, sizeof *b->claims);
-    if (!b->claims) {
+    b->accessor_uses = spx_arena_alloc(&b->arena, glb->accessor_count, sizeof *b->accessor_uses);
+    if (!b->accessor_uses) {
         return spx_no_memory(b->problem);
     }
     spx_buffer_add(&b->bin, glb->bin.data, (size_t)(glb->rest.data - glb->bin.data));
@@ -193,7 +194,7 @@ static spx_err color_model(baker *b) {
     SPX_TRY(spx_sway_mask_cloth(&b->mesh, b->report, b->problem));
     SPX_TRY(spx_sway_number_parts(&b->mesh, b->report, b->problem));
     spx_sway_set_flexibility(&b->mesh, b->options->max_flexibility);
-    for (const run *r = b->runs.items; r < b->runs.items + b->runs.count; r++) {
+    for (const vertex_run *r = b->runs.items; r < b->runs.items + b->runs.count; r++) {
         for (size_t i = 0; i < r->count; i++) {
             const spx_sway_vertex *v = &b->mesh.vertices.items[r->first + i];
             memcpy(b->bin.data + r->offset + i * COLOR_BYTES,

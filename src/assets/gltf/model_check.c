@@ -7,7 +7,7 @@
 #define BAKE "'spinifex model bake'"
 #define MOVE "Put the origin where it meets the ground, and apply its transform."
 
-/* Half a step of a byte, and a little of one. */
+/* Tolerances for colours that are stored as bytes. */
 #define HALF_STEP (0.5 / UINT8_MAX)
 #define OFF_STEP 0.05
 
@@ -62,7 +62,7 @@ static bool is_torn(const palette *p) {
     return p->two_green_faces > p->faces / 4;
 }
 
-/* Of the last draw taken. False if it has red that cannot be a mask. */
+/* Checks the palette of one draw. False if its red cannot be a mask of cloth. */
 static bool check_red(const palette *p, const char *material, bool is_cloth,
                       spx_model_report *report) {
     if (!is_cloth && p->most_red > HALF_STEP) {
@@ -144,12 +144,12 @@ bool spx_model_check_colors(const spx_glb *glb, const spx_model_shape *shape,
     return is_red_a_mask && !p.is_out_of_range && !is_torn(&p) && p.most_blue > 0;
 }
 
-/* From 0 to the nearest of the interval. */
+/* The distance from 0 to the interval. */
 static double gap_to(double low, double high) {
     return SPX_MAX(0, SPX_MAX(low, -high));
 }
 
-/* Whether it is around Y as a plant is around its trunk, and runs along Z from the origin. */
+/* Whether it looks like a plant that was exported with Z up. */
 static bool lies_along_z(spx_span all) {
     spx_xyz sides = spx_xyz_between(all.low, all.high);
     return SPX_MIN(-all.low.y, all.high.y) > 0.25 * sides.y &&

@@ -11,13 +11,13 @@
 /* Distances to work out: some seconds' worth. */
 #define MOST_WORK 1e9
 
-typedef struct stitch {
+typedef struct cloth_vertex {
     spx_sway_vertex *vertex;
     double distance_m; /* first to what holds the cloth, and then to a pin */
-} stitch;
+} cloth_vertex;
 
 typedef struct piece {
-    stitch *stitches;
+    cloth_vertex *cloth_vertices;
     size_t count;
     spx_span span;
 } piece;
@@ -69,7 +69,7 @@ static double find_holder(const spx_sway_mesh *mesh, const piece *p, double *wor
             continue;
         }
         *work += 4 * (double)p->count;
-        for (stitch *s = p->stitches; s < p->stitches + p->count; s++) {
+        for (cloth_vertex *s = p->cloth_vertices; s < p->cloth_vertices + p->count; s++) {
             s->distance_m = fmin(s->distance_m, face_distance_m(s->vertex->at, corners));
             least_m = fmin(least_m, s->distance_m);
         }
@@ -87,44 +87,46 @@ static size_t choose_pins(const piece *p, double holder_m, spx_model_report *rep
                        "elsewhere, move that edge up to a pole or rope.");
     }
     size_t count = 0;
-    for (stitch *s = p->stitches; s < p->stitches + p->count; s++) {
+    for (cloth_vertex *s = p->cloth_vertices; s < p->cloth_vertices + p->count; s++) {
         if ((hangs ? p->span.high.y - s->vertex->at.y : s->distance_m - holder_m) <=
             SLACK * size_m) {
-            stitch pin = *s;
-            *s = p->stitches[count];
-            p->stitches[count++] = pin;
+            cloth_vertex pin = *s;
+            *s = p->cloth_vertices[count];
+            p->cloth_vertices[count++] = pin;
         }
     }
     return count;
 }
 
 static void mask_piece(const piece *p, size_t pin_count) {
-    stitch *first = p->stitches + pin_count, *end = p->stitches + p->count;
+    cloth_vertex *first = p->cloth_vertices + pin_count, *end = p->cloth_vertices + p->count;
     double farthest_m = 0;
-    for (stitch *s = first; s < end; s++) {
+    for (cloth_vertex *s = first; s < end; s++) {
         s->distance_m = HUGE_VAL;
-        for (const stitch *pin = p->stitches; pin < first; pin++) {
+        for (const cloth_vertex *pin = p->cloth_vertices; pin < first; pin++) {
             s->distance_m = fmin(s->distance_m, distance_m(s->vertex->at, pin->vertex->at));
         }
         farthest_m = fmax(farthest_m, s->distance_m);
     }
-    for (const stitch *s = first; s < end && farthest_m > 0; s++) {
+    for (const cloth_vertex *s = first; s < end && farthest_m > 0; s++) {
         s->vertex->red = (uint8_t)spx_round(s->distance_m / farthest_m * UINT8_MAX);
     }
 }
 
 static int compare_stitches(const void *a, const void *b) {
-    return SPX_COMPARE(((const stitch *)a)->vertex->piece, ((const stitch *)b)->vertex->piece);
+    return SPX_COMPARE(((const cloth_vertex *)a)->vertex->piece,
+                       ((const cloth_vertex *)b)->vertex->piece);
 }
 
-static spx_err mask_pieces(const spx_sway_mesh *mesh, stitch *stitches, size_t count,
+static spx_err mask_pieces(const spx_sway_mesh *mesh, cloth_vertex *cloth_vertices, size_t count,
                            spx_model_report *report, spx_problem *problem) {
     double work = 0;
-    spx_sort(stitches, count, sizeof *stitches, compare_stitches);
+    spx_sort(cloth_vertices, count, sizeof *cloth_vertices, compare_stitches);
     for (size_t next = 0; next < count; report->cloth_parts++) {
-        piece p = {stitches + next, 0, SPX_SPAN_EMPTY};
-        for (; next < count && compare_stitches(p.stitches, stitches + next) == 0; next++) {
-            spx_span_add(&p.span, p.stitches[p.count++].vertex->at);
+        piece p = {cloth_vertices + next, 0, SPX_SPAN_EMPTY};
+        for (; next < count && compare_stitches(p.cloth_vertices, cloth_vertices + next) == 0;
+             next++) {
+            spx_span_add(&p.span, p.cloth_vertices[p.count++].vertex->at);
         }
         size_t pin_count = choose_pins(&p, find_holder(mesh, &p, &work), report);
         if ((work += (double)pin_count * (double)p.count) > MOST_WORK) {
@@ -139,15 +141,15 @@ static spx_err mask_pieces(const spx_sway_mesh *mesh, stitch *stitches, size_t c
 
 spx_err spx_sway_mask_cloth(spx_sway_mesh *mesh, spx_model_report *report, spx_problem *problem) {
     SPX_TRY(spx_sway_join(mesh, true, problem));
-    SPX_ARRAY(stitch) stitches = {0};
+    SPX_ARRAY(cloth_vertex) cloth_vertices = {0};
     for (size_t i = 0; i < mesh->vertices.count; i++) {
         spx_sway_vertex *vertex = &mesh->vertices.items[i];
-        if (vertex->is_cloth && !SPX_PUSH(&stitches, (stitch){vertex, HUGE_VAL})) {
-            spx_free(stitches.items);
+        if (vertex->is_cloth && !SPX_PUSH(&cloth_vertices, (cloth_vertex){vertex, HUGE_VAL})) {
+            spx_free(cloth_vertices.items);
             return spx_no_memory(problem);
         }
     }
-    spx_err err = mask_pieces(mesh, stitches.items, stitches.count, report, problem);
-    spx_free(stitches.items);
+    spx_err err = mask_pieces(mesh, cloth_vertices.items, cloth_vertices.count, report, problem);
+    spx_free(cloth_vertices.items);
     return err;
 }

@@ -44,7 +44,7 @@ typedef struct lowered {
     char text[256];
 } lowered;
 
-/* Up to the first `end`, or as much as fits. */
+/* The text in lower case, up to the first `end`, or as much as fits. */
 static lowered lower(const char *text, char end) {
     lowered made = {""};
     for (size_t i = 0; text[i] && text[i] != end && i + 1 < sizeof made.text; i++) {

@@ -91,8 +91,9 @@ static spx_err check(exr_result_t result, spx_problem *problem) {
     if (result == EXR_ERR_SUCCESS) {
         return SPX_OK;
     }
-    /* The result cannot tell: the library says EXR_ERR_OUT_OF_MEMORY of sizes that make no sense,
-     * and that a chunk is corrupt when zlib lacks the memory to inflate it. */
+    /* The result code cannot tell whether memory ran out: the library says EXR_ERR_OUT_OF_MEMORY of
+     * sizes that make no sense, and that a chunk is corrupt when zlib lacks the memory to inflate
+     * it. */
     if (errno == ENOMEM) {
         return spx_no_memory(problem);
     }

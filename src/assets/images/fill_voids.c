@@ -38,7 +38,7 @@ static float block_mean(level fine, size_t coarse_x, size_t coarse_y) {
     return count ? (float)(sum / count) : NAN;
 }
 
-/* Each stays put at the image's edge. */
+/* The neighbouring index, or the same one at the image's edge. */
 static size_t before(size_t at) {
     return at - (at > 0);
 }

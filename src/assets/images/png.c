@@ -69,7 +69,8 @@ static void write_be32(uint8_t *bytes, uint32_t value) {
     }
 }
 
-/* With its frame; 0 if the file ends before the chunk at this place does. */
+/* The size of a chunk with its length, type and checksum; 0 if the file ends before the chunk at
+ * this place does. */
 static size_t chunk_bytes(const spx_image_file *file, size_t at) {
     if (at + CHUNK_FRAME_BYTES > file->size) {
         return 0;
@@ -78,7 +79,7 @@ static size_t chunk_bytes(const spx_image_file *file, size_t at) {
     return length > file->size - at - CHUNK_FRAME_BYTES ? 0 : CHUNK_FRAME_BYTES + length;
 }
 
-/* Of a chunk with its frame. */
+/* The checksum that a chunk should have. */
 static uint32_t checksum_of(const uint8_t *chunk, size_t size) {
     uint32_t crc = UINT32_MAX;
     for (size_t i = 4; i < size - 4; i++) {
@@ -129,10 +130,10 @@ spx_err spx_png_add_note(spx_buffer *file, const spx_png_note *note, spx_problem
 
 /* The file as libspng sees it: without the chunks that have no bearing on its pixels. It would
  * inflate text and profiles, wanted or not, and puts no bound on those that then prove damaged. */
-typedef struct feed {
+typedef struct filtered_file {
     const spx_image_file *file;
     size_t at, end; /* of what is left of the chunk being read */
-} feed;
+} filtered_file;
 
 static bool is_needed(const uint8_t *type) {
     return type[0] < 'a' || type[0] > 'z' || memcmp(type, "tRNS", 4) == 0;
@@ -140,7 +141,7 @@ static bool is_needed(const uint8_t *type) {
 
 static int read_feed(spng_ctx *png, void *user, void *out, size_t size) {
     (void)png;
-    feed *from = user;
+    filtered_file *from = user;
     for (uint8_t *to = out; size > 0;) {
         if (from->at == from->end) {
             if (from->at == from->file->size) {
@@ -184,7 +185,7 @@ static spx_err check_picture_size(uint32_t width, uint32_t height, spx_problem *
 }
 
 /* `from` has only its file set, and must last as long as reading does. */
-static spx_err read_header(spng_ctx *png, feed *from, struct spng_ihdr *header,
+static spx_err read_header(spng_ctx *png, filtered_file *from, struct spng_ihdr *header,
                            spx_problem *problem) {
     const spx_image_file *file = from->file;
     from->end = SPX_MIN(file->size, (size_t)SIGNATURE_BYTES);
@@ -229,7 +230,7 @@ static spx_err read_rows(spng_ctx *png, bool interlaced, const spx_work_budget *
 static spx_err read_image(spng_ctx *png, const spx_image_file *file, spx_image *out,
                           spx_problem *problem) {
     struct spng_ihdr header = {0};
-    feed from = {.file = file};
+    filtered_file from = {.file = file};
     SPX_TRY(read_header(png, &from, &header, problem));
     SPX_TRY(spx_image_check_size(header.width, header.height, problem));
     SPX_TRY(spx_image_allocate(file, header.width, header.height, out, problem));
@@ -253,7 +254,7 @@ bool spx_png_decode_rgba(const uint8_t *data, size_t size, size_t most_texels, s
     errno = 0;
     spng_ctx *png = spng_ctx_new(0);
     struct spng_ihdr header = {0};
-    feed from = {.file = &(spx_image_file){.data = data, .size = size}};
+    filtered_file from = {.file = &(spx_image_file){.data = data, .size = size}};
     bool has_header = png && !read_header(png, &from, &header, &(spx_problem){0});
     size_t count = (size_t)header.width * header.height;
     *out = (spx_rgba){has_header && count <= most_texels ? spx_alloc(count, RGBA) : NULL,

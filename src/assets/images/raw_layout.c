@@ -1,5 +1,5 @@
 /* Which format and size a file without a header has. A wrong guess would import noise in silence,
- * so a reading is taken only when it is the one that fits, or the one square among them. */
+ * so a candidate is taken only when it is the one that fits, or the one square among them. */
 #include <stdio.h>
 #include <string.h>
 
@@ -9,10 +9,10 @@
 enum { RAW_FORMATS = 4, SRTM3_SIDE = 1201, SRTM1_SIDE = 3601 };
 
 /* At most one for each format. */
-typedef struct readings {
+typedef struct candidates {
     spx_image_def items[RAW_FORMATS];
     size_t count;
-} readings;
+} candidates;
 
 static bool is_square(const spx_image_def *def) {
     return def->width == def->height;
@@ -27,8 +27,8 @@ static size_t squarest_height(size_t count) {
     return height;
 }
 
-/* Adds the file's reading in this format, if it has one that agrees with the sides given. */
-static void offer(readings *found, const spx_image_file *file, spx_image_format format) {
+/* Adds a candidate in this format, if there is one that agrees with the sides given. */
+static void offer(candidates *found, const spx_image_file *file, spx_image_format format) {
     spx_image_def def = file->def;
     size_t sample_bytes = spx_raw_sample_bytes(format);
     if (file->size % sample_bytes != 0) {
@@ -50,8 +50,8 @@ static bool is_srtm_tile(const spx_image_def *def) {
     return is_square(def) && (def->width == SRTM3_SIDE || def->width == SRTM1_SIDE);
 }
 
-static readings find_readings(const spx_image_file *file) {
-    readings found = {0};
+static candidates find_readings(const spx_image_file *file) {
+    candidates found = {0};
     if (file->def.format != SPX_IMAGE_DETECT) {
         offer(&found, file, file->def.format);
         return found;
@@ -70,8 +70,8 @@ static readings find_readings(const spx_image_file *file) {
     return found;
 }
 
-static readings keep(const readings *all, bool (*wanted)(const spx_image_def *)) {
-    readings kept = {0};
+static candidates keep(const candidates *all, bool (*wanted)(const spx_image_def *)) {
+    candidates kept = {0};
     for (size_t i = 0; i < all->count; i++) {
         if (wanted(&all->items[i])) {
             kept.items[kept.count++] = all->items[i];
@@ -80,14 +80,14 @@ static readings keep(const readings *all, bool (*wanted)(const spx_image_def *))
     return kept;
 }
 
-/* Any length at all is one long row. */
+/* A file of any length could be one long row, so that shape is no evidence. */
 static bool is_likely(const spx_image_def *def) {
     uint64_t longer = SPX_MAX(def->width, def->height), shorter = SPX_MIN(def->width, def->height);
     return longer <= SPX_MAX_IMAGE_SIDE && longer <= 16 * shorter;
 }
 
-/* As queries to copy. */
-static spx_hint list_readings(const readings *list) {
+/* Lists them as queries that the user can copy. */
+static spx_hint list_candidates(const candidates *list) {
     spx_hint hint = {{0}};
     for (size_t i = 0; i < list->count; i++) {
         const spx_image_def *def = &list->items[i];
@@ -102,7 +102,7 @@ static spx_hint list_readings(const readings *list) {
 static spx_err refuse_misfit(const spx_image_file *file, spx_problem *problem) {
     const spx_image_def *def = &file->def;
     spx_image_file unsaid = {file->data, file->size, {.format = SPX_IMAGE_DETECT}};
-    readings all = find_readings(&unsaid), likely = keep(&all, is_likely);
+    candidates all = find_readings(&unsaid), likely = keep(&all, is_likely);
     spx_name samples = def->format == SPX_IMAGE_DETECT ? spx_name_of("r8, r16 or r32")
                                                        : spx_image_format_name(def->format);
     char shape[64] = "a whole number of";
@@ -115,31 +115,31 @@ static spx_err refuse_misfit(const spx_image_file *file, spx_problem *problem) {
     return SPX_FAIL(problem, INVALID_IMAGE,
                     "The file's %zu bytes are not %s %s samples. Check 'format', 'width' and "
                     "'height', and that the file is whole and has no header.%s",
-                    file->size, shape, samples.text, list_readings(&likely).text);
+                    file->size, shape, samples.text, list_candidates(&likely).text);
 }
 
-static spx_err refuse_ambiguous(const spx_image_file *file, const readings *list,
+static spx_err refuse_ambiguous(const spx_image_file *file, const candidates *list,
                                 const char *parameters, spx_problem *problem) {
     return SPX_FAIL(problem, INVALID_IMAGE,
                     "The file has no header, and its %zu bytes do not tell how to read it. Give "
                     "%s in the query.%s",
                     file->size, parameters,
-                    list->count ? list_readings(list).text : " No usual size fits: is it whole?");
+                    list->count ? list_candidates(list).text : " No usual size fits: is it whole?");
 }
 
 spx_err spx_raw_find_layout(spx_image_file *file, spx_problem *problem) {
-    readings all = find_readings(file), squares = keep(&all, is_square);
+    candidates all = find_readings(file), squares = keep(&all, is_square);
     bool has_side = file->def.width || file->def.height;
     if (all.count == 0) {
         return refuse_misfit(file, problem);
     }
     if (!has_side && squares.count == 0) {
-        readings likely = keep(&all, is_likely);
+        candidates likely = keep(&all, is_likely);
         bool has_format = file->def.format != SPX_IMAGE_DETECT;
         return refuse_ambiguous(file, &likely, has_format ? "'width'" : "'format' and 'width'",
                                 problem);
     }
-    const readings *best = squares.count ? &squares : &all;
+    const candidates *best = squares.count ? &squares : &all;
     if (best->count > 1) {
         return refuse_ambiguous(file, best, "'format'", problem);
     }

@@ -55,7 +55,7 @@ static float opacity_of(int64_t cover) {
     return cover ? sum / sqrtf(1 + sum * sum) : 0;
 }
 
-/* About the inverse, so that one opaque thing is nearly opaque. */
+/* Roughly the inverse of opacity_of, so that one opaque thing is nearly opaque. */
 static int64_t cover_of(float alpha) {
     return (int64_t)(alpha * (1 + 2.5f * alpha * alpha * alpha) * WHOLE + 0.5f);
 }
@@ -67,18 +67,19 @@ static void add_haze(haze *to, int64_t cover, uint32_t rgb) {
     to->b += cover * (rgb & 255);
 }
 
-static inline void put(const spx_pen *pen, int32_t x, int32_t z, float y, float alpha,
+static inline void put(const spx_painter *painter, int32_t x, int32_t z, float y, float alpha,
                        uint32_t rgb) {
-    pixel *to = &pen->canvas->pixels[spx_box_index(pen->canvas->box, x, z)];
-    if (pen->is_shadow) {
-        to->shade[pen->tier] += cover_of(alpha * (1 - pen->sheer));
+    pixel *to = &painter->canvas->pixels[spx_box_index(painter->canvas->box, x, z)];
+    if (painter->is_shadow) {
+        to->shade[painter->tier] += cover_of(alpha * (1 - painter->translucency));
         return;
     }
     if (spx_color_byte(alpha * 255) == 0) { /* it would show nothing, and displace what does */
         return;
     }
     fragment piece = (fragment)(spx_float_bits(SPX_MAX(y, 1e-9f)) >> 7) << 40 |
-                     (fragment)pen->tier << 32 | (fragment)spx_color_byte(alpha * 255) << 24 | rgb;
+                     (fragment)painter->tier << 32 | (fragment)spx_color_byte(alpha * 255) << 24 |
+                     rgb;
     for (int i = 0; i < KEPT; i++) {
         fragment held = to->kept[i];
         to->kept[i] = SPX_MAX(held, piece);
@@ -89,13 +90,13 @@ static inline void put(const spx_pen *pen, int32_t x, int32_t z, float y, float 
     }
 }
 
-/* Light gathered from the top down. */
-typedef struct culling {
+/* A pixel's colour so far, as its fragments are blended from the top down. */
+typedef struct composite {
     spx_color sum;
     float clear;
-} culling;
+} composite;
 
-static void see(culling *s, spx_color color, float alpha, int64_t shade) {
+static void composite_fragment(composite *s, spx_color color, float alpha, int64_t shade) {
     spx_color light = spx_color_mix((spx_color){1, 1, 1}, SKYLIGHT, opacity_of(shade));
     float share = alpha * s->clear;
     s->sum.r += color.r * light.r * share;
@@ -104,10 +105,11 @@ static void see(culling *s, spx_color color, float alpha, int64_t shade) {
     s->clear -= share;
 }
 
-static void see_haze(culling *s, const haze *mist, int64_t shade) {
+static void composite_haze(composite *s, const haze *mist, int64_t shade) {
     if (mist->cover) {
         float per = 1 / (float)mist->cover;
-        see(s, (spx_color){(float)mist->r * per, (float)mist->g * per, (float)mist->b * per},
+        composite_fragment(
+            s, (spx_color){(float)mist->r * per, (float)mist->g * per, (float)mist->b * per},
             opacity_of(mist->cover), shade);
     }
 }
@@ -120,88 +122,91 @@ spx_color spx_canvas_resolve(const spx_canvas *canvas, int32_t x, int32_t z, spx
         shade += from->shade[tier];
     }
     /* A tier's haze lies under its own fragments and over those of lower tiers. */
-    culling s = {.clear = 1};
+    composite s = {.clear = 1};
     int unseen = SPX_TIER_COUNT - 1;
     for (int i = 0; i < KEPT && from->kept[i]; i++) {
         fragment piece = from->kept[i];
         for (; unseen > (int)tier_of(piece); unseen--) {
-            see_haze(&s, &from->hazes[unseen], shade_on[unseen]);
+            composite_haze(&s, &from->hazes[unseen], shade_on[unseen]);
         }
-        see(&s, spx_color_of((uint32_t)piece), alpha_of(piece), shade_on[tier_of(piece)]);
+        composite_fragment(&s, spx_color_of((uint32_t)piece), alpha_of(piece),
+                           shade_on[tier_of(piece)]);
     }
     for (; unseen >= 0; unseen--) {
-        see_haze(&s, &from->hazes[unseen], shade_on[unseen]);
+        composite_haze(&s, &from->hazes[unseen], shade_on[unseen]);
     }
-    see(&s, ground, 1, shade);
+    composite_fragment(&s, ground, 1, shade);
     return s.sum;
 }
 
-static spx_spot projected(const spx_pen *pen, spx_spot at) {
-    float shift = pen->is_shadow ? at.y * SPX_SHADOW_SLANT : 0;
-    return (spx_spot){at.x + shift, at.z + shift, at.y};
+static spx_canvas_point projected(const spx_painter *painter, spx_canvas_point at) {
+    float shift = painter->is_shadow ? at.y * SPX_SHADOW_SLANT : 0;
+    return (spx_canvas_point){at.x + shift, at.z + shift, at.y};
 }
 
-/* The canvas's pixels whose centres lie within `margin` of the box between two spots. */
-static inline spx_box pixels_near(const spx_pen *pen, spx_spot a, spx_spot b, float margin) {
+/* The canvas's pixels whose centres lie within `margin` of the box between two points. */
+static inline spx_box pixels_near(const spx_painter *painter, spx_canvas_point a,
+                                  spx_canvas_point b, float margin) {
     spx_box box = {spx_round(SPX_MIN(a.x, b.x) - margin), spx_round(SPX_MIN(a.z, b.z) - margin),
                    spx_round(SPX_MAX(a.x, b.x) + margin), spx_round(SPX_MAX(a.z, b.z) + margin)};
-    return spx_box_clip(box, pen->canvas->box);
+    return spx_box_clip(box, painter->canvas->box);
 }
 
-bool spx_pen_reaches(const spx_pen *pen, spx_spot at, float radius) {
-    at = projected(pen, at);
-    float margin = radius * (pen->is_shadow ? 1 + SPX_SHADOW_SLANT : 1) + 2 * pen->blur;
-    return !spx_box_is_empty(pixels_near(pen, at, at, margin));
+bool spx_painter_reaches(const spx_painter *painter, spx_canvas_point at, float radius) {
+    at = projected(painter, at);
+    float margin = radius * (painter->is_shadow ? 1 + SPX_SHADOW_SLANT : 1) + 2 * painter->blur;
+    return !spx_box_is_empty(pixels_near(painter, at, at, margin));
 }
 
-static void speck(const spx_pen *pen, spx_spot at, float area, uint32_t rgb) {
+static void speck(const spx_painter *painter, spx_canvas_point at, float area, uint32_t rgb) {
     int32_t left = spx_floor(at.x - 0.5f), top = spx_floor(at.z - 0.5f);
     float u = at.x - 0.5f - (float)left, v = at.z - 0.5f - (float)top;
     for (int corner = 0; corner < 4; corner++) {
         int32_t x = left + corner % 2, z = top + corner / 2;
-        if (spx_box_has(pen->canvas->box, x, z)) {
+        if (spx_box_has(painter->canvas->box, x, z)) {
             float share = (corner % 2 ? u : 1 - u) * (corner / 2 ? v : 1 - v);
-            int64_t cover = cover_of(SPX_MIN(area * share, 1.0f) * (1 - pen->sheer));
-            pixel *to = &pen->canvas->pixels[spx_box_index(pen->canvas->box, x, z)];
-            if (pen->is_shadow) {
-                to->shade[pen->tier] += cover;
+            int64_t cover = cover_of(SPX_MIN(area * share, 1.0f) * (1 - painter->translucency));
+            pixel *to = &painter->canvas->pixels[spx_box_index(painter->canvas->box, x, z)];
+            if (painter->is_shadow) {
+                to->shade[painter->tier] += cover;
             } else {
-                add_haze(&to->hazes[pen->tier], cover, rgb);
+                add_haze(&to->hazes[painter->tier], cover, rgb);
             }
         }
     }
 }
 
-void spx_pen_dab(const spx_pen *pen, spx_spot at, float radius, spx_color color) {
-    at = projected(pen, at);
+void spx_painter_disc(const spx_painter *painter, spx_canvas_point at, float radius,
+                      spx_color color) {
+    at = projected(painter, at);
     uint32_t rgb = spx_color_pack(color);
     if (radius < SPECK_RADIUS) {
-        speck(pen, at, (float)SPX_PI * radius * radius, rgb);
+        speck(painter, at, (float)SPX_PI * radius * radius, rgb);
         return;
     }
     /* A soft edge adds to a disc's area, so the disc is drawn that much smaller. */
-    float blur = SPX_MIN(pen->blur, 2 * radius), sharpness = 1 / blur;
+    float blur = SPX_MIN(painter->blur, 2 * radius), sharpness = 1 / blur;
     float outer = sqrtf(radius * radius - blur * blur / 12) + blur / 2;
-    spx_box box = pixels_near(pen, at, at, outer);
+    spx_box box = pixels_near(painter, at, at, outer);
     for (int32_t z = box.z0; z < box.z1; z++) {
         for (int32_t x = box.x0; x < box.x1; x++) {
             float dx = (float)x + 0.5f - at.x, dz = (float)z + 0.5f - at.z;
             float alpha = (outer - sqrtf(dx * dx + dz * dz)) * sharpness;
             if (alpha > 0) {
-                put(pen, x, z, at.y, SPX_MIN(alpha, 1.0f), rgb);
+                put(painter, x, z, at.y, SPX_MIN(alpha, 1.0f), rgb);
             }
         }
     }
 }
 
-void spx_pen_wash(const spx_pen *pen, spx_spot at, float radius, spx_color color, float alpha,
-                  float bulge, uint64_t bits) {
-    at = projected(pen, at);
+void spx_painter_blotch(const spx_painter *painter, spx_canvas_point at, float radius,
+                        spx_color color, float alpha, float bulge, uint64_t bits) {
+    at = projected(painter, at);
     if (radius < 2 * SPECK_RADIUS) {
-        speck(pen, at, (float)SPX_PI * radius * radius * alpha / 3, spx_color_pack(color));
+        speck(painter, at, (float)SPX_PI * radius * radius * alpha / 3, spx_color_pack(color));
         return;
     }
-    spx_box box = pixels_near(pen, at, at, radius);
+    spx_box box = pixels_near(painter, at, at, radius);
     for (int32_t z = box.z0; z < box.z1; z++) {
         for (int32_t x = box.x0; x < box.x1; x++) {
             float u = ((float)x + 0.5f - at.x) / radius, v = ((float)z + 0.5f - at.z) / radius;
@@ -210,18 +215,19 @@ void spx_pen_wash(const spx_pen *pen, spx_spot at, float radius, spx_color color
                 rest = spx_saturate(rest * (1 + 0.2f * spx_noise(bits, 3 * u, 3 * v)));
             }
             if (rest > 0) {
-                put(pen, x, z, at.y, alpha * rest * rest,
+                put(painter, x, z, at.y, alpha * rest * rest,
                     spx_color_pack(spx_color_lit(color, -bulge * (u + v))));
             }
         }
     }
 }
 
-void spx_pen_stroke(const spx_pen *pen, spx_nib from, spx_nib to) {
-    spx_spot a = projected(pen, from.at), b = projected(pen, to.at);
+void spx_painter_line(const spx_painter *painter, spx_line_end from, spx_line_end to) {
+    spx_canvas_point a = projected(painter, from.at), b = projected(painter, to.at);
     float ex = b.x - a.x, ez = b.z - a.z, per_length2 = 1 / (ex * ex + ez * ez + 1e-9f);
-    float sharpness = 1 / pen->blur, furthest = SPX_MAX(from.radius, to.radius) + pen->blur / 2;
-    spx_box box = pixels_near(pen, a, b, furthest);
+    float sharpness = 1 / painter->blur,
+          furthest = SPX_MAX(from.radius, to.radius) + painter->blur / 2;
+    spx_box box = pixels_near(painter, a, b, furthest);
     for (int32_t z = box.z0; z < box.z1; z++) {
         for (int32_t x = box.x0; x < box.x1; x++) {
             float px = (float)x + 0.5f - a.x, pz = (float)z + 0.5f - a.z;
@@ -238,7 +244,7 @@ void spx_pen_stroke(const spx_pen *pen, spx_nib from, spx_nib to) {
             if (alpha > 0) {
                 spx_color color = spx_color_lit(spx_color_mix(from.color, to.color, t),
                                                 -0.24f * (dx + dz) / (radius + 1.5f));
-                put(pen, x, z, a.y + (b.y - a.y) * t, alpha, spx_color_pack(color));
+                put(painter, x, z, a.y + (b.y - a.y) * t, alpha, spx_color_pack(color));
             }
         }
     }
@@ -262,7 +268,8 @@ static void choose_faces(uint64_t bits, float radius, face out[static STONE_FACE
 
 /* 1 on the stone's edge, with the way that the side faces there. A high power of each face's
  * share, in place of the greatest, rounds the corners. */
-static float stone_level(const face faces[static STONE_FACES], float dx, float dz, float *slant) {
+static float stone_distance(const face faces[static STONE_FACES], float dx, float dz,
+                            float *slant) {
     float sum = 1e-20f, facing = 0;
     for (int i = 0; i < STONE_FACES; i++) {
         float share = SPX_MAX((dx * faces[i].x + dz * faces[i].z) * faces[i].nearness, 0.1f);
@@ -274,28 +281,30 @@ static float stone_level(const face faces[static STONE_FACES], float dx, float d
     return sqrtf(sqrtf(sqrtf(sqrtf(sum))));
 }
 
-void spx_pen_stone(const spx_pen *pen, spx_spot top, float radius, spx_color color, uint64_t bits) {
+void spx_painter_stone(const spx_painter *painter, spx_canvas_point top, float radius,
+                       spx_color color, uint64_t bits) {
     face faces[STONE_FACES];
     choose_faces(bits, radius, faces);
     float tallness = SPX_MIN(top.y / radius, 1.0f), grain = spx_saturate(radius / 12 - 0.3f);
-    for (int layer = 0; layer < (pen->is_shadow ? 2 : 1); layer++) {
-        spx_spot at = projected(pen, (spx_spot){top.x, top.z, top.y * (layer ? 0.35f : 0.8f)});
-        spx_box box = pixels_near(pen, at, at, 1.3f * radius + pen->blur);
+    for (int layer = 0; layer < (painter->is_shadow ? 2 : 1); layer++) {
+        spx_canvas_point at =
+            projected(painter, (spx_canvas_point){top.x, top.z, top.y * (layer ? 0.35f : 0.8f)});
+        spx_box box = pixels_near(painter, at, at, 1.3f * radius + painter->blur);
         for (int32_t z = box.z0; z < box.z1; z++) {
             for (int32_t x = box.x0; x < box.x1; x++) {
                 float dx = (float)x + 0.5f - at.x, dz = (float)z + 0.5f - at.z, slant;
-                float level = stone_level(faces, dx, dz, &slant);
-                float alpha = spx_saturate((1 - level) * 0.8f * radius / pen->blur + 0.5f);
+                float level = stone_distance(faces, dx, dz, &slant);
+                float alpha = spx_saturate((1 - level) * 0.8f * radius / painter->blur + 0.5f);
                 if (alpha == 0) {
                     continue;
                 }
                 float side = spx_smoothstep(level * 1.5f - 0.9f + 0.6f * tallness);
                 float light = 0.08f - side * (0.26f * slant + 0.16f * level * level);
-                if (grain > 0 && !pen->is_shadow) {
+                if (grain > 0 && !painter->is_shadow) {
                     light += grain * (0.04f * spx_noise(bits, 2 * dx / radius, 2 * dz / radius) +
                                       0.03f * spx_noise(~bits, dx / 4, dz / 4));
                 }
-                put(pen, x, z, top.y * (1 - 0.6f * level * level), alpha,
+                put(painter, x, z, top.y * (1 - 0.6f * level * level), alpha,
                     spx_color_pack(spx_color_lit(color, light)));
             }
         }

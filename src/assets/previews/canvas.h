@@ -33,39 +33,42 @@ void spx_canvas_close(spx_canvas *canvas);
 spx_color spx_canvas_resolve(const spx_canvas *canvas, int32_t x, int32_t z, spx_color ground);
 
 /* A place in the picture and a height above the ground. All lengths here are in pixels. */
-typedef struct spx_spot {
+typedef struct spx_canvas_point {
     float x, z, y;
-} spx_spot;
+} spx_canvas_point;
 
-typedef struct spx_pen {
+typedef struct spx_painter {
     spx_canvas *canvas;
     spx_tier tier;
-    bool is_shadow; /* it draws the shadows of its marks, in place of the marks */
-    float sheer;    /* the share of the sunlight that its marks let through */
-    float blur;     /* the width of an edge, at least 1; finer detail is not worth drawing */
-} spx_pen;
+    bool is_shadow;     /* it draws the shadows of its marks, in place of the marks */
+    float translucency; /* the share of the sunlight that its marks let through */
+    float blur;         /* the width of an edge, at least 1; finer detail is not worth drawing */
+} spx_painter;
 
-/* Whether a mark within `radius` of the spot, in any direction, may reach the canvas. */
-bool spx_pen_reaches(const spx_pen *pen, spx_spot at, float radius);
+/* Whether a mark within `radius` of the point, in any direction, may reach the canvas. */
+bool spx_painter_reaches(const spx_painter *painter, spx_canvas_point at, float radius);
 
 /* A flat disc. However small, it covers its true area. */
-void spx_pen_dab(const spx_pen *pen, spx_spot at, float radius, spx_color color);
+void spx_painter_disc(const spx_painter *painter, spx_canvas_point at, float radius,
+                      spx_color color);
 
 /* A ragged disc that fades from `alpha` to nothing, and covers a third of that. A `bulge` above 0
  * lights it as a low dome. */
-void spx_pen_wash(const spx_pen *pen, spx_spot at, float radius, spx_color color, float alpha,
-                  float bulge, uint64_t bits);
+void spx_painter_blotch(const spx_painter *painter, spx_canvas_point at, float radius,
+                        spx_color color, float alpha, float bulge, uint64_t bits);
 
-typedef struct spx_nib {
-    spx_spot at;
+typedef struct spx_line_end {
+    spx_canvas_point at;
     float radius;
     spx_color color;
-} spx_nib;
+} spx_line_end;
 
-/* A straight, round limb that changes evenly from one end to the other. */
-void spx_pen_stroke(const spx_pen *pen, spx_nib from, spx_nib to);
+/* A straight line with round ends, whose radius and colour change evenly from one end to the other.
+ */
+void spx_painter_line(const spx_painter *painter, spx_line_end from, spx_line_end to);
 
-/* A weathered stone whose top is at the spot. `bits` choose its faces. */
-void spx_pen_stone(const spx_pen *pen, spx_spot top, float radius, spx_color color, uint64_t bits);
+/* A weathered stone whose top is at the point. `bits` choose its faces. */
+void spx_painter_stone(const spx_painter *painter, spx_canvas_point top, float radius,
+                       spx_color color, uint64_t bits);
 
 #endif

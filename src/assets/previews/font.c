@@ -127,28 +127,28 @@ bool spx_font_has(const char *text) {
     return *text == '\0';
 }
 
-int32_t spx_font_width(spx_type type, const char *text) {
+int32_t spx_font_width(spx_text_style style, const char *text) {
     int32_t width = 0;
     for (; *text; text++) {
-        width += glyph_of(*text).advance * type.unit;
+        width += glyph_of(*text).advance * style.unit;
     }
     return width;
 }
 
-int32_t spx_font_draw(const spx_picture *picture, spx_type type, int32_t x, int32_t baseline,
+int32_t spx_font_draw(const spx_picture *picture, spx_text_style style, int32_t x, int32_t baseline,
                       const char *text) {
-    float unit = (float)type.unit, slant = type.is_italic ? 0.18f : 0;
+    float unit = (float)style.unit, slant = style.is_italic ? 0.18f : 0;
     for (; *text; text++) {
         glyph g = glyph_of(*text);
-        for (int32_t up = -(BASELINE + 1) * type.unit; up < (TOP - BASELINE) * type.unit; up++) {
-            for (int32_t right = -2 * type.unit; right < (g.advance + 2) * type.unit; right++) {
+        for (int32_t up = -(BASELINE + 1) * style.unit; up < (TOP - BASELINE) * style.unit; up++) {
+            for (int32_t right = -2 * style.unit; right < (g.advance + 2) * style.unit; right++) {
                 dot at = {((float)right - slant * (float)up) / unit, (float)up / unit};
                 float alpha = spx_saturate((0.62f - distance_to(&g, at)) * unit + 0.5f);
-                spx_picture_blend(picture, x + right, baseline - up, spx_color_of(type.color),
+                spx_picture_blend(picture, x + right, baseline - up, spx_color_of(style.color),
                                   alpha);
             }
         }
-        x += g.advance * type.unit;
+        x += g.advance * style.unit;
     }
     return x;
 }

@@ -8,9 +8,9 @@
 #define MAX_HEIGHT_M 48.0
 
 /* No mark lies further from the middle of a cluster or figure than this many of its radii. */
-#define SPRAWL 1.7f
+#define MAX_REACH 1.7f
 
-/* In units of a pen's blur: the radius below which a thing is one disc. */
+/* In units of a painter's blur: the radius below which a thing is one disc. */
 #define PLAIN_RADIUS 1.9f
 
 #define STRAW 0x9a8a62
@@ -18,10 +18,10 @@
 #define DARK_BARK 0x5c4f44
 #define DEAD_LEAF 0x8b8478
 
-typedef struct sketch sketch;
+typedef struct drawing drawing;
 
 typedef struct style {
-    void (*draw)(sketch *s, spx_spot root);
+    void (*draw)(drawing *s, spx_canvas_point root);
     float fill;   /* the share of its crown's circle that it covers; a log's, if as thick as long */
     float middle; /* the share of its height at which its bulk lies */
 
@@ -36,8 +36,8 @@ typedef struct style {
     float spray_fill;
 } style;
 
-struct sketch {
-    spx_pen pen;
+struct drawing {
+    spx_painter painter;
     const style *style;
     float radius, height, pixels_per_m;
     spx_color color;
@@ -46,140 +46,145 @@ struct sketch {
 };
 
 /* The next of a fixed sequence, from 0 up to 1. */
-static inline float chance(uint64_t *state) {
+static inline float next_random(uint64_t *state) {
     return spx_hash_fraction(spx_hash_mix(*state += SPX_HASH_STEP));
 }
 
 static inline float between(uint64_t *state, float low, float high) {
-    return low + (high - low) * chance(state);
+    return low + (high - low) * next_random(state);
 }
 
-typedef struct way {
+typedef struct direction {
     float x, z;
-} way;
+} direction;
 
-static inline way turned(way from, way by) {
-    return (way){from.x * by.x - from.z * by.z, from.x * by.z + from.z * by.x};
+static inline direction turned(direction from, direction by) {
+    return (direction){from.x * by.x - from.z * by.z, from.x * by.z + from.z * by.x};
 }
 
-/* By twice the arctangent of `amount`. */
-static inline way bent(way from, float amount) {
+/* Turns it by twice the arctangent of `amount`. */
+static inline direction bent(direction from, float amount) {
     float per = 1 / (1 + amount * amount);
-    return turned(from, (way){(1 - amount * amount) * per, 2 * amount * per});
+    return turned(from, (direction){(1 - amount * amount) * per, 2 * amount * per});
 }
 
-/* By the golden angle, so that any run of steps is spread evenly round the circle. */
-static inline way next_way(way from) {
-    return turned(from, (way){-0.7373689f, 0.6754903f});
+/* Turns it by the golden angle, so that any run of steps is spread evenly round the circle. */
+static inline direction next_direction(direction from) {
+    return turned(from, (direction){-0.7373689f, 0.6754903f});
 }
 
-static inline way any_way(uint64_t *state) {
-    way half = bent((way){1, 0}, between(state, -1, 1));
+static inline direction any_way(uint64_t *state) {
+    direction half = bent((direction){1, 0}, between(state, -1, 1));
     return turned(half, half);
 }
 
-static inline spx_spot along(spx_spot from, way to, float length, float rise) {
-    return (spx_spot){from.x + to.x * length, from.z + to.z * length, from.y + rise};
+static inline spx_canvas_point along(spx_canvas_point from, direction to, float length,
+                                     float rise) {
+    return (spx_canvas_point){from.x + to.x * length, from.z + to.z * length, from.y + rise};
 }
 
-static inline float agreement(way a, way b) {
+static inline float agreement(direction a, direction b) {
     return a.x * b.x + a.z * b.z;
 }
 
 /* From -1 facing away from the sun to 1 facing it. */
-static inline float sunward(way to) {
+static inline float sunward(direction to) {
     return -0.7071f * (to.x + to.z);
 }
 
-/* One that is long enough to show it bows to the side. */
-static void draw_blade(const spx_pen *pen, spx_nib base, spx_nib tip, float bow) {
+/* A blade curves to one side, if it is long enough for that to show. */
+static void draw_blade(const spx_painter *painter, spx_line_end base, spx_line_end tip, float bow) {
     float dx = tip.at.x - base.at.x, dz = tip.at.z - base.at.z;
-    if (dx * dx + dz * dz > 64 * pen->blur * pen->blur) {
-        spx_nib knee = {along(base.at, (way){dx - bow * dz, dz + bow * dx}, 0.55f,
-                              0.75f * (tip.at.y - base.at.y)),
-                        0.45f * base.radius + 0.55f * tip.radius,
-                        spx_color_mix(base.color, tip.color, 0.55f)};
-        spx_pen_stroke(pen, base, knee);
+    if (dx * dx + dz * dz > 64 * painter->blur * painter->blur) {
+        spx_line_end knee = {along(base.at, (direction){dx - bow * dz, dz + bow * dx}, 0.55f,
+                                   0.75f * (tip.at.y - base.at.y)),
+                             0.45f * base.radius + 0.55f * tip.radius,
+                             spx_color_mix(base.color, tip.color, 0.55f)};
+        spx_painter_line(painter, base, knee);
         base = knee;
     }
-    spx_pen_stroke(pen, base, tip);
+    spx_painter_line(painter, base, tip);
 }
 
 /* Blades from about one point. From afar they are fewer and wider, and cover as much. */
-static void draw_spray(const sketch *s, spx_spot at, float radius, float rise, float light,
+static void draw_spray(const drawing *s, spx_canvas_point at, float radius, float rise, float light,
                        uint64_t state) {
     const style *look = s->style;
     float all_widths = look->spray_fill * (float)SPX_PI * radius * 1.5f;
-    int count = (int)spx_clamp(all_widths / (0.9f * s->pen.blur), 4, look->blades);
+    int count = (int)spx_clamp(all_widths / (0.9f * s->painter.blur), 4, look->blades);
     float half_width = all_widths / (float)count / 2;
-    way to = any_way(&state), lean = any_way(&state);
-    for (int i = 0; i < count; i++, to = next_way(to)) {
+    direction to = any_way(&state), lean = any_way(&state);
+    for (int i = 0; i < count; i++, to = next_direction(to)) {
         float length = radius * (between(&state, 0.55f, 1.2f) + 0.2f * agreement(to, lean));
         float own = light + 0.12f * sunward(to) + between(&state, -0.13f, 0.13f);
-        spx_nib base = {along(at, any_way(&state), between(&state, 0, 0.22f * radius), 0),
-                        1.25f * half_width, spx_color_lit(s->color, own - 0.19f)};
-        spx_nib tip = {along(at, bent(to, between(&state, -0.25f, 0.25f)), length - half_width,
-                             rise * between(&state, 0.4f, 1)),
-                       0.45f * half_width, spx_color_lit(s->color, own + 0.11f)};
-        draw_blade(&s->pen, base, tip, between(&state, -0.22f, 0.22f));
+        spx_line_end base = {along(at, any_way(&state), between(&state, 0, 0.22f * radius), 0),
+                             1.25f * half_width, spx_color_lit(s->color, own - 0.19f)};
+        spx_line_end tip = {along(at, bent(to, between(&state, -0.25f, 0.25f)), length - half_width,
+                                  rise * between(&state, 0.4f, 1)),
+                            0.45f * half_width, spx_color_lit(s->color, own + 0.11f)};
+        draw_blade(&s->painter, base, tip, between(&state, -0.22f, 0.22f));
     }
 }
 
-static void draw_cluster(const sketch *s, spx_spot at, float radius, float light, uint64_t state) {
+static void draw_cluster(const drawing *s, spx_canvas_point at, float radius, float light,
+                         uint64_t state) {
     enum { PARTS = 7 };
-    if (!spx_pen_reaches(&s->pen, at, SPRAWL * radius)) {
+    if (!spx_painter_reaches(&s->painter, at, MAX_REACH * radius)) {
         return;
     }
-    if (radius < PLAIN_RADIUS * s->pen.blur) {
-        spx_pen_dab(&s->pen, at, 0.93f * radius, spx_color_lit(s->color, light));
+    if (radius < PLAIN_RADIUS * s->painter.blur) {
+        spx_painter_disc(&s->painter, at, 0.93f * radius, spx_color_lit(s->color, light));
         return;
     }
     if (radius < s->style->spray_m * s->pixels_per_m) {
         draw_spray(s, at, 1.15f * radius, 0.4f * radius, light, state);
         return;
     }
-    way to = any_way(&state);
-    for (int i = 0; i < PARTS; i++, to = next_way(to)) {
-        float out2 = ((float)i + chance(&state)) / PARTS, out = sqrtf(out2);
+    direction to = any_way(&state);
+    for (int i = 0; i < PARTS; i++, to = next_direction(to)) {
+        float out2 = ((float)i + next_random(&state)) / PARTS, out = sqrtf(out2);
         float lift = 0.5f - out2 + between(&state, -0.25f, 0.25f);
-        spx_spot part = along(at, bent(to, between(&state, -0.2f, 0.2f)), 0.78f * radius * out,
-                              0.5f * radius * lift);
+        spx_canvas_point part = along(at, bent(to, between(&state, -0.2f, 0.2f)),
+                                      0.78f * radius * out, 0.5f * radius * lift);
         float own = light + 0.2f * out * sunward(to) + 0.24f * lift - 0.035f;
         float size = radius * between(&state, 0.34f, 0.5f);
         draw_cluster(s, part, size, own, spx_hash_mix(~state));
     }
 }
 
-static void draw_limb(const sketch *s, spx_spot fork, spx_spot end, way to, uint64_t state) {
+static void draw_limb(const drawing *s, spx_canvas_point fork, spx_canvas_point end, direction to,
+                      uint64_t state) {
     spx_color bark = spx_color_of(s->style->bark);
     float girth = 0.022f * s->radius, dx = end.x - fork.x, dz = end.z - fork.z;
-    spx_spot elbow = along(fork, bent(to, between(&state, -0.3f, 0.3f)),
-                           0.5f * sqrtf(dx * dx + dz * dz), 0.5f * (end.y - fork.y));
-    spx_nib middle = {elbow, 0.7f * girth, spx_color_lit(bark, -0.15f)};
-    spx_pen_stroke(&s->pen, (spx_nib){fork, girth, spx_color_lit(bark, -0.35f)}, middle);
-    spx_pen_stroke(&s->pen, middle, (spx_nib){end, 0.35f * girth, bark});
+    spx_canvas_point elbow = along(fork, bent(to, between(&state, -0.3f, 0.3f)),
+                                   0.5f * sqrtf(dx * dx + dz * dz), 0.5f * (end.y - fork.y));
+    spx_line_end middle = {elbow, 0.7f * girth, spx_color_lit(bark, -0.15f)};
+    spx_painter_line(&s->painter, (spx_line_end){fork, girth, spx_color_lit(bark, -0.35f)}, middle);
+    spx_painter_line(&s->painter, middle, (spx_line_end){end, 0.35f * girth, bark});
 }
 
-static void draw_crown(sketch *s, spx_spot root) {
+static void draw_crown(drawing *s, spx_canvas_point root) {
     const style *look = s->style;
     uint64_t state = s->bits;
-    spx_spot fork = {root.x, root.z, look->hollow > 0 ? 0 : 0.5f * look->middle * s->height};
+    spx_canvas_point fork = {root.x, root.z,
+                             look->hollow > 0 ? 0 : 0.5f * look->middle * s->height};
     if (look->bark) {
-        spx_nib foot = {root, 0.05f * s->radius, spx_color_lit(spx_color_of(look->bark), -0.4f)};
-        spx_pen_stroke(&s->pen, foot, (spx_nib){fork, 0.8f * foot.radius, foot.color});
+        spx_line_end foot = {root, 0.05f * s->radius,
+                             spx_color_lit(spx_color_of(look->bark), -0.4f)};
+        spx_painter_line(&s->painter, foot, (spx_line_end){fork, 0.8f * foot.radius, foot.color});
     }
-    way to = {s->way_x, s->way_z}, lean = any_way(&state);
-    for (int i = 0; i < look->lobes; i++, to = next_way(to)) {
-        float out2 = ((float)i + chance(&state)) / (float)look->lobes;
+    direction to = {s->way_x, s->way_z}, lean = any_way(&state);
+    for (int i = 0; i < look->lobes; i++, to = next_direction(to)) {
+        float out2 = ((float)i + next_random(&state)) / (float)look->lobes;
         float out = sqrtf(look->hollow + (1 - look->hollow) * out2);
-        way own_way = bent(to, between(&state, -0.22f, 0.22f));
+        direction own_way = bent(to, between(&state, -0.22f, 0.22f));
         float lopsided = 1 + 0.2f * agreement(own_way, lean);
         float lift = 0.5f - out2 + between(&state, -0.3f, 0.3f);
-        spx_spot at =
+        spx_canvas_point at =
             along(root, own_way, s->radius * out * lopsided * (1 - 0.6f * look->lobe_size),
                   s->height * (look->middle + 1.2f * (1 - look->middle) * lift));
         float size = s->radius * look->lobe_size * between(&state, 0.7f, 1.25f);
-        if (look->bark && s->radius > 6 * s->pen.blur) {
+        if (look->bark && s->radius > 6 * s->painter.blur) {
             draw_limb(s, fork, along(at, to, 0, -size), own_way, ~state);
         }
         draw_cluster(s, at, size, look->dome * (out * sunward(own_way) + 0.8f * lift - 0.15f),
@@ -190,7 +195,7 @@ static void draw_crown(sketch *s, spx_spot root) {
 /* Spinifex grows outward and dies in the middle, so a hummock wider than this is a ring. */
 #define RING_RADIUS_M 0.85f
 
-static void draw_hummock(sketch *s, spx_spot root) {
+static void draw_hummock(drawing *s, spx_canvas_point root) {
     if (s->radius < RING_RADIUS_M * s->pixels_per_m) {
         draw_crown(s, root);
         return;
@@ -200,107 +205,112 @@ static void draw_hummock(sketch *s, spx_spot root) {
     ring.lobes = 19;
     ring.lobe_size = 0.24f;
     ring.dome = 0.08f;
-    sketch outer = *s;
+    drawing outer = *s;
     outer.style = &ring;
     draw_crown(&outer, root);
-    if (!s->pen.is_shadow) {
-        spx_pen_wash(&s->pen, along(root, (way){0}, 0, 0.3f * s->height), 0.9f * s->radius,
-                     spx_color_of(DEAD_LEAF), 0.4f, 0, s->bits);
+    if (!s->painter.is_shadow) {
+        spx_painter_blotch(&s->painter, along(root, (direction){0}, 0, 0.3f * s->height),
+                           0.9f * s->radius, spx_color_of(DEAD_LEAF), 0.4f, 0, s->bits);
     }
 }
 
-static void draw_tuft(sketch *s, spx_spot root) {
+static void draw_tuft(drawing *s, spx_canvas_point root) {
     float neck = s->height * (2 * s->style->middle - 1);
-    spx_spot crown = {root.x, root.z, SPX_MAX(neck, 0.1f * s->height)};
+    spx_canvas_point crown = {root.x, root.z, SPX_MAX(neck, 0.1f * s->height)};
     if (s->style->bark) {
-        spx_nib foot = {root, 0.16f * s->radius, spx_color_of(s->style->bark)};
-        spx_pen_stroke(&s->pen, foot, (spx_nib){crown, foot.radius, foot.color});
+        spx_line_end foot = {root, 0.16f * s->radius, spx_color_of(s->style->bark)};
+        spx_painter_line(&s->painter, foot, (spx_line_end){crown, foot.radius, foot.color});
     }
     draw_spray(s, crown, s->radius, s->height - crown.y, 0, s->bits);
 }
 
 /* Fronds that arch from the middle, each a rib with leaflets once those can be seen. */
-static void draw_rosette(sketch *s, spx_spot root) {
+static void draw_rosette(drawing *s, spx_canvas_point root) {
     enum { FRONDS = 13, LEAFLETS = 12 };
-    if (s->radius < 16 * s->pen.blur) {
+    if (s->radius < 16 * s->painter.blur) {
         draw_tuft(s, root);
         return;
     }
     uint64_t state = s->bits;
-    way to = {s->way_x, s->way_z};
-    for (int frond = 0; frond < FRONDS; frond++, to = next_way(to)) {
+    direction to = {s->way_x, s->way_z};
+    for (int frond = 0; frond < FRONDS; frond++, to = next_direction(to)) {
         float length = s->radius * between(&state, 0.7f, 1.1f), top = between(&state, 0.5f, 1);
         spx_color color = spx_color_lit(s->color, 0.15f * sunward(to) + 0.4f * (top - 0.75f));
         for (int i = 0; i < 2 * LEAFLETS; i++) {
             float t = (float)(1 + (i >> 1)) / LEAFLETS;
-            spx_spot rib = along(root, to, 0.9f * length * t, s->height * top * t * (2 - t));
-            spx_spot tip = along(rib, bent(to, i % 2 ? 0.5f : -0.5f),
-                                 length * (0.07f + 0.42f * t * (1 - t)), 0);
-            spx_pen_stroke(&s->pen, (spx_nib){rib, 0.022f * length, spx_color_lit(color, -0.1f)},
-                           (spx_nib){tip, 0.01f * length, spx_color_lit(color, 0.15f)});
+            spx_canvas_point rib =
+                along(root, to, 0.9f * length * t, s->height * top * t * (2 - t));
+            spx_canvas_point tip = along(rib, bent(to, i % 2 ? 0.5f : -0.5f),
+                                         length * (0.07f + 0.42f * t * (1 - t)), 0);
+            spx_painter_line(&s->painter,
+                             (spx_line_end){rib, 0.022f * length, spx_color_lit(color, -0.1f)},
+                             (spx_line_end){tip, 0.01f * length, spx_color_lit(color, 0.15f)});
         }
     }
 }
 
-static void draw_rock(sketch *s, spx_spot root) {
-    spx_pen_stone(&s->pen, (spx_spot){root.x, root.z, s->height}, 1.1f * s->radius, s->color,
-                  s->bits);
+static void draw_rock(drawing *s, spx_canvas_point root) {
+    spx_painter_stone(&s->painter, (spx_canvas_point){root.x, root.z, s->height}, 1.1f * s->radius,
+                      s->color, s->bits);
 }
 
-/* A crooked length of wood, lying along the figure's way, with side branches. */
-static void draw_wood(const sketch *s, spx_spot root, float girth, float taper, int joints) {
+/* A crooked length of wood, lying along the figure's direction, with side branches. */
+static void draw_wood(const drawing *s, spx_canvas_point root, float girth, float taper,
+                      int joints) {
     uint64_t state = s->bits;
-    way to = {s->way_x, s->way_z};
+    direction to = {s->way_x, s->way_z};
     float step = 2 * s->radius / (float)joints, crook = 0.06f * (float)joints;
-    spx_nib from = {along(root, to, -s->radius, 0.7f * s->height), girth, s->color};
+    spx_line_end from = {along(root, to, -s->radius, 0.7f * s->height), girth, s->color};
     for (int i = 1; i <= joints; i++) {
-        spx_nib end = {along(from.at, bent(to, between(&state, -crook, crook)), step, 0),
-                       girth * (1 - taper * (float)i / (float)joints),
-                       spx_color_lit(s->color, between(&state, -0.12f, 0.12f))};
-        spx_pen_stroke(&s->pen, from, end);
-        way aside = bent(to, between(&state, 0.25f, 0.5f) * (chance(&state) < 0.5f ? 1.0f : -1.0f));
-        spx_nib tip = {along(end.at, aside, s->radius * between(&state, 0.15f, 0.6f), 0),
-                       0.25f * end.radius, end.color};
+        spx_line_end end = {along(from.at, bent(to, between(&state, -crook, crook)), step, 0),
+                            girth * (1 - taper * (float)i / (float)joints),
+                            spx_color_lit(s->color, between(&state, -0.12f, 0.12f))};
+        spx_painter_line(&s->painter, from, end);
+        direction aside =
+            bent(to, between(&state, 0.25f, 0.5f) * (next_random(&state) < 0.5f ? 1.0f : -1.0f));
+        spx_line_end tip = {along(end.at, aside, s->radius * between(&state, 0.15f, 0.6f), 0),
+                            0.25f * end.radius, end.color};
         if (i < joints) {
-            spx_pen_stroke(&s->pen, (spx_nib){end.at, 0.55f * end.radius, end.color}, tip);
+            spx_painter_line(&s->painter, (spx_line_end){end.at, 0.55f * end.radius, end.color},
+                             tip);
         }
         from = end;
     }
 }
 
-static float log_girth(const sketch *s) {
+static float log_girth(const drawing *s) {
     return (float)spx_clamp(s->height / 2, 0.03f * s->radius, 0.2f * s->radius);
 }
 
-static void draw_log(sketch *s, spx_spot root) {
+static void draw_log(drawing *s, spx_canvas_point root) {
     draw_wood(s, root, log_girth(s), 0.4f, 3);
 }
 
-static void draw_twig(sketch *s, spx_spot root) {
+static void draw_twig(drawing *s, spx_canvas_point root) {
     draw_wood(s, root, SPX_MIN(0.06f * s->radius, 0.04f * s->pixels_per_m), 0.6f, 4);
 }
 
 /* A stain, strewn with flakes whose cover passes into the stain as they grow too small to see. */
-static void draw_litter(sketch *s, spx_spot root) {
+static void draw_litter(drawing *s, spx_canvas_point root) {
     enum { FLAKES = 110 };
     float flake = SPX_MIN(0.06f * s->radius, 0.05f * s->pixels_per_m);
     float seen = spx_saturate(1.5f * flake - 0.6f);
-    spx_pen_wash(&s->pen, (spx_spot){root.x, root.z, 0.5f * s->height}, 1.35f * s->radius, s->color,
-                 0.8f - 0.15f * seen, 0, s->bits);
+    spx_painter_blotch(&s->painter, (spx_canvas_point){root.x, root.z, 0.5f * s->height},
+                       1.35f * s->radius, s->color, 0.8f - 0.15f * seen, 0, s->bits);
     uint64_t state = s->bits;
     for (int i = 0; i < (int)(FLAKES * seen); i++) {
-        way to = any_way(&state), lie = any_way(&state);
-        spx_spot at = along(root, to, s->radius * between(&state, 0.1f, 1.15f), s->height);
+        direction to = any_way(&state), lie = any_way(&state);
+        spx_canvas_point at = along(root, to, s->radius * between(&state, 0.1f, 1.15f), s->height);
         spx_color color = spx_color_lit(s->color, between(&state, -0.3f, 0.5f));
-        spx_pen_stroke(&s->pen, (spx_nib){at, 0.28f * flake, color},
-                       (spx_nib){along(at, lie, 2 * flake, 0), 0.1f * flake, color});
+        spx_painter_line(&s->painter, (spx_line_end){at, 0.28f * flake, color},
+                         (spx_line_end){along(at, lie, 2 * flake, 0), 0.1f * flake, color});
     }
 }
 
 /* It lies under all other debris, which rests on it. */
-static void draw_mound(sketch *s, spx_spot root) {
-    spx_pen_wash(&s->pen, root, 1.35f * s->radius, s->color, 0.9f,
-                 SPX_MIN(1.6f * s->height / s->radius, 0.5f), s->bits);
+static void draw_mound(drawing *s, spx_canvas_point root) {
+    spx_painter_blotch(&s->painter, root, 1.35f * s->radius, s->color, 0.9f,
+                       SPX_MIN(1.6f * s->height / s->radius, 0.5f), s->bits);
 }
 
 /* clang-format off */
@@ -336,7 +346,7 @@ static double height_m(const spx_species *species, double scale) {
 #define PENUMBRA 0.02f
 
 double spx_figure_radius_m(const spx_species *species, double scale) {
-    return SPRAWL * crown_m(species, scale);
+    return MAX_REACH * crown_m(species, scale);
 }
 
 double spx_figure_shadow_m(const spx_species *species, double scale) {
@@ -359,18 +369,18 @@ static bool is_stain(const style *look) {
 
 /* A low plant hides most of its own shadow. Under a pixel nothing can hide anything, so the shadow
  * is lightened to the crescent that would show, or far views would be too dark. */
-static float sheerness(const sketch *s, spx_form form) {
+static float translucency_of(const drawing *s, spx_form form) {
     float crescent = spx_saturate(0.36f * s->height * s->style->middle / s->radius + 0.1f);
     float hidden = (1 - crescent) * spx_saturate(1.2f - s->radius);
     return 1 - (1 - hidden) * (form == SPX_FORM_GRASS ? 0.5f : 1);
 }
 
-static void draw_with_pen(sketch *s, const spx_figure *figure) {
-    spx_spot root = {figure->x, figure->z, 0};
-    if (s->radius < PLAIN_RADIUS * s->pen.blur && !is_stain(s->style)) {
+static void draw_with_pen(drawing *s, const spx_figure *figure) {
+    spx_canvas_point root = {figure->x, figure->z, 0};
+    if (s->radius < PLAIN_RADIUS * s->painter.blur && !is_stain(s->style)) {
         root.y = s->height * s->style->middle;
         float breadth = figure->species->form == SPX_FORM_LOG ? log_girth(s) : s->radius;
-        spx_pen_dab(&s->pen, root, sqrtf(s->style->fill * s->radius * breadth), s->color);
+        spx_painter_disc(&s->painter, root, sqrtf(s->style->fill * s->radius * breadth), s->color);
         return;
     }
     if (s->radius >= PLAIN_RADIUS) {
@@ -384,8 +394,8 @@ void spx_figure_draw(spx_canvas *canvas, const spx_figure *figure) {
     static const spx_tier tiers[SPX_STRATUM_COUNT] = {SPX_TIER_CANOPY, SPX_TIER_SHRUB, SPX_TIER_LOW,
                                                       SPX_TIER_DEBRIS, SPX_TIER_LOW};
     const spx_species *species = figure->species;
-    sketch s = {
-        .pen = {canvas, tiers[species->stratum], .blur = 1},
+    drawing s = {
+        .painter = {canvas, tiers[species->stratum], .blur = 1},
         .style = &styles[species->form],
         .radius = (float)crown_m(species, figure->scale) * figure->pixels_per_m,
         .height = (float)height_m(species, figure->scale) * figure->pixels_per_m,
@@ -396,14 +406,16 @@ void spx_figure_draw(spx_canvas *canvas, const spx_figure *figure) {
     if (s.radius == 0) {
         return;
     }
-    if (spx_pen_reaches(&s.pen, (spx_spot){figure->x, figure->z, 0}, SPRAWL * s.radius)) {
+    if (spx_painter_reaches(&s.painter, (spx_canvas_point){figure->x, figure->z, 0},
+                            MAX_REACH * s.radius)) {
         draw_with_pen(&s, figure);
     }
-    s.pen.is_shadow = true;
-    s.pen.sheer = sheerness(&s, species->form);
-    s.pen.blur = SPX_MAX(PENUMBRA * s.height, 1.0f);
-    spx_spot middle = {figure->x, figure->z, s.height / 2};
-    if (!is_stain(s.style) && spx_pen_reaches(&s.pen, middle, SPRAWL * s.radius + s.height / 4)) {
+    s.painter.is_shadow = true;
+    s.painter.translucency = translucency_of(&s, species->form);
+    s.painter.blur = SPX_MAX(PENUMBRA * s.height, 1.0f);
+    spx_canvas_point middle = {figure->x, figure->z, s.height / 2};
+    if (!is_stain(s.style) &&
+        spx_painter_reaches(&s.painter, middle, MAX_REACH * s.radius + s.height / 4)) {
         draw_with_pen(&s, figure);
     }
 }

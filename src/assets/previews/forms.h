@@ -12,7 +12,7 @@ typedef struct spx_figure {
     float pixels_per_m;
     float scale, yaw_turns;
     float vigour;  /* 0 to 1 */
-    uint64_t bits; /* its own, for all that is left to chance */
+    uint64_t bits; /* the seed of its random details */
 } spx_figure;
 
 /* Draws it and its shadow. */

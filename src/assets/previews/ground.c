@@ -123,14 +123,14 @@ static double sample_step_m(spx_terrain terrain, spx_point at) {
 }
 
 /* The slope is taken across at least one sample, or each cell of a heightmap would be a facet. */
-static float relief_light(spx_terrain_reader *relief, spx_point at, double step_m) {
-    double heightmap_m = sample_step_m(relief->terrain, at),
+static float slope_light(spx_terrain_reader *reader, spx_point at, double step_m) {
+    double heightmap_m = sample_step_m(reader->terrain, at),
            half_m = SPX_MAX(step_m, heightmap_m) / 2;
     float per_m = STEEPENING / (float)(2 * half_m);
-    float rise_x = per_m * (spx_terrain_reader_at(relief, (spx_point){at.x + half_m, at.z}).y_m -
-                            spx_terrain_reader_at(relief, (spx_point){at.x - half_m, at.z}).y_m);
-    float rise_z = per_m * (spx_terrain_reader_at(relief, (spx_point){at.x, at.z + half_m}).y_m -
-                            spx_terrain_reader_at(relief, (spx_point){at.x, at.z - half_m}).y_m);
+    float rise_x = per_m * (spx_terrain_reader_at(reader, (spx_point){at.x + half_m, at.z}).y_m -
+                            spx_terrain_reader_at(reader, (spx_point){at.x - half_m, at.z}).y_m);
+    float rise_z = per_m * (spx_terrain_reader_at(reader, (spx_point){at.x, at.z + half_m}).y_m -
+                            spx_terrain_reader_at(reader, (spx_point){at.x, at.z - half_m}).y_m);
     float sun = (1 + 0.7f * (rise_x + rise_z)) / sqrtf(1 + rise_x * rise_x + rise_z * rise_z);
     return 0.55f * (SPX_MAX(sun, 0.0f) - 1);
 }
@@ -141,19 +141,19 @@ spx_err spx_ground_shade(const spx_land *land, const spx_tile_store *store, cons
         return SPX_OK;
     }
     /* Opened over the whole world, so that it reads alike on both sides of a frame's edge. */
-    spx_terrain_reader relief;
-    spx_terrain_reader_open(&relief, land->terrain, store,
+    spx_terrain_reader reader;
+    spx_terrain_reader_open(&reader, land->terrain, store,
                             spx_rect_around((spx_point){0}, 2.0 * SPX_MAX_COORDINATE_M), problem);
     spx_box box = frame->squares;
     for (int32_t z = box.z0; z < box.z1; z++) {
         for (int32_t x = box.x0; x < box.x1; x++) {
             spx_color *color = &colors[spx_box_index(box, x, z)];
-            *color = spx_color_lit(
-                *color,
-                strength * relief_light(&relief, spx_pixel_middle(frame, x, z), frame->step_m));
+            *color =
+                spx_color_lit(*color, strength * slope_light(&reader, spx_pixel_middle(frame, x, z),
+                                                             frame->step_m));
         }
     }
-    return spx_terrain_reader_close(&relief);
+    return spx_terrain_reader_close(&reader);
 }
 
 /* In pixels from an object's edge: a white line within a dark one, to show on any ground. */

@@ -27,25 +27,25 @@ spx_color spx_legend_ramp(spx_preview_view view, float value) {
 }
 
 /* A name, with any part in brackets at its end set apart: "Mulga (Acacia aneura)". */
-typedef struct entry {
+typedef struct species_label {
     const spx_kind *kind;
     char name[MAX_LABEL + 1], aside[MAX_LABEL + 1];
     int32_t width; /* with its swatch */
-} entry;
+} species_label;
 
 typedef struct layout {
     const spx_legend *legend;
     spx_picture page;
-    spx_type plain, faint, italic;
+    spx_text_style plain, faint, italic;
     int32_t unit, map_width;
-    entry entries[MAX_ENTRIES];
+    species_label labels[MAX_ENTRIES];
     int32_t entry_count, left_out;
     int32_t rows;
 } layout;
 
-static entry entry_of(const layout *l, const spx_kind *kind) {
+static species_label entry_of(const layout *l, const spx_kind *kind) {
     const spx_species *species = kind->species;
-    entry e = {.kind = kind};
+    species_label e = {.kind = kind};
     const char *name =
         *species->name && spx_font_has(species->name) ? species->name : species->id.text;
     snprintf(e.name, sizeof e.name, "%s", name);
@@ -59,10 +59,10 @@ static entry entry_of(const layout *l, const spx_kind *kind) {
     return e;
 }
 
-/* Two layers of one biome need only one set of entries. */
+/* Two layers of one biome need only one set of labels. */
 static bool is_listed(const layout *l, const spx_species *species) {
     for (int32_t i = 0; i < l->entry_count; i++) {
-        const spx_species *other = l->entries[i].kind->species;
+        const spx_species *other = l->labels[i].kind->species;
         if (other->color == species->color && other->form == species->form &&
             strcmp(other->name, species->name) == 0) {
             return true;
@@ -83,7 +83,7 @@ static void list_entries(layout *l) {
                 continue;
             }
             if (l->entry_count < MAX_ENTRIES) {
-                l->entries[l->entry_count++] = entry_of(l, kind);
+                l->labels[l->entry_count++] = entry_of(l, kind);
             } else {
                 l->left_out++;
             }
@@ -91,17 +91,17 @@ static void list_entries(layout *l) {
     }
 }
 
-/* Of the column that starts at this entry, with the gap after it. */
+/* Of the column that starts at this label, with the gap after it. */
 static int32_t column_width(const layout *l, int32_t first) {
     int32_t widest = 0;
     for (int32_t i = first; i < SPX_MIN(first + l->rows, l->entry_count); i++) {
-        widest = SPX_MAX(widest, l->entries[i].width);
+        widest = SPX_MAX(widest, l->labels[i].width);
     }
     return widest + 2 * MARGIN * l->unit;
 }
 
-/* In the fewest rows whose columns fit across the page. */
-static void arrange_entries(layout *l) {
+/* Arranges them in the fewest rows whose columns fit across the page. */
+static void arrange_labels(layout *l) {
     for (l->rows = 1; l->rows < l->entry_count; l->rows++) {
         int32_t width = 0;
         for (int32_t first = 0; first < l->entry_count; first += l->rows) {
@@ -149,7 +149,7 @@ static bool draw_swatch(const layout *l, const spx_kind *kind, int32_t left, int
 static bool draw_entries(const layout *l, int32_t top) {
     int32_t unit = l->unit, left = MARGIN * unit, drop = (SWATCH / 2 + 4) * unit;
     for (int32_t i = 0; i < l->entry_count; i++) {
-        const entry *e = &l->entries[i];
+        const species_label *e = &l->labels[i];
         int32_t y = top + i % l->rows * ROW * unit;
         left += i > 0 && i % l->rows == 0 ? column_width(l, i - l->rows) : 0;
         if (!draw_swatch(l, e->kind, left, y)) {
@@ -213,7 +213,7 @@ static const char *title_of(const spx_preview_def *def) {
     return def->view == SPX_PREVIEW_PLANTS ? of_sets[def->sets] : of_views[def->view];
 }
 
-/* As much of it as fits before `right`. */
+/* Draws as much of the caption as fits before `right`. */
 static void draw_caption(const layout *l, int32_t right, int32_t baseline) {
     const spx_preview_def *def = l->legend->def;
     char text[160];
@@ -264,7 +264,7 @@ bool spx_legend_add(const spx_legend *legend, spx_picture *picture) {
         .map_width = picture->width,
     };
     list_entries(&l);
-    arrange_entries(&l);
+    arrange_labels(&l);
     if (!draw_page(&l, picture)) {
         spx_free(l.page.rgb);
         return false;

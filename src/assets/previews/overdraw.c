@@ -1,6 +1,6 @@
 #include "assets/previews/overdraw.h"
 
-/* The ground under one of a species and under all that it gathers, on average. */
+/* The mean area under the crown of one plant, and of all that grow around it. */
 static double crowns_m2(const spx_biome *biome, const spx_species *species) {
     double low_m = species->crown_m * species->scale_min;
     double high_m = species->crown_m * species->scale_max;

@@ -5,14 +5,14 @@
 enum { SURFACE, END_GRAIN };
 
 /* Keeps mipmaps true to colour when only the first tiles are used. */
-static void wash_from(spx_draft *draft, int first_tile) {
+static void fill_tiles_from(spx_draft *draft, int first_tile) {
     for (int tile = first_tile; tile < SPX_TILE_COUNT; tile++) {
-        spx_canvas_wash(&draft->canvas, tile, draft->tint, draft->tint, true);
+        spx_atlas_fill(&draft->atlas, tile, draft->tint, draft->tint, true);
     }
 }
 
 /* Flattens whatever lies beyond a plane through `point`. */
-static void chisel(spx_mesh *mesh, spx_xyz point, spx_xyz normal) {
+static void cut_by_plane(spx_mesh *mesh, spx_xyz point, spx_xyz normal) {
     for (size_t i = 0; i < mesh->vertices.count; i++) {
         spx_xyz *at = &mesh->vertices.items[i].at;
         double beyond = spx_xyz_dot(spx_xyz_between(point, *at), normal);
@@ -23,10 +23,10 @@ static void chisel(spx_mesh *mesh, spx_xyz point, spx_xyz normal) {
 static void paint_lichen(spx_draft *draft) {
     enum { COLONIES = 7, SPOTS = 12 };
     for (int i = 0; i < COLONIES; i++) {
-        spx_xyz middle = spx_roll_near(&draft->rng, (spx_xyz){0.5, 0, 0.5}, 0.28);
+        spx_xyz middle = spx_random_near(&draft->rng, (spx_xyz){0.5, 0, 0.5}, 0.28);
         spx_tint tint = spx_tint_mix(draft->tint, spx_tint_of(i % 3 ? 0xb9c0a0 : 0xc98a4a), 0.4);
         for (int k = 0; k < SPOTS; k++) {
-            spx_xyz at = spx_roll_near(&draft->rng, middle, 0.04);
+            spx_xyz at = spx_random_near(&draft->rng, middle, 0.04);
             spx_paint_spot(draft, SURFACE, (spx_uv){at.x, at.z}, 0.008 + fabs(at.y) * 0.3, tint);
         }
     }
@@ -51,20 +51,21 @@ void spx_draft_rock(spx_draft *draft) {
                              .ring_count = is_pebble ? SPX_COUNT(pebble) : SPX_COUNT(boulder),
                              .sides = is_pebble ? 6 : 11,
                              .roughness = is_pebble ? 0.18 : 0.08,
-                             .heart = {0, 0.2, 0}});
+                             .normal_origin = {0, 0.2, 0}});
     for (int i = 0; i < CUTS; i++) {
-        double turns = i * SPX_GOLDEN_TURN + spx_roll(rng, 0, 0.2);
-        spx_xyz normal = spx_xyz_unit(spx_xyz_around(turns, 1, i ? spx_roll(rng, -0.1, 0.8) : 7));
-        double depth = i ? spx_roll(rng, 0.62, 0.92) : 0.72;
-        chisel(&draft->mesh, spx_xyz_step((spx_xyz){0, 0.15, 0}, normal, depth), normal);
+        double turns = i * SPX_GOLDEN_TURN + spx_random_between(rng, 0, 0.2);
+        spx_xyz normal =
+            spx_xyz_unit(spx_xyz_around(turns, 1, i ? spx_random_between(rng, -0.1, 0.8) : 7));
+        double depth = i ? spx_random_between(rng, 0.62, 0.92) : 0.72;
+        cut_by_plane(&draft->mesh, spx_xyz_step((spx_xyz){0, 0.15, 0}, normal, depth), normal);
     }
-    double narrowing = spx_roll(rng, 0.6, 0.95);
+    double narrowing = spx_random_between(rng, 0.6, 0.95);
     for (size_t i = 0; i < draft->mesh.vertices.count; i++) {
         draft->mesh.vertices.items[i].at.z *= narrowing;
     }
     spx_mesh_facet(&draft->mesh, 0.8);
     spx_paint_mottle(draft, SURFACE, draft->tint, 0.24);
-    wash_from(draft, SURFACE + 1);
+    fill_tiles_from(draft, SURFACE + 1);
     if (!is_pebble) {
         paint_lichen(draft);
     }
@@ -85,7 +86,7 @@ static void add_snag(spx_draft *draft, const spx_stem *stem, double t, spx_xyz a
 }
 
 static spx_arc fallen_arc(spx_draft *draft, double y, double most_bend) {
-    double bend = draft->reach * most_bend * spx_roll(&draft->rng, -1.4, 1.4);
+    double bend = draft->reach * most_bend * spx_random_between(&draft->rng, -1.4, 1.4);
     return (spx_arc){
         {-draft->reach, y, -bend / 2}, {0, y, bend}, {draft->reach, y * 0.7, -bend / 2}};
 }
@@ -103,15 +104,16 @@ void spx_draft_log(spx_draft *draft) {
                       .end_tile = END_GRAIN};
     spx_add_stem(draft, &trunk);
     for (int i = 0; i < 3; i++) {
-        double t = 0.2 + 0.22 * i + spx_roll(&draft->rng, 0, 0.18);
-        double side = spx_roll(&draft->rng, -1, 1), length = spx_roll(&draft->rng, 0.3, 1);
+        double t = 0.2 + 0.22 * i + spx_random_between(&draft->rng, 0, 0.18);
+        double side = spx_random_between(&draft->rng, -1, 1),
+               length = spx_random_between(&draft->rng, 0.3, 1);
         spx_xyz stub = {length, 0.62, side * 0.8};
         spx_xyz limb = {length * draft->reach * 0.6, 0, copysign(draft->reach * 0.28, side)};
         add_snag(draft, &trunk, t, i == 1 ? limb : stub, END_GRAIN);
     }
     spx_mesh_facet(&draft->mesh, 0.5);
     spx_paint_bark(draft, SURFACE, draft->tint);
-    wash_from(draft, END_GRAIN);
+    fill_tiles_from(draft, END_GRAIN);
     spx_uv middle = spx_tile_around(0, 0);
     spx_paint_spot(draft, END_GRAIN, middle, 0.5,
                    spx_tint_mix(draft->tint, spx_tint_of(0xb98a5a), 0.4));
@@ -127,13 +129,14 @@ void spx_draft_twig(spx_draft *draft) {
                       .is_branch = true};
     spx_add_stem(draft, &stick);
     for (int i = 0; i < 3; i++) {
-        double turns = (i % 2 ? 1 : -1) * spx_roll(&draft->rng, 0.04, 0.19);
-        double length = draft->reach * spx_roll(&draft->rng, 0.25, 0.9) * (i == 2 ? 0.6 : 1);
+        double turns = (i % 2 ? 1 : -1) * spx_random_between(&draft->rng, 0.04, 0.19);
+        double length =
+            draft->reach * spx_random_between(&draft->rng, 0.25, 0.9) * (i == 2 ? 0.6 : 1);
         add_snag(draft, &stick, i ? 2.0 / 3 : 1.0 / 3, spx_xyz_around(turns, length, 0.7 - 0.3 * i),
                  0);
     }
     spx_paint_bark(draft, SURFACE, draft->tint);
-    wash_from(draft, SURFACE + 1);
+    fill_tiles_from(draft, SURFACE + 1);
 }
 
 /* How far a ragged patch reaches at a bearing, from about 0.5 to 0.85 of the tile's radius. */
@@ -146,12 +149,12 @@ static double patch_edge(double turns, double phase) {
 static void paint_litter(spx_draft *draft, bool is_crust) {
     enum { PIECES = 640 };
     spx_random *rng = &draft->rng;
-    double phase = spx_roll(rng, 0, 1);
-    spx_canvas_wash(&draft->canvas, SURFACE, draft->tint, draft->tint, false);
+    double phase = spx_random_between(rng, 0, 1);
+    spx_atlas_fill(&draft->atlas, SURFACE, draft->tint, draft->tint, false);
     for (int i = 0; i < PIECES; i++) {
-        double turns = spx_roll(rng, 0, 1), out = spx_roll(rng, 0, 1);
+        double turns = spx_random_between(rng, 0, 1), out = spx_random_between(rng, 0, 1);
         spx_uv at = spx_tile_around(turns, (out + sqrt(out)) / 2 * patch_edge(turns, phase));
-        double light = spx_roll(rng, -1, 1), bearing = spx_roll(rng, 0, 1);
+        double light = spx_random_between(rng, -1, 1), bearing = spx_random_between(rng, 0, 1);
         if (is_crust) {
             spx_paint_spot(draft, SURFACE, at, 0.05 - 0.04 * out,
                            spx_tint_lit(draft->tint, light * 0.05));
@@ -171,10 +174,10 @@ void spx_draft_litter(spx_draft *draft) {
                                     .rings = rings,
                                     .ring_count = SPX_COUNT(rings),
                                     .sides = 8,
-                                    .heart = {0, -20 * draft->reach, 0}});
+                                    .normal_origin = {0, -20 * draft->reach, 0}});
     paint_litter(draft, draft->reach >= 80);
     for (int tile = SURFACE + 1; tile < SPX_TILE_COUNT; tile++) {
-        spx_canvas_wash(&draft->canvas, tile, draft->tint, draft->tint, false);
+        spx_atlas_fill(&draft->atlas, tile, draft->tint, draft->tint, false);
     }
 }
 
@@ -189,8 +192,8 @@ void spx_draft_mound(spx_draft *draft) {
                                     .ring_count = SPX_COUNT(rings),
                                     .sides = 10,
                                     .roughness = 0.16,
-                                    .heart = {0, -5 * draft->reach, 0}});
+                                    .normal_origin = {0, -5 * draft->reach, 0}});
     spx_mesh_facet(&draft->mesh, 0.6);
     spx_paint_mottle(draft, SURFACE, draft->tint, 0.1);
-    wash_from(draft, SURFACE + 1);
+    fill_tiles_from(draft, SURFACE + 1);
 }

@@ -16,7 +16,7 @@ typedef struct spx_draft {
     spx_tint tint;
     spx_random rng;
     spx_mesh mesh;
-    spx_canvas canvas;
+    spx_atlas atlas;
 } spx_draft;
 
 /* trees.c */

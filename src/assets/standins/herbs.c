@@ -17,11 +17,12 @@ static void paint_blades(spx_draft *draft, int tile, double dryness, int count, 
 /* Four fans that lean out through one another, so that the tuft is full from above too. */
 void spx_draft_grass(spx_draft *draft) {
     spx_random *rng = &draft->rng;
-    double bearing = spx_roll(rng, 0, 1), reach = draft->reach;
+    double bearing = spx_random_between(rng, 0, 1), reach = draft->reach;
     for (int i = 0; i < SPX_TILE_COUNT; i++) {
-        double turns = bearing + (i + spx_roll(rng, -0.2, 0.2)) / SPX_TILE_COUNT;
-        spx_xyz tip = spx_xyz_around(turns, reach * 0.45, spx_roll(rng, 0.8, 1));
-        spx_xyz across = spx_xyz_around(turns + spx_roll(rng, 0.14, 0.2), reach * 0.85, 0);
+        double turns = bearing + (i + spx_random_between(rng, -0.2, 0.2)) / SPX_TILE_COUNT;
+        spx_xyz tip = spx_xyz_around(turns, reach * 0.45, spx_random_between(rng, 0.8, 1));
+        spx_xyz across =
+            spx_xyz_around(turns + spx_random_between(rng, 0.14, 0.2), reach * 0.85, 0);
         draft->mesh.part = (uint8_t)i;
         spx_add_fan(draft, spx_xyz_around(turns, reach * 0.18, -0.15), tip, across, i);
         paint_blades(draft, i, 0.06 * i, 8, 0.017);
@@ -40,7 +41,7 @@ static void add_cushion(spx_draft *draft, spx_xyz foot, double radius, bool is_w
                                     .sides = is_whole ? 7 : 4,
                                     .tile = SOLID,
                                     .roughness = 0.12,
-                                    .heart = spx_xyz_step(foot, SPX_UP, -0.3 * radius)});
+                                    .normal_origin = spx_xyz_step(foot, SPX_UP, -0.3 * radius)});
     spx_add_burst(draft, &(spx_burst){.middle = spx_xyz_step(foot, SPX_UP, -0.05),
                                       .radius = radius,
                                       .height = is_whole ? 1.05 : 1.3,
@@ -60,12 +61,12 @@ void spx_draft_hummock(spx_draft *draft) {
         add_cushion(draft, (spx_xyz){0}, draft->reach, true);
     }
     for (int i = 0; i < CUSHIONS && draft->reach >= 2.5; i++) {
-        double turns = (i + spx_roll(&draft->rng, -0.12, 0.12)) / (CUSHIONS + 0.4);
-        double radius = draft->reach * spx_roll(&draft->rng, 0.42, 0.54);
+        double turns = (i + spx_random_between(&draft->rng, -0.12, 0.12)) / (CUSHIONS + 0.4);
+        double radius = draft->reach * spx_random_between(&draft->rng, 0.42, 0.54);
         draft->mesh.part = (uint8_t)i;
         add_cushion(draft, spx_xyz_around(turns, draft->reach * 0.6, 0), radius, false);
     }
-    spx_paint_ground_tint(draft, SOLID, draft->tint);
+    spx_paint_straw(draft, SOLID, draft->tint);
     for (int tile = FRESH; tile <= DRY; tile++) {
         paint_blades(draft, tile, 0.25 * (tile - FRESH), 7, 0.02);
     }
@@ -76,8 +77,10 @@ void spx_draft_rosette(spx_draft *draft) {
     enum { FRONDS = 16 };
     spx_random *rng = &draft->rng;
     for (int i = 0; i < FRONDS; i++) {
-        double age = (double)i / (FRONDS - 1), turns = i * SPX_GOLDEN_TURN + spx_roll(rng, 0, 0.08);
-        double out = draft->reach * spx_mix(0.35, 1, sqrt(age)) * spx_roll(rng, 0.85, 1.05);
+        double age = (double)i / (FRONDS - 1),
+               turns = i * SPX_GOLDEN_TURN + spx_random_between(rng, 0, 0.08);
+        double out =
+            draft->reach * spx_mix(0.35, 1, sqrt(age)) * spx_random_between(rng, 0.85, 1.05);
         spx_arc arc = {{0, -0.05, 0},
                        spx_xyz_around(turns, out * 0.3, spx_mix(0.75, 0.5, age)),
                        spx_xyz_around(turns, out, spx_mix(1, 0.2, age))};
@@ -114,7 +117,7 @@ static void add_head(spx_draft *draft, spx_xyz middle, double radius, int fans) 
 
 /* A bare stalk, and on it the thicker spear of flowers. */
 static void add_spike(spx_draft *draft, spx_xyz from) {
-    spx_xyz top = spx_roll_near(&draft->rng, (spx_xyz){from.x, 1, from.z}, 0.04);
+    spx_xyz top = spx_random_near(&draft->rng, (spx_xyz){from.x, 1, from.z}, 0.04);
     spx_xyz neck = spx_xyz_mix(from, top, 0.55);
     spx_add_stem(draft, &(spx_stem){.arc = spx_arc_straight(from, neck),
                                     .from_radius = 0.01,
@@ -147,7 +150,7 @@ static void add_caudex(spx_draft *draft, spx_xyz head, double radius, int fans) 
 /* The variants take turns: in flower, tall, and forked. Under a metre, it has no trunk yet. */
 void spx_draft_grass_tree(spx_draft *draft) {
     spx_random *rng = &draft->rng;
-    double turns = spx_roll(rng, 0, 1), reach = draft->reach;
+    double turns = spx_random_between(rng, 0, 1), reach = draft->reach;
     if (draft->species->height_m < 1) {
         spx_add_burst(draft, &(spx_burst){.middle = {0, -0.05, 0},
                                           .radius = reach,
@@ -160,7 +163,7 @@ void spx_draft_grass_tree(spx_draft *draft) {
                                           .first_tile = FRESH,
                                           .tiles = 1});
     } else if (draft->variant % 3 == 0) {
-        spx_xyz head = spx_xyz_around(turns, reach * 0.08, spx_roll(rng, 0.38, 0.44));
+        spx_xyz head = spx_xyz_around(turns, reach * 0.08, spx_random_between(rng, 0.38, 0.44));
         add_caudex(draft, head, reach * 0.9, 56);
         add_spike(draft, head);
     } else if (draft->variant % 3 == 1) {

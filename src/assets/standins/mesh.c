@@ -19,7 +19,7 @@ void spx_mesh_quad(spx_mesh *mesh, int a, int b, int c, int d) {
     spx_mesh_triangle(mesh, a, c, d);
 }
 
-void spx_mesh_sheet(spx_mesh *mesh, int a, int b, int c) {
+void spx_mesh_two_sided(spx_mesh *mesh, int a, int b, int c) {
     spx_mesh_triangle(mesh, a, b, c);
     spx_mesh_triangle(mesh, a, c, b);
 }

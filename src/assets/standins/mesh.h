@@ -33,7 +33,7 @@ void spx_mesh_quad(spx_mesh *mesh, int a, int b, int c, int d);
 
 /* A triangle and its back, with the same normals. A double-sided material would turn the normals
  * over, and so light half of all leaves from below. */
-void spx_mesh_sheet(spx_mesh *mesh, int a, int b, int c);
+void spx_mesh_two_sided(spx_mesh *mesh, int a, int b, int c);
 
 /* Gives each triangle its own vertices, and turns their normals this share of the way to its own.
  */

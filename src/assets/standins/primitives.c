@@ -64,7 +64,7 @@ void spx_add_stem(spx_draft *draft, const spx_stem *stem) {
         double radius =
             spx_mix(stem->from_radius, stem->to_radius, t) * (ring ? 1 : 1 + stem->flare);
         double crook = ring > 0 && ring < stem->segments ? stem->crook : 0;
-        spx_xyz middle = spx_roll_near(&draft->rng, spx_arc_at(stem->arc, t), crook);
+        spx_xyz middle = spx_random_near(&draft->rng, spx_arc_at(stem->arc, t), crook);
         spx_xyz heading = arc_heading(stem->arc, t);
         side = spx_xyz_unit(spx_xyz_step(side, heading, -spx_xyz_dot(side, heading)));
         mesh->part = stem->is_branch && ring == 0 ? stem->root_part : part;
@@ -73,7 +73,7 @@ void spx_add_stem(spx_draft *draft, const spx_stem *stem) {
             spx_xyz out = turned(side, heading, turns);
             spx_xyz at = spx_xyz_step(middle, out, radius);
             if (stem->end_tile) { /* broken, not sawn */
-                at = spx_xyz_step(at, heading, radius * spx_roll(&draft->rng, -0.5, 0.5));
+                at = spx_xyz_step(at, heading, radius * spx_random_between(&draft->rng, -0.5, 0.5));
             }
             spx_mesh_vertex(mesh, at, out, stem_uv(stem, turns, t));
         }
@@ -92,16 +92,17 @@ void spx_add_stem(spx_draft *draft, const spx_stem *stem) {
 
 static int add_dome_vertex(spx_draft *draft, const spx_dome *dome, spx_ring ring, spx_xyz out,
                            double turns) {
-    double radius = ring.radius * (1 + dome->roughness * spx_roll(&draft->rng, -1, 1));
-    double height = ring.height * (1 + dome->roughness * spx_roll(&draft->rng, -0.6, 0.6));
+    double radius = ring.radius * (1 + dome->roughness * spx_random_between(&draft->rng, -1, 1));
+    double height =
+        ring.height * (1 + dome->roughness * spx_random_between(&draft->rng, -0.6, 0.6));
     spx_xyz at = spx_xyz_step(dome->foot, dome->axis, height * dome->height);
     at = spx_xyz_step(at, out, radius * dome->radius);
-    return spx_mesh_vertex(&draft->mesh, at, spx_xyz_between(dome->heart, at),
+    return spx_mesh_vertex(&draft->mesh, at, spx_xyz_between(dome->normal_origin, at),
                            spx_tile_uv(dome->tile, spx_tile_around(turns, ring.tile_radius)));
 }
 
 void spx_add_dome(spx_draft *draft, const spx_dome *dome) {
-    spx_xyz side = turned(square_to(dome->axis), dome->axis, spx_roll(&draft->rng, 0, 1));
+    spx_xyz side = turned(square_to(dome->axis), dome->axis, spx_random_between(&draft->rng, 0, 1));
     int peak = add_dome_vertex(draft, dome, (spx_ring){0, 1, 0}, side, 0);
     for (int ring = 0; ring < dome->ring_count; ring++) {
         for (int i = 0; i < dome->sides; i++) {
@@ -134,8 +135,8 @@ void spx_add_ribbon(spx_draft *draft, spx_arc arc, double half_width, int segmen
                                    spx_tile_uv(tile, (spx_uv){edge, 1 - t}));
         }
         if (i) {
-            spx_mesh_sheet(&draft->mesh, last - 3, last - 2, last);
-            spx_mesh_sheet(&draft->mesh, last - 3, last, last - 1);
+            spx_mesh_two_sided(&draft->mesh, last - 3, last - 2, last);
+            spx_mesh_two_sided(&draft->mesh, last - 3, last, last - 1);
         }
     }
 }
@@ -148,37 +149,37 @@ void spx_add_fan(spx_draft *draft, spx_xyz root, spx_xyz tip, spx_xyz across, in
         spx_xyz at = spx_xyz_step(tip, across, edge ? 1 : -1);
         spx_mesh_vertex(mesh, at, soft_normal(root, at), spx_tile_uv(tile, (spx_uv){edge, 0}));
     }
-    spx_mesh_sheet(mesh, first, first + 1, first + 2);
+    spx_mesh_two_sided(mesh, first, first + 1, first + 2);
 }
 
 void spx_add_burst(spx_draft *draft, const spx_burst *burst) {
     spx_random *rng = &draft->rng;
-    double bearing = spx_roll(rng, 0, 1);
+    double bearing = spx_random_between(rng, 0, 1);
     for (int i = 0; i < burst->fans; i++) {
         double rise = spx_mix(burst->low, burst->high, (i + 0.5) / burst->fans),
                level = sqrt(1 - rise * rise);
-        double turns = bearing + i * SPX_GOLDEN_TURN, length = spx_roll(rng, 0.85, 1.05);
+        double turns = bearing + i * SPX_GOLDEN_TURN, length = spx_random_between(rng, 0.85, 1.05);
         spx_xyz out = spx_xyz_around(turns, level * burst->radius, rise * burst->height);
         spx_xyz root = spx_xyz_step(burst->middle, (spx_xyz){out.x, 0, out.z}, burst->rooting);
         spx_xyz tip = spx_xyz_step(burst->middle, out, length), ray = spx_xyz_between(root, tip);
-        spx_xyz aside = spx_roll_near(rng, spx_xyz_around(turns + 0.25, 0.6, 0), 0.6);
+        spx_xyz aside = spx_random_near(rng, spx_xyz_around(turns + 0.25, 0.6, 0), 0.6);
         aside = spx_xyz_unit(spx_xyz_cross(ray, spx_xyz_cross(aside, ray)));
         spx_xyz across = spx_xyz_step((spx_xyz){0}, aside, burst->width * spx_xyz_length(ray));
         spx_add_fan(draft, root, tip, across, burst->first_tile + i % burst->tiles);
     }
 }
 
-void spx_add_spray(spx_draft *draft, spx_xyz middle, spx_xyz axis, double radius, spx_xyz heart,
-                   int tile) {
+void spx_add_spray(spx_draft *draft, spx_xyz middle, spx_xyz axis, double radius,
+                   spx_xyz normal_origin, int tile) {
     static const spx_uv corners[] = {{0, 0}, {0, 1}, {1, 1}, {1, 0}};
-    spx_xyz side = turned(square_to(axis), axis, spx_roll(&draft->rng, 0, 1));
+    spx_xyz side = turned(square_to(axis), axis, spx_random_between(&draft->rng, 0, 1));
     int first = (int)draft->mesh.vertices.count;
     for (int i = 0; i < 4; i++) {
         spx_xyz at = spx_xyz_step(middle, turned(side, axis, i / 4.0), radius);
         at = spx_xyz_step(at, axis, i % 2 ? -0.45 * radius : 0);
-        spx_mesh_vertex(&draft->mesh, at, spx_xyz_between(heart, at),
+        spx_mesh_vertex(&draft->mesh, at, spx_xyz_between(normal_origin, at),
                         spx_tile_uv(tile, corners[i]));
     }
-    spx_mesh_sheet(&draft->mesh, first, first + 1, first + 2);
-    spx_mesh_sheet(&draft->mesh, first, first + 2, first + 3);
+    spx_mesh_two_sided(&draft->mesh, first, first + 1, first + 2);
+    spx_mesh_two_sided(&draft->mesh, first, first + 2, first + 3);
 }

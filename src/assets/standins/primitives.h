@@ -38,8 +38,8 @@ typedef struct spx_dome {
     double radius, height;
     const spx_ring *rings; /* from the peak down */
     int ring_count, sides, tile;
-    double roughness; /* the share by which its points stray */
-    spx_xyz heart;    /* its normals point away from here */
+    double roughness;      /* the share by which its points stray */
+    spx_xyz normal_origin; /* its normals point away from here */
 } spx_dome;
 
 void spx_add_dome(spx_draft *draft, const spx_dome *dome);
@@ -64,8 +64,8 @@ typedef struct spx_burst {
 void spx_add_burst(spx_draft *draft, const spx_burst *burst);
 
 /* A square of `radius` around `middle`, which faces along `axis` and droops at two corners. Its
- * normals point away from `heart`. */
-void spx_add_spray(spx_draft *draft, spx_xyz middle, spx_xyz axis, double radius, spx_xyz heart,
-                   int tile);
+ * normals point away from `normal_origin`. */
+void spx_add_spray(spx_draft *draft, spx_xyz middle, spx_xyz axis, double radius,
+                   spx_xyz normal_origin, int tile);
 
 #endif

@@ -4,7 +4,8 @@
 
 #define LEAST_SIZE_M 0.001
 
-/* A form is drafted at a reach within its range, and any other is had by stretching. */
+/* Each form's maker, and the range of crown radius over height that it can build. A species outside
+ * that range is built at the nearer end, and then stretched. */
 static const struct form {
     void (*make)(spx_draft *draft);
     double least_reach, most_reach;
@@ -29,8 +30,8 @@ static const struct form {
 };
 _Static_assert(SPX_COUNT(forms) == SPX_FORM_MOUND + 1, "every form has a maker");
 
-/* From nothing at the foot to the species' own at the top. It depends on place alone, so that
- * parts which meet bend alike. */
+/* Flexibility runs from nothing at the foot to the species' own at the top. It depends on place
+ * alone, so that parts which meet bend alike. */
 static void set_flexibility(spx_mesh *mesh, double height_m, double flexibility) {
     for (size_t i = 0; i < mesh->vertices.count; i++) {
         spx_vertex *vertex = &mesh->vertices.items[i];
@@ -55,7 +56,7 @@ spx_err spx_standin_make(const spx_species *species, int variant, spx_standin *o
                        .reach = spx_clamp(crown_m / height_m, form->least_reach, form->most_reach),
                        .tint = spx_tint_of(species->color),
                        .rng = {spx_hash_text((uint64_t)variant, species->id.text)},
-                       .canvas = {out->texels, out->texture_side}};
+                       .atlas = {out->texels, out->texture_side}};
     form->make(&draft);
     out->mesh = draft.mesh;
     if (out->mesh.failed) {

@@ -28,19 +28,19 @@ spx_uv spx_tile_around(double turns, double radius) {
 }
 
 /* The place of a column or row of a tile's texels. */
-static double place_of(const spx_canvas *canvas, int texel) {
-    return ((texel + 0.5) * 2 / canvas->side - MARGIN) / (1 - 2 * MARGIN);
+static double place_of(const spx_atlas *atlas, int texel) {
+    return ((texel + 0.5) * 2 / atlas->side - MARGIN) / (1 - 2 * MARGIN);
 }
 
 /* The column or row of a tile's texels that is nearest to a place. */
-static int texel_of(const spx_canvas *canvas, double place) {
-    int side = canvas->side / 2;
+static int texel_of(const spx_atlas *atlas, double place) {
+    int side = atlas->side / 2;
     return (int)spx_clamp(spx_mix(MARGIN, 1 - MARGIN, place) * side, 0, side - 1);
 }
 
-static uint8_t *texel_at(spx_canvas *canvas, int tile, int x, int y) {
-    int side = canvas->side / 2;
-    return &canvas->texels[4 * (((tile >> 1) * side + y) * canvas->side + (tile & 1) * side + x)];
+static uint8_t *texel_at(spx_atlas *atlas, int tile, int x, int y) {
+    int side = atlas->side / 2;
+    return &atlas->texels[4 * (((tile >> 1) * side + y) * atlas->side + (tile & 1) * side + x)];
 }
 
 static void set_texel(uint8_t *texel, spx_tint tint, bool is_opaque) {
@@ -50,38 +50,39 @@ static void set_texel(uint8_t *texel, spx_tint tint, bool is_opaque) {
     texel[3] = is_opaque ? UINT8_MAX : 0;
 }
 
-void spx_canvas_wash(spx_canvas *canvas, int tile, spx_tint top, spx_tint bottom, bool is_opaque) {
-    for (int y = 0; y < canvas->side / 2; y++) {
-        spx_tint tint = spx_tint_mix(top, bottom, place_of(canvas, y));
-        for (int x = 0; x < canvas->side / 2; x++) {
-            set_texel(texel_at(canvas, tile, x, y), tint, is_opaque);
+void spx_atlas_fill(spx_atlas *atlas, int tile, spx_tint top, spx_tint bottom, bool is_opaque) {
+    for (int y = 0; y < atlas->side / 2; y++) {
+        spx_tint tint = spx_tint_mix(top, bottom, place_of(atlas, y));
+        for (int x = 0; x < atlas->side / 2; x++) {
+            set_texel(texel_at(atlas, tile, x, y), tint, is_opaque);
         }
     }
 }
 
-/* Clear texels within `bleed` of the dab take its colour, so that filtering leaves no fringe. */
-static void dab_texel(uint8_t *texel, spx_uv at, const spx_dab *dab, double bleed) {
-    double du = dab->to.u - dab->from.u, dv = dab->to.v - dab->from.v;
-    double u = at.u - dab->from.u, v = at.v - dab->from.v;
+/* Clear texels within `bleed` of the line take its colour, so that filtering leaves no fringe. */
+static void stroke_texel(uint8_t *texel, spx_uv at, const spx_atlas_line *line, double bleed) {
+    double du = line->to.u - line->from.u, dv = line->to.v - line->from.v;
+    double u = at.u - line->from.u, v = at.v - line->from.v;
     double t = spx_clamp((u * du + v * dv) / (du * du + dv * dv + 1e-12), 0, 1);
     double away = spx_xyz_radius((spx_xyz){u - du * t, 0, v - dv * t});
-    double radius = spx_mix(dab->radii[1], dab->radii[t < 0.5 ? 0 : 2], (2 * t - 1) * (2 * t - 1));
+    double radius =
+        spx_mix(line->radii[1], line->radii[t < 0.5 ? 0 : 2], (2 * t - 1) * (2 * t - 1));
     if (away <= radius || (away <= radius + bleed && !texel[3])) {
-        set_texel(texel, spx_tint_mix(dab->from_tint, dab->to_tint, t), away <= radius);
+        set_texel(texel, spx_tint_mix(line->from_tint, line->to_tint, t), away <= radius);
     }
 }
 
-void spx_canvas_dab(spx_canvas *canvas, int tile, const spx_dab *dab) {
-    double bleed = 3.0 / canvas->side;
-    double reach = bleed + SPX_MAX(dab->radii[1], SPX_MAX(dab->radii[0], dab->radii[2]));
-    int x0 = texel_of(canvas, SPX_MIN(dab->from.u, dab->to.u) - reach);
-    int x1 = texel_of(canvas, SPX_MAX(dab->from.u, dab->to.u) + reach);
-    int y0 = texel_of(canvas, SPX_MIN(dab->from.v, dab->to.v) - reach);
-    int y1 = texel_of(canvas, SPX_MAX(dab->from.v, dab->to.v) + reach);
+void spx_atlas_stroke(spx_atlas *atlas, int tile, const spx_atlas_line *line) {
+    double bleed = 3.0 / atlas->side;
+    double reach = bleed + SPX_MAX(line->radii[1], SPX_MAX(line->radii[0], line->radii[2]));
+    int x0 = texel_of(atlas, SPX_MIN(line->from.u, line->to.u) - reach);
+    int x1 = texel_of(atlas, SPX_MAX(line->from.u, line->to.u) + reach);
+    int y0 = texel_of(atlas, SPX_MIN(line->from.v, line->to.v) - reach);
+    int y1 = texel_of(atlas, SPX_MAX(line->from.v, line->to.v) + reach);
     for (int y = y0; y <= y1; y++) {
         for (int x = x0; x <= x1; x++) {
-            spx_uv at = {place_of(canvas, x), place_of(canvas, y)};
-            dab_texel(texel_at(canvas, tile, x, y), at, dab, bleed);
+            spx_uv at = {place_of(atlas, x), place_of(atlas, y)};
+            stroke_texel(texel_at(atlas, tile, x, y), at, line, bleed);
         }
     }
 }

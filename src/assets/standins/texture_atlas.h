@@ -18,10 +18,10 @@ spx_tint spx_tint_mix(spx_tint a, spx_tint b, double t);
 /* Towards 1 it is brighter and warmer, as in the sun; towards -1, darker and cooler. */
 spx_tint spx_tint_lit(spx_tint tint, double light);
 
-typedef struct spx_canvas {
+typedef struct spx_atlas {
     uint8_t *texels; /* RGBA */
     int side;
-} spx_canvas;
+} spx_atlas;
 
 /* Where a place in a tile lies in the whole texture. */
 spx_uv spx_tile_uv(int tile, spx_uv place);
@@ -30,15 +30,15 @@ spx_uv spx_tile_uv(int tile, spx_uv place);
 spx_uv spx_tile_around(double turns, double radius);
 
 /* Covers a tile with a gradient. If it is not opaque, the colour still shows in mipmaps. */
-void spx_canvas_wash(spx_canvas *canvas, int tile, spx_tint top, spx_tint bottom, bool is_opaque);
+void spx_atlas_fill(spx_atlas *atlas, int tile, spx_tint top, spx_tint bottom, bool is_opaque);
 
 /* One opaque, straight stroke with round ends. */
-typedef struct spx_dab {
+typedef struct spx_atlas_line {
     spx_uv from, to;
     double radii[3]; /* at its start, middle and end */
     spx_tint from_tint, to_tint;
-} spx_dab;
+} spx_atlas_line;
 
-void spx_canvas_dab(spx_canvas *canvas, int tile, const spx_dab *dab);
+void spx_atlas_stroke(spx_atlas *atlas, int tile, const spx_atlas_line *line);
 
 #endif

@@ -11,7 +11,7 @@ void spx_paint_bark(spx_draft *draft, int tile, spx_tint tint);
 void spx_paint_mottle(spx_draft *draft, int tile, spx_tint tint, double contrast);
 
 /* For a dome: opaque, of straws that lie outwards. */
-void spx_paint_ground_tint(spx_draft *draft, int tile, spx_tint tint);
+void spx_paint_straw(spx_draft *draft, int tile, spx_tint tint);
 
 /* Lengths are shares of the tile's side. */
 typedef struct spx_leaf {

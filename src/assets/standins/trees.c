@@ -33,15 +33,16 @@ static void add_clump(spx_draft *draft, clump c) {
     spx_random *rng = &draft->rng;
     spx_mesh *mesh = &draft->mesh;
     size_t first = mesh->vertices.count;
-    spx_xyz heart = spx_xyz_step(c.middle, SPX_UP, -0.7 * c.radius);
-    double bearing = spx_roll(rng, 0, 1);
+    spx_xyz normal_origin = spx_xyz_step(c.middle, SPX_UP, -0.7 * c.radius);
+    double bearing = spx_random_between(rng, 0, 1);
     for (int i = 0; i < c.sprays; i++) {
         double rise = 1 - (i + 0.3) / c.sprays;
         spx_xyz out = spx_xyz_around(bearing + i * SPX_GOLDEN_TURN, sqrt(1 - rise * rise), rise);
-        spx_xyz axis = spx_xyz_unit(spx_roll_near(rng, spx_xyz_step(out, SPX_UP, 0.15), 0.35));
-        spx_xyz middle = spx_xyz_step(c.middle, out, c.radius * spx_roll(rng, 0.55, 0.9));
+        spx_xyz axis = spx_xyz_unit(spx_random_near(rng, spx_xyz_step(out, SPX_UP, 0.15), 0.35));
+        spx_xyz middle = spx_xyz_step(c.middle, out, c.radius * spx_random_between(rng, 0.55, 0.9));
         int tile = rise > 0.7 ? SUNLIT : rise > 0.35 ? LEAFY : SHADED;
-        spx_add_spray(draft, middle, axis, c.radius * spx_roll(rng, 0.8, 1.05), heart, tile);
+        spx_add_spray(draft, middle, axis, c.radius * spx_random_between(rng, 0.8, 1.05),
+                      normal_origin, tile);
     }
     for (size_t i = first; i < mesh->vertices.count; i++) {
         spx_xyz *at = &mesh->vertices.items[i].at;
@@ -60,8 +61,8 @@ static spx_arc bough(spx_xyz from, spx_xyz to, double sag) {
     return (spx_arc){from, via, to};
 }
 
-/* The habit of a gum. Heights are shares of the tree's. */
-typedef struct habit {
+/* The shape of a eucalypt. Heights are shares of the tree's. */
+typedef struct tree_shape {
     double fork;         /* where the limbs leave the trunk; 0 for stems from the ground */
     double girth;        /* the radius of the trunk */
     double crown_depth;  /* how far the outer clumps hang below the top one */
@@ -69,12 +70,13 @@ typedef struct habit {
     double tallness;
     double crook;
     int limbs, clumps_a_limb;
-} habit;
+} tree_shape;
 
 /* `out` and `down` are shares of the way to the edge and the bottom of the crown. */
-static clump place_clump(spx_draft *draft, const habit *h, double turns, double out, double down) {
-    double radius = draft->reach * h->clump_radius * spx_roll(&draft->rng, 0.78, 1.15);
-    double drop = h->crown_depth * down * spx_roll(&draft->rng, 0.65, 1.1);
+static clump place_clump(spx_draft *draft, const tree_shape *h, double turns, double out,
+                         double down) {
+    double radius = draft->reach * h->clump_radius * spx_random_between(&draft->rng, 0.78, 1.15);
+    double drop = h->crown_depth * down * spx_random_between(&draft->rng, 0.65, 1.1);
     double y = 1 - radius * h->tallness - drop;
     return (clump){spx_xyz_around(turns, out * (draft->reach - radius), y), radius, h->tallness, 9};
 }
@@ -91,27 +93,29 @@ static void add_branch(spx_draft *draft, spx_xyz from, uint8_t root_part, double
 }
 
 /* The first limb is the leader, which fills the middle of the crown. */
-static void add_limb(spx_draft *draft, const habit *h, spx_xyz from, int limb, double bearing) {
+static void add_limb(spx_draft *draft, const tree_shape *h, spx_xyz from, int limb,
+                     double bearing) {
     spx_random *rng = &draft->rng;
     double sector = limb ? 1.0 / (h->limbs - 1) : 1;
-    double turns = bearing + sector * (limb + spx_roll(rng, -0.15, 0.15));
-    double length = spx_roll(rng, 0.82, 1.1);
+    double turns = bearing + sector * (limb + spx_random_between(rng, -0.15, 0.15));
+    double length = spx_random_between(rng, 0.82, 1.1);
     clump end =
         place_clump(draft, h, turns, limb ? 0.8 * length : 0.3, limb ? 0.2 + 0.05 * limb : 0);
-    spx_stem stem = {.arc = bough(from, end.middle, spx_roll(rng, 0.05, 0.3)),
+    spx_stem stem = {.arc = bough(from, end.middle, spx_random_between(rng, 0.05, 0.3)),
                      .from_radius = h->girth * (limb ? 0.58 : 0.72),
                      .to_radius = h->girth * 0.16,
                      .sides = 4,
                      .segments = 4,
                      .crook = h->crook,
                      .is_branch = h->fork > 0};
-    stem.arc.via = spx_roll_near(rng, stem.arc.via, draft->reach * 0.16);
+    stem.arc.via = spx_random_near(rng, stem.arc.via, draft->reach * 0.16);
     draft->mesh.part = (uint8_t)(1 + limb);
     spx_add_stem(draft, &stem);
     add_clump(draft, end);
     for (int i = 1; i < h->clumps_a_limb; i++) {
-        double aside = sector * (i % 2 ? 1 : -1) * spx_roll(rng, 0.22, 0.36);
-        double out = limb ? length * spx_roll(rng, 0.85, 1.05) : spx_roll(rng, 0.45, 0.6);
+        double aside = sector * (i % 2 ? 1 : -1) * spx_random_between(rng, 0.22, 0.36);
+        double out = limb ? length * spx_random_between(rng, 0.85, 1.05)
+                          : spx_random_between(rng, 0.45, 0.6);
         clump c =
             place_clump(draft, h, turns + aside, out, limb ? (i + limb) % 2 * 0.42 + 0.55 : 0.12);
         /* From one of the limb's rings, since it cuts the arc's corners between them. */
@@ -121,12 +125,13 @@ static void add_limb(spx_draft *draft, const habit *h, spx_xyz from, int limb, d
     }
 }
 
-static void add_gum(spx_draft *draft, const habit *h) {
+static void add_gum(spx_draft *draft, const tree_shape *h) {
     spx_random *rng = &draft->rng;
-    double bearing = spx_roll(rng, 0, 1);
+    double bearing = spx_random_between(rng, 0, 1);
     spx_xyz foot = {0, -0.04, 0};
-    spx_xyz fork = spx_xyz_around(bearing, draft->reach * spx_roll(rng, 0.04, 0.14), h->fork);
-    spx_arc trunk = bough(foot, fork, spx_roll(rng, -0.45, -0.1));
+    spx_xyz fork =
+        spx_xyz_around(bearing, draft->reach * spx_random_between(rng, 0.04, 0.14), h->fork);
+    spx_arc trunk = bough(foot, fork, spx_random_between(rng, -0.45, -0.1));
     if (h->fork > 0) {
         spx_add_stem(draft, &(spx_stem){.arc = trunk,
                                         .from_radius = h->girth,
@@ -145,36 +150,36 @@ static void add_gum(spx_draft *draft, const habit *h) {
 /* The narrower it is, the higher it forks, as forest trees do. */
 void spx_draft_tree(spx_draft *draft) {
     double openness = spx_clamp((draft->reach - 0.15) / 0.3, 0, 1);
-    double fork = spx_mix(0.38, 0.27, openness) * spx_roll(&draft->rng, 0.85, 1.15);
-    add_gum(draft, &(habit){.fork = fork,
-                            .girth = spx_mix(0.017, 0.034, openness),
-                            .crown_depth = spx_mix(0.42, 0.36, openness),
-                            .clump_radius = spx_mix(0.47, 0.31, openness),
-                            .tallness = spx_mix(0.95, 0.72, openness),
-                            .crook = 0.005,
-                            .limbs = 5,
-                            .clumps_a_limb = 3});
+    double fork = spx_mix(0.38, 0.27, openness) * spx_random_between(&draft->rng, 0.85, 1.15);
+    add_gum(draft, &(tree_shape){.fork = fork,
+                                 .girth = spx_mix(0.017, 0.034, openness),
+                                 .crown_depth = spx_mix(0.42, 0.36, openness),
+                                 .clump_radius = spx_mix(0.47, 0.31, openness),
+                                 .tallness = spx_mix(0.95, 0.72, openness),
+                                 .crook = 0.005,
+                                 .limbs = 5,
+                                 .clumps_a_limb = 3});
 }
 
 void spx_draft_umbrella(spx_draft *draft) {
-    add_gum(draft, &(habit){.fork = spx_roll(&draft->rng, 0.26, 0.42),
-                            .girth = 0.021,
-                            .crown_depth = 0.15,
-                            .clump_radius = 0.3,
-                            .tallness = 0.55,
-                            .crook = 0.003,
-                            .limbs = 5,
-                            .clumps_a_limb = 3});
+    add_gum(draft, &(tree_shape){.fork = spx_random_between(&draft->rng, 0.26, 0.42),
+                                 .girth = 0.021,
+                                 .crown_depth = 0.15,
+                                 .clump_radius = 0.3,
+                                 .tallness = 0.55,
+                                 .crook = 0.003,
+                                 .limbs = 5,
+                                 .clumps_a_limb = 3});
 }
 
 void spx_draft_mallee(spx_draft *draft) {
-    add_gum(draft, &(habit){.girth = 0.027,
-                            .crown_depth = 0.24,
-                            .clump_radius = 0.28,
-                            .tallness = 0.65,
-                            .crook = 0.005,
-                            .limbs = 6 + (spx_roll(&draft->rng, 0, 1) < 0.5),
-                            .clumps_a_limb = 2});
+    add_gum(draft, &(tree_shape){.girth = 0.027,
+                                 .crown_depth = 0.24,
+                                 .clump_radius = 0.28,
+                                 .tallness = 0.65,
+                                 .crook = 0.005,
+                                 .limbs = 6 + (spx_random_between(&draft->rng, 0, 1) < 0.5),
+                                 .clumps_a_limb = 2});
 }
 
 static void add_cane(spx_draft *draft, spx_xyz to, double radius) {
@@ -189,12 +194,13 @@ static void add_cane(spx_draft *draft, spx_xyz to, double radius) {
 static void add_bush(spx_draft *draft, double clearance) {
     enum { CLUMPS = 5 };
     spx_random *rng = &draft->rng;
-    double bearing = spx_roll(rng, 0, 1), tallness = spx_clamp(0.7 / draft->reach, 0.6, 1.25);
+    double bearing = spx_random_between(rng, 0, 1),
+           tallness = spx_clamp(0.7 / draft->reach, 0.6, 1.25);
     for (int i = 0; i < CLUMPS; i++) {
-        double radius = draft->reach * (i ? spx_roll(rng, 0.48, 0.6) : 0.6);
-        double turns = bearing + (i + spx_roll(rng, -0.2, 0.2)) / (CLUMPS - 1);
+        double radius = draft->reach * (i ? spx_random_between(rng, 0.48, 0.6) : 0.6);
+        double turns = bearing + (i + spx_random_between(rng, -0.2, 0.2)) / (CLUMPS - 1);
         double top = 1 - radius * tallness, low = clearance + radius * tallness * 0.3;
-        double y = i ? spx_mix(low, top, spx_roll(rng, 0.1, 0.3) + 0.55 * (i % 2)) : top;
+        double y = i ? spx_mix(low, top, spx_random_between(rng, 0.1, 0.3) + 0.55 * (i % 2)) : top;
         spx_xyz middle = spx_xyz_around(turns, draft->reach * (i ? 0.46 : 0.15), y);
         draft->mesh.part = (uint8_t)i;
         if (clearance > 0 || i == 0) {
@@ -213,8 +219,8 @@ void spx_draft_shrub(spx_draft *draft) {
 void spx_draft_mat(spx_draft *draft) {
     enum { CLUMPS = 6 };
     for (int i = 0; i < CLUMPS; i++) {
-        double turns = (i + spx_roll(&draft->rng, -0.25, 0.25)) / (CLUMPS - 1);
-        double radius = draft->reach * (i ? spx_roll(&draft->rng, 0.36, 0.52) : 0.62);
+        double turns = (i + spx_random_between(&draft->rng, -0.25, 0.25)) / (CLUMPS - 1);
+        double radius = draft->reach * (i ? spx_random_between(&draft->rng, 0.36, 0.52) : 0.62);
         spx_xyz middle = spx_xyz_around(turns, i ? draft->reach * 0.55 : 0, i ? 0.1 : 0.3);
         draft->mesh.part = (uint8_t)i;
         add_clump(draft, (clump){middle, radius, 1.1 / draft->reach, 7});
@@ -226,8 +232,8 @@ void spx_draft_mat(spx_draft *draft) {
 static void add_broom(spx_draft *draft) {
     enum { CANES = 6 };
     for (int i = 0; i < CANES; i++) {
-        double turns = (i + spx_roll(&draft->rng, -0.25, 0.25)) / (CANES - 1);
-        double y = i ? spx_roll(&draft->rng, 0.15, 0.36) : 0.42;
+        double turns = (i + spx_random_between(&draft->rng, -0.25, 0.25)) / (CANES - 1);
+        double y = i ? spx_random_between(&draft->rng, 0.15, 0.36) : 0.42;
         spx_xyz fork = spx_xyz_around(turns, i ? draft->reach * (0.15 + y * 0.7) : 0, y);
         draft->mesh.part = (uint8_t)i;
         add_cane(draft, spx_xyz_step(fork, SPX_UP, 0.05), 0.018);
@@ -256,7 +262,7 @@ void spx_draft_sheoak(spx_draft *draft) {
         add_broom(draft);
         return;
     }
-    spx_xyz top = spx_roll_near(rng, (spx_xyz){0, 0.88, 0}, 0.04);
+    spx_xyz top = spx_random_near(rng, (spx_xyz){0, 0.88, 0}, 0.04);
     spx_arc trunk = bough((spx_xyz){0, -0.04, 0}, top, -0.4);
     spx_add_stem(draft, &(spx_stem){.arc = trunk,
                                     .from_radius = 0.024,
@@ -266,10 +272,11 @@ void spx_draft_sheoak(spx_draft *draft) {
                                     .flare = 0.4});
     add_clump(draft, (clump){top, draft->reach * 0.27, 1.5, 10});
     for (int i = 0; i < BRANCHES; i++) {
-        double t = (double)i / BRANCHES, turns = i * SPX_GOLDEN_TURN + spx_roll(rng, 0, 0.12);
-        double out = draft->reach * (0.7 - 0.45 * t * t) * spx_roll(rng, 0.7, 1.1);
+        double t = (double)i / BRANCHES,
+               turns = i * SPX_GOLDEN_TURN + spx_random_between(rng, 0, 0.12);
+        double out = draft->reach * (0.7 - 0.45 * t * t) * spx_random_between(rng, 0.7, 1.1);
         spx_xyz at = spx_xyz_around(turns, out, spx_mix(0.36, 0.84, t));
-        double radius = draft->reach * spx_roll(rng, 0.3, 0.4);
+        double radius = draft->reach * spx_random_between(rng, 0.3, 0.4);
         draft->mesh.part = (uint8_t)(1 + i);
         add_branch(draft, spx_arc_at(trunk, spx_mix(0.14, 0.62, t)), 0, 0.008,
                    (clump){at, radius, 1.35, 10});

@@ -167,13 +167,14 @@ TEST(marks_may_come_in_any_order) {
         ck_assert(spx_canvas_open(&canvases[backward], (spx_box){0, 0, SIDE, SIDE}));
         for (int i = 0; i < MARKS; i++) {
             test_random random = {(uint64_t)(backward ? MARKS - 1 - i : i)};
-            spx_pen pen = {&canvases[backward], (spx_tier)random_below(&random, SPX_TIER_COUNT),
-                           random_below(&random, 4) == 0, .blur = 1};
-            spx_spot at = {.y = (float)random_below(&random, 4)};
+            spx_painter painter = {&canvases[backward],
+                                   (spx_tier)random_below(&random, SPX_TIER_COUNT),
+                                   random_below(&random, 4) == 0, .blur = 1};
+            spx_canvas_point at = {.y = (float)random_below(&random, 4)};
             at.x = (float)random_between(&random, 0, SIDE);
             at.z = (float)random_between(&random, 0, SIDE);
             float radius = (float)random_between(&random, 0.1, 2);
-            spx_pen_dab(&pen, at, radius, spx_color_of((uint32_t)random_bits(&random)));
+            spx_painter_disc(&painter, at, radius, spx_color_of((uint32_t)random_bits(&random)));
         }
     }
     for (int32_t i = 0; i < SIDE * SIDE; i++) {
@@ -216,7 +217,7 @@ TEST(every_printable_character_has_a_glyph_of_its_own) {
     uint64_t hashes[COUNT];
     for (int i = 0; i < COUNT; i++) {
         uint8_t rgb[SIDE * SIDE * 3] = {0};
-        spx_font_draw(&(spx_picture){rgb, SIDE, SIDE}, (spx_type){1, 0xffffff, false}, 2, 14,
+        spx_font_draw(&(spx_picture){rgb, SIDE, SIDE}, (spx_text_style){1, 0xffffff, false}, 2, 14,
                       (char[]){(char)(' ' + i), 0});
         hashes[i] = spx_hash_bytes(rgb, sizeof rgb);
         for (int k = 0; k < i; k++) {

@@ -14,7 +14,7 @@ struct spx_client_t {
     spx_session session; /* the thread's */
     spx_thread_handle *thread;
     atomic_bool is_stopping;
-    spx_letter *shown; /* what the last event points into */
+    spx_mailbox_item *shown; /* what the last event points into */
     uint32_t last_request;
 };
 
@@ -26,7 +26,7 @@ static bool is_plain(const char *text) {
     return !*text;
 }
 
-static spx_result_t read_url(const char *url, spx_line *line) {
+static spx_result_t read_url(const char *url, spx_remote *remote) {
     size_t length = strlen(url);
     while (length && url[length - 1] == '/') {
         length--;
@@ -41,7 +41,7 @@ static spx_result_t read_url(const char *url, spx_line *line) {
     if (length > scheme + 3 && strncmp(url + length - 3, "/v1", 3) == 0) {
         length -= 3; /* which each request adds */
     }
-    memcpy(line->server_url, url, length);
+    memcpy(remote->server_url, url, length);
     return SPX_SUCCESS;
 }
 
@@ -55,18 +55,18 @@ static spx_result_t read_name(const char *field, const char *text, spx_name *out
 }
 
 /* An empty token is none, as an unset variable gives. An empty room is more likely a slip. */
-static spx_result_t open_line(const spx_client_def_t *theirs, spx_line *line) {
+static spx_result_t open_remote(const spx_client_def_t *theirs, spx_remote *remote) {
     spx_client_def_t def;
     SPX_PASS(spx_struct_take(&def, sizeof def, theirs));
-    SPX_PASS(read_url(def.url ? def.url : DEFAULT_URL, line));
-    SPX_PASS(read_name("scene", def.scene ? def.scene : "", &line->scene));
-    SPX_PASS(def.room ? read_name("room", def.room, &line->room) : SPX_SUCCESS);
+    SPX_PASS(read_url(def.url ? def.url : DEFAULT_URL, remote));
+    SPX_PASS(read_name("scene", def.scene ? def.scene : "", &remote->scene));
+    SPX_PASS(def.room ? read_name("room", def.room, &remote->room) : SPX_SUCCESS);
     if (def.token && !is_plain(def.token)) {
         return spx_refuse(SPX_ERROR_ARGUMENT, "'token' has a space, a line break or another "
                                               "character that no token has. Trim it.");
     }
-    line->patience_s = (def.timeout_ms ? def.timeout_ms : DEFAULT_TIMEOUT_MS) / 1000.0;
-    return spx_http_open(def.token && *def.token ? def.token : NULL, &line->http);
+    remote->timeout_s = (def.timeout_ms ? def.timeout_ms : DEFAULT_TIMEOUT_MS) / 1000.0;
+    return spx_http_open(def.token && *def.token ? def.token : NULL, &remote->http);
 }
 
 static void run(void *user) {
@@ -85,17 +85,17 @@ static spx_result_t start_thread(spx_client_t *client) {
 }
 
 static spx_result_t start(spx_client_t *client, const spx_client_def_t *def) {
-    client->session.line.box = &client->box;
+    client->session.remote.box = &client->box;
     atomic_init(&client->is_stopping, false);
-    SPX_PASS(open_line(def, &client->session.line));
+    SPX_PASS(open_remote(def, &client->session.remote));
     SPX_PASS(spx_view_create(&client->session.fetcher.view));
     return start_thread(client);
 }
 
 static void release(spx_client_t *client) {
     spx_view_destroy(client->session.fetcher.view);
-    spx_http_close(client->session.line.http);
-    spx_letter_free(client->shown);
+    spx_http_close(client->session.remote.http);
+    spx_mailbox_item_free(client->shown);
     spx_mailbox_close(&client->box);
     spx_free(client);
 }
@@ -120,7 +120,7 @@ spx_result_t spx_client_create(const spx_client_def_t *def, spx_client_t **out) 
 void spx_client_destroy(spx_client_t *client) {
     if (client) {
         atomic_store(&client->is_stopping, true);
-        spx_http_wake(client->session.line.http);
+        spx_http_wake(client->session.remote.http);
         spx_thread_join(client->thread);
         release(client);
     }
@@ -130,8 +130,8 @@ spx_result_t spx_client_set_camera(spx_client_t *client, const spx_camera_t *cam
     SPX_REQUIRE(client);
     spx_look look;
     SPX_PASS(spx_look_of(camera, &look));
-    if (spx_mailbox_set_aim(&client->box, look.request)) {
-        spx_http_wake(client->session.line.http);
+    if (spx_mailbox_set_camera(&client->box, look.request)) {
+        spx_http_wake(client->session.remote.http);
     }
     return SPX_SUCCESS;
 }
@@ -141,10 +141,10 @@ int32_t spx_client_poll(spx_client_t *client, spx_event_t *out) {
         return 0;
     }
     bool has_made_room;
-    spx_letter_free(client->shown);
+    spx_mailbox_item_free(client->shown);
     client->shown = spx_mailbox_take_event(&client->box, &has_made_room);
     if (has_made_room) {
-        spx_http_wake(client->session.line.http);
+        spx_http_wake(client->session.remote.http);
     }
     if (!client->shown) {
         return 0;
@@ -179,20 +179,21 @@ spx_result_t spx_client_request(spx_client_t *client, const char *method, const 
     SPX_REQUIRE(method);
     SPX_REQUIRE(path);
     SPX_PASS(check_request(method, path));
-    spx_letter *request = spx_letter_new(SPX_EVENT_REPLY, json, json ? strlen(json) : 0);
+    spx_mailbox_item *request =
+        spx_mailbox_item_new(SPX_EVENT_REPLY, json, json ? strlen(json) : 0);
     if (!request) {
         return spx_refuse_memory();
     }
     request->method = spx_duplicate(method);
-    request->url = spx_line_url(&client->session.line, path);
+    request->url = spx_remote_url(&client->session.remote, path);
     request->event.request = client->last_request % UINT32_MAX + 1; /* never 0 */
     uint32_t number = request->event.request;
     if (!request->method || !request->url) {
-        spx_letter_free(request);
+        spx_mailbox_item_free(request);
         return spx_refuse_memory();
     }
     if (!spx_mailbox_add_request(&client->box, request)) {
-        spx_letter_free(request);
+        spx_mailbox_item_free(request);
         return spx_refuse(SPX_ERROR_BUSY, "%d requests are open. Poll for their replies first.",
                           SPX_MAX_OPEN_REQUESTS);
     }
@@ -200,6 +201,6 @@ spx_result_t spx_client_request(spx_client_t *client, const char *method, const 
     if (out_request) {
         *out_request = number;
     }
-    spx_http_wake(client->session.line.http);
+    spx_http_wake(client->session.remote.http);
     return SPX_SUCCESS;
 }

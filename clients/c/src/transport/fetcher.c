@@ -4,40 +4,40 @@
 #include "core/bin_format/bundle.h"
 #include "view.h"
 
-/* Small bundles let the nearest bins show soon, and a new camera be heard. */
+/* Small bundles let the nearest bins show soon, and a new camera take effect soon. */
 enum { BUNDLE_BINS = 256, BUNDLE_BYTES = 4 << 20, TURNS = SPX_FETCH_BUNDLE + 1 };
 
 static const double ASK_INTERVAL_S = 0.1;
 
-void spx_fetcher_restart(spx_fetcher *fetcher, spx_line *line) {
-    spx_http_reset(line->http, &fetcher->transfer);
+void spx_fetcher_restart(spx_fetcher *fetcher, spx_remote *remote) {
+    spx_http_reset(remote->http, &fetcher->transfer);
     *fetcher = (spx_fetcher){fetcher->view, .is_scene_stale = true, .is_manifest_stale = true};
 }
 
-/* Posts the view's drops, and its verdict once that is on the present state of the scene. */
-static void post_plain_steps(spx_fetcher *f, spx_line *line) {
+/* Posts the view's drops, and its VIEW_READY unless the scene has changed since the manifest. */
+static void post_drops_and_ready(spx_fetcher *f, spx_remote *remote) {
     for (uint32_t type; f->has_manifest && (type = spx_view_next_type(f->view));) {
         if (type == SPX_EVENT_LOAD || (type == SPX_EVENT_VIEW_READY && f->is_manifest_stale)) {
             return;
         }
-        spx_letter *letter = spx_letter_new(type, NULL, 0);
-        if (!letter) {
-            spx_line_break_on_memory(line);
+        spx_mailbox_item *item = spx_mailbox_item_new(type, NULL, 0);
+        if (!item) {
+            spx_remote_fail_on_memory(remote);
             return;
         }
-        letter->event.size = sizeof letter->event;
-        spx_view_poll(f->view, &letter->event);
+        item->event.size = sizeof item->event;
+        spx_view_poll(f->view, &item->event);
         if (type == SPX_EVENT_DROP) {
-            spx_mailbox_post(line->box, letter);
+            spx_mailbox_post(remote->box, item);
         } else {
-            spx_mailbox_post_for_aim(line->box, letter, f->aim);
+            spx_mailbox_post_for_camera(remote->box, item, f->camera_number);
         }
     }
 }
 
 /* The bin may have changed since its manifest, so the event tells of the bytes that came. */
-static spx_err post_load(spx_fetcher *f, spx_line *line, const spx_bundle *bundle, uint32_t index,
-                         spx_problem *problem) {
+static spx_err post_load(spx_fetcher *f, spx_remote *remote, const spx_bundle *bundle,
+                         uint32_t index, spx_problem *problem) {
     spx_bundle_entry entry;
     spx_bin bin;
     SPX_TRY(spx_bundle_at(bundle, index, &entry, problem));
@@ -47,23 +47,23 @@ static spx_err post_load(spx_fetcher *f, spx_line *line, const spx_bundle *bundl
         bin.header.set != want->place.set) {
         return SPX_FAIL(problem, INVALID_BUFFER, "It sent another bin than was asked for.");
     }
-    spx_letter *letter = spx_letter_new(SPX_EVENT_LOAD, bin.data, entry.size);
-    if (!letter) {
-        spx_line_break_on_memory(line);
+    spx_mailbox_item *item = spx_mailbox_item_new(SPX_EVENT_LOAD, bin.data, entry.size);
+    if (!item) {
+        spx_remote_fail_on_memory(remote);
         return SPX_ERR_NO_MEMORY;
     }
-    spx_event_t *event = &letter->event;
+    spx_event_t *event = &item->event;
     event->size = sizeof *event;
     spx_view_poll(f->view, event);
     spx_view_amend(f->view, event->slot, entry.hash);
     event->hash = entry.hash;
     event->count = bin.header.count;
     event->path = NULL;
-    spx_mailbox_post(line->box, letter);
+    spx_mailbox_post(remote->box, item);
     return SPX_OK;
 }
 
-static spx_err take_bundle(spx_fetcher *f, spx_line *line, spx_problem *problem) {
+static spx_err take_bundle(spx_fetcher *f, spx_remote *remote, spx_problem *problem) {
     spx_bundle bundle;
     SPX_TRY(spx_bundle_open(f->transfer.body.data, f->transfer.body.size, &bundle, problem));
     if (bundle.count != f->bundle_count) {
@@ -71,61 +71,62 @@ static spx_err take_bundle(spx_fetcher *f, spx_line *line, spx_problem *problem)
                         f->bundle_count);
     }
     for (uint32_t i = 0; i < bundle.count; i++) {
-        SPX_TRY(post_load(f, line, &bundle, i, problem));
+        SPX_TRY(post_load(f, remote, &bundle, i, problem));
     }
     return SPX_OK;
 }
 
-static void take_reply(spx_fetcher *f, spx_line *line) {
+static void take_reply(spx_fetcher *f, spx_remote *remote) {
     const char *text = spx_buffer_text(&f->transfer.body);
     size_t size = f->transfer.body.size;
     spx_problem problem = {0};
     if (f->turn == SPX_FETCH_MANIFEST && f->transfer.status == 422) {
-        spx_fault fault = spx_line_explain(line, &f->transfer);
-        spx_mailbox_post_for_aim(line->box, spx_fault_letter(SPX_EVENT_VIEW_REFUSED, &fault),
-                                 f->aim);
+        spx_fault fault = spx_remote_explain(remote, &f->transfer);
+        spx_mailbox_post_for_camera(remote->box, spx_fault_item(SPX_EVENT_VIEW_REFUSED, &fault),
+                                    f->camera_number);
         f->has_manifest = false;
     } else if (f->transfer.status != 200) {
-        spx_line_break(line, spx_line_explain(line, &f->transfer));
+        spx_remote_fail(remote, spx_remote_explain(remote, &f->transfer));
     } else if (f->turn == SPX_FETCH_SCENE) {
-        spx_line_tell(line, SPX_EVENT_SCENE, text, size);
+        spx_remote_post(remote, SPX_EVENT_SCENE, text, size);
     } else if (f->turn == SPX_FETCH_MANIFEST) {
         f->has_manifest = spx_view_set_manifest(f->view, text, size) == SPX_SUCCESS;
         if (!f->has_manifest) {
-            spx_line_break_on_reply(line, spx_get_error());
+            spx_remote_fail_on_reply(remote, spx_get_error());
         }
-    } else if (take_bundle(f, line, &problem)) {
-        spx_line_break_on_reply(line, problem.detail);
+    } else if (take_bundle(f, remote, &problem)) {
+        spx_remote_fail_on_reply(remote, problem.detail);
     }
 }
 
-static bool may_ask(spx_fetcher *f, spx_line *line) {
-    bool is_due = spx_line_is_due(line, f->asked_s[f->turn] + ASK_INTERVAL_S);
+static bool may_ask(spx_fetcher *f, spx_remote *remote) {
+    bool is_due = spx_remote_is_due(remote, f->asked_s[f->turn] + ASK_INTERVAL_S);
     f->asked_s[f->turn] = is_due ? spx_uptime_s() : f->asked_s[f->turn];
     return is_due;
 }
 
-static void ask_for_scene(spx_fetcher *f, spx_line *line) {
-    if (f->is_scene_stale && may_ask(f, line)) {
+static void ask_for_scene(spx_fetcher *f, spx_remote *remote) {
+    if (f->is_scene_stale && may_ask(f, remote)) {
         f->is_scene_stale = false;
-        spx_line_start(line, &f->transfer, "", NULL);
+        spx_remote_start(remote, &f->transfer, "", NULL);
     }
 }
 
-static void ask_for_manifest(spx_fetcher *f, spx_line *line) {
-    spx_aim aim;
-    spx_mailbox_get_aim(line->box, &aim);
-    if (aim.number && (f->is_manifest_stale || aim.number != f->aim) &&
-        spx_mailbox_has_room_for_bins(line->box) && may_ask(f, line)) {
+static void ask_for_manifest(spx_fetcher *f, spx_remote *remote) {
+    spx_camera_request camera_request;
+    spx_mailbox_get_camera(remote->box, &camera_request);
+    if (camera_request.number &&
+        (f->is_manifest_stale || camera_request.number != f->camera_number) &&
+        spx_mailbox_has_room_for_bins(remote->box) && may_ask(f, remote)) {
         f->is_manifest_stale = false;
-        f->aim = aim.number;
-        spx_line_start(line, &f->transfer, "visible", aim.request);
+        f->camera_number = camera_request.number;
+        spx_remote_start(remote, &f->transfer, "visible", camera_request.request);
     }
 }
 
-static void ask_for_bundle(spx_fetcher *f, spx_line *line) {
+static void ask_for_bundle(spx_fetcher *f, spx_remote *remote) {
     if (!f->has_manifest || spx_view_next_type(f->view) != SPX_EVENT_LOAD ||
-        !spx_mailbox_has_room_for_bins(line->box)) {
+        !spx_mailbox_has_room_for_bins(remote->box)) {
         return;
     }
     spx_buffer body = {0};
@@ -150,9 +151,9 @@ static void ask_for_bundle(spx_fetcher *f, spx_line *line) {
     spx_end_array(&body);
     spx_end_object(&body);
     if (body.failed) {
-        spx_line_break_on_memory(line);
+        spx_remote_fail_on_memory(remote);
     } else {
-        spx_line_start(line, &f->transfer, "buffers", spx_buffer_text(&body));
+        spx_remote_start(remote, &f->transfer, "buffers", spx_buffer_text(&body));
     }
     spx_buffer_free(&body);
 }
@@ -161,17 +162,17 @@ static void pass_turn(spx_fetcher *f) {
     f->turn = (spx_fetch)((f->turn + 1) % TURNS);
 }
 
-void spx_fetcher_step(spx_fetcher *fetcher, spx_line *line) {
-    static void (*const ask[TURNS])(spx_fetcher *, spx_line *) = {ask_for_scene, ask_for_manifest,
-                                                                  ask_for_bundle};
+void spx_fetcher_step(spx_fetcher *fetcher, spx_remote *remote) {
+    static void (*const ask[TURNS])(spx_fetcher *, spx_remote *) = {ask_for_scene, ask_for_manifest,
+                                                                    ask_for_bundle};
     if (fetcher->transfer.state == SPX_DONE) {
-        take_reply(fetcher, line);
-        spx_http_reset(line->http, &fetcher->transfer);
-        post_plain_steps(fetcher, line);
+        take_reply(fetcher, remote);
+        spx_http_reset(remote->http, &fetcher->transfer);
+        post_drops_and_ready(fetcher, remote);
         pass_turn(fetcher);
     }
-    for (int i = 0; i < TURNS && fetcher->transfer.state == SPX_IDLE && !*line->fault.text; i++) {
-        ask[fetcher->turn](fetcher, line);
+    for (int i = 0; i < TURNS && fetcher->transfer.state == SPX_IDLE && !*remote->fault.text; i++) {
+        ask[fetcher->turn](fetcher, remote);
         if (fetcher->transfer.state == SPX_IDLE) {
             pass_turn(fetcher);
         }

@@ -14,8 +14,8 @@ struct spx_http {
     CURLM *multi;
     struct curl_slist *headers;
     spx_transfer *running;
-    CURL *abandoned; /* a list, linked through CURLOPT_PRIVATE: see abandon() */
-    bool has_news;   /* a transfer ended outside spx_http_run */
+    CURL *abandoned;      /* a list, linked through CURLOPT_PRIVATE: see abandon() */
+    bool has_ended_early; /* a transfer ended outside spx_http_run */
 };
 
 static CURLcode curl_state;
@@ -126,13 +126,13 @@ static size_t take_header(char *data, size_t one, size_t size, void *user) {
     long status = 0;
     curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
     transfer->status = status >= 200 ? (uint32_t)status : 0;
-    transfer->heard_s = spx_uptime_s();
+    transfer->last_byte_s = spx_uptime_s();
     return one * size;
 }
 
 static size_t take_body(char *data, size_t one, size_t size, void *user) {
     spx_transfer *transfer = user;
-    transfer->heard_s = spx_uptime_s();
+    transfer->last_byte_s = spx_uptime_s();
     spx_buffer_add(&transfer->body, data, one * size);
     return transfer->body.failed || transfer->body.size > MAX_BODY_BYTES ? 0 : one * size;
 }
@@ -189,30 +189,30 @@ static void detach(spx_http *http, spx_transfer *transfer) {
     transfer->handle = NULL;
 }
 
-/* `failure` is NULL for a whole reply. libcurl's own words come first, if it left any. */
+/* `failure` is NULL for a whole reply. libcurl's own message is preferred, if it left one. */
 static void finish(spx_http *http, spx_transfer *transfer, const char *failure) {
-    bool has_words = *transfer->failure;
+    bool has_message = *transfer->failure;
     detach(http, transfer);
     transfer->state = SPX_DONE;
     if (failure) {
         transfer->status = 0;
     }
-    if (failure && !has_words) {
+    if (failure && !has_message) {
         snprintf(transfer->failure, sizeof transfer->failure, "%s", failure);
     }
 }
 
 void spx_http_start(spx_http *http, spx_transfer *transfer, const spx_transfer_def *def) {
     double now_s = spx_uptime_s();
-    *transfer = (spx_transfer){SPX_RUNNING, .started_s = now_s, .heard_s = now_s,
-                               .patience_s = def->patience_s, .handle = curl_easy_init()};
+    *transfer = (spx_transfer){SPX_RUNNING, .started_s = now_s, .last_byte_s = now_s,
+                               .timeout_s = def->timeout_s, .handle = curl_easy_init()};
     if (transfer->handle && configure(http, transfer, def) &&
         curl_multi_add_handle(http->multi, transfer->handle) == CURLM_OK) {
         transfer->next = http->running;
         http->running = transfer;
     } else {
         finish(http, transfer, "Memory ran out");
-        http->has_news = true;
+        http->has_ended_early = true;
     }
 }
 
@@ -244,20 +244,20 @@ static void collect_ended(spx_http *http) {
 
 void spx_http_run(spx_http *http, double until_s) {
     for (spx_transfer *t = http->running; t; t = t->next) {
-        until_s = fmin(until_s, t->heard_s + t->patience_s);
+        until_s = fmin(until_s, t->last_byte_s + t->timeout_s);
     }
-    double wait_ms = http->has_news ? 0 : ceil((until_s - spx_uptime_s()) * 1000);
-    http->has_news = false;
+    double wait_ms = http->has_ended_early ? 0 : ceil((until_s - spx_uptime_s()) * 1000);
+    http->has_ended_early = false;
     int count;
     curl_multi_poll(http->multi, NULL, 0, (int)spx_clamp(wait_ms, 0, LONGEST_WAIT_MS), NULL);
-    double now_s = spx_uptime_s(); /* whatever had come by now is about to be heard */
+    double now_s = spx_uptime_s(); /* all that has arrived by now is read below */
     curl_multi_perform(http->multi, &count);
     collect_ended(http);
     for (spx_transfer *t = http->running, *next; t; t = next) {
         next = t->next;
-        if (now_s >= t->heard_s + t->patience_s) {
+        if (now_s >= t->last_byte_s + t->timeout_s) {
             char words[64];
-            snprintf(words, sizeof words, "It was silent for %.0f ms", t->patience_s * 1000);
+            snprintf(words, sizeof words, "It was silent for %.0f ms", t->timeout_s * 1000);
             finish(http, t, words);
         }
     }

@@ -10,9 +10,9 @@ typedef struct spx_http spx_http;
 
 typedef struct spx_transfer_def {
     const char *method, *url;
-    const char *json;  /* the body, or NULL */
-    double patience_s; /* it fails after this much silence */
-    bool is_once;      /* it must never be sent twice, as it may be on a stale connection */
+    const char *json; /* the body, or NULL */
+    double timeout_s; /* it fails after this much silence */
+    bool is_once;     /* it must never be sent twice, as it may be on a stale connection */
 } spx_transfer_def;
 
 typedef enum spx_transfer_state { SPX_IDLE, SPX_RUNNING, SPX_DONE } spx_transfer_state;
@@ -23,7 +23,7 @@ typedef struct spx_transfer {
     uint32_t status; /* 0 until the reply starts, and again if it fails */
     spx_buffer body; /* so far; its reader may take from the front */
     char failure[320];
-    double started_s, heard_s, patience_s;
+    double started_s, last_byte_s, timeout_s;
     bool has_socket;    /* it has opened one of its own */
     bool is_looking_up; /* its name lookup has begun, and it has no socket yet */
     void *handle;
@@ -40,7 +40,8 @@ void spx_http_start(spx_http *http, spx_transfer *transfer, const spx_transfer_d
 /* Makes it idle, from any state. */
 void spx_http_reset(spx_http *http, spx_transfer *transfer);
 
-/* Moves every transfer on, after waiting for news, a wake, or this time by spx_uptime_s. */
+/* Moves every transfer on, after waiting for a socket, spx_http_wake, or this time by spx_uptime_s.
+ */
 void spx_http_run(spx_http *http, double until_s);
 
 /* The one call that any thread may make. */

@@ -2,54 +2,54 @@
 
 #include <string.h>
 
-spx_letter *spx_letter_new(uint32_t type, const void *data, size_t size) {
-    spx_letter *letter = spx_alloc(1, sizeof *letter);
-    if (!letter) {
+spx_mailbox_item *spx_mailbox_item_new(uint32_t type, const void *data, size_t size) {
+    spx_mailbox_item *item = spx_alloc(1, sizeof *item);
+    if (!item) {
         return NULL;
     }
-    letter->event.type = type;
+    item->event.type = type;
     if (data) {
-        spx_buffer_add(&letter->data, data, size);
+        spx_buffer_add(&item->data, data, size);
     }
-    if (letter->data.failed) {
-        spx_letter_free(letter);
+    if (item->data.failed) {
+        spx_mailbox_item_free(item);
         return NULL;
     }
-    return letter;
+    return item;
 }
 
-void spx_letter_free(spx_letter *letter) {
-    if (letter) {
-        spx_buffer_free(&letter->data);
-        spx_free(letter->method);
-        spx_free(letter->url);
-        spx_free(letter);
+void spx_mailbox_item_free(spx_mailbox_item *item) {
+    if (item) {
+        spx_buffer_free(&item->data);
+        spx_free(item->method);
+        spx_free(item->url);
+        spx_free(item);
     }
 }
 
-static void push(spx_letters *list, spx_letter *letter) {
-    letter->next = NULL;
-    *(list->last ? &list->last->next : &list->first) = letter;
-    list->last = letter;
+static void push(spx_mailbox_queue *list, spx_mailbox_item *item) {
+    item->next = NULL;
+    *(list->last ? &list->last->next : &list->first) = item;
+    list->last = item;
 }
 
-static spx_letter *pop(spx_letters *list) {
-    spx_letter *letter = list->first;
-    if (letter) {
-        list->first = letter->next;
+static spx_mailbox_item *pop(spx_mailbox_queue *list) {
+    spx_mailbox_item *item = list->first;
+    if (item) {
+        list->first = item->next;
         list->last = list->first ? list->last : NULL;
     }
-    return letter;
+    return item;
 }
 
-/* Frees the letters whose type has a bit in `types`. */
-static void discard(spx_letters *list, uint32_t types) {
-    spx_letters kept = {0};
-    for (spx_letter *letter; (letter = pop(list));) {
-        if (types >> letter->event.type & 1) {
-            spx_letter_free(letter);
+/* Frees the items whose type has a bit in `types`. */
+static void discard(spx_mailbox_queue *list, uint32_t types) {
+    spx_mailbox_queue kept = {0};
+    for (spx_mailbox_item *item; (item = pop(list));) {
+        if (types >> item->event.type & 1) {
+            spx_mailbox_item_free(item);
         } else {
-            push(&kept, letter);
+            push(&kept, item);
         }
     }
     *list = kept;
@@ -79,19 +79,19 @@ enum {
     DOCUMENTS = 1 << SPX_EVENT_SCENE | 1 << SPX_EVENT_WIND,
 };
 
-bool spx_mailbox_set_aim(spx_mailbox *box, const char *request) {
+bool spx_mailbox_set_camera(spx_mailbox *box, const char *request) {
     pthread_mutex_lock(&box->lock);
-    bool is_new = strcmp(box->aim.request, request) != 0;
+    bool is_new = strcmp(box->camera_request.request, request) != 0;
     if (is_new) {
-        memcpy(box->aim.request, request, strlen(request) + 1);
-        box->aim.number++;
+        memcpy(box->camera_request.request, request, strlen(request) + 1);
+        box->camera_request.number++;
         discard(&box->events, VERDICTS);
     }
     pthread_mutex_unlock(&box->lock);
     return is_new;
 }
 
-bool spx_mailbox_add_request(spx_mailbox *box, spx_letter *request) {
+bool spx_mailbox_add_request(spx_mailbox *box, spx_mailbox_item *request) {
     pthread_mutex_lock(&box->lock);
     bool has_room = box->open_requests < SPX_MAX_OPEN_REQUESTS;
     if (has_room) {
@@ -102,15 +102,15 @@ bool spx_mailbox_add_request(spx_mailbox *box, spx_letter *request) {
     return has_room;
 }
 
-spx_letter *spx_mailbox_take_event(spx_mailbox *box, bool *out_made_room) {
+spx_mailbox_item *spx_mailbox_take_event(spx_mailbox *box, bool *out_made_room) {
     pthread_mutex_lock(&box->lock);
-    spx_letter *letter = pop(&box->events);
-    uint32_t type = letter ? letter->event.type : 0;
+    spx_mailbox_item *item = pop(&box->events);
+    uint32_t type = item ? item->event.type : 0;
     *out_made_room = (BINS >> type & 1) && box->bin_count-- == SPX_MAX_WAITING_BINS;
     box->change_count -= type == SPX_EVENT_CHANGE;
     box->open_requests -= type == SPX_EVENT_REPLY;
     pthread_mutex_unlock(&box->lock);
-    return letter;
+    return item;
 }
 
 double spx_mailbox_time(spx_mailbox *box, double local_s) {
@@ -121,63 +121,63 @@ double spx_mailbox_time(spx_mailbox *box, double local_s) {
 }
 
 /* A newer document takes the place of one that waits, so a scene stays ahead of its bins. */
-static bool replace_document(spx_letters *events, spx_letter *letter) {
-    for (spx_letter *old = events->first; old; old = old->next) {
-        if (old->event.type == letter->event.type) {
+static bool replace_document(spx_mailbox_queue *events, spx_mailbox_item *item) {
+    for (spx_mailbox_item *old = events->first; old; old = old->next) {
+        if (old->event.type == item->event.type) {
             spx_buffer data = old->data;
-            old->data = letter->data;
-            letter->data = data;
+            old->data = item->data;
+            item->data = data;
             return true;
         }
     }
     return false;
 }
 
-/* With the lock held. Says whether the letter joined the queue. */
-static bool deliver(spx_mailbox *box, spx_letter *letter) {
-    uint32_t bit = 1u << letter->event.type;
-    if ((bit & DOCUMENTS) && replace_document(&box->events, letter)) {
+/* With the lock held. Says whether the item joined the queue. */
+static bool deliver(spx_mailbox *box, spx_mailbox_item *item) {
+    uint32_t bit = 1u << item->event.type;
+    if ((bit & DOCUMENTS) && replace_document(&box->events, item)) {
         return false;
     }
     if (bit & (STATES | VERDICTS)) {
         discard(&box->events, bit & STATES ? bit : VERDICTS);
     }
     box->bin_count += (bit & BINS) != 0;
-    box->change_count += letter->event.type == SPX_EVENT_CHANGE;
-    push(&box->events, letter);
+    box->change_count += item->event.type == SPX_EVENT_CHANGE;
+    push(&box->events, item);
     return true;
 }
 
-bool spx_mailbox_post(spx_mailbox *box, spx_letter *letter) {
-    if (!letter) {
+bool spx_mailbox_post(spx_mailbox *box, spx_mailbox_item *item) {
+    if (!item) {
         return false;
     }
     pthread_mutex_lock(&box->lock);
     bool has_room =
-        letter->event.type != SPX_EVENT_CHANGE || box->change_count < SPX_MAX_WAITING_CHANGES;
-    bool is_queued = has_room && deliver(box, letter);
+        item->event.type != SPX_EVENT_CHANGE || box->change_count < SPX_MAX_WAITING_CHANGES;
+    bool is_queued = has_room && deliver(box, item);
     pthread_mutex_unlock(&box->lock);
-    spx_letter_free(is_queued ? NULL : letter);
+    spx_mailbox_item_free(is_queued ? NULL : item);
     return has_room;
 }
 
-void spx_mailbox_post_for_aim(spx_mailbox *box, spx_letter *letter, uint64_t aim) {
+void spx_mailbox_post_for_camera(spx_mailbox *box, spx_mailbox_item *item, uint64_t camera_number) {
     pthread_mutex_lock(&box->lock);
-    bool is_queued = letter && box->aim.number == aim && deliver(box, letter);
+    bool is_queued = item && box->camera_request.number == camera_number && deliver(box, item);
     pthread_mutex_unlock(&box->lock);
-    spx_letter_free(is_queued ? NULL : letter);
+    spx_mailbox_item_free(is_queued ? NULL : item);
 }
 
-spx_letter *spx_mailbox_take_request(spx_mailbox *box) {
+spx_mailbox_item *spx_mailbox_take_request(spx_mailbox *box) {
     pthread_mutex_lock(&box->lock);
-    spx_letter *request = pop(&box->requests);
+    spx_mailbox_item *request = pop(&box->requests);
     pthread_mutex_unlock(&box->lock);
     return request;
 }
 
-void spx_mailbox_get_aim(spx_mailbox *box, spx_aim *out) {
+void spx_mailbox_get_camera(spx_mailbox *box, spx_camera_request *out) {
     pthread_mutex_lock(&box->lock);
-    *out = box->aim;
+    *out = box->camera_request;
     pthread_mutex_unlock(&box->lock);
 }
 

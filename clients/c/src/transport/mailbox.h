@@ -15,33 +15,33 @@ enum {
 };
 
 /* An event; or a request, which becomes its own reply. */
-typedef struct spx_letter {
+typedef struct spx_mailbox_item {
     spx_event_t event;
     spx_buffer data;
     char *method, *url; /* a request's */
-    struct spx_letter *next;
-} spx_letter;
+    struct spx_mailbox_item *next;
+} spx_mailbox_item;
 
 /* With a copy of the data. NULL when memory is short. */
-spx_letter *spx_letter_new(uint32_t type, const void *data, size_t size);
-void spx_letter_free(spx_letter *letter);
+spx_mailbox_item *spx_mailbox_item_new(uint32_t type, const void *data, size_t size);
+void spx_mailbox_item_free(spx_mailbox_item *item);
 
-typedef struct spx_letters {
-    spx_letter *first, *last;
-} spx_letters;
+typedef struct spx_mailbox_queue {
+    spx_mailbox_item *first, *last;
+} spx_mailbox_queue;
 
 /* The caller's latest camera. */
-typedef struct spx_aim {
+typedef struct spx_camera_request {
     uint64_t number; /* rises with each new one; 0 before the first */
     char request[SPX_REQUEST_SIZE];
-} spx_aim;
+} spx_camera_request;
 
 typedef struct spx_mailbox {
     pthread_mutex_t lock;
-    spx_letters events, requests;
+    spx_mailbox_queue events, requests;
     size_t bin_count, change_count; /* among the events */
     size_t open_requests;           /* whose reply has not been taken */
-    spx_aim aim;
+    spx_camera_request camera_request;
     spx_clock_t *clock;
     bool is_clock_set;
 } spx_mailbox;
@@ -53,26 +53,26 @@ void spx_mailbox_close(spx_mailbox *box);
 /* ---- For the caller's thread ---- */
 
 /* Says whether the camera is a new one. */
-bool spx_mailbox_set_aim(spx_mailbox *box, const char *request);
+bool spx_mailbox_set_camera(spx_mailbox *box, const char *request);
 
-/* False, with the letter still the caller's, if too many are open. */
-bool spx_mailbox_add_request(spx_mailbox *box, spx_letter *request);
+/* False, with the item still the caller's, if too many are open. */
+bool spx_mailbox_add_request(spx_mailbox *box, spx_mailbox_item *request);
 
 /* NULL if there is none. *out_made_room says that fetching may go on again. */
-spx_letter *spx_mailbox_take_event(spx_mailbox *box, bool *out_made_room);
+spx_mailbox_item *spx_mailbox_take_event(spx_mailbox *box, bool *out_made_room);
 
 double spx_mailbox_time(spx_mailbox *box, double local_s);
 
 /* ---- For the client's thread ---- */
 
-/* Takes the letter over. False if it is NULL, or is a change for which there is no room. */
-bool spx_mailbox_post(spx_mailbox *box, spx_letter *letter);
+/* Takes ownership of the item. False if it is NULL, or is a change for which there is no room. */
+bool spx_mailbox_post(spx_mailbox *box, spx_mailbox_item *item);
 
-/* Likewise, but it is thrown away unless this aim is still the latest. */
-void spx_mailbox_post_for_aim(spx_mailbox *box, spx_letter *letter, uint64_t aim);
+/* Likewise, but it is thrown away unless this camera is still the latest. */
+void spx_mailbox_post_for_camera(spx_mailbox *box, spx_mailbox_item *item, uint64_t camera_number);
 
-spx_letter *spx_mailbox_take_request(spx_mailbox *box);
-void spx_mailbox_get_aim(spx_mailbox *box, spx_aim *out);
+spx_mailbox_item *spx_mailbox_take_request(spx_mailbox *box);
+void spx_mailbox_get_camera(spx_mailbox *box, spx_camera_request *out);
 bool spx_mailbox_has_room_for_bins(spx_mailbox *box);
 
 /* The time stays 0 until a sample that `sets_clock`. */

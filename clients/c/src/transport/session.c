@@ -8,13 +8,13 @@
 enum { FIRST_PINGS = 8, MAX_MESSAGE_BYTES = 1 << 20 };
 
 static const double PING_INTERVAL_S = 10;
-static const double STREAM_PATIENCE_S = 35; /* three heartbeats, and a little */
+static const double STREAM_TIMEOUT_S = 35; /* three heartbeats, and a little */
 static const double FIRST_RETRY_S = 0.1, LAST_RETRY_S = 5;
 
 static void take_ping(spx_session *s) {
     const spx_transfer *ping = &s->ping;
     if (ping->status != 200) {
-        spx_line_break(&s->line, spx_line_explain(&s->line, ping));
+        spx_remote_fail(&s->remote, spx_remote_explain(&s->remote, ping));
         return;
     }
     spx_problem problem = {0};
@@ -23,30 +23,31 @@ static void take_ping(spx_session *s) {
     double server_s = spx_json_number(spx_json_need(&json, "time"), 0, 1e11, 0);
     spx_json_free(&json);
     if (problem.code) {
-        spx_line_break_on_reply(&s->line, problem.detail);
+        spx_remote_fail_on_reply(&s->remote, problem.detail);
         return;
     }
     bool is_enough = ++s->ping_count >= FIRST_PINGS;
-    spx_mailbox_add_sample(s->line.box, ping->started_s, server_s, ping->heard_s, is_enough);
-    s->next_ping_s = is_enough ? ping->heard_s + PING_INTERVAL_S : 0;
+    spx_mailbox_add_sample(s->remote.box, ping->started_s, server_s, ping->last_byte_s, is_enough);
+    s->next_ping_s = is_enough ? ping->last_byte_s + PING_INTERVAL_S : 0;
     if (s->ping_count > FIRST_PINGS) {
         s->failure_count = 0;
     }
 }
 
-static void keep_time(spx_session *s) {
+static void sync_clock(spx_session *s) {
     if (s->ping.state == SPX_DONE) {
         take_ping(s);
-        spx_http_reset(s->line.http, &s->ping);
+        spx_http_reset(s->remote.http, &s->ping);
     }
-    if (s->ping.state == SPX_IDLE && spx_line_is_due(&s->line, s->next_ping_s)) {
-        spx_line_start(&s->line, &s->ping, "time", NULL);
+    if (s->ping.state == SPX_IDLE && spx_remote_is_due(&s->remote, s->next_ping_s)) {
+        spx_remote_start(&s->remote, &s->ping, "time", NULL);
     }
 }
 
 static void take_change(spx_session *s, const spx_json *json) {
-    spx_letter *letter = spx_letter_new(SPX_EVENT_CHANGE, s->events.data.data, s->events.data.size);
-    bool is_told = spx_mailbox_post(s->line.box, letter);
+    spx_mailbox_item *item =
+        spx_mailbox_item_new(SPX_EVENT_CHANGE, s->events.data.data, s->events.data.size);
+    bool is_told = spx_mailbox_post(s->remote.box, item);
     bool is_paint = strcmp(spx_json_string(spx_json_at(json, "kind"), SIZE_MAX, ""), "paint") == 0;
     s->fetcher.is_scene_stale |= !is_told || !is_paint;
     s->fetcher.is_manifest_stale = true;
@@ -58,20 +59,20 @@ static void take_message(spx_session *s) {
     spx_document_parse(s->events.data.data, s->events.data.size, &json, &problem);
     const char *type = spx_json_string(spx_json_need(&json, "type"), SIZE_MAX, "");
     if (problem.code) {
-        spx_line_break_on_reply(&s->line, problem.detail);
+        spx_remote_fail_on_reply(&s->remote, problem.detail);
     } else if (strcmp(type, "wind") == 0) {
-        spx_line_tell(&s->line, SPX_EVENT_WIND, s->events.data.data, s->events.data.size);
+        spx_remote_post(&s->remote, SPX_EVENT_WIND, s->events.data.data, s->events.data.size);
     } else if (strcmp(type, "change") == 0) {
         take_change(s, &json);
     } else if (strcmp(type, "models") == 0) {
         s->fetcher.is_scene_stale = true;
     } else if (strcmp(type, "resync") == 0) {
         if (!s->is_connected) {
-            spx_line_tell(&s->line, SPX_EVENT_CONNECTED, NULL, 0);
+            spx_remote_post(&s->remote, SPX_EVENT_CONNECTED, NULL, 0);
         }
         s->is_connected = true;
         s->has_told_fault = false;
-        spx_fetcher_restart(&s->fetcher, &s->line);
+        spx_fetcher_restart(&s->fetcher, &s->remote);
     }
     spx_json_free(&json);
 }
@@ -90,66 +91,68 @@ static void read_stream(spx_session *s) {
     body->size -= used;
     memmove(body->data, body->data + used, body->size + 1);
     if (s->events.data.failed) {
-        spx_line_break_on_memory(&s->line);
+        spx_remote_fail_on_memory(&s->remote);
     } else if (body->size + (s->events.is_whole ? 0 : s->events.data.size) > MAX_MESSAGE_BYTES) {
-        spx_line_break_on_reply(&s->line, "A message on its stream has no end.");
+        spx_remote_fail_on_reply(&s->remote, "A message on its stream has no end.");
     }
 }
 
 static void follow_stream(spx_session *s) {
     if (s->stream.state == SPX_IDLE && s->ping_count >= FIRST_PINGS) {
-        const char *room = s->line.room.text;
+        const char *room = s->remote.room.text;
         char path[128];
         snprintf(path, sizeof path, "stream?topics=wind,changes,models%s%s", *room ? "&room=" : "",
                  room);
-        spx_line_start(&s->line, &s->stream, path, NULL);
+        spx_remote_start(&s->remote, &s->stream, path, NULL);
     }
     if (s->stream.status == 200 && s->stream.body.size) {
-        s->stream.patience_s = fmax(s->line.patience_s, STREAM_PATIENCE_S);
+        s->stream.timeout_s = fmax(s->remote.timeout_s, STREAM_TIMEOUT_S);
         read_stream(s);
     }
     if (s->stream.state == SPX_DONE && s->stream.status == 200) {
-        spx_line_break(&s->line, (spx_fault){0, "The server ended the stream: it is stopping, or "
-                                                "the scene or room was deleted."});
+        spx_remote_fail(&s->remote,
+                        (spx_fault){0, "The server ended the stream: it is stopping, or "
+                                       "the scene or room was deleted."});
     } else if (s->stream.state == SPX_DONE) {
-        spx_line_break(&s->line, spx_line_explain(&s->line, &s->stream));
+        spx_remote_fail(&s->remote, spx_remote_explain(&s->remote, &s->stream));
     }
 }
 
 static void post_reply(spx_session *s) {
-    spx_letter *reply = s->request;
+    spx_mailbox_item *reply = s->request;
     spx_buffer_free(&reply->data);
-    reply->event.status = s->errand.status;
-    if (s->errand.status) {
-        reply->data = s->errand.body;
-        s->errand.body = (spx_buffer){0};
+    reply->event.status = s->request_transfer.status;
+    if (s->request_transfer.status) {
+        reply->data = s->request_transfer.body;
+        s->request_transfer.body = (spx_buffer){0};
     } else {
-        spx_buffer_add_text(&reply->data, spx_line_explain(&s->line, &s->errand).text);
+        spx_buffer_add_text(&reply->data,
+                            spx_remote_explain(&s->remote, &s->request_transfer).text);
     }
-    if (s->errand.status / 100 == 2 && s->ping_count == 0) {
+    if (s->request_transfer.status / 100 == 2 && s->ping_count == 0) {
         s->next_ping_s = 0; /* it may have made the scene or room that was missing */
     }
     s->request = NULL;
-    spx_mailbox_post(s->line.box, reply);
-    spx_http_reset(s->line.http, &s->errand);
+    spx_mailbox_post(s->remote.box, reply);
+    spx_http_reset(s->remote.http, &s->request_transfer);
 }
 
-static void run_errands(spx_session *s) {
-    if (s->errand.state == SPX_DONE) {
+static void send_requests(spx_session *s) {
+    if (s->request_transfer.state == SPX_DONE) {
         post_reply(s);
     }
-    if (!s->request && (s->request = spx_mailbox_take_request(s->line.box))) {
-        const spx_letter *r = s->request;
-        spx_transfer_def def = {r->method, r->url, (const char *)r->data.data, s->line.patience_s,
+    if (!s->request && (s->request = spx_mailbox_take_request(s->remote.box))) {
+        const spx_mailbox_item *r = s->request;
+        spx_transfer_def def = {r->method, r->url, (const char *)r->data.data, s->remote.timeout_s,
                                 .is_once = strcmp(r->method, "GET") != 0};
-        spx_http_start(s->line.http, &s->errand, &def);
+        spx_http_start(s->remote.http, &s->request_transfer, &def);
     }
 }
 
-static void hang_up(spx_session *s) {
-    spx_http_reset(s->line.http, &s->ping);
-    spx_http_reset(s->line.http, &s->stream);
-    spx_fetcher_restart(&s->fetcher, &s->line);
+static void disconnect(spx_session *s) {
+    spx_http_reset(s->remote.http, &s->ping);
+    spx_http_reset(s->remote.http, &s->stream);
+    spx_fetcher_restart(&s->fetcher, &s->remote);
     spx_buffer_free(&s->events.data);
     s->is_connected = false;
     s->ping_count = 0;
@@ -163,35 +166,35 @@ static double retry_delay_s(unsigned failure_count, double now_s) {
 
 /* The caller hears of the first fault, and then only of one of another kind. */
 static void recover(spx_session *s) {
-    const spx_fault *fault = &s->line.fault;
+    const spx_fault *fault = &s->remote.fault;
     if (!s->has_told_fault || fault->status != s->told_status) {
         s->has_told_fault =
-            spx_mailbox_post(s->line.box, spx_fault_letter(SPX_EVENT_DISCONNECTED, fault));
+            spx_mailbox_post(s->remote.box, spx_fault_item(SPX_EVENT_DISCONNECTED, fault));
         s->told_status = fault->status;
     }
-    hang_up(s);
+    disconnect(s);
     double now_s = spx_uptime_s();
     s->next_ping_s = now_s + retry_delay_s(s->failure_count++, now_s);
-    s->line.wake_s = s->next_ping_s;
-    s->line.fault = (spx_fault){0};
+    s->remote.wake_s = s->next_ping_s;
+    s->remote.fault = (spx_fault){0};
 }
 
 void spx_session_step(spx_session *session) {
-    session->line.wake_s = INFINITY;
-    run_errands(session);
-    keep_time(session);
+    session->remote.wake_s = INFINITY;
+    send_requests(session);
+    sync_clock(session);
     follow_stream(session);
     if (session->is_connected) {
-        spx_fetcher_step(&session->fetcher, &session->line);
+        spx_fetcher_step(&session->fetcher, &session->remote);
     }
-    if (*session->line.fault.text) {
+    if (*session->remote.fault.text) {
         recover(session);
     }
-    spx_http_run(session->line.http, session->line.wake_s);
+    spx_http_run(session->remote.http, session->remote.wake_s);
 }
 
 void spx_session_end(spx_session *session) {
-    hang_up(session);
-    spx_http_reset(session->line.http, &session->errand);
-    spx_letter_free(session->request);
+    disconnect(session);
+    spx_http_reset(session->remote.http, &session->request_transfer);
+    spx_mailbox_item_free(session->request);
 }

@@ -7,15 +7,15 @@
 #include "core/base/sse.h"
 #include "transport/fetcher.h"
 
-/* Zeroed, with its line and its fetcher's view, is ready. */
+/* The caller sets `remote` and the fetcher's view. All else starts as zero. */
 typedef struct spx_session {
-    spx_line line;
+    spx_remote remote;
     spx_fetcher fetcher;
 
     spx_transfer ping;
-    unsigned ping_count; /* since the line last broke */
+    unsigned ping_count; /* since the last fault */
     double next_ping_s;
-    unsigned failure_count; /* since it last held for a while */
+    unsigned failure_count; /* since a connection last lasted beyond its first pings */
     uint32_t told_status;   /* of the fault that the caller was last told of */
     bool has_told_fault;
 
@@ -23,8 +23,8 @@ typedef struct spx_session {
     spx_sse_reader events;
     bool is_connected; /* the stream's first resync has come */
 
-    spx_transfer errand;
-    spx_letter *request; /* that the errand is for */
+    spx_transfer request_transfer;
+    spx_mailbox_item *request; /* the one being sent, or NULL */
 } spx_session;
 
 /* Does what is due, and then waits for more to do, or for spx_http_wake. */
