@@ -6,7 +6,7 @@ import { join } from 'node:path';
 
 import { Daemon } from '../tests/api/lib/daemon.js';
 import { launchBrowser, newPage } from '../tests/browser/lib/browser.js';
-import { openStage } from '../tests/browser/lib/stage.js';
+import { openRenderer } from '../tests/browser/lib/renderer-driver.js';
 
 /** @type {[form: string, x: number, z: number, height: number, crown: number, color: string][]} */
 const specimens = [
@@ -44,7 +44,7 @@ const browser = await launchBrowser();
 try {
   await plant(daemon);
   const page = await newPage(browser, daemon, { viewport: { width: 960, height: 540 } });
-  const stage = await openStage(page, daemon, 'forms', { antialias: true });
+  const stage = await openRenderer(page, daemon, 'forms', { antialias: true });
   await stage.look({ at: [0, 2.7, 1], from: [0, 300, 600], span: 14.5 });
   const file = join(process.argv[2], 'standins.png');
   await writeFile(

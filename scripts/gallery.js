@@ -6,7 +6,7 @@ import { join } from 'node:path';
 
 import { Daemon } from '../tests/api/lib/daemon.js';
 import { launchBrowser, newPage } from '../tests/browser/lib/browser.js';
-import { openStage } from '../tests/browser/lib/stage.js';
+import { openRenderer } from '../tests/browser/lib/renderer-driver.js';
 
 const { sin, cos, exp, hypot, min, max, abs } = Math;
 
@@ -219,7 +219,7 @@ async function photograph(scene, shots) {
   for (const [name, { size = SMALL, sees = 700, event, age, ...shot }] of Object.entries(shots)) {
     const page = await newPage(browser, daemon, { viewport: size });
     const options = { antialias: true, distance: { plants: sees, grass: 130 } };
-    const stage = await openStage(page, daemon, scene, options);
+    const stage = await openRenderer(page, daemon, scene, options);
     await stage.look(shot);
     const begun =
       event && (await daemon.scene(scene).post('wind/events', { ...event, duration: 90 }));

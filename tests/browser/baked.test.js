@@ -13,7 +13,7 @@ import { User } from '../api/lib/cli.js';
 import { Daemon } from '../api/lib/daemon.js';
 import { raster, rawImage } from '../api/lib/scenes.js';
 import { launchBrowser, newPage } from './lib/browser.js';
-import { openStage } from './lib/stage.js';
+import { openRenderer } from './lib/renderer-driver.js';
 
 const bush = { stratum: 'shrub', form: 'shrub', color: '#2040c0', variants: 1, flexibility: 0.8 };
 const biome = {
@@ -110,7 +110,7 @@ describe('a bake, with the daemon stopped', () => {
     await user.ok(`bake ${scene.name} level --ground 4`);
 
     const page = await newPage(browser, daemon, { viewport });
-    const shown = await openStage(page, daemon, scene.name, OPTIONS);
+    const shown = await openRenderer(page, daemon, scene.name, OPTIONS);
     live.start = (await scene.get('wind')).valid_from;
     live.stats = await shown.look(SHOT);
     live.picture = await shown.draw(live.start + 5);
@@ -122,7 +122,7 @@ describe('a bake, with the daemon stopped', () => {
     await daemon.stop();
     files = await serveFolder(user.folder);
     const blank = await newPage(browser, files, { viewport });
-    stage = await openStage(blank, files, undefined, { bake: 'level', ...OPTIONS });
+    stage = await openRenderer(blank, files, undefined, { bake: 'level', ...OPTIONS });
   });
 
   after(async () => {

@@ -7,7 +7,7 @@ import { PNG } from 'pngjs';
 import { Daemon } from '../api/lib/daemon.js';
 import { signpost } from '../api/lib/glb.js';
 import { launchBrowser, newPage } from './lib/browser.js';
-import { openStage } from './lib/stage.js';
+import { openRenderer } from './lib/renderer-driver.js';
 
 // Colours that no ground or shadow could be taken for.
 const vivid = {
@@ -79,7 +79,7 @@ describe('the renderer', () => {
       if (request.url().endsWith('/buffers')) asked.push(...request.postDataJSON().bins);
       if (request.url().endsWith('/visible')) manifests.push(request.postDataJSON());
     });
-    const stage = await openStage(page, daemon, scene.name, {
+    const stage = await openRenderer(page, daemon, scene.name, {
       shadowSize: 128,
       detail: 1,
       ...options,

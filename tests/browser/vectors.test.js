@@ -68,8 +68,8 @@ describe('test vectors', () => {
   before(async () => {
     [daemon, browser] = await Promise.all([Daemon.start({ fast: true }), launchBrowser()]);
     page = await newPage(browser, daemon);
-    await loadModule(page, daemon, join(root, 'tests/browser/lib/ports-page.js'));
-    await page.waitForFunction(() => window.ports);
+    await loadModule(page, daemon, join(root, 'tests/browser/lib/vectors-page.js'));
+    await page.waitForFunction(() => window.vectorsPage);
   });
 
   after(async () => {
@@ -79,7 +79,7 @@ describe('test vectors', () => {
 
   it('reads a buffer', async () => {
     const found = await page.evaluate((bytes) => {
-      const { decodeBuffer, decodeInstance } = window.ports;
+      const { decodeBuffer, decodeInstance } = window.vectorsPage;
       const buffer = decodeBuffer(Uint8Array.from(bytes));
       const instances = buffer.batches.flatMap((batch) =>
         Array.from({ length: batch.records.length / 4 }, (_, i) =>
@@ -107,7 +107,7 @@ describe('test vectors', () => {
   it('reads a bundle, and refuses either file when it is cut short or newer', async () => {
     const found = await page.evaluate(
       ([buffer, bundle]) => {
-        const { decodeBuffer, decodeBundle } = window.ports;
+        const { decodeBuffer, decodeBundle } = window.vectorsPage;
         const outcome = (decode, bytes) => {
           try {
             return decode(Uint8Array.from(bytes)) && 'accepted';
@@ -135,9 +135,9 @@ describe('test vectors', () => {
     const found = await page.evaluate(
       ([{ document, times, bases, samples, uniforms }, encoded]) => {
         const texels = Uint8Array.from(atob(encoded), (byte) => byte.charCodeAt(0));
-        const at = (time) => new window.ports.WindMoment(document, time);
+        const at = (time) => new window.vectorsPage.WindMoment(document, time);
         return {
-          times: times.map((each) => window.ports.windTime(document.clock, each.server_time)),
+          times: times.map((each) => window.vectorsPage.windTime(document.clock, each.server_time)),
           bases: bases.map(({ time }) => at(time)),
           samples: samples.map(({ time, point }) => at(time).sample(texels, ...point)),
           uniforms: uniforms.map(({ time, origin }) => at(time).uniforms(origin)),
@@ -160,7 +160,7 @@ describe('test vectors', () => {
 
   it('trusts the quickest round trip, slews to a small error and steps to a large one', async () => {
     const found = await page.evaluate(() => {
-      const clock = new window.ports.ServerClock();
+      const clock = new window.vectorsPage.ServerClock();
       const trip = (sent, took, offset) => ({
         sent,
         received: sent + took,
@@ -194,10 +194,10 @@ describe('test vectors', () => {
           }) => {
             const origin = root.map((metres) => 256 * Math.round(metres / 256));
             const plant = [root[0] - origin[0], root[1] - origin[1], height, phase];
-            const rows = new window.ports.WindMoment(document, time).uniforms(origin);
+            const rows = new window.vectorsPage.WindMoment(document, time).uniforms(origin);
             return { rows, inputs: [plant, [...offset, 0], [...color, 0]] };
           };
-          return window.ports.runShader(shader, all.map(inputsOf));
+          return window.vectorsPage.runShader(shader, all.map(inputsOf));
         },
         [wind.document, source(), cases],
       );

@@ -47,7 +47,7 @@ export interface RequestOptions<Body = unknown> {
 }
 
 /** Waits for a request or its body, and makes an ApiError of a broken connection. */
-export async function reaching<T>(transfer: Promise<T>): Promise<T> {
+export async function catchNetworkError<T>(transfer: Promise<T>): Promise<T> {
   try {
     return await transfer;
   } catch (error) {
@@ -58,7 +58,7 @@ export async function reaching<T>(transfer: Promise<T>): Promise<T> {
 
 async function errorOf(response: Response): Promise<ApiError> {
   if (response.headers.get('Content-Type')?.includes('problem+json')) {
-    return new ApiError((await reaching(response.json())) as Schemas['Problem']);
+    return new ApiError((await catchNetworkError(response.json())) as Schemas['Problem']);
   }
   const { status } = response;
   return new ApiError({ status, detail: `A proxy before the server answered with ${status}.` });
@@ -69,7 +69,7 @@ export async function* linesOf(response: Response): AsyncGenerator<string> {
   if (!response.body) return;
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = ''; ;) {
-    const { done, value } = await reaching(reader.read());
+    const { done, value } = await catchNetworkError(reader.read());
     if (done) return;
     const lines = (rest + value).split('\n');
     rest = lines.pop() ?? '';
@@ -96,7 +96,7 @@ abstract class Routes<Table> {
     const { body, signal } = options;
     const headers = new Headers(options.headers);
     if (this.token) headers.set('Authorization', `Bearer ${this.token}`);
-    const response = await reaching(
+    const response = await catchNetworkError(
       fetch(this.url(route, options), {
         method: method.toUpperCase(),
         body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
@@ -115,7 +115,8 @@ abstract class Routes<Table> {
     options?: RequestOptions<BodyOf<Operation<Table, M, P>>>,
   ): Promise<ReplyOf<Operation<Table, M, P>>> {
     const response = await this.send(method, route, options);
-    const json: unknown = response.status === 204 ? undefined : await reaching(response.json());
+    const json: unknown =
+      response.status === 204 ? undefined : await catchNetworkError(response.json());
     return json as ReplyOf<Operation<Table, M, P>>;
   }
 }

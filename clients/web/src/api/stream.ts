@@ -68,7 +68,7 @@ export class SceneStream {
     this.#options.onLost?.(error);
   }
 
-  #expectNews(): void {
+  #restartSilenceTimer(): void {
     clearTimeout(this.#timer);
     const lose = () => this.#lose(new ApiError({ detail: 'The server has gone silent.' }));
     this.#timer = setTimeout(lose, SILENCE_MS);
@@ -77,7 +77,7 @@ export class SceneStream {
   async #listen(signal: AbortSignal): Promise<void> {
     const topics = (this.#options.topics ?? ['wind', 'changes']).join();
     const query = { topics, room: this.#options.room, after: this.#lastId };
-    this.#expectNews();
+    this.#restartSilenceTimer();
     const response = await this.#scene.send('get', '/stream', { query, signal });
     this.#retryMs = FIRST_RETRY_MS;
     this.#options.onOpen?.();
@@ -88,7 +88,7 @@ export class SceneStream {
       if (line.startsWith('data:')) event.data += line.slice(5);
       if (line.trim() === '' && event.data) {
         this.#lastId = event.id;
-        this.#expectNews();
+        this.#restartSilenceTimer();
         this.#deliver(event.data);
         event = { id: this.#lastId, data: '' };
       }

@@ -7,9 +7,9 @@ import { type Child, fill, h } from './ui/dom.ts';
 import { attempt } from './ui/form.ts';
 import type { Viewport } from './view/viewport.ts';
 
-export function linkBanner(session: Session, { source }: Viewport): HTMLElement {
+export function connectionBanner(session: Session, { source }: Viewport): HTMLElement {
   const { workspace, link } = session;
-  const { obstacle } = workspace.outbox;
+  const { blockingError } = workspace.outbox;
   const element = h('div.notice.warning', { role: 'alert' });
   const askForToken = () => openTokenPrompt(workspace, () => source.reconnect());
   const contents: Record<string, Child> = {
@@ -22,7 +22,7 @@ export function linkBanner(session: Session, { source }: Viewport): HTMLElement 
   };
   let shown: string | undefined;
   const show = () => {
-    const held = obstacle.get() && (obstacle.get()?.isPassing ? 'lost' : 'locked');
+    const held = blockingError.get() && (blockingError.get()?.isPassing ? 'lost' : 'locked');
     const state = link.get() in contents ? link.get() : held;
     element.hidden = !state;
     if (state && state !== shown) fill(element, contents[state]);
@@ -30,12 +30,12 @@ export function linkBanner(session: Session, { source }: Viewport): HTMLElement 
     shown = state;
   };
   link.watch(show);
-  obstacle.onChange(show);
+  blockingError.onChange(show);
   return element;
 }
 
 /** For a scene with no paint and no objects. Its button does nothing to one that has any by then. */
-export function bareBanner(session: Session): HTMLElement {
+export function emptySceneBanner(session: Session): HTMLElement {
   const paint = async (query: { author: string }) => {
     const { empty, revision } = await session.api.call('get', '');
     if (!empty) return { changed: false };
@@ -43,7 +43,7 @@ export function bareBanner(session: Session): HTMLElement {
     const body = { layer: session.layer.get(), fill: {}, pattern };
     return session.api.call('post', '/paint', { body, query: { ...query, if_revision: revision } });
   };
-  const cover = () => attempt(element, () => session.editNow('covering the scene', paint));
+  const cover = () => attempt(element, () => session.editDirectly('covering the scene', paint));
   const element: HTMLElement = h(
     'div.notice',
     {},

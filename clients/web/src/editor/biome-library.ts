@@ -1,10 +1,10 @@
 // Reading a biome from the library, and saving changes to it beside other people's.
-import { type Api, ApiError, reaching } from '../api/index.ts';
+import { type Api, ApiError, catchNetworkError } from '../api/index.ts';
 import { hasField, readField, withFields } from './biome-paths.ts';
 import { askAboutClashes } from './dialogs/clashes.ts';
 import type { FieldChanges } from './drafts.ts';
-import { isSame, type Json } from './json.ts';
-import { refusal } from './ui/form.ts';
+import { isSame, type Json } from './json-merge.ts';
+import { validationError } from './ui/form.ts';
 
 export interface LibraryBiome {
   biome: Json;
@@ -20,7 +20,7 @@ export async function readBiome(api: Api, name: string): Promise<LibraryBiome> {
   const response = await api.send('get', '/v1/biomes/{biome}', { path: { biome: name } });
   // A proxy that compresses the reply puts W/ before the tag.
   const hash = /"(.*)"/.exec(response.headers.get('ETag') ?? '')?.[1] ?? '';
-  return { biome: (await reaching(response.json())) as Json, hash };
+  return { biome: (await catchNetworkError(response.json())) as Json, hash };
 }
 
 async function put(
@@ -67,6 +67,6 @@ export async function saveCopy(api: Api, name: string, author: string, biome: Js
     await put(api, name, author, biome, { 'If-None-Match': '*' });
   } catch (error) {
     if (!isStale(error)) throw error;
-    throw refusal(`The library has a biome '${name}' already. Give a new name.`, COPY_NAME);
+    throw validationError(`The library has a biome '${name}' already. Give a new name.`, COPY_NAME);
   }
 }

@@ -1,8 +1,8 @@
 // Names for the fields of a biome that hold while other people add, remove and reorder species:
 // "species/mulga/spacing", or "species/mulga/gathers/twig/count".
 import type { FieldChanges } from './drafts.ts';
-import { isObject, type Json } from './json.ts';
-import { titled } from './ui/format.ts';
+import { isObject, type Json } from './json-merge.ts';
+import { toLabel } from './ui/format.ts';
 
 /** Of a species, or of what one gathers. */
 export function nameOfItem({ id, species }: Json): string {
@@ -47,5 +47,5 @@ export function withFields(biome: Json, changes: FieldChanges): Json {
 /** "Patch size", or "Twig count" for what a species gathers. */
 export function labelOfField(key: string): string {
   const names = key.replace(/^species\/[^/]+\/(gathers\/)?/, '').split('/');
-  return titled(names.join(' ')).replace(/olor$/, 'olour').replace('Patches', 'Patch');
+  return toLabel(names.join(' ')).replace(/olor$/, 'olour').replace('Patches', 'Patch');
 }

@@ -1,11 +1,11 @@
 // Binds the controls of a form to a draft. Each shows the user's change to its field, or else what
 // is stored, which other people may change at any time.
 import type { Draft, FieldChanges } from './drafts.ts';
-import { isSame } from './json.ts';
+import { isSame } from './json-merge.ts';
 import { fill, h } from './ui/dom.ts';
-import { counted } from './ui/format.ts';
+import { pluralize } from './ui/format.ts';
 import { Value } from './ui/value.ts';
-import type { Undo } from './undo.ts';
+import type { UndoStack } from './undo-stack.ts';
 
 export class DraftForm {
   /** Rises whenever a field may have changed. */
@@ -14,7 +14,7 @@ export class DraftForm {
 
   constructor(
     readonly draft: Draft,
-    private readonly undo: Undo,
+    private readonly undo: UndoStack,
     private readonly stored: (key: string) => unknown,
   ) {
     draft.changes.onChange(() => this.updates.set(this.updates.get() + 1));
@@ -98,7 +98,7 @@ export class DraftForm {
     const element = h('p.unsaved');
     this.draft.changes.watch(() => {
       element.hidden = this.draft.size === 0;
-      fill(element, counted(this.draft.size, 'unsaved change'));
+      fill(element, pluralize(this.draft.size, 'unsaved change'));
     });
     return element;
   }

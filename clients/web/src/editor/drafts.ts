@@ -2,8 +2,8 @@
 //
 // A tab has its own drafts, which outlast a reload and so a change of scene. The browser keeps a
 // copy of each field too, which a new tab starts from, so closing one loses nothing.
-import { isSame } from './json.ts';
-import { browserShelf, tabShelf } from './storage.ts';
+import { isSame } from './json-merge.ts';
+import { localStore, sessionStore } from './storage.ts';
 import { Value } from './ui/value.ts';
 
 const PREFIX = 'draft:';
@@ -16,13 +16,13 @@ export interface FieldChange {
 
 export type FieldChanges = Readonly<Record<string, FieldChange>>;
 
-interface Kept {
+interface StoredDraft {
   title: string;
   changes: FieldChanges;
 }
 
-function parse(text: string | undefined): Kept {
-  return JSON.parse(text ?? '{"title": "", "changes": {}}') as Kept;
+function parse(text: string | undefined): StoredDraft {
+  return JSON.parse(text ?? '{"title": "", "changes": {}}') as StoredDraft;
 }
 
 function withField(changes: FieldChanges, key: string, change?: FieldChange): FieldChanges {
@@ -39,7 +39,7 @@ export class Draft {
     private readonly name: string,
     readonly title: string,
   ) {
-    this.changes = new Value(parse(tabShelf.get(name) ?? browserShelf.get(name)).changes);
+    this.changes = new Value(parse(sessionStore.get(name) ?? localStore.get(name)).changes);
   }
 
   get size(): number {
@@ -50,13 +50,13 @@ export class Draft {
   put(key: string, change?: FieldChange): void {
     const { name, title } = this;
     const changes = withField(this.changes.get(), key, change);
-    const shared = withField(parse(browserShelf.get(name)).changes, key, change);
+    const shared = withField(parse(localStore.get(name)).changes, key, change);
     const text = Object.keys(shared).length
       ? JSON.stringify({ title, changes: shared })
       : undefined;
-    this.isAtRisk = !browserShelf.set(name, text);
+    this.isAtRisk = !localStore.set(name, text);
     const isSettled = text === undefined && Object.keys(changes).length === 0;
-    tabShelf.set(name, isSettled ? undefined : JSON.stringify({ title, changes }));
+    sessionStore.set(name, isSettled ? undefined : JSON.stringify({ title, changes }));
     this.changes.set(changes);
   }
 
@@ -79,7 +79,7 @@ export class Drafts {
   readonly #all = new Map<string, Draft>();
 
   constructor() {
-    for (const shelf of [tabShelf, browserShelf]) {
+    for (const shelf of [sessionStore, localStore]) {
       for (const name of shelf.keys(PREFIX)) {
         this.open(name.slice(PREFIX.length), parse(shelf.get(name)).title);
       }

@@ -1,8 +1,8 @@
 // Puts the editor together around one scene.
 import { followAddress, readAddress, writeAddress } from './address.ts';
-import { bareBanner, linkBanner } from './banners.ts';
+import { emptySceneBanner, connectionBanner } from './banners.ts';
 import { acceptDrops } from './dialogs/import.ts';
-import { dock } from './dock.ts';
+import { sidePanel } from './side-panel.ts';
 import { header } from './header.ts';
 import type { Session } from './session.ts';
 import { between } from './shapes.ts';
@@ -12,17 +12,17 @@ import { fill, h } from './ui/dom.ts';
 import { notices } from './ui/notices.ts';
 import { Value } from './ui/value.ts';
 import type { Graphics } from './view/quality.ts';
-import { readout } from './view/readout.ts';
+import { statsReadout } from './view/stats-readout.ts';
 import { Viewport } from './view/viewport.ts';
-import { Views } from './view/views.ts';
+import { ViewModes } from './view/view-modes.ts';
 
 /** Where the scene that `spinifexd --demo` makes looks its best. */
 const DEMO_CAMERA = 'perspective,-28,-22,36,16,84';
 /** The demo's first layer is painted all over, so a newcomer's first stroke would not show on it. */
 const DEMO_LAYER = 'creek';
-const LEAST_WIDTH_FOR_DOCK_PX = 900;
+const LEAST_WIDTH_FOR_SIDE_PANEL_PX = 900;
 
-function followCamera({ scene }: Session, { rig }: Viewport, views: Views): void {
+function followCamera({ scene }: Session, { rig }: Viewport, views: ViewModes): void {
   const { name, rect } = scene.get();
   const restore = () => {
     views.restore();
@@ -41,18 +41,18 @@ export function startEditor(session: Session, graphics: Graphics): void {
     session.layer.set(DEMO_LAYER);
   }
   const viewport = new Viewport(session, graphics);
-  const views = new Views(session, viewport);
+  const views = new ViewModes(session, viewport);
   const toolbox = new Toolbox(session, viewport);
-  const isDockShown = new Value(innerWidth >= LEAST_WIDTH_FOR_DOCK_PX);
-  const parts = { session, viewport, toolbox, views, isDockShown };
+  const isSidePanelShown = new Value(innerWidth >= LEAST_WIDTH_FOR_SIDE_PANEL_PX);
+  const parts = { session, viewport, toolbox, views, isSidePanelShown };
 
-  notices.prepend(linkBanner(session, viewport), bareBanner(session));
-  const stage = [viewport.element, toolbox.element, readout(viewport), notices, views.element];
+  notices.prepend(connectionBanner(session, viewport), emptySceneBanner(session));
+  const stage = [viewport.element, toolbox.element, statsReadout(viewport), notices, views.element];
   fill(
     document.body,
     header(parts),
     h('main.stage', {}, stage),
-    dock(session, viewport, isDockShown),
+    sidePanel(session, viewport, isSidePanelShown),
   );
   document.body.className = 'editor';
   document.title = `${session.api.name} · Spinifex`;

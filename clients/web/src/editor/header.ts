@@ -5,10 +5,10 @@ import { openIdentity } from './dialogs/identity.ts';
 import { openNewScene } from './dialogs/new-scene.ts';
 import { openUnsaved } from './dialogs/unsaved.ts';
 import type { Session } from './session.ts';
-import { openHelp, type Parts } from './shortcuts.ts';
+import { openHelp, type EditorParts } from './shortcuts.ts';
 import { button, iconButton, select, toggle } from './ui/controls.ts';
 import { fill, h } from './ui/dom.ts';
-import { counted } from './ui/format.ts';
+import { pluralize } from './ui/format.ts';
 import { Value } from './ui/value.ts';
 
 export function brand(): HTMLElement {
@@ -33,11 +33,11 @@ function status(session: Session): HTMLElement {
     fill(
       element,
       isDown ? whenDown : whenUp,
-      isDown && count > 0 && `, ${counted(count, 'edit')} waiting`,
+      isDown && count > 0 && `, ${pluralize(count, 'edit')} waiting`,
       hasDrafts && unsaved,
     );
   };
-  for (const value of [session.link, outbox.waiting, outbox.obstacle, drafts.unsaved])
+  for (const value of [session.link, outbox.waiting, outbox.blockingError, drafts.unsaved])
     value.watch(show);
   return element;
 }
@@ -53,7 +53,7 @@ function scenePicker(session: Session): HTMLElement {
   return select(chosen, workspace.scenes, attributes);
 }
 
-export function header({ session, viewport, isDockShown }: Parts): HTMLElement {
+export function header({ session, viewport, isSidePanelShown }: EditorParts): HTMLElement {
   const { workspace } = session;
   const person = button('', () => openIdentity(workspace), { icon: 'person', look: 'quiet' });
   person.title = 'Who is editing';
@@ -74,7 +74,7 @@ export function header({ session, viewport, isDockShown }: Parts): HTMLElement {
     button('Export', () => openExport(session), { icon: 'download', look: 'quiet' }),
     person,
     iconButton('help', 'Controls', openHelp, '?'),
-    toggle('panel', 'Side panel', isDockShown, 'N'),
+    toggle('panel', 'Side panel', isSidePanelShown, 'N'),
     loading,
   );
 }

@@ -7,7 +7,7 @@ import { newSceneForm } from './dialogs/new-scene.ts';
 import { startEditor } from './editor.ts';
 import { brand } from './header.ts';
 import { Session } from './session.ts';
-import { browserShelf } from './storage.ts';
+import { localStore } from './storage.ts';
 import { button } from './ui/controls.ts';
 import { type Child, fill, h, hint, section } from './ui/dom.ts';
 import { detailOf } from './ui/errors.ts';
@@ -39,7 +39,7 @@ function askForToken(workspace: Workspace): Promise<void> {
 }
 
 /** Tries until the server is there and lets us in. */
-async function patiently<T>(workspace: Workspace, request: () => Promise<T>): Promise<T> {
+async function retryUntilServed<T>(workspace: Workspace, request: () => Promise<T>): Promise<T> {
   for (;;) {
     try {
       return await request();
@@ -73,14 +73,14 @@ function offerScenes(workspace: Workspace, title: string, about: Child, suggeste
 /** The one in the address; or else the last one used, the demo, or any. */
 async function findScene(workspace: Workspace): Promise<Schemas['Scene'] | undefined> {
   const names = workspace.scenes.get().map(([name]) => name);
-  const usual = [browserShelf.get('scene'), 'demo'].find((name) => name && names.includes(name));
+  const usual = [localStore.get('scene'), 'demo'].find((name) => name && names.includes(name));
   const name = readAddress('scene') || (usual ?? names.at(0));
   if (!name) {
     const about = hint('This server has no scenes yet. Make one, and paint where its plants grow.');
     return void offerScenes(workspace, 'Welcome', about, 'first');
   }
   try {
-    return await patiently(workspace, () => workspace.api.scene(name).call('get', ''));
+    return await retryUntilServed(workspace, () => workspace.api.scene(name).call('get', ''));
   } catch (error) {
     const about = h('p.problem', { role: 'alert' }, detailOf(error));
     return void offerScenes(workspace, 'That scene cannot be opened', about, name);
@@ -96,10 +96,10 @@ async function main(): Promise<void> {
   const workspace = new Workspace();
   // A tab opened in the background gets no frame, so it takes no stream until it is shown.
   await new Promise(requestAnimationFrame);
-  await patiently(workspace, () => workspace.refresh());
+  await retryUntilServed(workspace, () => workspace.refresh());
   const scene = await findScene(workspace);
   if (scene) {
-    browserShelf.set('scene', scene.name);
+    localStore.set('scene', scene.name);
     startEditor(new Session(workspace, scene), graphics);
   }
 }

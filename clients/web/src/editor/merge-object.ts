@@ -2,7 +2,7 @@
 //
 // Points have no ids, so a moved point is found again by where it was. Moving a whole shape moves
 // whatever points it has by then. Where both moved the same thing, the later move stands.
-import { isSame, withChange } from './json.ts';
+import { isSame, withChange } from './json-merge.ts';
 import * as shapes from './shapes.ts';
 import type { Point, SceneObject } from './shapes.ts';
 
@@ -54,7 +54,7 @@ function mergePoints(current: Point[], before: Point[], after: Point[]): Point[]
   if (isSame(before, after)) return current;
   const offset = commonOffset(before, after);
   if (offset && !commonOffset(before, current)) {
-    return current.map((point) => shapes.tidy(shapes.plus(point, offset)));
+    return current.map((point) => shapes.roundToCm(shapes.plus(point, offset)));
   }
   const merged = [...current];
   for (const [i, match] of matchPoints(before, current).entries()) {

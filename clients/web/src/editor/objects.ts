@@ -1,7 +1,7 @@
 // The hand-placed objects around the view, as they will be once the outbox is empty.
 import type { Schemas } from '../api/index.ts';
 import { mergeObject } from './merge-object.ts';
-import { Pending } from './pending.ts';
+import { PendingEdits } from './pending-edits.ts';
 import type { Session } from './session.ts';
 import { areaOf, contains, outlineOf, type Point, type Rect, type SceneObject } from './shapes.ts';
 import { randomId } from './storage.ts';
@@ -16,12 +16,12 @@ export class Objects {
   readonly all = new Value<ReadonlyMap<string, SceneObject>>(new Map());
   readonly #session: Session;
   #stored: SceneObject[] = [];
-  readonly #pending: Pending<Map<string, SceneObject>>;
+  readonly #pending: PendingEdits<Map<string, SceneObject>>;
   #revision = 0;
 
   constructor(session: Session, region: Value<Rect>) {
     this.#session = session;
-    this.#pending = new Pending(session.workspace.outbox, () => this.#publish());
+    this.#pending = new PendingEdits(session.workspace.outbox, () => this.#publish());
     const refresh = session.refresher(() => this.#fetch(region.get()));
     region.onChange(refresh);
     session.scene.onChange(refresh);

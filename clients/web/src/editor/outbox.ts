@@ -3,9 +3,9 @@
 // They go one at a time and in order. Each is stored in the browser, under its Idempotency-Key,
 // from before it is first sent until it is answered. So none is lost or doubled when the server
 // goes away, the page is reloaded, or two tabs both send what an earlier one left.
-import { type Api, ApiError, type Method, reaching, type Schemas } from '../api/index.ts';
+import { type Api, ApiError, type Method, catchNetworkError, type Schemas } from '../api/index.ts';
 import { type Change, rebasedBody } from './rebase.ts';
-import { browserShelf, randomId } from './storage.ts';
+import { localStore, randomId } from './storage.ts';
 import { Value } from './ui/value.ts';
 
 const RETRY_MS = 1000;
@@ -33,7 +33,7 @@ export interface Edit {
 /** Empty for an undo or a redo that was not sent, since its step had changed nothing. */
 export type Reply = Partial<Schemas['Edited']>;
 
-function isSwitch({ route }: Edit): boolean {
+function isUndoOrRedo({ route }: Edit): boolean {
   return route === '/undo' || route === '/redo';
 }
 
@@ -49,7 +49,7 @@ interface Entry {
 export class Outbox {
   readonly waiting = new Value<readonly Edit[]>([]);
   /** Why the first edit cannot go just now. */
-  readonly obstacle = new Value<ApiError | undefined>(undefined);
+  readonly blockingError = new Value<ApiError | undefined>(undefined);
   readonly #api: Api;
   readonly #entries: Entry[] = [];
   /** For each step that has had answers, its latest revision, or 0 if it has changed nothing. */
@@ -61,8 +61,8 @@ export class Outbox {
   /** `onRefused` hears of edits from an earlier page that the server now refuses. */
   constructor(api: Api, onRefused: (error: unknown) => void) {
     this.#api = api;
-    for (const key of browserShelf.keys('outbox:')) {
-      const edit = JSON.parse(browserShelf.get(key) ?? 'null') as Edit | null;
+    for (const key of localStore.keys('outbox:')) {
+      const edit = JSON.parse(localStore.get(key) ?? 'null') as Edit | null;
       if (edit) this.#add(key, edit, true, true).catch(onRefused);
     }
   }
@@ -71,7 +71,7 @@ export class Outbox {
   post(edit: Edit): Promise<Reply> {
     this.#lastTimeMs = Math.max(Date.now(), this.#lastTimeMs + 1);
     const key = `outbox:${this.#lastTimeMs}-${randomId()}`;
-    return this.#add(key, edit, browserShelf.set(key, JSON.stringify(edit)), false);
+    return this.#add(key, edit, localStore.set(key, JSON.stringify(edit)), false);
   }
 
   /** Whether closing the page now would lose an edit. */
@@ -81,13 +81,15 @@ export class Outbox {
 
   /** Whether an undo of this step is waiting, and no redo after it. */
   willUndo(step: string | undefined): boolean {
-    const switches = this.waiting.get().filter((edit) => isSwitch(edit) && edit.step === step);
-    return step !== undefined && switches.at(-1)?.route === '/undo';
+    const undosAndRedos = this.waiting
+      .get()
+      .filter((edit) => isUndoOrRedo(edit) && edit.step === step);
+    return step !== undefined && undosAndRedos.at(-1)?.route === '/undo';
   }
 
   /** Whether all the edits of a step have been answered, and were refused or changed nothing. */
-  isVoid(step: string | undefined): boolean {
-    const isWaiting = this.#entries.some(({ edit }) => !isSwitch(edit) && edit.step === step);
+  hadNoEffect(step: string | undefined): boolean {
+    const isWaiting = this.#entries.some(({ edit }) => !isUndoOrRedo(edit) && edit.step === step);
     return step !== undefined && !isWaiting && this.#revisions.get(step) === 0;
   }
 
@@ -127,7 +129,7 @@ export class Outbox {
       let reply: Reply = {};
       try {
         // The server would switch some earlier step in place of one that it never made.
-        if (!isSwitch(entry.edit) || !this.isVoid(entry.edit.step)) {
+        if (!isUndoOrRedo(entry.edit) || !this.hadNoEffect(entry.edit.step)) {
           reply = await this.#deliver(entry, isLate);
         }
         entry.resolve(reply);
@@ -140,10 +142,10 @@ export class Outbox {
         entry.reject(error);
       }
       const { step } = entry.edit;
-      if (step && !isSwitch(entry.edit)) this.noteReply(step, reply);
-      browserShelf.set(entry.key, undefined);
+      if (step && !isUndoOrRedo(entry.edit)) this.noteReply(step, reply);
+      localStore.set(entry.key, undefined);
       this.#entries.shift();
-      this.obstacle.set(undefined);
+      this.blockingError.set(undefined);
       this.waiting.set(this.#entries.map(({ edit }) => edit));
     }
     this.#isDraining = false;
@@ -162,7 +164,7 @@ export class Outbox {
   /** A body that is made late is stored before it is sent, since a retry must be the same request. */
   #setBody(entry: Entry, body: unknown): void {
     entry.edit.body = body;
-    entry.isStored = browserShelf.set(entry.key, JSON.stringify(entry.edit));
+    entry.isStored = localStore.set(entry.key, JSON.stringify(entry.edit));
   }
 
   async #rebase(entry: Entry, change: Change): Promise<void> {
@@ -176,7 +178,7 @@ export class Outbox {
   async #deliver(entry: Entry, isLate: boolean): Promise<Schemas['Edited']> {
     const { edit } = entry;
     // Without a revision, the server takes the author's last step, from whichever tab.
-    if (isSwitch(edit) && edit.step && edit.body === undefined) {
+    if (isUndoOrRedo(edit) && edit.step && edit.body === undefined) {
       this.#setBody(entry, { revision: this.#revisions.get(edit.step) });
     }
     if (edit.change && edit.body === undefined) await this.#rebase(entry, edit.change);
@@ -199,11 +201,11 @@ export class Outbox {
       query: { author: edit.author, if_revision: edit.ifRevision },
       headers: { ...edit.headers, 'Idempotency-Key': key },
     });
-    return (await reaching(response.json())) as Schemas['Edited'];
+    return (await catchNetworkError(response.json())) as Schemas['Edited'];
   }
 
   #wait(error: ApiError): Promise<void> {
-    this.obstacle.set(error);
+    this.blockingError.set(error);
     return new Promise((resolve) => {
       this.#endWait = resolve;
       if (error.isPassing) setTimeout(resolve, RETRY_MS);

@@ -3,7 +3,7 @@
 // The server replaces a list whole, such as a road's points or the layers that one thins. So an
 // edit records what its author saw and made of it, and that change is made to what is there now.
 import { ApiError, type SceneApi, type Schemas } from '../api/index.ts';
-import { type Json, patchBetween, withChange } from './json.ts';
+import { type Json, patchBetween, withChange } from './json-merge.ts';
 import { mergeObject } from './merge-object.ts';
 import type { SceneObject } from './shapes.ts';
 

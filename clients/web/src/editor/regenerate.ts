@@ -1,8 +1,8 @@
 // Regenerating, with its progress and its report.
 import { ApiError, linesOf, type Schemas } from '../api/index.ts';
 import type { Session } from './session.ts';
-import { counted, formatShare } from './ui/format.ts';
-import { type Progress, tell, warn, withProgress } from './ui/notices.ts';
+import { pluralize, formatPercent } from './ui/format.ts';
+import { type Progress, notify, warn, withProgress } from './ui/notices.ts';
 
 type Report = Schemas['Report'];
 
@@ -12,7 +12,10 @@ async function readReport(response: Response, progress: Progress): Promise<Repor
     if ('detail' in line) throw new ApiError(line);
     if (line.type === 'report') return line;
     const share = line.done / Math.max(line.total, 1);
-    progress(`Regenerating: ${formatShare(share)}, ${counted(line.instances, 'instance')}`, share);
+    progress(
+      `Regenerating: ${formatPercent(share)}, ${pluralize(line.instances, 'instance')}`,
+      share,
+    );
   }
   throw new ApiError({ detail: 'The server stopped before it had finished. Regenerate again.' });
 }
@@ -26,7 +29,7 @@ export async function regenerate(
   const report = await withProgress((progress, signal) => {
     progress('Regenerating');
     const headers = { Accept: 'application/x-ndjson' };
-    return session.editNow(
+    return session.editDirectly(
       'regenerating',
       async (query) => {
         const request = { body, query, headers, signal };
@@ -38,7 +41,7 @@ export async function regenerate(
   const seconds = (report.elapsed_ms / 1000).toFixed(1);
   const taken = [...new Set(report.biomes_taken.map(({ biome }) => biome))].join(', ');
   const news = taken && `, with the library's ${taken}`;
-  tell(`Regenerated ${counted(report.instances, 'instance')} in ${seconds} s${news}.`);
+  notify(`Regenerated ${pluralize(report.instances, 'instance')} in ${seconds} s${news}.`);
   if (report.warnings.length) warn(report.warnings.join('\n'));
   return report;
 }

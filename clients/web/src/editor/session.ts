@@ -15,13 +15,19 @@ import type { Edit, Reply } from './outbox.ts';
 import { randomId } from './storage.ts';
 import type { Choice } from './ui/controls.ts';
 import { isAbort } from './ui/errors.ts';
-import { tell, warn, warnOf } from './ui/notices.ts';
+import { notify, warn, warnOfError } from './ui/notices.ts';
 import { coalesced, Value } from './ui/value.ts';
-import { type Action, OPPOSITE, type Outcome, Undo, type Verb } from './undo.ts';
+import {
+  type UndoAction,
+  OPPOSITE,
+  type UndoOutcome,
+  UndoStack,
+  type UndoVerb,
+} from './undo-stack.ts';
 import type { Workspace } from './workspace.ts';
 
 /** `missing`: the scene has been deleted. `locked`: the server wants a token. */
-export type Link = Connection | 'locked';
+export type ConnectionState = Connection | 'locked';
 
 /** What work in the background fails with while the link is down, which the page says already. */
 function isOutage(error: unknown): boolean {
@@ -35,12 +41,12 @@ export interface EditOptions<Body> extends Pick<Edit, 'path' | 'headers' | 'step
 export class Session {
   readonly api: SceneApi;
   readonly scene: Value<Schemas['Scene']>;
-  readonly link = new Value<Link>('connecting');
+  readonly link = new Value<ConnectionState>('connecting');
   readonly wind = new Value<Schemas['Wind'] | undefined>(undefined);
   /** It has no paint and no objects. */
   readonly isEmpty = new Value(false);
   /** Beyond this page's own actions, it takes the author's last step, as from before a reload. */
-  readonly undo = new Undo(this.#stepAction('your last step'));
+  readonly undo = new UndoStack(this.#stepAction('your last step'));
   /** Steps sent past the outbox that have had no reply, and so may or may not stand. */
   readonly #unanswered = new Set<string>();
   /** Rises whenever the scene may have changed. */
@@ -70,7 +76,7 @@ export class Session {
   }
 
   get isOffline(): boolean {
-    return this.link.get() !== 'open' || this.workspace.outbox.obstacle.get() !== undefined;
+    return this.link.get() !== 'open' || this.workspace.outbox.blockingError.get() !== undefined;
   }
 
   #checkIfEmpty(): void {
@@ -126,7 +132,7 @@ export class Session {
     const refresh = () => {
       count(1);
       void run()
-        .catch((error) => isOutage(error) || isAbort(error) || warnOf(error))
+        .catch((error) => isOutage(error) || isAbort(error) || warnOfError(error))
         .finally(() => count(-1));
     };
     this.#refreshers.push(refresh);
@@ -150,12 +156,12 @@ export class Session {
     return reply as ReplyOf<Operation<SceneRoutes, M, P>>;
   }
 
-  #stepAction(label: string, step?: string): Action {
-    const send = (verb: Verb) => async (): Outcome => {
+  #stepAction(label: string, step?: string): UndoAction {
+    const send = (verb: UndoVerb) => async (): UndoOutcome => {
       if (step && this.#unanswered.has(step)) {
         return `The server has not said how ${label} ended. If it stands, undo it in the History tab.`;
       }
-      if (this.workspace.outbox.isVoid(step))
+      if (this.workspace.outbox.hadNoEffect(step))
         return `Nothing came of ${label}, so nothing was undone.`;
       return this.#sendUndoOrRedo(verb, label, { route: `/${verb}`, step });
     };
@@ -163,11 +169,11 @@ export class Session {
   }
 
   async #sendUndoOrRedo(
-    verb: Verb,
+    verb: UndoVerb,
     label: string,
     edit: Pick<Edit, 'route' | 'step' | 'body'>,
-  ): Outcome {
-    if (this.isOffline) tell(`Will ${verb} ${label} as soon as the server is back.`);
+  ): UndoOutcome {
+    if (this.isOffline) notify(`Will ${verb} ${label} as soon as the server is back.`);
     try {
       const { changed } = await this.#post({ method: 'post', ...edit });
       return changed ? undefined : `There was nothing left to ${verb} of ${label}.`;
@@ -179,10 +185,10 @@ export class Session {
   }
 
   /** Undoes or redoes anyone's step. That can itself be undone. */
-  async switchStep(verb: Verb, revision: number): Promise<void> {
+  async undoOrRedoStep(verb: UndoVerb, revision: number): Promise<void> {
     const [label, body] = [`your ${verb} of step ${revision}`, { revision }];
     let isRefused = false;
-    const send = (pressed: Verb, sent: Verb) => async (): Outcome =>
+    const send = (pressed: UndoVerb, sent: UndoVerb) => async (): UndoOutcome =>
       isRefused
         ? `Nothing came of ${label}, so nothing was undone.`
         : this.#sendUndoOrRedo(pressed, label, { route: `/${sent}`, body });
@@ -199,12 +205,12 @@ export class Session {
   }
 
   /** Makes a change too large or slow for the outbox. `remains` says what its undo leaves in place. */
-  async editNow<T extends Reply>(
+  async editDirectly<T extends Reply>(
     label: string,
     send: (query: { author: string }) => Promise<T>,
     remains?: string,
   ): Promise<T> {
-    const query = await this.turn();
+    const query = await this.queryAfterOutbox();
     const step = randomId();
     this.undo.add({ ...this.#stepAction(label, step), remains });
     this.#unanswered.add(step);
@@ -223,9 +229,9 @@ export class Session {
   }
 
   /** The query for a request that bypasses the outbox, once all before it have gone. */
-  async turn(): Promise<{ author: string }> {
-    const obstacle = this.workspace.outbox.obstacle.get();
-    if (obstacle) throw obstacle;
+  async queryAfterOutbox(): Promise<{ author: string }> {
+    const blockingError = this.workspace.outbox.blockingError.get();
+    if (blockingError) throw blockingError;
     await this.workspace.outbox.drained();
     return { author: this.workspace.author.get() };
   }

@@ -19,7 +19,7 @@ export const plus = (a: Point, b: Point): Point => [a[0] + b[0], a[1] + b[1]];
 export const minus = (a: Point, b: Point): Point => [a[0] - b[0], a[1] - b[1]];
 
 /** To the centimetre, so that what is stored can be read. */
-export const tidy = (point: Point): Point => point.map((value) => rounded(value));
+export const roundToCm = (point: Point): Point => point.map((value) => rounded(value));
 
 export function between(a: Point, b: Point, share = 0.5): Point {
   return [a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share];
@@ -60,7 +60,7 @@ export function circleOf(center: Point, radius: number): Point[] {
 }
 
 /** Down one side of a path, round its end, and back up the other. */
-export function bandOf(points: Point[], width: number): Point[] {
+export function pathOutline(points: Point[], width: number): Point[] {
   const side = (way: Point[]) =>
     way.flatMap((point, i) => {
       const [dx, dz] = minus(way[i + 1] ?? point, way[i - 1] ?? point);
@@ -86,7 +86,7 @@ export function outlineOf(shape: Shape): Point[] {
   const { rect, circle, box, path } = shape;
   if (rect) return cornersOf(rect);
   if (circle) return circleOf(circle.center, circle.radius);
-  if (path) return bandOf(path.points, path.width);
+  if (path) return pathOutline(path.points, path.width);
   if (!box) return pointsOf(shape);
   const [x, z] = box.size.map((side) => side / 2);
   return cornersOf([-x, -z, x, z]).map((corner) => plus(box.center, turned(corner, box.yaw ?? 0)));
@@ -118,7 +118,7 @@ export function middleOf(object: SceneObject): Point {
 }
 
 export function moved(object: SceneObject, by: Point): SceneObject {
-  const move = (point: Point) => tidy(plus(point, by));
+  const move = (point: Point) => roundToCm(plus(point, by));
   if ('species' in object) return { ...object, position: move(object.position) };
   const { rect, circle, box } = object;
   if (rect) return { ...object, rect: [...move(rect.slice(0, 2)), ...move(rect.slice(2))] };

@@ -7,14 +7,14 @@ import { isBeingTyped, isTypedField } from './ui/typing.ts';
 import type { Value } from './ui/value.ts';
 import { undoKeys } from './undo-keys.ts';
 import type { Viewport } from './view/viewport.ts';
-import { MODES, type Views } from './view/views.ts';
+import { MODES, type ViewModes } from './view/view-modes.ts';
 
-export interface Parts {
+export interface EditorParts {
   session: Session;
   viewport: Viewport;
   toolbox: Toolbox;
-  views: Views;
-  isDockShown: Value<boolean>;
+  views: ViewModes;
+  isSidePanelShown: Value<boolean>;
 }
 
 const PAN_SHARE = 0.06;
@@ -49,7 +49,7 @@ const HELP: Record<string, [keys: string, effect: string][]> = {
     ['T, X, R', 'Tree, box, road'],
     ['L', 'Next layer'],
   ],
-  Views: [
+  ViewModes: [
     ['1, 2, 3, 4', 'Scene, density, roots, colours'],
     ['5, 6', 'Wind vectors, bin borders'],
     ['K', 'Animate the wind'],
@@ -72,14 +72,20 @@ export function openHelp(): void {
 type Bindings = Record<string, (() => unknown) | undefined>;
 
 /** These work in a field too, once its typing has been entered. */
-function undoBindings({ session, toolbox }: Parts): Bindings {
+function undoBindings({ session, toolbox }: EditorParts): Bindings {
   const run = undoKeys(session.undo, toolbox);
   const redo = () => run('redo');
   return { 'Ctrl+Z': () => run('undo'), 'Ctrl+Shift+Z': redo, 'Ctrl+Y': redo };
 }
 
 /** These work anywhere but in a field that takes typing. */
-function pageBindings({ session, viewport, toolbox, views, isDockShown }: Parts): Bindings {
+function pageBindings({
+  session,
+  viewport,
+  toolbox,
+  views,
+  isSidePanelShown,
+}: EditorParts): Bindings {
   const { rig } = viewport;
   const { brush, select, gestures, tool } = toolbox;
   const flip = (value: Value<boolean>) => () => value.set(!value.get());
@@ -104,7 +110,7 @@ function pageBindings({ session, viewport, toolbox, views, isDockShown }: Parts)
     F: () => rig.frame(),
     K: flip(viewport.isAnimated),
     L: nextLayer,
-    N: flip(isDockShown),
+    N: flip(isSidePanelShown),
     P: () => select.inspector.pin(),
     Delete: () => select.inspector.remove(),
     Backspace: () => select.inspector.remove(),
@@ -113,7 +119,7 @@ function pageBindings({ session, viewport, toolbox, views, isDockShown }: Parts)
 }
 
 /** These mean something else in a control, so they work only in the view. */
-function viewBindings({ viewport: { rig }, toolbox }: Parts): Bindings {
+function viewBindings({ viewport: { rig }, toolbox }: EditorParts): Bindings {
   const bindings: Bindings = { Enter: () => toolbox.gestures.click() };
   const arrows = { Left: [-1, 0], Right: [1, 0], Up: [0, -1], Down: [0, 1] };
   for (const [name, [right, down]] of Object.entries(arrows)) {
@@ -137,7 +143,7 @@ function nameOf({ key, code, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent
   return parts.filter(Boolean).join('+');
 }
 
-export function listenForShortcuts(parts: Parts): void {
+export function listenForShortcuts(parts: EditorParts): void {
   const [onPage, inView] = [pageBindings(parts), viewBindings(parts)];
   const everywhere = undoBindings(parts);
   addEventListener('keydown', (event) => {
@@ -151,6 +157,6 @@ export function listenForShortcuts(parts: Parts): void {
     if (!action) return;
     event.preventDefault();
     action();
-    parts.viewport.resketch();
+    parts.viewport.redrawOverlay();
   });
 }

@@ -3,7 +3,7 @@
 
 const PREFIX = `spinifex:${location.pathname}:`;
 
-class Shelf {
+class BrowserStorage {
   constructor(private readonly name: 'localStorage' | 'sessionStorage') {}
 
   #use<T>(work: (storage: Storage) => T): T | undefined {
@@ -36,8 +36,8 @@ class Shelf {
   }
 }
 
-export const browserShelf = new Shelf('localStorage');
-export const tabShelf = new Shelf('sessionStorage');
+export const localStore = new BrowserStorage('localStorage');
+export const sessionStore = new BrowserStorage('sessionStorage');
 
 /** Random hex digits. crypto.randomUUID is missing from pages served by plain HTTP. */
 export function randomId(byteCount = 12): string {

@@ -11,7 +11,7 @@ import { iconButton } from './ui/controls.ts';
 import { fill, h, hint } from './ui/dom.ts';
 import { Value } from './ui/value.ts';
 import { Gestures } from './view/gestures.ts';
-import type { Sketch } from './view/sketch.ts';
+import type { Overlay2D } from './view/overlay-2d.ts';
 import type { Viewport } from './view/viewport.ts';
 
 export class Toolbox {
@@ -41,7 +41,7 @@ export class Toolbox {
     this.#objectTools = [this.select, ...placers];
     this.tool = new Value<Tool>(painters[0]);
     this.gestures = new Gestures(viewport, (press) => this.tool.get().press(press));
-    viewport.sketchers.push((sketch) => this.#draw(sketch));
+    viewport.overlayDrawers.push((overlay) => this.#draw(overlay));
 
     const groups = [[this.select], painters, placers].map((group, i) => [
       i > 0 && h('hr'),
@@ -66,12 +66,12 @@ export class Toolbox {
       fill(title, h('h2', {}, tool.label), h('kbd', { 'aria-hidden': 'true' }, tool.shortcut));
       fill(body, tool.options, hint(tool.hint));
       this.viewport.element.classList.toggle('aiming', tool !== this.select);
-      this.viewport.resketch();
+      this.viewport.redrawOverlay();
     });
     return h('details.options.card', { open: true, 'aria-label': 'Tool options' }, title, body);
   }
 
-  #draw(sketch: Sketch): void {
+  #draw(overlay: Overlay2D): void {
     const [tool, { aim }] = [this.tool.get(), this.gestures];
     const [hover, edge] = [
       aim && this.viewport.groundAt(aim),
@@ -80,10 +80,10 @@ export class Toolbox {
     // In perspective the edge would cut across the distance, so it shows only when it is crossed.
     const isOutside = hover && !contains(edge, hover);
     if (isOutside || this.viewport.rig.projection.get() === 'isometric') {
-      sketch.loop(edge, { opacity: 0.5, width: 1 });
+      overlay.loop(edge, { opacity: 0.5, width: 1 });
     }
-    if (this.#objectTools.includes(tool)) this.select.drawObjects(sketch);
-    this.brush.drawWaiting(sketch);
-    tool.draw(sketch, hover);
+    if (this.#objectTools.includes(tool)) this.select.drawObjects(overlay);
+    this.brush.drawWaiting(overlay);
+    tool.draw(overlay, hover);
   }
 }

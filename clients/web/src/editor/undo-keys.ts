@@ -1,15 +1,15 @@
 // What Ctrl+Z means where the user is: in a field, in the middle of a drag, or anywhere else.
 import type { Toolbox } from './toolbox.ts';
 import { clearProblem } from './ui/form.ts';
-import { tell } from './ui/notices.ts';
+import { notify } from './ui/notices.ts';
 import { enterText, isTypedField, textBeforeEntry } from './ui/typing.ts';
-import type { Undo, Verb } from './undo.ts';
+import type { UndoStack, UndoVerb } from './undo-stack.ts';
 
 /**
  * Some entries record no action of their own, such as a tool's options. This records one for each,
  * which lasts while the focus stays in the field.
  */
-function recordOptionEntries(undo: Undo): void {
+function recordOptionEntries(undo: UndoStack): void {
   const owner = {};
   let countBefore = 0;
   let isReplaying = false;
@@ -41,7 +41,7 @@ function recordOptionEntries(undo: Undo): void {
 }
 
 /** Returns the handler for the undo and redo keys. Typing not yet entered is the browser's to undo. */
-export function undoKeys(undo: Undo, { gestures, brush }: Toolbox): (verb: Verb) => void {
+export function undoKeys(undo: UndoStack, { gestures, brush }: Toolbox): (verb: UndoVerb) => void {
   recordOptionEntries(undo);
   return (verb) => {
     if (!gestures.isHeld) {
@@ -52,7 +52,7 @@ export function undoKeys(undo: Undo, { gestures, brush }: Toolbox): (verb: Verb)
       const hasPainted = undo.isLast(brush.strokeId);
       gestures.cancel();
       if (hasPainted) void undo.run('undo');
-      else tell('Abandoned the drag.');
+      else notify('Abandoned the drag.');
     }
   };
 }

@@ -2,25 +2,25 @@
 import { Api, type Schemas } from '../api/index.ts';
 import { Drafts } from './drafts.ts';
 import { Outbox } from './outbox.ts';
-import { browserShelf, randomId, tabShelf } from './storage.ts';
+import { localStore, randomId, sessionStore } from './storage.ts';
 import type { Choice } from './ui/controls.ts';
-import { warnOf } from './ui/notices.ts';
+import { warnOfError } from './ui/notices.ts';
 import { Value } from './ui/value.ts';
 
 export class Workspace {
-  readonly api = new Api(undefined, tabShelf.get('token') ?? browserShelf.get('token'));
-  readonly outbox = new Outbox(this.api, warnOf);
+  readonly api = new Api(undefined, sessionStore.get('token') ?? localStore.get('token'));
+  readonly outbox = new Outbox(this.api, warnOfError);
   readonly drafts = new Drafts();
   /** Undo takes this author's last step. Each tab has its own until the user gives a name. */
   readonly author = new Value(
-    tabShelf.get('author') ?? browserShelf.get('author') ?? `Guest ${randomId(3)}`,
+    sessionStore.get('author') ?? localStore.get('author') ?? `Guest ${randomId(3)}`,
   );
   readonly scenes = new Value<Choice[]>([]);
   readonly library = new Value<Schemas['BiomeList']['biomes']>([]);
   readonly biomes = new Value<Choice[]>([]);
 
   constructor() {
-    this.author.watch((name) => tabShelf.set('author', name));
+    this.author.watch((name) => sessionStore.set('author', name));
     addEventListener('beforeunload', (event) => {
       const isAtRisk = [this.outbox, ...this.drafts.unsaved.get()].some((one) => one.isAtRisk);
       if (isAtRisk) event.preventDefault();
@@ -29,13 +29,13 @@ export class Workspace {
 
   setAuthor(name: string): void {
     this.author.set(name);
-    browserShelf.set('author', name);
+    localStore.set('author', name);
   }
 
   setToken(token: string | undefined, isRemembered: boolean): void {
     this.api.token = token;
-    tabShelf.set('token', token);
-    browserShelf.set('token', isRemembered ? token : undefined);
+    sessionStore.set('token', token);
+    localStore.set('token', isRemembered ? token : undefined);
     this.outbox.retry();
   }
 

@@ -4,7 +4,7 @@ export type { Environment } from './air/environment.ts';
 export { BakedSource } from './baked/baked-source.ts';
 export { decodeBuffer, decodeBundle, decodeInstance } from './buffer.ts';
 export type { Batch, BinBuffer, Instance } from './buffer.ts';
-export { LOD_COLORS, type Overlay } from './ground/drapes.ts';
+export { LOD_COLORS, type Overlay } from './ground/overlays.ts';
 export { LiveSource } from './live-source.ts';
 export type { Channel, RendererEvents, RendererOptions, Stats } from './options.ts';
 export { SceneRenderer } from './scene-renderer.ts';

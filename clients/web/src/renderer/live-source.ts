@@ -1,6 +1,6 @@
 // A scene on a running server, through the public protocol alone.
 import {
-  reaching,
+  catchNetworkError,
   type RequestOptions,
   type SceneApi,
   SceneStream,
@@ -107,7 +107,7 @@ export class LiveSource implements Source {
   }
 
   async #read(response: Response): Promise<ArrayBuffer> {
-    const bytes = await reaching(response.arrayBuffer());
+    const bytes = await catchNetworkError(response.arrayBuffer());
     this.bytesFetched += bytes.byteLength;
     return bytes;
   }

@@ -1,7 +1,7 @@
 // What a renderer is given, and what it reports.
 import { MathUtils } from 'three';
 
-import type { Quality } from './sight.ts';
+import type { Quality } from './view-limits.ts';
 import type { Change, Connection } from './source.ts';
 
 export interface RendererOptions extends Quality {

@@ -6,10 +6,10 @@ import { Environment } from './air/environment.ts';
 import { writeStorms } from './air/haze.ts';
 import { puffsOf } from './air/puffs.ts';
 import type { Instance } from './buffer.ts';
-import { Chore, type Host, isFinal } from './chore.ts';
-import { Drapes, type Overlay } from './ground/drapes.ts';
+import { BackgroundTask, type TaskHost, isFinal } from './background-task.ts';
+import { GroundOverlays, type Overlay } from './ground/overlays.ts';
 import { Ground } from './ground/ground.ts';
-import { type Aspect, ASPECTS } from './ground/tile.ts';
+import { type TilePart, TILE_PARTS } from './ground/tile.ts';
 import {
   type Channel,
   defaults,
@@ -20,7 +20,7 @@ import {
 import { Bins } from './plants/bins.ts';
 import { pickInstance } from './plants/pick.ts';
 import { Plants } from './plants/plants.ts';
-import { Sight } from './sight.ts';
+import { ViewLimits } from './view-limits.ts';
 import type {
   Change,
   Connection,
@@ -42,7 +42,7 @@ const ORIGIN_STEP = 256;
 /** A model whose radius is less on a canvas as high as the window is drawn pruned. */
 const PRUNED_PIXELS = 7;
 /** What these kinds of change touch. Any other may touch anything. */
-const TOUCHED: Record<string, Aspect[] | undefined> = {
+const TOUCHED: Record<string, TilePart[] | undefined> = {
   paint: ['color'],
   density: ['color'],
   object: ['color', 'shapes'],
@@ -60,19 +60,19 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
   };
 
   readonly #source: Source;
-  readonly #life = new AbortController();
+  readonly #lifetime = new AbortController();
   readonly #uniforms = makeUniforms();
-  readonly #drapes = new Drapes();
+  readonly #overlays = new GroundOverlays();
   /** What is placed from the shaders' origin. */
   readonly #anchored = new Group();
   readonly #dust = new Dust(this.#uniforms);
   readonly #detail: number;
-  readonly #sight: Sight;
+  readonly #limits: ViewLimits;
   readonly #wind: Wind;
   readonly #plants: Plants;
   readonly #bins: Bins;
   readonly #ground: Ground;
-  readonly #reading: Chore;
+  readonly #reading: BackgroundTask;
   #scene: SceneDocument | undefined;
   #connection: Connection = 'connecting';
   /** The one last asked about. */
@@ -86,14 +86,14 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
   constructor(source: Source, given: Partial<RendererOptions> = {}) {
     super();
     const options = { ...defaults(), ...given };
-    const host: Host = {
-      signal: this.#life.signal,
+    const host: TaskHost = {
+      signal: this.#lifetime.signal,
       onProgress: () => this.#onProgress(),
       onError: (error) => this.#onError(error),
     };
     this.#source = source;
     this.#detail = options.detail;
-    this.#sight = new Sight(options);
+    this.#limits = new ViewLimits(options);
     this.#wind = new Wind(source, host);
     this.#uniforms.spxGusts.value = this.#wind.texture;
     this.#uniforms.spxNoise.value = noiseTexture();
@@ -101,21 +101,21 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
     this.#bins = new Bins(source, host, {
       onBin: (id, bin) => {
         this.#plants.setBin(id, bin);
-        this.#drapes.onBinsChanged();
+        this.#overlays.onBinsChanged();
       },
-      onTooLarge: () => this.#sight.shorten(),
+      onTooLarge: () => this.#limits.shorten(),
       request: () =>
         this.#scene &&
         this.#view &&
-        this.#sight.request(
+        this.#limits.request(
           this.#view,
           this.#altitude,
           SETS.filter((set) => this.isShown(set)),
         ),
     });
-    const groundUniforms = { ...this.#uniforms, ...this.#drapes.uniforms };
+    const groundUniforms = { ...this.#uniforms, ...this.#overlays.uniforms };
     this.#ground = new Ground(source, host, groundUniforms, options.sheds);
-    this.#reading = new Chore(host, (signal) => this.#readScene(signal));
+    this.#reading = new BackgroundTask(host, (signal) => this.#readScene(signal));
     this.#anchored.add(...Object.values(this.#plants.sets), this.#dust.object);
     this.object.add(this.#anchored, this.#ground.object);
     if (options.environment) {
@@ -172,20 +172,20 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
     const hasClimbed = view.isPerspective && Math.abs(altitude - this.#altitude) > 4;
     if (!this.#view?.isNear(view) || hasClimbed) {
       if (Math.abs(altitude - this.#altitude) > 100 || this.#view?.height !== view.height) {
-        this.#sight.restore();
+        this.#limits.restore();
       }
       [this.#view, this.#altitude] = [view, altitude];
       this.#bins.refresh();
       this.#ground.setView(view);
       const shadowReach = this.environment?.shadowReach(view, focus) ?? Infinity;
       const prunedSpan = PRUNED_PIXELS / (this.#detail * innerHeight);
-      this.#plants.setOutlook({ view, frustum: view.frustum(1.02), shadowReach, prunedSpan });
+      this.#plants.setDrawView({ view, frustum: view.frustum(1.02), shadowReach, prunedSpan });
     }
     this.#placeOrigin(view, focus);
-    this.#uniforms.spxReach.value.set(...this.#sight.reach(view, altitude), this.#detail);
+    this.#uniforms.spxReach.value.set(...this.#limits.reach(view, altitude), this.#detail);
     const { channel, binBorders } = this.debug;
     this.#uniforms.spxChannels.value.fromArray(channel ? CHANNELS[channel] : [0, 0, 0]);
-    this.#drapes.update(
+    this.#overlays.update(
       this.#uniforms.spxOrigin.value,
       binBorders ? this.#bins.held.values() : undefined,
     );
@@ -203,7 +203,7 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
   /** Resolves when `isLoaded`. Rejects if the renderer is disposed of first. */
   async whenLoaded(): Promise<void> {
     while (!this.isLoaded) {
-      this.#life.signal.throwIfAborted();
+      this.#lifetime.signal.throwIfAborted();
       await new Promise<void>((resolve) => this.#waiting.push(resolve));
     }
   }
@@ -239,15 +239,15 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
 
   /** Drapes a picture over the ground. The texture stays the caller's to dispose of. */
   setOverlay(overlay: Overlay | undefined): void {
-    this.#drapes.overlay = overlay;
+    this.#overlays.overlay = overlay;
   }
 
   dispose(): void {
-    this.#life.abort();
+    this.#lifetime.abort();
     this.#setScene(undefined);
     this.object.removeFromParent();
     const textures = [this.#wind.texture, this.#uniforms.spxNoise.value];
-    const parts = [this.#plants, this.#ground, this.#drapes, this.#dust, this.environment];
+    const parts = [this.#plants, this.#ground, this.#overlays, this.#dust, this.environment];
     [...parts, ...textures].forEach((part) => part?.dispose());
     this.#onProgress();
   }
@@ -311,7 +311,7 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
     if (this.#scene && this.#scene.uid !== uid) {
       this.#setScene(undefined);
     }
-    this.#bins.doubt(undefined, 0);
+    this.#bins.invalidate(undefined, 0);
     this.#readAll();
   }
 
@@ -323,7 +323,7 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
   #onChange({ kind, dirty: rect, revision }: Change): void {
     const [dirty, touched] = [(rect ?? undefined) as Rect | undefined, TOUCHED[kind]];
     if (dirty) {
-      this.#bins.doubt(dirty, revision);
+      this.#bins.invalidate(dirty, revision);
     }
     if (dirty && touched) {
       this.#ground.invalidate(touched, dirty);
@@ -344,7 +344,7 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
       dirty.push(undefined);
     }
     this.#setScene(scene);
-    dirty.forEach((rect) => this.#ground.invalidate(ASPECTS, rect));
+    dirty.forEach((rect) => this.#ground.invalidate(TILE_PARTS, rect));
     if (dirty.length > 0) {
       this.#bins.refresh();
     }

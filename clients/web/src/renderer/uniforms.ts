@@ -46,13 +46,13 @@ export function makeUniforms() {
 export type Uniforms = ReturnType<typeof makeUniforms>;
 
 /** GLSL to go before `main`, and after or in place of three's chunks, by their names. */
-export interface Patch {
+export interface ShaderPatch {
   head: string;
   after?: Record<string, string>;
   instead?: Record<string, string>;
 }
 
-function patched(source: string, { head, after = {}, instead = {} }: Patch): string {
+function patched(source: string, { head, after = {}, instead = {} }: ShaderPatch): string {
   return source
     .replace('void main() {', `${head}\nvoid main() {`)
     .replace(/#include <(\w+)>/g, (line, name: string) =>
@@ -61,12 +61,12 @@ function patched(source: string, { head, after = {}, instead = {} }: Patch): str
 }
 
 /** Materials of one `name` must have the same patches, since they share programs. */
-export function extend<T extends Material>(
+export function patchMaterial<T extends Material>(
   material: T,
   name: string,
   uniforms: Record<string, IUniform>,
-  vertex: Patch,
-  fragment: Patch = { head: '' },
+  vertex: ShaderPatch,
+  fragment: ShaderPatch = { head: '' },
 ): T {
   material.name = name;
   material.customProgramCacheKey = () => name;

@@ -1,7 +1,7 @@
 // Asks whose number stands, where two people have changed the same field of a biome.
 import { hasField, labelOfField, readField } from '../biome-paths.ts';
 import type { FieldChanges } from '../drafts.ts';
-import type { Json } from '../json.ts';
+import type { Json } from '../json-merge.ts';
 import { segments } from '../ui/controls.ts';
 import { confirm } from '../ui/dialog.ts';
 import { h, hint } from '../ui/dom.ts';

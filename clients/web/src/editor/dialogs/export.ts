@@ -2,14 +2,14 @@
 //
 // The file is fetched and then handed to the browser, and is not a plain link, so that the token
 // stays out of URLs and a refusal is shown here.
-import { ApiError, type Query, reaching } from '../../api/index.ts';
+import { ApiError, type Query, catchNetworkError } from '../../api/index.ts';
 import type { Session } from '../session.ts';
 import * as ui from '../ui/controls.ts';
 import { openForm } from '../ui/dialog.ts';
 import { h, hint } from '../ui/dom.ts';
-import { refusal } from '../ui/form.ts';
+import { validationError } from '../ui/form.ts';
 import { formatBytes } from '../ui/format.ts';
-import { type Progress, progressBar, tell } from '../ui/notices.ts';
+import { type Progress, progressBar, notify } from '../ui/notices.ts';
 import { Value } from '../ui/value.ts';
 
 interface Format {
@@ -93,7 +93,7 @@ function blobOf(response: Response, report: Progress): Promise<Blob> {
       controller.enqueue(chunk);
     },
   });
-  return reaching(new Response(response.body?.pipeThrough(counter)).blob());
+  return catchNetworkError(new Response(response.body?.pipeThrough(counter)).blob());
 }
 
 function save(blob: Blob, name: string): void {
@@ -146,14 +146,14 @@ export function openExport(session: Session): void {
       rect: isWhole ? undefined : [...from.get(), ...to.get()],
     };
     report('Exporting');
-    await session.turn();
+    await session.queryAfterOutbox();
     const response = await session.api.send('get', route, { query, signal });
     const blob = await blobOf(response, report);
     save(blob, name + ending);
     const range = new URLSearchParams(response.headers.get('Spinifex-Image') ?? '');
     const heights =
       route === '/terrain' && ` Black is ${range.get('min')} m, and white ${range.get('max')} m.`;
-    tell(`Exported ${name}${ending}, ${formatBytes(blob.size)}.${heights || ''}`);
+    notify(`Exported ${name}${ending}, ${formatBytes(blob.size)}.${heights || ''}`);
   }
 
   async function submit(signal: AbortSignal): Promise<void> {
@@ -163,7 +163,7 @@ export function openExport(session: Session): void {
       if (!(error instanceof ApiError) || error.code !== 'missing_model') throw error;
       standIns.hidden = false;
       const [cause] = error.message.split(/(?<=\.) /);
-      throw refusal(`${cause} Tick the box to export stand-ins instead.`);
+      throw validationError(`${cause} Tick the box to export stand-ins instead.`);
     } finally {
       bar.hidden = true;
     }

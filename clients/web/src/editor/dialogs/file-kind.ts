@@ -1,7 +1,7 @@
 // What a dropped file is, as far as its first bytes and its name tell.
 
 /** What a PNG that the server exported says of itself. */
-export interface ImageNote {
+export interface ImageMetadata {
   use: 'terrain' | 'density';
   rect: number[];
   range: number[];
@@ -12,7 +12,7 @@ export interface FileKind {
   /** What it is, if that is neither a heightmap nor a mask. */
   foreign?: string;
   isPng: boolean;
-  note?: ImageNote;
+  note?: ImageMetadata;
 }
 
 /** The server writes its note before the pixels, where image editors leave it. */
@@ -24,7 +24,7 @@ const FOREIGN: [RegExp, string][] = [
   [/^#usda /, 'a USD scene'],
 ];
 
-function noteOf(head: string): ImageNote | undefined {
+function metadataOf(head: string): ImageMetadata | undefined {
   const form = /tEXtSpinifex\0/.exec(head);
   if (!form) return undefined;
   const length = [...head.slice(form.index - 4, form.index)].reduce(
@@ -49,5 +49,5 @@ export async function kindOf(file: File): Promise<FileKind> {
   const head = Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
   const isPng = head.startsWith('\x89PNG');
   const foreign = FOREIGN.find(([start]) => start.test(head))?.[1];
-  return { foreign, isPng, note: isPng ? noteOf(head) : undefined };
+  return { foreign, isPng, note: isPng ? metadataOf(head) : undefined };
 }

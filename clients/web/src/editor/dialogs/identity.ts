@@ -1,10 +1,10 @@
 // Who the user is to the server: a token that lets them in, and a name on their edits.
 import { Api } from '../../api/index.ts';
-import { browserShelf } from '../storage.ts';
+import { localStore } from '../storage.ts';
 import { checkbox, textField } from '../ui/controls.ts';
 import { openForm } from '../ui/dialog.ts';
 import { type Child, hint } from '../ui/dom.ts';
-import { refusal } from '../ui/form.ts';
+import { validationError } from '../ui/form.ts';
 import { Value } from '../ui/value.ts';
 import type { Workspace } from '../workspace.ts';
 
@@ -13,12 +13,15 @@ const MOST_NAME_BYTES = 128;
 /** The fields, and a function that tries the token and takes it if the server does. */
 export function tokenForm(workspace: Workspace): [Child, () => Promise<void>] {
   const token = new Value(workspace.api.token ?? '');
-  const isRemembered = new Value(browserShelf.get('token') !== undefined);
+  const isRemembered = new Value(localStore.get('token') !== undefined);
 
   async function submit(): Promise<void> {
     const text = token.get().trim() || undefined;
     if (/[^!-~]/.test(text ?? '')) {
-      throw refusal('A token has only ASCII letters, digits and signs. Paste it again.', 'token');
+      throw validationError(
+        'A token has only ASCII letters, digits and signs. Paste it again.',
+        'token',
+      );
     }
     await new Api(workspace.api.base, text).call('get', '/v1/scenes');
     workspace.setToken(text, isRemembered.get());
@@ -44,7 +47,7 @@ export function openIdentity(workspace: Workspace): void {
   async function submit(): Promise<void> {
     const text = name.get().trim();
     if (!text || new TextEncoder().encode(text).length > MOST_NAME_BYTES) {
-      throw refusal(`Give a name of 1 to ${MOST_NAME_BYTES} bytes.`, 'name');
+      throw validationError(`Give a name of 1 to ${MOST_NAME_BYTES} bytes.`, 'name');
     }
     if (hasToken) await submitToken();
     if (text !== workspace.author.get()) workspace.setAuthor(text);

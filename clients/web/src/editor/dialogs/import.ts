@@ -5,11 +5,11 @@ import { overlaps } from '../shapes.ts';
 import * as ui from '../ui/controls.ts';
 import { openDialog, openForm } from '../ui/dialog.ts';
 import { h, hint } from '../ui/dom.ts';
-import { refusal } from '../ui/form.ts';
+import { validationError } from '../ui/form.ts';
 import { formatBytes, rounded } from '../ui/format.ts';
-import { progressBar, tell, warn, warnOf } from '../ui/notices.ts';
+import { progressBar, notify, warn, warnOfError } from '../ui/notices.ts';
 import { Value } from '../ui/value.ts';
-import { type FileKind, type ImageNote, kindOf } from './file-kind.ts';
+import { type FileKind, type ImageMetadata, kindOf } from './file-kind.ts';
 
 /** What a file is used as is a layer's name, or one of these, which no layer can have. */
 const [UNCHOSEN, TERRAIN] = ['', ' terrain'];
@@ -44,7 +44,7 @@ function rawFields(ending: string): [HTMLElement[], () => Query] {
 }
 
 /** What the user `asked` for, unless the file says otherwise. Nothing is guessed from pixels. */
-function firstUse(session: Session, name: string, note?: ImageNote, asked = UNCHOSEN): string {
+function firstUse(session: Session, name: string, note?: ImageMetadata, asked = UNCHOSEN): string {
   if (note?.use === 'terrain') return asked === UNCHOSEN || asked === TERRAIN ? TERRAIN : UNCHOSEN;
   if (!note) return asked || (/\.hgt$/i.test(name) ? TERRAIN : UNCHOSEN);
   if (asked) return asked === TERRAIN ? UNCHOSEN : asked;
@@ -52,7 +52,7 @@ function firstUse(session: Session, name: string, note?: ImageNote, asked = UNCH
   return session.layers.get().find(isItsExport)?.[0] ?? UNCHOSEN;
 }
 
-function describe(note: ImageNote, isInScene: boolean): string {
+function describe(note: ImageMetadata, isInScene: boolean): string {
   const [min, max] = note.range.map((height) => rounded(height));
   const what = note.use === 'terrain' ? `a heightmap, from ${min} to ${max} m` : 'a mask';
   const where = ' It lay outside this scene, so here it covers the whole scene.';
@@ -84,12 +84,12 @@ function openImage(session: Session, file: File, { isPng, note }: FileKind, aske
   }
 
   async function submit(signal: AbortSignal): Promise<void> {
-    if (target.get() === UNCHOSEN) throw refusal('Choose what this file is to be.', 'use');
+    if (target.get() === UNCHOSEN) throw validationError('Choose what this file is to be.', 'use');
     report('Importing');
     const { width, height, warnings } = await session
-      .editNow(`importing ${file.name}`, (author) => send(author, signal))
+      .editDirectly(`importing ${file.name}`, (author) => send(author, signal))
       .finally(() => (bar.hidden = true));
-    tell(`Imported ${file.name}, ${width} × ${height}.`);
+    notify(`Imported ${file.name}, ${width} × ${height}.`);
     if (warnings.length) warn(warnings.join('\n'));
   }
 
@@ -128,7 +128,7 @@ async function openImports(session: Session, files: File[], asked?: string): Pro
 export function chooseImage(session: Session, layer = TERRAIN): void {
   const input = h('input', { type: 'file' });
   input.addEventListener('change', () => {
-    openImports(session, [...(input.files ?? [])], layer).catch(warnOf);
+    openImports(session, [...(input.files ?? [])], layer).catch(warnOfError);
   });
   input.click();
 }
@@ -146,6 +146,6 @@ export function acceptDrops(session: Session): void {
     if (!hasFiles(event)) return;
     event.preventDefault();
     mark(false);
-    openImports(session, [...(event.dataTransfer?.files ?? [])]).catch(warnOf);
+    openImports(session, [...(event.dataTransfer?.files ?? [])]).catch(warnOfError);
   });
 }

@@ -4,7 +4,7 @@ import { openScene } from '../address.ts';
 import * as ui from '../ui/controls.ts';
 import { openForm } from '../ui/dialog.ts';
 import { type Child, hint } from '../ui/dom.ts';
-import { refusal } from '../ui/form.ts';
+import { validationError } from '../ui/form.ts';
 import { Value } from '../ui/value.ts';
 import type { Workspace } from '../workspace.ts';
 
@@ -20,7 +20,8 @@ export function newSceneForm(workspace: Workspace, suggested = ''): [Child, () =
 
   async function submit(): Promise<void> {
     const scene = name.get().trim();
-    if (!/[^.]/.test(scene)) throw refusal('Give it a name, such as north-paddock.', 'name');
+    if (!/[^.]/.test(scene))
+      throw validationError('Give it a name, such as north-paddock.', 'name');
     const [x, z] = size.get().map((side) => side / 2);
     try {
       await workspace.api.scene(scene).call('put', '', {
@@ -30,7 +31,7 @@ export function newSceneForm(workspace: Workspace, suggested = ''): [Child, () =
       });
     } catch (error) {
       const isTaken = error instanceof ApiError && error.status === 412;
-      throw isTaken ? refusal('That name is taken. Choose another.', 'name') : error;
+      throw isTaken ? validationError('That name is taken. Choose another.', 'name') : error;
     }
     openScene(scene);
   }

@@ -3,10 +3,10 @@ import type { Draft, Drafts } from '../drafts.ts';
 import { button } from '../ui/controls.ts';
 import { openDialog } from '../ui/dialog.ts';
 import { fill, h, hint } from '../ui/dom.ts';
-import { counted } from '../ui/format.ts';
+import { pluralize } from '../ui/format.ts';
 
 function entry(draft: Draft): HTMLElement {
-  const lines = [h('strong', {}, draft.title), h('small', {}, counted(draft.size, 'change'))];
+  const lines = [h('strong', {}, draft.title), h('small', {}, pluralize(draft.size, 'change'))];
   const discard = button('Discard', () => draft.discard());
   return h('li.entry', {}, h('span.lines', {}, lines), discard);
 }

@@ -4,7 +4,7 @@ import schema from '../../../../../proto/biome.schema.json';
 import type { LibraryBiome } from '../biome-library.ts';
 import { labelOfField, nameOfItem, readField } from '../biome-paths.ts';
 import type { DraftForm } from '../draft-form.ts';
-import type { Json } from '../json.ts';
+import type { Json } from '../json-merge.ts';
 import { field, numberInput, showNumber } from '../ui/controls.ts';
 import { type Child, fill, h, swatch } from '../ui/dom.ts';
 import { commonName, formatCount } from '../ui/format.ts';
@@ -21,14 +21,14 @@ interface Schema {
 }
 
 /** What the fields are made from. They follow the form until the signal aborts. */
-interface Source {
+interface FieldContext {
   biome: Json;
   form: DraftForm;
   signal: AbortSignal;
 }
 
 /** Where a member is: by names for the draft, and by indexes for the server's problems. */
-interface Place {
+interface FieldPath {
   names: string[];
   pointer: string;
 }
@@ -40,11 +40,11 @@ function resolved({ $ref, ...own }: Schema): Schema {
   return $ref ? { ...DEFINITIONS[$ref.replace('#/$defs/', '')], ...own, $ref } : own;
 }
 
-function inside({ names, pointer }: Place, name: string, index?: number): Place {
+function childPath({ names, pointer }: FieldPath, name: string, index?: number): FieldPath {
   return { names: [...names, name], pointer: `${pointer}/${index ?? name}` };
 }
 
-function numberInputs({ form, signal }: Source, key: string, about: Schema): HTMLElement[] {
+function numberInputs({ form, signal }: FieldContext, key: string, about: Schema): HTMLElement[] {
   const [label, ends] = [labelOfField(key), about.type === 'array' ? ['min', 'max'] : ['']];
   const defaults = [about.default].flat() as (number | undefined)[];
   const update = () => {
@@ -69,16 +69,16 @@ function numberInputs({ form, signal }: Source, key: string, about: Schema): HTM
 }
 
 /** None for a member that is not a number, a range, a colour or a switch. */
-function inputsFor(source: Source, key: string, about: Schema): HTMLElement[] {
-  const { form, signal } = source;
+function inputsFor(context: FieldContext, key: string, about: Schema): HTMLElement[] {
+  const { form, signal } = context;
   if (about.type === 'number' || about.type === 'integer' || about.minItems === 2) {
-    return numberInputs(source, key, about);
+    return numberInputs(context, key, about);
   }
-  const isSwitch = about.type === 'boolean';
-  if (!isSwitch && !about.$ref?.endsWith('/color')) return [];
-  const member = isSwitch ? 'checked' : 'value';
+  const isUndoOrRedo = about.type === 'boolean';
+  if (!isUndoOrRedo && !about.$ref?.endsWith('/color')) return [];
+  const member = isUndoOrRedo ? 'checked' : 'value';
   const input: HTMLInputElement = h('input', {
-    type: isSwitch ? 'checkbox' : 'color',
+    type: isUndoOrRedo ? 'checkbox' : 'color',
     oninput: () => form.set(key, input[member], labelOfField(key)),
   });
   const show = () => Object.assign(input, { [member]: form.get(key) ?? about.default ?? '' });
@@ -86,30 +86,35 @@ function inputsFor(source: Source, key: string, about: Schema): HTMLElement[] {
   return [input];
 }
 
-function fieldsOf(source: Source, parent: Place, { properties = {} }: Schema): Child {
+function fieldsOf(context: FieldContext, parent: FieldPath, { properties = {} }: Schema): Child {
   return Object.entries(properties).map(([name, unresolved]) => {
-    const [about, place] = [resolved(unresolved), inside(parent, name)];
+    const [about, place] = [resolved(unresolved), childPath(parent, name)];
     const key = place.names.join('/');
-    if (about.properties) return fieldsOf(source, place, about);
+    if (about.properties) return fieldsOf(context, place, about);
     if (name === 'gathers') {
-      return ((readField(source.biome, key) ?? []) as Json[]).map((item, i) =>
-        fieldsOf(source, inside(place, nameOfItem(item), i), about.items ?? {}),
+      return ((readField(context.biome, key) ?? []) as Json[]).map((item, i) =>
+        fieldsOf(context, childPath(place, nameOfItem(item), i), about.items ?? {}),
       );
     }
-    const inputs = inputsFor(source, key, about);
+    const inputs = inputsFor(context, key, about);
     if (inputs.length === 0) return false;
     const options = { pointer: place.pointer, help: about.description };
     const row = field(labelOfField(key), options, ...inputs);
     inputs.forEach((input, i) => (input.dataset.key = `${key} ${i}`));
-    const mark = () => row.classList.toggle('changed', source.form.isChanged(key));
-    source.form.updates.watch(mark, source.signal);
+    const mark = () => row.classList.toggle('changed', context.form.isChanged(key));
+    context.form.updates.watch(mark, context.signal);
     return row;
   });
 }
 
-function speciesFields(source: Source, species: Json, index: number, isOpen: boolean): Child {
+function speciesFields(
+  context: FieldContext,
+  species: Json,
+  index: number,
+  isOpen: boolean,
+): Child {
   const { id, name = id, stratum } = species as Record<string, string>;
-  const { form, signal } = source;
+  const { form, signal } = context;
   const place = { names: ['species', id], pointer: `/species/${index}` };
   const [count, color] = [h('small'), swatch('gray')];
   const summary = h(
@@ -134,7 +139,7 @@ function speciesFields(source: Source, species: Json, index: number, isOpen: boo
     h(
       'div.stack',
       { 'data-pointer': place.pointer, role: 'group', 'aria-label': commonName(name) },
-      fieldsOf(source, place, DEFINITIONS.species),
+      fieldsOf(context, place, DEFINITIONS.species),
     ),
   );
 }
@@ -150,14 +155,14 @@ export function biomeFields(form: DraftForm, stored: Value<LibraryBiome | undefi
     if (outline === shown.outline) return;
     shown.life.abort();
     shown = { outline, life: new AbortController() };
-    const source = { biome: read.biome, form, signal: shown.life.signal };
+    const context = { biome: read.biome, form, signal: shown.life.signal };
     const open = [...element.querySelectorAll<HTMLElement>('[open]')].map((one) => one.dataset.id);
     const species = all.map((one, i) =>
-      speciesFields(source, one, i, open.includes(nameOfItem(one))),
+      speciesFields(context, one, i, open.includes(nameOfItem(one))),
     );
     fill(
       element,
-      fieldsOf(source, { names: [], pointer: '' }, BIOME),
+      fieldsOf(context, { names: [], pointer: '' }, BIOME),
       h('div.species', {}, species),
     );
   });

@@ -10,7 +10,7 @@ import * as ui from '../ui/controls.ts';
 import { confirm } from '../ui/dialog.ts';
 import { fill, h, hint } from '../ui/dom.ts';
 import { detailOf, isAbort } from '../ui/errors.ts';
-import { attempt, form, refusal, showProblem } from '../ui/form.ts';
+import { attempt, form, validationError, showProblem } from '../ui/form.ts';
 import { Value } from '../ui/value.ts';
 import { biomeFields } from './biome-fields.ts';
 
@@ -106,7 +106,7 @@ class BiomeForm {
 
   async #store(to: string, changes: FieldChanges): Promise<void> {
     const { api } = this.session.workspace;
-    const { author } = await this.session.turn();
+    const { author } = await this.session.queryAfterOutbox();
     await this.#confirmOverOwnNumbers();
     const fields = Object.fromEntries(Object.entries(changes).filter(([key]) => key !== COPY_NAME));
     if (to === this.name) await saveFields(api, to, author, fields);
@@ -119,11 +119,12 @@ class BiomeForm {
   async #save(): Promise<void> {
     const { name } = this;
     const to = this.#copyName.get().trim();
-    if (!/[^.]/.test(to)) throw refusal(`Give the copy a name, or keep '${name}'.`, COPY_NAME);
+    if (!/[^.]/.test(to))
+      throw validationError(`Give the copy a name, or keep '${name}'.`, COPY_NAME);
     await this.#form.save((changes) => this.#store(to, changes));
     await this.#regenerateWith(to).catch((error: unknown) => {
       const cause = isAbort(error) ? 'You stopped it.' : detailOf(error);
-      throw refusal(
+      throw validationError(
         to === name
           ? `'${to}' was saved in the library, but regenerating did not finish. ${cause}`
           : `'${to}' was saved in the library, but the layer was not switched to it. ${cause} Choose it as the layer's biome in the Layers tab.`,
@@ -135,11 +136,11 @@ class BiomeForm {
     const { session, name } = this;
     await session.workspace.refresh();
     const biomes = Object.fromEntries(this.#layers().map(([layer]) => [layer, to]));
-    const handOver = () => {
-      if (to !== name && this.#layers().length === 0) this.#handOverTo(to);
+    const moveDraft = () => {
+      if (to !== name && this.#layers().length === 0) this.#moveDraftTo(to);
     };
     const done = new AbortController();
-    session.scene.onChange(handOver, done.signal);
+    session.scene.onChange(moveDraft, done.signal);
     try {
       await regenerate(session, { biomes }, `The library keeps what you saved as '${to}'.`);
       // If this read fails, the stream brings the scene later.
@@ -150,7 +151,7 @@ class BiomeForm {
   }
 
   /** What was typed while a copy was being made belongs to the copy. */
-  #handOverTo(copy: string): void {
+  #moveDraftTo(copy: string): void {
     for (const [key, change] of Object.entries(this.#form.draft.changes.get())) {
       draftOf(this.session, copy).put(key, change);
     }

@@ -2,9 +2,9 @@
 import type { Schemas } from '../../api/index.ts';
 import type { Session } from '../session.ts';
 import type { Point } from '../shapes.ts';
-import { type Child, facts, fill, h, section, swatch } from '../ui/dom.ts';
+import { type Child, definitionList, fill, h, section, swatch } from '../ui/dom.ts';
 import { showProblem } from '../ui/form.ts';
-import { commonName, formatShare } from '../ui/format.ts';
+import { commonName, formatPercent } from '../ui/format.ts';
 import type { Value } from '../ui/value.ts';
 
 /** Species that share a reason are listed under it together, those that grow first. */
@@ -28,12 +28,12 @@ function view(found: Schemas['Explanation'], scene: Schemas['Scene']): Child {
   const paint = Object.entries(found.layers).filter(([, layer]) => layer.painted > 0);
   return section(
     `Ground at ${found.at.map((n) => n.toFixed(1)).join(', ')}`,
-    facts([
+    definitionList([
       ['Height', `${found.height.toFixed(1)} m`],
       ['Slope', `${found.slope.toFixed(0)}°`],
       ['Roots', found.roots.toFixed(2)],
       ['Soil', found.soil.toFixed(2)],
-      ...paint.map(([name, { density }]): [string, string] => [name, formatShare(density)]),
+      ...paint.map(([name, { density }]): [string, string] => [name, formatPercent(density)]),
     ]),
     h('ul.reasons', {}, reasons(found, scene)),
   );

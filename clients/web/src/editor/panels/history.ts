@@ -4,7 +4,7 @@ import type { Session } from '../session.ts';
 import { button, iconButton } from '../ui/controls.ts';
 import { type Child, fill, h, hint } from '../ui/dom.ts';
 import { attempt } from '../ui/form.ts';
-import { titled } from '../ui/format.ts';
+import { toLabel } from '../ui/format.ts';
 import type { Value } from '../ui/value.ts';
 
 type Edit = Schemas['HistoryPage']['edits'][number];
@@ -34,18 +34,18 @@ function when(seconds: number): string {
 
 function entry(session: Session, { step, kind, author, time, undone }: Edit): Child {
   const verb = undone ? 'redo' : 'undo';
-  const flip = (revision: number) => attempt(item, () => session.switchStep(verb, revision));
+  const flip = (revision: number) => attempt(item, () => session.undoOrRedoStep(verb, revision));
   const control =
     step !== null &&
     kind !== 'create' &&
-    iconButton(verb, `${titled(verb)} step ${step}`, () => flip(step));
+    iconButton(verb, `${toLabel(verb)} step ${step}`, () => flip(step));
   if (control) control.dataset.key = `step ${step}`;
   const who = author === session.workspace.author.get() ? 'You' : author;
   const about = [who, when(time), undone && 'undone'].filter(Boolean).join(' · ');
   const item: HTMLElement = h(
     undone ? 'li.entry.undone' : 'li.entry',
     {},
-    h('span.lines', {}, h('strong', {}, titled(kind)), h('small', {}, about)),
+    h('span.lines', {}, h('strong', {}, toLabel(kind)), h('small', {}, about)),
     control,
   );
   return item;

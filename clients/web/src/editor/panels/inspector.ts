@@ -1,17 +1,17 @@
 // The selected plant or object, and what can be done with it.
 import { ApiError, type Schemas } from '../../api/index.ts';
-import { isSame, type Json } from '../json.ts';
+import { isSame, type Json } from '../json-merge.ts';
 import type { Objects } from '../objects.ts';
 import type { Session } from '../session.ts';
-import { middleOf, minus, moved, type SceneObject, shapeNameOf, tidy } from '../shapes.ts';
+import { middleOf, minus, moved, type SceneObject, shapeNameOf, roundToCm } from '../shapes.ts';
 import { button, numberField, pairField, row } from '../ui/controls.ts';
 import { type Child, fill, h, hint, section } from '../ui/dom.ts';
 import { attempt } from '../ui/form.ts';
-import { commonName, titled } from '../ui/format.ts';
-import { warnOf } from '../ui/notices.ts';
+import { commonName, toLabel } from '../ui/format.ts';
+import { warnOfError } from '../ui/notices.ts';
 import { isBeingTyped } from '../ui/typing.ts';
 import { Value } from '../ui/value.ts';
-import type { Picked } from '../view/viewport.ts';
+import type { PickedInstance } from '../view/viewport.ts';
 
 type Clearing = Schemas['Clearing'];
 
@@ -27,7 +27,7 @@ function marginsOf(object: SceneObject): Partial<Record<string, number>> {
 export class Inspector {
   readonly element = h('div');
   /** An object's id, or a generated plant. */
-  readonly selection = new Value<string | Picked | undefined>(undefined);
+  readonly selection = new Value<string | PickedInstance | undefined>(undefined);
   #shown = '';
   /** Each brings one field up to date with the object. */
   #updaters: ((object: SceneObject) => void)[] = [];
@@ -45,7 +45,7 @@ export class Inspector {
     return typeof selected === 'string' ? this.objects.all.get().get(selected) : undefined;
   }
 
-  get instance(): Picked | undefined {
+  get instance(): PickedInstance | undefined {
     const selected = this.selection.get();
     return typeof selected === 'string' ? undefined : selected;
   }
@@ -94,7 +94,7 @@ export class Inspector {
     return commonName(this.session.scene.get().species[species]?.name ?? species);
   }
 
-  #plantForm({ species }: Picked): Child {
+  #plantForm({ species }: PickedInstance): Child {
     return section(
       this.#nameOf(species),
       hint('It grew from the paint. Pin it to move it, or to keep it through repainting.'),
@@ -123,7 +123,7 @@ export class Inspector {
           // The form of an object that has been deleted is about to go.
           const hasGone = error instanceof ApiError && error.code === 'not_found';
           if (!hasGone && this.object?.id === first.id) throw error;
-          warnOf(error);
+          warnOfError(error);
         });
       void attempt(this.element, change);
     });
@@ -160,7 +160,7 @@ export class Inspector {
       return row;
     };
     const ofEach = STRATA.map((name) => {
-      const label = `${titled(name)} margin`;
+      const label = `${toLabel(name)} margin`;
       const value = this.#bound(
         label,
         (object) => marginsOf(object)[name] ?? 0,
@@ -179,14 +179,14 @@ export class Inspector {
   #objectForm(object: SceneObject): Child {
     const position = this.#bound(
       'Position',
-      (one) => tidy(middleOf(one)),
-      (one, to) => moved(one, minus(to, tidy(middleOf(one)))),
+      (one) => roundToCm(middleOf(one)),
+      (one, to) => moved(one, minus(to, roundToCm(middleOf(one)))),
     );
     const isPlant = 'species' in object;
     const shape = shapeNameOf(object);
     const pointer = '/position /box/center /circle/center /path/points /rect /polygon';
     return section(
-      isPlant ? this.#nameOf(object.species) : shape === 'path' ? 'Road' : titled(shape),
+      isPlant ? this.#nameOf(object.species) : shape === 'path' ? 'Road' : toLabel(shape),
       hint(`Placed by hand, as ${object.id}. Drag it to move it.`),
       pairField('Position', ['x', 'z'], position, { unit: 'm', pointer }),
       isPlant

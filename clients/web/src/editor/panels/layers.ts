@@ -1,14 +1,14 @@
 // The scene's layers: which one is painted, what grows on it, and adding and deleting them.
 import { ApiError, type Schemas } from '../../api/index.ts';
 import { chooseImage } from '../dialogs/import.ts';
-import { Pending } from '../pending.ts';
+import { PendingEdits } from '../pending-edits.ts';
 import { changedLayer } from '../rebase.ts';
 import { regenerate } from '../regenerate.ts';
 import type { Session } from '../session.ts';
 import * as ui from '../ui/controls.ts';
 import { openForm } from '../ui/dialog.ts';
 import { type Child, fill, h, hint, section, swatch } from '../ui/dom.ts';
-import { attempt, refusal } from '../ui/form.ts';
+import { attempt, validationError } from '../ui/form.ts';
 import { icon } from '../ui/icons.ts';
 import { Value } from '../ui/value.ts';
 
@@ -33,7 +33,7 @@ async function addLayer(session: Session, layer: string, body: Schemas['LayerReq
 }
 
 function nameTaken(layer: string): ApiError {
-  return refusal(`There is a layer '${layer}' already. Choose another name.`, 'name');
+  return validationError(`There is a layer '${layer}' already. Choose another name.`, 'name');
 }
 
 function openNewLayer(session: Session): void {
@@ -99,7 +99,7 @@ function entry(session: Session, name: string, layer: Layer): Child {
 interface Context {
   /** As they will be once the server has answered. */
   layers: Layers;
-  pending: Pending<Layers>;
+  pending: PendingEdits<Layers>;
   /** Where a refusal is shown. */
   place: HTMLElement;
 }
@@ -163,7 +163,7 @@ export function layersPanel(session: Session): HTMLElement {
   const list = h('div.list', { role: 'group', 'aria-label': 'Layer to paint' });
   const chosen = h('div.stack');
   let shown = '';
-  const pending = new Pending<Layers>(session.workspace.outbox, () => show());
+  const pending = new PendingEdits<Layers>(session.workspace.outbox, () => show());
   const show = () => {
     const [scene, name] = [session.scene.get(), session.layer.get()];
     const layers = pending.applyTo({ ...scene.layers }, scene.revision);

@@ -3,7 +3,7 @@
 import { openScene } from '../address.ts';
 import { chooseImage } from '../dialogs/import.ts';
 import { DraftForm } from '../draft-form.ts';
-import type { Json } from '../json.ts';
+import type { Json } from '../json-merge.ts';
 import { regenerate } from '../regenerate.ts';
 import type { Session } from '../session.ts';
 import { randomId } from '../storage.ts';
@@ -107,7 +107,7 @@ function extentForm(session: Session): HTMLElement {
 
 function confirmDeletion(session: Session): void {
   async function submit(): Promise<void> {
-    await session.api.call('delete', '', { query: await session.turn() });
+    await session.api.call('delete', '', { query: await session.queryAfterOutbox() });
     openScene();
   }
   openForm(

@@ -1,16 +1,16 @@
 // The base wind, and the buttons that send a gust, a dust devil or a storm through the view.
 // These bypass the outbox: weather that could not be had at once is not wanted later.
 import { ApiError, type Schemas } from '../../api/index.ts';
-import { isSame } from '../json.ts';
+import { isSame } from '../json-merge.ts';
 import type { Session } from '../session.ts';
-import { plus, type Point, tidy } from '../shapes.ts';
+import { plus, type Point, roundToCm } from '../shapes.ts';
 import * as ui from '../ui/controls.ts';
 import { fill, h, hint, section } from '../ui/dom.ts';
 import { attempt } from '../ui/form.ts';
-import { rounded, titled } from '../ui/format.ts';
+import { rounded, toLabel } from '../ui/format.ts';
 import { icon } from '../ui/icons.ts';
 import { coalesced, Value } from '../ui/value.ts';
-import type { Outcome } from '../undo.ts';
+import type { UndoOutcome } from '../undo-stack.ts';
 import type { Viewport } from '../view/viewport.ts';
 
 type EventType = Schemas['WindEvent']['type'];
@@ -58,7 +58,7 @@ async function replaceSetting(
   setting: Setting,
   from: number,
   to: number,
-): Outcome {
+): UndoOutcome {
   const body = { ...setting.changeTo(to), transition: TRANSITION_S };
   for (;;) {
     const wind = await session.api.call('get', '/wind');
@@ -135,7 +135,7 @@ function baseWind(session: Session, viewport: Viewport): HTMLElement {
     answered = Promise.all([answered, send()]);
   }
 
-  function undoOrRedo(setting: Setting, from: number, to: number): Outcome {
+  function undoOrRedo(setting: Setting, from: number, to: number): UndoOutcome {
     const outcome = answered.then(() => replaceSetting(session, setting, from, to));
     answered = outcome.catch(() => undefined);
     clearTimeout(quiet);
@@ -195,7 +195,7 @@ function eventFor(type: EventType, session: Session, { rig }: Viewport) {
   const { at, size } = rig.pose.get();
   const upwind = { gust: 12, dust_devil: Math.min(size / 4, 30), dust_storm: 30 + size }[type];
   const back = (session.wind.get()?.direction ?? [1, 0]).map((part) => -part * upwind);
-  return { type, position: tidy(plus(at, back)) };
+  return { type, position: roundToCm(plus(at, back)) };
 }
 
 function events(session: Session, viewport: Viewport): HTMLElement {
@@ -226,7 +226,7 @@ function events(session: Session, viewport: Viewport): HTMLElement {
       h(
         'li.entry',
         {},
-        h('span.lines', {}, titled(type)),
+        h('span.lines', {}, toLabel(type)),
         ui.button('End', end(id), { look: 'quiet' }),
       );
     fill(list, all.map(entry));

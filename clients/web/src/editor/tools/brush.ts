@@ -4,16 +4,16 @@
 // it is undone as one. Each piece starts on the point where the last one ended.
 import type { Schemas } from '../../api/index.ts';
 import type { Session } from '../session.ts';
-import { bandOf, distance, type Point, tidy } from '../shapes.ts';
+import { pathOutline, distance, type Point, roundToCm } from '../shapes.ts';
 import { randomId } from '../storage.ts';
 import { checkbox, PERCENT, selectField, slider } from '../ui/controls.ts';
 import { h } from '../ui/dom.ts';
 import { rounded } from '../ui/format.ts';
-import { tell } from '../ui/notices.ts';
+import { notify } from '../ui/notices.ts';
 import { Value } from '../ui/value.ts';
-import { INK, type Sketch } from '../view/sketch.ts';
+import { LINE_COLORS, type Overlay2D } from '../view/overlay-2d.ts';
 import type { Viewport } from '../view/viewport.ts';
-import type { Drag, Press, Tool } from './tool.ts';
+import type { Drag, PointerSample, Tool } from './tool.ts';
 
 type Paint = Schemas['Paint'] & { stroke: Schemas['Stroke'] };
 type Mode = NonNullable<Paint['mode']>;
@@ -43,16 +43,17 @@ const TOOLS = [
   { mode: 'smooth', label: 'Smooth', icon: 'smooth', shortcut: 'S', hint: 'Drag to soften edges.' },
 ] as const;
 
-const inkOf = (mode?: Mode) => (mode === 'erase' || mode === 'smooth' ? INK[mode] : INK.plain);
+const lineColorOf = (mode?: Mode) =>
+  mode === 'erase' || mode === 'smooth' ? LINE_COLORS[mode] : LINE_COLORS.plain;
 
 class Stroke implements Drag {
   /** Not yet in the outbox, but for the first once a piece has gone. */
   points: number[][] = [];
-  #isFresh = false;
+  #hasUnsentPoints = false;
   #sentMs = -Infinity;
   #isOver = false;
   /** For each piece, whether it was taken and changed nothing. */
-  readonly #wereIdle: Promise<boolean>[] = [];
+  readonly #wereUnchanged: Promise<boolean>[] = [];
   readonly #timer = setInterval(() => this.#sendIfDue(), PIECE_MS);
   readonly #send = () => this.#sendPiece();
 
@@ -68,20 +69,20 @@ class Stroke implements Drag {
     return this.#isOver;
   }
 
-  move({ at, pressure }: Press): void {
+  move({ at, pressure }: PointerSample): void {
     if (this.#isOver) return;
     const last = this.points.at(-1);
-    const point = [...tidy(at), rounded(pressure)];
+    const point = [...roundToCm(at), rounded(pressure)];
     const isNear = last && distance(last, point) < LEAST_STEP * this.paint.stroke.radius;
     if (isNear && point[2] - last[2] < LEAST_STEP) return;
     this.points.push(point);
-    this.#isFresh = true;
+    this.#hasUnsentPoints = true;
   }
 
   end(): void {
     this.#sendPiece();
     this.cancel();
-    void this.#sayIfIdle();
+    void this.#notifyIfUnchanged();
   }
 
   /** What has been sent stays, for the user to undo. */
@@ -89,14 +90,14 @@ class Stroke implements Drag {
     clearInterval(this.#timer);
     removeEventListener('pagehide', this.#send);
     this.points = [];
-    this.#isFresh = false;
+    this.#hasUnsentPoints = false;
     this.#isOver = true;
   }
 
   /** Or the brush would seem broken to someone on the wrong layer. */
-  async #sayIfIdle(): Promise<void> {
-    if ((await Promise.all(this.#wereIdle)).every(Boolean)) {
-      tell(`That changed nothing on the layer '${this.paint.layer}'. L picks the next layer.`);
+  async #notifyIfUnchanged(): Promise<void> {
+    if ((await Promise.all(this.#wereUnchanged)).every(Boolean)) {
+      notify(`That changed nothing on the layer '${this.paint.layer}'. L picks the next layer.`);
     }
   }
 
@@ -106,12 +107,12 @@ class Stroke implements Drag {
   }
 
   #sendPiece(): void {
-    if (!this.#isFresh) return;
+    if (!this.#hasUnsentPoints) return;
     const body = { ...this.paint, stroke: { ...this.paint.stroke, points: this.points } };
     this.points = this.points.slice(-1);
-    this.#isFresh = false;
+    this.#hasUnsentPoints = false;
     this.#sentMs = performance.now();
-    const wasIdle = this.session
+    const wasUnchanged = this.session
       .edit('the stroke', 'post', '/paint', { body, step: this.paint.stroke.id })
       .then(
         ({ changed }) => !changed,
@@ -121,7 +122,7 @@ class Stroke implements Drag {
           return false;
         },
       );
-    this.#wereIdle.push(wasIdle);
+    this.#wereUnchanged.push(wasUnchanged);
   }
 }
 
@@ -154,8 +155,8 @@ export class Brush {
     );
     this.tools = TOOLS.map((about) => this.#tool(about));
     for (const value of [session.layer, session.scene]) value.onChange(() => this.#showOptions());
-    this.radius.onChange(() => viewport.resketch());
-    session.workspace.outbox.waiting.onChange(() => viewport.resketch());
+    this.radius.onChange(() => viewport.redrawOverlay());
+    session.workspace.outbox.waiting.onChange(() => viewport.redrawOverlay());
   }
 
   /** Of the stroke that is being made. */
@@ -192,11 +193,11 @@ export class Brush {
         this.#showOptions();
       },
       press: (press) => this.#begin(press, mode),
-      draw: (sketch, hover) => hover && this.#drawCursor(sketch, hover, mode),
+      draw: (overlay, hover) => hover && this.#drawCursor(overlay, hover, mode),
     };
   }
 
-  #begin(press: Press, toolMode: Mode): Drag {
+  #begin(press: PointerSample, toolMode: Mode): Drag {
     let mode = press.isErasing ? 'erase' : press.isSmoothing ? 'smooth' : toolMode;
     if (toolMode === 'erase' && this.#isLinked && this.#followsLink.get()) mode = 'reset';
     const radius = this.radius.get();
@@ -208,24 +209,24 @@ export class Brush {
       soft_edge: rounded(radius * this.#softness.get()),
       stroke: { id: randomId(), radius, points: [] },
     };
-    this.#stroke = new Stroke(this.session, paint, this.viewport.warnerAt(press.pixel));
+    this.#stroke = new Stroke(this.session, paint, this.viewport.errorHandlerAt(press.pixel));
     this.#stroke.move(press);
     return this.#stroke;
   }
 
-  #drawCursor(sketch: Sketch, at: Point, toolMode: Mode): void {
+  #drawCursor(overlay: Overlay2D, at: Point, toolMode: Mode): void {
     const stroke = this.#stroke?.points.length ? this.#stroke : undefined;
-    const color = inkOf(stroke?.paint.mode ?? toolMode);
+    const color = lineColorOf(stroke?.paint.mode ?? toolMode);
     const radius = this.radius.get() * (stroke?.points.at(-1)?.[2] ?? 1);
-    sketch.circle(at, radius, { color, width: 2, fill: 0.06 });
-    sketch.circle(at, radius * (1 - this.#softness.get()), { color, width: 1, opacity: 0.6 });
-    sketch.dot(at, 1.5, color);
+    overlay.circle(at, radius, { color, width: 2, fill: 0.06 });
+    overlay.circle(at, radius * (1 - this.#softness.get()), { color, width: 1, opacity: 0.6 });
+    overlay.dot(at, 1.5, color);
   }
 
   /** While the server is away, shows the paint that waits for it. */
-  drawWaiting(sketch: Sketch): void {
+  drawWaiting(overlay: Overlay2D): void {
     const { outbox } = this.session.workspace;
-    if (!outbox.obstacle.get()) return;
+    if (!outbox.blockingError.get()) return;
     const strokes = new Map<string | undefined, Paint>();
     for (const { scene, route, body, step } of outbox.waiting.get()) {
       const paint = body as Paint;
@@ -236,10 +237,10 @@ export class Brush {
       strokes.set(paint.stroke.id, { ...paint, stroke: { ...paint.stroke, points } });
     }
     for (const { mode, stroke } of strokes.values()) {
-      const pen = { color: inkOf(mode), fill: 0.2, width: 0 };
-      if (stroke.points.length === 1) sketch.circle(stroke.points[0], stroke.radius, pen);
-      sketch.loop(bandOf(stroke.points, 2 * stroke.radius), pen);
-      sketch.line(stroke.points, { color: pen.color, isDashed: true });
+      const style = { color: lineColorOf(mode), fill: 0.2, width: 0 };
+      if (stroke.points.length === 1) overlay.circle(stroke.points[0], stroke.radius, style);
+      overlay.loop(pathOutline(stroke.points, 2 * stroke.radius), style);
+      overlay.line(stroke.points, { color: style.color, isDashed: true });
     }
   }
 }

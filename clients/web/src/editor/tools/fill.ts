@@ -6,10 +6,10 @@ import type { Point, Shape } from '../shapes.ts';
 import * as ui from '../ui/controls.ts';
 import { fill, h } from '../ui/dom.ts';
 import { attempt } from '../ui/form.ts';
-import { titled } from '../ui/format.ts';
+import { toLabel } from '../ui/format.ts';
 import { Value } from '../ui/value.ts';
-import { INK } from '../view/sketch.ts';
-import type { Drag, Press, Tool } from './tool.ts';
+import { LINE_COLORS } from '../view/overlay-2d.ts';
+import type { Drag, PointerSample, Tool } from './tool.ts';
 
 interface PatternForm {
   fields: HTMLElement[];
@@ -100,13 +100,13 @@ export function fillTool(session: Session): Tool {
     return session.edit('the fill', 'post', '/paint', { body });
   }
 
-  function press(first: Press): Drag {
-    const points = [shapes.tidy(first.at)];
+  function press(first: PointerSample): Drag {
+    const points = [shapes.roundToCm(first.at)];
     let last = first;
     return {
       move(next) {
         if (isLasso.get() && shapes.distance(next.pixel, last.pixel) < 6) return;
-        points.push(shapes.tidy((last = next).at));
+        points.push(shapes.roundToCm((last = next).at));
         const rect = shapes.boundsOf([points[0], points[points.length - 1]]);
         area = isLasso.get() ? { polygon: points } : { rect };
       },
@@ -123,7 +123,7 @@ export function fillTool(session: Session): Tool {
   const patternFields = h('div.stack');
   const invert = ui.checkbox('Invert the pattern', isInverted);
   kind.watch((name) => fill(patternFields, patterns[name] && [patterns[name].fields, invert]));
-  const kinds = Object.keys(patterns).map((name) => [name, titled(name)] as const);
+  const kinds = Object.keys(patterns).map((name) => [name, toLabel(name)] as const);
   const fillAll = () =>
     attempt(options, () => paint({}, shapes.cornersOf(session.scene.get().rect)));
   const options: HTMLElement = h(
@@ -148,7 +148,7 @@ export function fillTool(session: Session): Tool {
     hint: 'Drag out the area to fill.',
     options,
     press,
-    draw: (sketch) =>
-      area && sketch.loop(shapes.outlineOf(area), { color: INK.chosen, fill: 0.15 }),
+    draw: (overlay) =>
+      area && overlay.loop(shapes.outlineOf(area), { color: LINE_COLORS.chosen, fill: 0.15 }),
   };
 }

@@ -7,17 +7,17 @@ import * as ui from '../ui/controls.ts';
 import { h } from '../ui/dom.ts';
 import { commonName } from '../ui/format.ts';
 import { Value } from '../ui/value.ts';
-import { INK, type Pixel } from '../view/sketch.ts';
+import { LINE_COLORS, type Pixel } from '../view/overlay-2d.ts';
 import type { Viewport } from '../view/viewport.ts';
-import { CLICK_PX, type Drag, type Press, type Tool } from './tool.ts';
+import { CLICK_PX, type Drag, type PointerSample, type Tool } from './tool.ts';
 
 const MARGIN = { min: 0, max: 32, step: 0.5, unit: 'm' };
 const STRATA = ['canopy', 'shrub', 'ground', 'debris'];
-const DRAFT = { color: INK.chosen, fill: 0.15 };
+const DRAFT = { color: LINE_COLORS.chosen, fill: 0.15 };
 const CLICKED_BOX_M = [12, 8];
 
 /** A drag that acts on its last sample when it is released. */
-function onRelease(first: Press, act: (last: Press) => void): Drag {
+function onRelease(first: PointerSample, act: (last: PointerSample) => void): Drag {
   let last = first;
   return { move: (press) => (last = press), end: () => act(last), cancel() {} };
 }
@@ -35,13 +35,13 @@ export function treeTool(session: Session, viewport: Viewport, objects: Objects)
     if (!(species.get() in scene.species)) species.set(plants[0]?.[0] ?? '');
   });
 
-  function plant({ at, pixel }: Press): void {
+  function plant({ at, pixel }: PointerSample): void {
     const variants = session.scene.get().species[species.get()]?.variants ?? 1;
     const pick = (count: number) => (isVaried.get() ? Math.floor(Math.random() * count) : 0);
-    const tree = { species: species.get(), position: shapes.tidy(at), scale: scale.get() };
+    const tree = { species: species.get(), position: shapes.roundToCm(at), scale: scale.get() };
     objects
       .add('plant', { ...tree, yaw: pick(360), variant: pick(variants) })
-      .catch(viewport.warnerAt(pixel));
+      .catch(viewport.errorHandlerAt(pixel));
   }
 
   return {
@@ -57,11 +57,11 @@ export function treeTool(session: Session, viewport: Viewport, objects: Objects)
       ui.checkbox('Turn and vary each one', isVaried),
     ),
     press: (first) => onRelease(first, plant),
-    draw(sketch, hover) {
+    draw(overlay, hover) {
       if (!hover) return;
       const crown = session.scene.get().species[species.get()]?.crown ?? 1;
-      sketch.circle(hover, crown * scale.get(), DRAFT);
-      sketch.dot(hover, 2, INK.chosen);
+      overlay.circle(hover, crown * scale.get(), DRAFT);
+      overlay.dot(hover, 2, LINE_COLORS.chosen);
     },
   };
 }
@@ -70,17 +70,20 @@ export function boxTool(viewport: Viewport, objects: Objects): Tool {
   const [margin, softEdge] = [new Value(1), new Value(2)];
   let box: { center: Point; size: number[] } | undefined;
 
-  function press(first: Press): Drag {
-    box = { center: shapes.tidy(first.at), size: CLICKED_BOX_M };
+  function press(first: PointerSample): Drag {
+    box = { center: shapes.roundToCm(first.at), size: CLICKED_BOX_M };
     return {
       move({ at, pixel }) {
         if (shapes.distance(pixel, first.pixel) < CLICK_PX) return;
         const size = shapes.minus(at, first.at).map((side) => Math.max(Math.abs(side), 0.5));
-        box = { center: shapes.tidy(shapes.between(first.at, at)), size: shapes.tidy(size) };
+        box = {
+          center: shapes.roundToCm(shapes.between(first.at, at)),
+          size: shapes.roundToCm(size),
+        };
       },
       end() {
         const clearing = { box, margin: margin.get(), soft_edge: softEdge.get() };
-        objects.add('box', clearing).catch(viewport.warnerAt(first.pixel));
+        objects.add('box', clearing).catch(viewport.errorHandlerAt(first.pixel));
         box = undefined;
       },
       cancel: () => (box = undefined),
@@ -99,7 +102,7 @@ export function boxTool(viewport: Viewport, objects: Objects): Tool {
       ui.slider('Soft edge', softEdge, MARGIN),
     ),
     press,
-    draw: (sketch) => box && sketch.loop(shapes.outlineOf({ box }), DRAFT),
+    draw: (overlay) => box && overlay.loop(shapes.outlineOf({ box }), DRAFT),
   };
 }
 
@@ -116,7 +119,7 @@ export function roadTool(session: Session, viewport: Viewport, objects: Objects)
   function keepForUndo(before: Point[], after: Point[]): void {
     const restore = (kept: Point[]) => () => {
       points = kept;
-      viewport.resketch();
+      viewport.redrawOverlay();
     };
     const label = 'the last point of the road';
     session.undo.add({ label, owner: options, undo: restore(before), redo: restore(after) });
@@ -125,18 +128,18 @@ export function roadTool(session: Session, viewport: Viewport, objects: Objects)
   function finish(): void {
     if (points.length < 2) return;
     const road = { path: { points, width: width.get() }, margin: { canopy: treeMargin.get() } };
-    objects.add('road', road).catch(viewport.warnerAt(lastPixel));
+    objects.add('road', road).catch(viewport.errorHandlerAt(lastPixel));
     abandon();
   }
 
-  function extend({ at, pixel }: Press): void {
-    points = [...points, shapes.tidy(at)];
+  function extend({ at, pixel }: PointerSample): void {
+    points = [...points, shapes.roundToCm(at)];
     lastPixel = pixel;
   }
 
   /** A click adds a point, and one on the last point finishes. A drag draws the rest freehand. */
-  function press(first: Press): Drag | undefined {
-    const end = points.length ? viewport.sketch.pixelOf(points[points.length - 1]) : undefined;
+  function press(first: PointerSample): Drag | undefined {
+    const end = points.length ? viewport.overlay.pixelOf(points[points.length - 1]) : undefined;
     if (end && shapes.distance(end, first.pixel) < 2 * CLICK_PX) return void finish();
     const before = points;
     extend(first);
@@ -161,10 +164,10 @@ export function roadTool(session: Session, viewport: Viewport, objects: Objects)
     options,
     press,
     abandon,
-    draw(sketch, hover) {
-      sketch.loop(shapes.bandOf(hover ? [...points, hover] : points, width.get()), DRAFT);
-      points.forEach((point) => sketch.dot(point, 3, INK.chosen));
-      if (hover && points.length === 0) sketch.circle(hover, width.get() / 2, DRAFT);
+    draw(overlay, hover) {
+      overlay.loop(shapes.pathOutline(hover ? [...points, hover] : points, width.get()), DRAFT);
+      points.forEach((point) => overlay.dot(point, 3, LINE_COLORS.chosen));
+      if (hover && points.length === 0) overlay.circle(hover, width.get() / 2, DRAFT);
     },
   };
 }

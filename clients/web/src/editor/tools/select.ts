@@ -13,9 +13,9 @@ import * as shapes from '../shapes.ts';
 import type { Point, SceneObject } from '../shapes.ts';
 import { h } from '../ui/dom.ts';
 import { Value } from '../ui/value.ts';
-import { INK, type Sketch } from '../view/sketch.ts';
-import type { Picked, Viewport } from '../view/viewport.ts';
-import { CLICK_PX, type Drag, type Press, type Tool } from './tool.ts';
+import { LINE_COLORS, type Overlay2D } from '../view/overlay-2d.ts';
+import type { PickedInstance, Viewport } from '../view/viewport.ts';
+import { CLICK_PX, type Drag, type PointerSample, type Tool } from './tool.ts';
 
 const HANDLE_PX = 5;
 /** A building is hit by its walls and roof too. */
@@ -24,7 +24,7 @@ const SIGHT_HEIGHTS_M = [0, 1.5, 3, 4.5];
 const MOST_HANDLES = 200;
 
 /** An object as it was when pressed, and what a drag by an offset makes of that. */
-interface Grip {
+interface DragTarget {
   object: SceneObject;
   reshape(by: Point): SceneObject;
 }
@@ -38,7 +38,7 @@ export class SelectTool implements Tool {
   readonly inspector: Inspector;
   readonly #probe = new Value<Point | undefined>(undefined);
   /** What is being dragged, and how far it has gone. */
-  #drag: { grip: Grip; by: Point } | undefined;
+  #drag: { target: DragTarget; by: Point } | undefined;
 
   constructor(
     private readonly session: Session,
@@ -48,7 +48,7 @@ export class SelectTool implements Tool {
     this.inspector = new Inspector(session, objects);
     this.options = h('div.stack', {}, this.inspector.element, explanation(session, this.#probe));
     for (const value of [this.inspector.selection, this.#probe, objects.all]) {
-      value.onChange(() => viewport.resketch());
+      value.onChange(() => viewport.redrawOverlay());
     }
   }
 
@@ -57,17 +57,17 @@ export class SelectTool implements Tool {
     this.#probe.set(undefined);
   }
 
-  press(first: Press): Drag {
+  press(first: PointerSample): Drag {
     const instance = this.viewport.instanceAt(first.pixel);
     const placed = this.#placedAs(instance);
-    const shape = this.objects.shapeAlong(this.viewport.sightOf(first, SIGHT_HEIGHTS_M));
-    const grip = this.#gripAt(first, placed, shape);
+    const shape = this.objects.shapeAlong(this.viewport.lineOfSight(first, SIGHT_HEIGHTS_M));
+    const target = this.#dragTargetAt(first, placed, shape);
     let last = first;
     let isDragging = false;
     return {
       move: (press) => {
         isDragging ||= shapes.distance(press.pixel, first.pixel) > CLICK_PX;
-        if (isDragging && grip) this.#drag = { grip, by: shapes.minus(press.at, first.at) };
+        if (isDragging && target) this.#drag = { target, by: shapes.minus(press.at, first.at) };
         else if (isDragging) this.viewport.slide(last.pixel, press.pixel);
         last = press;
       },
@@ -87,29 +87,31 @@ export class SelectTool implements Tool {
    */
   #dragged(): Change<SceneObject> | undefined {
     if (!this.#drag) return undefined;
-    const { grip, by } = this.#drag;
-    const [before, after] = [grip.object, grip.reshape(by)];
+    const { target, by } = this.#drag;
+    const [before, after] = [target.object, target.reshape(by)];
     const current = this.objects.all.get().get(before.id);
     const merged = current && mergeObject(current, before, after);
     return merged ? { before: current, after: merged } : { before, after };
   }
 
-  #drop({ pixel }: Press): void {
+  #drop({ pixel }: PointerSample): void {
     const change = this.#dragged();
     if (!change) return;
     const { before, after } = change;
-    this.objects.change(`moving ${before.id}`, before, after).catch(this.viewport.warnerAt(pixel));
+    this.objects
+      .change(`moving ${before.id}`, before, after)
+      .catch(this.viewport.errorHandlerAt(pixel));
     this.inspector.selection.set(before.id);
     this.#probe.set(undefined);
   }
 
-  #click(selection: string | Picked | undefined, at: Point): void {
+  #click(selection: string | PickedInstance | undefined, at: Point): void {
     this.inspector.selection.set(selection);
-    this.#probe.set(shapes.tidy(at));
+    this.#probe.set(shapes.roundToCm(at));
   }
 
   /** The object that an instance is, if it was placed by hand. */
-  #placedAs(instance: Picked | undefined): SceneObject | undefined {
+  #placedAs(instance: PickedInstance | undefined): SceneObject | undefined {
     const isIt = (plant: Schemas['PlacedPlant']) =>
       plant.species === instance?.species &&
       shapes.distance(plant.position, instance.position) < 0.01;
@@ -121,16 +123,20 @@ export class SelectTool implements Tool {
     return points.length <= MOST_HANDLES ? points : [];
   }
 
-  #gripAt(press: Press, placed?: SceneObject, shape?: SceneObject): Grip | undefined {
+  #dragTargetAt(
+    press: PointerSample,
+    placed?: SceneObject,
+    shape?: SceneObject,
+  ): DragTarget | undefined {
     const selected = this.inspector.object;
     if (selected && !('species' in selected)) {
       const handles = this.#handlesOf(selected);
       const index = handles.findIndex((point) => {
-        const pixel = this.viewport.sketch.pixelOf(point);
+        const pixel = this.viewport.overlay.pixelOf(point);
         return pixel && shapes.distance(pixel, press.pixel) < 2 * HANDLE_PX;
       });
       const shifted = (by: Point) =>
-        handles.map((point, i) => (i === index ? shapes.tidy(shapes.plus(point, by)) : point));
+        handles.map((point, i) => (i === index ? shapes.roundToCm(shapes.plus(point, by)) : point));
       const reshape = (by: Point) => shapes.withPoints(selected, shifted(by));
       if (index >= 0) return { object: selected, reshape };
     }
@@ -141,25 +147,26 @@ export class SelectTool implements Tool {
     return object && { object, reshape: (by) => shapes.moved(object, by) };
   }
 
-  #outlineOf(thing: SceneObject | Picked): Point[] {
+  #outlineOf(thing: SceneObject | PickedInstance): Point[] {
     if (!('species' in thing)) return shapes.outlineOf(thing);
     const crown = this.session.scene.get().species[thing.species]?.crown ?? 1;
     return shapes.circleOf(thing.position, Math.max(crown * (thing.scale ?? 1), 0.3));
   }
 
-  draw(sketch: Sketch): void {
+  draw(overlay: Overlay2D): void {
     const selected = this.#dragged()?.after ?? this.inspector.object;
     const thing = selected ?? this.inspector.instance;
-    if (thing) sketch.loop(this.#outlineOf(thing), { color: INK.chosen, width: 2, fill: 0.12 });
-    this.#handlesOf(selected).forEach((point) => sketch.dot(point, HANDLE_PX, INK.chosen));
+    if (thing)
+      overlay.loop(this.#outlineOf(thing), { color: LINE_COLORS.chosen, width: 2, fill: 0.12 });
+    this.#handlesOf(selected).forEach((point) => overlay.dot(point, HANDLE_PX, LINE_COLORS.chosen));
     const probe = this.#probe.get();
-    if (probe) sketch.dot(probe, 3);
+    if (probe) overlay.dot(probe, 3);
   }
 
   /** Shows where the objects are, for this tool and those that place them. */
-  drawObjects(sketch: Sketch): void {
+  drawObjects(overlay: Overlay2D): void {
     for (const object of this.objects.all.get().values()) {
-      sketch.loop(this.#outlineOf(object), { opacity: 0.6, width: 1, isDashed: true });
+      overlay.loop(this.#outlineOf(object), { opacity: 0.6, width: 1, isDashed: true });
     }
   }
 }

@@ -1,10 +1,10 @@
 // What the tools have in common.
 import type { Point } from '../shapes.ts';
 import type { IconName } from '../ui/icons.ts';
-import type { Pixel, Sketch } from '../view/sketch.ts';
+import type { Pixel, Overlay2D } from '../view/overlay-2d.ts';
 
 /** One sample of the pointer on the ground. */
-export interface Press {
+export interface PointerSample {
   at: Point;
   pixel: Pixel;
   /** From 0 to 1 with a pen, and otherwise 1. */
@@ -17,7 +17,7 @@ export interface Press {
 
 /** One press, from start to finish. Exactly one of `end` and `cancel` is called. */
 export interface Drag {
-  move(press: Press): void;
+  move(press: PointerSample): void;
   end(): void;
   cancel(): void;
 }
@@ -31,9 +31,9 @@ export interface Tool {
   hint: string;
   /** When it is taken in hand. */
   show?(): void;
-  press(press: Press): Drag | undefined;
+  press(press: PointerSample): Drag | undefined;
   /** `hover` is the ground under the pointer. */
-  draw(sketch: Sketch, hover: Point | undefined): void;
+  draw(overlay: Overlay2D, hover: Point | undefined): void;
   /** Drops what it has begun or selected. */
   abandon?(): void;
 }

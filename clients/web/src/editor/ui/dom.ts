@@ -42,11 +42,11 @@ export function fill(parent: Element, ...children: Child[]): void {
   const focused = document.activeElement;
   const key = parent.contains(focused) && focused?.getAttribute('data-key');
   parent.replaceChildren(...nodesOf(children));
-  const heir = key && parent.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`);
-  if (!heir) return;
-  heir.focus();
+  const replacement = key && parent.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`);
+  if (!replacement) return;
+  replacement.focus();
   // Or typing would go on before the text that is there.
-  if (isTypedField(heir)) getSelection()?.modify('move', 'forward', 'lineboundary');
+  if (isTypedField(replacement)) getSelection()?.modify('move', 'forward', 'lineboundary');
 }
 
 let idsMade = 0;
@@ -62,7 +62,7 @@ export function swatch(color: string): HTMLElement {
 }
 
 /** Names beside their values. */
-export function facts(pairs: [string, string][]): HTMLElement {
+export function definitionList(pairs: [string, string][]): HTMLElement {
   return h(
     'dl.facts',
     {},

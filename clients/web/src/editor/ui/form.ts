@@ -3,11 +3,11 @@
 import { ApiError } from '../../api/index.ts';
 import { type Child, h, newElementId } from './dom.ts';
 import { detailOf, isAbort } from './errors.ts';
-import { warnOf } from './notices.ts';
+import { warnOfError } from './notices.ts';
 import { isBeingTyped } from './typing.ts';
 
 /** A fault that the page finds itself, in the shape of the server's. */
-export function refusal(detail: string, pointer?: string): ApiError {
+export function validationError(detail: string, pointer?: string): ApiError {
   return new ApiError({ status: 422, code: 'invalid_value', detail, pointer });
 }
 
@@ -57,7 +57,7 @@ export async function attempt(place: Element, work: () => Promise<unknown>): Pro
     return true;
   } catch (error) {
     if (place.getClientRects().length) showProblem(place, error);
-    else warnOf(error);
+    else warnOfError(error);
     return false;
   } finally {
     place.removeAttribute('aria-busy');

@@ -18,7 +18,7 @@ function post(notice: HTMLElement): HTMLElement {
   return notices.appendChild(notice);
 }
 
-export function tell(text: string): void {
+export function notify(text: string): void {
   const notice = post(h('div.notice.brief', {}, text));
   setTimeout(() => notice.remove(), LIFE_MS);
 }
@@ -29,7 +29,7 @@ export function warn(text: string): void {
   const notice = post(h('div.notice.warning', { role: 'alert' }, h('span', {}, text), dismiss));
 }
 
-export function warnOf(error: unknown): void {
+export function warnOfError(error: unknown): void {
   if (!isAbort(error)) warn(detailOf(error));
 }
 

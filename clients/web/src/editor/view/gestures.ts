@@ -1,7 +1,7 @@
 // Turns mouse, pen, touch and wheel into moves of the camera and presses of the tool.
 import { distance, minus, plus } from '../shapes.ts';
-import { CLICK_PX, type Drag, type Press } from '../tools/tool.ts';
-import type { Pixel } from './sketch.ts';
+import { CLICK_PX, type Drag, type PointerSample } from '../tools/tool.ts';
+import type { Pixel } from './overlay-2d.ts';
 import type { Viewport } from './viewport.ts';
 
 const ORBIT_DEG_PER_PX = 0.3;
@@ -10,7 +10,7 @@ const LINE_PX = 32;
 const [LEFT, MIDDLE, RIGHT, PEN_ERASER] = [0, 1, 2, 5];
 
 /** What follows one pointer from its press to its release. */
-interface Hold {
+interface PointerHandler {
   pixel: Pixel;
   move(event: PointerEvent, from: Pixel): void;
   end?(): void;
@@ -20,45 +20,48 @@ interface Hold {
 export class Gestures {
   /** Where the pointer rests on the view. */
   #hover: Pixel | undefined;
-  readonly #holds = new Map<number, Hold>();
+  readonly #handlers = new Map<number, PointerHandler>();
   /** Whether the holds are fingers. */
   #isByTouch = false;
   #isSpaceDown = false;
 
   constructor(
     private readonly viewport: Viewport,
-    private readonly onPress: (press: Press) => Drag | undefined,
+    private readonly onPress: (press: PointerSample) => Drag | undefined,
   ) {
     const { element } = viewport;
     element.addEventListener('pointerdown', (event) => this.#down(event));
     element.addEventListener('pointermove', (event) => this.#move(event));
     element.addEventListener('pointerup', (event) => this.#up(event));
     element.addEventListener('pointercancel', (event) => this.#up(event));
-    element.addEventListener('pointerleave', () => this.#rest(undefined));
-    element.addEventListener('focus', () => viewport.resketch());
-    element.addEventListener('blur', () => viewport.resketch());
+    element.addEventListener('pointerleave', () => this.#setHover(undefined));
+    element.addEventListener('focus', () => viewport.redrawOverlay());
+    element.addEventListener('blur', () => viewport.redrawOverlay());
     element.addEventListener('contextmenu', (event) => event.preventDefault());
     element.addEventListener('wheel', (event) => this.#wheel(event), { passive: false });
     for (const type of ['keydown', 'keyup'] as const) {
-      addEventListener(type, ({ code }) => code === 'Space' && this.#grab(type === 'keydown'));
+      addEventListener(
+        type,
+        ({ code }) => code === 'Space' && this.#setSpaceDown(type === 'keydown'),
+      );
     }
-    addEventListener('blur', () => this.#grab(false));
+    addEventListener('blur', () => this.#setSpaceDown(false));
   }
 
   get isHeld(): boolean {
-    return this.#holds.size > 0;
+    return this.#handlers.size > 0;
   }
 
   /** Abandons what is being dragged. */
   cancel(): void {
-    this.#holds.forEach((hold) => hold.cancel?.());
-    this.#holds.clear();
+    this.#handlers.forEach((handler) => handler.cancel?.());
+    this.#handlers.clear();
   }
 
   /** Where the tool acts: under the pointer, or for the keyboard in the middle of the view. */
   get aim(): Pixel | undefined {
-    const { sketch, element } = this.viewport;
-    const middle: Pixel = [sketch.width / 2, sketch.height / 2];
+    const { overlay, element } = this.viewport;
+    const middle: Pixel = [overlay.width / 2, overlay.height / 2];
     return this.#hover ?? (element.matches(':focus-visible') ? middle : undefined);
   }
 
@@ -68,14 +71,14 @@ export class Gestures {
     if (press) this.onPress(press)?.end();
   }
 
-  #grab(isDown: boolean): void {
+  #setSpaceDown(isDown: boolean): void {
     this.#isSpaceDown = isDown;
     this.viewport.element.classList.toggle('grabbing', isDown);
   }
 
-  #rest(pixel: Pixel | undefined): void {
+  #setHover(pixel: Pixel | undefined): void {
     this.#hover = pixel;
-    this.viewport.resketch();
+    this.viewport.redrawOverlay();
   }
 
   #pixelOf({ clientX, clientY }: MouseEvent): Pixel {
@@ -83,7 +86,7 @@ export class Gestures {
     return [clientX - left, clientY - top];
   }
 
-  #pressAt(pixel: Pixel, event?: PointerEvent): Press | undefined {
+  #pressAt(pixel: Pixel, event?: PointerEvent): PointerSample | undefined {
     const at = this.viewport.groundAt(pixel);
     return (
       at && {
@@ -107,25 +110,25 @@ export class Gestures {
     if (this.#isByTouch && !isTouch) this.cancel();
     this.#isByTouch = isTouch;
     const pixel = this.#pixelOf(event);
-    const hold = this.#holdFor(event, pixel);
-    if (hold) this.#holds.set(event.pointerId, hold);
-    this.#rest(pixel);
+    const handler = this.#handlerFor(event, pixel);
+    if (handler) this.#handlers.set(event.pointerId, handler);
+    this.#setHover(pixel);
   }
 
-  #holdFor(event: PointerEvent, pixel: Pixel): Hold | undefined {
+  #handlerFor(event: PointerEvent, pixel: Pixel): PointerHandler | undefined {
     const { button, altKey, shiftKey } = event;
-    const [other] = this.#holds.values();
+    const [other] = this.#handlers.values();
     if (other) return this.#isByTouch ? this.#pinch(other, pixel) : undefined;
     const orbits = button === RIGHT || (button === LEFT && altKey);
     if (button === MIDDLE || this.#isSpaceDown || (orbits && shiftKey)) return this.#pan(pixel);
     if (orbits) return this.#orbit(pixel);
     const press = this.#pressAt(pixel, event);
-    const drag = press && (this.#isByTouch ? this.#hesitate(press) : this.onPress(press));
+    const drag = press && (this.#isByTouch ? this.#deferTouch(press) : this.onPress(press));
     return drag && this.#use(drag, pixel);
   }
 
   /** A finger uses the tool only once it moves or lifts, since it may be the first of two. */
-  #hesitate(first: Press): Drag {
+  #deferTouch(first: PointerSample): Drag {
     let begun: { drag?: Drag } | undefined;
     const begin = () => (begun ??= { drag: this.onPress(first) }).drag;
     return {
@@ -137,7 +140,7 @@ export class Gestures {
     };
   }
 
-  #use(drag: Drag, pixel: Pixel): Hold {
+  #use(drag: Drag, pixel: Pixel): PointerHandler {
     const move = (event: PointerEvent) => {
       const samples = event.getCoalescedEvents?.() ?? [];
       for (const sample of samples.length ? samples : [event]) {
@@ -148,11 +151,11 @@ export class Gestures {
     return { pixel, move, end: () => drag.end(), cancel: () => drag.cancel() };
   }
 
-  #pan(pixel: Pixel): Hold {
+  #pan(pixel: Pixel): PointerHandler {
     return { pixel, move: (event, from) => this.viewport.slide(from, this.#pixelOf(event)) };
   }
 
-  #orbit(pixel: Pixel): Hold {
+  #orbit(pixel: Pixel): PointerHandler {
     const move = (event: PointerEvent, from: Pixel) => {
       const [dx, dy] = minus(this.#pixelOf(event), from);
       this.viewport.rig.orbit(-dx * ORBIT_DEG_PER_PX, dy * ORBIT_DEG_PER_PX);
@@ -161,8 +164,8 @@ export class Gestures {
   }
 
   /** A second finger takes the first from the tool. Together they slide, zoom and turn. */
-  #pinch(first: Hold, pixel: Pixel): Hold {
-    const about = (still: Hold) => (event: PointerEvent, from: Pixel) => {
+  #pinch(first: PointerHandler, pixel: Pixel): PointerHandler {
+    const about = (still: PointerHandler) => (event: PointerEvent, from: Pixel) => {
       const to = this.#pixelOf(event);
       const middle = (moving: Pixel) => plus(moving, still.pixel).map((n) => n / 2) as Pixel;
       const angle = ([x, y]: Pixel) => Math.atan2(y - still.pixel[1], x - still.pixel[0]);
@@ -179,19 +182,19 @@ export class Gestures {
 
   #move(event: PointerEvent): void {
     const pixel = this.#pixelOf(event);
-    const hold = this.#holds.get(event.pointerId);
-    if (hold) {
-      hold.move(event, hold.pixel);
-      hold.pixel = pixel;
+    const handler = this.#handlers.get(event.pointerId);
+    if (handler) {
+      handler.move(event, handler.pixel);
+      handler.pixel = pixel;
     }
-    if (hold || !this.isHeld) this.#rest(pixel);
+    if (handler || !this.isHeld) this.#setHover(pixel);
   }
 
   #up({ pointerId, type }: PointerEvent): void {
-    const hold = this.#holds.get(pointerId);
-    this.#holds.delete(pointerId);
-    hold?.[type === 'pointerup' ? 'end' : 'cancel']?.();
-    this.viewport.resketch();
+    const handler = this.#handlers.get(pointerId);
+    this.#handlers.delete(pointerId);
+    handler?.[type === 'pointerup' ? 'end' : 'cancel']?.();
+    this.viewport.redrawOverlay();
   }
 
   /** A touchpad's pinch comes as a wheel with Ctrl held. */
@@ -199,11 +202,11 @@ export class Gestures {
     event.preventDefault();
     const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : LINE_PX;
     const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];
-    const { rig, sketch } = this.viewport;
+    const { rig, overlay } = this.viewport;
     if (event.altKey) {
       rig.orbit(dx * ORBIT_DEG_PER_PX, -dy * ORBIT_DEG_PER_PX);
     } else if (event.shiftKey || Math.abs(dx) > Math.abs(dy)) {
-      rig.pan(dx / sketch.height, dy / sketch.height);
+      rig.pan(dx / overlay.height, dy / overlay.height);
     } else {
       const power = dy * (event.ctrlKey ? ZOOM_PER_PX.pinch : ZOOM_PER_PX.wheel);
       this.viewport.zoomAt(this.#pixelOf(event), Math.exp(Math.min(Math.max(power, -0.5), 0.5)));

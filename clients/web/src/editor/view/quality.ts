@@ -1,9 +1,9 @@
 // How much the view asks of the GPU. It is fixed when the page loads.
 import type { RendererOptions } from '../../renderer/index.ts';
-import { browserShelf } from '../storage.ts';
+import { localStore } from '../storage.ts';
 import { selectField } from '../ui/controls.ts';
 import { h } from '../ui/dom.ts';
-import { titled } from '../ui/format.ts';
+import { toLabel } from '../ui/format.ts';
 import { Value } from '../ui/value.ts';
 
 export interface Quality {
@@ -38,7 +38,7 @@ function isDrawnInSoftware(): boolean {
 /** The user's choice; or else high, unless there is no GPU. */
 function chooseQuality(): Quality {
   return (
-    QUALITIES[browserShelf.get('quality') ?? ''] ?? QUALITIES[isDrawnInSoftware() ? 'low' : 'high']
+    QUALITIES[localStore.get('quality') ?? ''] ?? QUALITIES[isDrawnInSoftware() ? 'low' : 'high']
   );
 }
 
@@ -56,11 +56,11 @@ export function openGraphics(): Graphics | undefined {
 }
 
 export function qualityField(): HTMLElement {
-  const chosen = new Value(browserShelf.get('quality') ?? '');
+  const chosen = new Value(localStore.get('quality') ?? '');
   chosen.onChange((name) => {
-    browserShelf.set('quality', name || undefined);
+    localStore.set('quality', name || undefined);
     location.reload();
   });
-  const names = Object.keys(QUALITIES).map((name) => [name, titled(name)] as const);
+  const names = Object.keys(QUALITIES).map((name) => [name, toLabel(name)] as const);
   return selectField('Quality', chosen, [['', 'Automatic'], ...names]);
 }

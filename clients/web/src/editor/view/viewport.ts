@@ -10,13 +10,13 @@ import { clamped, distance, minus, plus, type Point, type Rect } from '../shapes
 import { h } from '../ui/dom.ts';
 import { warnAt } from '../ui/notices.ts';
 import { Value } from '../ui/value.ts';
-import { Pacer } from './pacer.ts';
+import { FramePacer } from './frame-pacer.ts';
 import type { Graphics, Quality } from './quality.ts';
-import { Rig } from './rig.ts';
-import { type Pixel, Sketch } from './sketch.ts';
+import { CameraRig } from './camera-rig.ts';
+import { type Pixel, Overlay2D } from './overlay-2d.ts';
 
 /** An instance under the pointer. */
-export interface Picked {
+export interface PickedInstance {
   id: string;
   species: string;
   position: Point;
@@ -24,7 +24,7 @@ export interface Picked {
 }
 
 /** Ground further than this outside the scene counts as sky. */
-const APRON_M = 500;
+const GROUND_MARGIN_M = 500;
 const MOST_PIXELS = 4e6;
 /** A still view that is loading shows what it has this often. */
 const PARTIAL_FRAME_MS = 1000;
@@ -34,22 +34,22 @@ export class Viewport {
   readonly world = new THREE.Scene();
   readonly source: LiveSource;
   readonly renderer: SceneRenderer;
-  readonly rig: Rig;
-  readonly sketch: Sketch;
+  readonly rig: CameraRig;
+  readonly overlay: Overlay2D;
   readonly isAnimated = new Value(!matchMedia('(prefers-reduced-motion: reduce)').matches);
   readonly isBusy = new Value(true);
   /** A square around what the camera looks at. Its side is a power of two, and it moves in steps. */
   readonly region = new Value<Rect>([0, 0, 1, 1]);
   /** Called in order to draw the sketch. */
-  readonly sketchers: ((sketch: Sketch) => void)[] = [];
-  readonly pacer: Pacer;
+  readonly overlayDrawers: ((overlay: Overlay2D) => void)[] = [];
+  readonly pacer: FramePacer;
   readonly webgl: THREE.WebGLRenderer;
   readonly #session: Session;
   readonly #quality: Quality;
   readonly #raycaster = new THREE.Raycaster();
-  #hasNews = true;
+  #needsRedraw = true;
   #hasMoved = false;
-  #isSketchStale = true;
+  #isOverlayStale = true;
   #drawnMs = performance.now();
 
   constructor(session: Session, { gl, quality }: Graphics) {
@@ -57,17 +57,17 @@ export class Viewport {
     this.#quality = quality;
     this.webgl = new THREE.WebGLRenderer({ canvas: gl.canvas, context: gl });
     this.webgl.shadowMap.enabled = true;
-    this.pacer = new Pacer(gl);
+    this.pacer = new FramePacer(gl);
     this.source = new LiveSource(session.api);
     this.renderer = new SceneRenderer(this.source, quality.renderer);
     this.world.add(this.renderer.object);
     session.follow(this.renderer);
 
-    this.rig = new Rig(() => session.scene.get().rect, this.heightAt);
-    this.sketch = new Sketch(() => this.rig.camera, this.heightAt);
+    this.rig = new CameraRig(() => session.scene.get().rect, this.heightAt);
+    this.overlay = new Overlay2D(() => this.rig.camera, this.heightAt);
     const label = 'Scene view. Arrow keys move it, and Enter uses the tool in its middle.';
     const attributes = { tabindex: 0, role: 'application', 'aria-label': label };
-    this.element = h('div.viewport', attributes, this.webgl.domElement, this.sketch.canvas);
+    this.element = h('div.viewport', attributes, this.webgl.domElement, this.overlay.canvas);
 
     this.isBusy.watch((isBusy) => this.element.setAttribute('aria-busy', String(isBusy)));
     this.isAnimated.onChange(() => this.redraw());
@@ -86,29 +86,29 @@ export class Viewport {
   }
 
   redraw(): void {
-    this.#hasNews = true;
+    this.#needsRedraw = true;
     this.isBusy.set(true);
   }
 
-  resketch(): void {
-    this.#isSketchStale = true;
+  redrawOverlay(): void {
+    this.#isOverlayStale = true;
   }
 
   groundAt(pixel: Pixel): Point | undefined {
     const hit = this.renderer.pickGround(this.#rayAt(pixel));
     const point = hit && [hit.x, hit.z];
     const isNear =
-      point && distance(point, clamped(point, this.#session.scene.get().rect)) < APRON_M;
+      point && distance(point, clamped(point, this.#session.scene.get().rect)) < GROUND_MARGIN_M;
     return isNear ? point : undefined;
   }
 
   /** Where the line of sight to a point on the ground is at these heights above that point. */
-  sightOf({ at, pixel }: { at: Point; pixel: Pixel }, heights: number[]): Point[] {
+  lineOfSight({ at, pixel }: { at: Point; pixel: Pixel }, heights: number[]): Point[] {
     const { x, y, z } = this.#rayAt(pixel).direction;
     return heights.map((height) => plus(at, [(x / y) * height, (z / y) * height]));
   }
 
-  instanceAt(pixel: Pixel): Picked | undefined {
+  instanceAt(pixel: Pixel): PickedInstance | undefined {
     const found = this.renderer.pickInstance(this.#rayAt(pixel));
     if (!found) return undefined;
     const { id, key, position, scale } = found;
@@ -116,7 +116,7 @@ export class Viewport {
   }
 
   /** Where a pixel's ray meets the level of what the camera looks at, unless that is far off. */
-  levelAt(pixel: Pixel): Point | undefined {
+  planePointAt(pixel: Pixel): Point | undefined {
     const level = new THREE.Plane(new THREE.Vector3(0, 1, 0), -this.rig.target.y);
     const hit = this.#rayAt(pixel).intersectPlane(level, new THREE.Vector3());
     const isNear = hit && hit.distanceTo(this.rig.target) < 4 * this.rig.pose.get().size;
@@ -125,28 +125,28 @@ export class Viewport {
 
   /** Moves the camera so that the ground at one pixel comes to another. */
   slide(from: Pixel, to: Pixel): void {
-    const [held, wanted] = [this.levelAt(from), this.levelAt(to)];
-    const [right, down] = minus(from, to).map((px) => px / this.sketch.height);
+    const [held, wanted] = [this.planePointAt(from), this.planePointAt(to)];
+    const [right, down] = minus(from, to).map((px) => px / this.overlay.height);
     if (held && wanted) this.rig.move({ at: plus(this.rig.pose.get().at, minus(held, wanted)) });
     else this.rig.pan(right, down);
   }
 
   /** The ground at the pixel stays there. */
   zoomAt(pixel: Pixel, factor: number): void {
-    const anchor = this.levelAt(pixel) && this.groundAt(pixel);
+    const anchor = this.planePointAt(pixel) && this.groundAt(pixel);
     this.rig.zoom(factor);
-    const drifted = anchor && this.sketch.pixelOf(anchor);
+    const drifted = anchor && this.overlay.pixelOf(anchor);
     if (drifted) this.slide(drifted, pixel);
   }
 
   /** Makes a function that shows a failure at this pixel. */
-  warnerAt([x, y]: Pixel): (error: unknown) => void {
+  errorHandlerAt([x, y]: Pixel): (error: unknown) => void {
     const { left, top } = this.element.getBoundingClientRect();
     return (error) => warnAt(left + x, top + y, error);
   }
 
   #rayAt([x, y]: Pixel): THREE.Ray {
-    const { width, height } = this.sketch;
+    const { width, height } = this.overlay;
     const place = new THREE.Vector2((2 * x) / width - 1, 1 - (2 * y) / height);
     this.#raycaster.setFromCamera(place, this.rig.camera);
     return this.#raycaster.ray;
@@ -154,7 +154,7 @@ export class Viewport {
 
   #resize(): void {
     const [width, height] = [this.element.clientWidth || 1, this.element.clientHeight || 1];
-    this.sketch.resize(width, height);
+    this.overlay.resize(width, height);
     this.rig.aspect = width / height;
     this.rig.place();
     this.#onMove();
@@ -170,14 +170,14 @@ export class Viewport {
     this.region.setIfDifferent([x, z, x + side, z + side]);
     this.#hasMoved = true;
     this.redraw();
-    this.resketch();
+    this.redrawOverlay();
   }
 
   #tick(): void {
     const { renderer, pacer } = this;
     const isReady = pacer.isReady();
     const isLive = this.isAnimated.get() || renderer.isGrowing;
-    if (this.#hasNews || (isReady && isLive)) {
+    if (this.#needsRedraw || (isReady && isLive)) {
       this.rig.place(); // the ground under it may have arrived or changed
       renderer.update(this.rig.camera);
       const isOverdue = performance.now() - this.#drawnMs > PARTIAL_FRAME_MS;
@@ -185,17 +185,17 @@ export class Viewport {
       if (isReady && isWorthIt) this.#draw();
     }
     const isBehind = !this.isAnimated.get() && (pacer.isDrawing || renderer.isGrowing);
-    const isWaiting = this.#hasNews || !renderer.isLoaded || this.#session.refreshes.get() > 0;
+    const isWaiting = this.#needsRedraw || !renderer.isLoaded || this.#session.refreshes.get() > 0;
     this.isBusy.set(isBehind || isWaiting);
-    if (this.#isSketchStale) {
-      this.#isSketchStale = false;
-      this.sketch.clear();
-      this.sketchers.forEach((draw) => draw(this.sketch));
+    if (this.#isOverlayStale) {
+      this.#isOverlayStale = false;
+      this.overlay.clear();
+      this.overlayDrawers.forEach((draw) => draw(this.overlay));
     }
   }
 
   #draw(): void {
-    const { width, height } = this.sketch;
+    const { width, height } = this.overlay;
     if (!this.isAnimated.get()) this.pacer.restore();
     const affordable = Math.sqrt(MOST_PIXELS / (width * height));
     const ratio = Math.min(devicePixelRatio, this.#quality.pixelRatio, affordable);
@@ -203,8 +203,8 @@ export class Viewport {
     const { domElement } = this.webgl;
     if (domElement.width !== x || domElement.height !== y) this.webgl.setSize(x, y, false);
     this.pacer.draw(() => this.webgl.render(this.world, this.rig.camera));
-    this.#hasNews = this.#hasMoved = false;
+    this.#needsRedraw = this.#hasMoved = false;
     this.#drawnMs = performance.now();
-    this.resketch();
+    this.redrawOverlay();
   }
 }

@@ -3,7 +3,7 @@
 import { MathUtils } from 'three';
 
 import { random } from '../textures.ts';
-import type { Feature, Point, WindMoment } from '../wind/moment.ts';
+import type { ActiveEvent, Point, WindMoment } from '../wind/moment.ts';
 
 const { smoothstep, euclideanModulo } = MathUtils;
 const TURN = 2 * Math.PI;
@@ -26,7 +26,7 @@ export interface Puff {
 }
 
 /** The square of ground about which the camera cares. */
-export interface Stage {
+export interface DustArea {
   centre: Point;
   side: number;
   dustAt: (x: number, z: number) => number;
@@ -37,7 +37,7 @@ const wrapped = (at: number, side: number) => euclideanModulo(at + side / 2, sid
 const edgeFade = (at: number, side: number) => 1 - smoothstep(Math.abs(at) / side, 0.35, 0.5);
 
 /** Strands that wind up a swaying column, over a skirt of dust flung out at its foot. */
-function* devil({ event, centre, dust, shares }: Feature, time: number): Generator<Puff> {
+function* devil({ event, centre, dust, shares }: ActiveEvent, time: number): Generator<Puff> {
   const age = time - event.start;
   const turning = -shares[2] * Math.min((0.2 * event.strength) / Math.sqrt(event.radius / 10), 6);
   for (let i = 0; i < 520; i++) {
@@ -63,11 +63,11 @@ function* devil({ event, centre, dust, shares }: Feature, time: number): Generat
 }
 
 /** Billows that roll up the face of a storm. */
-function* front(storm: Feature, time: number, stage: Stage): Generator<Puff> {
+function* front(storm: ActiveEvent, time: number, area: DustArea): Generator<Puff> {
   const { event, centre, direction, dust } = storm;
-  const [[dx, dz], span] = [direction, 2 * stage.side];
-  const middle = (stage.centre[0] - centre[0]) * dz - (stage.centre[1] - centre[1]) * dx;
-  const tall = Math.min(0.5 * event.height, 0.07 * stage.side);
+  const [[dx, dz], span] = [direction, 2 * area.side];
+  const middle = (area.centre[0] - centre[0]) * dz - (area.centre[1] - centre[1]) * dx;
+  const tall = Math.min(0.5 * event.height, 0.07 * area.side);
   for (let i = 0; i < 260; i++) {
     const life = (random(i, 11) + (time - event.start) * (0.05 + 0.05 * random(i, 12))) % 1;
     const off = wrapped(span * random(i, 13) - middle, span);
@@ -87,7 +87,7 @@ function* front(storm: Feature, time: number, stage: Stage): Generator<Puff> {
 }
 
 /** Low scud, carried along by `travel`, and as thick as the dust where it is. */
-function* scud(travel: Point, { centre, side, dustAt }: Stage): Generator<Puff> {
+function* scud(travel: Point, { centre, side, dustAt }: DustArea): Generator<Puff> {
   for (let i = 0; i < 200; i++) {
     const pace = 0.8 + 0.5 * random(i, 21);
     const off = (axis: number) =>
@@ -108,7 +108,7 @@ function* scud(travel: Point, { centre, side, dustAt }: Stage): Generator<Puff> 
 }
 
 /** A ring that a blast, or any dusty gust, throws up. */
-function* burst({ event, centre, dust }: Feature, time: number): Generator<Puff> {
+function* burst({ event, centre, dust }: ActiveEvent, time: number): Generator<Puff> {
   const spread = Math.sqrt((time - event.start) / event.duration);
   for (let i = 0; i < 60; i++) {
     const [angle, out] = [
@@ -129,15 +129,15 @@ function* burst({ event, centre, dust }: Feature, time: number): Generator<Puff>
   }
 }
 
-export function* puffsOf(wind: WindMoment, stage: Stage): Generator<Puff> {
-  const away = ({ centre }: Feature) =>
-    Math.hypot(centre[0] - stage.centre[0], centre[1] - stage.centre[1]);
+export function* puffsOf(wind: WindMoment, area: DustArea): Generator<Puff> {
+  const away = ({ centre }: ActiveEvent) =>
+    Math.hypot(centre[0] - area.centre[0], centre[1] - area.centre[1]);
   for (const storm of wind.storms.slice(0, 2)) {
-    yield* scud(storm.centre, stage);
-    yield* front(storm, wind.time, stage);
+    yield* scud(storm.centre, area);
+    yield* front(storm, wind.time, area);
   }
   if (Math.hypot(...wind.mean) > LEAST_DUSTY_SPEED) {
-    yield* scud(wind.offset, stage);
+    yield* scud(wind.offset, area);
   }
   for (const local of wind.locals
     .filter(({ dust }) => dust > 0)

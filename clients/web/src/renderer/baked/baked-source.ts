@@ -1,6 +1,6 @@
 // A scene from the static files of a bake, with no daemon. It culls, and keeps the time, by itself.
 import { ApiError } from '../../api/index.ts';
-import { Chore, isFinal } from '../chore.ts';
+import { BackgroundTask, isFinal } from '../background-task.ts';
 import type {
   Bin,
   Clearing,
@@ -13,11 +13,11 @@ import type {
   VisibleRequest,
   WindDocument,
 } from '../source.ts';
-import { Chooser, instancesIn, type Sighting } from './choice.ts';
-import { Folder, inTurns, MOST_REGIONS, unreadable } from './folder.ts';
+import { BinChooser, instancesIn, type ChosenBin } from './choose-bins.ts';
+import { BakeFolder, mapLimited, MOST_REGIONS, unreadable } from './folder.ts';
 import type { Index } from './format.ts';
-import { Land } from './land.ts';
-import { bufferAtLevel } from './level.ts';
+import { BakedGround } from './baked-ground.ts';
+import { bufferAtLod } from './buffer-at-lod.ts';
 
 /** As in a server's manifest. */
 const MOST_BINS = 16384;
@@ -26,7 +26,7 @@ interface Bake {
   index: Index;
   scene: SceneDocument;
   wind: WindDocument;
-  land: Land;
+  ground: BakedGround;
 }
 
 function checkLimit(count: number, most: number, things: string): void {
@@ -37,14 +37,14 @@ function checkLimit(count: number, most: number, things: string): void {
 }
 
 export class BakedSource implements Source {
-  readonly #folder: Folder;
+  readonly #folder: BakeFolder;
   readonly #startMs = performance.now();
-  readonly #openings = new Set<Chore>();
+  readonly #openings = new Set<BackgroundTask>();
   #latest: Bake | undefined;
 
   /** The URL is that of the bake's folder or of its `bake.json`, and may be relative to the page. */
   constructor(url: string | URL) {
-    this.#folder = new Folder(url, () => this.#onGone());
+    this.#folder = new BakeFolder(url, () => this.#onGone());
   }
 
   get bytesFetched(): number {
@@ -64,15 +64,22 @@ export class BakedSource implements Source {
       isOpen = false;
       follower.onConnection(isFinal(error) && !announced ? 'missing' : 'lost', error);
     };
-    const opening = new Chore({ signal, onError, onProgress: () => undefined }, async () => {
-      const bake = await this.#read(signal);
-      if (bake !== announced || !isOpen) {
-        [announced, isOpen] = [bake, true];
-        follower.onConnection('open');
-        follower.onMessage({ type: 'resync', uid: bake.scene.uid, revision: bake.scene.revision });
-        follower.onMessage({ type: 'wind', ...bake.wind });
-      }
-    });
+    const opening = new BackgroundTask(
+      { signal, onError, onProgress: () => undefined },
+      async () => {
+        const bake = await this.#read(signal);
+        if (bake !== announced || !isOpen) {
+          [announced, isOpen] = [bake, true];
+          follower.onConnection('open');
+          follower.onMessage({
+            type: 'resync',
+            uid: bake.scene.uid,
+            revision: bake.scene.revision,
+          });
+          follower.onMessage({ type: 'wind', ...bake.wind });
+        }
+      },
+    );
     this.#openings.add(opening);
     signal.addEventListener('abort', () => this.#openings.delete(opening));
     opening.request();
@@ -84,27 +91,27 @@ export class BakedSource implements Source {
 
   /** A bin's `hash`, `bytes` and `url` are those of the file from which its level is drawn. */
   async visible(request: VisibleRequest, signal: AbortSignal): Promise<Manifest> {
-    const [chooser, { index, scene }] = [new Chooser(request), await this.#bake(signal)];
-    const seen = index.regions.filter(({ bounds }) => bounds && chooser.takesIn(bounds));
+    const [chooser, { index, scene }] = [new BinChooser(request), await this.#bake(signal)];
+    const seen = index.regions.filter(({ bounds }) => bounds && chooser.mayChooseFrom(bounds));
     checkLimit(seen.length, MOST_REGIONS, 'regions');
     const regions = await this.#folder.regions(seen, signal);
-    const sightings = chooser.choose(regions.flatMap(({ bins }) => bins));
-    checkLimit(sightings.length, MOST_BINS, 'bins');
-    const instances = instancesIn(sightings);
+    const chosenBins = chooser.choose(regions.flatMap(({ bins }) => bins));
+    checkLimit(chosenBins.length, MOST_BINS, 'bins');
+    const instances = instancesIn(chosenBins);
     return {
       uid: scene.uid,
       revision: scene.revision,
       bin_size: scene.bin_size,
-      bins: sightings.map((sighting) => this.#entryOf(sighting)),
+      bins: chosenBins.map((chosen) => this.#entryOf(chosen)),
       instances,
       over_budget: instances > chooser.budget,
     };
   }
 
   buffers(bins: readonly Bin[], signal: AbortSignal): Promise<HashedBuffer[]> {
-    return inTurns(bins, async ({ hash, lod }) => {
+    return mapLimited(bins, async ({ hash, lod }) => {
       const file = await this.#folder.bytes(hash, '.bin', signal);
-      return { hash, bytes: bufferAtLevel(new Uint8Array(file), lod) };
+      return { hash, bytes: bufferAtLod(new Uint8Array(file), lod) };
     });
   }
 
@@ -117,15 +124,15 @@ export class BakedSource implements Source {
   }
 
   async terrain(rect: Rect, side: number, signal: AbortSignal): Promise<Float32Array> {
-    return (await this.#bake(signal)).land.terrain(rect, side, signal);
+    return (await this.#bake(signal)).ground.terrain(rect, side, signal);
   }
 
   async ground(rect: Rect, side: number, signal: AbortSignal): Promise<ImageData> {
-    return (await this.#bake(signal)).land.ground(rect, side, signal);
+    return (await this.#bake(signal)).ground.ground(rect, side, signal);
   }
 
   async clearings(rect: Rect, signal: AbortSignal): Promise<Clearing[]> {
-    return (await this.#bake(signal)).land.clearings(rect, signal);
+    return (await this.#bake(signal)).ground.clearings(rect, signal);
   }
 
   async gustTexture(signal: AbortSignal): Promise<Blob> {
@@ -156,12 +163,12 @@ export class BakedSource implements Source {
         this.#folder.json<WindDocument>(index.wind, signal),
       ]);
       wind.clock = { server: 0, local: wind.valid_from, rate: 1 };
-      this.#latest = { index, scene, wind, land: new Land(this.#folder, index) };
+      this.#latest = { index, scene, wind, ground: new BakedGround(this.#folder, index) };
     }
     return this.#latest;
   }
 
-  #entryOf({ bin: { x, z, set, bounds, counts, files }, lod }: Sighting): Bin {
+  #entryOf({ bin: { x, z, set, bounds, counts, files }, lod }: ChosenBin): Bin {
     const { bytes, hash } = files.reduce((last, file) => (file.lod <= lod ? file : last));
     const url = this.#folder.urlOf(hash, '.bin').href;
     return { x, z, set, lod, count: counts[lod], bytes, bounds, hash, url };

@@ -11,7 +11,7 @@ const FETCHERS = 12;
 export const MOST_REGIONS = 1024;
 
 /** `Promise.all` of a map, a few at a time. It starts no more once one has failed. */
-export async function inTurns<In, Out>(items: readonly In[], work: (item: In) => Promise<Out>) {
+export async function mapLimited<In, Out>(items: readonly In[], work: (item: In) => Promise<Out>) {
   const [results, queue] = [[] as Out[], [...items.entries()].reverse()];
   const worker = async () => {
     for (let next = queue.pop(); next; next = queue.pop()) {
@@ -28,12 +28,12 @@ export function unreadable(what: string, fault: string): ApiError {
 }
 
 /** Keeps the most recently used of some results, and no failure. */
-export class Shelf<T> {
+export class LruCache<T> {
   readonly #items = new Map<string, Promise<T>>();
-  readonly #room: number;
+  readonly #capacity: number;
 
-  constructor(room: number) {
-    this.#room = room;
+  constructor(capacity: number) {
+    this.#capacity = capacity;
   }
 
   get(key: string, make: () => Promise<T>): Promise<T> {
@@ -42,7 +42,7 @@ export class Shelf<T> {
       item.catch(() => this.#items.delete(key));
     }
     this.#items.set(key, item);
-    if (this.#items.size > this.#room) {
+    if (this.#items.size > this.#capacity) {
       const [oldest] = this.#items.keys();
       this.#items.delete(oldest);
     }
@@ -50,12 +50,12 @@ export class Shelf<T> {
   }
 }
 
-export class Folder {
+export class BakeFolder {
   bytesFetched = 0;
 
   readonly #index: URL;
   readonly #onGone: () => void;
-  readonly #regions = new Shelf<Region>(MOST_REGIONS);
+  readonly #regions = new LruCache<Region>(MOST_REGIONS);
 
   /** `onGone` hears that a file was not found, as happens once the scene is baked again. */
   constructor(url: string | URL, onGone: () => void) {
@@ -97,7 +97,7 @@ export class Folder {
   }
 
   regions(entries: readonly RegionEntry[], signal: AbortSignal): Promise<Region[]> {
-    return inTurns(entries, ({ hash }) => {
+    return mapLimited(entries, ({ hash }) => {
       signal.throwIfAborted();
       return this.#regions.get(hash, () => this.json(hash));
     });

@@ -2,12 +2,12 @@
 // Invariant: the tiles shown never overlap, and one goes only when those that replace it are ready.
 import { Box3, Group, type Ray, Vector3 } from 'three';
 
-import { Chore, type Host } from '../chore.ts';
+import { BackgroundTask, type TaskHost } from '../background-task.ts';
 import { grown, overlaps, type Rect, type SceneDocument, type Source } from '../source.ts';
 import type { Uniforms } from '../uniforms.ts';
 import type { View } from '../view.ts';
 import { Heightfield } from './heightfield.ts';
-import { type Aspect, LEAST_SIDE, rectOf, type Square, Tile } from './tile.ts';
+import { type TilePart, LEAST_SIDE, rectOf, type Square, Tile } from './tile.ts';
 
 const WORLD: Square = { x: -131072, z: -131072, side: 262144 };
 /** A tile is split once it would be this many screens high. */
@@ -36,10 +36,10 @@ export class Ground {
   readonly object = new Group();
 
   readonly #source: Source;
-  readonly #host: Host;
+  readonly #host: TaskHost;
   readonly #makeTile: (square: Square) => Tile;
-  readonly #loaders: Chore[];
-  readonly #surveying: Chore;
+  readonly #loaders: BackgroundTask[];
+  readonly #overviewLoading: BackgroundTask;
   readonly #tiles = new Map<string, Tile>();
   /** From near to far. */
   #wanted: Tile[] = [];
@@ -49,18 +49,18 @@ export class Ground {
   #scene: SceneDocument | undefined;
   #view: View | undefined;
 
-  constructor(source: Source, host: Host, uniforms: Uniforms, hasSheds: boolean) {
+  constructor(source: Source, host: TaskHost, uniforms: Uniforms, hasSheds: boolean) {
     this.#source = source;
     this.#host = host;
     this.#makeTile = (square) => new Tile(square, uniforms, hasSheds);
-    this.#surveying = new Chore(host, (signal) => this.#survey(signal));
+    this.#overviewLoading = new BackgroundTask(host, (signal) => this.#loadOverview(signal));
     this.#loaders = Array.from({ length: LOADERS }, () => {
-      return new Chore(host, (signal) => this.#loadNext(signal));
+      return new BackgroundTask(host, (signal) => this.#loadNext(signal));
     });
   }
 
   get isLoaded(): boolean {
-    return [this.#surveying, ...this.#loaders].every((chore) => chore.isIdle);
+    return [this.#overviewLoading, ...this.#loaders].every((chore) => chore.isIdle);
   }
 
   get tileCount(): number {
@@ -82,14 +82,14 @@ export class Ground {
   }
 
   /** Has these fetched again, in a rect or everywhere. */
-  invalidate(aspects: readonly Aspect[], dirty?: Rect): void {
+  invalidate(parts: readonly TilePart[], dirty?: Rect): void {
     for (const { square, stale } of this.#tiles.values()) {
       if (!dirty || overlaps(grown(dirty, square.side / 16), rectOf(square))) {
-        aspects.forEach((aspect) => stale.add(aspect));
+        parts.forEach((part) => stale.add(part));
       }
     }
-    if (aspects.includes('heights')) {
-      this.#surveying.request();
+    if (parts.includes('heights')) {
+      this.#overviewLoading.request();
     }
     this.#wake();
   }
@@ -136,7 +136,7 @@ export class Ground {
     this.setScene(undefined);
   }
 
-  async #survey(signal: AbortSignal): Promise<void> {
+  async #loadOverview(signal: AbortSignal): Promise<void> {
     const scene = this.#scene;
     if (scene) {
       const rect = scene.rect as unknown as Rect;

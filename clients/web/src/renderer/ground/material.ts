@@ -3,8 +3,8 @@
 import { type IUniform, MeshLambertMaterial } from 'three';
 
 import { HAZE_FRAGMENT, HAZE_VERTEX } from '../air/haze.ts';
-import { extend, type Patch } from '../uniforms.ts';
-import { DRAPES } from './drapes.ts';
+import { patchMaterial, type ShaderPatch } from '../uniforms.ts';
+import { OVERLAYS_GLSL } from './overlays.ts';
 
 /** A tile's pictures have this many pixels across it, and one more beyond each edge. */
 export const TILE_PIXELS = 256;
@@ -15,7 +15,7 @@ uniform vec4 spxTile; // its corner, its side, and the reach of its marks
 varying vec2 vSpxPlace;
 varying vec2 vSpxUv;`;
 
-const VERTEX: Patch = {
+const VERTEX: ShaderPatch = {
   head: HAZE_VERTEX + SHARED,
   after: {
     fog_vertex: /* glsl */ `
@@ -25,11 +25,11 @@ const VERTEX: Patch = {
   },
 };
 
-const FRAGMENT: Patch = {
+const FRAGMENT: ShaderPatch = {
   head: /* glsl */ `
     ${HAZE_FRAGMENT}
     ${SHARED}
-    ${DRAPES}
+    ${OVERLAYS_GLSL}
     uniform sampler2D spxNoise;
     uniform sampler2D spxGround;
     uniform sampler2D spxMarks;
@@ -81,5 +81,5 @@ const FRAGMENT: Patch = {
 };
 
 export function groundMaterial(uniforms: Record<string, IUniform>): MeshLambertMaterial {
-  return extend(new MeshLambertMaterial(), 'spinifex-ground', uniforms, VERTEX, FRAGMENT);
+  return patchMaterial(new MeshLambertMaterial(), 'spinifex-ground', uniforms, VERTEX, FRAGMENT);
 }

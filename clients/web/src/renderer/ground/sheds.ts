@@ -11,8 +11,8 @@ import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 
 import { HAZE_FRAGMENT, HAZE_VERTEX } from '../air/haze.ts';
 import type { Clearing } from '../source.ts';
-import { extend, type Uniforms } from '../uniforms.ts';
-import { cornersOf } from './marks.ts';
+import { patchMaterial, type Uniforms } from '../uniforms.ts';
+import { cornersOf } from './shape-distances.ts';
 
 type Box = NonNullable<Clearing['box']>;
 
@@ -97,5 +97,5 @@ export function shedMaterial(uniforms: Uniforms): MeshLambertMaterial {
     after: { envmap_fragment: 'outgoingLight = spxHazed(reflectedLight, vec3(0.0));' },
   };
   const material = new MeshLambertMaterial({ vertexColors: true });
-  return extend(material, 'spinifex-shed', uniforms, vertex, fragment);
+  return patchMaterial(material, 'spinifex-shed', uniforms, vertex, fragment);
 }

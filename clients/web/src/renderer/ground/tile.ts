@@ -10,7 +10,7 @@ import {
   Vector4,
 } from 'three';
 
-import { isFinal } from '../chore.ts';
+import { isFinal } from '../background-task.ts';
 import {
   type Clearing,
   grown,
@@ -22,12 +22,12 @@ import {
 import { decodeImage } from '../textures.ts';
 import type { Uniforms } from '../uniforms.ts';
 import { Heightfield, meshOf } from './heightfield.ts';
-import { marksReach, marksTexture } from './marks.ts';
+import { shapeDistanceRange, shapeDistanceTexture } from './shape-distances.ts';
 import { groundMaterial, TILE_PIXELS } from './material.ts';
 import { isShed, shedMaterial, shedsOf } from './sheds.ts';
 
-export type Aspect = 'heights' | 'color' | 'shapes';
-export const ASPECTS: readonly Aspect[] = ['heights', 'color', 'shapes'];
+export type TilePart = 'heights' | 'color' | 'shapes';
+export const TILE_PARTS: readonly TilePart[] = ['heights', 'color', 'shapes'];
 
 /** The side of the smallest tiles, in metres. */
 export const LEAST_SIDE = 64;
@@ -60,7 +60,7 @@ function quadsFor(square: Square, scene: SceneDocument): number {
 export class Tile {
   readonly square: Square;
   readonly object = new Group();
-  readonly stale = new Set(ASPECTS);
+  readonly stale = new Set(TILE_PARTS);
   isLoading = false;
   /** Undefined until it can be shown. */
   field: Heightfield | undefined;
@@ -74,7 +74,7 @@ export class Tile {
   constructor(square: Square, shared: Uniforms, hasSheds: boolean) {
     const { x, z, side } = (this.square = square);
     this.#own = {
-      spxTile: { value: new Vector4(x, z, side, marksReach(side / TILE_PIXELS)) },
+      spxTile: { value: new Vector4(x, z, side, shapeDistanceRange(side / TILE_PIXELS)) },
       spxGround: { value: null as Texture<ImageBitmap> | null },
       spxMarks: { value: null as Texture | null },
     };
@@ -90,18 +90,18 @@ export class Tile {
   }
 
   async load(source: Source, scene: SceneDocument, signal: AbortSignal): Promise<void> {
-    const aspects = new Set(this.field ? this.stale : ASPECTS);
+    const parts = new Set(this.field ? this.stale : TILE_PARTS);
     this.stale.clear();
     this.isLoading = true;
     try {
-      const field = aspects.has('heights') && (await this.#fetchHeights(source, scene, signal));
-      const shapes = aspects.has('shapes') && (await this.#fetchShapes(source, scene, signal));
-      const image = aspects.has('color') && (await this.#fetchColor(source, scene, signal));
+      const field = parts.has('heights') && (await this.#fetchHeights(source, scene, signal));
+      const shapes = parts.has('shapes') && (await this.#fetchShapes(source, scene, signal));
+      const image = parts.has('color') && (await this.#fetchColor(source, scene, signal));
       if (!this.#isDisposed) {
         this.#show(field || undefined, shapes || undefined, image || undefined);
       }
     } catch (error) {
-      aspects.forEach((aspect) => isFinal(error) || this.stale.add(aspect));
+      parts.forEach((part) => isFinal(error) || this.stale.add(part));
       throw error;
     } finally {
       this.isLoading = false;
@@ -160,13 +160,17 @@ export class Tile {
     if (clearings) {
       this.#clearings = clearings;
       this.#own.spxMarks.value?.dispose();
-      this.#own.spxMarks.value = marksTexture(clearings, this.#pictureRect(), TILE_PIXELS + 2);
+      this.#own.spxMarks.value = shapeDistanceTexture(
+        clearings,
+        this.#pictureRect(),
+        TILE_PIXELS + 2,
+      );
     }
     if (image) {
       this.#setColor(image);
     }
     if (field || clearings) {
-      this.#raiseSheds();
+      this.#buildSheds();
     }
   }
 
@@ -179,7 +183,7 @@ export class Tile {
   }
 
   /** A shed belongs to the tile that its middle is on. */
-  #raiseSheds(): void {
+  #buildSheds(): void {
     const { field, square } = this;
     if (!field || !this.#sheds) {
       return;

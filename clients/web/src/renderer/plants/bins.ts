@@ -1,7 +1,7 @@
 // Which bins are held: asks what is visible, fetches what it lacks, and lets go of the rest.
 // Invariant: a bin that stays in view keeps its old buffer until its new one has arrived.
 import { type BinBuffer, decodeBuffer } from '../buffer.ts';
-import { Chore, type Host } from '../chore.ts';
+import { BackgroundTask, type TaskHost } from '../background-task.ts';
 import { type Bin, overlaps, type Rect, type Source, type VisibleRequest } from '../source.ts';
 
 const ASKING_GAP_MS = 80;
@@ -15,13 +15,13 @@ export interface HeldBin {
   lod: number;
 }
 
-interface Holding extends HeldBin {
+interface HeldBinState extends HeldBin {
   /** Of the manifest that it was last known to match in full. */
   revision: number;
   /** The hashes that it can draw, by level, each with the revision at which that was learnt. */
   hashes: Map<number, { hash: string; revision: number }>;
   /** A change has touched it since, so only a hash can vouch for it. */
-  isDoubted: boolean;
+  mayBeStale: boolean;
 }
 
 export interface BinListener {
@@ -47,19 +47,19 @@ function* bundlesOf(bins: Bin[]): Generator<Bin[]> {
 }
 
 export class Bins {
-  readonly #held = new Map<string, Holding>();
+  readonly #held = new Map<string, HeldBinState>();
   readonly #source: Source;
-  readonly #host: Host;
+  readonly #host: TaskHost;
   readonly #listener: BinListener;
-  readonly #chore: Chore;
+  readonly #task: BackgroundTask;
   /** The changes that came while a manifest was being met. */
   #missed: [Rect | undefined, number][] = [];
 
-  constructor(source: Source, host: Host, listener: BinListener) {
+  constructor(source: Source, host: TaskHost, listener: BinListener) {
     this.#source = source;
     this.#host = host;
     this.#listener = listener;
-    this.#chore = new Chore(host, (signal) => this.#refresh(signal), ASKING_GAP_MS);
+    this.#task = new BackgroundTask(host, (signal) => this.#refresh(signal), ASKING_GAP_MS);
   }
 
   get held(): ReadonlyMap<string, HeldBin> {
@@ -67,19 +67,19 @@ export class Bins {
   }
 
   get isLoaded(): boolean {
-    return this.#chore.isIdle;
+    return this.#task.isIdle;
   }
 
   refresh(): void {
-    this.#chore.request();
+    this.#task.request();
   }
 
   /** A revision changed what is in `dirty`, or anywhere. */
-  doubt(dirty: Rect | undefined, revision: number): void {
-    if (!this.#chore.isIdle) {
+  invalidate(dirty: Rect | undefined, revision: number): void {
+    if (!this.#task.isIdle) {
       this.#missed.push([dirty, revision]);
     }
-    this.#held.forEach((bin) => doubt(bin, dirty, revision));
+    this.#held.forEach((bin) => invalidate(bin, dirty, revision));
   }
 
   clear(): void {
@@ -130,9 +130,9 @@ export class Bins {
       lod: buffer.lod,
       revision,
       hashes,
-      isDoubted: false,
+      mayBeStale: false,
     };
-    this.#missed.forEach((change) => doubt(bin, ...change));
+    this.#missed.forEach((change) => invalidate(bin, ...change));
     this.#held.set(id, bin);
     this.#listener.onBin(id, bin);
   }
@@ -144,15 +144,15 @@ export class Bins {
       return false;
     }
     const isPrefix = bin.buffer.set === 'grass' && lod > bin.buffer.lod;
-    if (isPrefix && !bin.isDoubted && !bin.hashes.has(lod)) {
+    if (isPrefix && !bin.mayBeStale && !bin.hashes.has(lod)) {
       bin.hashes.set(lod, { hash, revision });
     }
     if (bin.hashes.get(lod)?.hash !== hash) {
       return false;
     }
     if (lod === bin.buffer.lod) {
-      Object.assign(bin, { revision, isDoubted: false });
-      this.#missed.forEach((change) => doubt(bin, ...change));
+      Object.assign(bin, { revision, mayBeStale: false });
+      this.#missed.forEach((change) => invalidate(bin, ...change));
     }
     if (lod !== bin.lod) {
       bin.lod = lod;
@@ -163,11 +163,11 @@ export class Bins {
 }
 
 /** A manifest may outrun the stream, so a hash learnt from this revision on may be another's. */
-function doubt(bin: Holding, dirty: Rect | undefined, revision: number): void {
+function invalidate(bin: HeldBinState, dirty: Rect | undefined, revision: number): void {
   if (dirty && (bin.revision >= revision || !overlaps(dirty, rectOf(bin.buffer)))) {
     return;
   }
-  bin.isDoubted = true;
+  bin.mayBeStale = true;
   for (const [lod, learnt] of bin.hashes) {
     if (learnt.revision >= revision) {
       bin.hashes.delete(lod);

@@ -4,7 +4,7 @@ import { MeshDepthMaterial, MeshLambertMaterial, type MeshStandardMaterial, Vect
 
 import { HAZE_FRAGMENT, HAZE_VERTEX } from '../air/haze.ts';
 import type { Species } from '../source.ts';
-import { extend, type Patch, type Uniforms } from '../uniforms.ts';
+import { patchMaterial, type ShaderPatch, type Uniforms } from '../uniforms.ts';
 
 const PLACING = /* glsl */ `
 ${HAZE_VERTEX}
@@ -76,13 +76,13 @@ const PLACE = /* glsl */ `
 
 const instead = { begin_vertex: 'vec3 transformed = plant.root + bent;' };
 
-const DEPTH_VERTEX: Patch = {
+const DEPTH_VERTEX: ShaderPatch = {
   head: `#define SPX_LEAST_SIZE 0.0012\n${PLACING}`,
   after: { uv_vertex: PLACE },
   instead,
 };
 
-const VERTEX: Patch = {
+const VERTEX: ShaderPatch = {
   head: /* glsl */ `#define SPX_LEAST_SIZE 0.0
     ${PLACING}
     varying vec3 vSpxTint;
@@ -107,7 +107,7 @@ const VERTEX: Patch = {
   },
 };
 
-const FRAGMENT: Patch = {
+const FRAGMENT: ShaderPatch = {
   head: /* glsl */ `
     ${HAZE_FRAGMENT}
     uniform vec3 spxChannels;
@@ -171,7 +171,12 @@ export function plantMaterials(
     alphaTest,
   });
   return {
-    material: extend(material, 'spinifex-plant', uniforms, VERTEX, FRAGMENT),
-    depthMaterial: extend(new MeshDepthMaterial(), 'spinifex-plant-depth', uniforms, DEPTH_VERTEX),
+    material: patchMaterial(material, 'spinifex-plant', uniforms, VERTEX, FRAGMENT),
+    depthMaterial: patchMaterial(
+      new MeshDepthMaterial(),
+      'spinifex-plant-depth',
+      uniforms,
+      DEPTH_VERTEX,
+    ),
   };
 }

@@ -2,13 +2,13 @@
 import { Group } from 'three';
 
 import { type Batch, countOf, RECORD_WORDS } from '../buffer.ts';
-import type { Host } from '../chore.ts';
+import type { TaskHost } from '../background-task.ts';
 import type { InstanceSet, SceneDocument, Source } from '../source.ts';
 import type { Uniforms } from '../uniforms.ts';
 import type { HeldBin } from './bins.ts';
-import { Kind, type Outlook } from './kind.ts';
+import { ModelInstances, type DrawView } from './model-instances.ts';
 import type { Model } from './model.ts';
-import { departure, type Run, succeed } from './runs.ts';
+import { shrinkingRun, type Run, replaceRun } from './runs.ts';
 
 /** A model that has had no instance for this long is let go. */
 const MODEL_KEPT_S = 60;
@@ -18,25 +18,26 @@ const idOf = ({ key, variant }: Batch) => `${key}/${variant}`;
 export class Plants {
   readonly sets = { plants: new Group(), grass: new Group() };
 
-  readonly #makeKind: (batch: Batch) => Kind;
+  readonly #makeInstances: (batch: Batch) => ModelInstances;
   readonly #uniforms: Uniforms;
   readonly #growSeconds: number;
   readonly #startMs = performance.now();
-  readonly #kinds = new Map<string, Kind>();
-  readonly #runsByBin = new Map<string, Map<Kind, Run>>();
-  #leaving: { kind: Kind; run: Run; end: number }[] = [];
+  readonly #models = new Map<string, ModelInstances>();
+  readonly #runsByBin = new Map<string, Map<ModelInstances, Run>>();
+  #leaving: { instances: ModelInstances; run: Run; end: number }[] = [];
   #species: SceneDocument['species'] = {};
-  #outlook: Outlook | undefined;
+  #drawView: DrawView | undefined;
   #settledAt = 0;
 
-  constructor(source: Source, host: Host, uniforms: Uniforms, growSeconds: number) {
-    this.#makeKind = ({ key, variant }) => new Kind(key, variant, source, host, uniforms);
+  constructor(source: Source, host: TaskHost, uniforms: Uniforms, growSeconds: number) {
+    this.#makeInstances = ({ key, variant }) =>
+      new ModelInstances(key, variant, source, host, uniforms);
     this.#uniforms = uniforms;
     this.#growSeconds = growSeconds;
   }
 
   get isLoaded(): boolean {
-    return [...this.#kinds.values()].every(({ loading }) => loading.isIdle);
+    return [...this.#models.values()].every(({ loading }) => loading.isIdle);
   }
 
   /** Whether the latest update left anything growing or shrinking. */
@@ -46,7 +47,7 @@ export class Plants {
 
   get stats(): { instances: number; drawCalls: number; gpuBytes: number } {
     const sums = { instances: 0, drawCalls: 0, gpuBytes: 0 };
-    for (const { object, pools } of this.#kinds.values()) {
+    for (const { object, pools } of this.#models.values()) {
       for (const pool of Object.values(pools)) {
         const isDrawn = pool.count > 0 && object.parent?.visible;
         sums.instances += isDrawn ? pool.count : 0;
@@ -58,32 +59,32 @@ export class Plants {
   }
 
   modelOf(batch: Batch): Model | undefined {
-    return this.#kinds.get(idOf(batch))?.model;
+    return this.#models.get(idOf(batch))?.model;
   }
 
   setSpecies(species: SceneDocument['species']): void {
     this.#species = species;
-    this.#kinds.forEach((kind) => kind.setSpecies(species[kind.key]));
+    this.#models.forEach((instances) => instances.setSpecies(species[instances.key]));
   }
 
   reloadModels(): void {
-    this.#kinds.forEach(({ loading }) => loading.request());
+    this.#models.forEach(({ loading }) => loading.request());
   }
 
   setBin(id: string, bin: HeldBin | undefined): void {
     const now = this.#now();
-    const old = this.#runsByBin.get(id) ?? new Map<Kind, Run>();
-    const runs = new Map<Kind, Run>();
+    const old = this.#runsByBin.get(id) ?? new Map<ModelInstances, Run>();
+    const runs = new Map<ModelInstances, Run>();
     bin?.buffer.batches.forEach((batch) => {
-      const kind = this.#kindOf(batch, bin.buffer.set);
-      const { run, leaving } = succeed(old.get(kind), runOf(batch, bin), now);
-      runs.set(kind, run);
-      kind.runs.add(run);
-      this.#seeOff(kind, leaving, now);
+      const instances = this.#instancesOf(batch, bin.buffer.set);
+      const { run, leaving } = replaceRun(old.get(instances), runOf(batch, bin), now);
+      runs.set(instances, run);
+      instances.runs.add(run);
+      this.#shrinkAway(instances, leaving, now);
     });
-    for (const [kind, run] of old) {
-      kind.runs.delete(run);
-      this.#seeOff(kind, runs.has(kind) ? undefined : departure(run, now), now);
+    for (const [instances, run] of old) {
+      instances.runs.delete(run);
+      this.#shrinkAway(instances, runs.has(instances) ? undefined : shrinkingRun(run, now), now);
     }
     if (bin) {
       this.#runsByBin.set(id, runs);
@@ -93,34 +94,34 @@ export class Plants {
     this.#settledAt = now + this.#growSeconds;
   }
 
-  setOutlook(outlook: Outlook): void {
-    this.#outlook = outlook;
-    this.#kinds.forEach((kind) => (kind.isStale = true));
+  setDrawView(drawView: DrawView): void {
+    this.#drawView = drawView;
+    this.#models.forEach((instances) => (instances.isStale = true));
   }
 
   update(): void {
     const now = this.#now();
     // With no time to grow, the clock runs ahead, so that all is done.
     this.#uniforms.spxGrowth.value.set(this.#growSeconds ? now : now + 1, this.#growSeconds || 0.5);
-    for (const { kind, run } of this.#leaving.filter(({ end }) => end <= now)) {
-      kind.runs.delete(run);
-      kind.isStale = true;
+    for (const { instances, run } of this.#leaving.filter(({ end }) => end <= now)) {
+      instances.runs.delete(run);
+      instances.isStale = true;
     }
     this.#leaving = this.#leaving.filter(({ end }) => end > now);
-    for (const [id, kind] of this.#kinds) {
-      kind.lastUsed = kind.runs.size > 0 ? now : kind.lastUsed;
-      if (now - kind.lastUsed > MODEL_KEPT_S) {
-        kind.dispose();
-        this.#kinds.delete(id);
-      } else if (kind.isStale && this.#outlook) {
-        kind.flush(this.#outlook);
+    for (const [id, instances] of this.#models) {
+      instances.lastUsed = instances.runs.size > 0 ? now : instances.lastUsed;
+      if (now - instances.lastUsed > MODEL_KEPT_S) {
+        instances.dispose();
+        this.#models.delete(id);
+      } else if (instances.isStale && this.#drawView) {
+        instances.flush(this.#drawView);
       }
     }
   }
 
   dispose(): void {
-    this.#kinds.forEach((kind) => kind.dispose());
-    this.#kinds.clear();
+    this.#models.forEach((instances) => instances.dispose());
+    this.#models.clear();
   }
 
   /** Above 0, so that its sign can mark what is leaving. */
@@ -128,25 +129,25 @@ export class Plants {
     return 1 + (performance.now() - this.#startMs) / 1000;
   }
 
-  #seeOff(kind: Kind, run: Run | undefined, now: number): void {
-    kind.isStale = true;
+  #shrinkAway(instances: ModelInstances, run: Run | undefined, now: number): void {
+    instances.isStale = true;
     if (run && this.#growSeconds > 0) {
-      kind.runs.add(run);
-      this.#leaving.push({ kind, run, end: now + this.#growSeconds });
+      instances.runs.add(run);
+      this.#leaving.push({ instances, run, end: now + this.#growSeconds });
     }
   }
 
-  #kindOf(batch: Batch, set: InstanceSet): Kind {
-    let kind = this.#kinds.get(idOf(batch));
-    if (!kind) {
-      kind = this.#makeKind(batch);
-      kind.setSpecies(this.#species[batch.key]);
-      this.#kinds.set(idOf(batch), kind);
+  #instancesOf(batch: Batch, set: InstanceSet): ModelInstances {
+    let instances = this.#models.get(idOf(batch));
+    if (!instances) {
+      instances = this.#makeInstances(batch);
+      instances.setSpecies(this.#species[batch.key]);
+      this.#models.set(idOf(batch), instances);
     }
-    if (kind.object.parent !== this.sets[set]) {
-      this.sets[set].add(kind.object);
+    if (instances.object.parent !== this.sets[set]) {
+      this.sets[set].add(instances.object);
     }
-    return kind;
+    return instances;
   }
 }
 

@@ -17,7 +17,7 @@ export interface Run {
 }
 
 /** A model's records in a bin go from `old` to `next`: what is there now, and what is leaving. */
-export function succeed(
+export function replaceRun(
   old: Run | undefined,
   next: Omit<Run, 'since'>,
   now: number,
@@ -49,7 +49,7 @@ export function succeed(
 }
 
 /** The whole of a run, shrinking away. */
-export function departure(run: Run, now: number): Run {
+export function shrinkingRun(run: Run, now: number): Run {
   return { ...run, since: new Float32Array(run.since.length).fill(-now) };
 }
 
@@ -61,5 +61,5 @@ function pick(run: Run, indices: number[], now: number): Run {
       records[word] = run.records[word];
     }
   }
-  return departure({ ...run, records }, now);
+  return shrinkingRun({ ...run, records }, now);
 }

@@ -22,7 +22,7 @@ export type Point = readonly [number, number];
 type WindEvent = WindDocument['events'][number];
 
 /** An event where it stands at the moment, with its fade applied. */
-export interface Feature {
+export interface ActiveEvent {
   event: WindEvent;
   /** For a storm, a point on its front. */
   centre: Point;
@@ -78,18 +78,18 @@ function presenceOf(event: WindEvent, time: number): number {
   );
 }
 
-function sharesOf({ type, blast, clockwise }: WindEvent): Feature['shares'] {
+function sharesOf({ type, blast, clockwise }: WindEvent): ActiveEvent['shares'] {
   if (type === 'dust_devil') {
     return [0, -0.25, clockwise ? -1 : 1, 0.6];
   }
   return blast ? [0, 1, 0, 0] : [1, 0, 0, 0];
 }
 
-function featuresOf(events: WindEvent[], types: string[], time: number): Feature[] {
+function activeEventsOf(events: WindEvent[], types: string[], time: number): ActiveEvent[] {
   return events.flatMap((event) => {
     const presence = types.includes(event.type) ? presenceOf(event, time) : 0;
     const travelled = event.speed * (time - event.start);
-    const feature = (): Feature => ({
+    const feature = (): ActiveEvent => ({
       event,
       centre: pointOf((i) => event.position[i] + event.direction[i] * travelled),
       direction: pointOf((i) => event.direction[i]),
@@ -139,7 +139,7 @@ function addFlow(air: Air, mean: Point, gustiness: number, gusts: Gusts, profile
   air.velocity[2] += along * mean[1] - across * mean[0];
 }
 
-function addLocal(air: Air, feature: Feature, place: Point, height: number): void {
+function addLocal(air: Air, feature: ActiveEvent, place: Point, height: number): void {
   const [qx, qz] = minus(place, feature.centre).map((d) => d / feature.event.radius);
   const inside = Math.max(1 - qx * qx - qz * qz, 0);
   const weight = inside * inside * smooth(2 - (2 * height) / feature.event.height);
@@ -166,9 +166,9 @@ export class WindMoment {
   readonly offset: Point;
   readonly gustiness: number;
   readonly seed: number;
-  readonly storms: Feature[];
+  readonly storms: ActiveEvent[];
   /** Gusts and devils. */
-  readonly locals: Feature[];
+  readonly locals: ActiveEvent[];
 
   constructor(document: WindDocument, time: number) {
     const [flow, seconds, share, integral] = easeAt(document.flow, time);
@@ -180,8 +180,8 @@ export class WindMoment {
     this.gustiness = gusts.from + (gusts.to - gusts.from) * gustShare;
     this.seed = gusts.seed;
     const { events } = document;
-    this.storms = featuresOf(events, ['dust_storm'], time);
-    this.locals = featuresOf(events, ['gust', 'dust_devil'], time);
+    this.storms = activeEventsOf(events, ['dust_storm'], time);
+    this.locals = activeEventsOf(events, ['gust', 'dust_devil'], time);
   }
 
   /** The dust that the mean wind lifts, with no gusts or events. */

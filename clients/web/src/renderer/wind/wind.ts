@@ -1,7 +1,7 @@
 // The scene's wind as the renderer holds it: the latest document, the gust texture and the clock.
 import type { DataTexture } from 'three';
 
-import { Chore, type Host } from '../chore.ts';
+import { BackgroundTask, type TaskHost } from '../background-task.ts';
 import type { Source, WindDocument } from '../source.ts';
 import { decodeImage, tilingTexture } from '../textures.ts';
 import { type RoundTrip, ServerClock } from './clock.ts';
@@ -32,19 +32,21 @@ export class Wind implements WindView {
 
   readonly #texels = new Uint8Array(4 * GUST_SIDE * GUST_SIDE).fill(128);
   readonly #clock = new ServerClock();
-  readonly #timing: Chore;
-  readonly #texturing: Chore;
+  readonly #clockMeasuring: BackgroundTask;
+  readonly #textureLoading: BackgroundTask;
   #hasTexture = false;
   #measuredAt = localTime();
 
-  constructor(source: Source, host: Host) {
+  constructor(source: Source, host: TaskHost) {
     this.texture = tilingTexture(this.#texels, GUST_SIDE);
-    this.#timing = new Chore(host, (signal) => this.#measureClock(source, signal));
-    this.#texturing = new Chore(host, (signal) => this.#loadTexture(source, signal));
+    this.#clockMeasuring = new BackgroundTask(host, (signal) => this.#measureClock(source, signal));
+    this.#textureLoading = new BackgroundTask(host, (signal) => this.#loadTexture(source, signal));
   }
 
   get isLoaded(): boolean {
-    return this.document !== undefined && this.#timing.isIdle && this.#texturing.isIdle;
+    return (
+      this.document !== undefined && this.#clockMeasuring.isIdle && this.#textureLoading.isIdle
+    );
   }
 
   get time(): number {
@@ -66,9 +68,9 @@ export class Wind implements WindView {
   }
 
   onConnected(): void {
-    this.#timing.request();
+    this.#clockMeasuring.request();
     if (!this.#hasTexture) {
-      this.#texturing.request();
+      this.#textureLoading.request();
     }
   }
 
@@ -79,7 +81,7 @@ export class Wind implements WindView {
       this.#clock.correct([{ sent: now, received: now, serverTime }], now);
     }
     if (now - this.#measuredAt > MEASURE_EVERY_S) {
-      this.#timing.request();
+      this.#clockMeasuring.request();
     }
   }
 

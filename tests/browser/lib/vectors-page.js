@@ -57,4 +57,4 @@ async function runShader(vertexSource, cases) {
   });
 }
 
-window.ports = { ...spinifex, runShader };
+window.vectorsPage = { ...spinifex, runShader };

@@ -1,7 +1,7 @@
 // Background work that is asked for often and done one run at a time, and tried again if it fails.
 
 /** What the renderer's parts share with it. */
-export interface Host {
+export interface TaskHost {
   /** Aborts when the renderer is disposed of. */
   readonly signal: AbortSignal;
   /** Something arrived, or some work ended. */
@@ -30,20 +30,20 @@ function pause(ms: number, signal: AbortSignal): Promise<void> {
   });
 }
 
-export class Chore {
-  readonly #host: Host;
+export class BackgroundTask {
+  readonly #host: TaskHost;
   readonly #work: (signal: AbortSignal) => Promise<void>;
   readonly #gapMs: number;
-  readonly #life = new AbortController();
+  readonly #lifetime = new AbortController();
   #isWanted = false;
   #isRunning = false;
 
   /** Runs start at least `gapMs` apart. */
-  constructor(host: Host, work: (signal: AbortSignal) => Promise<void>, gapMs = 0) {
+  constructor(host: TaskHost, work: (signal: AbortSignal) => Promise<void>, gapMs = 0) {
     this.#host = host;
     this.#work = work;
     this.#gapMs = gapMs;
-    host.signal.addEventListener('abort', () => this.cancel(), { signal: this.#life.signal });
+    host.signal.addEventListener('abort', () => this.cancel(), { signal: this.#lifetime.signal });
   }
 
   get isIdle(): boolean {
@@ -61,11 +61,11 @@ export class Chore {
 
   /** For good. */
   cancel(): void {
-    this.#life.abort();
+    this.#lifetime.abort();
   }
 
   async #loop(): Promise<void> {
-    const { signal } = this.#life;
+    const { signal } = this.#lifetime;
     await Promise.resolve(); // so that requests made together make one run
     for (let retryMs = FIRST_RETRY_MS; this.#isWanted && !signal.aborted;) {
       this.#isWanted = false;

@@ -23,7 +23,7 @@ const TALLEST_PLANTED_VIEW = 6400;
 const THINNEST_GRASS = 1 / 128;
 
 /** What limits a view: the quality asked for, and any cut after the server refused one. */
-export class Sight {
+export class ViewLimits {
   readonly #quality: Quality;
   #share = 1;
 

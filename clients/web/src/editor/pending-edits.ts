@@ -9,7 +9,7 @@ interface Entry<T> {
   revision: number;
 }
 
-export class Pending<T> {
+export class PendingEdits<T> {
   readonly #entries = new Set<Entry<T>>();
 
   constructor(

@@ -46,7 +46,7 @@ function reachAlong({ x, y, z }: Vector3, { min, max }: Box3): number {
   return x * (x > 0 ? max : min).x + y * (y > 0 ? max : min).y + z * (z > 0 ? max : min).z;
 }
 
-export class Volume {
+export class ViewVolume {
   readonly isOrthographic: boolean;
   readonly #eye: Vector3;
   readonly #backward: Vector3;

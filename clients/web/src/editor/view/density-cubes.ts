@@ -1,7 +1,7 @@
 // A layer's painted density around the view, as a grid of grey cubes that it sets the size of.
 import * as THREE from 'three';
 
-import { reaching } from '../../api/index.ts';
+import { catchNetworkError } from '../../api/index.ts';
 import type { Session } from '../session.ts';
 import type { Rect } from '../shapes.ts';
 import type { Value } from '../ui/value.ts';
@@ -35,7 +35,12 @@ async function fetchGrid(session: Session, region: Rect): Promise<Grid | undefin
     path: { layer: session.layer.get() },
     query: { rect, format: 'r8', width, height },
   });
-  return { rect, step, width, densities: new Uint8Array(await reaching(response.arrayBuffer())) };
+  return {
+    rect,
+    step,
+    width,
+    densities: new Uint8Array(await catchNetworkError(response.arrayBuffer())),
+  };
 }
 
 function arrange(mesh: THREE.InstancedMesh, grid: Grid | undefined, viewport: Viewport): void {
@@ -61,7 +66,11 @@ function greyCube(): THREE.BoxGeometry {
   return new THREE.BoxGeometry().setAttribute('color', new THREE.Float32BufferAttribute(colors, 3));
 }
 
-export function showCubes(session: Session, viewport: Viewport, isShown: Value<boolean>): void {
+export function showDensityCubes(
+  session: Session,
+  viewport: Viewport,
+  isShown: Value<boolean>,
+): void {
   const material = new THREE.MeshBasicMaterial({ vertexColors: true });
   const mesh = new THREE.InstancedMesh(greyCube(), material, (ACROSS + 2) ** 2);
   Object.assign(mesh, { count: 0, frustumCulled: false, castShadow: true });

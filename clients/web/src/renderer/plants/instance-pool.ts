@@ -30,7 +30,7 @@ function makeAttributes(capacity: number) {
 
 const countIn = (runs: Run[]) => runs.reduce((sum, run) => sum + run.since.length, 0);
 
-export class Pool {
+export class InstancePool {
   readonly object = new Group();
   count = 0;
 

@@ -1,4 +1,4 @@
-// A page with the renderer and nothing else, which draws only when asked. stage.js drives it.
+// A page with the renderer and nothing else, which draws only when asked. renderer-driver.js drives it.
 import {
   Color,
   DataTexture,

@@ -4,7 +4,7 @@ import { MathUtils } from 'three';
 
 import { type Clearing, overlaps, type Rect } from '../source.ts';
 import { decodeImage } from '../textures.ts';
-import { type Folder, inTurns, Shelf, unreadable } from './folder.ts';
+import { type BakeFolder, mapLimited, LruCache, unreadable } from './folder.ts';
 import type { Heightmap, Index, Picture, Region } from './format.ts';
 
 const { clamp, lerp } = MathUtils;
@@ -32,13 +32,13 @@ function samplerOf({ rect, width, height }: Heightmap, heights: Float32Array): S
   };
 }
 
-export class Land {
-  readonly #folder: Folder;
+export class BakedGround {
+  readonly #folder: BakeFolder;
   readonly #index: Index;
-  readonly #samplers = new Shelf<Sampler>(IMAGES_KEPT);
-  readonly #pictures = new Shelf<ImageBitmap>(IMAGES_KEPT);
+  readonly #samplers = new LruCache<Sampler>(IMAGES_KEPT);
+  readonly #pictures = new LruCache<ImageBitmap>(IMAGES_KEPT);
 
-  constructor(folder: Folder, index: Index) {
+  constructor(folder: BakeFolder, index: Index) {
     this.#folder = folder;
     this.#index = index;
   }
@@ -53,7 +53,7 @@ export class Land {
     const regions = isFiner ? await this.#regionsIn(rect, signal) : [];
     const coarse = await this.#sampler(whole);
     const fine = new Map<string, Sampler | null>();
-    await inTurns(regions, async ({ x, z, terrain }) =>
+    await mapLimited(regions, async ({ x, z, terrain }) =>
       fine.set(`${x} ${z}`, terrain && (await this.#sampler(terrain))),
     );
     const placeOf = (step: number, axis: 0 | 1) => {
@@ -74,7 +74,7 @@ export class Land {
     const regions =
       isFiner && overlaps(rect, whole.rect) ? await this.#regionsIn(rect, signal) : [];
     const layers = [{ ...beyond, rect }, whole, ...regions.flatMap(({ ground }) => ground ?? [])];
-    const images = await inTurns(layers, (layer) => this.#picture(layer));
+    const images = await mapLimited(layers, (layer) => this.#picture(layer));
     const context = new OffscreenCanvas(side, side).getContext('2d', { willReadFrequently: true });
     if (!context) {
       throw new Error('The browser gave no canvas on which to piece the ground together.');

@@ -1,19 +1,19 @@
 // One model and all its instances, parted by how large they show: whole, pruned, or not at all.
 import { Box3, type Frustum, Group } from 'three';
 
-import { Chore, type Host } from '../chore.ts';
+import { BackgroundTask, type TaskHost } from '../background-task.ts';
 import type { Source, Species } from '../source.ts';
 import { random } from '../textures.ts';
 import type { Uniforms } from '../uniforms.ts';
 import type { View } from '../view.ts';
 import { type Model, readModel } from './model.ts';
-import { Pool } from './pool.ts';
+import { InstancePool } from './instance-pool.ts';
 import type { Run } from './runs.ts';
 
 /** A model's radius as a share of the screen's height. */
 const LEAST_CASTER_SPAN = 1 / 120;
 
-export interface Outlook {
+export interface DrawView {
   view: View;
   frustum: Frustum;
   /** Nothing further from the eye casts a shadow. */
@@ -24,13 +24,13 @@ export interface Outlook {
 
 const box = new Box3();
 
-export class Kind {
+export class ModelInstances {
   readonly key: string;
   readonly object = new Group();
   /** In the order added, so that the bins under a brush gather at the end of the buffers. */
   readonly runs = new Set<Run>();
-  readonly pools = { whole: new Pool(), pruned: new Pool() };
-  readonly loading: Chore;
+  readonly pools = { whole: new InstancePool(), pruned: new InstancePool() };
+  readonly loading: BackgroundTask;
   model: Model | undefined;
   isStale = true;
   /** On the growing clock. */
@@ -38,10 +38,10 @@ export class Kind {
 
   #species: Species | undefined;
 
-  constructor(key: string, variant: number, source: Source, host: Host, uniforms: Uniforms) {
+  constructor(key: string, variant: number, source: Source, host: TaskHost, uniforms: Uniforms) {
     this.key = key;
     this.object.add(this.pools.whole.object, this.pools.pruned.object);
-    this.loading = new Chore(host, async (signal) => {
+    this.loading = new BackgroundTask(host, async (signal) => {
       // Without its row, its bins are on their way out or the table is on its way in.
       const species = this.#species;
       if (species && variant < species.variants) {
@@ -64,7 +64,7 @@ export class Kind {
     }
   }
 
-  flush({ view, frustum, shadowReach, prunedSpan }: Outlook): void {
+  flush({ view, frustum, shadowReach, prunedSpan }: DrawView): void {
     const { radius = 0, prunedParts = [] } = this.model ?? {};
     const [whole, pruned] = [0, 1].map(() => ({ casters: [] as Run[], others: [] as Run[] }));
     for (const run of this.runs) {

@@ -4,12 +4,12 @@
 const SLOW_MS = 45;
 const FAST_MS = 20;
 /** Frames longer than this are followed by a rest of half their time. */
-const TIRING_MS = 100;
+const LONG_FRAME_MS = 100;
 /** How long frames must have been slow, or fast, before the resolution moves a step. */
 const PATIENCE_MS = { slow: 2500, fast: 8000 };
 const SCALES = [1, 0.8, 0.65, 0.5];
 
-export class Pacer {
+export class FramePacer {
   /** From the start of a frame until the GPU was seen to have finished it, smoothed. */
   frameMs = 0;
   #fence: WebGLSync | null = null;
@@ -36,7 +36,7 @@ export class Pacer {
       if (gl.getSyncParameter(this.#fence, gl.SYNC_STATUS) === gl.UNSIGNALED) return false;
       gl.deleteSync(this.#fence);
       this.#fence = null;
-      this.#account(performance.now() - this.#startMs);
+      this.#recordFrame(performance.now() - this.#startMs);
     }
     return performance.now() >= this.#restUntilMs;
   }
@@ -53,9 +53,9 @@ export class Pacer {
     this.#level = this.#streakMs = 0;
   }
 
-  #account(ms: number): void {
+  #recordFrame(ms: number): void {
     this.frameMs += (ms - this.frameMs) * Math.min(ms / 300, 1);
-    this.#restUntilMs = ms > TIRING_MS ? performance.now() + Math.min(ms / 2, 500) : 0;
+    this.#restUntilMs = ms > LONG_FRAME_MS ? performance.now() + Math.min(ms / 2, 500) : 0;
     const sign = ms > SLOW_MS ? 1 : ms < FAST_MS ? -1 : 0;
     // One long frame, as when shaders are compiled, counts for little.
     this.#streakMs =

@@ -5,9 +5,9 @@ import type { Session } from '../session.ts';
 import { iconButton, segments, toggle } from '../ui/controls.ts';
 import { type Child, fill, h, swatch } from '../ui/dom.ts';
 import { Value } from '../ui/value.ts';
-import { ARROW_HEIGHT_M, drawArrows, FASTEST_MPS, WIND_COLORS } from './arrows.ts';
-import { showCubes } from './cubes.ts';
-import { ROOT_COLORS, showRoots } from './roots.ts';
+import { ARROW_HEIGHT_M, drawWindArrows, FASTEST_MPS, WIND_COLORS } from './wind-arrows.ts';
+import { showDensityCubes } from './density-cubes.ts';
+import { ROOT_COLORS, showRootDensity } from './root-density.ts';
 import type { Viewport } from './viewport.ts';
 
 export const MODES = [
@@ -38,7 +38,7 @@ function ramp(colors: string[], low: string, high: string): Child {
   return [h('small', {}, low), bar, h('small', {}, high)];
 }
 
-export class Views {
+export class ViewModes {
   readonly mode = new Value<Mode>('scene');
   readonly hasArrows = new Value(false);
   readonly hasBins = new Value(false);
@@ -51,10 +51,10 @@ export class Views {
     private readonly viewport: Viewport,
   ) {
     const [isDensity, isRoots] = [this.#is('density'), this.#is('roots')];
-    showCubes(session, viewport, isDensity);
-    showRoots(session, viewport, isRoots);
-    viewport.sketchers.push((sketch) => {
-      if (this.hasArrows.get()) drawArrows(sketch, viewport, session.scene.get().rect);
+    showDensityCubes(session, viewport, isDensity);
+    showRootDensity(session, viewport, isRoots);
+    viewport.overlayDrawers.push((overlay) => {
+      if (this.hasArrows.get()) drawWindArrows(overlay, viewport, session.scene.get().rect);
     });
     this.mode.onChange((mode) => {
       this.#sets.plants.set(mode !== 'density');

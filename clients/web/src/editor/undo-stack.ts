@@ -6,14 +6,14 @@
 // never takes back an earlier thing.
 import { ApiError } from '../api/index.ts';
 import { detailOf } from './ui/errors.ts';
-import { tell, warn } from './ui/notices.ts';
+import { notify, warn } from './ui/notices.ts';
 
-export type Verb = 'undo' | 'redo';
+export type UndoVerb = 'undo' | 'redo';
 
 /** An undo or redo that waits for the server. Resolves to the reason if it changed nothing. */
-export type Outcome = Promise<string | undefined>;
+export type UndoOutcome = Promise<string | undefined>;
 
-export interface Action {
+export interface UndoAction {
   /** Completes "Undid …". */
   label: string;
   /** A sentence on what an undo leaves in place. */
@@ -24,33 +24,33 @@ export interface Action {
   key?: string;
   /** Doing it does not end the chance to redo the actions of other owners. */
   keepsRedo?: boolean;
-  undo: () => Outcome | void;
-  redo: () => Outcome | void;
+  undo: () => UndoOutcome | void;
+  redo: () => UndoOutcome | void;
 }
 
 const PAST = { undo: 'Undid', redo: 'Redid' };
 export const OPPOSITE = { undo: 'redo', redo: 'undo' } as const;
 
-export class Undo {
-  readonly #lists: Record<Verb, Action[]> = { undo: [], redo: [] };
-  #unfinished: Action | undefined;
+export class UndoStack {
+  readonly #lists: Record<UndoVerb, UndoAction[]> = { undo: [], redo: [] };
+  #unfinished: UndoAction | undefined;
   /** Rises with each thing done. */
   count = 0;
 
   /** `whenEmpty` is run when this page has nothing left to undo or redo. */
-  constructor(private readonly whenEmpty: Action) {
+  constructor(private readonly whenEmpty: UndoAction) {
     for (const type of ['change', 'pointerup', 'focusout']) {
       addEventListener(type, () => (this.#unfinished = undefined));
     }
   }
 
   /** Whether an action of this owner and key would now become one with the last. */
-  continues(owner: Action['owner'], key: string | undefined): boolean {
+  continues(owner: UndoAction['owner'], key: string | undefined): boolean {
     const last = this.#lists.undo.at(-1);
     return !!key && last === this.#unfinished && last?.key === key && last.owner === owner;
   }
 
-  add(action: Action): void {
+  add(action: UndoAction): void {
     const { owner, key, keepsRedo } = action;
     this.count++;
     if (this.#unfinished && this.continues(owner, key)) {
@@ -62,19 +62,19 @@ export class Undo {
   }
 
   /** Drops the actions of an owner. */
-  forget(owner: Action['owner']): void {
+  forget(owner: UndoAction['owner']): void {
     this.#drop((action) => action.owner === owner);
   }
 
-  has(owner: Action['owner']): boolean {
+  has(owner: UndoAction['owner']): boolean {
     return this.#lists.undo.some((action) => action.owner === owner);
   }
 
-  isLast(owner: Action['owner'] | undefined): boolean {
+  isLast(owner: UndoAction['owner'] | undefined): boolean {
     return owner !== undefined && this.#lists.undo.at(-1)?.owner === owner;
   }
 
-  async run(verb: Verb): Promise<void> {
+  async run(verb: UndoVerb): Promise<void> {
     const known = this.#lists[verb].pop();
     this.#unfinished = undefined;
     if (known) this.#lists[OPPOSITE[verb]].push(known);
@@ -82,7 +82,7 @@ export class Undo {
     try {
       const reason = await action[verb]();
       const remains = verb === 'undo' && action.remains;
-      tell([reason || `${PAST[verb]} ${action.label}.`, remains].filter(Boolean).join(' '));
+      notify([reason || `${PAST[verb]} ${action.label}.`, remains].filter(Boolean).join(' '));
       if (reason) this.#drop((one) => one === action);
     } catch (error) {
       warn(`Could not ${verb} ${action.label}. ${detailOf(error)}`);
@@ -92,7 +92,7 @@ export class Undo {
     }
   }
 
-  #drop(isUnwanted: (action: Action) => boolean): void {
+  #drop(isUnwanted: (action: UndoAction) => boolean): void {
     for (const verb of ['undo', 'redo'] as const) {
       this.#lists[verb] = this.#lists[verb].filter((action) => !isUnwanted(action));
     }

@@ -7,7 +7,7 @@ import type { Clearing, Rect } from '../source.ts';
 type Points = readonly (readonly number[])[];
 
 /** A byte spans this many metres either side of an edge, on a grid of this step. */
-export function marksReach(step: number): number {
+export function shapeDistanceRange(step: number): number {
   return Math.max(4, 2 * step);
 }
 
@@ -37,7 +37,7 @@ class Grid {
     this.rect = rect;
     this.side = side;
     this.step = (rect[2] - rect[0]) / side;
-    this.reach = marksReach(this.step);
+    this.reach = shapeDistanceRange(this.step);
   }
 
   place(index: number, axis: 0 | 1): number {
@@ -96,7 +96,11 @@ class Grid {
   }
 }
 
-export function marksTexture(clearings: Clearing[], rect: Rect, fullSide: number): DataTexture {
+export function shapeDistanceTexture(
+  clearings: Clearing[],
+  rect: Rect,
+  fullSide: number,
+): DataTexture {
   const side = clearings.length > 0 ? fullSide : 1;
   const grid = new Grid(rect, side);
   const fields = [grid.field(), grid.field(), grid.field()];

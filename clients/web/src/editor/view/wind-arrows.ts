@@ -2,7 +2,7 @@
 import { Color, MathUtils } from 'three';
 
 import { boundsOf, clamped, distance, type Point, type Rect } from '../shapes.ts';
-import type { Pixel, Sketch } from './sketch.ts';
+import type { Pixel, Overlay2D } from './overlay-2d.ts';
 import type { Viewport } from './viewport.ts';
 
 /** From a calm to FASTEST_MPS. */
@@ -38,11 +38,11 @@ function addArrow(path: Path2D, [x0, y0]: Pixel, [x1, y1]: Pixel, thickness: num
 
 /** Points that are fixed to the ground, at a step that suits the view, over what is in sight. */
 function* gridOf(viewport: Viewport, scene: Rect, step: number): Generator<Point> {
-  const { width, height } = viewport.sketch;
+  const { width, height } = viewport.overlay;
   const { at } = viewport.rig.pose.get();
   const reach = (step * MOST_ACROSS) / 2;
   const around = [at[0] - reach, at[1] - reach, at[0] + reach, at[1] + reach];
-  const corners = [0, width].flatMap((x) => [0, height].map((y) => viewport.levelAt([x, y])));
+  const corners = [0, width].flatMap((x) => [0, height].map((y) => viewport.planePointAt([x, y])));
   const sight = corners.every((corner) => corner !== undefined) ? boundsOf(corners) : around;
   const [[x0, z0], [x1, z1]] = [sight.slice(0, 2), sight.slice(2)].map((corner) =>
     clamped(clamped(corner, around), scene),
@@ -54,23 +54,23 @@ function* gridOf(viewport: Viewport, scene: Rect, step: number): Generator<Point
   }
 }
 
-export function drawArrows(sketch: Sketch, viewport: Viewport, scene: Rect): void {
+export function drawWindArrows(overlay: Overlay2D, viewport: Viewport, scene: Rect): void {
   const step = 2 ** (Math.round(2 * Math.log2(viewport.rig.pose.get().size / ROWS)) / 2);
-  const width = Math.max(sketch.height / 400, 2);
+  const width = Math.max(overlay.height / 400, 2);
   const paths = shades.map(() => new Path2D());
   for (const [x, z] of gridOf(viewport, scene, step)) {
     const y = viewport.heightAt([x, z]) + ARROW_HEIGHT_M;
-    const middle = sketch.pixelOf([x, z], y);
-    if (!middle || distance(middle, clamped(middle, [0, 0, sketch.width, sketch.height])) > 0)
+    const middle = overlay.pixelOf([x, z], y);
+    if (!middle || distance(middle, clamped(middle, [0, 0, overlay.width, overlay.height])) > 0)
       continue;
     const [vx, vy, vz] = viewport.renderer.wind.at(x, ARROW_HEIGHT_M, z).velocity;
     const speed = Math.hypot(vx, vy, vz);
     const half = (0.55 * step) / (speed + 3.5); // so that no wind makes arrows run together
     const [tail, tip] = [-half, half].map((s) =>
-      sketch.pixelOf([x + s * vx, z + s * vz], y + s * vy),
+      overlay.pixelOf([x + s * vx, z + s * vz], y + s * vy),
     );
     const shade = MathUtils.clamp(Math.round((SHADES * speed) / FASTEST_MPS), 0, SHADES - 1);
     if (tail && tip) addArrow(paths[shade], tail, tip, width);
   }
-  paths.forEach((path, i) => sketch.stroke(path, { color: shades[i], width }));
+  paths.forEach((path, i) => overlay.stroke(path, { color: shades[i], width }));
 }

@@ -1,12 +1,12 @@
-// Drives stage-page.js, for the renderer's tests and for the gallery.
+// Drives renderer-page.js, for the renderer's tests and for the gallery.
 import { fileURLToPath } from 'node:url';
 
 import { loadModule } from './browser.js';
 
-const MODULE = fileURLToPath(new URL('stage-page.js', import.meta.url));
+const MODULE = fileURLToPath(new URL('renderer-page.js', import.meta.url));
 
 /** Opens a scene by its name. The options are the renderer's, `antialias`, and a `bake`'s URL. */
-export async function openStage(page, server, name, options = {}) {
+export async function openRenderer(page, server, name, options = {}) {
   const search = `?${encodeURIComponent(JSON.stringify({ name, ...options }))}`;
   await loadModule(page, server, MODULE, search);
   await page.waitForFunction(() => window.stage, null, { polling: 20 });

@@ -5,18 +5,22 @@ import { layersPanel } from './panels/layers.ts';
 import { scenePanel } from './panels/scene.ts';
 import { windPanel } from './panels/wind.ts';
 import type { Session } from './session.ts';
-import { tabShelf } from './storage.ts';
+import { sessionStore } from './storage.ts';
 import { h, newElementId } from './ui/dom.ts';
-import { titled } from './ui/format.ts';
+import { toLabel } from './ui/format.ts';
 import { icon } from './ui/icons.ts';
 import { Value } from './ui/value.ts';
 import type { Viewport } from './view/viewport.ts';
 
 const TABS = ['layers', 'biome', 'wind', 'scene', 'history'] as const;
 
-export function dock(session: Session, viewport: Viewport, isShown: Value<boolean>): HTMLElement {
-  const chosen = new Value(TABS.find((name) => name === tabShelf.get('tab')) ?? TABS[0]);
-  chosen.onChange((name) => tabShelf.set('tab', name));
+export function sidePanel(
+  session: Session,
+  viewport: Viewport,
+  isShown: Value<boolean>,
+): HTMLElement {
+  const chosen = new Value(TABS.find((name) => name === sessionStore.get('tab')) ?? TABS[0]);
+  chosen.onChange((name) => sessionStore.set('tab', name));
   const makers = {
     layers: () => layersPanel(session),
     biome: (isOpen: Value<boolean>) => biomePanel(session, isOpen),
@@ -28,8 +32,8 @@ export function dock(session: Session, viewport: Viewport, isShown: Value<boolea
   const parts = TABS.map((name) => {
     const [id, isOpen] = [newElementId(), new Value(false)];
     const attributes = { role: 'tab', 'aria-controls': id, onclick: () => chosen.set(name) };
-    const tab = h('button', attributes, icon(name), titled(name));
-    const about = { id, role: 'tabpanel', 'aria-label': titled(name) };
+    const tab = h('button', attributes, icon(name), toLabel(name));
+    const about = { id, role: 'tabpanel', 'aria-label': toLabel(name) };
     const panel = h('div.panel', about, makers[name](isOpen));
     chosen.watch((current) => {
       tab.setAttribute('aria-selected', String(current === name));

@@ -5,9 +5,14 @@ import { type Camera, Vector3 } from 'three';
 import { between, circleOf, distance, type Point } from '../shapes.ts';
 import { h } from '../ui/dom.ts';
 
-export const INK = { plain: '#ffffff', chosen: '#ffd27a', erase: '#ff9d8a', smooth: '#9fd8ff' };
+export const LINE_COLORS = {
+  plain: '#ffffff',
+  chosen: '#ffd27a',
+  erase: '#ff9d8a',
+  smooth: '#9fd8ff',
+};
 
-export interface Pen {
+export interface LineStyle {
   color?: string;
   opacity?: number;
   width?: number;
@@ -25,7 +30,7 @@ const MOST_PIECES = 48;
 
 const scratch = new Vector3();
 
-export class Sketch {
+export class Overlay2D {
   readonly canvas = h('canvas.sketch');
   readonly context = this.canvas.getContext('2d') as CanvasRenderingContext2D;
   width = 1;
@@ -75,12 +80,15 @@ export class Sketch {
   }
 
   /** With a dark edge, so that it shows on any ground. */
-  stroke(path: Path2D, { color = INK.plain, opacity = 1, width = 1.5, ...pen }: Pen): void {
+  stroke(
+    path: Path2D,
+    { color = LINE_COLORS.plain, opacity = 1, width = 1.5, ...style }: LineStyle,
+  ): void {
     const { context } = this;
     this.canvas.style.visibility = '';
-    context.setLineDash(pen.isDashed ? [5, 6] : []);
-    if (pen.fill) {
-      Object.assign(context, { fillStyle: color, globalAlpha: pen.fill });
+    context.setLineDash(style.isDashed ? [5, 6] : []);
+    if (style.fill) {
+      Object.assign(context, { fillStyle: color, globalAlpha: style.fill });
       context.fill(path);
     }
     if (width === 0) return;
@@ -90,19 +98,19 @@ export class Sketch {
     context.stroke(path);
   }
 
-  line(points: Point[], pen: Pen = {}): void {
-    this.stroke(this.#trace(points), pen);
+  line(points: Point[], style: LineStyle = {}): void {
+    this.stroke(this.#trace(points), style);
   }
 
-  loop(points: Point[], pen: Pen = {}): void {
-    if (points.length) this.line([...points, points[0]], pen);
+  loop(points: Point[], style: LineStyle = {}): void {
+    if (points.length) this.line([...points, points[0]], style);
   }
 
-  circle(center: Point, radius: number, pen: Pen = {}): void {
-    this.loop(circleOf(center, radius), pen);
+  circle(center: Point, radius: number, style: LineStyle = {}): void {
+    this.loop(circleOf(center, radius), style);
   }
 
-  dot(point: Point, radiusPx: number, color = INK.plain): void {
+  dot(point: Point, radiusPx: number, color = LINE_COLORS.plain): void {
     const pixel = this.pixelOf(point);
     if (!pixel) return;
     const path = new Path2D();

@@ -4,7 +4,7 @@ import { Box3 } from 'three';
 
 import type { InstanceSet, VisibleRequest } from '../source.ts';
 import type { BakedBin, Bounds } from './format.ts';
-import { Volume } from './volume.ts';
+import { ViewVolume } from './view-volume.ts';
 
 const SETS: InstanceSet[] = ['plants', 'grass'];
 const MAX_LOD = 7;
@@ -15,40 +15,40 @@ const LEAST_SIZE_M = 0.125;
 const LEAST_PLANT_SHOWN = 1 / 400;
 const WHOLE_GRASS_METRE = 1 / 40;
 
-export interface Sighting {
+export interface ChosenBin {
   bin: BakedBin;
   distance: number;
   lod: number;
 }
 
 const boxOf = (bounds: Bounds) => new Box3().setFromArray(bounds);
-const canCoarsen = ({ bin, lod }: Sighting) => lod < MAX_LOD && bin.counts[lod + 1] > 0;
+const canCoarsen = ({ bin, lod }: ChosenBin) => lod < MAX_LOD && bin.counts[lod + 1] > 0;
 
-export function instancesIn(sightings: Sighting[]): number {
-  return sightings.reduce((sum, { bin, lod }) => sum + bin.counts[lod], 0);
+export function instancesIn(chosenBins: ChosenBin[]): number {
+  return chosenBins.reduce((sum, { bin, lod }) => sum + bin.counts[lod], 0);
 }
 
-function nearestFirst({ bin: a, distance: p }: Sighting, { bin: b, distance: q }: Sighting) {
+function nearestFirst({ bin: a, distance: p }: ChosenBin, { bin: b, distance: q }: ChosenBin) {
   return p - q || a.z - b.z || a.x - b.x || SETS.indexOf(a.set) - SETS.indexOf(b.set);
 }
 
 /** Takes one level off each bin in turn, from far to near, until the rest fits. */
-function fitBudget(sightings: Sighting[], budget: number): void {
-  let total = instancesIn(sightings);
+function fitBudget(chosenBins: ChosenBin[], budget: number): void {
+  let total = instancesIn(chosenBins);
   for (let round = 0; round < MAX_LOD; round++) {
-    for (let i = sightings.length - 1; i >= 0 && total > budget; i--) {
-      const sighting = sightings[i];
-      if (canCoarsen(sighting)) {
-        const { counts } = sighting.bin;
-        total -= counts[sighting.lod] - counts[++sighting.lod];
+    for (let i = chosenBins.length - 1; i >= 0 && total > budget; i--) {
+      const chosen = chosenBins[i];
+      if (canCoarsen(chosen)) {
+        const { counts } = chosen.bin;
+        total -= counts[chosen.lod] - counts[++chosen.lod];
       }
     }
   }
 }
 
-export class Chooser {
+export class BinChooser {
   readonly budget: number;
-  readonly #volume: Volume;
+  readonly #volume: ViewVolume;
   readonly #sets: InstanceSet[];
   readonly #margin: number;
   readonly #detail: number;
@@ -59,7 +59,7 @@ export class Chooser {
       throw new TypeError('A bake is culled by a view_projection with depth from -1 to 1.');
     }
     this.budget = request.budget ?? Infinity;
-    this.#volume = new Volume(request.view_projection);
+    this.#volume = new ViewVolume(request.view_projection);
     this.#sets = request.sets ?? SETS;
     this.#margin = request.margin ?? 0;
     this.#detail = request.detail ?? 1;
@@ -70,7 +70,7 @@ export class Chooser {
   }
 
   /** Whether a bin of one of these sets could be chosen from within the bounds. */
-  takesIn(bounds: Bounds, sets = SETS): boolean {
+  mayChooseFrom(bounds: Bounds, sets = SETS): boolean {
     const box = boxOf(bounds);
     const away = this.#volume.distanceTo(box);
     const reaches = (set: InstanceSet) =>
@@ -79,25 +79,25 @@ export class Chooser {
   }
 
   /** From near to far. */
-  choose(bins: BakedBin[]): Sighting[] {
-    const sightings = bins
-      .filter(({ bounds, set }) => this.takesIn(bounds, [set]))
-      .map((bin) => this.#sight(bin))
+  choose(bins: BakedBin[]): ChosenBin[] {
+    const chosenBins = bins
+      .filter(({ bounds, set }) => this.mayChooseFrom(bounds, [set]))
+      .map((bin) => this.#chooseLod(bin))
       .sort(nearestFirst);
-    fitBudget(sightings, this.budget);
-    return sightings;
+    fitBudget(chosenBins, this.budget);
+    return chosenBins;
   }
 
-  #sight(bin: BakedBin): Sighting {
-    const sighting = { bin, distance: this.#volume.distanceTo(boxOf(bin.bounds)), lod: 0 };
-    const metre = this.#volume.magnification(sighting.distance) * this.#detail;
+  #chooseLod(bin: BakedBin): ChosenBin {
+    const chosen = { bin, distance: this.#volume.distanceTo(boxOf(bin.bounds)), lod: 0 };
+    const metre = this.#volume.magnification(chosen.distance) * this.#detail;
     const isEnough = (lod: number) =>
       bin.set === 'grass'
         ? metre * metre * 2 ** lod <= WHOLE_GRASS_METRE * WHOLE_GRASS_METRE
         : metre * LEAST_SIZE_M * 2 ** lod <= LEAST_PLANT_SHOWN;
-    while (canCoarsen(sighting) && isEnough(sighting.lod + 1)) {
-      sighting.lod++;
+    while (canCoarsen(chosen) && isEnough(chosen.lod + 1)) {
+      chosen.lod++;
     }
-    return sighting;
+    return chosen;
   }
 }

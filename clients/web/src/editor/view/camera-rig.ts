@@ -24,7 +24,7 @@ const LEAST_PITCH = { isometric: 15, perspective: 3 };
 const LEAST_SIZE_M = 2;
 const EYE_CLEARANCE_M = 1;
 
-export class Rig {
+export class CameraRig {
   readonly projection = new Value<Projection>('isometric');
   readonly pose = new Value<Pose>({ at: [0, 0], yaw: 45, pitch: ISOMETRIC_PITCH, size: 60 });
   /** The pose's point, on the ground. */

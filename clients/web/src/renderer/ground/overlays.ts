@@ -21,7 +21,7 @@ export interface Overlay {
 /** The map of bins wraps around after this many. */
 const BINS_SIDE = 512;
 
-export const DRAPES = /* glsl */ `
+export const OVERLAYS_GLSL = /* glsl */ `
 uniform sampler2D spxOverlay;
 uniform vec4 spxOverlayPlace;
 uniform float spxOverlayOpacity;
@@ -63,7 +63,7 @@ vec3 spxDraped(vec3 color, vec2 place, float light) {
   return color;
 }`;
 
-export class Drapes {
+export class GroundOverlays {
   overlay: Overlay | undefined;
 
   readonly #levels = new Uint8Array(4 * BINS_SIDE * BINS_SIDE);

@@ -6,7 +6,7 @@ const AT = { table: 6, entryBytes: 8, lod: 14, count: 32, records: 36, first: 8,
 const RECORD_BYTES = 4 * RECORD_WORDS;
 
 /** From the file of that level or a finer one. Plants stay, and each level halves the grass. */
-export function bufferAtLevel(file: Uint8Array, lod: number): Uint8Array {
+export function bufferAtLod(file: Uint8Array, lod: number): Uint8Array {
   const buffer = decodeBuffer(file);
   const thinning = buffer.set === 'grass' ? 2 ** (lod - buffer.lod) : 1;
   const out = file.slice();

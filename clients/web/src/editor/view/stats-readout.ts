@@ -1,11 +1,11 @@
 // The small read-out of what the view costs.
-import { facts, fill, h } from '../ui/dom.ts';
+import { definitionList, fill, h } from '../ui/dom.ts';
 import { formatBytes, formatCount } from '../ui/format.ts';
 import type { Viewport } from './viewport.ts';
 
 const PERIOD_MS = 500;
 
-export function readout({ renderer, webgl, pacer, isBusy }: Viewport): HTMLElement {
+export function statsReadout({ renderer, webgl, pacer, isBusy }: Viewport): HTMLElement {
   const element = h('div.readout', { role: 'group', 'aria-label': 'Statistics' });
   let shown = '';
   const show = () => {
@@ -16,7 +16,7 @@ export function readout({ renderer, webgl, pacer, isBusy }: Viewport): HTMLEleme
       ['fetched', formatBytes(bytesFetched)],
       ['a frame', `${pacer.frameMs.toFixed(0)} ms`],
     ];
-    if (pairs.join() !== shown) fill(element, facts(pairs));
+    if (pairs.join() !== shown) fill(element, definitionList(pairs));
     shown = pairs.join();
   };
   setInterval(show, PERIOD_MS);

@@ -1,7 +1,7 @@
 // Root density around the view: the server's own picture of it, laid over the ground.
 import { SRGBColorSpace, Texture } from 'three';
 
-import { reaching } from '../../api/index.ts';
+import { catchNetworkError } from '../../api/index.ts';
 import type { Session } from '../session.ts';
 import { clamped } from '../shapes.ts';
 import type { Value } from '../ui/value.ts';
@@ -15,7 +15,11 @@ const FINEST_M = 0.125;
 /** Roots have to be grown to be drawn, so a wider view has them only in its middle. */
 const WIDEST_M = 1024;
 
-export function showRoots(session: Session, viewport: Viewport, isShown: Value<boolean>): void {
+export function showRootDensity(
+  session: Session,
+  viewport: Viewport,
+  isShown: Value<boolean>,
+): void {
   let texture: Texture<ImageBitmap> | undefined;
 
   async function fetchOverlay() {
@@ -28,7 +32,7 @@ export function showRoots(session: Session, viewport: Viewport, isShown: Value<b
     const width = Math.ceil((x1 - x0) / Math.max(Math.max(x1 - x0, z1 - z0) / SIDE_PX, FINEST_M));
     const query = { view: 'roots', rect, width, legend: false };
     const response = await session.api.send('get', '/preview.png', { query });
-    const image = await createImageBitmap(await reaching(response.blob()));
+    const image = await createImageBitmap(await catchNetworkError(response.blob()));
     const settings = { colorSpace: SRGBColorSpace, flipY: false, anisotropy: 4, needsUpdate: true };
     return { texture: Object.assign(new Texture(image), settings), rect };
   }
