@@ -115,7 +115,7 @@ export class Editor {
     for (const key of keys) await this.page.keyboard.press(key);
   }
 
-  /** The one that is showing: in the dialog, if there is one. */
+  /** Finds the visible match: in the dialog, if one is open. */
   #find(locate) {
     const places = this.page.locator('dialog, body:not(:has(dialog))');
     return locate(places).filter({ visible: true });
@@ -174,7 +174,7 @@ export class Editor {
     return this.page.locator(`#${id}`).textContent();
   }
 
-  /** What the read-out says. */
+  /** The count of instances in the statistics read-out. */
   async instances() {
     const text = await this.page.locator('.readout dd').first().textContent();
     return Number(text.replaceAll(',', ''));

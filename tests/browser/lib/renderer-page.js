@@ -53,10 +53,12 @@ const stage = {
   renderer,
   camera: undefined,
   errors: [],
-  /** The latest that it has heard of. */
+  /** The latest revision that the stream has announced. */
   revision: 0,
 
-  /** Looks at `[x, height, z]` from `from` further on; heights are over the ground at the target. */
+  /**
+   * Looks at `[x, height, z]` from `from` further on; heights are over the ground at the target.
+   */
   async look(shot) {
     const { at = [0, 0, 0], from = [600, 600, 600] } = shot;
     stage.camera = cameraFor(shot);

@@ -1,4 +1,4 @@
-// The renderer's ports of the formats, and a way to read a vertex shader's results from the GPU.
+// The page for vectors.test.js: the renderer's exports, and a way to read a shader's results.
 import * as spinifex from '../../../clients/web/src/renderer/index.ts';
 
 const OUTPUTS = ['air', 'bent'];

@@ -28,7 +28,7 @@ export class ApiError extends Error {
     this.url = problem.url;
   }
 
-  /** Whether the same request may succeed later. */
+  /** Whether the failure is temporary, so that the same request may succeed later. */
   get isPassing(): boolean {
     return [0, 408, 502, 503, 504].includes(this.status) || this.code === 'idempotency_key_in_use';
   }

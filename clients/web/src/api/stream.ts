@@ -15,12 +15,14 @@ const SILENCE_MS = 35_000;
 export interface StreamOptions {
   /** By default `wind` and `changes`. */
   topics?: string[];
-  /** Whose wind to follow, in place of the scene's. */
+  /** The room whose wind to follow, in place of the scene's. */
   room?: string;
   onMessage(message: Schemas['StreamMessage']): void;
-  /** Each time that it connects. */
+  /** Called each time that it connects. */
   onOpen?(): void;
-  /** Each time that it fails or ends. It goes on trying, whatever the cause. */
+  /**
+   * Called each time that the connection fails or ends. It then connects again, whatever the cause.
+   */
   onLost?(error: ApiError): void;
 }
 
@@ -95,7 +97,7 @@ export class SceneStream {
     }
   }
 
-  /** A listener's fault is not the connection's. */
+  /** An exception in the listener is reported, and does not end the connection. */
   #deliver(json: string): void {
     try {
       this.#options.onMessage(JSON.parse(json) as Schemas['StreamMessage']);

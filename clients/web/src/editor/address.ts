@@ -24,13 +24,13 @@ function flush(): void {
   history.replaceState(null, '', `#${parts.toString().replaceAll('%2C', ',')}`);
 }
 
-/** Adds nothing to the browser's history. */
+/** Sets one part of the address, without adding to the browser's history. */
 export function writeAddress(key: Key, text: string | undefined): void {
   if (unwritten.size === 0) setTimeout(flush, DELAY_MS);
   unwritten.set(key, text);
 }
 
-/** Without a name, the page chooses. */
+/** Reloads the page on a scene. Without a name, the page picks one. */
 export function openScene(name?: string): void {
   flush();
   history.pushState(null, '', name ? `#scene=${encodeURIComponent(name)}` : location.pathname);

@@ -1,4 +1,4 @@
-// What stays over the view for as long as it is true: the server is away, or the scene is bare.
+// Banners that stay over the view while the server is unreachable, or the scene is empty.
 import { openScene } from './address.ts';
 import { openTokenPrompt } from './dialogs/identity.ts';
 import type { Session } from './session.ts';
@@ -34,7 +34,7 @@ export function connectionBanner(session: Session, { source }: Viewport): HTMLEl
   return element;
 }
 
-/** For a scene with no paint and no objects. Its button does nothing to one that has any by then. */
+/** Offers to paint a scene with no paint and no objects. It checks again before painting. */
 export function emptySceneBanner(session: Session): HTMLElement {
   const paint = async (query: { author: string }) => {
     const { empty, revision } = await session.api.call('get', '');

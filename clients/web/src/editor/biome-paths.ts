@@ -4,7 +4,7 @@ import type { FieldChanges } from './drafts.ts';
 import { isObject, type Json } from './json-merge.ts';
 import { toLabel } from './ui/format.ts';
 
-/** Of a species, or of what one gathers. */
+/** The name of a species, or of an item in its `gathers` list. */
 export function nameOfItem({ id, species }: Json): string {
   return String(id ?? species);
 }

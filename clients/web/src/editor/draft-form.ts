@@ -42,7 +42,7 @@ export class DraftForm {
     });
   }
 
-  /** For a control that edits these fields together. */
+  /** Returns a value for a control that edits these fields together. */
   bind<T>(label: string, ...keys: string[]): Value<T[]> {
     const read = () => keys.map((key) => (this.get(key) ?? NaN) as T);
     const value = new Value(read());
@@ -80,7 +80,7 @@ export class DraftForm {
     }
   }
 
-  /** It can be undone. */
+  /** Discards the draft, as an action that can be undone. */
   discard(): void {
     const changes = Object.entries(this.draft.changes.get());
     if (changes.length === 0) return;
@@ -103,7 +103,7 @@ export class DraftForm {
     return element;
   }
 
-  /** During a save, what is stored is about to be something else. */
+  /** Whether a value equals the stored one. Never during a save, which is about to change that. */
   #isStored(key: string, value: unknown): boolean {
     return this.#savesUnderWay === 0 && isSame(value, this.stored(key));
   }

@@ -46,7 +46,7 @@ export class Draft {
     return Object.keys(this.changes.get()).length;
   }
 
-  /** Without a change, the field goes back to what is stored. */
+  /** Records a field's change. Without `change`, the field goes back to what is stored. */
   put(key: string, change?: FieldChange): void {
     const { name, title } = this;
     const changes = withField(this.changes.get(), key, change);
@@ -74,7 +74,7 @@ export class Draft {
 }
 
 export class Drafts {
-  /** Those that hold changes. */
+  /** The drafts that hold unsaved changes. */
   readonly unsaved = new Value<readonly Draft[]>([]);
   readonly #all = new Map<string, Draft>();
 

@@ -27,7 +27,7 @@ export function patchBetween(before: Json, after: Json): Json {
 
 /**
  * `current`, with what changed from `before` to `after` changed in it too. Arrays are taken as
- * tuples, such as [x, z], and merge item by item. The caller merges any list that can change length.
+ * tuples, such as [x, z], and merge item by item. The caller merges lists that can grow.
  */
 export function withChange<T>(current: T, before: T, after: T): T {
   if (isSame(before, after)) return current;

@@ -38,7 +38,7 @@ function askForToken(workspace: Workspace): Promise<void> {
   });
 }
 
-/** Tries until the server is there and lets us in. */
+/** Repeats a request until the server answers it, asking for a token if needed. */
 async function retryUntilServed<T>(workspace: Workspace, request: () => Promise<T>): Promise<T> {
   for (;;) {
     try {
@@ -70,7 +70,7 @@ function offerScenes(workspace: Workspace, title: string, about: Child, suggeste
   followAddress(undefined);
 }
 
-/** The one in the address; or else the last one used, the demo, or any. */
+/** The scene in the address; or else the last one used, the demo, or the first. */
 async function findScene(workspace: Workspace): Promise<Schemas['Scene'] | undefined> {
   const names = workspace.scenes.get().map(([name]) => name);
   const usual = [localStore.get('scene'), 'demo'].find((name) => name && names.includes(name));

@@ -7,7 +7,7 @@ import { areaOf, contains, outlineOf, type Point, type Rect, type SceneObject } 
 import { randomId } from './storage.ts';
 import { Value } from './ui/value.ts';
 
-/** More than this in one view are not outlined. */
+/** At most this many objects are fetched and outlined for one view. */
 const MOST_OBJECTS = 2000;
 /** The renderer draws boxes up to this size with walls and a roof. */
 const LARGEST_BUILDING_M = 24;

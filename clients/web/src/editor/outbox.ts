@@ -9,12 +9,12 @@ import { localStore, randomId } from './storage.ts';
 import { Value } from './ui/value.ts';
 
 const RETRY_MS = 1000;
-/** After this many, an edit goes whatever the revision, or one painter could hold it up for good. */
+/** After this many rebases an edit is sent with no `if_revision`, so a painter cannot starve it. */
 const MOST_REBASES = 3;
 
 export interface Edit {
   scene: string;
-  /** Of the scene that it was meant for. */
+  /** The uid of the scene that it was meant for. */
   uid: string;
   author: string;
   method: Method;
@@ -22,9 +22,9 @@ export interface Edit {
   path?: Record<string, string>;
   body?: unknown;
   headers?: Record<string, string>;
-  /** Edits that are undone as one share it. An undo or a redo has that of what it switches. */
+  /** An id shared by edits that are undone as one. An undo or redo has the id of its target. */
   step?: string;
-  /** What the body is made from, when its turn comes. */
+  /** The change from which the body is computed, just before it is sent. */
   change?: Change;
   /** The revision that the body was made for. */
   ifRevision?: number;
@@ -48,7 +48,7 @@ interface Entry {
 
 export class Outbox {
   readonly waiting = new Value<readonly Edit[]>([]);
-  /** Why the first edit cannot go just now. */
+  /** Why the first waiting edit cannot be sent just now. */
   readonly blockingError = new Value<ApiError | undefined>(undefined);
   readonly #api: Api;
   readonly #entries: Entry[] = [];
@@ -93,7 +93,7 @@ export class Outbox {
     return step !== undefined && !isWaiting && this.#revisions.get(step) === 0;
   }
 
-  /** Tells which revision an undo of this step is to name. */
+  /** Records the revision that an undo of this step must name. */
   noteReply(step: string, reply: Reply): void {
     this.#revisions.set(
       step,
@@ -161,7 +161,9 @@ export class Outbox {
     return scene;
   }
 
-  /** A body that is made late is stored before it is sent, since a retry must be the same request. */
+  /**
+   * A body that is made late is stored before it is sent, since a retry must be the same request.
+   */
   #setBody(entry: Entry, body: unknown): void {
     entry.edit.body = body;
     entry.isStored = localStore.set(entry.key, JSON.stringify(entry.edit));

@@ -29,7 +29,7 @@ import type { Workspace } from './workspace.ts';
 /** `missing`: the scene has been deleted. `locked`: the server wants a token. */
 export type ConnectionState = Connection | 'locked';
 
-/** What work in the background fails with while the link is down, which the page says already. */
+/** Whether an error only means that the connection is down, which a banner already reports. */
 function isOutage(error: unknown): boolean {
   return error instanceof ApiError && (error.isPassing || [401, 404, 410].includes(error.status));
 }
@@ -43,7 +43,7 @@ export class Session {
   readonly scene: Value<Schemas['Scene']>;
   readonly link = new Value<ConnectionState>('connecting');
   readonly wind = new Value<Schemas['Wind'] | undefined>(undefined);
-  /** It has no paint and no objects. */
+  /** Whether the scene has no paint and no objects. */
   readonly isEmpty = new Value(false);
   /** Beyond this page's own actions, it takes the author's last step, as from before a reload. */
   readonly undo = new UndoStack(this.#stepAction('your last step'));
@@ -52,12 +52,14 @@ export class Session {
   /** Rises whenever the scene may have changed. */
   readonly changes = new Value(0);
   readonly layers = new Value<Choice[]>([]);
-  /** The one that is painted, filled and shown as cubes. */
+  /** The chosen layer, which is painted, filled and shown in the density view. */
   readonly layer = new Value('');
   /** How many refreshes are under way. */
   readonly refreshes = new Value(0);
   readonly #refreshers: (() => void)[] = [];
-  /** The scene is not read again after paint. */
+  /**
+   * Paint does not cause the scene to be read again, so its `empty` is stale before this revision.
+   */
   #lastPaintRevision = 0;
 
   constructor(
@@ -84,14 +86,14 @@ export class Session {
     this.isEmpty.set(empty && revision >= this.#lastPaintRevision);
   }
 
-  /** Two reads may be answered out of order. */
+  /** Ignores a document older than the current one, since replies can arrive out of order. */
   #take(scene: Schemas['Scene']): void {
     const { uid, revision } = this.scene.get();
     if (scene.uid !== uid) this.#lastPaintRevision = 0;
     if (scene.uid !== uid || scene.revision >= revision) this.scene.set(scene);
   }
 
-  /** For work that cannot wait to hear of a change from the stream. */
+  /** Reads the scene now, without waiting for the stream to announce a change. */
   async reread(): Promise<void> {
     this.#take(await this.api.call('get', ''));
   }
@@ -124,7 +126,7 @@ export class Session {
 
   /**
    * Makes a function that brings something up to date in the background. It runs once at a time,
-   * and again whenever the link comes back.
+   * and again whenever the connection comes back.
    */
   refresher(work: () => Promise<void>): () => void {
     const run = coalesced(work);
@@ -204,7 +206,9 @@ export class Session {
     });
   }
 
-  /** Makes a change too large or slow for the outbox. `remains` says what its undo leaves in place. */
+  /**
+   * Makes a change too large or slow for the outbox. `remains` says what its undo leaves in place.
+   */
   async editDirectly<T extends Reply>(
     label: string,
     send: (query: { author: string }) => Promise<T>,
@@ -228,7 +232,7 @@ export class Session {
     }
   }
 
-  /** The query for a request that bypasses the outbox, once all before it have gone. */
+  /** Waits for the outbox to empty, and returns the query for a request that bypasses it. */
   async queryAfterOutbox(): Promise<{ author: string }> {
     const blockingError = this.workspace.outbox.blockingError.get();
     if (blockingError) throw blockingError;

@@ -18,7 +18,7 @@ export const distance = (a: Point, b: Point) => Math.hypot(a[0] - b[0], a[1] - b
 export const plus = (a: Point, b: Point): Point => [a[0] + b[0], a[1] + b[1]];
 export const minus = (a: Point, b: Point): Point => [a[0] - b[0], a[1] - b[1]];
 
-/** To the centimetre, so that what is stored can be read. */
+/** Keeps stored coordinates short enough to read. */
 export const roundToCm = (point: Point): Point => point.map((value) => rounded(value));
 
 export function between(a: Point, b: Point, share = 0.5): Point {
@@ -59,7 +59,7 @@ export function circleOf(center: Point, radius: number): Point[] {
   );
 }
 
-/** Down one side of a path, round its end, and back up the other. */
+/** The outline of a path of this width, with round ends. */
 export function pathOutline(points: Point[], width: number): Point[] {
   const side = (way: Point[]) =>
     way.flatMap((point, i) => {
@@ -92,7 +92,7 @@ export function outlineOf(shape: Shape): Point[] {
   return cornersOf([-x, -z, x, z]).map((corner) => plus(box.center, turned(corner, box.yaw ?? 0)));
 }
 
-/** By the winding rule, so that a path may cross itself. */
+/** Tests by the winding rule, so that an outline may cross itself. */
 export function contains(outline: Point[], [x, z]: Point): boolean {
   let winding = 0;
   outline.forEach(([ax, az], i) => {

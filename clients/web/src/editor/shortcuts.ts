@@ -71,14 +71,14 @@ export function openHelp(): void {
 
 type Bindings = Record<string, (() => unknown) | undefined>;
 
-/** These work in a field too, once its typing has been entered. */
+/** Keys that work in a field too, once its typing has been entered. */
 function undoBindings({ session, toolbox }: EditorParts): Bindings {
   const run = undoKeys(session.undo, toolbox);
   const redo = () => run('redo');
   return { 'Ctrl+Z': () => run('undo'), 'Ctrl+Shift+Z': redo, 'Ctrl+Y': redo };
 }
 
-/** These work anywhere but in a field that takes typing. */
+/** Keys that work anywhere but in a field that takes typing. */
 function pageBindings({
   session,
   viewport,
@@ -118,7 +118,7 @@ function pageBindings({
   };
 }
 
-/** These mean something else in a control, so they work only in the view. */
+/** Keys that work only in the view, since they mean something else in a control. */
 function viewBindings({ viewport: { rig }, toolbox }: EditorParts): Bindings {
   const bindings: Bindings = { Enter: () => toolbox.gestures.click() };
   const arrows = { Left: [-1, 0], Right: [1, 0], Up: [0, -1], Down: [0, 1] };
@@ -129,7 +129,7 @@ function viewBindings({ viewport: { rig }, toolbox }: EditorParts): Bindings {
   return bindings;
 }
 
-/** Such as "Ctrl+Shift+Z". A sign's name leaves out the Shift or AltGr that typed it. */
+/** Names a key press, as "Ctrl+Shift+Z". A symbol's name omits the Shift or AltGr that typed it. */
 function nameOf({ key, code, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): string {
   const isLatin = /^[ -~]+$/.test(key);
   const letter = /^[a-z]$/i.test(key) ? key.toUpperCase() : !isLatin && /^Key(.)$/.exec(code)?.[1];

@@ -1,4 +1,4 @@
-// What the browser keeps for us. Storage may be full or forbidden, and the page then works without.
+// localStorage and sessionStorage. Either may be full or forbidden; the page then works without.
 // Keys hold the page's path, since one origin may have several servers behind prefixes.
 
 const PREFIX = `spinifex:${location.pathname}:`;
@@ -18,7 +18,7 @@ class BrowserStorage {
     return this.#use((storage) => storage.getItem(PREFIX + key)) ?? undefined;
   }
 
-  /** Undefined removes it. False if it could not be kept. */
+  /** An undefined text removes the key. Returns false if storage failed. */
   set(key: string, text: string | undefined): boolean {
     const write = (storage: Storage) => {
       if (text === undefined) storage.removeItem(PREFIX + key);
@@ -28,7 +28,7 @@ class BrowserStorage {
     return this.#use(write) ?? false;
   }
 
-  /** The keys that start so, in order. */
+  /** The keys with this prefix, sorted. */
   keys(start: string): string[] {
     const all = this.#use((storage) => Object.keys(storage)) ?? [];
     const ours = all.filter((key) => key.startsWith(PREFIX + start));

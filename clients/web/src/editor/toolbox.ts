@@ -21,7 +21,7 @@ export class Toolbox {
   readonly tools: Tool[];
   readonly tool: Value<Tool>;
   readonly gestures: Gestures;
-  /** Those that work on objects, and so show their outlines. */
+  /** The tools that work on objects, and so show their outlines. */
   readonly #objectTools: Tool[];
 
   constructor(

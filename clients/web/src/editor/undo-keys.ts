@@ -40,7 +40,7 @@ function recordOptionEntries(undo: UndoStack): void {
   });
 }
 
-/** Returns the handler for the undo and redo keys. Typing not yet entered is the browser's to undo. */
+/** Returns the handler for the undo and redo keys. The browser undoes typing not yet entered. */
 export function undoKeys(undo: UndoStack, { gestures, brush }: Toolbox): (verb: UndoVerb) => void {
   recordOptionEntries(undo);
   return (verb) => {

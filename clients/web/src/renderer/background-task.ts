@@ -4,7 +4,7 @@
 export interface TaskHost {
   /** Aborts when the renderer is disposed of. */
   readonly signal: AbortSignal;
-  /** Something arrived, or some work ended. */
+  /** Called when data has arrived, or some work has ended. */
   onProgress(): void;
   onError(error: unknown): void;
 }
@@ -50,7 +50,7 @@ export class BackgroundTask {
     return !this.#isRunning;
   }
 
-  /** Sees that a run starts from now on. */
+  /** Ensures that a run starts after this call. */
   request(): void {
     this.#isWanted = true;
     if (!this.#isRunning && !this.#host.signal.aborted) {
@@ -59,7 +59,7 @@ export class BackgroundTask {
     }
   }
 
-  /** For good. */
+  /** Stops the task permanently. */
   cancel(): void {
     this.#lifetime.abort();
   }

@@ -36,7 +36,7 @@ export interface Instance {
   scale: number;
   vigour: number;
   phase: number;
-  /** From its model to the scene. */
+  /** The transform from its model's space to the scene's. */
   matrix: Matrix4;
 }
 

@@ -19,7 +19,7 @@ import type {
   VisibleRequest,
 } from './source.ts';
 
-/** The server takes no coordinate further out. */
+/** The largest coordinate that the server accepts, in metres. */
 const WORLD_EDGE = 131072;
 const OBJECTS_A_PAGE = 10000;
 

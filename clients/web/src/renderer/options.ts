@@ -42,12 +42,12 @@ export interface RendererEvents {
 
 export interface Stats {
   instances: number;
-  /** Of instances, in one pass. The WebGLRenderer's `info` counts them all. */
+  /** The draw calls for instances, in one pass. The WebGLRenderer's `info` counts all. */
   drawCalls: number;
   bins: number;
   tiles: number;
   bytesFetched: number;
-  /** Of the instance buffers that it holds, and of those on the GPU. */
+  /** The bytes of the instance buffers that it holds, and then of those on the GPU. */
   bytesHeld: number;
   gpuBytes: number;
 }

@@ -75,7 +75,7 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
   readonly #reading: BackgroundTask;
   #scene: SceneDocument | undefined;
   #connection: Connection = 'connecting';
-  /** The one last asked about. */
+  /** The view for which bins and ground were last requested. */
   #view: View | undefined;
   #altitude = 0;
   /** Where the ground is to be fetched again once the scene has been read. */
@@ -374,7 +374,7 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
     this.#onProgress();
   }
 
-  /** What was refused, as for a wrong token, may be granted on a new connection. */
+  /** Repeats refused requests on a new connection, which may have a better token. */
   #recover(): void {
     if (this.#wasRefused) {
       this.#wasRefused = false;

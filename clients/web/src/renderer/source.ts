@@ -37,7 +37,7 @@ export interface Source {
   scene(signal: AbortSignal): Promise<SceneDocument>;
   /** The request always has a `view_projection`, with depth from -1 to 1. */
   visible(request: VisibleRequest, signal: AbortSignal): Promise<Manifest>;
-  /** In the order asked. A bin that has changed since its manifest comes as it is now. */
+  /** Buffers in the order asked. A bin that has changed since its manifest comes as it is now. */
   buffers(bins: readonly Bin[], signal: AbortSignal): Promise<HashedBuffer[]>;
   /** A GLB file. */
   model(key: string, variant: number, signal: AbortSignal): Promise<ArrayBuffer>;

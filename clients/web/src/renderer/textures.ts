@@ -7,12 +7,12 @@ import {
   RepeatWrapping,
 } from 'three';
 
-/** With no colour management, and the first row at v = 0. */
+/** Decodes with no colour management, and with the first row at v = 0. */
 export function decodeImage(file: Blob | ImageData): Promise<ImageBitmap> {
   return createImageBitmap(file, { colorSpaceConversion: 'none', premultiplyAlpha: 'none' });
 }
 
-/** Bilinear and repeating, from four bytes a texel. */
+/** A bilinear, repeating texture, from four bytes a texel. */
 export function tilingTexture(texels: Uint8Array, side: number): DataTexture {
   const texture = new DataTexture(texels, side, side);
   texture.wrapS = texture.wrapT = RepeatWrapping;
@@ -21,7 +21,7 @@ export function tilingTexture(texels: Uint8Array, side: number): DataTexture {
   return texture;
 }
 
-/** From 0 to 1, and always the same for the same whole numbers. */
+/** A hash of two whole numbers, from 0 to 1. */
 export function random(a: number, b = 0): number {
   let bits = Math.imul(a, 0x9e3779b1) ^ Math.imul(b + 1, 0x85ebca6b);
   bits = Math.imul(bits ^ (bits >>> 16), 0x7feb352d);

@@ -27,7 +27,7 @@ export function makeUniforms() {
     spxGusts: { value: null as Texture | null },
     spxNoise: { value: null as Texture | null },
 
-    /** The growing clock, and how long growing takes. */
+    /** The growth clock, and how long growing takes. */
     spxGrowth: { value: new Vector2() },
     /** How far plants and grass are drawn, and the request's `detail`. */
     spxReach: { value: new Vector3() },

@@ -19,7 +19,7 @@ const MARGIN = 12;
 const TALLEST_VIEW = 1600;
 /** In one taller than this they would all be under a pixel, and the ground has their colour. */
 const TALLEST_PLANTED_VIEW = 6400;
-/** Grass that would have under a card in this many left is not worth a request. */
+/** Grass is not requested if its level of detail would keep less than this share of cards. */
 const THINNEST_GRASS = 1 / 128;
 
 /** What limits a view: the quality asked for, and any cut after the server refused one. */

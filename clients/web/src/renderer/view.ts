@@ -9,7 +9,7 @@ export class View {
   /** The view's height in metres; in perspective, at a distance of 1 m. */
   readonly height: number;
   readonly aspect: number;
-  /** Of a perspective view, in metres. It may be infinite. */
+  /** The far distance of a perspective view, in metres. It may be infinite. */
   readonly far: number;
   readonly #projection: Matrix4;
   readonly #sceneToCamera: Matrix4;
@@ -35,7 +35,7 @@ export class View {
     return 1 / (this.height * (this.isPerspective ? Math.max(distance, 0.01) : 1));
   }
 
-  /** Of a view that is `widening` times as wide and high. */
+  /** The matrix of a view that is `widening` times as wide and high. */
   viewProjection(widening = 1): Matrix4 {
     const matrix = new Matrix4().makeScale(1 / widening, 1 / widening, 1);
     return matrix.multiply(this.#projection).multiply(this.#sceneToCamera);

@@ -16,10 +16,10 @@ interface Format {
   label: string;
   about: string;
   route: string;
-  /** Of the file's name, after the scene's. */
+  /** The part of the file's name that follows the scene's name. */
   ending: string;
   query?: Query;
-  /** It holds the whole scene, whatever rect is given. */
+  /** Whether the file holds the whole scene, whatever rect is given. */
   isWhole?: boolean;
 }
 

@@ -9,13 +9,13 @@ export interface ImageMetadata {
 }
 
 export interface FileKind {
-  /** What it is, if that is neither a heightmap nor a mask. */
+  /** A description of the file, if it is neither a heightmap nor a mask. */
   foreign?: string;
   isPng: boolean;
   note?: ImageMetadata;
 }
 
-/** The server writes its note before the pixels, where image editors leave it. */
+/** How much of a file is searched. The metadata comes before the pixels, even after editing. */
 const HEAD_BYTES = 1 << 16;
 
 const FOREIGN: [RegExp, string][] = [

@@ -11,14 +11,14 @@ import { progressBar, notify, warn, warnOfError } from '../ui/notices.ts';
 import { Value } from '../ui/value.ts';
 import { type FileKind, type ImageMetadata, kindOf } from './file-kind.ts';
 
-/** What a file is used as is a layer's name, or one of these, which no layer can have. */
+/** A file's use is a layer's name or one of these, which are not valid layer names. */
 const [UNCHOSEN, TERRAIN] = ['', ' terrain'];
 const USUAL_HEIGHTS_M = [0, 30];
 const RAW_FORMATS = ['r8', 'r16', 'r32'];
-/** The other formats hold heights of their own. */
+/** The formats that hold no heights in metres, and so need a range. */
 const isRanged = (ending: string) => !['r32', 'exr', 'hgt', 'asc'].includes(ending);
 
-/** What a file without a header cannot say about itself. */
+/** Fields for what a raw file, which has no header, cannot say about itself. */
 function rawFields(ending: string): [HTMLElement[], () => Query] {
   const format = new Value(RAW_FORMATS.includes(ending) ? ending : '');
   const [width, endian] = [new Value(NaN), new Value('little')];
@@ -111,7 +111,7 @@ function openImage(session: Session, file: File, { isPng, note }: FileKind, aske
   );
 }
 
-/** The first file's dialog lies on top. */
+/** Opens a dialog for each file, with the first file's on top. */
 async function openImports(session: Session, files: File[], asked?: string): Promise<void> {
   for (const file of files.reverse()) {
     const kind = await kindOf(file);
@@ -124,7 +124,7 @@ async function openImports(session: Session, files: File[], asked?: string): Pro
   }
 }
 
-/** As a mask for the layer, or without one as a heightmap. */
+/** Asks for a file to import: a mask for `layer`, or without one a heightmap. */
 export function chooseImage(session: Session, layer = TERRAIN): void {
   const input = h('input', { type: 'file' });
   input.addEventListener('change', () => {

@@ -1,5 +1,5 @@
 // The fields of a biome's form, made from proto/biome.schema.json so that they keep up with it.
-// An empty one leaves its member out, for the default.
+// An empty field leaves its member out, so that the default applies.
 import schema from '../../../../../proto/biome.schema.json';
 import type { LibraryBiome } from '../biome-library.ts';
 import { labelOfField, nameOfItem, readField } from '../biome-paths.ts';
@@ -68,7 +68,7 @@ function numberInputs({ form, signal }: FieldContext, key: string, about: Schema
   return inputs;
 }
 
-/** None for a member that is not a number, a range, a colour or a switch. */
+/** Returns no inputs for a member that is not a number, a range, a colour or a switch. */
 function inputsFor(context: FieldContext, key: string, about: Schema): HTMLElement[] {
   const { form, signal } = context;
   if (about.type === 'number' || about.type === 'integer' || about.minItems === 2) {
@@ -144,7 +144,7 @@ function speciesFields(
   );
 }
 
-/** They are made afresh only if the biome needs other fields, so that they stay put in use. */
+/** The fields are rebuilt only if the biome needs different ones, so they keep the focus. */
 export function biomeFields(form: DraftForm, stored: Value<LibraryBiome | undefined>): HTMLElement {
   const element = h('div.stack');
   let shown = { outline: '', life: new AbortController() };

@@ -18,7 +18,7 @@ function draftOf({ workspace }: Session, name: string) {
   return workspace.drafts.open(`biome ${name}`, `The biome ${name}`);
 }
 
-/** The form of one biome. It lasts while other layers are looked at. */
+/** The form of one biome. It is kept while other layers are shown. */
 class BiomeForm {
   readonly element: HTMLElement;
   readonly #stored = new Value<LibraryBiome | undefined>(undefined);
@@ -71,7 +71,7 @@ class BiomeForm {
     return all.filter(([, layer]) => layer.biome === this.name && !layer.link);
   }
 
-  /** Those whose copy is neither the library's biome nor an earlier version of it. */
+  /** The layers whose copy is neither the library's biome nor an earlier version of it. */
   #layersWithOwnNumbers(): string[] {
     const own = this.#layers().filter(([, layer]) => layer.library === 'other');
     return own.map(([name]) => name);
@@ -112,7 +112,7 @@ class BiomeForm {
     if (to === this.name) await saveFields(api, to, author, fields);
     else
       await saveCopy(api, to, author, withFields((await readBiome(api, this.name)).biome, fields));
-    // The save stands even if this read fails, and the panel reads again when the link is back.
+    // The save stands even if this read fails, and the panel reads again after reconnecting.
     await this.load().catch(() => undefined);
   }
 

@@ -1,4 +1,4 @@
-// Everyone's steps, newest first. Each can be switched off and on again by itself.
+// The History tab: everyone's steps, newest first. Each can be undone and redone alone.
 import type { Schemas } from '../../api/index.ts';
 import type { Session } from '../session.ts';
 import { button, iconButton } from '../ui/controls.ts';
@@ -12,7 +12,7 @@ type Edit = Schemas['HistoryPage']['edits'][number];
 const STEPS_A_PAGE = 30;
 const EDITS_A_REQUEST = 500;
 
-/** A step's latest edit stands for it. Undos and redos show in the steps that they switched. */
+/** Returns each step's latest edit. Undos and redos are not listed: they set a step's `undone`. */
 async function readSteps(session: Session, count: number): Promise<Edit[]> {
   const steps = new Map<number, Edit>();
   let page = await session.api.call('get', '/history', { query: { limit: EDITS_A_REQUEST } });

@@ -79,7 +79,7 @@ export class Inspector {
     });
   }
 
-  /** The form is made afresh only if it needs other fields, so that it stays put in use. */
+  /** The form is rebuilt only if it needs different fields, so that it keeps the focus. */
   #show(): void {
     const { object, instance } = this;
     const kind = object && 'species' in object && object.species;
@@ -130,7 +130,7 @@ export class Inspector {
     return value;
   }
 
-  /** What is at a pointer of one or two steps into the object. */
+  /** A bound value for the member at a JSON pointer of one or two levels. */
   #member<T>(label: string, pointer: string, usual: T): Value<T> {
     const [, key, inner] = pointer.split('/');
     const at = (object: unknown, name: string) => (object as Json | undefined)?.[name];

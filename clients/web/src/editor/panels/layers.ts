@@ -22,7 +22,7 @@ function vegetationLayers(session: Session): string[] {
   return Object.keys(layers).filter((name) => layers[name].kind === 'vegetation');
 }
 
-/** It never replaces one that someone else has just made. */
+/** Adds a layer, and fails if someone else has just made one of that name. */
 async function addLayer(session: Session, layer: string, body: Schemas['LayerRequest']) {
   const options = { path: { layer }, body, headers: { 'If-None-Match': '*' } };
   try {
@@ -97,7 +97,7 @@ function entry(session: Session, name: string, layer: Layer): Child {
 }
 
 interface Context {
-  /** As they will be once the server has answered. */
+  /** The layers as they will be once the server has answered. */
   layers: Layers;
   pending: PendingEdits<Layers>;
   /** Where a refusal is shown. */

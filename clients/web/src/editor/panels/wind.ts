@@ -1,5 +1,5 @@
 // The base wind, and the buttons that send a gust, a dust devil or a storm through the view.
-// These bypass the outbox: weather that could not be had at once is not wanted later.
+// These requests bypass the outbox: a change of weather that fails is not sent later.
 import { ApiError, type Schemas } from '../../api/index.ts';
 import { isSame } from '../json-merge.ts';
 import type { Session } from '../session.ts';
@@ -190,7 +190,7 @@ function baseWind(session: Session, viewport: Viewport): HTMLElement {
   return element;
 }
 
-/** Upwind of the middle of the view, so that it passes through what the user is looking at. */
+/** An event placed upwind of the middle of the view, so that it passes through the view. */
 function eventFor(type: EventType, session: Session, { rig }: Viewport) {
   const { at, size } = rig.pose.get();
   const upwind = { gust: 12, dust_devil: Math.min(size / 4, 30), dust_storm: 30 + size }[type];

@@ -47,12 +47,12 @@ const lineColorOf = (mode?: Mode) =>
   mode === 'erase' || mode === 'smooth' ? LINE_COLORS[mode] : LINE_COLORS.plain;
 
 class Stroke implements Drag {
-  /** Not yet in the outbox, but for the first once a piece has gone. */
+  /** The points of the next piece. The first repeats the end of the last piece, if any. */
   points: number[][] = [];
   #hasUnsentPoints = false;
   #sentMs = -Infinity;
   #isOver = false;
-  /** For each piece, whether it was taken and changed nothing. */
+  /** For each piece, whether it was accepted and changed nothing. */
   readonly #wereUnchanged: Promise<boolean>[] = [];
   readonly #timer = setInterval(() => this.#sendIfDue(), PIECE_MS);
   readonly #send = () => this.#sendPiece();
@@ -94,7 +94,7 @@ class Stroke implements Drag {
     this.#isOver = true;
   }
 
-  /** Or the brush would seem broken to someone on the wrong layer. */
+  /** Without this notice, the brush would seem broken to someone on the wrong layer. */
   async #notifyIfUnchanged(): Promise<void> {
     if ((await Promise.all(this.#wereUnchanged)).every(Boolean)) {
       notify(`That changed nothing on the layer '${this.paint.layer}'. L picks the next layer.`);
@@ -159,12 +159,12 @@ export class Brush {
     session.workspace.outbox.waiting.onChange(() => viewport.redrawOverlay());
   }
 
-  /** Of the stroke that is being made. */
+  /** The id of the stroke that is being made. */
   get strokeId(): string | undefined {
     return this.#stroke?.isOver ? undefined : this.#stroke?.paint.stroke.id;
   }
 
-  /** `steps` of the keys [ and ]. */
+  /** Changes the radius by `steps` presses of the keys [ and ]. */
   resize(steps: number): void {
     const radius = rounded(this.radius.get() * 1.25 ** steps, 1);
     this.radius.set(Math.min(Math.max(radius, RADIUS.min), RADIUS.max));
@@ -174,7 +174,7 @@ export class Brush {
     this.strength.set(Math.min(Math.max(rounded(this.strength.get() + steps / 10), 0.1), 1));
   }
 
-  /** Shows only the options that bear on the tool in hand. */
+  /** Shows only the options that apply to the chosen tool. */
   #showOptions(): void {
     this.#densityField.hidden = this.#shownMode !== 'set';
     this.#linkField.hidden = this.#shownMode !== 'erase' || !this.#isLinked;

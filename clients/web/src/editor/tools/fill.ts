@@ -49,7 +49,7 @@ function stripes(): PatternForm {
   };
 }
 
-/** From one side of the area to the other. */
+/** A gradient from one side of the filled area to the other. */
 function gradient(): PatternForm {
   const yaw = new Value(0);
   const read = (outline: Point[]) => {

@@ -18,7 +18,7 @@ import type { PickedInstance, Viewport } from '../view/viewport.ts';
 import { CLICK_PX, type Drag, type PointerSample, type Tool } from './tool.ts';
 
 const HANDLE_PX = 5;
-/** A building is hit by its walls and roof too. */
+/** Heights at which a line of sight is tested, so that a building's walls and roof can be hit. */
 const SIGHT_HEIGHTS_M = [0, 1.5, 3, 4.5];
 /** Paths with more points than this show no handles. */
 const MOST_HANDLES = 200;

@@ -29,12 +29,12 @@ export interface Tool {
   /** Its controls. Tools may share them. */
   options: HTMLElement;
   hint: string;
-  /** When it is taken in hand. */
+  /** Called when the tool is chosen. */
   show?(): void;
   press(press: PointerSample): Drag | undefined;
   /** `hover` is the ground under the pointer. */
   draw(overlay: Overlay2D, hover: Point | undefined): void;
-  /** Drops what it has begun or selected. */
+  /** Drops the tool's unfinished work or selection. */
   abandon?(): void;
 }
 

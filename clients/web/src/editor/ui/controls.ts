@@ -108,7 +108,7 @@ export interface SliderOptions extends FieldOptions {
   scale?: number;
   /** Gives small values more of the track. */
   isLogarithmic?: boolean;
-  /** When the user, and not the program, has changed it. */
+  /** Called when the user, and not the program, has changed the value. */
   onInput?: () => void;
 }
 

@@ -45,7 +45,7 @@ export function fill(parent: Element, ...children: Child[]): void {
   const replacement = key && parent.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`);
   if (!replacement) return;
   replacement.focus();
-  // Or typing would go on before the text that is there.
+  // Puts the caret at the end, so that typing continues after the text.
   if (isTypedField(replacement)) getSelection()?.modify('move', 'forward', 'lineboundary');
 }
 

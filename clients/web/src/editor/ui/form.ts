@@ -6,7 +6,7 @@ import { detailOf, isAbort } from './errors.ts';
 import { warnOfError } from './notices.ts';
 import { isBeingTyped } from './typing.ts';
 
-/** A fault that the page finds itself, in the shape of the server's. */
+/** An error for input that the page itself rejects, in the same form as the server's. */
 export function validationError(detail: string, pointer?: string): ApiError {
   return new ApiError({ status: 422, code: 'invalid_value', detail, pointer });
 }

@@ -1,4 +1,4 @@
-// Passing messages over the view: results, progress, and failures that belong to no form.
+// Temporary messages over the view: results, progress, and failures that belong to no form.
 import { button, iconButton } from './controls.ts';
 import { fill, h } from './dom.ts';
 import { detailOf, isAbort } from './errors.ts';
@@ -8,7 +8,7 @@ const MOST_SHOWN = 4;
 
 export const notices = h('div.notices', { role: 'status' });
 
-/** It makes room among its own kind. Banners and progress stay. */
+/** Adds a notice, and removes repeated or old ones. Banners and progress bars stay. */
 function post(notice: HTMLElement): HTMLElement {
   const others = [...notices.querySelectorAll('.passing')];
   notice.classList.add('passing');
@@ -23,7 +23,7 @@ export function notify(text: string): void {
   setTimeout(() => notice.remove(), LIFE_MS);
 }
 
-/** Stays until it is dismissed. */
+/** Shows a warning until it is dismissed. */
 export function warn(text: string): void {
   const dismiss = iconButton('close', 'Dismiss', () => notice.remove());
   const notice = post(h('div.notice.warning', { role: 'alert' }, h('span', {}, text), dismiss));

@@ -1,4 +1,4 @@
-// Tells typing in a field from the text that was last shown or entered there, so that news from the
+// Tells typing in a field from the text last shown or entered there, so that an update from the
 // server never wipes it.
 
 const settled = new WeakMap<HTMLInputElement, string>();

@@ -24,13 +24,13 @@ export class Value<T> {
     signal?.addEventListener('abort', () => this.#watchers.delete(watcher));
   }
 
-  /** Calls back now as well. */
+  /** Calls back now, and on each change. */
   watch(watcher: (value: T) => void, signal?: AbortSignal): void {
     this.onChange(watcher, signal);
     watcher(this.#value);
   }
 
-  /** For a document that is fetched afresh: tells nobody if it reads the same. */
+  /** Sets the value only if its JSON differs, as suits a document that was fetched again. */
   setIfDifferent(value: T): void {
     if (JSON.stringify(value) !== JSON.stringify(this.#value)) this.set(value);
   }

@@ -1,4 +1,4 @@
-// The camera, as a point on the ground that it looks at and the way that it looks there.
+// The camera, as the point on the ground that it looks at, its angles, and its zoom.
 import { MathUtils, OrthographicCamera, PerspectiveCamera, Vector3 } from 'three';
 
 import { clamped, type Point, type Rect, turned } from '../shapes.ts';
@@ -117,7 +117,7 @@ export class CameraRig {
     return [this.projection.get(), ...[...at, yaw, pitch, size].map((n) => rounded(n))].join();
   }
 
-  /** False, with no change, for text that toString could not have made. */
+  /** Reads the text of toString. Returns false, and changes nothing, for any other. */
   parse(text = ''): boolean {
     const [projection, ...rest] = text.split(',');
     const numbers = rest.map(parseFloat);

@@ -1,4 +1,4 @@
-// A layer's painted density around the view, as a grid of grey cubes that it sets the size of.
+// A layer's painted density around the view, as a grid of grey cubes sized by density.
 import * as THREE from 'three';
 
 import { catchNetworkError } from '../../api/index.ts';
@@ -12,7 +12,7 @@ const ACROSS = 128;
 /** The side of a cube at density 1, as a share of its cell. */
 const FULL_SIDE = 0.6;
 const LEAST_DENSITY = 0.02;
-/** Of the faces towards +X, -X, +Y, -Y, +Z and -Z. */
+/** The greys of the faces towards +X, -X, +Y, -Y, +Z and -Z. */
 const FACE_GREYS = [0.13, 0.36, 0.58, 0.1, 0.28, 0.17];
 
 interface Grid {
@@ -22,7 +22,7 @@ interface Grid {
   densities: Uint8Array;
 }
 
-/** On a lattice of its own step, so that the cubes stay put as the view moves. */
+/** The grid is aligned to multiples of its step, so the cubes stay put as the view moves. */
 async function fetchGrid(session: Session, region: Rect): Promise<Grid | undefined> {
   const scene = session.scene.get();
   const step = Math.max((region[2] - region[0]) / ACROSS, scene.cell);
@@ -60,7 +60,7 @@ function arrange(mesh: THREE.InstancedMesh, grid: Grid | undefined, viewport: Vi
   mesh.instanceMatrix.needsUpdate = true;
 }
 
-/** Its shading is painted on, so that it is grey in any light. */
+/** A cube shaded by vertex colours, so that it is grey in any light. */
 function greyCube(): THREE.BoxGeometry {
   const colors = FACE_GREYS.flatMap((grey) => new Array<number>(4 * 3).fill(grey));
   return new THREE.BoxGeometry().setAttribute('color', new THREE.Float32BufferAttribute(colors, 3));

@@ -48,7 +48,7 @@ export class FramePacer {
     this.gl.flush();
   }
 
-  /** A still picture is worth the full resolution. */
+  /** Goes back to full resolution, for a view that is not animated. */
   restore(): void {
     this.#level = this.#streakMs = 0;
   }

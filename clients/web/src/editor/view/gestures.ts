@@ -18,10 +18,10 @@ interface PointerHandler {
 }
 
 export class Gestures {
-  /** Where the pointer rests on the view. */
+  /** Where the pointer hovers over the view. */
   #hover: Pixel | undefined;
   readonly #handlers = new Map<number, PointerHandler>();
-  /** Whether the holds are fingers. */
+  /** Whether the pointers that are down are fingers. */
   #isByTouch = false;
   #isSpaceDown = false;
 
@@ -104,7 +104,7 @@ export class Gestures {
     event.preventDefault(); // or the middle button would scroll
     element.focus({ preventScroll: true, focusVisible: false } as FocusOptions);
     element.setPointerCapture(event.pointerId);
-    // What touches the screen beside a pen is the hand that holds it.
+    // Ignores touches while a pen or mouse is down: they come from a resting hand.
     const isTouch = event.pointerType === 'touch';
     if (this.isHeld && isTouch && !this.#isByTouch) return;
     if (this.#isByTouch && !isTouch) this.cancel();

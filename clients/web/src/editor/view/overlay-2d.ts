@@ -55,7 +55,7 @@ export class Overlay2D {
     this.context.clearRect(0, 0, this.width, this.height);
   }
 
-  /** Of a point on the ground, or at the height `y`. Undefined behind the camera. */
+  /** The pixel of a point on the ground, or at height `y`. Undefined behind the camera. */
   pixelOf(point: Point, y = this.heightAt(point)): Pixel | undefined {
     const camera = this.camera();
     scratch.set(point[0], y, point[1]).applyMatrix4(camera.matrixWorldInverse);
@@ -79,7 +79,7 @@ export class Overlay2D {
     return path;
   }
 
-  /** With a dark edge, so that it shows on any ground. */
+  /** Strokes a path with a dark edge, so that it shows on any ground. */
   stroke(
     path: Path2D,
     { color = LINE_COLORS.plain, opacity = 1, width = 1.5, ...style }: LineStyle,

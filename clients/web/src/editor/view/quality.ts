@@ -47,7 +47,7 @@ export interface Graphics {
   quality: Quality;
 }
 
-/** Undefined without WebGL2. */
+/** Returns undefined without WebGL2. */
 export function openGraphics(): Graphics | undefined {
   const quality = chooseQuality();
   const settings = { antialias: quality.antialias, powerPreference: 'high-performance' } as const;

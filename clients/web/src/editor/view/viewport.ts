@@ -1,4 +1,4 @@
-// The 3D view: the renderer, the camera, the sketch over them, and the loop that draws them.
+// The 3D view: the renderer, the camera, the 2D overlay, and the loop that draws them.
 //
 // While the wind is not animated, a frame is drawn only when something has changed. The view is
 // `aria-busy` until it shows all that it has heard of.
@@ -38,9 +38,11 @@ export class Viewport {
   readonly overlay: Overlay2D;
   readonly isAnimated = new Value(!matchMedia('(prefers-reduced-motion: reduce)').matches);
   readonly isBusy = new Value(true);
-  /** A square around what the camera looks at. Its side is a power of two, and it moves in steps. */
+  /**
+   * A square around what the camera looks at. Its side is a power of two, and it moves in steps.
+   */
   readonly region = new Value<Rect>([0, 0, 1, 1]);
-  /** Called in order to draw the sketch. */
+  /** Called in order, to draw the overlay. */
   readonly overlayDrawers: ((overlay: Overlay2D) => void)[] = [];
   readonly pacer: FramePacer;
   readonly webgl: THREE.WebGLRenderer;
@@ -115,7 +117,7 @@ export class Viewport {
     return { id, species: key, position: [position.x, position.z], scale };
   }
 
-  /** Where a pixel's ray meets the level of what the camera looks at, unless that is far off. */
+  /** Where a pixel's ray meets the horizontal plane of the camera's target, unless far off. */
   planePointAt(pixel: Pixel): Point | undefined {
     const level = new THREE.Plane(new THREE.Vector3(0, 1, 0), -this.rig.target.y);
     const hit = this.#rayAt(pixel).intersectPlane(level, new THREE.Vector3());
@@ -131,7 +133,7 @@ export class Viewport {
     else this.rig.pan(right, down);
   }
 
-  /** The ground at the pixel stays there. */
+  /** Zooms so that the ground at the pixel stays there. */
   zoomAt(pixel: Pixel, factor: number): void {
     const anchor = this.planePointAt(pixel) && this.groundAt(pixel);
     this.rig.zoom(factor);

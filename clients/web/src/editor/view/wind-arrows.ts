@@ -5,7 +5,7 @@ import { boundsOf, clamped, distance, type Point, type Rect } from '../shapes.ts
 import type { Pixel, Overlay2D } from './overlay-2d.ts';
 import type { Viewport } from './viewport.ts';
 
-/** From a calm to FASTEST_MPS. */
+/** The arrows' colours, from calm to FASTEST_MPS. */
 export const WIND_COLORS = ['#8fd3ff', '#ffffff', '#ffe14d', '#ff4fa3'];
 export const FASTEST_MPS = 24;
 export const ARROW_HEIGHT_M = 2;

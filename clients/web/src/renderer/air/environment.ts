@@ -96,7 +96,7 @@ function shadowDepth({ eye }: View, focus: Vector3): number {
   return stepped(130 + Math.max(eye.distanceTo(focus), 9 * (eye.y - focus.y)));
 }
 
-/** Rounds up to one of four sizes an octave, so that a small move leaves a shadow map's alone. */
+/** Rounds up to one of four sizes an octave, so that a small move does not resize a shadow map. */
 function stepped(size: number): number {
   return 2 ** (Math.ceil(4 * Math.log2(size)) / 4);
 }

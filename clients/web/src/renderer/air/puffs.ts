@@ -36,7 +36,9 @@ export interface DustArea {
 const wrapped = (at: number, side: number) => euclideanModulo(at + side / 2, side) - side / 2;
 const edgeFade = (at: number, side: number) => 1 - smoothstep(Math.abs(at) / side, 0.35, 0.5);
 
-/** Strands that wind up a swaying column, over a skirt of dust flung out at its foot. */
+/**
+ * A dust devil: strands that wind up a swaying column, over a skirt of dust flung out at its foot.
+ */
 function* devil({ event, centre, dust, shares }: ActiveEvent, time: number): Generator<Puff> {
   const age = time - event.start;
   const turning = -shares[2] * Math.min((0.2 * event.strength) / Math.sqrt(event.radius / 10), 6);
@@ -86,7 +88,7 @@ function* front(storm: ActiveEvent, time: number, area: DustArea): Generator<Puf
   }
 }
 
-/** Low scud, carried along by `travel`, and as thick as the dust where it is. */
+/** Low drifting dust, carried along by `travel`, and as thick as the dust where it is. */
 function* scud(travel: Point, { centre, side, dustAt }: DustArea): Generator<Puff> {
   for (let i = 0; i < 200; i++) {
     const pace = 0.8 + 0.5 * random(i, 21);

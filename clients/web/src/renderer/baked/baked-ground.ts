@@ -87,13 +87,13 @@ export class BakedGround {
     return context.getImageData(0, 0, side, side);
   }
 
-  /** All those of the regions that the rect touches, each once. */
+  /** The clearings of all the regions that the rect touches, each once. */
   async clearings(rect: Rect, signal: AbortSignal): Promise<Clearing[]> {
     const all = (await this.#regionsIn(rect, signal)).flatMap(({ clearings }) => clearings);
     return [...new Map(all.map((clearing) => [clearing.id, clearing])).values()];
   }
 
-  /** Those in the rect, or nearest to it. None if they could be too many. */
+  /** The regions in the rect, or nearest to it. None if it spans too many. */
   #regionsIn(rect: Rect, signal: AbortSignal): Promise<Region[]> {
     const { regions, region_size: size, overview } = this.#index;
     const [x0, z0, x1, z1] = clamped(rect, overview.ground.rect).map((metres) => metres / size);
@@ -102,7 +102,7 @@ export class BakedGround {
     return this.#folder.regions(isFew ? near : [], signal);
   }
 
-  /** Maps in different places may share a file. */
+  /** A cached sampler of a heightmap. Maps in different places may share a file. */
   #sampler(map: Heightmap): Promise<Sampler> {
     return this.#samplers.get(`${map.hash} ${map.rect.join()}`, async () => {
       const bytes = await this.#folder.bytes(map.hash, '.r32');

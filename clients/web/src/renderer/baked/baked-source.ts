@@ -19,7 +19,7 @@ import type { Index } from './format.ts';
 import { BakedGround } from './baked-ground.ts';
 import { bufferAtLod } from './buffer-at-lod.ts';
 
-/** As in a server's manifest. */
+/** The most bins in one manifest, as on a server. */
 const MOST_BINS = 16384;
 
 interface Bake {
@@ -42,7 +42,9 @@ export class BakedSource implements Source {
   readonly #openings = new Set<BackgroundTask>();
   #latest: Bake | undefined;
 
-  /** The URL is that of the bake's folder or of its `bake.json`, and may be relative to the page. */
+  /**
+   * The URL is that of the bake's folder or of its `bake.json`, and may be relative to the page.
+   */
   constructor(url: string | URL) {
     this.#folder = new BakeFolder(url, () => this.#onGone());
   }
@@ -145,7 +147,7 @@ export class BakedSource implements Source {
     return Promise.resolve((performance.now() - this.#startMs) / 1000);
   }
 
-  /** While the index is being read, it is the index that leads nowhere: reading again is no cure. */
+  /** Reloads after a missing file, unless the index is being read, when that would loop. */
   #onGone(): void {
     [...this.#openings].filter(({ isIdle }) => isIdle).forEach((opening) => opening.request());
   }

@@ -5,7 +5,7 @@ import { countOf, decodeBuffer, RECORD_WORDS } from '../buffer.ts';
 const AT = { table: 6, entryBytes: 8, lod: 14, count: 32, records: 36, first: 8, length: 12 };
 const RECORD_BYTES = 4 * RECORD_WORDS;
 
-/** From the file of that level or a finer one. Plants stay, and each level halves the grass. */
+/** `file` is of that level or a finer one. Plants stay, and each level halves the grass. */
 export function bufferAtLod(file: Uint8Array, lod: number): Uint8Array {
   const buffer = decodeBuffer(file);
   const thinning = buffer.set === 'grass' ? 2 ** (lod - buffer.lod) : 1;

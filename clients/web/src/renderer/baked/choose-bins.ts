@@ -1,5 +1,5 @@
 // Which bins to draw, and at what level of detail: "Choosing bins" in proto/bake.md.
-// Invariant: it chooses as src/sight/choice.c does.
+// Invariant: it chooses as src/core/culling/choose_bins.c does.
 import { Box3 } from 'three';
 
 import type { InstanceSet, VisibleRequest } from '../source.ts';
@@ -11,7 +11,7 @@ const MAX_LOD = 7;
 const GRASS_DISTANCE_M = 120;
 /** Level `k` keeps the plants that are `2^k` times this large. */
 const LEAST_SIZE_M = 0.125;
-/** As shares of the screen's height. */
+/** These two are shares of the screen's height. */
 const LEAST_PLANT_SHOWN = 1 / 400;
 const WHOLE_GRASS_METRE = 1 / 40;
 
@@ -78,7 +78,7 @@ export class BinChooser {
     return sets.some(reaches) && this.#volume.sees(box.expandByScalar(this.#margin));
   }
 
-  /** From near to far. */
+  /** Returns the bins to draw, from near to far. */
   choose(bins: BakedBin[]): ChosenBin[] {
     const chosenBins = bins
       .filter(({ bounds, set }) => this.mayChooseFrom(bounds, [set]))

@@ -22,7 +22,7 @@ export async function mapLimited<In, Out>(items: readonly In[], work: (item: In)
   return results;
 }
 
-/** For a file that is there but of no use, so that trying again cannot help. */
+/** An error for a file that exists but is invalid, so that it is not fetched again. */
 export function unreadable(what: string, fault: string): ApiError {
   return new ApiError({ status: 422, code: 'invalid_value', detail: `${what} ${fault}.` });
 }

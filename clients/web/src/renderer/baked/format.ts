@@ -43,7 +43,7 @@ export interface BakedBin {
   z: number;
   set: InstanceSet;
   bounds: Bounds;
-  /** By level of detail. */
+  /** The count of instances at each level of detail. */
   counts: number[];
   files: { lod: number; bytes: number; hash: string }[];
 }

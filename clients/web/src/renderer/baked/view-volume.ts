@@ -1,5 +1,5 @@
-// What a view-projection matrix sees: a port of src/sight/camera.c. three.js's Frustum will not do,
-// since it lets through boxes that lie off a corner.
+// What a view-projection matrix sees: a port of src/core/culling/camera.c. three.js's Frustum is
+// not used, since it lets through boxes that lie off a corner.
 import { Box3, Matrix3, Plane, Vector3, Vector4 } from 'three';
 
 /** A plane further than this from the eye cuts nothing out of the world. */
@@ -50,11 +50,11 @@ export class ViewVolume {
   readonly isOrthographic: boolean;
   readonly #eye: Vector3;
   readonly #backward: Vector3;
-  /** In metres; in perspective, at a distance of 1 m. */
+  /** The view's height in metres; in perspective, at a distance of 1 m. */
   readonly #height: number;
   readonly #planes: Plane[];
 
-  /** Column by column, with depth from -1 to 1. */
+  /** The matrix is column-major, with depth from -1 to 1. */
   constructor(matrix: readonly number[]) {
     const rows = [0, 1, 2, 3].map((i) => new Vector4(...[0, 4, 8, 12].map((k) => matrix[i + k])));
     const [x, y, , w] = rows.map(planeOf);
@@ -82,7 +82,7 @@ export class ViewVolume {
     );
   }
 
-  /** To the box's nearest point. An orthographic view measures from its near plane. */
+  /** The distance to the box's nearest point. An orthographic view measures from its near plane. */
   distanceTo(box: Box3): number {
     return this.isOrthographic
       ? Math.max(0, this.#backward.dot(this.#eye) - reachAlong(this.#backward, box))

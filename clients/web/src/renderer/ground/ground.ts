@@ -12,9 +12,11 @@ import { type TilePart, LEAST_SIDE, rectOf, type Square, Tile } from './tile.ts'
 const WORLD: Square = { x: -131072, z: -131072, side: 262144 };
 /** A tile is split once it would be this many screens high. */
 const GREATEST_SPAN = 1.4;
-/** Ground is fetched for a view this many times as wide, so that it is there when the view turns. */
+/**
+ * Ground is fetched for a view this many times as wide, so that it is there when the view turns.
+ */
 const WIDENING = 1.4;
-/** Of a perspective view, in metres. Haze hides what is further. */
+/** How far a perspective view has ground, in metres. Haze hides what is further. */
 const HORIZON = 40000;
 const OVERVIEW_SIDE = 257;
 /** A browser has few connections to a server, and the brush needs one. */
@@ -41,7 +43,7 @@ export class Ground {
   readonly #loaders: BackgroundTask[];
   readonly #overviewLoading: BackgroundTask;
   readonly #tiles = new Map<string, Tile>();
-  /** From near to far. */
+  /** The tiles that the view needs, from near to far. */
   #wanted: Tile[] = [];
   #shown: Tile[] = [];
   /** The whole scene, coarsely: for the tiles' bounds, and for heights where there is no tile. */
@@ -81,7 +83,7 @@ export class Ground {
     }
   }
 
-  /** Has these fetched again, in a rect or everywhere. */
+  /** Marks these parts of the tiles to be fetched again, in a rect or everywhere. */
   invalidate(parts: readonly TilePart[], dirty?: Rect): void {
     for (const { square, stale } of this.#tiles.values()) {
       if (!dirty || overlaps(grown(dirty, square.side / 16), rectOf(square))) {
@@ -158,7 +160,7 @@ export class Ground {
     this.#wake();
   }
 
-  /** A wanted tile that is not ready is stood in for by what was shown over or within it. */
+  /** Until a wanted tile is ready, the tiles that were shown in its place stay. */
   #arrange(): void {
     const waiting = this.#wanted.filter(({ field }) => !field);
     const standIns = this.#shown.filter(({ square }) =>
@@ -177,7 +179,7 @@ export class Ground {
     this.#shown.forEach(({ object }) => this.object.add(object));
   }
 
-  /** Holes first. Then any, so that a tile under a brush does not starve the rest. */
+  /** The next tile to load: missing ones first, then any stale one, so that none is starved. */
   #next(): Tile | undefined {
     const due = this.#wanted.filter(({ stale, isLoading }) => stale.size > 0 && !isLoading);
     return due.find(({ field }) => !field) ?? due.at(Math.floor(due.length * Math.random()));

@@ -4,7 +4,7 @@ import { Color, DataTexture, type Texture, type Vector2, Vector4 } from 'three';
 import type { HeldBin } from '../plants/bins.ts';
 import type { Rect } from '../source.ts';
 
-/** Of the levels of detail from 0 to 7. */
+/** The colours of the levels of detail from 0 to 7. */
 export const LOD_COLORS = [
   ...['#ffffff', '#fde725', '#7ad151', '#22a884'],
   ...['#2aa7e0', '#4060e0', '#9a45d8', '#e0409a'],

@@ -1,5 +1,5 @@
 // Hand-placed shapes as fields of distance, from which the ground's shader draws them sharp at any
-// zoom: red is the way to a clearing's edge, green to a path's, and blue to a path's middle.
+// zoom: red is the distance to a clearing's edge, green to a path's, and blue to a path's middle.
 import { DataTexture, LinearFilter, MathUtils } from 'three';
 
 import type { Clearing, Rect } from '../source.ts';

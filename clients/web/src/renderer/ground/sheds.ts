@@ -43,7 +43,7 @@ function roof(length: number, width: number, eaves: number): BufferGeometry {
   return geometry;
 }
 
-/** Along X, with its floor at 0. One that is wide enough has a verandah. */
+/** A shed's parts, along X, with its floor at 0. One that is wide enough has a verandah. */
 function blocksOf(length: number, width: number, footing: number): BufferGeometry[] {
   const [eaves, verandah] = [Math.min(3, 0.4 + 0.6 * width), width >= 9 ? 1.8 : 0];
   const [inLength, inWidth] = [length - 2 * verandah, width - 2 * verandah];
@@ -65,7 +65,7 @@ function blocksOf(length: number, width: number, footing: number): BufferGeometr
   ];
 }
 
-/** With x and z counted from `corner`. */
+/** The geometry of the sheds, with x and z counted from `corner`. */
 export function shedsOf(
   boxes: Box[],
   corner: readonly number[],

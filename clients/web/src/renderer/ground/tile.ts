@@ -33,7 +33,7 @@ export const TILE_PARTS: readonly TilePart[] = ['heights', 'color', 'shapes'];
 export const LEAST_SIDE = 64;
 /** Larger tiles are seen from too far for a road to show. */
 const GREATEST_MARKED_SIDE = 4096;
-/** Of a tile outside the scene, which is all one colour. */
+/** The picture's side for a tile outside the scene, which is all one colour. */
 const BARE_PIXELS = 2;
 
 export interface Square {
@@ -46,7 +46,7 @@ export function rectOf({ x, z, side }: Square): Rect {
   return [x, z, x + side, z + side];
 }
 
-/** Two to each sample of the heightmaps there, so that plants' feet meet the ground. */
+/** Quads along a tile's side: two for each heightmap sample, so that plants meet the ground. */
 function quadsFor(square: Square, scene: SceneDocument): number {
   const steps = scene.terrain
     .filter(({ rect }) => overlaps(rect, rectOf(square)))
@@ -62,7 +62,7 @@ export class Tile {
   readonly object = new Group();
   readonly stale = new Set(TILE_PARTS);
   isLoading = false;
-  /** Undefined until it can be shown. */
+  /** The tile's heights. Undefined until it can be shown. */
   field: Heightfield | undefined;
 
   readonly #own;

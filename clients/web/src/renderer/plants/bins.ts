@@ -16,20 +16,20 @@ export interface HeldBin {
 }
 
 interface HeldBinState extends HeldBin {
-  /** Of the manifest that it was last known to match in full. */
+  /** The revision of the last manifest that this bin was known to match in full. */
   revision: number;
   /** The hashes that it can draw, by level, each with the revision at which that was learnt. */
   hashes: Map<number, { hash: string; revision: number }>;
-  /** A change has touched it since, so only a hash can vouch for it. */
+  /** A change has touched the bin since `revision`, so it is reused only if its hash matches. */
   mayBeStale: boolean;
 }
 
 export interface BinListener {
-  /** Undefined when the bin is let go. */
+  /** `bin` is undefined when the bin is dropped. */
   onBin(id: string, bin: HeldBin | undefined): void;
-  /** The server found the view too large. Returns whether a smaller one is on offer. */
+  /** The server found the view too large. Returns whether to ask again with a smaller one. */
   onTooLarge(): boolean;
-  /** Undefined while there is nothing to ask. */
+  /** The request for the current view, or undefined if nothing is to be drawn. */
   request(): VisibleRequest | undefined;
 }
 
@@ -52,7 +52,7 @@ export class Bins {
   readonly #host: TaskHost;
   readonly #listener: BinListener;
   readonly #task: BackgroundTask;
-  /** The changes that came while a manifest was being met. */
+  /** The changes that arrived while a manifest's bins were being fetched. */
   #missed: [Rect | undefined, number][] = [];
 
   constructor(source: Source, host: TaskHost, listener: BinListener) {
@@ -74,7 +74,7 @@ export class Bins {
     this.#task.request();
   }
 
-  /** A revision changed what is in `dirty`, or anywhere. */
+  /** Notes that a revision changed the bins in `dirty`, or without it any bin. */
   invalidate(dirty: Rect | undefined, revision: number): void {
     if (!this.#task.isIdle) {
       this.#missed.push([dirty, revision]);
@@ -162,7 +162,10 @@ export class Bins {
   }
 }
 
-/** A manifest may outrun the stream, so a hash learnt from this revision on may be another's. */
+/**
+ * A manifest can arrive before the stream announces its revision. So a hash recorded at this
+ * revision or later may not be that of the buffer held, and is dropped.
+ */
 function invalidate(bin: HeldBinState, dirty: Rect | undefined, revision: number): void {
   if (dirty && (bin.revision >= revision || !overlaps(dirty, rectOf(bin.buffer)))) {
     return;

@@ -16,7 +16,7 @@ import type { Run } from './runs.ts';
 
 /** Room for this many more instances, so that a small pool is not made anew for each. */
 const SPARE = 64;
-/** As a share of a shadow map: a few texels. */
+/** The least size that casts a shadow, as a share of a shadow map: a few texels. */
 const LEAST_SHADOW_SPAN = 1 / 160;
 
 function makeAttributes(capacity: number) {

@@ -152,7 +152,7 @@ const FRAGMENT: ShaderPatch = {
   },
 };
 
-/** In the look of a model's own material, as far as a matte surface can take it. */
+/** Matte materials for instances, which follow the model's own material as far as they can. */
 export function plantMaterials(
   look: MeshStandardMaterial,
   species: Species,

@@ -1,4 +1,4 @@
-// One model and all its instances, parted by how large they show: whole, pruned, or not at all.
+// One model and all its instances, drawn whole, pruned or not at all by their size on screen.
 import { Box3, type Frustum, Group } from 'three';
 
 import { BackgroundTask, type TaskHost } from '../background-task.ts';
@@ -10,7 +10,7 @@ import { type Model, readModel } from './model.ts';
 import { InstancePool } from './instance-pool.ts';
 import type { Run } from './runs.ts';
 
-/** A model's radius as a share of the screen's height. */
+/** A model casts no shadow once its radius is less than this share of the screen's height. */
 const LEAST_CASTER_SPAN = 1 / 120;
 
 export interface DrawView {
@@ -33,7 +33,7 @@ export class ModelInstances {
   readonly loading: BackgroundTask;
   model: Model | undefined;
   isStale = true;
-  /** On the growing clock. */
+  /** When it last had instances, on the growth clock. */
   lastUsed = 0;
 
   #species: Species | undefined;
@@ -42,7 +42,7 @@ export class ModelInstances {
     this.key = key;
     this.object.add(this.pools.whole.object, this.pools.pruned.object);
     this.loading = new BackgroundTask(host, async (signal) => {
-      // Without its row, its bins are on their way out or the table is on its way in.
+      // The species is missing if its bins are about to be dropped, or the scene is not yet read.
       const species = this.#species;
       if (species && variant < species.variants) {
         const model = await readModel(
@@ -69,7 +69,7 @@ export class ModelInstances {
     const [whole, pruned] = [0, 1].map(() => ({ casters: [] as Run[], others: [] as Run[] }));
     for (const run of this.runs) {
       if (frustum.intersectsBox(box.copy(run.bounds).expandByScalar(1 + 2 * radius))) {
-        // Bins change over at sizes of their own, so that a zoom changes few at once.
+        // Each bin's threshold is jittered, so that a zoom switches few bins at once.
         const away = run.bounds.distanceToPoint(view.eye);
         const span = radius * view.magnification(away) * (0.85 + 0.3 * random(run.x, run.z));
         const pool = span < prunedSpan && prunedParts.length > 0 ? pruned : whole;

@@ -18,7 +18,7 @@ import type { Uniforms } from '../uniforms.ts';
 import { plantMaterials } from './material.ts';
 import { prune } from './prune.ts';
 
-/** Anything lower, in metres, lies on the ground. */
+/** A model lower than this, in metres, casts no shadow. */
 const LEAST_SHADOW_HEIGHT = 0.05;
 
 export interface Part {
@@ -30,14 +30,14 @@ export interface Part {
 
 export interface Model {
   parts: Part[];
-  /** For when it is small on screen. None if it is as cheap whole. */
+  /** The parts to draw when it is small on screen. Empty if pruning would save little. */
   prunedParts: Part[];
   /** At scale 1, nothing of it is further than this from its root. */
   radius: number;
   dispose(): void;
 }
 
-/** As plain floats, whatever the file held. */
+/** An attribute as plain floats, whatever type the file held. */
 function floatsOf(
   from: BufferAttribute | InterleavedBufferAttribute | undefined,
   count: number,

@@ -124,7 +124,7 @@ export class Plants {
     this.#models.clear();
   }
 
-  /** Above 0, so that its sign can mark what is leaving. */
+  /** The growth clock, in seconds. It is above 0, so that a negative time can mean shrinking. */
   #now(): number {
     return 1 + (performance.now() - this.#startMs) / 1000;
   }

@@ -4,7 +4,7 @@ import { Box3, BufferAttribute, BufferGeometry, Triangle, Vector3 } from 'three'
 
 const KEPT = 14;
 
-/** Undefined if that would save little. */
+/** Returns undefined if pruning would save little. */
 export function prune(geometry: BufferGeometry): BufferGeometry | undefined {
   const { index } = geometry;
   const position = geometry.attributes.position as BufferAttribute;

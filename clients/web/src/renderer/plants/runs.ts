@@ -6,7 +6,9 @@ import { countOf, RECORD_WORDS } from '../buffer.ts';
 
 export interface Run {
   readonly records: Uint32Array;
-  /** On the growing clock. Negative, it is when the instance began to shrink away. */
+  /**
+   * When each instance began to grow, on the growth clock. If negative, when it began to shrink.
+   */
   readonly since: Float32Array;
   readonly bounds: Box3;
   /** The bin's corner. */
@@ -16,7 +18,7 @@ export interface Run {
   readonly rankStep: number;
 }
 
-/** A model's records in a bin go from `old` to `next`: what is there now, and what is leaving. */
+/** Returns the new run, in which kept instances keep their age, and a run of those removed. */
 export function replaceRun(
   old: Run | undefined,
   next: Omit<Run, 'since'>,
@@ -53,7 +55,7 @@ export function shrinkingRun(run: Run, now: number): Run {
   return { ...run, since: new Float32Array(run.since.length).fill(-now) };
 }
 
-/** Each keeps its index, and so its rank. Those between get a scale of 0. */
+/** A shrinking run of these records. Each keeps its index, and so its rank; others get scale 0. */
 function pick(run: Run, indices: number[], now: number): Run {
   const records = new Uint32Array(run.records.length);
   for (const i of indices) {

@@ -27,7 +27,7 @@ export class ServerClock {
     return local + this.#from + Math.sign(error) * Math.min(Math.abs(error), Math.max(most, 0));
   }
 
-  /** Trusts the quickest of some round trips. */
+  /** Corrects the estimate from the quickest of these round trips. */
   correct(trips: RoundTrip[], local: number): void {
     const took = (trip: RoundTrip) => trip.received - trip.sent;
     const best = trips.reduce((a, b) => (took(b) < took(a) ? b : a));

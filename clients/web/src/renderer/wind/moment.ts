@@ -3,7 +3,7 @@
 import type { WindDocument } from '../source.ts';
 
 const MAX_EVENTS = 64;
-/** Of the shaders' uniform array, each of four floats. */
+/** The rows of the shaders' uniform array, each of four floats. */
 export const WIND_ROWS = 3 + 3 * MAX_EVENTS;
 export const GUST_SIDE = 256;
 
@@ -56,7 +56,7 @@ const dot = (a: Point, b: Point) => a[0] * b[0] + a[1] * b[1];
 const pointOf = (along: (axis: 0 | 1) => number): Point => [along(0), along(1)];
 const minus = (a: Point, b: Point): Point => [a[0] - b[0], a[1] - b[1]];
 
-/** The ease in force, the seconds since its start, the share of its way, and that's integral. */
+/** The ease in force, the seconds since its start, the share of its way, and its integral. */
 function easeAt<T extends Ease>(eases: T[], time: number): [T, number, number, number] {
   const ease = eases.reduce((last, next) => (next.start <= time ? next : last));
   const { start, duration, slope: a } = ease;
