@@ -44,12 +44,12 @@ const browser = await launchBrowser();
 try {
   await plant(daemon);
   const page = await newPage(browser, daemon, { viewport: { width: 960, height: 540 } });
-  const stage = await openRenderer(page, daemon, 'forms', { antialias: true });
-  await stage.look({ at: [0, 2.7, 1], from: [0, 300, 600], span: 14.5 });
+  const driver = await openRenderer(page, daemon, 'forms', { antialias: true });
+  await driver.look({ at: [0, 2.7, 1], from: [0, 300, 600], span: 14.5 });
   const file = join(process.argv[2], 'standins.png');
   await writeFile(
     file,
-    execFileSync('pngquant', ['--nofs', '--speed=1', '-'], { input: await stage.draw(0) }),
+    execFileSync('pngquant', ['--nofs', '--speed=1', '-'], { input: await driver.draw(0) }),
   );
   console.log(file);
 } finally {

@@ -219,14 +219,14 @@ async function photograph(scene, shots) {
   for (const [name, { size = SMALL, sees = 700, event, age, ...shot }] of Object.entries(shots)) {
     const page = await newPage(browser, daemon, { viewport: size });
     const options = { antialias: true, distance: { plants: sees, grass: 130 } };
-    const stage = await openRenderer(page, daemon, scene, options);
-    await stage.look(shot);
+    const driver = await openRenderer(page, daemon, scene, options);
+    await driver.look(shot);
     const begun =
       event && (await daemon.scene(scene).post('wind/events', { ...event, duration: 90 }));
     if (begun) {
-      await stage.hear(begun);
+      await driver.hear(begun);
     }
-    await save(`${name}.jpg`, await stage.draw(begun ? begun.start + age : 0, 'image/jpeg'));
+    await save(`${name}.jpg`, await driver.draw(begun ? begun.start + age : 0, 'image/jpeg'));
     await page.context().close();
   }
 }

@@ -55,7 +55,7 @@ function* requests(count) {
 
 /** What a page's source chooses for each request, with a digest of each buffer's bytes. */
 async function survey(all) {
-  const [{ source }, { signal }, digests] = [window.stage, new AbortController(), new Map()];
+  const [{ source }, { signal }, digests] = [window.driver, new AbortController(), new Map()];
   const idOf = ({ set, x, z, lod }) => `${set} ${x} ${z} ${lod}`;
   const manifests = [];
   for (const request of all) manifests.push(await source.visible(request, signal));
@@ -88,7 +88,7 @@ async function serveFolder(folder) {
 
 describe('a bake, with the daemon stopped', () => {
   const [asked, live] = [[...requests(60)], {}];
-  let browser, user, files, stage;
+  let browser, user, files, driver;
 
   async function sceneOn(daemon) {
     await daemon.put('/v1/biomes/vivid', biome);
@@ -122,21 +122,21 @@ describe('a bake, with the daemon stopped', () => {
     await daemon.stop();
     files = await serveFolder(user.folder);
     const blank = await newPage(browser, files, { viewport });
-    stage = await openRenderer(blank, files, undefined, { bake: 'level', ...OPTIONS });
+    driver = await openRenderer(blank, files, undefined, { bake: 'level', ...OPTIONS });
   });
 
   after(async () => {
     await browser.close();
     files.close();
-    assert.deepEqual(stage.page.faults, []);
+    assert.deepEqual(driver.page.faults, []);
   });
 
   it("plays the wind from its start, on the page's clock", async () => {
-    await stage.look(SHOT);
-    const [time, pageTime, later] = await stage.page.evaluate(() => {
-      const { wind } = window.stage.renderer;
+    await driver.look(SHOT);
+    const [time, pageTime, later] = await driver.page.evaluate(() => {
+      const { wind } = window.driver.renderer;
       const first = [wind.time, performance.now() / 1000];
-      window.stage.skip(1000);
+      window.driver.skip(1000);
       return [...first, wind.time];
     });
     assert.ok(time > live.start && time < live.start + pageTime, `${time - live.start}`);
@@ -144,27 +144,27 @@ describe('a bake, with the daemon stopped', () => {
   });
 
   it('shows the same instances and picture as the live scene', async () => {
-    const { instances, bins } = await stage.look(SHOT);
+    const { instances, bins } = await driver.look(SHOT);
     assert.ok(instances > 100);
     assert.deepEqual([instances, bins], [live.stats.instances, live.stats.bins]);
-    const picture = await stage.draw(live.start + 5);
+    const picture = await driver.draw(live.start + 5);
     const share = differing(picture, live.picture);
     assert.ok(share < 0.005, `${share} of the pixels differ`);
-    assert.deepEqual(await stage.page.evaluate(() => window.stage.errors), []);
+    assert.deepEqual(await driver.page.evaluate(() => window.driver.errors), []);
   });
 
   it('chooses the bins and levels that the server does, with the same bytes', async () => {
     const levels = new Set(live.choices.flatMap(({ bins }) => bins.map((b) => b.split(' ')[3])));
     assert.equal(levels.size, 8);
     assert.ok(live.choices.some((manifest) => manifest.over_budget));
-    assert.deepEqual(await stage.page.evaluate(survey, asked), live.choices);
+    assert.deepEqual(await driver.page.evaluate(survey, asked), live.choices);
   });
 
   it('says why a URL is no bake', async () => {
     const faultOf = (url) =>
       new Promise((resolve) => {
         const onConnection = (state, error) => resolve(`${state}: ${error?.message}`);
-        new window.stage.BakedSource(url).follow({ onConnection }, new AbortController().signal);
+        new window.driver.BakedSource(url).follow({ onConnection }, new AbortController().signal);
       });
     for (const [text, message] of [
       [undefined, /^missing: http.*\d\/bake.json gave 404/],
@@ -173,16 +173,16 @@ describe('a bake, with the daemon stopped', () => {
       ['{"format": "spinifex-bake", "version": 2}', /^missing: .* needs a newer client/],
     ]) {
       if (text) user.write('bake.json', text);
-      assert.match(await stage.page.evaluate(faultOf, '/bake.json'), message);
+      assert.match(await driver.page.evaluate(faultOf, '/bake.json'), message);
     }
   });
 
   it('moves to a new bake when a file has gone', async () => {
     renameSync(user.path('level'), user.path('old'));
     renameSync(user.path('later'), user.path('level'));
-    await stage.look({ at: [0, 0, 16], from: [0, 4, 6] });
+    await driver.look({ at: [0, 0, 16], from: [0, 4, 6] });
     const { revision } = live.choices[0];
-    await stage.until((old) => window.stage.renderer.scene.revision > old, revision);
-    assert.ok((await stage.look(SHOT)).instances > live.stats.instances);
+    await driver.until((old) => window.driver.renderer.scene.revision > old, revision);
+    assert.ok((await driver.look(SHOT)).instances > live.stats.instances);
   });
 });

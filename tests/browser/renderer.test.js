@@ -71,7 +71,7 @@ describe('the renderer', () => {
     return scene;
   }
 
-  /** A stage that also notes the bins asked for and the latest manifest. */
+  /** A driver that also notes the bins asked for and the latest manifest. */
   async function open(scene, options) {
     const page = await newPage(browser, daemon, { viewport: { width: WIDTH, height: HEIGHT } });
     const [asked, manifests] = [[], []];
@@ -79,17 +79,17 @@ describe('the renderer', () => {
       if (request.url().endsWith('/buffers')) asked.push(...request.postDataJSON().bins);
       if (request.url().endsWith('/visible')) manifests.push(request.postDataJSON());
     });
-    const stage = await openRenderer(page, daemon, scene.name, {
+    const driver = await openRenderer(page, daemon, scene.name, {
       shadowSize: 128,
       detail: 1,
       ...options,
     });
     return {
-      ...stage,
+      ...driver,
       /** Those since it was last called. */
       takeAsked: () => asked.splice(0).map(idOf).sort(),
       manifest: async () => (await scene.post('visible', manifests.at(-1))).bins,
-      pixels: async (time) => pixelsOf(await stage.draw(time)),
+      pixels: async (time) => pixelsOf(await driver.draw(time)),
       async close() {
         await page.context().close();
         assert.deepEqual(page.faults, []);
@@ -98,100 +98,100 @@ describe('the renderer', () => {
   }
 
   describe('as the camera moves', () => {
-    let scene, stage;
+    let scene, driver;
 
     before(async () => {
       scene = await paintedScene();
-      stage = await open(scene);
+      driver = await open(scene);
     });
 
-    after(() => stage.close());
+    after(() => driver.close());
 
     const lacking = (now, held) => now.filter(({ hash }) => !held.some((bin) => bin.hash === hash));
 
     it('draws each visible bin, with a call for each model', async () => {
-      const stats = await stage.look({ span: 30 });
-      const bins = await stage.manifest();
-      assert.deepEqual(stage.takeAsked(), bins.map(idOf).sort());
+      const stats = await driver.look({ span: 30 });
+      const bins = await driver.manifest();
+      assert.deepEqual(driver.takeAsked(), bins.map(idOf).sort());
       assert.equal(
         stats.bytesHeld,
         bins.reduce((sum, bin) => sum + bin.bytes, 0),
       );
       assert.equal(stats.drawCalls, 2);
-      const pixels = await stage.pixels();
+      const pixels = await driver.pixels();
       const [bushes, grass] = [share(pixels, isBush), share(pixels, isGrass)];
       assert.ok(bushes > 0.01 && grass > 0.02, `${bushes} and ${grass}`);
     });
 
     it('fetches nothing for a still camera', async () => {
-      stage.page.requests.length = 0;
-      await stage.look({ span: 30 });
-      await stage.draw();
-      await stage.page.evaluate(() => fetch('/v1/health'));
-      assert.deepEqual(stage.page.requests, ['GET /v1/health']);
+      driver.page.requests.length = 0;
+      await driver.look({ span: 30 });
+      await driver.draw();
+      await driver.page.evaluate(() => fetch('/v1/health'));
+      assert.deepEqual(driver.page.requests, ['GET /v1/health']);
     });
 
     it('fetches only new bins for a pan, and lets go of those left behind', async () => {
-      const held = await stage.manifest();
-      const stats = await stage.look({ span: 30, at: [40, 0, 0] });
-      const bins = await stage.manifest();
+      const held = await driver.manifest();
+      const stats = await driver.look({ span: 30, at: [40, 0, 0] });
+      const bins = await driver.manifest();
       const fresh = lacking(bins, held);
       assert.ok(fresh.length > 0 && fresh.length < bins.length && lacking(held, bins).length > 0);
-      assert.deepEqual(stage.takeAsked(), fresh.map(idOf).sort());
+      assert.deepEqual(driver.takeAsked(), fresh.map(idOf).sort());
       assert.equal(stats.bins, bins.length);
     });
 
     it('fetches only changed bins after an edit', async () => {
-      const held = await stage.manifest();
+      const held = await driver.manifest();
       const fill = { circle: { center: [48, 16], radius: 7 } };
-      await stage.follow(await scene.post('paint', { layer: 'grass', mode: 'erase', fill }));
-      const changed = lacking(await stage.manifest(), held).map(idOf);
+      await driver.follow(await scene.post('paint', { layer: 'grass', mode: 'erase', fill }));
+      const changed = lacking(await driver.manifest(), held).map(idOf);
       assert.deepEqual(changed, ['grass 1 0']);
-      assert.deepEqual(stage.takeAsked(), changed);
+      assert.deepEqual(driver.takeAsked(), changed);
     });
 
     it('draws coarser grass from what it holds, until that changes', async () => {
-      await stage.look({ span: 70, at: [40, 0, 0] });
-      const bin = (await stage.manifest()).find((each) => idOf(each) === 'grass 1 0');
+      await driver.look({ span: 70, at: [40, 0, 0] });
+      const bin = (await driver.manifest()).find((each) => idOf(each) === 'grass 1 0');
       assert.ok(bin.lod > 0);
-      assert.ok(!stage.takeAsked().includes('grass 1 0'));
+      assert.ok(!driver.takeAsked().includes('grass 1 0'));
       const fill = { rect: [32, 0, 48, 32] };
-      await stage.follow(await scene.post('paint', { layer: 'grass', mode: 'erase', fill }));
-      assert.ok(stage.takeAsked().includes('grass 1 0'));
+      await driver.follow(await scene.post('paint', { layer: 'grass', mode: 'erase', fill }));
+      assert.ok(driver.takeAsked().includes('grass 1 0'));
     });
 
     it('does not fetch a hidden set', async () => {
-      await stage.page.evaluate(() => window.stage.renderer.setShown('grass', false));
-      await stage.look({ span: 30, at: [-150, 0, -150] });
-      assert.deepEqual([...new Set(stage.takeAsked().map((id) => id.split(' ')[0]))], ['plants']);
+      await driver.page.evaluate(() => window.driver.renderer.setShown('grass', false));
+      await driver.look({ span: 30, at: [-150, 0, -150] });
+      assert.deepEqual([...new Set(driver.takeAsked().map((id) => id.split(' ')[0]))], ['plants']);
       assert.ok(
-        share(await stage.pixels(), isGrass) < 0.005,
+        share(await driver.pixels(), isGrass) < 0.005,
         'only its stain on the ground is left',
       );
-      await stage.page.evaluate(() => window.stage.renderer.setShown('grass', true));
+      await driver.page.evaluate(() => window.driver.renderer.setShown('grass', true));
     });
 
     it('frees what leaves the view, and everything when disposed of', async () => {
-      const memory = () => stage.page.evaluate(() => window.stage.gl.info.memory);
-      const wide = await stage.look({ span: 300 });
-      await stage.draw();
+      const memory = () => driver.page.evaluate(() => window.driver.gl.info.memory);
+      const wide = await driver.look({ span: 300 });
+      await driver.draw();
       const held = await memory();
-      const none = await stage.look({ span: 30, at: [5000, 0, 0] });
-      await stage.draw();
+      const none = await driver.look({ span: 30, at: [5000, 0, 0] });
+      await driver.draw();
       assert.deepEqual([none.bins, none.bytesHeld, none.instances], [0, 0, 0]);
       assert.ok(wide.gpuBytes > 0 && none.gpuBytes === 0, `${none.gpuBytes} of ${wide.gpuBytes}`);
       assert.ok((await memory()).textures < held.textures);
-      await stage.page.evaluate(() => window.stage.renderer.dispose());
+      await driver.page.evaluate(() => window.driver.renderer.dispose());
       const left = await memory();
       assert.deepEqual([left.geometries, left.textures], [0, 0]);
-      assert.deepEqual(await stage.page.evaluate(() => window.stage.errors), []);
+      assert.deepEqual(await driver.page.evaluate(() => window.driver.errors), []);
     });
   });
 
   describe('on a slope, 100 km out', () => {
     const [at, span] = [[FAR, 0, FAR], 12];
     const heightAt = (x) => 50 + (x - FAR) / 8;
-    let scene, stage;
+    let scene, driver;
 
     before(async () => {
       const rect = [FAR - 64, FAR - 64, FAR + 64, FAR + 64];
@@ -200,15 +200,15 @@ describe('the renderer', () => {
       await scene.put('terrain?format=r32&width=2&height=2', heights);
       await scene.put('objects/one', { species: 'vegetation/bush', position: [FAR, FAR] });
       await scene.put('wind', { speed: 0, transition: 0 });
-      stage = await open(scene);
-      await stage.look({ at, span });
+      driver = await open(scene);
+      await driver.look({ at, span });
     });
 
-    after(() => stage.close());
+    after(() => driver.close());
 
     it('picks the ground and the instance under a point', async () => {
-      const found = await stage.page.evaluate(() => {
-        const { renderer, rayAt } = window.stage;
+      const found = await driver.page.evaluate(() => {
+        const { renderer, rayAt } = window.driver;
         const ground = renderer.pickGround(rayAt(0.7, -0.5));
         const [hit, miss] = [rayAt(0, 0.15), rayAt(0.7, -0.5)].map((r) => renderer.pickInstance(r));
         return { ground, off: rayAt(0.7, -0.5).distanceToPoint(ground), id: hit?.id, miss };
@@ -222,7 +222,7 @@ describe('the renderer', () => {
       // A float has steps of 8 mm here, and this view moves by a pixel for each millimetre.
       const time = (await scene.get('time')).time + 60;
       const rows = [];
-      await stage.follow(
+      await driver.follow(
         await scene.put('objects/one', {
           species: 'vegetation/bush',
           position: [FAR + 0.003, FAR],
@@ -230,8 +230,8 @@ describe('the renderer', () => {
         }),
       );
       for (const shift of [0, 0.003, 0.006]) {
-        await stage.look({ at: [FAR + shift, 0, FAR], from: [0, 600, 600], span: 0.12 });
-        const columns = (await stage.pixels(time)).flatMap((p, i) =>
+        await driver.look({ at: [FAR + shift, 0, FAR], from: [0, 600, 600], span: 0.12 });
+        const columns = (await driver.pixels(time)).flatMap((p, i) =>
           isBush(p) ? [i % WIDTH] : [],
         );
         rows.push(columns.reduce((sum, column) => sum + column) / columns.length);
@@ -243,8 +243,8 @@ describe('the renderer', () => {
     });
 
     it('shows a road, an overlay and the borders of bins on the ground', async () => {
-      await stage.look({ at, span });
-      const bare = await stage.pixels();
+      await driver.look({ at, span });
+      const bare = await driver.pixels();
       const path = {
         points: [
           [FAR - 30, FAR],
@@ -253,25 +253,25 @@ describe('the renderer', () => {
         width: 4,
       };
       // With one object to a page, the plant fills the first.
-      await stage.page.route(/objects\?/, (route) => {
+      await driver.page.route(/objects\?/, (route) => {
         const url = new URL(route.request().url());
         url.searchParams.set('limit', 1);
         return route.continue({ url: url.href });
       });
-      await stage.follow(await scene.put('objects/road', { path }));
-      await stage.page.unrouteAll();
-      const paved = await stage.pixels();
+      await driver.follow(await scene.put('objects/road', { path }));
+      await driver.page.unrouteAll();
+      const paved = await driver.pixels();
       const road = differing(bare, paved);
       assert.ok(road > 0.05 && road < 0.5, `${road}`);
-      await stage.page.evaluate(
-        (far) => window.stage.drape('#00ff00', [far, far - 64, far + 64, far + 64]),
+      await driver.page.evaluate(
+        (far) => window.driver.drape('#00ff00', [far, far - 64, far + 64, far + 64]),
         FAR,
       );
-      const draped = await stage.pixels();
+      const draped = await driver.pixels();
       assert.ok(Math.abs(share(draped, isGrass) - 0.5) < 0.1);
       assert.ok(isGrass(draped.at(-1)) && !isGrass(draped[0]));
-      await stage.page.evaluate(() => (window.stage.renderer.debug.binBorders = true));
-      assert.ok(differing(draped, await stage.pixels()) > 0.02);
+      await driver.page.evaluate(() => (window.driver.renderer.debug.binBorders = true));
+      assert.ok(differing(draped, await driver.pixels()) > 0.02);
     });
 
     it('draws each part of a library model where its nodes put it, until it is replaced', async () => {
@@ -289,15 +289,15 @@ describe('the renderer', () => {
         species: [{ ...vivid.species[0], models: ['sign'] }],
       });
       await scene.put('layers/signs', { biome: 'signs' });
-      await stage.follow(
+      await driver.follow(
         await scene.put('objects/one', { species: 'signs/bush', position: [FAR, FAR] }),
       );
-      await stage.page.evaluate(() => {
-        window.stage.renderer.setOverlay(undefined);
-        window.stage.renderer.debug.binBorders = false;
+      await driver.page.evaluate(() => {
+        window.driver.renderer.setOverlay(undefined);
+        window.driver.renderer.debug.binBorders = false;
       });
-      await stage.look({ at: [FAR, 2, FAR], from: [0, 100, 600], span: 6 });
-      const pixels = await stage.pixels();
+      await driver.look({ at: [FAR, 2, FAR], from: [0, 100, 600], span: 6 });
+      const pixels = await driver.pixels();
       // Each triangle is 2 by 4 m, in a view of 8 by 6.
       for (const isRight of [false, true]) {
         const half = share(
@@ -308,42 +308,42 @@ describe('the renderer', () => {
       }
 
       const oneSided = [{ ...nodes[0], children: [1] }, upright];
-      const fetched = stage.page.waitForRequest(/signs\/bush\/0.glb/);
+      const fetched = driver.page.waitForRequest(/signs\/bush\/0.glb/);
       await daemon.put('/v1/models/sign', signpost({ meshes, nodes: oneSided }));
       await fetched;
-      await stage.page.evaluate(() => window.stage.renderer.whenLoaded());
-      const left = share(await stage.pixels(), isGrass);
+      await driver.page.evaluate(() => window.driver.renderer.whenLoaded());
+      const left = share(await driver.pixels(), isGrass);
       assert.ok(Math.abs(left - 4 / 48) < 0.01, `${left}`);
     });
   });
 
   describe('in weather and trouble', () => {
     const shot = { at: [0, 2, 0], from: [0, 6, 24] };
-    let scene, stage;
+    let scene, driver;
 
     before(async () => {
       scene = await paintedScene({ rect: [-32, -32, 32, 32] });
       await scene.put('wind', { speed: 0, transition: 0 });
-      stage = await open(scene);
-      await stage.look(shot);
+      driver = await open(scene);
+      await driver.look(shot);
     });
 
-    after(() => stage.close());
+    after(() => driver.close());
 
     async function begin(event) {
       const begun = await scene.post('wind/events', event);
-      await stage.hear(begun);
+      await driver.hear(begun);
       return begun.start;
     }
 
     it('bends plants in a storm, as the server says that it blows, with no dust', async () => {
       const time = 50 + (await begin({ type: 'dust_storm', ...LIFE_S, strength: 30, dust: 0 }));
-      const calm = await stage.pixels(time - 60);
-      assert.deepEqual(await stage.pixels(time - 70.3), calm);
-      const bent = await stage.pixels(time);
+      const calm = await driver.pixels(time - 60);
+      assert.deepEqual(await driver.pixels(time - 70.3), calm);
+      const bent = await driver.pixels(time);
       const moved = share(calm, (pixel, i) => isBush(pixel) !== isBush(bent[i]));
       assert.ok(moved > 0.04 * share(calm, isBush), `${moved} of ${share(calm, isBush)}`);
-      const air = await stage.page.evaluate(() => window.stage.renderer.wind.at(3, 2, -5));
+      const air = await driver.page.evaluate(() => window.driver.renderer.wind.at(3, 2, -5));
       const { samples } = await scene.post('wind/sample', { time, points: [[3, 2, -5]] });
       assert.ok(air.velocity.every((v, i) => Math.abs(v - samples[0].velocity[i]) < 1e-4));
     });
@@ -352,22 +352,22 @@ describe('the renderer', () => {
       const sky = (pixels) => pixels.slice(0, 10 * WIDTH);
       const isDusty = ([r, , b]) => r > b + 20;
       const storm = await begin({ type: 'dust_storm', ...LIFE_S, starts_in: 2000 });
-      assert.equal(share(sky(await stage.pixels(storm - 1)), isDusty), 0);
-      assert.equal(share(sky(await stage.pixels(storm + 50)), isDusty), 1);
+      assert.equal(share(sky(await driver.pixels(storm - 1)), isDusty), 0);
+      assert.equal(share(sky(await driver.pixels(storm + 50)), isDusty), 1);
       const place = { position: [0, -20], speed: 0, starts_in: 3000 };
       const devil = await begin({ type: 'dust_devil', ...LIFE_S, ...place });
-      const column = share(sky(await stage.pixels(devil + 50)), isDusty);
+      const column = share(sky(await driver.pixels(devil + 50)), isDusty);
       assert.ok(column > 0.02 && column < 0.4, `${column}`);
     });
 
     it('shows a channel of the wind colours', async () => {
       const time = (await scene.get('time')).time;
       const show = async (channel) => {
-        await stage.page.evaluate(
-          (given) => (window.stage.renderer.debug.channel = given),
+        await driver.page.evaluate(
+          (given) => (window.driver.renderer.debug.channel = given),
           channel,
         );
-        return (await stage.pixels(time)).slice((WIDTH * HEIGHT) / 2);
+        return (await driver.pixels(time)).slice((WIDTH * HEIGHT) / 2);
       };
       assert.equal(share(await show('red'), isBush), 0, 'plants have no cloth');
       const [flexibility, own] = [await show('blue'), await show(undefined)];
@@ -376,26 +376,26 @@ describe('the renderer', () => {
 
     it('draws the same after losing its context, and fetches nothing for it', async () => {
       const time = (await scene.get('time')).time;
-      const pixels = await stage.pixels(time);
-      stage.takeAsked();
-      await stage.page.evaluate(async () => {
-        const { gl } = window.stage;
+      const pixels = await driver.pixels(time);
+      driver.takeAsked();
+      await driver.page.evaluate(async () => {
+        const { gl } = window.driver;
         const once = (type) => new Promise((done) => gl.domElement.addEventListener(type, done));
         await Promise.all([once('webglcontextlost'), gl.forceContextLoss()]);
         await new Promise((done) => setTimeout(done)); // until the event is over
         await Promise.all([once('webglcontextrestored'), gl.forceContextRestore()]);
       });
-      assert.deepEqual(await stage.pixels(time), pixels);
-      assert.deepEqual(stage.takeAsked(), []);
+      assert.deepEqual(await driver.pixels(time), pixels);
+      assert.deepEqual(driver.takeAsked(), []);
     });
 
     it('empties when its scene is deleted, and follows a new one of that name', async () => {
       await scene.delete('');
-      await stage.until(() => window.stage.renderer.connection === 'missing');
-      assert.equal((await stage.stats()).bins, 0);
+      await driver.until(() => window.driver.renderer.connection === 'missing');
+      assert.equal((await driver.stats()).bins, 0);
       const { uid } = await (await paintedScene({ rect: [-16, -16, 0, 0] }, scene.name)).get('');
-      await stage.until((own) => window.stage.renderer.scene?.uid === own, uid);
-      await stage.until(() => window.stage.renderer.stats.bins === 2);
+      await driver.until((own) => window.driver.renderer.scene?.uid === own, uid);
+      await driver.until(() => window.driver.renderer.stats.bins === 2);
     });
   });
 
@@ -405,41 +405,41 @@ describe('the renderer', () => {
     const heights = Float32Array.from({ length: 65 * 65 }, (_, i) => 20 * (i % 7));
     await scene.put('terrain?format=r32&width=65&height=65', new Uint8Array(heights.buffer));
     await scene.post('paint', { layer: 'vegetation', fill: { rect: [30000, 0, 30100, 100] } });
-    const stage = await open(scene, { environment: false });
-    t.after(() => stage.close());
-    const whole = await stage.look({ span: 80000, from: [50000, 50000, 50000] });
-    const close = await stage.look({ at: [30050, 2, 50], from: [20, 0, 20] });
+    const driver = await open(scene, { environment: false });
+    t.after(() => driver.close());
+    const whole = await driver.look({ span: 80000, from: [50000, 50000, 50000] });
+    const close = await driver.look({ at: [30050, 2, 50], from: [20, 0, 20] });
     assert.ok(
       whole.tiles > 0 && whole.tiles < 30 && close.tiles < 120,
       `${whole.tiles} and ${close.tiles}`,
     );
     const { instances } = await scene.get('instances?near=30050,50&radius=40&limit=20');
-    const gaps = await stage.page.evaluate(
-      (all) => all.map(({ position: [x, y, z] }) => y - window.stage.renderer.heightAt(x, z)),
+    const gaps = await driver.page.evaluate(
+      (all) => all.map(({ position: [x, y, z] }) => y - window.driver.renderer.heightAt(x, z)),
       instances,
     );
     assert.ok(gaps.length >= 10 && gaps.every((gap) => Math.abs(gap) < 0.01), `${gaps}`);
-    assert.deepEqual(await stage.page.evaluate(() => window.stage.errors), []);
+    assert.deepEqual(await driver.page.evaluate(() => window.driver.errors), []);
   });
 
   it('keeps what it has while a fetch fails, and then changes only the difference', async (t) => {
     const scene = await paintedScene({ rect: [-32, -32, 32, 32] });
-    const stage = await open(scene, { growSeconds: 1000, shadowSize: 0 });
-    t.after(() => stage.close());
-    const skip = (seconds) => stage.page.evaluate((s) => window.stage.skip(s), seconds);
-    await stage.look({ span: 30 });
-    const bushes = async () => share(await stage.pixels(), isBush);
+    const driver = await open(scene, { growSeconds: 1000, shadowSize: 0 });
+    t.after(() => driver.close());
+    const skip = (seconds) => driver.page.evaluate((s) => window.driver.skip(s), seconds);
+    await driver.look({ span: 30 });
+    const bushes = async () => share(await driver.pixels(), isBush);
     assert.equal(await bushes(), 0, 'they grow from nothing');
     await skip(1000);
     const full = await bushes();
 
-    await stage.page.route('**/buffers', (route) => route.abort());
+    await driver.page.route('**/buffers', (route) => route.abort());
     const fill = { rect: [-32, -32, 10, 32] };
     const edit = await scene.post('paint', { layer: 'vegetation', mode: 'erase', fill });
-    await stage.until(() => window.stage.errors.length > 0);
+    await driver.until(() => window.driver.errors.length > 0);
     assert.equal(await bushes(), full);
-    await stage.page.unroute('**/buffers');
-    await stage.follow(edit);
+    await driver.page.unroute('**/buffers');
+    await driver.follow(edit);
     assert.ok(Math.abs((await bushes()) / full - 1) < 0.1, 'nothing has flashed');
     await skip(1000);
     const left = await bushes();

@@ -9,28 +9,28 @@ const MODULE = fileURLToPath(new URL('renderer-page.js', import.meta.url));
 export async function openRenderer(page, server, name, options = {}) {
   const search = `?${encodeURIComponent(JSON.stringify({ name, ...options }))}`;
   await loadModule(page, server, MODULE, search);
-  await page.waitForFunction(() => window.stage, null, { polling: 20 });
+  await page.waitForFunction(() => window.driver, null, { polling: 20 });
   const until = (test, value) => page.waitForFunction(test, value, { polling: 20 });
   return {
     page,
     until,
     /** Resolves with the renderer's stats once all in view has loaded. */
-    look: (shot) => page.evaluate((given) => window.stage.look(given), shot),
-    stats: () => page.evaluate(() => window.stage.renderer.stats),
+    look: (shot) => page.evaluate((given) => window.driver.look(given), shot),
+    stats: () => page.evaluate(() => window.driver.renderer.stats),
 
     /** Waits until a change, given by its reply, has been heard of and loaded. */
     async follow({ revision }) {
-      await until((least) => window.stage.revision >= least, revision);
-      await page.evaluate(() => window.stage.renderer.load(window.stage.camera));
+      await until((least) => window.driver.revision >= least, revision);
+      await page.evaluate(() => window.driver.renderer.load(window.driver.camera));
     },
 
     /** Waits until it has heard of an event of the wind. */
     hear: ({ id }) =>
-      until((own) => window.stage.renderer.wind.document?.events.some((e) => e.id === own), id),
+      until((own) => window.driver.renderer.wind.document?.events.some((e) => e.id === own), id),
 
     /** An image file. The wind stays at the last time given, or at that of the first picture. */
     async draw(windTime, type = 'image/png') {
-      const url = await page.evaluate((given) => window.stage.draw(...given), [windTime, type]);
+      const url = await page.evaluate((given) => window.driver.draw(...given), [windTime, type]);
       return Buffer.from(url.split(',')[1], 'base64');
     },
   };

@@ -46,7 +46,7 @@ function cameraFor({ span, fov = 50 }) {
     : new PerspectiveCamera(fov, aspect, 0.3, 20000);
 }
 
-const stage = {
+const driver = {
   gl,
   source,
   BakedSource,
@@ -61,24 +61,24 @@ const stage = {
    */
   async look(shot) {
     const { at = [0, 0, 0], from = [600, 600, 600] } = shot;
-    stage.camera = cameraFor(shot);
+    driver.camera = cameraFor(shot);
     for (
       let ground = NaN, pass = 0;
       pass < 3 && ground !== renderer.heightAt(at[0], at[2]);
       pass++
     ) {
       ground = renderer.heightAt(at[0], at[2]);
-      stage.camera.position.set(at[0] + from[0], ground + at[1] + from[1], at[2] + from[2]);
-      stage.camera.lookAt(at[0], ground + at[1], at[2]);
-      await renderer.load(stage.camera);
+      driver.camera.position.set(at[0] + from[0], ground + at[1] + from[1], at[2] + from[2]);
+      driver.camera.lookAt(at[0], ground + at[1], at[2]);
+      await renderer.load(driver.camera);
     }
     return renderer.stats;
   },
 
   draw(windTime, type) {
     renderer.wind.fixedTime = windTime ?? renderer.wind.fixedTime ?? renderer.wind.time;
-    renderer.update(stage.camera);
-    gl.render(scene, stage.camera);
+    renderer.update(driver.camera);
+    gl.render(scene, driver.camera);
     return gl.domElement.toDataURL(type, 0.88);
   },
 
@@ -99,11 +99,11 @@ const stage = {
   /** Through a point of the screen, from -1 to 1 each way. */
   rayAt(x, y) {
     const caster = new Raycaster();
-    caster.setFromCamera({ x, y }, stage.camera);
+    caster.setFromCamera({ x, y }, driver.camera);
     return caster.ray;
   },
 };
 
-renderer.addEventListener('error', ({ error }) => stage.errors.push(error.message));
-renderer.addEventListener('change', ({ change }) => (stage.revision = change.revision));
-window.stage = stage;
+renderer.addEventListener('error', ({ error }) => driver.errors.push(error.message));
+renderer.addEventListener('change', ({ change }) => (driver.revision = change.revision));
+window.driver = driver;

@@ -8,7 +8,7 @@ import { attempt } from './ui/form.ts';
 import type { Viewport } from './view/viewport.ts';
 
 export function connectionBanner(session: Session, { source }: Viewport): HTMLElement {
-  const { workspace, link } = session;
+  const { workspace, connection } = session;
   const { blockingError } = workspace.outbox;
   const element = h('div.notice.warning', { role: 'alert' });
   const askForToken = () => openTokenPrompt(workspace, () => source.reconnect());
@@ -23,13 +23,13 @@ export function connectionBanner(session: Session, { source }: Viewport): HTMLEl
   let shown: string | undefined;
   const show = () => {
     const held = blockingError.get() && (blockingError.get()?.isPassing ? 'lost' : 'locked');
-    const state = link.get() in contents ? link.get() : held;
+    const state = connection.get() in contents ? connection.get() : held;
     element.hidden = !state;
     if (state && state !== shown) fill(element, contents[state]);
     if (state === 'locked' && shown !== 'locked') askForToken();
     shown = state;
   };
-  link.watch(show);
+  connection.watch(show);
   blockingError.onChange(show);
   return element;
 }

@@ -26,7 +26,7 @@ function status(session: Session): HTMLElement {
       .map((edit) => (edit.route === '/paint' && edit.step) || edit);
     const [count, isDown] = [new Set(edits).size, session.isOffline];
     const hasDrafts = drafts.unsaved.get().length > 0;
-    const whenDown = session.link.get() === 'connecting' ? 'Connecting' : 'Offline';
+    const whenDown = session.connection.get() === 'connecting' ? 'Connecting' : 'Offline';
     const whenUp = count ? 'Saving' : !hasDrafts && 'Saved';
     element.classList.toggle('down', isDown);
     element.classList.toggle('drafts', hasDrafts);
@@ -37,7 +37,7 @@ function status(session: Session): HTMLElement {
       hasDrafts && unsaved,
     );
   };
-  for (const value of [session.link, outbox.waiting, outbox.blockingError, drafts.unsaved])
+  for (const value of [session.connection, outbox.waiting, outbox.blockingError, drafts.unsaved])
     value.watch(show);
   return element;
 }

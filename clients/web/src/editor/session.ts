@@ -41,7 +41,7 @@ export interface EditOptions<Body> extends Pick<Edit, 'path' | 'headers' | 'step
 export class Session {
   readonly api: SceneApi;
   readonly scene: Value<Schemas['Scene']>;
-  readonly link = new Value<ConnectionState>('connecting');
+  readonly connection = new Value<ConnectionState>('connecting');
   readonly wind = new Value<Schemas['Wind'] | undefined>(undefined);
   /** Whether the scene has no paint and no objects. */
   readonly isEmpty = new Value(false);
@@ -70,15 +70,17 @@ export class Session {
     this.scene = new Value(scene);
     this.scene.watch(() => this.#listLayers());
     this.scene.watch(() => this.#checkIfEmpty());
-    this.link.onChange((link) => {
-      if (link !== 'open') return;
+    this.connection.onChange((connection) => {
+      if (connection !== 'open') return;
       workspace.outbox.retry();
       this.#refreshers.forEach((refresh) => refresh());
     });
   }
 
   get isOffline(): boolean {
-    return this.link.get() !== 'open' || this.workspace.outbox.blockingError.get() !== undefined;
+    return (
+      this.connection.get() !== 'open' || this.workspace.outbox.blockingError.get() !== undefined
+    );
   }
 
   #checkIfEmpty(): void {
@@ -119,7 +121,7 @@ export class Session {
     }
     renderer.addEventListener('connection', ({ connection, error }) => {
       const isLocked = error instanceof ApiError && error.code === 'unauthorized';
-      this.link.set(isLocked ? 'locked' : connection);
+      this.connection.set(isLocked ? 'locked' : connection);
     });
     renderer.addEventListener('error', ({ error }) => isOutage(error) || warn(error.message));
   }
