@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { daemonFor } from './lib/daemon.js';
 import { biomeWith, fill } from './lib/editing.js';
 import { signpost } from './lib/glb.js';
-import { HANDSHAKE, Line, linesOf } from './lib/line.js';
+import { HANDSHAKE, RawConnection, headerLines } from './lib/raw-connection.js';
 import { document } from './lib/openapi.js';
 import { ROLES, as, tokenFile, tokenOf } from './lib/tokens.js';
 
@@ -115,8 +115,8 @@ async function furnish(daemon, headers) {
 /** On a connection of its own, so that any header can be sent. A stream gives just its head. */
 async function ask(daemon, { method, path, body = '' }, headers = {}) {
   const sent = { host: 'localhost', 'content-length': body.length, ...headers };
-  const line = new Line(daemon);
-  line.write([`${method} ${path} HTTP/1.1`, ...linesOf(sent), '', ''].join('\r\n')).write(body);
+  const line = new RawConnection(daemon);
+  line.write([`${method} ${path} HTTP/1.1`, ...headerLines(sent), '', ''].join('\r\n')).write(body);
   const reply = await line.reply({ hasBody: method !== 'HEAD' });
   line.close();
   const header = (name) =>

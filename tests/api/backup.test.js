@@ -8,7 +8,7 @@ import { test } from 'node:test';
 import { Daemon, checkedProgram, daemonFor, fastProgram, temporaryFolder } from './lib/daemon.js';
 import { FailingDisk, faults } from './lib/disk.js';
 import { isLong } from './lib/fixtures.js';
-import { Team, kinds } from './lib/team.js';
+import { NumberedEditors, kinds } from './lib/numbered-editors.js';
 
 /** Gives {status, stdout, stderr}, and the `copy` that was asked for. */
 function backUp(data, { program = checkedProgram, env, copy } = {}) {
@@ -34,7 +34,7 @@ async function serving(data, inspect) {
 
 test('a backup among concurrent changes has all that came before it, and nothing by halves', async (t) => {
   const daemon = await daemonFor(t, { fast: true, args: ['--open-scenes', '1'] });
-  const team = await Team.setUp(daemon);
+  const team = await NumberedEditors.setUp(daemon);
   for (let round = 0; round < (isLong ? 200 : 6); round++) {
     const earlier = team.copy();
     let isDone = false;
@@ -54,7 +54,7 @@ test('a backup among concurrent changes has all that came before it, and nothing
 
 test('it is a data folder, with history, wind, rooms, keys and the library', async (t) => {
   const daemon = await daemonFor(t);
-  const team = await Team.setUp(daemon);
+  const team = await NumberedEditors.setUp(daemon);
   const level = daemon.scene('Level');
   await level.post('wind/events?room=r0', { type: 'gust', starts_in: 3000 });
   const state = (scene) =>
@@ -86,7 +86,7 @@ test('it is a data folder, with history, wind, rooms, keys and the library', asy
 
 test('it names what it cannot read, copies the rest, and overwrites nothing', async () => {
   const data = temporaryFolder();
-  await serving(data, (daemon) => Team.setUp(daemon));
+  await serving(data, (daemon) => NumberedEditors.setUp(daemon));
   const path = join(data, 'scenes/scene-sourced.db');
   const bytes = readFileSync(path);
   bytes[bytes.length - 100] ^= 1;
@@ -120,7 +120,7 @@ test('it names what it cannot read, copies the rest, and overwrites nothing', as
 
 test('if its disk fails at any write or sync, it appears whole or not at all', async (t) => {
   const daemon = await daemonFor(t, { fast: true });
-  const team = await Team.setUp(daemon);
+  const team = await NumberedEditors.setUp(daemon);
   const disk = new FailingDisk();
   let failures = 0;
   for (let n = 1, isMet = true; isMet; n += isLong ? 1 : 7) {

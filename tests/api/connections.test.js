@@ -10,7 +10,7 @@ import { bystander } from './lib/bystander.js';
 import { checkedProgram, daemonFor, temporaryFolder } from './lib/daemon.js';
 import { fill, restart } from './lib/editing.js';
 import { isLong } from './lib/fixtures.js';
-import { HANDSHAKE, Line, dial, head, linesOf } from './lib/line.js';
+import { HANDSHAKE, RawConnection, connectRaw, head, headerLines } from './lib/raw-connection.js';
 import { descriptorsOf, loopSecondsUsed, peakMegabytes } from './lib/process.js';
 import { bareScene } from './lib/scenes.js';
 import { eventually } from './lib/waiting.js';
@@ -26,7 +26,7 @@ async function openMany(test, daemon, count, requestOf) {
   test.after(() => lines.forEach((line) => line.close()));
   while (lines.length < count) {
     const batch = Array.from({ length: Math.min(100, count - lines.length) }, (_, i) =>
-      new Line(daemon).write(requestOf(lines.length + i)),
+      new RawConnection(daemon).write(requestOf(lines.length + i)),
     );
     lines.push(...batch);
     for (const line of batch) assert.ok((await line.reply()).status <= 200);
@@ -35,7 +35,7 @@ async function openMany(test, daemon, count, requestOf) {
 }
 
 async function isLetIn(test, daemon) {
-  return (await dial(test, daemon).write(health).reply()).status === 200;
+  return (await connectRaw(test, daemon).write(health).reply()).status === 200;
 }
 
 const isWhole = isLong || fileLimit >= 16384;
@@ -53,12 +53,12 @@ test(served(isWhole ? '10,000' : '500'), async (t) => {
   const scene = await bareScene(good.client);
   const requests = [
     head('GET', scene.path('stream?topics=wind')),
-    head('GET', scene.path('stream?topics=wind'), ...linesOf(HANDSHAKE)),
+    head('GET', scene.path('stream?topics=wind'), ...headerLines(HANDSHAKE)),
     head('GET', scene.path('time')) + head('GET', scene.path('wind?after=1&timeout=300')),
   ];
   const lines = await good.workDuring(openMany(t, daemon, most - 2, (i) => requests[i % 3]));
   for (let n = 0; n < 3; n++) {
-    const { detail } = await dial(t, daemon).write(health).refusal('overloaded');
+    const { detail } = await connectRaw(t, daemon).write(health).refusal('overloaded');
     assert.match(detail, new RegExp(`${most} connections.*limit`));
   }
   await good.work();
@@ -83,7 +83,7 @@ test('under a low limit on files, connections leave enough of them for scenes', 
   await eventually('it warned', () => daemon.log.includes(`${most} connections`));
 
   await openMany(t, daemon, most - 2, () => health);
-  const surplus = Array.from({ length: 300 }, () => dial(t, daemon));
+  const surplus = Array.from({ length: 300 }, () => connectRaw(t, daemon));
   for (const line of surplus) await line.refusal('overloaded');
   for (let n = 0; n < 20; n++) await bareScene(good.client, { rect: [0, 0, 8, 8] });
   await good.work();
@@ -108,7 +108,7 @@ test('with no file descriptors left it says so, rests, loses nothing and recover
   leaveDescriptors(daemon, 0);
 
   // The first is refused on a descriptor kept for that, and the rest wait until it has left.
-  const lines = Array.from({ length: 20 }, () => dial(t, daemon).write(health));
+  const lines = Array.from({ length: 20 }, () => connectRaw(t, daemon).write(health));
   const before = loopSecondsUsed(daemon);
   await sleep(1000);
   assert.ok(loopSecondsUsed(daemon) - before < 0.1, 'The loop spins.');

@@ -9,7 +9,7 @@ import { Daemon, checkedProgram, daemonFor, temporaryFolder } from './lib/daemon
 import { FailingDisk, faults } from './lib/disk.js';
 import { isLong } from './lib/fixtures.js';
 import { smallDisk } from './lib/small-disk.js';
-import { Team, cycleOf, kinds } from './lib/team.js';
+import { NumberedEditors, cycleOf, kinds } from './lib/numbered-editors.js';
 
 /** Has a second daemon look at the files, as they would be after kill -9 at this moment. */
 async function inspectFiles(daemon, inspect) {
@@ -27,7 +27,7 @@ async function inspectFiles(daemon, inspect) {
 test('each write and sync of each kind of change may fail', async (t) => {
   const disk = new FailingDisk();
   const daemon = await daemonFor(t, { env: disk.env });
-  const team = await Team.setUp(daemon);
+  const team = await NumberedEditors.setUp(daemon);
   let [met, refused] = [0, 0];
 
   /** Gives the kind of call that failed, or nothing if the change makes fewer than n. */
@@ -103,7 +103,7 @@ test('each write and sync of a start or a stop may fail', async (t) => {
   });
 
   const daemon = await daemonFor(t, options);
-  const team = await Team.setUp(daemon);
+  const team = await NumberedEditors.setUp(daemon);
   await eachFault(7, async (n, fault) => {
     for (const kind of ['import', 'wind', 'models']) await team.change(daemon, kind);
     disk.fail(n, fault);
@@ -119,7 +119,7 @@ test('each write and sync of a start or a stop may fail', async (t) => {
 
 /** `fill` leaves the daemon no room, across restarts too, and `free` gives it back. */
 async function tryFullDisk(daemon, { fill, free }) {
-  const team = await Team.setUp(daemon);
+  const team = await NumberedEditors.setUp(daemon);
   await daemon.createScene({ biome: 'bare' }, 'spare');
   await daemon.stop();
   await daemon.launch();

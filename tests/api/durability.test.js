@@ -13,7 +13,7 @@ import { Daemon, daemonFor, temporaryFolder } from './lib/daemon.js';
 import { VolatileDisk, callsIn, preloading } from './lib/disk.js';
 import { isLong, scrub, seededRandom } from './lib/fixtures.js';
 import { addHills, idsOf, paintedScene } from './lib/scenes.js';
-import { Team, cycleOf, kinds } from './lib/team.js';
+import { NumberedEditors, cycleOf, kinds } from './lib/numbered-editors.js';
 
 /** Starts it, and kills it while it recovers the library and then the scenes. */
 async function killWhileStarting({ program, data }, delayMs) {
@@ -34,7 +34,7 @@ async function killWhileStarting({ program, data }, delayMs) {
 test('concurrent changes of every kind survive kill -9 at any moment', async (t) => {
   const random = seededRandom(9);
   const daemon = await daemonFor(t, { fast: true });
-  const team = await Team.setUp(daemon);
+  const team = await NumberedEditors.setUp(daemon);
   const rounds = isLong ? 1000 : 50;
   let [cutShort, landed] = [0, 0];
 
@@ -79,7 +79,7 @@ test('a power cut at any sync loses nothing that was acknowledged', async (t) =>
   const daemon = await daemonFor(t, { fast: true, env, data: join(root, 'data') });
 
   // What the team knew as the trace grew.
-  const team = await Team.setUp(daemon);
+  const team = await NumberedEditors.setUp(daemon);
   const moments = [];
   const mark = (known) => moments.push({ offset: statSync(tracePath).size, team: known });
   const changeOnce = async (kind) => {
@@ -116,7 +116,7 @@ test('a power cut at any sync loses nothing that was acknowledged', async (t) =>
     disk.cutPower(folder, losses[loss]);
     const survivor = await Daemon.start({ fast: true, data: join(folder, 'data') });
     try {
-      await (known?.copy() ?? (await Team.setUp(survivor))).check(survivor);
+      await (known?.copy() ?? (await NumberedEditors.setUp(survivor))).check(survivor);
     } catch (error) {
       throw new Error(`Losing ${loss} of what was not synced, ${when}`, { cause: error });
     } finally {

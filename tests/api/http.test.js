@@ -2,14 +2,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { dial, head, post } from './lib/line.js';
+import { connectRaw, head, post } from './lib/raw-connection.js';
 import { paintedScene, sharedServer } from './lib/scenes.js';
 
 const server = sharedServer();
 const dab = JSON.stringify({ layer: 'vegetation', stroke: { points: [[0, 0]], radius: 3 } });
 
 test('a connection is kept, through errors too, until the client asks to close', async (t) => {
-  const line = dial(t, server.daemon);
+  const line = connectRaw(t, server.daemon);
   for (const [request, status] of [
     [head('GET', '/v1/health'), 200],
     [post('/v1/nowhere', '{}'), 404],
@@ -24,7 +24,7 @@ test('a connection is kept, through errors too, until the client asks to close',
 
 test('pipelined requests are applied and answered in order', async (t) => {
   const scene = await paintedScene(server.daemon);
-  const line = dial(t, server.daemon);
+  const line = connectRaw(t, server.daemon);
   const round =
     post(scene.path('paint'), dab) + head('GET', '/v1/health') + head('GET', scene.path());
   line.write(round.repeat(10));
@@ -37,7 +37,7 @@ test('pipelined requests are applied and answered in order', async (t) => {
 
 test('a body may come in chunks, or after 100 Continue', async (t) => {
   const path = (await paintedScene(server.daemon)).path('paint');
-  const line = dial(t, server.daemon);
+  const line = connectRaw(t, server.daemon);
   line.write(head('POST', path, 'Transfer-Encoding: chunked'));
   for (const piece of [...dab.match(/.{1,11}/g), '']) {
     line.write(`${piece.length.toString(16)}\r\n${piece}\r\n`);
@@ -52,7 +52,7 @@ test('a body may come in chunks, or after 100 Continue', async (t) => {
 
 test('HEAD gives the length of the body and no body', async (t) => {
   const scene = await paintedScene(server.daemon);
-  const line = dial(t, server.daemon);
+  const line = connectRaw(t, server.daemon);
   for (const path of [scene.path(), scene.path('bins/0/0/plants'), scene.path('nothing')]) {
     line.write(head('HEAD', path) + head('GET', path));
     const [bare, whole] = [await line.reply({ hasBody: false }), await line.reply()];
@@ -87,7 +87,7 @@ test('what is too large or malformed is refused from its head alone', async (t) 
     [head('GET', '/v1/health', `Cookie: ${'x'.repeat(limits.head_bytes)}`), 431, 'head_too_large'],
     ['hello there\r\n\r\n', 400, 'bad_request'],
   ]) {
-    const line = dial(t, server.daemon);
+    const line = connectRaw(t, server.daemon);
     line.write(request);
     assert.equal((await line.refusal(code)).status, status);
   }
@@ -128,7 +128,7 @@ test('where a request could end in two places it is refused, and nothing of it i
     [chunks(undefined, '\n'), chunked],
     [chunks(undefined, 'xx'), chunked],
   ]) {
-    const line = dial(t, server.daemon);
+    const line = connectRaw(t, server.daemon);
     line.write(head('POST', path, ...headers) + body + post(path, dab));
     const { status } = await line.reply();
     assert.ok(status === 400 || status === 501, `${status} for ${JSON.stringify([headers, body])}`);
@@ -137,7 +137,7 @@ test('where a request could end in two places it is refused, and nothing of it i
   assert.equal((await scene.get('')).revision, 2);
 
   // Nor is the body of a request that needs none taken for another request.
-  const line = dial(t, server.daemon);
+  const line = connectRaw(t, server.daemon);
   const hidden = post(path, dab);
   line.write(head('GET', '/v1/health', `Content-Length: ${hidden.length}`) + hidden);
   line.write(head('POST', path, chunked) + chunks());

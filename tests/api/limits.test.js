@@ -11,7 +11,7 @@ import { cappedDaemon } from './lib/capped.js';
 import { fastProgram } from './lib/daemon.js';
 import { isLong, scrub } from './lib/fixtures.js';
 import { cases } from './lib/limit-cases.js';
-import { dial } from './lib/line.js';
+import { connectRaw } from './lib/raw-connection.js';
 import { peakMegabytes, secondsUsed } from './lib/process.js';
 import { addHills, paintedScene } from './lib/scenes.js';
 
@@ -21,7 +21,7 @@ const REFUSAL_SECONDS = 5;
 /** Sends a request, or the text of one. A download may be gigabytes, so it is not kept. */
 async function send(t, daemon, asked) {
   if (typeof asked === 'string') {
-    const { status, body } = await dial(t, daemon).write(asked).reply();
+    const { status, body } = await connectRaw(t, daemon).write(asked).reply();
     return { status, json: JSON.parse(body) };
   }
   if (!asked[1].includes('/export.')) return daemon.send(...asked);

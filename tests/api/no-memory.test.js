@@ -9,10 +9,17 @@ import { isLong } from './lib/fixtures.js';
 import { FROM_THEN_ON, Heap, ONCE } from './lib/heap.js';
 import { document, operationOf } from './lib/openapi.js';
 import { subscribeBySocket } from './lib/socket.js';
-import { asking, isHangUp, REFUSED, Starver, stateOf, THIN } from './lib/starving.js';
-import { emptyCache, makeWorld, S } from './lib/world.js';
+import {
+  requestAction,
+  isHangUp,
+  REFUSED,
+  AllocationFailer,
+  stateOf,
+  FEW_FAILURES,
+} from './lib/allocation-failures.js';
+import { emptyCache, makeRouteFixture, SCENE_PATH } from './lib/route-fixture.js';
 
-const world = await makeWorld();
+const fixture = await makeRouteFixture();
 
 // The reads that use tiles, bins or anything else in the cache, and the edits that are costly.
 const CACHED =
@@ -32,7 +39,7 @@ const catchingUp = (open) => async (daemon) => {
   try {
     stream = await open(
       daemon.scene('plain'),
-      `?topics=wind,changes,models&after=${world.revision - 2}`,
+      `?topics=wind,changes,models&after=${fixture.revision - 2}`,
     );
   } catch (error) {
     assert.ok(isHangUp(error) || /\b503\b/.test(error.message), error);
@@ -54,50 +61,53 @@ const catchingUp = (open) => async (daemon) => {
 };
 
 /** A subscriber hears of a change that lands, or is hung up on, and so knows to connect again. */
-async function sweepNews(starver, open) {
-  const scene = starver.daemon.scene('plain');
+async function sweepNews(failer, open) {
+  const scene = failer.daemon.scene('plain');
   let stream, revision;
   const listen = async () => {
     stream?.close();
     stream = await open(scene, '?topics=wind');
     revision = (await stream.next('wind')).revision;
   };
-  const turnWind = (daemon) => asking(['PUT', `${S}/wind`, { speed: revision % 50 }])(daemon);
+  const turnWind = (daemon) =>
+    requestAction(['PUT', `${SCENE_PATH}/wind`, { speed: revision % 50 }])(daemon);
   await listen();
-  await starver.eachFault(turnWind, async () => {
+  await failer.eachFault(turnWind, async () => {
     if ((await scene.get('wind')).revision === revision) return;
     const message = await hear(stream);
     if (message) assert.equal(message.revision, ++revision);
     else await listen();
   });
   stream.close();
-  await starver.restoreScene();
+  await failer.restoreScene();
 }
 
-function sweepChangedFile(starver) {
+function sweepChangedFile(failer) {
   const rewrite = async () => {
-    world.writeHeath('Old heath');
-    await starver.daemon.get('/v1/biomes/heath');
-    world.writeHeath();
+    fixture.writeHeath('Old heath');
+    await failer.daemon.get('/v1/biomes/heath');
+    fixture.writeHeath();
   };
-  return starver.sweepRead(asking(['GET', '/v1/biomes/heath']), rewrite);
+  return failer.sweepRead(requestAction(['GET', '/v1/biomes/heath']), rewrite);
 }
 
 /** A biome that has been calibrated is remembered, so each success makes way for another. */
-function sweepCalibration(starver) {
+function sweepCalibration(failer) {
   const bush = { id: 'bush', stratum: 'shrub', per_hectare: 20, spacing: 1 };
   const calibrate = async (daemon) => {
-    const answer = await asking(['PUT', '/v1/biomes/spare?dry_run=true', { species: [bush] }])(
-      daemon,
-    );
+    const answer = await requestAction([
+      'PUT',
+      '/v1/biomes/spare?dry_run=true',
+      { species: [bush] },
+    ])(daemon);
     return answer === REFUSED ? answer : { status: answer.status, warnings: answer.body.warnings };
   };
-  return starver.sweepRead(calibrate, () => (bush.per_hectare += 0.001), THIN);
+  return failer.sweepRead(calibrate, () => (bush.per_hectare += 0.001), FEW_FAILURES);
 }
 
 /** It starts with all of its library, or leaves with 1 and says why. Its data is none the worse. */
-async function sweepStart(starver, layData) {
-  const { daemon } = starver;
+async function sweepStart(failer, layData) {
+  const { daemon } = failer;
   const start = () =>
     daemon.launch().catch((error) => {
       assert.match(
@@ -112,14 +122,14 @@ async function sweepStart(starver, layData) {
     layData();
     return state;
   };
-  await starver.stop();
+  await failer.stop();
   layData();
   await daemon.launch();
   const expected = await lookAndStop();
   const check = async (answer) => {
     if (answer !== REFUSED) assert.deepEqual(await lookAndStop(), expected);
   };
-  await starver.eachFault(start, check, THIN);
+  await failer.eachFault(start, check, FEW_FAILURES);
 }
 
 function emptyData({ data }) {
@@ -132,12 +142,12 @@ const nameOf = ([method, path]) => `${method} ${path}`;
 // Rows of [name, sweep, whether it is costly].
 // prettier-ignore
 const sweeps = [
-  ...world.reads.map((row) => [
+  ...fixture.reads.map((row) => [
     nameOf(row),
-    (s) => s.sweepRead(asking(row), () => CACHED.test(row[1]) && emptyCache(s.daemon)),
+    (s) => s.sweepRead(requestAction(row), () => CACHED.test(row[1]) && emptyCache(s.daemon)),
   ]),
-  ...world.edits.map((row) => COSTLY.test(row[1])
-    ? [nameOf(row), (s) => s.sweepEdit(row, THIN), true]
+  ...fixture.edits.map((row) => COSTLY.test(row[1])
+    ? [nameOf(row), (s) => s.sweepEdit(row, FEW_FAILURES), true]
     : [nameOf(row), (s) => s.sweepEdit(row)]),
   ['subscribing to events', (s) => s.sweepRead(catchingUp(subscribe))],
   ['subscribing by WebSocket', (s) => s.sweepRead(catchingUp(subscribeBySocket))],
@@ -145,14 +155,14 @@ const sweeps = [
   ['sending news by WebSocket', (s) => sweepNews(s, subscribeBySocket)],
   ['reading a changed biome file', sweepChangedFile],
   ['calibrating a biome', sweepCalibration, true],
-  ['opening a scene', (s) => s.sweepRead(asking(['GET', `${S}/source`]), () => s.restoreScene(), THIN)],
-  ['starting a thread', (s) => s.sweepRead(asking(['GET', '/v1/scenes']), () => s.restart()), true],
+  ['opening a scene', (s) => s.sweepRead(requestAction(['GET', `${SCENE_PATH}/source`]), () => s.restoreScene(), FEW_FAILURES)],
+  ['starting a thread', (s) => s.sweepRead(requestAction(['GET', '/v1/scenes']), () => s.restart()), true],
   ['starting', (s) => sweepStart(s, () => s.restoreData()), true],
   ['starting for the first time', (s) => sweepStart(s, () => emptyData(s.daemon)), true],
 ];
 
 test('every route has a request', () => {
-  const rows = [...world.reads, ...world.edits, ['GET', `${S}/stream`]];
+  const rows = [...fixture.reads, ...fixture.edits, ['GET', `${SCENE_PATH}/stream`]];
   const tried = new Set(rows.map(([method, path]) => operationOf({ method, path })));
   for (const [template, item] of Object.entries(document.paths)) {
     for (const [method, operation] of Object.entries(item)) {
@@ -163,18 +173,18 @@ test('every route has a request', () => {
 
 for (const [words, mode] of Object.entries({ once: ONCE, 'from then on': FROM_THEN_ON })) {
   test(`each allocation fails ${words}`, async (t) => {
-    const starver = new Starver(world, new Heap(mode));
-    t.after(() => starver.stop());
+    const failer = new AllocationFailer(fixture, new Heap(mode));
+    t.after(() => failer.stop());
     for (const [name, sweep, isCostly] of sweeps) {
       if (isCostly && mode !== ONCE && !isLong) continue;
       await t.test(name, async () => {
-        if (isLong) starver.heap.forget(); // a short run skips what an earlier sweep has failed
-        await starver.ready();
-        await sweep(starver);
-        await starver.ready();
+        if (isLong) failer.heap.forget(); // a short run skips what an earlier sweep has failed
+        await failer.ready();
+        await sweep(failer);
+        await failer.ready();
       });
     }
-    t.diagnostic(`${starver.faults} faults`);
-    assert.ok(starver.faults > 0);
+    t.diagnostic(`${failer.faults} faults`);
+    assert.ok(failer.faults > 0);
   });
 }

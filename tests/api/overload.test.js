@@ -7,7 +7,7 @@ import { test } from 'node:test';
 
 import { cappedDaemon } from './lib/capped.js';
 import { isLong, scrub } from './lib/fixtures.js';
-import { blackPng, exrHeader, retraced, withLines } from './lib/inflating.js';
+import { blackPng, exrHeader, retraced, withLines } from './lib/costly-inputs.js';
 import { scrape, untilReading } from './lib/metrics.js';
 import { peakMegabytes, secondsUsed } from './lib/process.js';
 import { bareScene, lawn, paintedScene } from './lib/scenes.js';

@@ -3,11 +3,11 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 
 import { Daemon } from './lib/daemon.js';
-import { stateOf } from './lib/starving.js';
-import { makeWorld, S } from './lib/world.js';
+import { stateOf } from './lib/allocation-failures.js';
+import { makeRouteFixture, SCENE_PATH } from './lib/route-fixture.js';
 
-const world = await makeWorld();
-const daemon = await Daemon.start({ data: world.data, args: world.args });
+const fixture = await makeRouteFixture();
+const daemon = await Daemon.start({ data: fixture.data, args: fixture.args });
 after(() => daemon.stop());
 
 const everything = [
@@ -15,10 +15,10 @@ const everything = [
   '/v1/models',
   '/v1/scenes',
   '/v1/trash',
-  S,
-  `${S}/wind`,
-  `${S}/rooms`,
-  `${S}/wind?room=match`,
+  SCENE_PATH,
+  `${SCENE_PATH}/wind`,
+  `${SCENE_PATH}/rooms`,
+  `${SCENE_PATH}/wind?room=match`,
 ];
 
 async function assertAllRefused(code, requests, headers) {
@@ -30,21 +30,23 @@ async function assertAllRefused(code, requests, headers) {
 }
 
 test('every route refuses an If-Match that does not match', async () => {
-  const reads = [['GET', `${S}/stream`]];
-  for (const request of world.reads) {
+  const reads = [['GET', `${SCENE_PATH}/stream`]];
+  for (const request of fixture.reads) {
     if (request[0] !== 'OPTIONS' && (await daemon.send(...request)).status < 300)
       reads.push(request);
   }
-  await assertAllRefused('precondition_failed', [...reads, ...world.edits], { 'if-match': '"0"' });
+  await assertAllRefused('precondition_failed', [...reads, ...fixture.edits], {
+    'if-match': '"0"',
+  });
 });
 
 test('every change refuses a date, which nothing here has', async () => {
   const since = { 'if-unmodified-since': 'Thu, 01 Jan 2015 00:00:00 GMT' };
-  await assertAllRefused('precondition_failed', world.edits, since);
+  await assertAllRefused('precondition_failed', fixture.edits, since);
 });
 
 test('a body with a Content-Range is refused', async () => {
-  const uploads = world.edits.filter(([, , body]) => body);
+  const uploads = fixture.edits.filter(([, , body]) => body);
   await assertAllRefused('bad_request', uploads, { 'content-range': 'bytes 10-90/91' });
 });
 

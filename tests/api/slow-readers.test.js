@@ -8,7 +8,7 @@ import { bystander } from './lib/bystander.js';
 import { daemonFor } from './lib/daemon.js';
 import { subscribe } from './lib/events.js';
 import { isLong } from './lib/fixtures.js';
-import { HANDSHAKE, dial, frame, head, linesOf, post } from './lib/line.js';
+import { HANDSHAKE, connectRaw, frame, head, headerLines, post } from './lib/raw-connection.js';
 import { peakMegabytes } from './lib/process.js';
 import { bareScene, lawn, paintedScene } from './lib/scenes.js';
 import { subscribeBySocket } from './lib/socket.js';
@@ -84,18 +84,18 @@ test('a reader that stalls is dropped after its time, and a slow, steady one is 
   const good = await bystander(t, daemon);
   const [stormy, grassy] = [await stormyScene(daemon), await lawnScene(daemon)];
   const bundle = post(grassy.path('buffers'), grassy.bundle(8));
-  const upgrade = head('GET', stormy.path('stream?topics=wind'), ...linesOf(HANDSHAKE));
+  const upgrade = head('GET', stormy.path('stream?topics=wind'), ...headerLines(HANDSHAKE));
   const flood = (bytes) => bytes.toString('latin1').repeat((2 * systemBytes) / bytes.length);
 
   async function stall(request) {
-    const [line, began] = [dial(t, daemon).write(request), performance.now()];
+    const [line, began] = [connectRaw(t, daemon).write(request), performance.now()];
     await eventually(`${request.slice(0, 60)} was dropped`, () => line.isReset);
     assert.ok(performance.now() - began > 0.9 * stallMs);
   }
 
   // A megabyte in each timeout, for two of them. A machine that stands still may spoil a try.
   async function plod(tries) {
-    const line = dial(t, daemon).write(bundle);
+    const line = connectRaw(t, daemon).write(bundle);
     const { length } = await line.reply({ hasBody: false });
     try {
       for (let step = 0; step < 32; step++) await sleep(stallMs / 16, await line.take(65536));
@@ -133,7 +133,7 @@ test('replies that wait share one budget, and the stalled give way to the rest',
   const scene = await lawnScene(daemon);
   const body = scene.bundle(budget / MEGABYTE / 4);
   const ask = async () => {
-    const line = dial(t, daemon).write(post(scene.path('buffers'), body));
+    const line = connectRaw(t, daemon).write(post(scene.path('buffers'), body));
     return { line, ...(await line.reply({ hasBody: false })) };
   };
   const peak = peakMegabytes(daemon);
@@ -163,7 +163,7 @@ test('requests that pile up behind an unread reply are neither read nor done', a
   const daemon = await daemonFor(t, { fast: true, args: ['--timeout', '3600'] });
   const good = await bystander(t, daemon);
   const scene = await lawnScene(daemon);
-  const line = dial(t, daemon).write(post(scene.path('buffers'), scene.bundle(8)));
+  const line = connectRaw(t, daemon).write(post(scene.path('buffers'), scene.bundle(8)));
   const { length } = await line.reply({ hasBody: false });
   const peak = peakMegabytes(daemon);
   const change = post(scene.path('paint'), '{"layer": "grass", "fill": {}}'.padEnd(4 * MEGABYTE));

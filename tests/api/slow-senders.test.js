@@ -9,7 +9,15 @@ import { bystander } from './lib/bystander.js';
 import { daemonFor } from './lib/daemon.js';
 import { fill } from './lib/editing.js';
 import { isLong, seededRandom } from './lib/fixtures.js';
-import { HANDSHAKE, Line, dial, frame, head, linesOf, post } from './lib/line.js';
+import {
+  HANDSHAKE,
+  RawConnection,
+  connectRaw,
+  frame,
+  head,
+  headerLines,
+  post,
+} from './lib/raw-connection.js';
 import { descriptorsOf, peakMegabytes } from './lib/process.js';
 import { bareScene, paintedScene } from './lib/scenes.js';
 import { as, tokenFile } from './lib/tokens.js';
@@ -27,7 +35,7 @@ test('a request that stops or trickles is timed out, and a slow, steady one is n
   const path = good.scene.path('paint');
 
   async function dawdle([start, drip]) {
-    const [line, began] = [dial(t, daemon).write(start), performance.now()];
+    const [line, began] = [connectRaw(t, daemon).write(start), performance.now()];
     const timer = drip && setInterval(() => line.write(drip), timeoutMs / 10);
     t.after(() => clearInterval(timer));
     await line.refusal('timeout');
@@ -37,7 +45,7 @@ test('a request that stops or trickles is timed out, and a slow, steady one is n
   // 4 kB a second, for twice the timeout. A machine that stands still may spoil a try.
   async function plod(tries) {
     const [steps, step] = [timeoutMs / 50, ' '.repeat(400)];
-    const line = dial(t, daemon);
+    const line = connectRaw(t, daemon);
     line.write(
       head('POST', `${path}?dry_run=true`, `Content-Length: ${400 * steps + paint.length}`),
     );
@@ -76,7 +84,7 @@ test('bodies share one budget, which promises do not take and small ones do not 
 
   const lines = [];
   while (lines.length < 4 * fitting) {
-    lines.push(dial(t, daemon).write(head('POST', path, `Content-Length: ${size}`, EXPECT)));
+    lines.push(connectRaw(t, daemon).write(head('POST', path, `Content-Length: ${size}`, EXPECT)));
     assert.equal((await lines.at(-1).reply()).status, 100);
   }
   assert.equal((await sendLarge()).status, 200);
@@ -87,7 +95,7 @@ test('bodies share one budget, which promises do not take and small ones do not 
   const holders = lines.splice(0, fitting);
   await Promise.all(holders.map(send));
   await eventually('the budget was full', async () => {
-    const line = dial(t, daemon);
+    const line = connectRaw(t, daemon);
     line.write(head('POST', path, `Content-Length: ${SMALL_BYTES + 1}`, EXPECT));
     return (await line.reply()).status === 503;
   });
@@ -114,12 +122,12 @@ test('without the right token, no body is waited for, kept or counted', async (t
     ['unauthorized', head('PUT', terrain, huge, EXPECT)],
     ['unauthorized', head('PUT', terrain, huge)],
     ['unauthorized', `${head('PUT', terrain, CHUNKED)}40000000\r\n`],
-    ['forbidden_role', head('PUT', terrain, huge, ...linesOf(as('wind')))],
+    ['forbidden_role', head('PUT', terrain, huge, ...headerLines(as('wind')))],
     ['body_too_large', head('GET', '/v1/health', huge)],
     ['body_too_large', head('OPTIONS', terrain, huge)],
     ['body_too_large', `${head('GET', '/v1/health', CHUNKED)}40000000\r\n${' '.repeat(20000)}`],
   ]) {
-    const line = dial(t, daemon).write(start);
+    const line = connectRaw(t, daemon).write(start);
     assert.equal(JSON.parse((await line.reply()).body).code, code);
     for (let sent = 0; sent < 32 && !line.error; sent++) {
       await new Promise((resolve) => line.socket.write(padding, resolve));
@@ -134,7 +142,9 @@ test('without the right token, no body is waited for, kept or counted', async (t
       [terrain, 9999],
     ])
     .flat()) {
-    dial(t, daemon).write(head('GET', path, `Content-Length: ${size}`) + ' '.repeat(size - 1));
+    connectRaw(t, daemon).write(
+      head('GET', path, `Content-Length: ${size}`) + ' '.repeat(size - 1),
+    );
   }
   await good.work();
   await good.scene.post('paint?dry_run=true', paint.padEnd(16 * MEGABYTE));
@@ -146,7 +156,7 @@ test('a client that ends its half gets its replies, and half a request does noth
   const scene = await bareScene(daemon, { rect: [0, 0, 8, 8] });
   const request = post(scene.path('paint'), `${paint} `);
   const send = (text) => {
-    const line = dial(t, daemon);
+    const line = connectRaw(t, daemon);
     line.socket.end(text);
     return line;
   };
@@ -183,7 +193,7 @@ test('a reset or a close at any moment leaves nothing behind', async (t) => {
     head('GET', scene.path('bins')).repeat(5),
     head('GET', scene.path('stream')),
     head('GET', scene.path('wind?after=1&timeout=300')),
-    head('GET', scene.path('stream'), ...linesOf(HANDSHAKE)) +
+    head('GET', scene.path('stream'), ...headerLines(HANDSHAKE)) +
       frame(0x81, '{"type":"ping"}').toString('latin1'),
   ];
   await good.work();
@@ -193,7 +203,7 @@ test('a reset or a close at any moment leaves nothing behind', async (t) => {
   async function misbehave(request, seed) {
     const random = seededRandom(seed);
     for (let round = 0; round < rounds; round++) {
-      const line = new Line(daemon);
+      const line = new RawConnection(daemon);
       await once(line.socket, 'connect');
       const sent = random.below(2) ? request : request.slice(0, random.below(request.length));
       await new Promise((resolve) => line.socket.write(sent, 'latin1', resolve));

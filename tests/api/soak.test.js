@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 
-import { camera, HALF_SIDE, listen, painter, visitor, weather } from './lib/crowd.js';
+import { camera, HALF_SIDE, listen, painter, visitor, weather } from './lib/simulated-users.js';
 import { checkedProgram, daemonFor, fastProgram } from './lib/daemon.js';
 import { subscribe } from './lib/events.js';
 import { isLong, scrub, seededRandom } from './lib/fixtures.js';

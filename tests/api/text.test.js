@@ -10,7 +10,7 @@ import { fill, restart } from './lib/editing.js';
 import { subscribe } from './lib/events.js';
 import { readCsv } from './lib/exports.js';
 import { signpost } from './lib/glb.js';
-import { Line, head } from './lib/line.js';
+import { RawConnection, head } from './lib/raw-connection.js';
 import { bareScene, sharedServer } from './lib/scenes.js';
 
 const server = sharedServer({ biomes: {} });
@@ -61,7 +61,7 @@ test('no text starts a header, an event or a line of the log', async () => {
   const scene = await bareScene(daemon, { rect });
   const text = 'a\r\nForged: 1\r\n\r\n\x1b[2J\x7f\u009b';
   const sent = escaped(text);
-  const line = new Line(daemon);
+  const line = new RawConnection(daemon);
   for (const [method, path, ...headers] of [
     ['GET', `/${sent}`],
     ['GET', `/web/${sent}`],

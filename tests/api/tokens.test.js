@@ -7,7 +7,7 @@ import { after, test } from 'node:test';
 import { Daemon, checkedProgram, temporaryFolder } from './lib/daemon.js';
 import { biomeWith } from './lib/editing.js';
 import { subscribe } from './lib/events.js';
-import { dial, head } from './lib/line.js';
+import { connectRaw, head } from './lib/raw-connection.js';
 import { bareScene } from './lib/scenes.js';
 import { subscribeBySocket } from './lib/socket.js';
 import { as, fileOf, tokenFile, tokenOf } from './lib/tokens.js';
@@ -74,7 +74,7 @@ test('no token is logged or repeated, whatever goes wrong', async (t) => {
     (slip) => stream + slip + query,
   );
   for (const path of slips) assert.ok((await own.send('GET', path)).status >= 400);
-  const line = dial(t, own).write(head('GET', `${stream}?${query}`));
+  const line = connectRaw(t, own).write(head('GET', `${stream}?${query}`));
   assert.equal((await line.reply()).status, 200);
   const bearer = `Authorization: Bearer ${tokenOf('edit')}`;
   for (const request of [
@@ -83,7 +83,7 @@ test('no token is logged or repeated, whatever goes wrong', async (t) => {
     head('GET', stream, bearer.padEnd(20000, 'x')),
     head('GET', `http://hush@localhost${stream}`),
   ]) {
-    assert.doesNotMatch((await dial(t, own).write(request).reply()).body, /hush/);
+    assert.doesNotMatch((await connectRaw(t, own).write(request).reply()).body, /hush/);
   }
   await own.stop();
   assert.equal(own.log.match(/ info refused 4\d\d /g).length, 3 * paths.length + slips.length + 4);

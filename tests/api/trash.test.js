@@ -1,4 +1,4 @@
-// Deleted scenes wait in the trash. tests/api/lib/team.js takes one through crashes and faults.
+// Deleted scenes wait in the trash. tests/api/lib/numbered-editors.js takes one through crashes and faults.
 import assert from 'node:assert/strict';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -6,7 +6,7 @@ import { test } from 'node:test';
 
 import { Daemon } from './lib/daemon.js';
 import { subscribe } from './lib/events.js';
-import { HANDSHAKE, frame, head, linesOf } from './lib/line.js';
+import { HANDSHAKE, frame, head, headerLines } from './lib/raw-connection.js';
 import { bareScene, sharedServer } from './lib/scenes.js';
 import { subscribeBySocket } from './lib/socket.js';
 
@@ -28,7 +28,11 @@ function announcing(length) {
 /** Sends the frames on the heels of the handshake. Gives the server's, up to its hanging up. */
 async function converse(scene, frames) {
   const { hostname, port } = new URL(scene.client.url);
-  const request = head('GET', scene.path('stream?topics=changes&after=1'), ...linesOf(HANDSHAKE));
+  const request = head(
+    'GET',
+    scene.path('stream?topics=changes&after=1'),
+    ...headerLines(HANDSHAKE),
+  );
   const socket = connect(port, hostname);
   socket.write(Buffer.concat([Buffer.from(request), ...frames]));
   const bytes = Buffer.concat(await socket.toArray());

@@ -8,7 +8,7 @@ import { Daemon } from './lib/daemon.js';
 import { subscribe } from './lib/events.js';
 import { bareScene } from './lib/scenes.js';
 import { subscribeBySocket } from './lib/socket.js';
-import { ServerClock, startProxy } from './lib/sync.js';
+import { ServerClock, startProxy } from './lib/clock-sync.js';
 import { airAt, windTime } from './lib/wind.js';
 
 const DELAY_MS = 100;

@@ -1,4 +1,4 @@
-// A good client, who must be served whatever others do.
+// A well-behaved client, which must be served whatever other clients do.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 

@@ -11,8 +11,8 @@ import assert from 'node:assert/strict';
 
 import { isLong } from './fixtures.js';
 import { packGlb, signpost } from './glb.js';
-import { blackPng, retraced, withLines } from './inflating.js';
-import { head } from './line.js';
+import { blackPng, retraced, withLines } from './costly-inputs.js';
+import { head } from './raw-connection.js';
 import { bareScene, lawn, paintedScene, rawImage } from './scenes.js';
 
 const list = (length, item) => Array.from({ length }, (_, i) => item(i));

@@ -37,9 +37,9 @@ function cameraStruct({ camera = {}, view_projection: matrix, depth, distance = 
 }
 
 export class Probe {
-  /** By slot. */
+  /** The bins held, by slot. */
   bins = new Map();
-  /** All that have come, and those of them that `next` has not yet given. */
+  /** All the events that have come, and those of them that `next` has not yet returned. */
   history = [];
   #waiting = [];
   #wake = () => {};

@@ -18,7 +18,7 @@ export const HANDSHAKE = {
   'sec-websocket-key': 'dGhlIHNhbXBsZSBub25jZQ==',
 };
 
-export const linesOf = (headers) => Object.entries(headers).map((pair) => pair.join(': '));
+export const headerLines = (headers) => Object.entries(headers).map((pair) => pair.join(': '));
 
 /** A client's WebSocket frame, whose mask is zero. */
 export function frame(first, payload = '') {
@@ -28,7 +28,7 @@ export function frame(first, payload = '') {
 }
 
 /** It reads only while it is asked to, and never closes by itself. Text is Latin-1. */
-export class Line {
+export class RawConnection {
   #pending = '';
   #chunks;
 
@@ -39,7 +39,7 @@ export class Line {
     this.#chunks = this.socket.iterator({ destroyOnReturn: false });
   }
 
-  /** Gives the line itself. */
+  /** Returns the connection, so that calls can be chained. */
   write(text) {
     this.socket.write(text, 'latin1');
     return this;
@@ -64,7 +64,7 @@ export class Line {
     return true;
   }
 
-  /** The next so many bytes. */
+  /** Reads the next `length` bytes. */
   async take(length) {
     assert.ok(await this.#fill(() => this.#pending.length >= length), 'The reply was cut short.');
     const taken = this.#pending.slice(0, length);
@@ -72,7 +72,7 @@ export class Line {
     return taken;
   }
 
-  /** All up to and with the next `mark`, or undefined if the server closes first. */
+  /** Reads through the next `mark`. Gives undefined if the server closes first. */
   async takeThrough(mark) {
     if (!(await this.#fill(() => this.#pending.includes(mark)))) return undefined;
     return this.take(this.#pending.indexOf(mark) + mark.length);
@@ -100,9 +100,9 @@ export class Line {
   }
 }
 
-/** A line that is closed when the test ends. */
-export function dial(test, daemon) {
-  const line = new Line(daemon);
+/** A connection that is closed when the test ends. */
+export function connectRaw(test, daemon) {
+  const line = new RawConnection(daemon);
   test.after(() => line.close());
   return line;
 }

@@ -177,7 +177,7 @@ export const cycleOf = (kind) =>
 
 const show = (value) => JSON.stringify(value)?.slice(0, 300);
 
-export class Team {
+export class NumberedEditors {
   /** Each editor's last change that was acknowledged. */
   done = Object.fromEntries(kinds.map((kind) => [kind, -1]));
 
@@ -191,13 +191,16 @@ export class Team {
     await server.put(LEVEL, settings);
     firstSource ??= (await server.get(`${LEVEL}/source`)).toString();
     for (const layer of LAYERS) await server.put(`${LEVEL}/layers/${layer}`, { biome: 'bare' });
-    const team = new Team();
+    const team = new NumberedEditors();
     for (const kind of kinds) await team.change(server, kind);
     return team;
   }
 
   copy() {
-    return Object.assign(new Team(), { done: { ...this.done }, unsure: new Set(this.unsure) });
+    return Object.assign(new NumberedEditors(), {
+      done: { ...this.done },
+      unsure: new Set(this.unsure),
+    });
   }
 
   /** Sends an editor's next change, or the last again if that is unsure, and gives the reply. */

@@ -1,4 +1,4 @@
-// Small files that stand for a great deal.
+// Small inputs that would take much memory or time to process.
 import { deflateSync } from 'node:zlib';
 
 import crc from 'pngjs/lib/crc.js';

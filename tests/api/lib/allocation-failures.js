@@ -1,4 +1,4 @@
-// Fails each allocation of an act in turn, and holds the daemon to what it does when none fails.
+// Fails each allocation of an action in turn, and compares the result with a run with no failure.
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { cpSync, readdirSync, rmSync } from 'node:fs';
@@ -10,9 +10,9 @@ import { gunzipSync } from 'node:zlib';
 import { Daemon, root, temporaryFolder } from './daemon.js';
 import { isLong } from './fixtures.js';
 import { scarceProgram } from './heap.js';
-import { restoreLibrary, S } from './world.js';
+import { restoreLibrary, SCENE_PATH } from './route-fixture.js';
 
-/** What an act gives if the daemon owned up to a lack of memory, or hung up. */
+/** What an action returns if the daemon reported a lack of memory, or hung up. */
 export const REFUSED = 'refused';
 
 const KNOWN_LEAKS = join(root, 'tests/faults/known-leaks.txt');
@@ -22,14 +22,14 @@ const HANG_MS = 120000;
 // Which allocations fail: see tests/faults/scarce_heap.c. A long run takes them all, but thins out
 // the visits to one place where there are thousands, and each costs a new file or a new process.
 const FIRST_ONLY = 1e6;
-const USUAL = isLong ? { depth: 99, stride: 1 } : { depth: 3, stride: FIRST_ONLY };
-export const THIN = isLong ? { depth: 99, stride: 8 } : { depth: 2, stride: FIRST_ONLY };
+const USUAL_FAILURES = isLong ? { depth: 99, stride: 1 } : { depth: 3, stride: FIRST_ONLY };
+export const FEW_FAILURES = isLong ? { depth: 99, stride: 8 } : { depth: 2, stride: FIRST_ONLY };
 
 // Members that differ from run to run.
-const FLEETING = /^(time|wind_time|elapsed_ms|valid_from|start|cancelled|offset|uid)$/;
+const VOLATILE_MEMBERS = /^(time|wind_time|elapsed_ms|valid_from|start|cancelled|offset|uid)$/;
 
-export function steady(text) {
-  return JSON.parse(text, (key, value) => (FLEETING.test(key) ? typeof value : value));
+export function parseWithoutVolatile(text) {
+  return JSON.parse(text, (key, value) => (VOLATILE_MEMBERS.test(key) ? typeof value : value));
 }
 
 export function isRefusal(status, headers, bytes) {
@@ -50,7 +50,7 @@ function answerOf({ statusCode: status, headers }, bytes) {
   const lasting = { ...headers, date: undefined };
   const type = headers['content-type'] ?? '';
   if (type.includes('ndjson')) {
-    const last = steady(bytes.toString().trimEnd().split('\n').at(-1));
+    const last = parseWithoutVolatile(bytes.toString().trimEnd().split('\n').at(-1));
     // Progress may be left out, and then the report is framed as any other reply.
     return last.code === 'out_of_memory' ? REFUSED : { status, type, body: last };
   }
@@ -62,13 +62,17 @@ function answerOf({ statusCode: status, headers }, bytes) {
     // Compressing JSON is a courtesy, which the daemon may go without.
     delete lasting['content-encoding'];
     delete lasting['content-length'];
-    return { status, headers: lasting, body: steady(coding ? gunzipSync(bytes) : bytes) };
+    return {
+      status,
+      headers: lasting,
+      body: parseWithoutVolatile(coding ? gunzipSync(bytes) : bytes),
+    };
   }
   return { status, headers: lasting, body: createHash('sha1').update(bytes).digest('hex') };
 }
 
-/** An act that makes one request, on a connection of its own. */
-export function asking([method, path, body, headers]) {
+/** An action that makes one request, on a connection of its own. */
+export function requestAction([method, path, body, headers]) {
   const sent = body === undefined || Buffer.isBuffer(body) ? body : JSON.stringify(body);
   return async ({ url }) => {
     try {
@@ -87,32 +91,32 @@ export function asking([method, path, body, headers]) {
 
 // Where the edits of each kind show.
 export const LIBRARY = ['/v1/biomes/spare', '/v1/models', '/v1/scenes', '/v1/scenes/new/source'];
-const SCENE = [`${S}/source`, `${S}/history?limit=3`];
-const WIND = [`${S}/wind`, `${S}/wind?room=match`, `${S}/rooms`];
+const SCENE = [`${SCENE_PATH}/source`, `${SCENE_PATH}/history?limit=3`];
+const WIND = [`${SCENE_PATH}/wind`, `${SCENE_PATH}/wind?room=match`, `${SCENE_PATH}/rooms`];
 
 export async function stateOf(daemon, paths) {
   const read = async (path) => {
     const { bytes, json } = await daemon.send('GET', path);
-    return json ? steady(bytes) : bytes.toString().replace(/"seed":\d+/, ''); // a new wind's is random
+    return json ? parseWithoutVolatile(bytes) : bytes.toString().replace(/"seed":\d+/, ''); // a new wind's is random
   };
   return Promise.all(paths.map(read));
 }
 
-export class Starver {
+export class AllocationFailer {
   faults = 0;
   #keys = 0;
 
-  constructor(world, heap) {
-    Object.assign(this, { world, heap });
+  constructor(fixture, heap) {
+    Object.assign(this, { fixture, heap });
     this.daemon = Object.assign(new Daemon(), {
       program: scarceProgram,
-      args: world.args,
+      args: fixture.args,
       env: { ...heap.env, LSAN_OPTIONS: `suppressions=${KNOWN_LEAKS}:print_suppressions=0` },
       data: temporaryFolder(),
     });
   }
 
-  /** Stopping it is what has LeakSanitizer look. */
+  /** Stops the daemon, which makes LeakSanitizer check it. */
   async stop() {
     const wasRunning = this.isRunning;
     this.isRunning = false;
@@ -121,7 +125,7 @@ export class Starver {
 
   restoreData() {
     rmSync(this.daemon.data, { recursive: true });
-    cpSync(this.world.data, this.daemon.data, { recursive: true });
+    cpSync(this.fixture.data, this.daemon.data, { recursive: true });
   }
 
   async restart({ keepsData = false } = {}) {
@@ -131,23 +135,23 @@ export class Starver {
     this.isRunning = true;
   }
 
-  /** Leaves the scene as the world has it, and closed. Far quicker than a restart. */
+  /** Leaves the scene as in the fixture, and closed. Far quicker than a restart. */
   async restoreScene() {
-    await this.daemon.send('DELETE', `${S}?forever=true`);
-    const [from, to] = [this.world, this.daemon].map(({ data }) => join(data, 'scenes'));
+    await this.daemon.send('DELETE', `${SCENE_PATH}?forever=true`);
+    const [from, to] = [this.fixture, this.daemon].map(({ data }) => join(data, 'scenes'));
     for (const file of readdirSync(from).filter((name) => name.includes('plain'))) {
       cpSync(join(from, file), join(to, file));
     }
   }
 
-  /** Has it running, with the scene open and taking changes. */
+  /** Ensures that the daemon runs, with the scene open and taking changes. */
   async ready() {
     if (!this.isRunning) await this.restart();
-    await this.daemon.post(`${S}/paint?dry_run=true`, { layer: 'creek', fill: {} });
+    await this.daemon.post(`${SCENE_PATH}/paint?dry_run=true`, { layer: 'creek', fill: {} });
   }
 
   /** Calls `check` with what each run of `act` gives, up to the first that meets no fault. */
-  async eachFault(act, check, sample = USUAL) {
+  async eachFault(act, check, sample = USUAL_FAILURES) {
     for (let hasFailed = true; hasFailed;) {
       const watchdog = setTimeout(() => this.daemon.child.kill('SIGKILL'), HANG_MS);
       try {
@@ -169,8 +173,8 @@ export class Starver {
     }
   }
 
-  /** For an act that changes nothing. `cool` undoes what it warms, which would hide later faults. */
-  async sweepRead(act, cool = () => {}, sample = USUAL) {
+  /** For an action that changes nothing. `cool` empties caches, which would hide later faults. */
+  async sweepRead(act, cool = () => {}, sample = USUAL_FAILURES) {
     const expected = await act(this.daemon);
     assert.ok(expected !== REFUSED && !(expected.status >= 500), JSON.stringify(expected));
     await cool();
@@ -183,18 +187,18 @@ export class Starver {
     await this.eachFault(act, check, sample);
   }
 
-  /** Leaves the world as it found it. */
-  async sweepEdit([method, path, body], sample = USUAL) {
+  /** Restores the fixture afterwards. */
+  async sweepEdit([method, path, body], sample = USUAL_FAILURES) {
     const { daemon } = this;
-    const isInScene = path.startsWith(S);
+    const isInScene = path.startsWith(SCENE_PATH);
     const watched = !isInScene ? LIBRARY : /\/(wind|rooms)/.test(path) ? WIND : SCENE;
-    const everything = [...watched, `${S}/bins`];
+    const everything = [...watched, `${SCENE_PATH}/bins`];
     const restore = async () => {
       await (isInScene ? this.restoreScene() : restoreLibrary(daemon));
-      await daemon.get(`${S}/time`);
+      await daemon.get(`${SCENE_PATH}/time`);
     };
     const retry = () =>
-      asking([method, path, body, { 'idempotency-key': `${this.#keys}` }])(daemon);
+      requestAction([method, path, body, { 'idempotency-key': `${this.#keys}` }])(daemon);
     const act = () => (this.#keys++, retry());
 
     const before = await stateOf(daemon, watched);

@@ -7,7 +7,7 @@ import { fill, stroke } from './editing.js';
 import { signpost } from './glb.js';
 import { lawn, raster, rawImage } from './scenes.js';
 
-export const S = '/v1/scenes/plain';
+export const SCENE_PATH = '/v1/scenes/plain';
 
 /** It uses every stage of growing, but so thinly that it calibrates at once. */
 const biomeWith = (bushesAHectare) => ({
@@ -46,7 +46,7 @@ export async function restoreLibrary(daemon) {
   await daemon.send('DELETE', '/v1/scenes/old');
 }
 
-/** The ballast's one bin is larger than the cache, so it pushes out all that was used as it is. */
+/** Empties the cache by fetching the ballast scene's one bin, which is larger than the cache. */
 export async function emptyCache(daemon) {
   await daemon.post('/v1/scenes/ballast/regenerate', { sets: ['grass'] });
   await daemon.get('/v1/scenes/ballast/bins?set=grass');
@@ -124,35 +124,35 @@ function requestsFor({ source, bush, gone, storm, images, bins, old, revision })
     ['GET', '/v1/scenes'],
     ['GET', '/v1/scenes/absent'],
     ['GET', '/v1/wind/texture.png'],
-    ['GET', S],
-    ['OPTIONS', S],
-    ['GET', `${S}/layers/vegetation/density`],
-    ...formats.map((format) => ['GET', `${S}/terrain?format=${format}`]),
-    ['GET', `${S}/source`],
-    ['GET', `${S}/objects?limit=2`],
-    ['GET', `${S}/objects/rock`],
-    ['GET', `${S}/objects/rock?revision=999`],
-    ['GET', `${S}/instances?limit=5`],
-    ['GET', `${S}/history?limit=3`],
-    ['GET', `${S}/bins`],
-    ['POST', `${S}/visible`, { camera }, { 'accept-encoding': 'gzip' }],
-    ['GET', `${S}/bins/0/0/grass?lod=1&format=mat3x4`, undefined, { 'accept-encoding': 'gzip' }],
-    ['GET', `${S}/${bins[0].url}`, undefined, { 'accept-encoding': 'zstd' }],
-    ['POST', `${S}/buffers`, { bins }],
-    ['POST', `${S}/regenerate`, {}, { accept: 'application/x-ndjson' }],
-    ['POST', `${S}/regenerate?dry_run=true`, { seed: 4, sets: ['plants'] }],
-    ['GET', `${S}/explain?at=9,19`],
-    ...['glb', 'usda', 'csv'].map((format) => ['GET', `${S}/export.${format}?species=tree,twig`]),
-    ['GET', `${S}/species/vegetation/tree/0.glb`],
-    ['GET', `${S}/species/vegetation/twig/0.glb`],
-    ['GET', `${S}/preview.png?width=64`],
-    ['GET', `${S}/wind?room=match`],
-    ['GET', `${S}/wind?after=2&timeout=0.001`],
-    ['POST', `${S}/wind/sample`, { time: storm.start, points: [[4, 9, 4]], y_from: 'world' }],
-    ['GET', `${S}/rooms`],
-    ['GET', `${S}/time`],
-    ['PUT', `${S}/terrain?format=r8&width=9&height=9`, Buffer.alloc(17 << 20)], // by way of a file
-    ['POST', `${S}/paint`, fill({}, { valeu: 1 })],
+    ['GET', SCENE_PATH],
+    ['OPTIONS', SCENE_PATH],
+    ['GET', `${SCENE_PATH}/layers/vegetation/density`],
+    ...formats.map((format) => ['GET', `${SCENE_PATH}/terrain?format=${format}`]),
+    ['GET', `${SCENE_PATH}/source`],
+    ['GET', `${SCENE_PATH}/objects?limit=2`],
+    ['GET', `${SCENE_PATH}/objects/rock`],
+    ['GET', `${SCENE_PATH}/objects/rock?revision=999`],
+    ['GET', `${SCENE_PATH}/instances?limit=5`],
+    ['GET', `${SCENE_PATH}/history?limit=3`],
+    ['GET', `${SCENE_PATH}/bins`],
+    ['POST', `${SCENE_PATH}/visible`, { camera }, { 'accept-encoding': 'gzip' }],
+    ['GET', `${SCENE_PATH}/bins/0/0/grass?lod=1&format=mat3x4`, undefined, { 'accept-encoding': 'gzip' }],
+    ['GET', `${SCENE_PATH}/${bins[0].url}`, undefined, { 'accept-encoding': 'zstd' }],
+    ['POST', `${SCENE_PATH}/buffers`, { bins }],
+    ['POST', `${SCENE_PATH}/regenerate`, {}, { accept: 'application/x-ndjson' }],
+    ['POST', `${SCENE_PATH}/regenerate?dry_run=true`, { seed: 4, sets: ['plants'] }],
+    ['GET', `${SCENE_PATH}/explain?at=9,19`],
+    ...['glb', 'usda', 'csv'].map((format) => ['GET', `${SCENE_PATH}/export.${format}?species=tree,twig`]),
+    ['GET', `${SCENE_PATH}/species/vegetation/tree/0.glb`],
+    ['GET', `${SCENE_PATH}/species/vegetation/twig/0.glb`],
+    ['GET', `${SCENE_PATH}/preview.png?width=64`],
+    ['GET', `${SCENE_PATH}/wind?room=match`],
+    ['GET', `${SCENE_PATH}/wind?after=2&timeout=0.001`],
+    ['POST', `${SCENE_PATH}/wind/sample`, { time: storm.start, points: [[4, 9, 4]], y_from: 'world' }],
+    ['GET', `${SCENE_PATH}/rooms`],
+    ['GET', `${SCENE_PATH}/time`],
+    ['PUT', `${SCENE_PATH}/terrain?format=r8&width=9&height=9`, Buffer.alloc(17 << 20)], // by way of a file
+    ['POST', `${SCENE_PATH}/paint`, fill({}, { valeu: 1 })],
   ];
   const edits = [
     ['PUT', '/v1/biomes/spare', biomeWith(300)],
@@ -164,42 +164,45 @@ function requestsFor({ source, bush, gone, storm, images, bins, old, revision })
     ['DELETE', '/v1/models/spare'],
     ['PUT', '/v1/scenes/new', { biome: 'spare', seed: 1 }],
     ['PUT', '/v1/scenes/new/source', source],
-    ['DELETE', S],
-    ['PATCH', S, { rect: [0, 0, 40, 32] }],
-    ['PUT', `${S}/layers/lawn`, { link: 'vegetation' }],
-    ['PUT', `${S}/layers/grass`, { link: null }],
-    ['DELETE', `${S}/layers/creek`],
-    ['PUT', `${S}/layers/creek/density?format=r8&width=9`, hills],
-    ...formats.map((format) => ['PUT', `${S}/terrain?rect=0,0,16,16`, images[format]]),
-    ['DELETE', `${S}/terrain`],
-    ['PUT', `${S}/source`, source],
-    ['POST', `${S}/paint`, [
+    ['DELETE', SCENE_PATH],
+    ['PATCH', SCENE_PATH, { rect: [0, 0, 40, 32] }],
+    ['PUT', `${SCENE_PATH}/layers/lawn`, { link: 'vegetation' }],
+    ['PUT', `${SCENE_PATH}/layers/grass`, { link: null }],
+    ['DELETE', `${SCENE_PATH}/layers/creek`],
+    ['PUT', `${SCENE_PATH}/layers/creek/density?format=r8&width=9`, hills],
+    ...formats.map((format) => ['PUT', `${SCENE_PATH}/terrain?rect=0,0,16,16`, images[format]]),
+    ['DELETE', `${SCENE_PATH}/terrain`],
+    ['PUT', `${SCENE_PATH}/source`, source],
+    ['POST', `${SCENE_PATH}/paint`, [
       fill({ polygon: [[0, 0], [20, 0], [9, 20]] }, { pattern: { slope: { max: 20 } } }),
       stroke([[9, 9], [36, 9]], 4, { mode: 'smooth' }),
     ]],
-    ['POST', `${S}/paint?author=ana`, stroke([[30, 8], [20, 8]], 5, { layer: 'creek', id: 'first' })],
-    ['PATCH', `${S}/objects`, { rock: null, pit: rock }],
-    ['PUT', `${S}/objects/elm`, { species: 'vegetation/tree', position: [20, 20] }],
-    ['PATCH', `${S}/objects/road`, { path: { width: 5 } }],
-    ['DELETE', `${S}/objects/road`],
-    ['DELETE', `${S}/instances/${bush}`],
-    ['POST', `${S}/instances/${bush}/pin`, {}],
-    ['POST', `${S}/instances/${gone}/restore`, {}],
-    ['POST', `${S}/undo?author=ana`],
-    ['POST', `${S}/undo?author=cy`],
-    ['POST', `${S}/redo?author=ben`],
-    ['POST', `${S}/regenerate`, { seed: 4, biomes: { creek: 'scrub' } }],
-    ['PUT', `${S}/wind`, { speed: 20 }],
-    ['POST', `${S}/wind/events?room=match`, { type: 'gust', position: [0, 0], duration: 86400 }],
-    ['DELETE', `${S}/wind/events/${storm.id}`],
-    ['PUT', `${S}/rooms/new`],
-    ['DELETE', `${S}/rooms/match`],
+    ['POST', `${SCENE_PATH}/paint?author=ana`, stroke([[30, 8], [20, 8]], 5, { layer: 'creek', id: 'first' })],
+    ['PATCH', `${SCENE_PATH}/objects`, { rock: null, pit: rock }],
+    ['PUT', `${SCENE_PATH}/objects/elm`, { species: 'vegetation/tree', position: [20, 20] }],
+    ['PATCH', `${SCENE_PATH}/objects/road`, { path: { width: 5 } }],
+    ['DELETE', `${SCENE_PATH}/objects/road`],
+    ['DELETE', `${SCENE_PATH}/instances/${bush}`],
+    ['POST', `${SCENE_PATH}/instances/${bush}/pin`, {}],
+    ['POST', `${SCENE_PATH}/instances/${gone}/restore`, {}],
+    ['POST', `${SCENE_PATH}/undo?author=ana`],
+    ['POST', `${SCENE_PATH}/undo?author=cy`],
+    ['POST', `${SCENE_PATH}/redo?author=ben`],
+    ['POST', `${SCENE_PATH}/regenerate`, { seed: 4, biomes: { creek: 'scrub' } }],
+    ['PUT', `${SCENE_PATH}/wind`, { speed: 20 }],
+    ['POST', `${SCENE_PATH}/wind/events?room=match`, { type: 'gust', position: [0, 0], duration: 86400 }],
+    ['DELETE', `${SCENE_PATH}/wind/events/${storm.id}`],
+    ['PUT', `${SCENE_PATH}/rooms/new`],
+    ['DELETE', `${SCENE_PATH}/rooms/match`],
   ];
   return { reads, edits, revision };
 }
 
-/** Gives {data, args, reads, edits, revision}, and `writeHeath(title)`, which rewrites a biome's file. */
-export async function makeWorld() {
+/**
+ * Gives {data, args, reads, edits, revision}, and `writeHeath(title)`, which rewrites a biome's
+ * file.
+ */
+export async function makeRouteFixture() {
   const biomes = join(temporaryFolder(), 'biomes');
   mkdirSync(biomes);
   const species = [{ id: 'heather', stratum: 'shrub', per_hectare: 500, variants: 1 }];

@@ -1,4 +1,4 @@
-// The people on a busy level. Each role makes a function that takes one turn, and throws if a
+// The people on a busy scene. Each role makes a function that takes one turn, and throws if a
 // request fails or an answer is wrong.
 import assert from 'node:assert/strict';
 
