@@ -99,10 +99,9 @@ spx_err spx_scene_document_write(const spx_scene *scene, const spx_scene_documen
     if (def->name) {
         spx_put_string(out, "name", def->name);
     }
-    for (size_t i = 0; i < scene->facts.count; i++) {
-        if (scene->facts.items[i]->kind == SPX_FACT_SETTING) {
-            spx_put_raw(out, scene->facts.items[i]->name.text, scene->facts.items[i]->json);
-        }
+    spx_facts settings = spx_scene_facts(scene, SPX_FACT_SETTING);
+    for (size_t i = 0; i < settings.count; i++) {
+        spx_put_raw(out, settings.items[i]->name.text, settings.items[i]->json);
     }
     spx_put_number(out, "reach", spx_land_reach_m(&scene->land));
     bool is_outdated = false;
@@ -118,10 +117,9 @@ spx_err spx_scene_document_write(const spx_scene *scene, const spx_scene_documen
     }
     spx_put_bool(out, "empty", is_empty);
     spx_put_array(out, "terrain");
-    for (size_t i = 0; i < scene->facts.count; i++) {
-        if (scene->facts.items[i]->kind == SPX_FACT_HEIGHTMAP) {
-            spx_put_raw(out, NULL, scene->facts.items[i]->json);
-        }
+    spx_facts heightmaps = spx_scene_facts(scene, SPX_FACT_HEIGHTMAP);
+    for (size_t i = 0; i < heightmaps.count; i++) {
+        spx_put_raw(out, NULL, heightmaps.items[i]->json);
     }
     spx_end_array(out);
     spx_put_array(out, "warnings");
