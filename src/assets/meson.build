@@ -6,4 +6,4 @@ subdir('previews')
 subdir('exports')
 subdir('packs')
 
-assets_dep = declare_dependency(dependencies: [standins_dep, previews_dep, exports_dep, packs_dep])
+assets_dep = declare_dependency(dependencies: [map_images_dep, standins_dep, previews_dep, exports_dep, packs_dep])

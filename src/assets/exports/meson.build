@@ -1,4 +1,4 @@
-exports_deps = [scene_dep, gltf_dep]
+exports_deps = [world_dep, gltf_dep, standins_dep]
 exports_lib = static_library(
   'exports',
   'axes.c',
@@ -6,6 +6,7 @@ exports_lib = static_library(
   'export.c',
   'glb.c',
   'usd.c',
+  'world_export.c',
   dependencies: exports_deps,
   kwargs: lib_settings,
 )

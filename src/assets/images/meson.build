@@ -23,3 +23,14 @@ images_lib = static_library(
   kwargs: lib_settings,
 )
 images_dep = declare_dependency(link_with: images_lib, dependencies: images_deps)
+
+# Images of a scene's maps. The formats above know nothing of scenes.
+map_images_deps = [images_dep, world_dep]
+map_images_lib = static_library(
+  'map-images',
+  'layout.c',
+  'map_image.c',
+  dependencies: map_images_deps,
+  kwargs: lib_settings,
+)
+map_images_dep = declare_dependency(link_with: map_images_lib, dependencies: map_images_deps)

@@ -1,4 +1,4 @@
-previews_deps = [ecology_dep, images_dep]
+previews_deps = [world_dep, images_dep]
 previews_lib = static_library(
   'previews',
   'canvas.c',
@@ -9,6 +9,7 @@ previews_lib = static_library(
   'legend.c',
   'overdraw.c',
   'preview.c',
+  'world_preview.c',
   dependencies: previews_deps,
   kwargs: lib_settings,
 )

@@ -18,6 +18,7 @@ base_lib = static_library(
   'limits.c',
   'memory.c',
   'mentions.c',
+  'parameters.c',
   'simd.c',
   'sse.c',
   'text.c',

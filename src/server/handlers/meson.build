@@ -19,7 +19,6 @@ foreach group, sources : {
     'plants/bins.c',
     'plants/explain.c',
     'plants/exports.c',
-    'plants/filter.c',
     'plants/instances.c',
     'plants/looks.c',
     'plants/manifests.c',

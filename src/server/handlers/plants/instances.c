@@ -9,9 +9,9 @@
 #include "core/base/json_write.h"
 #include "core/scene/objects.h"
 #include "core/world/growth.h"
+#include "core/world/species_filter.h"
 #include "server/calls/page.h"
 #include "server/calls/query.h"
-#include "server/handlers/plants/filter.h"
 #include "server/handlers/plants/handlers.h"
 
 enum { INSTANCES_A_PAGE = 1000, JSON_BYTES_AN_INSTANCE = 300 };
@@ -66,7 +66,7 @@ static spx_err read_search(spx_call *call, search *s) {
     }
     s->box = spx_rect_lattice(
         s->is_near ? spx_rect_around(s->centre, s->radius_m + 1.0 / SPX_LATTICE) : rect);
-    return spx_filter_read(call, &s->filter);
+    return spx_filter_read(spx_query_of(call), s->plan, &call->arena, &s->filter);
 }
 
 static spx_err collect(void *user, size_t range, const spx_packed_bin *packed,

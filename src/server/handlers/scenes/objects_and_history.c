@@ -5,6 +5,7 @@
 
 #include "core/base/json_write.h"
 #include "core/scene/objects.h"
+#include "core/world/object_list.h"
 #include "server/calls/change.h"
 #include "server/calls/page.h"
 #include "server/calls/query.h"
@@ -17,45 +18,28 @@ enum { PAGE_BYTES = 16 << 20 }; /* a page of large shapes ends early once it is 
 /* The objects that a query lists, by id. Shared; it borrows them from its snapshot. */
 typedef struct selection {
     spx_shared shared;
-    spx_rect rect;      /* empty for anywhere */
-    const char *origin; /* or NULL; only while it is made */
-    SPX_ARRAY(const spx_object *) found;
+    spx_object_list found;
 } selection;
 
 static void destroy_selection(void *self) {
     spx_free(((selection *)self)->found.items);
 }
 
-static bool select_object(void *user, const spx_object *object) {
-    selection *s = user;
-    bool is_beside = !spx_rect_is_empty(s->rect) && object->role == SPX_OBJECT_CLEARING &&
-                     !spx_rect_touches(object->shape.bounds, s->rect);
-    bool is_foreign = s->origin && object->origin != spx_object_origin(s->origin);
-    return object->role == SPX_OBJECT_REMOVAL || is_beside || is_foreign ||
-           SPX_PUSH(&s->found, object);
-}
-
 static const selection *select_objects(spx_call *call) {
-    const spx_object_set *objects = &call->snapshot->world.scene->objects;
+    const spx_scene *scene = call->snapshot->world.scene;
     spx_rect rect = spx_param_rect(call, "rect", (spx_rect){0});
     const char *origin = spx_param_label(call, "origin", SPX_ORIGIN_BYTES);
     bool is_everywhere = spx_rect_is_empty(rect);
     if (call->problem.code ||
-        spx_call_weigh(call, is_everywhere ? (double)objects->count * SORTING_COST : 0)) {
+        spx_call_weigh(call, is_everywhere ? (double)scene->objects.count * SORTING_COST : 0)) {
         return NULL;
     }
     selection *s = spx_shared_new(sizeof *s, destroy_selection);
-    if (s) {
-        s->rect = rect;
-        s->origin = origin;
-    }
-    if (!s || !(is_everywhere ? spx_object_set_visit_all(objects, select_object, s)
-                              : spx_object_set_visit(objects, rect, select_object, s))) {
+    if (!s || !spx_object_list_select(scene, rect, origin, &s->found)) {
         spx_release(s);
         spx_no_memory(&call->problem);
         return NULL;
     }
-    spx_objects_sort(s->found.items, s->found.count);
     return s;
 }
 

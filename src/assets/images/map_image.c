@@ -1,0 +1,170 @@
+#include "assets/images/map_image.h"
+
+#include "core/base/exact.h"
+
+typedef struct sampler {
+    const spx_world *world;
+    const spx_image_layout *layout;
+    spx_image_place place;
+
+    spx_terrain_reader terrain_reader; /* for terrain */
+    int layer;                         /* for density */
+    int32_t *columns;
+    uint16_t *cells;
+} sampler;
+
+/* Fills in the size that was not given, from the samples that the map itself has across the rect.
+ */
+static spx_err choose_size(spx_image_layout *l, double across, double down, spx_problem *problem) {
+    spx_image_def *image = &l->image;
+    double width = image->width, height = image->height;
+    if (!width && !height) {
+        width = across;
+        height = down;
+    } else if (!width || !height) {
+        width = width ? width : height * across / down;
+        height = height ? height : width * down / across;
+    }
+    if (SPX_MAX(width, height) >= SPX_LIMIT(IMAGE_SIDE) + 0.5) {
+        return SPX_FAIL(
+            problem, LIMIT_EXCEEDED,
+            "The image would be %.0f by %.0f (the limit image_side is %d). Give a smaller "
+            "'rect', or a 'width'.",
+            width, height, SPX_LIMIT(IMAGE_SIDE));
+    }
+    image->width = (uint32_t)SPX_MAX(spx_round(width), 1);
+    image->height = (uint32_t)SPX_MAX(spx_round(height), 1);
+    image->format = image->format == SPX_IMAGE_DETECT ? SPX_IMAGE_PNG : image->format;
+    if (spx_image_is_ranged(image->format) && l->raster.low == l->raster.high) {
+        return SPX_FAIL(problem, INVALID_PARAMETER, "'min' and 'max' are both %g. Give a range.",
+                        l->raster.low);
+    }
+    return SPX_OK;
+}
+
+/* Turns a row of values into the format's samples, in the file's order. */
+static spx_err finish_row(const sampler *s, float *row, spx_problem *problem) {
+    const spx_raster *raster = &s->layout->raster;
+    uint32_t width = s->layout->image.width;
+    for (uint32_t i = 0; i < width && spx_image_is_ranged(s->layout->image.format); i++) {
+        double share = (row[i] - raster->low) / (raster->high - raster->low);
+        row[i] = (float)spx_round(spx_clamp(share, 0, 1) * UINT16_MAX);
+    }
+    for (uint32_t i = 0; i < width / 2 && raster->flip_x; i++) {
+        float other = row[width - 1 - i];
+        row[width - 1 - i] = row[i];
+        row[i] = other;
+    }
+    return problem->code;
+}
+
+static double row_z(const sampler *s, uint32_t row) {
+    return s->place.z0 +
+           (s->layout->raster.flip_z ? s->layout->image.height - 1 - row : row) * s->place.step_z;
+}
+
+static spx_err encode(sampler *s, spx_image_use use, spx_image_row_fn rows, spx_buffer *out,
+                      spx_problem *problem) {
+    SPX_TRY(spx_image_encode(&s->layout->image, s->place, rows, s, out, problem));
+    if (s->layout->image.format != SPX_IMAGE_PNG) {
+        return SPX_OK;
+    }
+    spx_png_note note = spx_image_note_write(use, &s->layout->raster);
+    return spx_png_add_note(out, &note, problem);
+}
+
+static spx_err density_row(void *user, uint32_t row, float *out, spx_problem *problem) {
+    const sampler *s = user;
+    int32_t cell_z = spx_floor(row_z(s, row) / s->world->scene->land.cell_m);
+    spx_probe probe = {s->columns, &cell_z, s->layout->image.width, 1};
+    SPX_TRY(spx_land_read_painted(&s->world->scene->land, s->world->tiles, s->layer, &probe,
+                                  s->cells, problem));
+    for (size_t i = 0; i < probe.width; i++) {
+        out[i] = (float)s->cells[i] / SPX_FULL;
+    }
+    return finish_row(s, out, problem);
+}
+
+spx_raster spx_density_image_defaults(const spx_scene *scene) {
+    return (spx_raster){.rect = scene->land.rect, .high = 1};
+}
+
+spx_err spx_density_image_write(const spx_world *world, int layer, spx_image_layout *layout,
+                                spx_buffer *out, spx_problem *problem) {
+    const spx_land *land = &world->scene->land;
+    sampler s = {world, layout, .layer = layer};
+    if (layout->image.format == SPX_IMAGE_HGT) {
+        return SPX_FAIL(problem, INVALID_PARAMETER,
+                        "hgt holds whole metres, and no density. Use png or r16.");
+    }
+    spx_box cells = spx_map_cells(layout->raster.rect, land->cell_m);
+    SPX_TRY(choose_size(layout, cells.x1 - cells.x0, cells.z1 - cells.z0, problem));
+    spx_rect rect = spx_box_rect(cells, land->cell_m);
+    uint32_t width = layout->image.width;
+    double step_x = (rect.x1 - rect.x0) / width,
+           step_z = (rect.z1 - rect.z0) / layout->image.height;
+    s.place = (spx_image_place){rect.x0 + step_x / 2, rect.z0 + step_z / 2, step_x, step_z};
+    s.columns = spx_alloc(width, sizeof *s.columns);
+    s.cells = spx_alloc(width, sizeof *s.cells);
+    for (uint32_t i = 0; i < width && s.columns; i++) {
+        s.columns[i] = spx_floor((s.place.x0 + i * step_x) / land->cell_m);
+    }
+    spx_err err = s.columns && s.cells
+                      ? encode(&s, SPX_IMAGE_USE_DENSITY, density_row, out, problem)
+                      : spx_no_memory(problem);
+    spx_free(s.columns);
+    spx_free(s.cells);
+    return err;
+}
+
+static spx_err terrain_row(void *user, uint32_t row, float *out, spx_problem *problem) {
+    sampler *s = user;
+    spx_rect rect = s->layout->raster.rect;
+    double z = SPX_MIN(row_z(s, row), rect.z1);
+    for (uint32_t i = 0; i < s->layout->image.width; i++) {
+        out[i] = spx_terrain_reader_at(
+                     &s->terrain_reader,
+                     (spx_point){SPX_MIN(s->place.x0 + i * s->place.step_x, rect.x1), z})
+                     .y_m;
+    }
+    return finish_row(s, out, problem);
+}
+
+/* A lone heightmap keeps the range that it came with, so that it comes back sample for sample. */
+spx_raster spx_terrain_image_defaults(const spx_scene *scene) {
+    spx_raster out = {.rect = scene->land.rect};
+    spx_terrain_range(scene->land.terrain, &out.low, &out.high);
+    out.high += out.high == out.low;
+    for (size_t i = 0; i < scene->facts.count && scene->land.terrain.count == 1; i++) {
+        const double *range_m = scene->facts.items[i]->range_m;
+        if (range_m[0] != range_m[1]) {
+            out.low = range_m[0];
+            out.high = range_m[1];
+        }
+    }
+    return out;
+}
+
+spx_err spx_terrain_image_write(const spx_world *world, spx_image_layout *layout, spx_buffer *out,
+                                spx_problem *problem) {
+    const spx_land *land = &world->scene->land;
+    sampler s = {world, .layout = layout};
+    spx_rect rect = layout->raster.rect;
+    double across = 2, down = 2; /* as fine as the finest heightmap there */
+    for (const spx_heightmap *heightmap = land->terrain.heightmaps;
+         heightmap < land->terrain.heightmaps + land->terrain.count; heightmap++) {
+        if (!spx_rect_is_empty(spx_rect_clip(heightmap->rect, rect))) {
+            across = SPX_MAX(across, 1 + (heightmap->width - 1) * (rect.x1 - rect.x0) /
+                                             (heightmap->rect.x1 - heightmap->rect.x0));
+            down = SPX_MAX(down, 1 + (heightmap->height - 1) * (rect.z1 - rect.z0) /
+                                         (heightmap->rect.z1 - heightmap->rect.z0));
+        }
+    }
+    SPX_TRY(choose_size(layout, across, down, problem));
+    s.place = (spx_image_place){rect.x0, rect.z0,
+                                (rect.x1 - rect.x0) / SPX_MAX(layout->image.width - 1, 1),
+                                (rect.z1 - rect.z0) / SPX_MAX(layout->image.height - 1, 1)};
+    spx_terrain_reader_open(&s.terrain_reader, land->terrain, world->tiles, rect, problem);
+    encode(&s, SPX_IMAGE_USE_TERRAIN, terrain_row, out, problem);
+    return spx_terrain_reader_close(&s.terrain_reader);
+}
