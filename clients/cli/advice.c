@@ -35,6 +35,20 @@ static const char *const phrases[][2] = {
     {"GET /v1/openapi.json lists them", "Check the path in SPINIFEX_URL, or upgrade the server"},
 };
 
+/* For a source file, a folder takes the place of the library. These are tried first. */
+static const char *const offline_phrases[][2] = {
+    {"The library has no model", "There is no model"},
+    {"PUT /v1/models/NAME adds one", "--models FOLDER gives each as NAME.glb"},
+    {"the library's has", "the folder's has"},
+    {"The library's is drawn; PUT /v1/models/* replaces it", "The folder's *.glb is used"},
+};
+
+static bool is_offline;
+
+void cli_advise_for_source_file(void) {
+    is_offline = true;
+}
+
 /* Appends what takes the place of the phrase, if the text starts with it. Gives what follows it in
  * the text, or else NULL. */
 static const char *reword(const char *text, const char *const phrase[static 2], spx_buffer *out) {
@@ -66,6 +80,9 @@ static const char *reword_first(const char *text, const char *const phrase[stati
 }
 
 const char *cli_advice(const char *text) {
+    for (size_t i = 0; i < SPX_COUNT(offline_phrases) && is_offline; i++) {
+        text = reword_first(text, offline_phrases[i]);
+    }
     for (size_t i = 0; i < SPX_COUNT(phrases); i++) {
         text = reword_first(text, phrases[i]);
     }

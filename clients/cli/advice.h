@@ -5,4 +5,7 @@
 /* A problem's detail or a warning, reworded. What it does not know stays as it is. */
 const char *cli_advice(const char *text);
 
+/* From now on, advice is for a run that has no server. */
+void cli_advise_for_source_file(void);
+
 #endif

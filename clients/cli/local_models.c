@@ -115,16 +115,32 @@ spx_model_finder cli_local_models_finder(cli_local_models *models) {
     return (spx_model_finder){models, find_model, get_model};
 }
 
-cli_status cli_check_missing_models(const cli_call *call, const cli_names *missing) {
-    if (!missing->count) {
+static cli_names list_missing(const cJSON *scene) {
+    cli_names missing = {0};
+    CLI_EACH (species, cli_at(scene, "species")) {
+        const cJSON *look = cli_first(cli_at(species, "looks"));
+        CLI_EACH (model, cli_at(species, "models")) {
+            if (look && !*cli_string(look, "model")) {
+                cli_names_add(&missing,
+                              cli_format("'%s' of %s", cli_string(model, NULL), species->string));
+            }
+            look = look ? look->next : NULL;
+        }
+    }
+    return missing;
+}
+
+cli_status cli_check_missing_models(const cli_call *call, const cJSON *scene) {
+    cli_names missing = list_missing(scene);
+    if (!missing.count) {
         return CLI_OK;
     }
-    const char *names = cli_names_text(missing), *folder = cli_get(call, "--models");
+    const char *names = cli_names_text(&missing), *folder = cli_get(call, "--models");
     if (cli_has(call, "--stand-ins")) {
         cli_warn("Stand-ins take the place of %s.", names);
         return CLI_OK;
     }
-    cli_words count = cli_count(missing->count, "model");
+    cli_words count = cli_count(missing.count, "model");
     if (!call->is_offline) {
         return CLI_FAIL(CONFLICT,
                         "The library lacks %s: %s. Add what is missing with 'spinifex model put', "

@@ -25,7 +25,8 @@ void cli_local_models_free(cli_local_models *models);
 /* It borrows them, and is safe from any thread. */
 spx_model_finder cli_local_models_finder(cli_local_models *models);
 
-/* Refuses to go on without these models, unless the call has --stand-ins. */
-cli_status cli_check_missing_models(const cli_call *call, const cli_names *missing);
+/* Refuses a scene document in which a stand-in takes the place of a model that a species names,
+ * unless the call has --stand-ins. */
+cli_status cli_check_missing_models(const cli_call *call, const cJSON *scene);
 
 #endif

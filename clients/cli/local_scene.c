@@ -5,7 +5,6 @@
 
 #include "core/base/json_write.h"
 #include "core/base/limits.h"
-#include "core/world/looks.h"
 #include "platform/files.h"
 #include "platform/threads.h"
 #include "send.h"
@@ -119,16 +118,18 @@ void cli_local_scene_close(cli_local_scene *scene) {
     cli_local_models_free(&scene->local_models);
 }
 
-cli_status cli_local_scene_check_models(const cli_call *call, const cli_local_scene *scene) {
-    const spx_plan *plan = scene->world->scene->land.plan;
-    cli_names missing = {0};
-    for (const spx_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++) {
-        for (int i = 0; i < (int)kind->species->model_count; i++) {
-            if (!spx_look_find(scene->models, kind->species, i).model) {
-                cli_names_add(&missing,
-                              cli_format("'%s' of %s", kind->species->models[i].text, kind->key));
-            }
-        }
+cli_status cli_local_scene_write(const cli_call *call, cli_local_writer writer) {
+    cli_local_result result = {0};
+    CLI_TRY(cli_open_result(call, &result.output));
+    cli_local_scene scene;
+    cli_status status = cli_local_scene_open(call, &scene);
+    status = status ? status : writer(call, &scene, &result);
+    cli_local_scene_close(&scene);
+    if (!status) {
+        status = result.problem.code ? cli_refuse_problem(call, &result.problem, NULL)
+                                     : cli_output_write(&result.output, cli_text_of(&result.bytes),
+                                                        result.bytes.size);
     }
-    return cli_check_missing_models(call, &missing);
+    spx_buffer_free(&result.bytes);
+    return cli_close_result(call, &result.output, status, scene.revision, cli_keep(&result.image));
 }

@@ -4,6 +4,7 @@
 
 #include "core/world/calibrations.h"
 #include "core/world/memory_world.h"
+#include "files.h"
 #include "local_models.h"
 #include "platform/tasks.h"
 
@@ -27,7 +28,18 @@ typedef struct cli_local_scene {
 cli_status cli_local_scene_open(const cli_call *call, cli_local_scene *out);
 void cli_local_scene_close(cli_local_scene *scene);
 
-/* Refuses a scene that lacks a model, unless the call has --stand-ins. */
-cli_status cli_local_scene_check_models(const cli_call *call, const cli_local_scene *scene);
+/* A file that is being made from a scene. */
+typedef struct cli_local_result {
+    cli_output output;
+    spx_buffer bytes;    /* what is left here is written last */
+    spx_buffer image;    /* of a heightmap or a mask, the query that would import it */
+    spx_problem problem; /* a fault that the user has yet to be told of */
+} cli_local_result;
+
+typedef cli_status (*cli_local_writer)(const cli_call *call, const cli_local_scene *scene,
+                                       cli_local_result *out);
+
+/* Opens the call's SCENE, and writes its FILE whole or not at all. */
+cli_status cli_local_scene_write(const cli_call *call, cli_local_writer writer);
 
 #endif

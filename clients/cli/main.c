@@ -1,4 +1,5 @@
 /* spinifex: the command line of a Spinifex server. */
+#include "advice.h"
 #include "parse.h"
 #include "send.h"
 
@@ -7,7 +8,9 @@ static cli_status run(cli_call *call) {
     if (cli_has(call, "--quiet")) {
         cli_be_quiet();
     }
-    if (command->effect != CLI_LOCAL && !call->is_offline) {
+    if (call->is_offline) {
+        cli_advise_for_source_file();
+    } else if (command->effect != CLI_LOCAL) {
         CLI_TRY(cli_connect(call));
     }
     return command->run ? command->run(call) : cli_send_plainly(call);

@@ -44,6 +44,7 @@ spinifex = executable(
   'objects/numeral.c',
   'objects/origin.c',
   'objects/spreadsheet.c',
+  'offline.c',
   'pages.c',
   'parse.c',
   'request.c',

@@ -42,6 +42,25 @@ static const char *joined(const cli_call *call, const cli_option *option) {
     return cli_keep(&all);
 }
 
+static const char *query_value(const cli_call *call, const cli_option *option) {
+    return option->type == CLI_FLAG ? flag_value(option) : joined(call, option);
+}
+
+static const char *get_parameter(const void *user, const char *name) {
+    const cli_call *call = user;
+    for (size_t i = 0; i < call->values.count; i++) {
+        const cli_value *value = &call->values.items[i];
+        if (goes_to(value, '?') && strcmp(value->option->wire + 1, name) == 0) {
+            return query_value(call, value->option);
+        }
+    }
+    return NULL;
+}
+
+spx_parameters cli_parameters_of(const cli_call *call, spx_problem *problem) {
+    return (spx_parameters){call, get_parameter, problem};
+}
+
 const char *cli_fill(const cli_call *call, const char *pattern) {
     spx_buffer out = {0};
     for (const char *c = pattern; *c; c++) {
@@ -62,9 +81,7 @@ static const char *path_of(const cli_call *call, const char *pattern) {
         const cli_value *value = &call->values.items[i];
         const cli_option *option = value->option;
         if (goes_to(value, '?') && value == cli_next_value(call, option->name, NULL)) {
-            path = cli_with_parameter(path, option->wire + 1,
-                                      option->type == CLI_FLAG ? flag_value(option)
-                                                               : joined(call, option));
+            path = cli_with_parameter(path, option->wire + 1, query_value(call, option));
         }
     }
     cli_option_list options = cli_options_of(call->command);

@@ -4,6 +4,7 @@
 #define SPX_CLI_SEND_H
 
 #include "command.h"
+#include "core/base/parameters.h"
 #include "document.h"
 #include "http.h"
 
@@ -11,6 +12,9 @@ cli_status cli_connect(const cli_call *call);
 
 /* The request of the command's route, with its options in their places. */
 cli_request cli_request_of(const cli_call *call);
+
+/* The options that such a request would have in its query, for code that the server runs too. */
+spx_parameters cli_parameters_of(const cli_call *call, spx_problem *problem);
 
 /* The pattern, with each {NAME} in it replaced by that value, percent-encoded. */
 const char *cli_fill(const cli_call *call, const char *pattern);

@@ -1,30 +1,7 @@
 /* A bake's models and stand-ins. The library is no part of a revision, so each file is held to the
  * hash that the scene's description gave it. */
 #include "bake/baker.h"
-
-static cli_status check_none_is_missing(const cli_baker *baker) {
-    cli_names missing = {0};
-    CLI_EACH (species, cli_at(baker->index.scene, "species")) {
-        const cJSON *look = cli_first(cli_at(species, "looks"));
-        CLI_EACH (model, cli_at(species, "models")) {
-            if (look && !*cli_string(look, "model")) {
-                cli_names_add(&missing,
-                              cli_format("'%s' of %s", cli_string(model, NULL), species->string));
-            }
-            look = look ? look->next : NULL;
-        }
-    }
-    if (missing.count && !cli_has(baker->call, "--stand-ins")) {
-        return CLI_FAIL(CONFLICT,
-                        "The library lacks %s: %s. Add what is missing with 'spinifex model put', "
-                        "or give --stand-ins.",
-                        cli_count(missing.count, "model").text, cli_names_text(&missing));
-    }
-    if (missing.count) {
-        cli_warn("Stand-ins take the place of %s.", cli_names_text(&missing));
-    }
-    return CLI_OK;
-}
+#include "local_models.h"
 
 /* The server's hash of a stand-in is not that of its bytes, so only its ETag can show a change. */
 static bool is_as_listed(const cJSON *look, const cli_reply *reply) {
@@ -59,7 +36,7 @@ static cli_status store_look(cli_baker *baker, const char *species, int variant,
 }
 
 cli_status cli_baker_store_looks(cli_baker *baker) {
-    CLI_TRY(check_none_is_missing(baker));
+    CLI_TRY(cli_check_missing_models(baker->call, baker->index.scene));
     CLI_EACH (species, cli_at(baker->index.scene, "species")) {
         int variant = 0;
         CLI_EACH (look, cli_at(species, "looks")) {

@@ -3,6 +3,7 @@
 
 #include "assets/exports/export.h"
 #include "assets/images/image.h"
+#include "offline.h"
 #include "parse.h"
 #include "send.h"
 
@@ -29,7 +30,8 @@ static void show_import(const cli_call *call, const cJSON *reply) {
 }
 
 /* Guessing would give a file that is not what its name says. */
-static cli_status export_as(cli_call *call, const char *formats, const char *fallback) {
+static cli_status export_as(cli_call *call, const char *formats, const char *fallback,
+                            cli_status (*export_offline)(cli_call *call)) {
     guess_format(call, formats);
     if (!cli_has(call, "--format") && *cli_extension(cli_get(call, "FILE"))) {
         return cli_misuse(call, "The format cannot be told from the name '%s'. Give --format.%s",
@@ -39,15 +41,19 @@ static cli_status export_as(cli_call *call, const char *formats, const char *fal
     if (!cli_has(call, "--format")) {
         cli_set(call, "--format", fallback);
     }
-    return cli_download(call);
+    return call->is_offline ? export_offline(call) : cli_download(call);
 }
 
-static cli_status export_image(cli_call *call) {
-    return export_as(call, SPX_IMAGE_FORMATS, "png");
+static cli_status export_terrain(cli_call *call) {
+    return export_as(call, SPX_IMAGE_FORMATS, "png", cli_offline_terrain);
+}
+
+static cli_status export_density(cli_call *call) {
+    return export_as(call, SPX_IMAGE_FORMATS, "png", cli_offline_density);
 }
 
 static cli_status export_instances(cli_call *call) {
-    return export_as(call, SPX_EXPORT_FORMATS, "glb");
+    return export_as(call, SPX_EXPORT_FORMATS, "glb", cli_offline_export);
 }
 
 /* "3 objects (hut, fire, yard)", where `names` may have only the first of them, or be NULL. */
@@ -112,12 +118,12 @@ const cli_command cli_file_commands[] = {
      CLI_EDITS, "PUT scenes/{SCENE}/layers/{--layer}/density", import_image, .show = show_import},
 
     {"export", "Save a scene's instances as GLB, USD or CSV",
-     "The file is replaced only once all of it has come. A GLB or USD is refused if a species names "
-     "a model that the library lacks.",
+     "The file is replaced only once all of it has come. A GLB or USD is refused if a model that "
+     "a species names is missing.",
      "spinifex export station station.glb --engine blender\n"
      "spinifex export station trees.csv --solid --up z --handed left --units cm\n"
      "spinifex export station corner.usda --rect 0,0,32,32 --set plants,grass",
-     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT,
+     CLI_OPTIONS(CLI_SCENE_OR_SOURCE, CLI_OUTPUT,
         CLI_OPTION("--format", SPX_EXPORT_FORMATS, CLI_CHOICE, NULL, "By default, the file's ending."),
         CLI_RECT("?rect", "Only those rooted in this."),
         CLI_OPTION("--set", "plants|grass", CLI_WORDS, "?set", "Of these sets; plants by default."),
@@ -133,19 +139,18 @@ const cli_command cli_file_commands[] = {
             "In a GLB, a node for each instance, for importers that lack EXT_mesh_gpu_instancing.", "false", .rivals = 1),
         CLI_OPTION("--instancing", NULL, CLI_FLAG, "?instancing", "Use that extension, whatever the engine.", .rivals = 1),
         CLI_OPTION("--wind-colors", NULL, CLI_FLAG, "?wind_colors", "Keep the models' wind colours, for a shader that reads them."),
-        CLI_OPTION("--stand-ins", NULL, CLI_FLAG, "?stand_ins", "Use a stand-in for each model that the library lacks."),
-        CLI_REVISION),
+        CLI_MODELS, CLI_STAND_INS, CLI_REVISION),
      .route = "GET scenes/{SCENE}/export.{--format}", .run = export_instances},
 
     {"export terrain", "Save the terrain as a heightmap", NULL,
      "spinifex export terrain station terrain.r16 --width 129 --height 129",
-     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT, CLI_REVISION), image_options,
-     .route = "GET scenes/{SCENE}/terrain", .run = export_image},
+     CLI_OPTIONS(CLI_SCENE_OR_SOURCE, CLI_OUTPUT, CLI_REVISION), image_options,
+     .route = "GET scenes/{SCENE}/terrain", .run = export_terrain},
 
     {"export density", "Save a layer's paint as a mask", NULL,
      "spinifex export density station grass.png --layer grass",
-     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT, LAYER, CLI_REVISION), image_options,
-     .route = "GET scenes/{SCENE}/layers/{--layer}/density", .run = export_image},
+     CLI_OPTIONS(CLI_SCENE_OR_SOURCE, CLI_OUTPUT, LAYER, CLI_REVISION), image_options,
+     .route = "GET scenes/{SCENE}/layers/{--layer}/density", .run = export_density},
 
     {"source export", "Save all that a scene grows from, as text for git", NULL,
      "spinifex source export station station.jsonl",

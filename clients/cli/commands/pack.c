@@ -1,29 +1,33 @@
 /* pack. */
 #include "assets/packs/pack.h"
 
+#include "core/base/json_write.h"
+#include "core/world/scene_document.h"
 #include "local_scene.h"
-#include "send.h"
 
-static cli_status write_pack(const cli_call *call, const cli_local_scene *scene,
-                             cli_output *output) {
-    CLI_TRY(cli_local_scene_check_models(call, scene));
-    spx_problem problem = {0};
-    spx_buffer bytes = {0};
-    cli_status status = spx_pack_write(scene->world, scene->wind, scene->models, &bytes, &problem)
-                            ? cli_refuse_problem(call, &problem, NULL)
-                            : cli_output_write(output, bytes.data, bytes.size);
-    spx_buffer_free(&bytes);
+static cli_status check_models(const cli_call *call, const cli_local_scene *scene,
+                               spx_problem *problem) {
+    spx_buffer text = {0};
+    spx_put_object(&text, NULL);
+    spx_scene_document_write(scene->world->scene,
+                             &(spx_scene_document_def){.models = scene->models}, &text, problem);
+    spx_end_object(&text);
+    cJSON *document = cJSON_Parse(cli_keep(&text));
+    cli_need(document);
+    cli_status status = cli_check_missing_models(call, document);
+    cJSON_Delete(document);
     return status;
 }
 
+static cli_status write_pack(const cli_call *call, const cli_local_scene *scene,
+                             cli_local_result *out) {
+    CLI_TRY(check_models(call, scene, &out->problem));
+    spx_pack_write(scene->world, scene->wind, scene->models, &out->bytes, &out->problem);
+    return CLI_OK;
+}
+
 static cli_status pack(cli_call *call) {
-    cli_output output;
-    CLI_TRY(cli_open_result(call, &output));
-    cli_local_scene scene;
-    cli_status status = cli_local_scene_open(call, &scene);
-    status = status ? status : write_pack(call, &scene, &output);
-    cli_local_scene_close(&scene);
-    return cli_close_result(call, &output, status, scene.revision, "");
+    return cli_local_scene_write(call, write_pack);
 }
 
 /* clang-format off */

@@ -1,4 +1,5 @@
 /* query, explain and preview. */
+#include "offline.h"
 #include "parse.h"
 #include "send.h"
 
@@ -41,7 +42,7 @@ static cli_status preview(cli_call *call) {
     if (spx_words_find("jpg jpeg webp gif bmp tga tif tiff exr svg pdf", ending) >= 0) {
         return cli_misuse(call, "A preview is a PNG. End its name with .png, not .%s.", ending);
     }
-    return cli_download(call);
+    return call->is_offline ? cli_offline_preview(call) : cli_download(call);
 }
 
 /* clang-format off */
@@ -68,7 +69,7 @@ const cli_command cli_query_commands[] = {
 
     {"preview", "Draw a scene from above, as a PNG", NULL,
      "spinifex preview station roots.png --view roots --rect 0,0,48,48 --width 256",
-     CLI_OPTIONS(CLI_SCENE, CLI_OUTPUT,
+     CLI_OPTIONS(CLI_SCENE_OR_SOURCE, CLI_OUTPUT,
         CLI_RECT("?rect", "Only this."),
         CLI_OPTION("--view", "plants|density|roots|soil|ground", CLI_CHOICE, "?view", "What to draw; plants by default."),
         CLI_OPTION("--layer", "LAYER", CLI_NAME, "?layer", "Whose density to draw.", .letter = 'l'),
