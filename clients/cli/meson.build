@@ -5,11 +5,8 @@ endif
 spinifex = executable(
   'spinifex',
   'advice.c',
-  'bake/bins.c',
   'bake/folder.c',
-  'bake/index.c',
-  'bake/looks.c',
-  'bake/baker.c',
+  'bake/server_provider.c',
   'check.c',
   'command.c',
   'commands/bake.c',

@@ -4,6 +4,9 @@ subdir('gltf')
 subdir('standins')
 subdir('previews')
 subdir('exports')
+subdir('bakes')
 subdir('packs')
 
-assets_dep = declare_dependency(dependencies: [map_images_dep, standins_dep, previews_dep, exports_dep, packs_dep])
+assets_dep = declare_dependency(
+  dependencies: [map_images_dep, standins_dep, previews_dep, exports_dep, bakes_dep, packs_dep],
+)

@@ -87,6 +87,10 @@ test('bash completes commands, options, choices and names from the server', asyn
     '--json paint quarry -l ': 'grass vegetation',
     'scene create x --biome mul': 'mulga',
     'biome check ': 'files',
+    'pack qu': 'quarry',
+    'pack lev': 'files',
+    'bake ./qu': 'files',
+    'bake level.jsonl out --mod': '--models',
   };
   const out = await new User(server.daemon.url).shell(`
     source '${programFolder()}/spinifex.bash'

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "assets/bakes/index.h"
 #include "core/base/exact.h"
 #include "core/base/text.h"
 #include "files.h"
@@ -49,11 +50,11 @@ static cli_status read_index(cli_folder *folder, const char *path) {
     folder->index = status ? NULL : cJSON_Parse(cli_text_of(&text));
     spx_buffer_free(&text);
     CLI_TRY(status);
-    if (!cli_says(folder->index, "format", CLI_BAKE_FORMAT)) {
+    if (!cli_says(folder->index, "format", SPX_BAKE_FORMAT)) {
         return CLI_FAIL(REFUSED, "%s is not the index of a bake. Remove it, or use another folder.",
                         path);
     }
-    return cli_number(folder->index, "version") == CLI_BAKE_VERSION
+    return cli_number(folder->index, "version") == SPX_BAKE_VERSION
                ? CLI_OK
                : CLI_FAIL(REFUSED, "%s is of a newer version. Upgrade spinifex.", path);
 }

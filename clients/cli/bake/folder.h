@@ -7,9 +7,6 @@
 #include "core/base/hash.h"
 #include "json.h"
 
-#define CLI_BAKE_FORMAT "spinifex-bake"
-enum { CLI_BAKE_VERSION = 1 };
-
 typedef struct cli_folder {
     const char *path;
     int lock;         /* of one being written */

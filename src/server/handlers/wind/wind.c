@@ -1,5 +1,5 @@
 /* The wind document, its events, samples of it, and the clock that it runs by. */
-#include "assets/images/png.h"
+#include "assets/images/gust_image.h"
 #include "core/base/json_write.h"
 #include "core/wind/moment.h"
 #include "core/wind/texture.h"
@@ -135,8 +135,7 @@ spx_err spx_get_gust_texture(spx_call *call) {
     const spx_bytes *png = spx_cache_wait(cache, key);
     if (!png) {
         spx_buffer file = {0};
-        spx_png_encode_rgb((const uint8_t *)spx_gust_texels, SPX_GUST_SIDE, SPX_GUST_SIDE, &file,
-                           &call->problem);
+        spx_gust_image_write(&file, &call->problem);
         png = call->problem.code ? NULL : spx_bytes_take(&file);
         spx_buffer_free(&file);
         spx_cache_put(cache, key, png, png ? png->size : 0);
