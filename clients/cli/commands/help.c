@@ -65,9 +65,12 @@ static cli_status print_script(cli_call *call) {
     return CLI_OK;
 }
 
+static bool has_offered;
+
 static void offer(const char *start, const char *word, const char *meaning) {
     if (strncmp(word, start, strlen(start)) == 0) {
         printf("%s%s%s\n", word, *meaning ? "\t" : "", meaning);
+        has_offered = true;
     }
 }
 
@@ -84,16 +87,14 @@ static void offer_commands(const char *start, const char *noun) {
     }
 }
 
-/* Asks the server, briefly, for the names of its scenes, biomes, models or a scene's layers.
- * False if none has that start. */
-static bool offer_names(cli_call *line, const char *start, const char *kind) {
+/* Asks the server, briefly, for the names of its scenes, biomes, models or a scene's layers. */
+static void offer_names(cli_call *line, const char *start, const char *kind) {
     static const char *const lists[] = {"scenes", "biomes", "models", "layers"};
     int index = spx_words_find("SCENE BIOME MODEL LAYER", kind);
     const char *scene = cli_get(line, "SCENE");
     if (index < 0 || !cli_get(line, "--url") || line->is_offline || (index == 3 && !scene)) {
-        return false;
+        return;
     }
-    bool has_any = false;
     cli_set(line, "--retries", "0");
     cli_set(line, "--timeout", "2");
     cli_reply reply = {0};
@@ -104,19 +105,20 @@ static bool offer_names(cli_call *line, const char *start, const char *kind) {
             const char *name = item->string ? item->string : cli_string(item, "name");
             if (spx_name_is_valid(name)) {
                 offer(start, name, "");
-                has_any |= strncmp(name, start, strlen(start)) == 0;
             }
         }
     }
     cli_reply_free(&reply);
-    return has_any;
 }
 
 static void offer_values(cli_call *line, const char *start, const cli_option *option) {
     if (option->type == CLI_PATH) {
         puts(FILES);
     } else if (option->type == CLI_SOURCE) {
-        if (strchr(start, '/') || !offer_names(line, start, option->name)) {
+        if (!strchr(start, '/')) {
+            offer_names(line, start, option->name);
+        }
+        if (!has_offered) { /* the shells take words or files, but not both */
             puts(FILES);
         }
     } else if (option->type == CLI_NAME) {
