@@ -111,7 +111,9 @@ const [scene, pack] = await packedScene();
 test("a world's events give the bins, levels, order and records of the server's", async (t) => {
   const probe = new Probe(t, [pack], localeWith(','));
   const { species, layers } = JSON.parse((await probe.next('scene')).data);
-  assert.deepEqual(species, (await scene.get('')).species);
+  const copy = daemon.scene('from-source'); // a stand-in's hash follows its biome's very text
+  await copy.put('source', await scene.get('source'));
+  assert.deepEqual(species, (await copy.get('')).species);
   assert.deepEqual(Object.keys(layers), ['creek', 'grass', 'vegetation']);
   assert.equal(JSON.parse((await probe.next('wind')).data).speed, (await scene.get('wind')).speed);
   const random = seededRandom(6);
