@@ -45,7 +45,8 @@ struct drawing {
     uint64_t bits;
 };
 
-/* The next of a fixed sequence, from 0 up to 1. */
+/* The next of a fixed sequence, from 0 up to 1. Draw at most one in an expression: C leaves the
+ * order of arguments and initialisers open, and compilers would make different pictures. */
 static inline float next_random(uint64_t *state) {
     return spx_hash_fraction(spx_hash_mix(*state += SPX_HASH_STEP));
 }
@@ -117,11 +118,13 @@ static void draw_spray(const drawing *s, spx_canvas_point at, float radius, floa
     for (int i = 0; i < count; i++, to = next_direction(to)) {
         float length = radius * (between(&state, 0.55f, 1.2f) + 0.2f * agreement(to, lean));
         float own = light + 0.12f * sunward(to) + between(&state, -0.13f, 0.13f);
-        spx_line_end base = {along(at, any_way(&state), between(&state, 0, 0.22f * radius), 0),
-                             1.25f * half_width, spx_color_lit(s->color, own - 0.19f)};
-        spx_line_end tip = {along(at, bent(to, between(&state, -0.25f, 0.25f)), length - half_width,
-                                  rise * between(&state, 0.4f, 1)),
-                            0.45f * half_width, spx_color_lit(s->color, own + 0.11f)};
+        float stray = between(&state, 0, 0.22f * radius);
+        spx_line_end base = {along(at, any_way(&state), stray, 0), 1.25f * half_width,
+                             spx_color_lit(s->color, own - 0.19f)};
+        float lift = rise * between(&state, 0.4f, 1);
+        spx_line_end tip = {
+            along(at, bent(to, between(&state, -0.25f, 0.25f)), length - half_width, lift),
+            0.45f * half_width, spx_color_lit(s->color, own + 0.11f)};
         draw_blade(&s->painter, base, tip, between(&state, -0.22f, 0.22f));
     }
 }
@@ -262,12 +265,13 @@ static void draw_wood(const drawing *s, spx_canvas_point root, float girth, floa
     float step = 2 * s->radius / (float)joints, crook = 0.06f * (float)joints;
     spx_line_end from = {along(root, to, -s->radius, 0.7f * s->height), girth, s->color};
     for (int i = 1; i <= joints; i++) {
-        spx_line_end end = {along(from.at, bent(to, between(&state, -crook, crook)), step, 0),
+        direction way = bent(to, between(&state, -crook, crook));
+        spx_line_end end = {along(from.at, way, step, 0),
                             girth * (1 - taper * (float)i / (float)joints),
                             spx_color_lit(s->color, between(&state, -0.12f, 0.12f))};
         spx_painter_line(&s->painter, from, end);
-        direction aside =
-            bent(to, between(&state, 0.25f, 0.5f) * (next_random(&state) < 0.5f ? 1.0f : -1.0f));
+        float turn = between(&state, 0.25f, 0.5f);
+        direction aside = bent(to, next_random(&state) < 0.5f ? turn : -turn);
         spx_line_end tip = {along(end.at, aside, s->radius * between(&state, 0.15f, 0.6f), 0),
                             0.25f * end.radius, end.color};
         if (i < joints) {
