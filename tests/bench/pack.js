@@ -14,22 +14,22 @@ const built = (path) => join(fastProgram, '../..', path);
 const view = (...args) =>
   `${execFileSync(built('tests/bench/bench-viewer'), args)}`.split(' ').map(Number);
 
-/** Mulga in noisy paint, on hills with a sample every 4 m. Gives what ships it, as a function. */
-async function makeLevel(daemon, km2) {
+/** Noisy paint, on hills with a sample every 4 m. Gives what ships it, as a function. */
+async function makeLevel(daemon, km2, biome) {
   const side = sideOf(km2);
   const samples = Math.round(side / 4) + 1;
   const height = (x, z) =>
     0.5 + 0.3 * Math.sin(x / 23) * Math.cos(z / 31) + 0.1 * Math.sin(x / 7 + z / 5);
   const heights = raster(samples, samples, (x, z) => Math.round(65535 * height(x, z)));
   const query = `format=r16&width=${samples}&max=30`;
-  await timed(daemon, 'PUT', 'scenes/level', { biome: 'mulga', rect: [0, 0, side, side] });
-  await timed(daemon, 'PUT', `scenes/level/terrain?${query}`, rawImage(heights, 'UInt16LE'));
+  await timed(daemon, 'PUT', `scenes/${biome}`, { biome, rect: [0, 0, side, side] });
+  await timed(daemon, 'PUT', `scenes/${biome}/terrain?${query}`, rawImage(heights, 'UInt16LE'));
   const paint = { layer: 'vegetation', fill: {}, pattern: { noise: { size: 60 } } };
-  await timed(daemon, 'POST', 'scenes/level/paint', paint);
+  await timed(daemon, 'POST', `scenes/${biome}/paint`, paint);
   return (command, name) => {
     const path = join(temporaryFolder(), name);
     const env = { ...process.env, SPINIFEX_URL: daemon.url };
-    execFileSync(built('clients/cli/spinifex'), [command, 'level', path, '--quiet'], { env });
+    execFileSync(built('clients/cli/spinifex'), [command, biome, path, '--quiet'], { env });
     return path;
   };
 }
@@ -41,29 +41,37 @@ function fileSizes(path) {
     : readdirSync(path).flatMap((name) => fileSizes(join(path, name)));
 }
 
+async function packAndBake(daemon, km2, biome, label) {
+  const ship = await makeLevel(daemon, km2, biome);
+  const [file, baked] = [ship('pack', 'level.spx'), fileSizes(ship('bake', 'baked'))];
+  const [ours, theirs] = [statSync(file).size / 1e6, sum(baked) / 1e6];
+  const row = comparison({
+    work: `A pack of ${km2} km² of ${label}, with noisy paint and hills`,
+    ours,
+    beside: `Its bake, in ${baked.length.toLocaleString('en')} files`,
+    theirs,
+    unit: 'MB',
+    ratio: theirs / ours,
+    goal: atLeast(20),
+  });
+  return { file, row };
+}
+
 /** A cold daemon is listening, and has opened no scene. */
 export async function pack({ rounds, shrink }) {
   const [daemon, km2] = [await startDaemon(), 1 / shrink];
-  const ship = await makeLevel(daemon, km2);
-  const [file, baked] = [ship('pack', 'level.spx'), fileSizes(ship('bake', 'baked'))];
+  const dense = await packAndBake(daemon, km2, 'bench', 'reference');
+  const sparse = await packAndBake(daemon, km2, 'mulga', 'mulga');
   const fromColdDaemon = async () => {
     await daemon.stop();
     await daemon.launch();
-    return view('open', daemon.url, 'level')[0];
+    return view('open', daemon.url, 'mulga')[0];
   };
-  const times = await interleave(rounds, [() => view('open', file)[0], fromColdDaemon]);
+  const times = await interleave(rounds, [() => view('open', sparse.file)[0], fromColdDaemon]);
   await daemon.stop();
-  const [ours, theirs] = [statSync(file).size / 1e6, sum(baked) / 1e6];
   return [
-    comparison({
-      work: `A pack of ${km2} km² of mulga, with noisy paint and hills`,
-      ours,
-      beside: `Its bake, in ${baked.length.toLocaleString('en')} files`,
-      theirs,
-      unit: 'MB',
-      ratio: theirs / ours,
-      goal: atLeast(20),
-    }),
+    dense.row,
+    sparse.row,
     comparison({
       work: 'Opening that pack, until an isometric view is whole',
       ours: median(times[0]),
@@ -77,12 +85,12 @@ export async function pack({ rounds, shrink }) {
 
 export async function walk({ shrink }) {
   const [daemon, km2] = [await startDaemon(), 16 / shrink];
-  const file = (await makeLevel(daemon, km2))('pack', 'level.spx');
+  const file = (await makeLevel(daemon, km2, 'bench'))('pack', 'level.spx');
   await daemon.stop();
   const [open, , half, , end, cpuS, gameS] = view('walk', file, String(CACHE_MB));
   return [
     comparison({
-      work: `Walking across a pack of ${km2} km² at 10 m/s and 60 frames a second, CPU time`,
+      work: `Walking across ${km2} km² of reference at 10 m/s and 60 frames a second, CPU time`,
       ours: cpuS,
       beside: 'The walk',
       theirs: gameS,
