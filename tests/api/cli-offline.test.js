@@ -132,9 +132,9 @@ test("a bake of a source file is the server's, but for what only a server has", 
   await offline.fails(line, exit.conflict, /another scene/);
 
   const index = JSON.parse(offline.read('west/bake.json'));
-  index.regions[1].z = 'north';
+  index.regions[1].bounds[0] = 'n/a';
   offline.write('west/bake.json', JSON.stringify(index));
-  await offline.fails('combine joined west east', exit.refused, /west is damaged at .regions.1.z/);
+  await offline.fails('combine joined west east', exit.refused, /west is damaged at .regions.1.b/);
 });
 
 test('a bad source file, a missing model and a bad model are named, and leave no file', async (t) => {

@@ -1,5 +1,7 @@
 #include "assets/bakes/index.h"
 
+#include <math.h>
+
 #include "core/base/json_copy.h"
 #include "core/base/json_write.h"
 
@@ -138,6 +140,10 @@ static spx_err add_regions(spx_bake_index *index, spx_json other) {
     }
     SPX_JSON_EACH (region, &regions) {
         int32_t x = coordinate_at(region, "x"), z = coordinate_at(region, "z");
+        spx_json bounds = spx_json_need(&region, "bounds");
+        if (!spx_json_is_null(bounds)) {
+            spx_json_numbers(bounds, 6, -HUGE_VAL, HUGE_VAL, (double[6]){0});
+        }
         spx_buffer item = {0};
         spx_put_json(&item, NULL, region);
         if (item.failed) {
