@@ -164,17 +164,17 @@ static spx_want want_of(const spx_cull_candidate *candidate) {
 spx_result_t spx_bake_cull(spx_bake_t *bake, const spx_camera_t *camera, spx_view_t *view) {
     SPX_REQUIRE(bake);
     SPX_REQUIRE(view);
-    spx_look look;
+    spx_checked_camera checked;
     size_t count;
-    SPX_PASS(spx_look_of(camera, &look));
-    SPX_PASS(load_regions(bake, &look.culling, &count));
+    SPX_PASS(spx_camera_check(camera, &checked));
+    SPX_PASS(load_regions(bake, &checked.culling, &count));
     spx_cull_candidate *candidates = spx_alloc(count, sizeof *candidates);
     if (!candidates) {
         return spx_refuse_memory();
     }
     bool is_over_budget;
-    count = list_bins(bake, look.culling.sets, candidates);
-    count = spx_culling_choose(&look.culling, candidates, count, &is_over_budget);
+    count = list_bins(bake, checked.culling.sets, candidates);
+    count = spx_culling_choose(&checked.culling, candidates, count, &is_over_budget);
     spx_want *wants = spx_alloc(count, sizeof *wants);
     for (size_t i = 0; i < count && wants; i++) {
         wants[i] = want_of(&candidates[i]);

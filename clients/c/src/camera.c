@@ -73,7 +73,7 @@ static spx_result_t describe(const spx_camera_t *camera, char out[static SPX_REQ
     return result;
 }
 
-spx_result_t spx_look_of(const spx_camera_t *camera, spx_look *out) {
+spx_result_t spx_camera_check(const spx_camera_t *camera, spx_checked_camera *out) {
     spx_camera_t ours;
     SPX_PASS(spx_struct_take(&ours, sizeof ours, camera));
     if (ours.type > SPX_CAMERA_MATRIX_REVERSED) {
@@ -96,7 +96,7 @@ spx_result_t spx_look_of(const spx_camera_t *camera, spx_look *out) {
 
 spx_result_t spx_camera_get_request(const spx_camera_t *camera, char *out, size_t capacity) {
     SPX_REQUIRE(out);
-    spx_look look;
-    SPX_PASS(spx_look_of(camera, &look));
-    return spx_text_give(out, capacity, look.request);
+    spx_checked_camera checked;
+    SPX_PASS(spx_camera_check(camera, &checked));
+    return spx_text_give(out, capacity, checked.request);
 }

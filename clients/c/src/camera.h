@@ -6,11 +6,11 @@
 #include "abi.h"
 #include "core/culling/choose_bins.h"
 
-typedef struct spx_look {
+typedef struct spx_checked_camera {
     char request[SPX_REQUEST_SIZE]; /* the body of POST visible */
     spx_culling culling;
-} spx_look;
+} spx_checked_camera;
 
-spx_result_t spx_look_of(const spx_camera_t *camera, spx_look *out);
+spx_result_t spx_camera_check(const spx_camera_t *camera, spx_checked_camera *out);
 
 #endif

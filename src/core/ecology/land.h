@@ -29,6 +29,12 @@ typedef struct spx_bin_id {
     spx_set set;
 } spx_bin_id;
 
+/* In rows. */
+static inline int spx_bin_id_compare(spx_bin_id a, spx_bin_id b) {
+    int order = a.z != b.z ? SPX_COMPARE(a.z, b.z) : SPX_COMPARE(a.x, b.x);
+    return order ? order : SPX_COMPARE(a.set, b.set);
+}
+
 static inline uint32_t spx_land_bin_size_m(const spx_land *land) {
     return 1u << (land->bin_bits - SPX_LATTICE_BITS);
 }

@@ -147,6 +147,10 @@ static spx_err set_tile(const applier *a, const spx_line *line) {
     if (spx_digest_equal(key_in(a->wanted, id), key_in(a->edit->draft, id))) {
         return SPX_OK;
     }
+    if (!a->edit->before && spx_tile_is_constant(key_in(a->wanted, id))) {
+        return spx_edit_tile(a->edit, id, spx_tile_replacement(key_in(a->wanted, id)),
+                             spx_box_of_square(id.x, id.z, SPX_TILE_BITS));
+    }
     spx_source_cells cells;
     spx_json root, value = spx_line_value(line, &root, a->edit->problem);
     bool is_read = spx_source_tile_decode(

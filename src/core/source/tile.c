@@ -77,10 +77,22 @@ static bool unpack(cursor in, size_t cell_bytes, spx_source_cells *out) {
             (!code && (!take_varint(&in, SPX_TILE_CELLS - i, &count) || !count))) {
             return false;
         }
+        if (i == 1 && count == SPX_TILE_CELLS - 1) { /* all one value, as most tiles are */
+            for (; i < SPX_TILE_CELLS; i++) {
+                wide[i] = wide[0];
+            }
+            break;
+        }
         uint32_t miss = code & 1 ? mask - code / 2 : code / 2;
         for (; count > 0; count--, i++) {
             wide[i] = (predict(wide, i) + miss) & mask;
-            memcpy((uint8_t *)out + i * cell_bytes, &wide[i], cell_bytes);
+        }
+    }
+    if (cell_bytes == sizeof *wide) {
+        memcpy(out, wide, sizeof wide);
+    } else {
+        for (size_t i = 0; i < SPX_TILE_CELLS; i++) {
+            out->density[i] = (uint16_t)wide[i];
         }
     }
     return in.at == in.end;

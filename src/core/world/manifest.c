@@ -36,10 +36,8 @@ static spx_err plan(const spx_world *world, spx_survey *survey, spx_bin_request 
 }
 
 static int compare_places(const void *one, const void *other) {
-    const spx_bin_id *a = &((const spx_bin_request *)one)->bin,
-                     *b = &((const spx_bin_request *)other)->bin;
-    int order = a->z != b->z ? SPX_COMPARE(a->z, b->z) : SPX_COMPARE(a->x, b->x);
-    return order ? order : SPX_COMPARE(a->set, b->set);
+    return spx_bin_id_compare(((const spx_bin_request *)one)->bin,
+                              ((const spx_bin_request *)other)->bin);
 }
 
 spx_err spx_manifest_plan_rect(const spx_world *world, spx_rect rect, spx_sets sets,
@@ -62,13 +60,17 @@ spx_err spx_manifest_plan_visible(const spx_world *world, const spx_culling *cul
                 "Lower 'far', 'ortho_height' or a set's 'distance'.", out, problem);
 }
 
+spx_bin_summary spx_bin_summary_of(const spx_packed_bin *packed) {
+    spx_bin_summary summary = {packed->bin.header, .hash = packed->hash,
+                               .size_bytes = packed->bytes->size};
+    memcpy(summary.counts, packed->counts, sizeof packed->counts);
+    return summary;
+}
+
 static spx_err summarise(void *user, size_t request, const spx_packed_bin *packed,
                          spx_problem *problem) {
     (void)problem;
-    spx_bin_summary *summary = (spx_bin_summary *)user + request;
-    *summary = (spx_bin_summary){packed->bin.header, .hash = packed->hash,
-                                 .size_bytes = packed->bytes->size};
-    memcpy(summary->counts, packed->counts, sizeof packed->counts);
+    ((spx_bin_summary *)user)[request] = spx_bin_summary_of(packed);
     return SPX_OK;
 }
 

@@ -16,6 +16,8 @@ typedef struct spx_bin_summary {
     size_t size_bytes;
 } spx_bin_summary;
 
+spx_bin_summary spx_bin_summary_of(const spx_packed_bin *packed);
+
 typedef struct spx_manifest {
     spx_bin_request *requests;
     spx_bin_summary *summaries; /* one for each request; a bin may prove to be empty */

@@ -3,6 +3,7 @@ world_lib = static_library(
   'world',
   'cache.c',
   'calibrations.c',
+  'camera_view.c',
   'explanation.c',
   'growth.c',
   'instance_iterator.c',

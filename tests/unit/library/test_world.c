@@ -12,14 +12,13 @@ static bool find_no_model(void *user, const char *name, uint64_t *out_hash) {
     return false;
 }
 
-static spx_buffer make_pack(void) {
+static spx_buffer pack_of(const char *source) {
     spx_problem problem = {0};
     spx_calibrations calibrations = {0};
     spx_biome_provider provider = spx_calibrations_provider(&calibrations);
     const spx_memory_world *made;
     spx_buffer pack = {0};
-    assert_ok(spx_memory_world_read(SMALL_SOURCE, sizeof SMALL_SOURCE - 1, &provider, NULL, &made,
-                                    &problem),
+    assert_ok(spx_memory_world_read(source, strlen(source), &provider, NULL, &made, &problem),
               &problem);
     assert_ok(spx_pack_write(&made->world, &made->wind, (spx_model_finder){.find = find_no_model},
                              &pack, &problem),
@@ -27,6 +26,10 @@ static spx_buffer make_pack(void) {
     spx_release(made);
     spx_calibrations_free(&calibrations);
     return pack;
+}
+
+static spx_buffer make_pack(void) {
+    return pack_of(SMALL_SOURCE);
 }
 
 /* A job system that runs tasks only when it is told to, newest first. */
@@ -74,12 +77,14 @@ static spx_camera_t camera_at(double x) {
 typedef struct tally {
     int of[SPX_EVENT_VIEW_REFUSED + 1];
     uint64_t hashes; /* the sum of those loaded */
+    int furthest;    /* their greatest x */
 } tally;
 
 static tally drain(spx_world_t *world) {
     tally t = {0};
     for (spx_event_t event = {sizeof event, .type = 0}; spx_world_poll(world, &event);) {
         t.of[event.type]++;
+        t.furthest = event.type == SPX_EVENT_LOAD ? SPX_MAX(t.furthest, event.x) : t.furthest;
         t.hashes += event.type == SPX_EVENT_LOAD ? spx_hash_bytes(event.data, event.data_size) : 0;
     }
     return t;
@@ -129,6 +134,92 @@ TEST(no_call_of_a_frame_grows_anything_and_only_the_latest_camera_is_ready) {
     t = drain(world);
     ck_assert(t.of[SPX_EVENT_LOAD] > 0 && t.of[SPX_EVENT_LOAD] < later.of[SPX_EVENT_LOAD]);
     spx_world_destroy(world);
+}
+END_TEST
+
+/* With one thread, this takes more than one step. */
+static spx_buffer make_wide_pack(void) {
+    spx_buffer source = {0};
+    const char *rect = strstr(SMALL_SOURCE, "256,256"), *end = strstr(SMALL_SOURCE, "{\"end\"");
+    spx_buffer_printf(&source, "%.*s2560,256%.*s", (int)(rect - SMALL_SOURCE), SMALL_SOURCE,
+                      (int)(end - rect) - 7, rect + 7);
+    for (int x = 1; x < 10; x++) {
+        spx_buffer_printf(
+            &source, "{\"density\":\"vegetation\",\"tile\":[%d,0],\"value\":\"AQD/Hw==\"}\n", x);
+    }
+    spx_buffer_add_text(&source, end);
+    spx_buffer pack = pack_of(spx_buffer_text(&source));
+    spx_buffer_free(&source);
+    return pack;
+}
+
+TEST(a_long_view_comes_in_steps_from_near_to_far_and_never_blinks) {
+    spx_buffer pack = make_wide_pack();
+    jobs j = {0};
+    spx_world_def_t def = def_of(&pack);
+    def.threads = 1;
+    def.cache_bytes = 1; /* so that all it knows is in the view */
+    def.run_task = hold_task;
+    def.user = &j;
+    spx_world_t *world;
+    succeed(spx_world_create(&def, &world));
+    spx_camera_t camera = {sizeof camera,   SPX_CAMERA_PERSPECTIVE, {0, 9, 128}, {99, 0, 128},
+                           .fov_y_deg = 90, .far_m = 3000,          .detail = 16};
+    succeed(spx_world_set_camera(world, &camera));
+    int steps = 0, furthest = -1;
+    for (tally t = {0}; !t.of[SPX_EVENT_VIEW_READY]; steps++) {
+        run_held_tasks(&j);
+        t = drain(world);
+        ck_assert(t.furthest > furthest && !t.of[SPX_EVENT_DROP]);
+        furthest = t.furthest;
+    }
+    ck_assert(steps >= 4 && furthest == 159);
+
+    succeed(spx_world_paint(world, "{\"layer\":\"vegetation\",\"value\":0.9,\"fill\":{}}", NULL));
+    run_held_tasks(&j);
+    tally t = drain(world);
+    ck_assert(t.of[SPX_EVENT_LOAD] > 0 && t.furthest < 50 && !t.of[SPX_EVENT_DROP]);
+
+    /* A new camera waits for one more step of the old, and no longer. */
+    ck_assert(!look(world, 2500).of[SPX_EVENT_VIEW_READY]);
+    for (int i = 0; i < 2; i++) {
+        run_held_tasks(&j);
+        t = drain(world);
+    }
+    ck_assert(t.of[SPX_EVENT_VIEW_READY] == 1 && j.count == 0);
+    spx_world_destroy(world);
+    spx_buffer_free(&pack);
+}
+END_TEST
+
+TEST(a_camera_that_sees_too_much_is_told_so_while_it_moves) {
+    spx_buffer source = {0};
+    const char *rect = strstr(SMALL_SOURCE, "256,256");
+    spx_buffer_printf(&source, "%.*s4096,4096%s", (int)(rect - SMALL_SOURCE), SMALL_SOURCE,
+                      rect + 7);
+    spx_buffer pack = pack_of(spx_buffer_text(&source));
+    jobs j = {0};
+    spx_world_def_t def = def_of(&pack);
+    def.run_task = hold_task;
+    def.user = &j;
+    spx_world_t *world;
+    succeed(spx_world_create(&def, &world));
+    succeed(spx_world_paint(world, "{\"layer\":\"vegetation\",\"fill\":{}}", NULL));
+    int refusals = 0;
+    for (int frame = 0; frame < 5; frame++) {
+        spx_camera_t camera = {sizeof camera,
+                               SPX_CAMERA_ORTHOGRAPHIC,
+                               {frame, 99, 1},
+                               {frame, 0, 0},
+                               .ortho_height_m = 9000};
+        succeed(spx_world_set_camera(world, &camera));
+        refusals += drain(world).of[SPX_EVENT_VIEW_REFUSED];
+        run_held_tasks(&j);
+    }
+    ck_assert_int_eq(refusals, 1);
+    spx_world_destroy(world);
+    spx_buffer_free(&pack);
+    spx_buffer_free(&source);
 }
 END_TEST
 

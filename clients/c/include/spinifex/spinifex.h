@@ -328,7 +328,7 @@ typedef struct spx_world_def_t {
     const void *data;
     size_t data_size;
 
-    /* For the bins that it has grown; 128 MiB by default. Leave room for all that are in view. */
+    /* For bins that it has grown, besides those in view; 128 MiB by default. */
     size_t cache_bytes;
 
     /* In place of threads of its own, for a job system: have `task(argument)` run once, soon. It is
@@ -355,7 +355,8 @@ SPX_API void spx_world_destroy(spx_world_t *world);
 SPX_API spx_result_t spx_world_get_info(const spx_world_t *world, spx_world_info_t *out);
 
 /* As for a client: set the camera and poll, every frame if you like. The scene and the wind come
- * first. Then come drops, and loads from near to far, after each new camera and each edit. */
+ * first. Then come drops, and loads from near to far, after each new camera and each edit. A camera
+ * that never rests gets its loads, but no SPX_EVENT_VIEW_READY. */
 SPX_API spx_result_t spx_world_set_camera(spx_world_t *world, const spx_camera_t *camera);
 SPX_API int32_t spx_world_poll(spx_world_t *world, spx_event_t *out);
 

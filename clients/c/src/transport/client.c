@@ -128,9 +128,9 @@ void spx_client_destroy(spx_client_t *client) {
 
 spx_result_t spx_client_set_camera(spx_client_t *client, const spx_camera_t *camera) {
     SPX_REQUIRE(client);
-    spx_look look;
-    SPX_PASS(spx_look_of(camera, &look));
-    if (spx_mailbox_set_camera(&client->box, look.request)) {
+    spx_checked_camera checked;
+    SPX_PASS(spx_camera_check(camera, &checked));
+    if (spx_mailbox_set_camera(&client->box, checked.request)) {
         spx_http_wake(client->session.remote.http);
     }
     return SPX_SUCCESS;

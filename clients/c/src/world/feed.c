@@ -1,95 +1,87 @@
 #include "world/feed.h"
 
-#include "core/world/manifest.h"
 #include "view.h"
 
 /* The task's own until `is_done`, and the feed's from then on. */
-typedef struct spx_grown_view {
+typedef struct spx_feed_step {
     spx_shared shared;
     const spx_memory_world *world;
     spx_culling culling;
-    atomic_bool is_cancelled, is_done;
-
+    const spx_camera_view *before, *after;
     spx_problem problem;
-    spx_manifest manifest;
-    const spx_packed_bin **bins; /* one for each of the manifest's requests */
-} spx_grown_view;
+    atomic_bool is_cancelled, is_done;
+} step;
 
-static void destroy_grown_view(void *self) {
-    spx_grown_view *g = self;
-    for (size_t i = 0; g->bins && i < g->manifest.count; i++) {
-        spx_release(g->bins[i]);
-    }
-    spx_free(g->bins);
-    spx_manifest_free(&g->manifest);
-    spx_release(g->world);
+static void destroy_step(void *self) {
+    const step *s = self;
+    spx_release(s->before);
+    spx_release(s->after);
+    spx_release(s->world);
 }
 
-static spx_err grow_view(spx_grown_view *g) {
-    const spx_world *world = &g->world->world;
-    spx_job_options job = {.is_cancelled = &g->is_cancelled, .problem = &g->problem};
-    SPX_TRY(spx_manifest_plan_visible(world, &g->culling, &g->manifest, &g->problem));
-    SPX_TRY(spx_manifest_choose_visible(world, job, &g->culling, SPX_BIN_PACKED, &g->manifest));
-    g->bins = spx_alloc(g->manifest.count, sizeof *g->bins);
-    return g->bins ? spx_world_fetch(world, job, g->manifest.requests, g->manifest.count,
-                                     spx_keep_packed_bin, g->bins)
-                   : spx_no_memory(&g->problem);
-}
-
-static void run_task(void *argument) {
-    spx_grown_view *g = argument;
-    grow_view(g);
-    atomic_store(&g->is_done, true);
-    spx_release(g);
+static void run_step(void *argument) {
+    step *s = argument;
+    spx_job_options job = {.is_cancelled = &s->is_cancelled, .problem = &s->problem};
+    spx_camera_view_step(&s->world->world, job, &s->culling, s->before, &s->after);
+    atomic_store(&s->is_done, true);
+    spx_release(s);
 }
 
 /* Without the memory, it stays behind, and so tries again at the next call. */
-static void start_task(spx_feed *feed, const spx_memory_world *world) {
-    spx_grown_view *g = spx_shared_new(sizeof *g, destroy_grown_view);
-    if (!g) {
+static void start_step(spx_feed *feed, const spx_memory_world *world) {
+    step *s = spx_shared_new(sizeof *s, destroy_step);
+    if (!s) {
         return;
     }
-    g->world = spx_retain(world);
-    g->culling = feed->look.culling;
-    feed->growing = spx_retain(g);
-    feed->is_behind = !spx_tasks_submit(feed->tasks, run_task, g);
+    s->world = spx_retain(world);
+    s->culling = feed->camera.culling;
+    s->before = spx_retain(feed->seen);
+    feed->step = spx_retain(s);
+    feed->is_behind = !spx_tasks_submit(feed->tasks, run_step, s);
     if (feed->is_behind) {
-        spx_release(feed->growing);
-        spx_release(g); /* NOLINT(clang-analyzer-unix.Malloc): it had two holders */
-        feed->growing = NULL;
+        spx_release(feed->step);
+        spx_release(s);
+        feed->step = NULL;
     }
 }
 
-static bool want_bins(spx_view_t *view, const spx_grown_view *g) {
-    spx_want *wants = spx_alloc(g->manifest.count, sizeof *wants);
-    for (size_t i = 0; wants && i < g->manifest.count; i++) {
-        const spx_bin_header *header = &g->bins[i]->bin.header;
+static bool want_buffers(spx_view_t *view, const spx_camera_view *seen) {
+    spx_want *wants = spx_alloc(seen->buffers.count, sizeof *wants);
+    for (size_t i = 0; wants && i < seen->buffers.count; i++) {
+        const spx_packed_bin *buffer = seen->buffers.items[i];
+        const spx_bin_header *header = &buffer->bin.header;
         wants[i] = (spx_want){.place = {header->x, header->z, header->set},
                               .lod = header->lod,
                               .count = header->count,
-                              .hash = g->bins[i]->hash};
+                              .hash = buffer->hash};
     }
-    return wants && !spx_view_want(view, wants, g->manifest.count, g->manifest.is_over_budget);
+    return wants && !spx_view_want(view, wants, seen->buffers.count, seen->is_over_budget);
 }
 
-static void take_finished_view(spx_feed *feed) {
-    spx_grown_view *g = feed->growing;
-    feed->growing = NULL;
-    if (!g->problem.code && !want_bins(feed->view, g)) {
-        spx_no_memory(&g->problem);
+static void finish_step(spx_feed *feed) {
+    step *s = feed->step;
+    if (s->after && !want_buffers(feed->view, s->after)) {
+        spx_no_memory(&s->problem);
     }
-    feed->refusal = g->problem;
-    spx_release(feed->refusal.code ? g : feed->grown);
-    feed->grown = feed->refusal.code ? feed->grown : g;
-    feed->owes_refusal = feed->refusal.code != SPX_OK;
+    if (!s->problem.code) {
+        spx_release(feed->seen);
+        feed->seen = spx_retain(s->after);
+        feed->is_behind |= !feed->seen->is_whole;
+    }
+    /* A camera that goes on moving is told once, and again when it comes to rest. */
+    feed->owes_refusal =
+        s->problem.code && (feed->owes_refusal || !feed->refusal.code || !feed->is_behind);
+    feed->refusal = s->problem;
+    feed->step = NULL;
+    spx_release(s);
 }
 
 static void advance(spx_feed *feed, const spx_memory_world *world) {
-    if (feed->growing && atomic_load(&feed->growing->is_done)) {
-        take_finished_view(feed);
+    if (feed->step && atomic_load(&feed->step->is_done)) {
+        finish_step(feed);
     }
-    if (!feed->growing && feed->is_behind) {
-        start_task(feed, world);
+    if (!feed->step && feed->is_behind) {
+        start_step(feed, world);
     }
 }
 
@@ -99,29 +91,29 @@ spx_result_t spx_feed_open(spx_feed *feed, spx_tasks *tasks) {
 }
 
 void spx_feed_close(spx_feed *feed) {
-    if (feed->growing) {
-        atomic_store(&feed->growing->is_cancelled, true);
+    if (feed->step) {
+        atomic_store(&feed->step->is_cancelled, true);
     }
-    spx_release(feed->growing);
-    spx_release(feed->grown);
+    spx_release(feed->step);
+    spx_release(feed->seen);
     spx_release(feed->shown);
     spx_view_destroy(feed->view);
 }
 
 spx_result_t spx_feed_set_camera(spx_feed *feed, const spx_memory_world *world,
                                  const spx_camera_t *camera) {
-    spx_look look;
-    SPX_PASS(spx_look_of(camera, &look));
+    spx_checked_camera checked;
+    SPX_PASS(spx_camera_check(camera, &checked));
     /* A camera that was refused for want of memory may fare better now. */
-    bool retries = feed->refusal.code == SPX_ERR_NO_MEMORY && !feed->owes_refusal && !feed->growing;
-    feed->is_behind |= retries || strcmp(look.request, feed->look.request) != 0;
-    feed->look = look;
+    bool retries = feed->refusal.code == SPX_ERR_NO_MEMORY && !feed->owes_refusal && !feed->step;
+    feed->is_behind |= retries || strcmp(checked.request, feed->camera.request) != 0;
+    feed->camera = checked;
     advance(feed, world);
     return SPX_SUCCESS;
 }
 
 void spx_feed_refresh(spx_feed *feed, const spx_memory_world *world) {
-    feed->is_behind = *feed->look.request != '\0';
+    feed->is_behind = *feed->camera.request != '\0';
     advance(feed, world);
 }
 
@@ -130,8 +122,7 @@ bool spx_feed_poll(spx_feed *feed, const spx_memory_world *world, spx_event_t *o
     feed->shown = NULL;
     advance(feed, world);
     *out = (spx_event_t){.size = sizeof *out};
-    bool is_latest = !feed->growing && !feed->is_behind;
-    if (feed->owes_refusal && is_latest) {
+    if (feed->owes_refusal) {
         feed->owes_refusal = false;
         feed->told = feed->refusal;
         out->type = SPX_EVENT_VIEW_REFUSED;
@@ -141,12 +132,12 @@ bool spx_feed_poll(spx_feed *feed, const spx_memory_world *world, spx_event_t *o
         return true;
     }
     uint32_t type = spx_view_next_type(feed->view);
-    if (type == SPX_EVENT_VIEW_READY && (!is_latest || feed->refusal.code)) {
+    if (type == SPX_EVENT_VIEW_READY && (feed->step || feed->is_behind || feed->refusal.code)) {
         return false;
     }
     size_t after = 0;
     if (type == SPX_EVENT_LOAD && spx_view_next_load(feed->view, &after)) {
-        feed->shown = spx_retain(feed->grown->bins[after - 1]);
+        feed->shown = spx_retain(feed->seen->buffers.items[after - 1]);
     }
     if (!spx_view_poll(feed->view, out)) {
         return false;

@@ -1,22 +1,23 @@
-/* A world's bins for a camera, as events. One task at a time works out a view, for the newest
- * camera and world when it began, and the last finished view is what events lead to. All of this is
- * for the caller's thread, and none of it waits. */
+/* A world's bins for a camera, as events. One task at a time takes the view a step further, for the
+ * newest camera and world, and events lead to the last view that was finished. All of this is for
+ * the caller's thread, and none of it waits. */
 #ifndef SPX_CLIENT_WORLD_FEED_H
 #define SPX_CLIENT_WORLD_FEED_H
 
 #include "camera.h"
-#include "core/ecology/packed_bin.h"
+#include "core/world/camera_view.h"
 #include "core/world/memory_world.h"
 #include "platform/tasks.h"
 
 typedef struct spx_feed {
     spx_tasks *tasks;
     spx_view_t *view;
-    spx_look look;  /* its request is empty until there is a camera */
-    bool is_behind; /* the camera or the world has changed since the latest task began */
+    spx_checked_camera camera; /* its request is empty until there is one */
+    bool is_behind;            /* there is more to do than the step in hand */
 
-    struct spx_grown_view *growing, *grown; /* shared; either may be NULL */
-    const spx_packed_bin *shown;            /* what the last event points into */
+    struct spx_feed_step *step;  /* shared; or NULL */
+    const spx_camera_view *seen; /* or NULL */
+    const spx_packed_bin *shown; /* what the last event points into */
 
     spx_problem refusal; /* of the last task; no problem if that succeeded */
     bool owes_refusal;

@@ -1,0 +1,234 @@
+#include "core/world/camera_view.h"
+
+#include <stdlib.h>
+
+/* What a step grows at most, for each thread: so many instances or blocks, and at least one block.
+ */
+enum { STEP_INSTANCES = 1000000, STEP_BLOCKS = 8 };
+
+/* A bin that may have something in sight. */
+typedef struct spx_view_bin {
+    spx_bin_summary summary; /* first, so that a candidate leads back here */
+    spx_bin_id id;
+    spx_digest key;
+    enum { UNKNOWN, OUTDATED, KNOWN } state; /* of the summary and the buffer */
+    const spx_packed_bin *buffer;            /* at the level last chosen; or NULL */
+} view_bin;
+
+static void destroy(void *self) {
+    spx_camera_view *view = self;
+    for (size_t i = 0; i < view->bins.count; i++) {
+        spx_release(view->bins.items[i].buffer);
+    }
+    spx_free(view->bins.items);
+    spx_free(view->buffers.items);
+}
+
+static int compare_places(const void *one, const void *other) {
+    return spx_bin_id_compare(((const view_bin *)one)->id, ((const view_bin *)other)->id);
+}
+
+static void learn(view_bin *bin, const spx_packed_bin *whole) {
+    spx_release(bin->buffer);
+    bin->buffer = NULL;
+    bin->summary = spx_bin_summary_of(whole);
+    bin->state = KNOWN;
+}
+
+/* With what the last view knew of it, or else what the cache has. */
+static view_bin recall(const spx_world *world, const spx_camera_view *before, spx_bin_id id) {
+    view_bin bin = {.id = id};
+    const view_bin *old =
+        before && before->bins.count
+            ? bsearch(&bin, before->bins.items, before->bins.count, sizeof bin, compare_places)
+            : NULL;
+    if (old) {
+        bin = *old;
+        spx_retain(bin.buffer);
+    }
+    if (!old || before->world_serial != world->serial) {
+        spx_digest key = spx_land_bin_key(&world->scene->land, id);
+        bin.state = bin.state == KNOWN && !spx_digest_equal(key, bin.key) ? OUTDATED : bin.state;
+        bin.key = key;
+        const spx_packed_bin *whole =
+            bin.state == KNOWN ? NULL : spx_world_cached(world, (spx_bin_request){.bin = id});
+        if (whole) {
+            learn(&bin, whole);
+        }
+        spx_release(whole);
+    }
+    return bin;
+}
+
+static spx_err list_bins(const spx_world *world, const spx_culling *culling,
+                         const spx_camera_view *before, spx_camera_view *view,
+                         spx_problem *problem) {
+    spx_manifest plan;
+    if (!spx_manifest_plan_visible(world, culling, &plan, problem) &&
+        !SPX_RESERVE(&view->bins, plan.count)) {
+        spx_no_memory(problem);
+    }
+    for (size_t i = 0; i < plan.count && !problem->code; i++) {
+        view->bins.items[view->bins.count++] = recall(world, before, plan.requests[i].bin);
+    }
+    spx_manifest_free(&plan);
+    spx_sort(view->bins.items, view->bins.count, sizeof(view_bin), compare_places);
+    return problem->code;
+}
+
+/* A bin that is yet to be grown. */
+typedef struct missing_bin {
+    view_bin *bin;
+    spx_bin_id block;
+    double distance_m; /* of its block */
+} missing_bin;
+
+static int compare_missing(const void *one, const void *other) {
+    const missing_bin *a = one, *b = other;
+    int order = SPX_COMPARE(a->distance_m, b->distance_m);
+    return order ? order : spx_bin_id_compare(a->block, b->block);
+}
+
+static missing_bin missing_of(const spx_land *land, const spx_culling *culling, view_bin *bin) {
+    int shift = SPX_BLOCK_BITS - land->bin_bits;
+    spx_bin_id block = {.x = bin->id.x >> shift, .z = bin->id.z >> shift};
+    spx_rect rect =
+        spx_box_rect(spx_box_of_square(block.x, block.z, shift), spx_land_bin_size_m(land));
+    spx_bounds flat = {{rect.x0, 0, rect.z0}, {rect.x1, 0, rect.z1}};
+    return (missing_bin){bin, block, spx_camera_distance_m(&culling->camera, &flat)};
+}
+
+/* How many of them, in whole blocks, one step grows. */
+static size_t count_for_step(const spx_world *world, const missing_bin *missing, size_t count) {
+    const spx_land *land = &world->scene->land;
+    int width = world->grower->runner.width, blocks = 0;
+    double instances = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && compare_missing(&missing[i - 1], &missing[i]) != 0 &&
+            (++blocks == STEP_BLOCKS * width || instances > (double)STEP_INSTANCES * width)) {
+            return i;
+        }
+        spx_bin_id id = missing[i].bin->id;
+        instances += spx_land_estimate(
+            land, spx_box_rect(spx_box_of_square(id.x, id.z, 0), spx_land_bin_size_m(land)),
+            id.set);
+    }
+    return count;
+}
+
+static spx_err learn_missing(void *user, size_t index, const spx_packed_bin *whole,
+                             spx_problem *problem) {
+    (void)problem;
+    learn(((const missing_bin *)user)[index].bin, whole);
+    return SPX_OK;
+}
+
+static spx_err grow_missing(const spx_world *world, spx_job_options job, missing_bin *missing,
+                            size_t count) {
+    spx_bin_range *ranges = spx_alloc(count, sizeof *ranges);
+    if (!ranges) {
+        return spx_no_memory(job.problem);
+    }
+    for (size_t i = 0; i < count; i++) {
+        spx_bin_id id = missing[i].bin->id;
+        ranges[i] = (spx_bin_range){spx_box_of_square(id.x, id.z, 0), 1u << id.set};
+    }
+    spx_err err = spx_world_grow(world, job, ranges, count, learn_missing, missing);
+    spx_free(ranges);
+    return err;
+}
+
+static spx_err grow_nearest(const spx_world *world, spx_job_options job, const spx_culling *culling,
+                            spx_camera_view *view) {
+    missing_bin *missing = spx_alloc(view->bins.count, sizeof *missing);
+    if (!missing) {
+        return spx_no_memory(job.problem);
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < view->bins.count; i++) {
+        if (view->bins.items[i].state != KNOWN) {
+            missing[count++] = missing_of(&world->scene->land, culling, &view->bins.items[i]);
+        }
+    }
+    spx_sort(missing, count, sizeof *missing, compare_missing);
+    size_t taken = count_for_step(world, missing, count);
+    view->is_whole = taken == count;
+    spx_err err = taken ? grow_missing(world, job, missing, taken) : SPX_OK;
+    spx_free(missing);
+    return err;
+}
+
+static spx_err keep_buffer(void *user, size_t request, const spx_packed_bin *packed,
+                           spx_problem *problem) {
+    (void)problem;
+    view_bin *bin = ((view_bin **)user)[request];
+    spx_release(bin->buffer);
+    bin->buffer = spx_retain(packed);
+    return SPX_OK;
+}
+
+/* Gives each that is known a buffer at its chosen level. One that is outdated keeps what it has. */
+static spx_err fetch_levels(const spx_world *world, spx_job_options job,
+                            const spx_cull_candidate *chosen, size_t count) {
+    spx_bin_request *requests = spx_alloc(count, sizeof *requests);
+    view_bin **bins = spx_alloc(count, sizeof *bins);
+    size_t lacking = 0;
+    for (size_t i = 0; i < count && requests && bins; i++) {
+        view_bin *bin = (view_bin *)chosen[i].bin;
+        if (bin->state == KNOWN && (!bin->buffer || bin->buffer->bin.header.lod != chosen[i].lod)) {
+            bins[lacking] = bin;
+            requests[lacking++] = (spx_bin_request){bin->id, chosen[i].lod, SPX_BIN_PACKED};
+        }
+    }
+    spx_err err = requests && bins
+                      ? spx_world_fetch(world, job, requests, lacking, keep_buffer, bins)
+                      : spx_no_memory(job.problem);
+    spx_free(requests);
+    spx_free(bins);
+    return err;
+}
+
+static spx_err choose_buffers(const spx_world *world, spx_job_options job,
+                              const spx_culling *culling, spx_camera_view *view) {
+    spx_cull_candidate *chosen = spx_alloc(view->bins.count, sizeof *chosen);
+    if (!chosen || !SPX_RESERVE(&view->buffers, view->bins.count)) {
+        spx_free(chosen);
+        return spx_no_memory(job.problem);
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < view->bins.count; i++) {
+        const view_bin *bin = &view->bins.items[i];
+        if (bin->state != UNKNOWN) {
+            chosen[count++] =
+                (spx_cull_candidate){.bin = &bin->summary.header, .counts = bin->summary.counts};
+        }
+    }
+    count = spx_culling_choose(culling, chosen, count, &view->is_over_budget);
+    spx_err err = fetch_levels(world, job, chosen, count);
+    for (size_t i = 0; i < count; i++) {
+        const spx_packed_bin *buffer = ((const view_bin *)chosen[i].bin)->buffer;
+        if (buffer) {
+            view->buffers.items[view->buffers.count++] = buffer;
+        }
+    }
+    spx_free(chosen);
+    return err;
+}
+
+spx_err spx_camera_view_step(const spx_world *world, spx_job_options job,
+                             const spx_culling *culling, const spx_camera_view *before,
+                             const spx_camera_view **out) {
+    *out = NULL;
+    spx_camera_view *view = spx_shared_new(sizeof *view, destroy);
+    if (!view) {
+        return spx_no_memory(job.problem);
+    }
+    view->world_serial = world->serial;
+    if (list_bins(world, culling, before, view, job.problem) ||
+        grow_nearest(world, job, culling, view) || choose_buffers(world, job, culling, view)) {
+        spx_release(view);
+        return job.problem->code;
+    }
+    *out = view;
+    return SPX_OK;
+}
