@@ -4,7 +4,8 @@
 
 #include "core/ecology/calibrate.h"
 #include "core/ecology/pack_bins.h"
-#include "core/scene/import_images.h"
+#include "core/scene/import_density.h"
+#include "core/scene/import_heightmap.h"
 #include "core/scene/paint.h"
 #include "core/scene/settings.h"
 

@@ -5,7 +5,7 @@
 
 #include "fuzz.h"
 #include "server/calls/access.h"
-#include "server/calls/coding.h"
+#include "server/calls/content_coding.h"
 #include "server/calls/query.h"
 
 /* Whether the last reader accepted its text. It clears the problem for the next. */

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "core/base/json_write.h"
-#include "core/wind/moment.h"
+#include "core/wind/wind_at_time.h"
 #include "fuzz.h"
 
 typedef struct wind_state {

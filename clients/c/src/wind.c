@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "abi.h"
-#include "core/wind/moment.h"
 #include "core/wind/texture.h"
+#include "core/wind/wind_at_time.h"
 
 _Static_assert(SPX_UNIFORM_FLOATS == 4 * SPX_WIND_ROWS, "uniforms");
 _Static_assert((int)SPX_TEXTURE_SIDE == SPX_GUST_SIDE, "texture");

@@ -1,7 +1,7 @@
 #include "assets/exports/world_export.h"
 
 #include "assets/standins/look_file.h"
-#include "core/base/mentions.h"
+#include "core/base/name_list.h"
 #include "core/world/instance_iterator.h"
 #include "core/world/species_filter.h"
 

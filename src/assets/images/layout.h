@@ -9,7 +9,8 @@
 #include "assets/images/image.h"
 #include "assets/images/png.h"
 #include "core/base/parameters.h"
-#include "core/scene/import_images.h"
+#include "core/scene/raster.h"
+#include "core/scene/scene.h"
 
 typedef struct spx_image_layout {
     spx_image_def image;

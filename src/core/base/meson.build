@@ -17,7 +17,7 @@ base_lib = static_library(
   'json_write.c',
   'limits.c',
   'memory.c',
-  'mentions.c',
+  'name_list.c',
   'parameters.c',
   'simd.c',
   'sse.c',

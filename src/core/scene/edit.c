@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/json_write.h"
-#include "core/scene/crowding.h"
+#include "core/scene/object_crowding.h"
 
 spx_err spx_edit_begin(spx_edit *edit, const spx_edit_def *def) {
     *edit = (spx_edit){

@@ -4,7 +4,7 @@
 
 #include "core/base/json_write.h"
 #include "core/scene/biomes.h"
-#include "core/scene/derive.h"
+#include "core/scene/derived_paint.h"
 
 static void read_replaces(spx_json json, spx_layer_def *out) {
     out->replaces_count = spx_json_array(json, 0, SPX_MAX_LAYERS);

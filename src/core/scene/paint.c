@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/scene/derive.h"
+#include "core/scene/derived_paint.h"
 
 enum { MAX_BLUR_CELLS = SPX_TILE_SIDE };
 enum { POINTS_A_TILE = 4 }; /* that may take as long to paint */

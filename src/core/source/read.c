@@ -5,7 +5,7 @@
 
 #include "core/base/json_copy.h"
 #include "core/base/json_write.h"
-#include "core/scene/crowding.h"
+#include "core/scene/object_crowding.h"
 #include "core/scene/objects.h"
 #include "core/scene/settings.h"
 #include "core/source/reader.h"

@@ -1,7 +1,7 @@
 /* Reading the lines of heightmaps, and of the tiles of terrain and paint. */
 #include <string.h>
 
-#include "core/scene/import_images.h"
+#include "core/scene/import_heightmap.h"
 #include "core/source/reader.h"
 #include "core/source/tile.h"
 

@@ -2,7 +2,7 @@
 #include "core/base/simd.h"
 #include "core/wind/fields.h"
 #include "core/wind/gusts.h"
-#include "core/wind/moment.h"
+#include "core/wind/wind_at_time.h"
 
 enum { RUN = SPX_GUST_RUN };
 

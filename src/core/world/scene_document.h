@@ -2,7 +2,7 @@
 #ifndef SPX_WORLD_SCENE_DOCUMENT_H
 #define SPX_WORLD_SCENE_DOCUMENT_H
 
-#include "core/world/looks.h"
+#include "core/world/species_looks.h"
 
 /* How the library's biome of some name stands to a scene's copy. These words are on the wire. */
 #define SPX_BIOME_MATCHES "same later other missing"

@@ -7,7 +7,7 @@
 #include "server/api/admit.h"
 #include "server/api/handle.h"
 #include "server/api/routes.h"
-#include "server/calls/coding.h"
+#include "server/calls/content_coding.h"
 #include "server/calls/download.h"
 #include "server/handlers/wind/long_poll.h"
 #include "server/handlers/wind/stream.h"

@@ -3,7 +3,7 @@
 #ifndef SPX_CALLS_DISPATCHER_H
 #define SPX_CALLS_DISPATCHER_H
 
-#include "server/calls/tally.h"
+#include "server/calls/request_tally.h"
 #include "server/service/request_pool.h"
 #include "server/service/service.h"
 

@@ -4,11 +4,11 @@ calls_lib = static_library(
   'access.c',
   'call.c',
   'change.c',
-  'coding.c',
+  'content_coding.c',
   'download.c',
   'page.c',
   'query.c',
-  'tally.c',
+  'request_tally.c',
   dependencies: calls_deps,
   kwargs: lib_settings,
 )

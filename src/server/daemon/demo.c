@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/maps/noise.h"
-#include "core/scene/import_images.h"
+#include "core/scene/import_heightmap.h"
 #include "core/scene/layers.h"
 #include "core/scene/objects.h"
 #include "core/scene/paint.h"

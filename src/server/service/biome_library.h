@@ -6,7 +6,7 @@
 
 #include "core/base/work_budget.h"
 #include "core/world/scene_document.h"
-#include "server/service/save.h"
+#include "server/service/library_save.h"
 
 typedef struct spx_biome_library spx_biome_library;
 

@@ -5,7 +5,7 @@
 
 #include "core/base/json_write.h"
 #include "server/service/log.h"
-#include "server/service/refold.h"
+#include "server/service/replay_effects.h"
 #include "server/service/tile_store.h"
 #include "server/service/undo.h"
 #include "server/store/replies.h"

@@ -5,7 +5,7 @@
 #ifndef SPX_SERVICE_MODEL_LIBRARY_H
 #define SPX_SERVICE_MODEL_LIBRARY_H
 
-#include "server/service/save.h"
+#include "server/service/library_save.h"
 
 typedef struct spx_model_row {
     spx_name name;

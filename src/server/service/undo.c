@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "core/base/json_write.h"
-#include "server/service/refold.h"
-#include "server/store/operations.h"
+#include "server/service/replay_effects.h"
+#include "server/store/edit_log_operations.h"
 #include "server/store/scene_file.h"
 
 static spx_err find_step(const spx_log_writer *writer, bool is_undo, uint64_t revision,

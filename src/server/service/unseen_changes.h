@@ -6,14 +6,14 @@
 #ifndef SPX_SERVICE_UNSEEN_CHANGES_H
 #define SPX_SERVICE_UNSEEN_CHANGES_H
 
-#include "core/base/mentions.h"
-#include "core/scene/inventory.h"
+#include "core/base/name_list.h"
+#include "core/scene/scene_inventory.h"
 #include "server/store/db.h"
 
 /* A scene with its base wind, or a file read as one. */
 typedef struct spx_contents {
     const spx_scene *scene;
-    const char *wind; /* as in core/scene/inventory.h */
+    const char *wind; /* as in core/scene/scene_inventory.h */
     const spx_bytes *inventory;
 } spx_contents;
 

@@ -6,7 +6,7 @@
 #include "platform/files.h"
 #include "platform/steady_clock.h"
 #include "server/metrics/meter.h"
-#include "server/store/acknowledged.h"
+#include "server/store/last_acknowledged.h"
 #include "server/store/sql.h"
 #include "server/store/vfs.h"
 

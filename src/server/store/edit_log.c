@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "server/store/effects.h"
+#include "server/store/edit_log_effects.h"
 #include "server/store/sql.h"
 
 spx_err spx_log_add_edit(spx_db *db, const spx_change *change, int64_t step, spx_problem *problem) {

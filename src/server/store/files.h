@@ -11,7 +11,7 @@
 #include "core/base/error.h"
 
 #define SPX_DRAFT_SUFFIX ".draft"
-#define SPX_ACK_SUFFIX "-ack" /* of server/store/acknowledged.h */
+#define SPX_ACK_SUFFIX "-ack" /* of server/store/last_acknowledged.h */
 
 typedef struct spx_path {
     char text[4096];

@@ -1,7 +1,7 @@
 #include "server/store/library_file.h"
 
-#include "server/store/intents.h"
 #include "server/store/replies.h"
+#include "server/store/retry_intents.h"
 #include "server/store/sql.h"
 
 static const char format_1[] =

@@ -1,5 +1,5 @@
 /* library.db, and the biomes in it that were PUT over HTTP. It also has server/store/versions.h,
- * server/store/replies.h and server/store/intents.h. */
+ * server/store/replies.h and server/store/retry_intents.h. */
 #ifndef SPX_STORE_LIBRARY_FILE_H
 #define SPX_STORE_LIBRARY_FILE_H
 

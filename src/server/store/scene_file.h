@@ -1,5 +1,5 @@
 /* A scene's file, and the present state that it holds. Its log is in server/store/edit_log.h,
- * server/store/effects.h and server/store/operations.h, and its tiles' cells in
+ * server/store/edit_log_effects.h and server/store/edit_log_operations.h, and its tiles' cells in
  * server/store/tile_contents.h. docs/architecture.md has the reasons.
  *
  * Throughout the store, a visitor that fails fills the same problem as the function it was given

@@ -130,7 +130,7 @@ export function parameters() {
       'a=0x10&b=nan&c=99999999999999999999\n127.0.0.1',
       '\n*;q=0.001,GZIP ; Q=1.000',
     ],
-    readers: { 'src/server/calls': /^(query|coding|access)\.c$/ },
+    readers: { 'src/server/calls': /^(query|content_coding|access)\.c$/ },
     words: [',', '&', '=', '%00', '%ff', ';q=', 'e308', '131072'],
   };
 }

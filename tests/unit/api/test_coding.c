@@ -1,5 +1,5 @@
 #include "../harness.h"
-#include "server/calls/coding.h"
+#include "server/calls/content_coding.h"
 
 TEST(the_heaviest_coding_is_chosen_and_then_the_best) {
     static const struct {

@@ -5,7 +5,8 @@
 
 #include "../maps/support.h"
 #include "core/ecology/pack_bins.h"
-#include "core/scene/import_images.h"
+#include "core/scene/import_density.h"
+#include "core/scene/import_heightmap.h"
 
 /* Puts a biome in the library. It starts with "reference" and the files of biomes/ beside this. */
 const spx_biome *add_biome(const char *name, const char *format, ...) SPX_PRINTF(2);

@@ -4,7 +4,8 @@
 
 #include "core/ecology/pack_bins.h"
 #include "core/scene/biomes.h"
-#include "core/scene/import_images.h"
+#include "core/scene/import_density.h"
+#include "core/scene/import_heightmap.h"
 #include "core/scene/layers.h"
 #include "core/scene/objects.h"
 #include "core/scene/paint.h"

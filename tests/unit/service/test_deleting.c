@@ -3,7 +3,7 @@
 #include <semaphore.h>
 
 #include "server/service/wind_request.h"
-#include "server/store/intents.h"
+#include "server/store/retry_intents.h"
 #include "service_fixture.h"
 
 typedef struct stage {

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "core/scene/inventory.h"
+#include "core/scene/scene_inventory.h"
 #include "core/source/source.h"
 #include "core/source/tile.h"
 #include "harness.h"

@@ -3,7 +3,7 @@
 #ifndef SPX_TESTS_WIND_BEND_H
 #define SPX_TESTS_WIND_BEND_H
 
-#include "core/wind/moment.h"
+#include "core/wind/wind_at_time.h"
 
 typedef struct triple {
     double x, y, z;

@@ -2,7 +2,7 @@
 #ifndef SPX_TESTS_WIND_FIXTURE_H
 #define SPX_TESTS_WIND_FIXTURE_H
 
-#include "core/wind/moment.h"
+#include "core/wind/wind_at_time.h"
 #include "harness.h"
 
 /* A server time of today's size, where doubles are a quarter of a microsecond apart. */

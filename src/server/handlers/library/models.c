@@ -4,7 +4,7 @@
 #include "assets/gltf/glb.h"
 #include "assets/gltf/model.h"
 #include "core/base/json_write.h"
-#include "core/base/mentions.h"
+#include "core/base/name_list.h"
 #include "server/calls/change.h"
 #include "server/calls/page.h"
 #include "server/calls/query.h"

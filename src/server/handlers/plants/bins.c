@@ -4,7 +4,7 @@
 
 #include "core/bin_format/bundle.h"
 #include "core/world/manifest.h"
-#include "server/calls/coding.h"
+#include "server/calls/content_coding.h"
 #include "server/calls/query.h"
 #include "server/handlers/plants/handlers.h"
 

@@ -7,7 +7,7 @@
 #include "core/scene/biomes.h"
 #include "server/calls/change.h"
 #include "server/handlers/scenes/handlers.h"
-#include "server/service/report.h"
+#include "server/service/regenerate_report.h"
 
 #define PROGRESS_INTERVAL_S 0.1
 enum { REMOVALS_LISTED = 1000 };

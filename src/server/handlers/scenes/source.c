@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "core/base/json_write.h"
-#include "core/world/looks.h"
+#include "core/world/species_looks.h"
 #include "server/calls/change.h"
 #include "server/calls/query.h"
 #include "server/handlers/scenes/handlers.h"

@@ -4,6 +4,8 @@
 #include "assets/images/map_image.h"
 #include "core/base/json_write.h"
 #include "core/base/text.h"
+#include "core/scene/import_density.h"
+#include "core/scene/import_heightmap.h"
 #include "core/scene/layers.h"
 #include "server/calls/change.h"
 #include "server/calls/query.h"

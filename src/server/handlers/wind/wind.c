@@ -1,8 +1,8 @@
 /* The wind document, its events, samples of it, and the clock that it runs by. */
 #include "assets/images/gust_image.h"
 #include "core/base/json_write.h"
-#include "core/wind/moment.h"
 #include "core/wind/texture.h"
+#include "core/wind/wind_at_time.h"
 #include "server/calls/query.h"
 #include "server/handlers/wind/handlers.h"
 #include "server/handlers/wind/long_poll.h"
