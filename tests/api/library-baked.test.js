@@ -8,12 +8,12 @@ import { after, test } from 'node:test';
 import { promisify } from 'node:util';
 
 import { fetchRecords } from './lib/buffer.js';
-import { randomRequest } from './lib/cameras.js';
+import { assertSeesAsServer, randomRequest } from './lib/cameras.js';
 import { assertClose } from './lib/checks.js';
 import { Daemon, root, temporaryFolder } from './lib/daemon.js';
 import { scrub, seededRandom } from './lib/fixtures.js';
-import { Probe, checkedBuild, describe, fastBuild } from './lib/probe.js';
-import { localeWith, plainEnv, seenBy } from './lib/probe.js';
+import { Probe, checkedBuild, fastBuild } from './lib/probe.js';
+import { localeWith, plainEnv } from './lib/probe.js';
 import { addHills, paintedScene } from './lib/scenes.js';
 
 const example = (name) => join(checkedBuild, 'examples', name);
@@ -39,17 +39,7 @@ test("culling a bake gives the bins, levels, order and records of the server's",
   assert.equal((await probe.next('locale')).half, '0,5');
   const [random, met] = [seededRandom(5), new Set()];
   for (let round = 0; round < 120; round++) {
-    const request = randomRequest(random);
-    const [mark, held] = [probe.history.length, new Set([...probe.bins.values()].map(describe))];
-    const [ready, manifest] = await Promise.all([probe.look(request), seenBy(scene, request)]);
-    const [wanted, what] = [manifest.bins.map(describe), JSON.stringify(request)];
-    assert.deepEqual([...probe.bins.values()].map(describe).sort(), [...wanted].sort(), what);
-    const fresh = wanted.filter((bin) => !held.has(bin));
-    assert.deepEqual(probe.since(mark, 'load').map(describe), fresh, what);
-    assert.deepEqual(
-      [ready.count, !!ready.over_budget],
-      [manifest.instances, manifest.over_budget],
-    );
+    const manifest = await assertSeesAsServer(probe, scene, randomRequest(random));
     manifest.bins.forEach(({ set, lod }) => met.add(`${set} ${lod}`));
     met.add(`over ${manifest.over_budget}`);
   }

@@ -5,11 +5,11 @@ import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { promisify } from 'node:util';
 
-import { randomRequest } from './lib/cameras.js';
+import { assertSeesAsServer, randomRequest } from './lib/cameras.js';
 import { User } from './lib/cli.js';
 import { Daemon } from './lib/daemon.js';
 import { scrub, seededRandom } from './lib/fixtures.js';
-import { Probe, checkedBuild, describe, localeWith, plainEnv, seenBy } from './lib/probe.js';
+import { Probe, checkedBuild, localeWith, plainEnv, seenBy } from './lib/probe.js';
 import { addHills, paintedScene } from './lib/scenes.js';
 
 const isLong = process.env.SPINIFEX_LONG === '1';
@@ -118,17 +118,7 @@ test("a world's events give the bins, levels, order and records of the server's"
   assert.equal(JSON.parse((await probe.next('wind')).data).speed, (await scene.get('wind')).speed);
   const random = seededRandom(6);
   for (let round = 0; round < 60; round++) {
-    const request = randomRequest(random);
-    const [mark, held] = [probe.history.length, new Set([...probe.bins.values()].map(describe))];
-    const [ready, manifest] = await Promise.all([probe.look(request), seenBy(scene, request)]);
-    const [wanted, what] = [manifest.bins.map(describe), JSON.stringify(request)];
-    assert.deepEqual([...probe.bins.values()].map(describe).sort(), [...wanted].sort(), what);
-    const fresh = wanted.filter((bin) => !held.has(bin));
-    assert.deepEqual(probe.since(mark, 'load').map(describe), fresh, what);
-    assert.deepEqual(
-      [ready.count, !!ready.over_budget],
-      [manifest.instances, manifest.over_budget],
-    );
+    await assertSeesAsServer(probe, scene, randomRequest(random));
   }
 });
 

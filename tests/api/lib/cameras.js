@@ -1,4 +1,7 @@
 // Seeded cameras of every kind, as requests of `visible`.
+import assert from 'node:assert/strict';
+
+import { describe, seenBy } from './probe.js';
 
 /** Looks along -Z from this far, with depth running over this range. */
 function matrixRequest(distance, depth) {
@@ -29,4 +32,16 @@ export function randomRequest(random) {
     sets: maybe([random.pick(['plants', 'grass'])]),
     distance: { plants: maybe(size), grass: maybe(2000) },
   };
+}
+
+/** Aims the probe, and holds its bins and its events to the server's manifest, which it gives. */
+export async function assertSeesAsServer(probe, scene, request) {
+  const [mark, held] = [probe.history.length, new Set([...probe.bins.values()].map(describe))];
+  const [ready, manifest] = await Promise.all([probe.look(request), seenBy(scene, request)]);
+  const [wanted, what] = [manifest.bins.map(describe), JSON.stringify(request)];
+  assert.deepEqual([...probe.bins.values()].map(describe).sort(), [...wanted].sort(), what);
+  const fresh = wanted.filter((bin) => !held.has(bin));
+  assert.deepEqual(probe.since(mark, 'load').map(describe), fresh, what);
+  assert.deepEqual([ready.count, !!ready.over_budget], [manifest.instances, manifest.over_budget]);
+  return manifest;
 }
