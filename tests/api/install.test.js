@@ -81,7 +81,10 @@ test("both libraries export the header's functions, and nothing else", () => {
   assert.deepEqual(globalsOf(join(libdir, 'libspinifex.a')), declared);
   assert.match(run('objdump', '-p', join(libdir, 'libspinifex.so')), /SONAME +libspinifex.so.1\n/);
   assert.deepEqual(readdirSync(join(prefix, 'include/spinifex')), ['spinifex.h']);
-  assert.doesNotMatch(run('nm', join(libdir, 'libspinifex.a')), /spx_(land|biome|crop)_/);
+  assert.doesNotMatch(
+    run('nm', join(libdir, 'libspinifex.a')),
+    /spx_(db|standin)_| uv_|ZSTD_compress/,
+  );
 });
 
 test('a build without the transport has the same functions', () => {

@@ -395,11 +395,13 @@ typedef struct spx_instance_t {
     uint32_t is_solid;
 } spx_instance_t;
 
+typedef int32_t (*spx_instance_visitor_t)(void *user, const spx_instance_t *instance);
+
 /* Waits. Visits the instances of some sets (bits, as for a camera) within rect_m[4], on this
  * thread, until `visit` gives 0. It must not call the world. */
-SPX_API spx_result_t
-spx_world_visit_instances(spx_world_t *world, const double *rect_m, uint32_t sets,
-                          int32_t (*visit)(void *user, const spx_instance_t *instance), void *user);
+SPX_API spx_result_t spx_world_visit_instances(spx_world_t *world, const double *rect_m,
+                                               uint32_t sets, spx_instance_visitor_t visit,
+                                               void *user);
 
 /* ---- Clients: a live scene ------------------------------------------------------------------ */
 

@@ -76,10 +76,8 @@ spx_result_t spx_world_explain(spx_world_t *world, double x_m, double z_m, const
                                 : spx_refuse_problem(SPX_ERROR_DATA, "The question", &problem);
 }
 
-typedef int32_t (*instance_visitor)(void *user, const spx_instance_t *instance);
-
-static bool visit_one(const spx_plan *plan, const spx_instance *instance, instance_visitor visit,
-                      void *user) {
+static bool visit_one(const spx_plan *plan, const spx_instance *instance,
+                      spx_instance_visitor_t visit, void *user) {
     const spx_kind *kind = &plan->kinds[instance->kind];
     spx_point at = spx_lattice_point(instance->x, instance->z);
     spx_instance_id id = spx_instance_id_of(kind->key, instance->x, instance->z);
@@ -94,7 +92,7 @@ static bool visit_one(const spx_plan *plan, const spx_instance *instance, instan
     return visit(user, &shown) != 0;
 }
 
-static spx_err visit_all(spx_instance_iterator *iterator, instance_visitor visit, void *user,
+static spx_err visit_all(spx_instance_iterator *iterator, spx_instance_visitor_t visit, void *user,
                          spx_problem *problem) {
     SPX_TRY(spx_instance_iterator_survey(iterator, problem));
     for (size_t count = 1; count > 0;) {
@@ -111,7 +109,7 @@ static spx_err visit_all(spx_instance_iterator *iterator, instance_visitor visit
 }
 
 spx_result_t spx_world_visit_instances(spx_world_t *world, const double *rect_m, uint32_t sets,
-                                       instance_visitor visit, void *user) {
+                                       spx_instance_visitor_t visit, void *user) {
     SPX_REQUIRE(world);
     SPX_REQUIRE(rect_m);
     SPX_REQUIRE(visit);
