@@ -18,7 +18,7 @@ export function biomes() {
   const looks = { name: 'Gum', form: 'mallee', color: '#5f7048', bark_color: '#b5a48e' };
   const patches = { size: 12, cover: 0.6, stretch: 2 };
   return {
-    readers: { 'src/core/ecology': /^(biome|species)\.[ch]$/ },
+    readers: { 'src/core/ecology': /^(biome|biome_fields|field_table|gathers)\.[ch]$/ },
     words: jsonWords,
     seeds: [
       read('tests/unit/scene/biomes/gully.json'),
@@ -73,9 +73,9 @@ export function bodies() {
   const far = [131000, -131072, 131032, -131040];
   return {
     readers: {
-      'src/field': /^(brush|pattern|shape)\.[ch]$/,
-      'src/scene': /^(layers|objects|settings)\.[ch]$/,
-      'src/sight': /\.c$/,
+      'src/core/maps': /^(brush|pattern|shape)\.[ch]$/,
+      'src/core/scene': /^(layers|objects|settings)\.[ch]$/,
+      'src/core/culling': /\.c$/,
     },
     words: jsonWords,
     seeds: [
