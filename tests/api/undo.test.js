@@ -475,3 +475,18 @@ test('a group ends when someone else edits its ground, and not when they work el
     ['mon', 'tue'],
   );
 });
+
+test('a link is not redone beneath the deletion of its layer, even if that is made again', async () => {
+  const scene = await daemon.createScene(smallScene);
+  await scene.put('layers/creek', { biome: 'heath' });
+  await scene.put('layers/grass?author=a', { link: 'creek' });
+  await scene.post('undo?author=a');
+  await scene.delete('layers/creek');
+  await scene.put('layers/creek', { biome: 'heath' });
+  await assertCannotStand(
+    scene,
+    'redo?author=a',
+    {},
+    /Revision 5 deleted the layer that 'grass' follows/,
+  );
+});

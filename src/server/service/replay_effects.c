@@ -159,5 +159,14 @@ spx_err spx_refold_fact(spx_log_writer *writer, spx_log_cursor cursor, spx_buffe
                         "it to change. Undo that revision first, or redo the one that made it.",
                         f.unapplied, noun, cursor.name);
     }
-    return SPX_OK;
+    /* The scene would be sound in the end, if a layer of that name has been made again. */
+    spx_problem *problem = writer->edit->problem;
+    uint64_t deletion = f.type == spx_fact_type_find("layer")
+                            ? spx_effects_deletion_of_link(writer->db, cursor, problem)
+                            : 0;
+    return deletion ? SPX_FAIL(problem, CONFLICT,
+                               "Revision %" PRIu64 " deleted the layer that '%s' follows, which it "
+                                                   "could not have done. Undo that revision first.",
+                               deletion, cursor.name)
+                    : problem->code;
 }

@@ -235,3 +235,19 @@ spx_err spx_effects_extend_deletion(spx_db *db, spx_log_cursor fact, const char 
         ", 0, 65535, 0, 0, 0 FROM tile_effects WHERE map = ?6",
         values);
 }
+
+#define LINKS_TO_GONE(column) "instr(own." column ", '\"link\":\"' || gone.name || '\"')"
+
+uint64_t spx_effects_deletion_of_link(spx_db *db, spx_log_cursor layer, spx_problem *problem) {
+    return spx_revision_at(spx_sql_integer(
+        db, problem,
+        "SELECT own.place FROM fact_effects AS own CROSS JOIN fact_effects AS gone NOT INDEXED"
+        " WHERE own.kind = ?1 AND own.name = ?2 AND own.place >= ?3 AND own.in_force"
+        " AND own.json IS NOT NULL AND instr(own.prior, '\"link\"')"
+        " AND gone.place BETWEEN own.place AND (own.place | 0xffffff)"
+        " AND gone.kind = ?1 AND gone.json IS NULL AND " LINKS_TO_GONE(
+            "prior") " AND (" LINKS_TO_GONE("json") " OR NOT " LINKS_TO_GONE("base") ") ORDER BY "
+                                                                                     "own.place "
+                                                                                     "LIMIT 1",
+        SQL_VALUES(SQL_TEXT(layer.kind), SQL_TEXT(layer.name), SQL_INT(layer.place))));
+}

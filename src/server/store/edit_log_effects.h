@@ -97,4 +97,8 @@ bool spx_effects_had_fact(spx_db *db, spx_log_cursor fact, spx_problem *problem)
 spx_err spx_effects_extend_deletion(spx_db *db, spx_log_cursor fact, const char *map, int64_t step,
                                     spx_problem *problem);
 
+/* The first revision in force that deleted the layer which the cursor's layer was then linked to;
+ * or 0. A layer's deletion has an effect on every other layer, which records how that one stood. */
+uint64_t spx_effects_deletion_of_link(spx_db *db, spx_log_cursor layer, spx_problem *problem);
+
 #endif
