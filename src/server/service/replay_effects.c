@@ -164,9 +164,11 @@ spx_err spx_refold_fact(spx_log_writer *writer, spx_log_cursor cursor, spx_buffe
     uint64_t deletion = f.type == spx_fact_type_find("layer")
                             ? spx_effects_deletion_of_link(writer->db, cursor, problem)
                             : 0;
-    return deletion ? SPX_FAIL(problem, CONFLICT,
-                               "Revision %" PRIu64 " deleted the layer that '%s' follows, which it "
-                                                   "could not have done. Undo that revision first.",
-                               deletion, cursor.name)
-                    : problem->code;
+    if (deletion) {
+        return SPX_FAIL(problem, CONFLICT,
+                        "Revision %" PRIu64 " deleted the layer that '%s' follows, which it "
+                        "could not have done. Undo that revision first.",
+                        deletion, cursor.name);
+    }
+    return problem->code;
 }
