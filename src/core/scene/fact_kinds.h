@@ -85,6 +85,7 @@ typedef struct spx_fact_type {
     /* Whether later paint might have gone otherwise without a change to the fact of this name. */
     bool (*affects_paint)(const char *name);
     bool is_replaced_by_terrain; /* a later import of terrain that covers its `rect` removes it */
+    bool can_link; /* its `link` names another of its kind, which cannot be deleted meanwhile */
     /* Refuses a resolved scene that undo has made, and that no run of edits could. */
     spx_err (*check_after_undo)(const struct spx_scene *scene, const char *name,
                                 spx_problem *problem);

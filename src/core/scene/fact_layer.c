@@ -57,6 +57,7 @@ static bool always_affects_paint(const char *name) {
 }
 
 const spx_fact_type spx_layer_fact_type = {
+    .can_link = true,
     .has_paint = true,
     .removed_names_key = "layers",
     .merge = merge_layer,

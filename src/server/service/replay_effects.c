@@ -161,9 +161,8 @@ spx_err spx_refold_fact(spx_log_writer *writer, spx_log_cursor cursor, spx_buffe
     }
     /* The scene would be sound in the end, if a layer of that name has been made again. */
     spx_problem *problem = writer->edit->problem;
-    uint64_t deletion = f.type == spx_fact_type_find("layer")
-                            ? spx_effects_deletion_of_link(writer->db, cursor, problem)
-                            : 0;
+    uint64_t deletion =
+        f.type && f.type->can_link ? spx_effects_deletion_of_link(writer->db, cursor, problem) : 0;
     if (deletion) {
         return SPX_FAIL(problem, CONFLICT,
                         "Revision %" PRIu64 " deleted the layer that '%s' follows, which it "
