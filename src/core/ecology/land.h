@@ -39,6 +39,11 @@ static inline uint32_t spx_land_bin_size_m(const spx_land *land) {
     return 1u << (land->bin_bits - SPX_LATTICE_BITS);
 }
 
+/* A bin's x and z run from minus this up to, but not with, this. */
+static inline int32_t spx_land_bin_extent(const spx_land *land) {
+    return SPX_MAX_COORDINATE_M / (int32_t)spx_land_bin_size_m(land);
+}
+
 /* The lattice points of these bins that lie in the scene. */
 spx_box spx_land_bins_box(const spx_land *land, spx_box bins);
 
@@ -64,6 +69,12 @@ bool spx_land_visit_objects(const spx_land *land, spx_rect rect, spx_object_visi
 
 /* About the most instances of a set that the rect may hold, and 0 only if it holds none. */
 double spx_land_estimate(const spx_land *land, spx_rect rect, spx_set set);
+
+/* The same for one whole bin. */
+static inline double spx_land_estimate_bin(const spx_land *land, spx_bin_id bin) {
+    spx_rect rect = spx_box_rect(spx_box_of_square(bin.x, bin.z, 0), spx_land_bin_size_m(land));
+    return spx_land_estimate(land, rect, bin.set);
+}
 
 /* A digest of every input within the bin's reach. Equal keys mean equal buffers, in any revision
  * of any scene, so a cache by this key never needs to be told of an edit. Reads no tile. */

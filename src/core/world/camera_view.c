@@ -108,10 +108,7 @@ static size_t count_for_step(const spx_world *world, const missing_bin *missing,
             (++blocks == STEP_BLOCKS * width || instances > (double)STEP_INSTANCES * width)) {
             return i;
         }
-        spx_bin_id id = missing[i].bin->id;
-        instances += spx_land_estimate(
-            land, spx_box_rect(spx_box_of_square(id.x, id.z, 0), spx_land_bin_size_m(land)),
-            id.set);
+        instances += spx_land_estimate_bin(land, missing[i].bin->id);
     }
     return count;
 }

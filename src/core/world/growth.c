@@ -312,9 +312,7 @@ static spx_err check_misses_cost(const fetching *f, spx_job_options job) {
     const spx_land *land = &f->world->scene->land;
     double instances = 0;
     for (size_t i = 0; i < f->misses.count && job.most_instances > 0; i++) {
-        spx_bin_id bin = f->requests[f->misses.items[i].request].bin;
-        spx_rect rect = spx_box_rect(spx_box_of_square(bin.x, bin.z, 0), spx_land_bin_size_m(land));
-        instances += spx_land_estimate(land, rect, bin.set);
+        instances += spx_land_estimate_bin(land, f->requests[f->misses.items[i].request].bin);
         if (instances > job.most_instances) {
             return SPX_FAIL(job.problem, OVERLOADED,
                             "That is too much to grow now. Retry shortly.");

@@ -30,7 +30,7 @@ spx_result_t spx_world_get_bin(spx_world_t *world, int32_t x, int32_t z, uint32_
     SPX_REQUIRE(out_data);
     SPX_REQUIRE(out_size);
     const spx_world *now = &world->now->world;
-    int32_t extent = SPX_MAX_COORDINATE_M / (int32_t)spx_land_bin_size_m(&now->scene->land);
+    int32_t extent = spx_land_bin_extent(&now->scene->land);
     if (x < -extent || x >= extent || z < -extent || z >= extent || set >= SPX_SET_COUNT ||
         lod > SPX_MAX_LOD) {
         return spx_refuse(SPX_ERROR_ARGUMENT,

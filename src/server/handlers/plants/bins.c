@@ -10,15 +10,10 @@
 
 #define FOR_EVER(scope) "Cache-Control: " scope ", max-age=31536000, immutable\r\n"
 
-/* Bins run from minus this up to this. */
-static int64_t bin_extent(const spx_call *call) {
-    return SPX_MAX_COORDINATE_M / spx_land_bin_size_m(&call->snapshot->world.scene->land);
-}
-
 /* Leaves *out NULL if it failed, or if the call must move to a pool first. */
 static spx_err find_packed_bin(spx_call *call, const char *lod, spx_bin_request *request,
                                const spx_packed_bin **out) {
-    int64_t extent = bin_extent(call);
+    int64_t extent = spx_land_bin_extent(&call->snapshot->world.scene->land);
     request->bin.x =
         (int32_t)spx_text_integer(call, "x", spx_call_param(call, "x"), -extent, extent - 1, 0);
     request->bin.z =
@@ -122,11 +117,8 @@ spx_err spx_post_buffers(spx_call *call) {
     }
     double instances = 0;
     SPX_JSON_EACH (bin, &bins) {
-        spx_bin_request request = requests[bin.index] =
-            read_bin_request(bin, bin_extent(call), format);
-        spx_rect rect = spx_box_rect(spx_box_of_square(request.bin.x, request.bin.z, 0),
-                                     spx_land_bin_size_m(land));
-        instances += spx_land_estimate(land, rect, request.bin.set);
+        requests[bin.index] = read_bin_request(bin, spx_land_bin_extent(land), format);
+        instances += spx_land_estimate_bin(land, requests[bin.index].bin);
     }
     SPX_TRY(call->problem.code);
     SPX_TRY(spx_growth_check_cost(instances, "Ask for fewer bins at a time.", &call->problem));
