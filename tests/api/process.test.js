@@ -1,6 +1,6 @@
 // Starting and stopping.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { request } from 'node:http';
@@ -23,6 +23,23 @@ function assertFails(args, status, words) {
   assert.match(result.stderr, /^spinifexd: .*\n$/);
   assert.match(result.stderr, words);
 }
+
+test('--stop-with-input stops it cleanly when its input closes, and needs a pipe', async (t) => {
+  const args = ['--listen', '127.0.0.1:0', '--data', temporaryFolder(), '--stop-with-input'];
+  const child = spawn(checkedProgram, args);
+  t.after(() => child.kill('SIGKILL'));
+  const log = child.stderr.toArray();
+  const [line] = await once(child.stdout, 'data');
+  child.stdin.write('passed over');
+  assert.ok((await fetch(`${/http\S+/.exec(line)[0]}/v1/health`)).ok);
+  child.stdin.end();
+  assert.deepEqual(await once(child, 'close'), [0, null]);
+  assert.match((await log).join(''), /stop on the end of its input/);
+
+  const refused = spawnSync(checkedProgram, args, { stdio: ['ignore'], encoding: 'utf8' });
+  assert.equal(refused.status, 1);
+  assert.match(refused.stderr, /needs a pipe on standard input/);
+});
 
 for (const signal of ['SIGINT', 'SIGTERM']) {
   test(`${signal} stops it cleanly, with a stream open and a regenerate running`, async (t) => {

@@ -20,6 +20,7 @@ static const int stop_signals[] = {SIGINT, SIGTERM};
 typedef struct daemon_state {
     spx_api *api;
     uv_signal_t signals[SPX_COUNT(stop_signals)];
+    uv_pipe_t input; /* open only with --stop-with-input */
 } daemon_state;
 
 /* A second signal finds no handler and ends the process at once, which loses nothing either. */
@@ -28,11 +29,35 @@ static void stop(daemon_state *d) {
     for (size_t i = 0; i < SPX_COUNT(d->signals); i++) {
         uv_close((uv_handle_t *)&d->signals[i], NULL);
     }
+    uv_close((uv_handle_t *)&d->input, NULL);
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
     spx_log_line(SPX_LOG_INFO, "stop", "on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
     stop(handle->data);
+}
+
+static void discard_input(uv_handle_t *handle, size_t wanted, uv_buf_t *out) {
+    (void)handle, (void)wanted;
+    static char bytes[256];
+    *out = uv_buf_init(bytes, sizeof bytes);
+}
+
+static void on_input(uv_stream_t *input, ssize_t size, const uv_buf_t *bytes) {
+    (void)bytes;
+    if (size < 0) {
+        spx_log_line(SPX_LOG_INFO, "stop", "on the end of its input");
+        stop(input->data);
+    }
+}
+
+static spx_err watch_input(daemon_state *d, spx_problem *problem) {
+    d->input.data = d;
+    if (uv_guess_handle(0) != UV_NAMED_PIPE || uv_pipe_open(&d->input, 0) ||
+        uv_read_start((uv_stream_t *)&d->input, discard_input, on_input)) {
+        return SPX_FAIL(problem, SYSTEM, "--stop-with-input needs a pipe on standard input.");
+    }
+    return SPX_OK;
 }
 
 static void announce(const spx_options *options, int port) {
@@ -66,7 +91,9 @@ static spx_err serve(spx_options *options, spx_problem *problem) {
         d.signals[i].data = &d;
         uv_signal_start(&d.signals[i], on_signal, stop_signals[i]);
     }
+    uv_pipe_init(&loop, &d.input, false);
     if (spx_api_start(&loop, &options->api, &d.api, problem) ||
+        (options->stops_with_input && watch_input(&d, problem)) ||
         (options->wants_demo && spx_demo_make(options->api.service, problem))) {
         stop(&d);
     } else {

@@ -26,6 +26,7 @@
     X(TIMEOUT, "--timeout", "SECONDS", "drop a request that stops arriving, or a reader that stalls (30)") \
     X(HEARTBEAT, "--heartbeat", "SECONDS", "between heartbeats on a stream (10)") \
     X(LOG_LEVEL, "--log-level", "LEVEL", "error, warn, info or debug, which adds a line a request (info)") \
+    X(STOP_WITH_INPUT, "--stop-with-input", "", "stop when the pipe on standard input closes, and so with its owner") \
     X(BACKUP, "--backup", "DIR", "do not serve, but copy the data to this new folder, in use or not") \
     X(HELP, "--help", "", "show this") \
     X(VERSION, "--version", "", "show the version")
@@ -184,6 +185,7 @@ static void apply(option which, const char *name, char *value, spx_options *out,
     default:
         out->wants_demo |= which == DEMO;
         out->api.is_cache_public |= which == PUBLIC_CACHE;
+        out->stops_with_input |= which == STOP_WITH_INPUT;
         out->wants_help |= which == HELP;
         out->wants_version |= which == VERSION;
     }

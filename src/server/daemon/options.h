@@ -14,7 +14,7 @@ typedef struct spx_options {
     const char *token_file;
     const char *backup_folder; /* or NULL to serve */
     spx_log_level log_level;
-    bool wants_demo, wants_help, wants_version;
+    bool stops_with_input, wants_demo, wants_help, wants_version;
 } spx_options;
 
 void spx_options_print_usage(void);
