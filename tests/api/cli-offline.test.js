@@ -54,6 +54,7 @@ test('a scene and its source file give one pack', async (t) => {
   const served = await online.json(`pack level level.spx --revision ${revision}`);
   const pack = online.read('level.spx');
   assert.deepEqual(served, { file: 'level.spx', bytes: pack.length, revision });
+  assert.deepEqual(await server.daemon.scene('level').get('pack'), pack);
   const local = await offline.json('pack level.jsonl level.spx --models models');
   assert.deepEqual(local, { ...served, revision: null });
   assert.deepEqual(offline.read('level.spx'), pack);
@@ -177,4 +178,7 @@ test('a scene whose name ends in .jsonl is reached as scene:NAME', async () => {
   await user.fails('pack odd.jsonl out', exit.refused, /cannot be read.*scene:odd.jsonl/s);
   await user.fails('pack scene:odd.jsonl out', exit.conflict, /library lacks 1 model: 'absent'/);
   await user.ok('pack scene:odd.jsonl out --stand-ins');
+  const scene = server.daemon.scene('odd.jsonl');
+  await assert.rejects(scene.get('pack'), /missing_model/);
+  assert.deepEqual(await scene.get('pack?stand_ins=true'), user.read('out'));
 });

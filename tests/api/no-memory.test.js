@@ -24,7 +24,7 @@ const fixture = await makeRouteFixture();
 // The reads that use tiles, bins or anything else in the cache, and the edits that are costly.
 const CACHED =
   /bins|buffers|density|explain|export|instances|png|query|regenerate|sample|source|species|state|terrain|visible/;
-const COSTLY = /source|scenes\/new/;
+const COSTLY = /source|pack|scenes\/new/;
 
 /** The next message that is no heartbeat, or undefined if the daemon has hung up. */
 async function hear(stream) {

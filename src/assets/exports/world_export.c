@@ -1,7 +1,6 @@
 #include "assets/exports/world_export.h"
 
 #include "assets/standins/look_file.h"
-#include "core/base/name_list.h"
 #include "core/world/instance_iterator.h"
 #include "core/world/species_filter.h"
 
@@ -53,28 +52,6 @@ static spx_export_def read_def(spx_parameters from, spx_export_format format) {
     return def;
 }
 
-static spx_err check_models(const spx_world_export_def *def, const spx_filter *filter,
-                            spx_problem *problem) {
-    const spx_plan *plan = def->world->scene->land.plan;
-    spx_mentions missing = {0};
-    for (size_t i = 0; i < plan->kind_count; i++) {
-        const spx_kind *kind = &plan->kinds[i];
-        bool is_wanted = filter->wants_kind[i] && filter->sets >> plan->layers[kind->layer].set & 1;
-        for (size_t variant = 0; is_wanted && variant < kind->species->model_count; variant++) {
-            const char *name = kind->species->models[variant].text;
-            if (!spx_look_find(def->models, kind->species, (int)variant).model) {
-                spx_mentions_add(&missing, "'%s' (%s)", name, kind->key);
-            }
-        }
-    }
-    return missing.count
-               ? SPX_FAIL(problem, MISSING_MODEL,
-                          "The library has no model %s. PUT /v1/models/NAME adds one, and "
-                          "?stand_ins=true exports stand-ins instead.",
-                          spx_mentions_text(&missing))
-               : SPX_OK;
-}
-
 static spx_err prepare(spx_world_export *e, spx_parameters from) {
     const spx_scene *scene = e->def.world->scene;
     spx_export_def def = read_def(from, e->def.format);
@@ -84,7 +61,10 @@ static spx_err prepare(spx_world_export *e, spx_parameters from) {
     e->iterator.rect = spx_parameter_rect(from, "rect", scene->land.rect);
     e->allows_stand_ins = spx_parameter_bool(from, "stand_ins", def.format == SPX_EXPORT_CSV);
     SPX_TRY(spx_filter_read(from, scene->land.plan, &e->arena, &filter));
-    SPX_TRY(e->allows_stand_ins ? SPX_OK : check_models(&e->def, &filter, from.problem));
+    if (!e->allows_stand_ins) {
+        SPX_TRY(spx_looks_need_models(e->def.models, scene->land.plan, filter.wants_kind,
+                                      filter.sets, from.problem));
+    }
     e->iterator.sets = filter.sets;
     e->iterator.wants_kind = filter.wants_kind;
     SPX_TRY(spx_instance_iterator_survey(&e->iterator, from.problem));

@@ -23,7 +23,8 @@ spx_err spx_pack_open_world(const spx_archive *archive, const spx_grower *grower
 spx_err spx_pack_read_models(const spx_archive *archive, spx_model_table *out,
                              spx_problem *problem);
 
-/* Into an empty buffer. A model that the library lacks gets a stand-in. It grows nothing. */
+/* Into an empty buffer. It takes only the base of the wind. A model that the library lacks gets a
+ * stand-in. It grows nothing. */
 spx_err spx_pack_write(const spx_world *world, const spx_wind *wind, spx_model_finder models,
                        spx_buffer *out, spx_problem *problem);
 

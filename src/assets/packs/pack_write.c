@@ -68,8 +68,12 @@ static spx_err add_documents(file_list *files, const spx_world *world, const spx
     spx_end_object(text);
     SPX_TRY(add_file(files, SPX_PACK_SCENE, spx_bytes_take(text), problem));
 
+    spx_wind steady;
+    SPX_TRY(spx_wind_base_text(wind, text, problem));
+    SPX_TRY(spx_wind_make_steady(spx_buffer_text(text), &steady, problem));
+    spx_buffer_free(text);
     spx_put_object(text, NULL);
-    spx_wind_write(wind, text);
+    spx_wind_write(&steady, text);
     spx_end_object(text);
     return add_file(files, SPX_PACK_WIND, spx_bytes_take(text), problem);
 }

@@ -273,3 +273,11 @@ spx_err spx_wind_take_base(spx_wind *wind, const char *text, double server_time_
     spx_json_free(&body);
     return problem->code;
 }
+
+spx_err spx_wind_make_steady(const char *base, spx_wind *out, spx_problem *problem) {
+    const double long_ago_s = -3600;
+    *out = spx_wind_default(0, long_ago_s);
+    SPX_TRY(spx_wind_take_base(out, base, long_ago_s, problem));
+    out->valid_from_s = spx_wind_time(out, 0);
+    return SPX_OK;
+}

@@ -79,4 +79,7 @@ spx_err spx_wind_base_text(const spx_wind *wind, spx_buffer *out, spx_problem *p
 spx_err spx_wind_take_base(spx_wind *wind, const char *text, double server_time_s,
                            spx_problem *problem);
 
+/* A wind that eased to such a base long before time 0. */
+spx_err spx_wind_make_steady(const char *base, spx_wind *out, spx_problem *problem);
+
 #endif

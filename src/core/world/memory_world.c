@@ -94,15 +94,6 @@ static spx_err apply_source(void *user, spx_edit *edit) {
     return spx_source_apply(user, edit);
 }
 
-/* It eased to that base long before time 0. */
-static spx_err make_steady_wind(const char *base, spx_wind *out, spx_problem *problem) {
-    const double long_ago_s = -3600;
-    *out = spx_wind_default(0, long_ago_s);
-    SPX_TRY(spx_wind_take_base(out, base, long_ago_s, problem));
-    out->valid_from_s = spx_wind_time(out, 0);
-    return SPX_OK;
-}
-
 spx_err spx_memory_world_make(const spx_source *source, const spx_biome_provider *provider,
                               const spx_grower *grower, const spx_memory_world **out,
                               spx_problem *problem) {
@@ -110,7 +101,7 @@ spx_err spx_memory_world_make(const spx_source *source, const spx_biome_provider
     spx_memory_world *made;
     spx_rect dirty;
     if (!make(NULL, grower, provider, apply_source, (void *)source, &made, &dirty, problem) &&
-        !make_steady_wind(spx_source_wind(source), &made->wind, problem)) {
+        !spx_wind_make_steady(spx_source_wind(source), &made->wind, problem)) {
         *out = spx_retain(made);
     }
     spx_release(made);

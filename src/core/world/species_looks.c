@@ -1,7 +1,7 @@
 #include "core/world/species_looks.h"
 
 #include "core/base/json_write.h"
-
+#include "core/base/name_list.h"
 static uint64_t hash_of_form(void) {
     return spx_hash_text(SPX_MODEL_FORM, SPX_VERSION);
 }
@@ -83,4 +83,26 @@ void spx_looks_warn(spx_model_finder models, const spx_plan *plan, spx_buffer *o
         out->failed |= text.failed;
         spx_buffer_free(&text);
     }
+}
+
+spx_err spx_looks_need_models(spx_model_finder models, const spx_plan *plan, const bool *wants_kind,
+                              uint32_t sets, spx_problem *problem) {
+    spx_mentions missing = {0};
+    for (size_t i = 0; i < plan->kind_count; i++) {
+        const spx_kind *kind = &plan->kinds[i];
+        bool is_wanted =
+            !wants_kind || (wants_kind[i] && sets >> plan->layers[kind->layer].set & 1);
+        for (size_t variant = 0; is_wanted && variant < kind->species->model_count; variant++) {
+            const char *name = kind->species->models[variant].text;
+            if (!spx_look_find(models, kind->species, (int)variant).model) {
+                spx_mentions_add(&missing, "'%s' (%s)", name, kind->key);
+            }
+        }
+    }
+    return missing.count
+               ? SPX_FAIL(problem, MISSING_MODEL,
+                          "The library has no model %s. PUT /v1/models/NAME adds one, and "
+                          "?stand_ins=true exports stand-ins instead.",
+                          spx_mentions_text(&missing))
+               : SPX_OK;
 }

@@ -36,4 +36,9 @@ void spx_looks_write(spx_model_finder models, const spx_species *species, spx_bu
 /* Writes into an open array a warning for each species that names a model the library lacks. */
 void spx_looks_warn(spx_model_finder models, const spx_plan *plan, spx_buffer *out);
 
+/* Refuses with MISSING_MODEL if the library lacks a model of a wanted kind. `wants_kind` has a flag
+ * for each of the plan's kinds, and `sets` a bit for each set; or it is NULL for all. */
+spx_err spx_looks_need_models(spx_model_finder models, const spx_plan *plan, const bool *wants_kind,
+                              uint32_t sets, spx_problem *problem);
+
 #endif

@@ -96,6 +96,7 @@ const spx_route spx_routes[] = {
     {"POST",   S "/buffers",                        spx_post_buffers,    ASKS, OPEN},
     {"POST",   S "/query",                          spx_post_query,      SPX_ROLE_READ, SPX_READS, SPX_JSON_BODY, "revision room", OPEN},
     {"GET",    S "/explain",                        spx_get_explain,     READS(SPX_READS, "at revision"), OPEN},
+    {"GET",    S "/pack",                           spx_get_pack,        READS(SPX_BULK_READS, "stand_ins revision"), OPEN},
     {"GET",    S "/export.glb",                     spx_get_export,      READS(SPX_READS, EXPORT " wind_colors stand_ins instancing revision"), OPEN},
     {"GET",    S "/export.usda",                    spx_get_export,      READS(SPX_READS, EXPORT " wind_colors stand_ins revision"), OPEN},
     {"GET",    S "/export.csv",                     spx_get_export,      READS(SPX_READS, EXPORT " revision"), OPEN},

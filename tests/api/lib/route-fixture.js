@@ -156,6 +156,7 @@ function requestsFor({ source, bush, gone, storm, images, bins, old, revision })
     ...formats.map((format) => ['GET', `${SCENE_PATH}/terrain?format=${format}`]),
     ['GET', `${SCENE_PATH}/heightmaps`],
     ['GET', `${SCENE_PATH}/source`],
+    ['GET', `${SCENE_PATH}/pack?stand_ins=true`],
     ['GET', `${SCENE_PATH}/objects?limit=2`],
     ['GET', `${SCENE_PATH}/objects/rock`],
     ['GET', `${SCENE_PATH}/objects/rock?revision=999`],

@@ -1,9 +1,11 @@
-/* GET S/export.glb, .usda and .csv. The call holds its snapshot, so all of a file is of one
- * revision. */
+/* GET S/pack, and S/export.glb, .usda and .csv. The call holds its snapshot, so all of a file is of
+ * one revision. */
 #include <string.h>
 
 #include "assets/exports/world_export.h"
 #include "assets/gltf/glb.h"
+#include "assets/packs/pack.h"
+#include "core/world/species_looks.h"
 #include "server/calls/download.h"
 #include "server/calls/query.h"
 #include "server/handlers/plants/handlers.h"
@@ -32,5 +34,24 @@ spx_err spx_get_export(spx_call *call) {
     *download =
         (spx_download){next_piece, free_export, export, types[format], .extension = extension};
     call->download = download;
+    return SPX_OK;
+}
+
+spx_err spx_get_pack(spx_call *call) {
+    const spx_world *world = &call->snapshot->world;
+    spx_model_finder models = spx_call_models(call);
+    if (!spx_param_bool(call, "stand_ins", false) && !call->problem.code) {
+        spx_looks_need_models(models, world->scene->land.plan, NULL, 0, &call->problem);
+    }
+    SPX_TRY(call->problem.code);
+    spx_wind wind;
+    SPX_TRY(spx_wind_rooms_wind(&call->open_scene->wind_rooms, "", &wind, &call->problem));
+    SPX_TRY(spx_pack_write(world, &wind, models, &call->out, &call->problem));
+    call->bytes = spx_bytes_take(&call->out);
+    if (!call->bytes) {
+        return spx_no_memory(&call->problem);
+    }
+    call->content_type = "application/octet-stream";
+    spx_call_name_revision(call);
     return SPX_OK;
 }

@@ -27,6 +27,7 @@ spx_err spx_get_look(spx_call *call);
 
 /* exports.c */
 spx_err spx_get_export(spx_call *call);
+spx_err spx_get_pack(spx_call *call);
 
 /* preview.c */
 spx_err spx_get_preview(spx_call *call);
