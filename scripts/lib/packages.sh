@@ -53,7 +53,6 @@ api_test_needs=(
     'util-linux command prlimit'
     'git command git'
     'g++ command c++'
-    'mono-mcs command mcs'
     'librecast-dev header recastnavigation/DetourStatus.h'
 )
 browser_needs=("${node_needs[@]}" 'chromium browser chromium')

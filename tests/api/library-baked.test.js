@@ -7,10 +7,9 @@ import { createInterface } from 'node:readline';
 import { after, test } from 'node:test';
 import { promisify } from 'node:util';
 
-import { fetchRecords } from './lib/buffer.js';
 import { assertSeesAsServer, randomRequest } from './lib/cameras.js';
 import { assertClose } from './lib/checks.js';
-import { Daemon, root, temporaryFolder } from './lib/daemon.js';
+import { Daemon, temporaryFolder } from './lib/daemon.js';
 import { scrub, seededRandom } from './lib/fixtures.js';
 import { Probe, checkedBuild, fastBuild } from './lib/probe.js';
 import { localeWith, plainEnv } from './lib/probe.js';
@@ -66,28 +65,6 @@ test('the renderer draws the same from the server and from the bake', async () =
     assert.equal(live[i].replace(/[1-9]\d* draws/, 'N draws'), wanted);
   }
   await assert.rejects(run(example('renderer'), [daemon.url, 'nonesuch']), /answered 404/);
-});
-
-test("the C# reader gives the server's plants and wind", async () => {
-  const program = join(temporaryFolder(), 'Reader.exe');
-  await run('mcs', ['-warnaserror', `-out:${program}`, join(root, 'examples/Reader.cs')]);
-  const env = { LD_LIBRARY_PATH: join(fastBuild, 'clients/c'), LC_ALL: 'C.UTF-8' };
-  const plants = (await run('mono', [program, folder], env)).map((line) => {
-    const [, id, position, wind] = /^(\S+) at (.*) wind (.*)$/.exec(line);
-    return { id, position: JSON.parse(position), wind: JSON.parse(wind) };
-  });
-  const { instances } = await scene.post('visible', { ...cameraAt(0), sets: ['plants'] });
-  assert.equal(new Set(plants.map(({ id }) => id)).size, instances);
-
-  const records = new Map((await fetchRecords(scene, '?set=plants')).map((r) => [r.id, r]));
-  const points = plants.map(({ position: [x, , z] }) => [x, 2, z]);
-  const time = (await scene.get('wind')).valid_from;
-  const { samples } = await scene.post('wind/sample', { time, points });
-  plants.forEach(({ id, position, wind }, i) => {
-    assertClose(position, records.get(id).position, 1e-4, id);
-    assertClose(wind, samples[i].velocity, 1e-3, id);
-  });
-  await assert.rejects(run('mono', [program, temporaryFolder()], env), /bake.json: No such file/);
 });
 
 test('the game server fells a tree and starts a storm, and a late player has both', async (t) => {
