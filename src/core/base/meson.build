@@ -6,6 +6,7 @@ base_deps = [
 base_lib = static_library(
   'base',
   'arena.c',
+  'base64.c',
   'buffer.c',
   'error.c',
   'exact.c',
@@ -19,6 +20,7 @@ base_lib = static_library(
   'memory.c',
   'name_list.c',
   'parameters.c',
+  'sha256.c',
   'simd.c',
   'sse.c',
   'text.c',

@@ -9,7 +9,7 @@ source_lib = static_library(
   'read_maps.c',
   'tile.c',
   'write.c',
-  dependencies: [source_deps, dependency('nettle')],
+  dependencies: source_deps,
   kwargs: lib_settings,
 )
 source_dep = declare_dependency(link_with: source_lib, dependencies: source_deps)

@@ -1,14 +1,15 @@
 #include "core/source/tile.h"
 
-#include <nettle/base64.h>
-#include <nettle/sha2.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "core/base/base64.h"
+#include "core/base/sha256.h"
 
 enum {
     MOST_VARINT_BYTES = 5,
     MOST_BYTES = MOST_VARINT_BYTES * SPX_TILE_CELLS,
-    MOST_LETTERS = BASE64_ENCODE_RAW_LENGTH(MOST_BYTES),
+    MOST_LETTERS = SPX_BASE64_LETTERS(MOST_BYTES),
 };
 
 /* All arithmetic on cells wraps at their width. */
@@ -47,9 +48,9 @@ void spx_source_tile_encode(const void *cells, size_t cell_bytes, spx_buffer *ou
         run = miss ? 0 : run + 1;
     }
     size_t size = (size_t)(put_run(at, run) - bytes);
-    char *letters = (char *)spx_buffer_extend(out, BASE64_ENCODE_RAW_LENGTH(size));
+    char *letters = (char *)spx_buffer_extend(out, SPX_BASE64_LETTERS(size));
     if (letters) {
-        base64_encode_raw(letters, size, bytes);
+        spx_base64_encode(bytes, size, letters);
     }
 }
 
@@ -99,26 +100,18 @@ static bool unpack(cursor in, size_t cell_bytes, spx_source_cells *out) {
 }
 
 bool spx_source_tile_decode(const char *text, size_t cell_bytes, spx_source_cells *out) {
-    uint8_t bytes[BASE64_DECODE_LENGTH(MOST_LETTERS)];
-    size_t length = strlen(text), size = sizeof bytes;
-    struct base64_decode_ctx base64;
-    base64_decode_init(&base64);
-    return length <= MOST_LETTERS && base64_decode_update(&base64, &size, bytes, length, text) &&
-           base64_decode_final(&base64) && unpack((cursor){bytes, bytes + size}, cell_bytes, out);
+    uint8_t bytes[MOST_LETTERS / 4 * 3];
+    size_t length = strlen(text), size;
+    return length <= MOST_LETTERS && spx_base64_decode(text, length, bytes, &size) &&
+           unpack((cursor){bytes, bytes + size}, cell_bytes, out);
 }
 
 uint64_t spx_source_tile_check(int32_t x, int32_t z, const char *text, size_t length) {
     char place[32];
     snprintf(place, sizeof place, "%d,%d,", x, z);
-    struct sha256_ctx sha;
-    sha256_init(&sha);
-    sha256_update(&sha, strlen(place), (const uint8_t *)place);
-    sha256_update(&sha, length, (const uint8_t *)text);
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    sha256_digest(&sha, sizeof digest, digest);
-    uint64_t check = 0;
-    for (size_t i = 0; i < sizeof check; i++) {
-        check = check << 8 | digest[i];
-    }
-    return check;
+    spx_sha256 sha = spx_sha256_start();
+    spx_sha256_add(&sha, place, strlen(place));
+    spx_sha256_add(&sha, text, length);
+    spx_sha256_finish(&sha);
+    return (uint64_t)sha.words[0] << 32 | sha.words[1];
 }

@@ -1,6 +1,6 @@
 base_tests = files(
-  'test_allowance.c',
   'test_arena.c',
+  'test_beside_nettle.c',
   'test_buffer.c',
   'test_exact.c',
   'test_json_read.c',
@@ -9,5 +9,6 @@ base_tests = files(
   'test_simd.c',
   'test_sse.c',
   'test_text.c',
+  'test_work_budget.c',
 )
-unit_suites += {'base': [base_tests, []]}
+unit_suites += {'base': [base_tests, [dependency('nettle')]]}
