@@ -2,9 +2,7 @@
 #ifndef SPX_PLATFORM_C_LOCALE_H
 #define SPX_PLATFORM_C_LOCALE_H
 
-#include <locale.h>
-
-typedef locale_t spx_locale;
+typedef void *spx_locale;
 
 /* Puts this thread in the C locale, and gives the one to go back to; 0 when memory is short. */
 spx_locale spx_locale_enter(void);

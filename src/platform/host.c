@@ -1,8 +1,12 @@
 #include "platform/host.h"
 
-#include <arpa/inet.h>
 #include <string.h>
 #include <strings.h>
+#ifdef _WIN32
+#include <ws2tcpip.h>
+#else
+#include <arpa/inet.h>
+#endif
 
 static bool is_loopback_v4(const char *host) {
     struct in_addr address;

@@ -1,7 +1,8 @@
 # Every call that differs between systems, in two libraries. Both may use core/base.
 
 # The part that libspinifex takes in, and so a game. It needs only the C library.
-platform_libc_deps = [base_dep, dependency('threads')]
+is_windows = host_machine.system() == 'windows'
+platform_libc_deps = [base_dep, is_windows ? cc.find_library('ws2_32') : dependency('threads')]
 platform_libc_lib = static_library(
   'platform-libc',
   'c_locale.c',
@@ -10,6 +11,7 @@ platform_libc_lib = static_library(
   'tasks.c',
   'threads.c',
   'whole_file.c',
+  'wide_text.c',
   dependencies: platform_libc_deps,
   kwargs: lib_settings,
 )

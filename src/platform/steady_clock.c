@@ -4,6 +4,31 @@
 #include <string.h>
 #include <time.h>
 
+#ifdef _WIN32
+#include <windows.h>
+
+double spx_steady_s(void) {
+    LARGE_INTEGER count, per_second;
+    QueryPerformanceCounter(&count);
+    QueryPerformanceFrequency(&per_second);
+    return (double)count.QuadPart / (double)per_second.QuadPart;
+}
+
+double spx_uptime_s(void) {
+    return spx_steady_s(); /* which goes on through sleep here */
+}
+
+void spx_sleep(double seconds) {
+    if (seconds > 0) {
+        Sleep((DWORD)(seconds * 1000) + 1);
+    }
+}
+
+spx_boot_id spx_this_boot(void) {
+    return (spx_boot_id){""}; /* Windows documents none */
+}
+
+#else
 static double seconds_of(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
@@ -39,3 +64,4 @@ spx_boot_id spx_this_boot(void) {
     }
     return id;
 }
+#endif

@@ -11,6 +11,9 @@ extern const spx_locking spx_system_locking;
 /* At least 1. */
 int spx_core_count(void);
 
+/* Calls `run` unless *has_run, which it then sets. Other callers wait meanwhile. */
+void spx_run_once(void (*run)(void), bool *has_run);
+
 typedef struct spx_thread_handle spx_thread_handle;
 
 /* NULL if it cannot be started. It takes no signal but a crash's, not even a closed socket's, so

@@ -1,4 +1,4 @@
-/* Reading a whole file into memory. */
+/* Reading a whole file into memory. A path is UTF-8 on Windows too. */
 #ifndef SPX_PLATFORM_WHOLE_FILE_H
 #define SPX_PLATFORM_WHOLE_FILE_H
 
