@@ -6,13 +6,20 @@
 
 #include "core/base/memory.h"
 
+/* As max_align_t, which Microsoft's C library lacks. */
+typedef union most_aligned {
+    long double real;
+    long long integer;
+    void *pointer;
+} most_aligned;
+
 /* The first chunk is small, since it is all that most requests need. */
-enum { FIRST_CHUNK_BYTES = 480, CHUNK_BYTES = 4000, ALIGNMENT = alignof(max_align_t) };
+enum { FIRST_CHUNK_BYTES = 480, CHUNK_BYTES = 4000, ALIGNMENT = alignof(most_aligned) };
 
 struct spx_arena_chunk {
     struct spx_arena_chunk *older;
     size_t used, size;
-    alignas(max_align_t) unsigned char data[];
+    alignas(most_aligned) unsigned char data[];
 };
 
 void *spx_arena_alloc(spx_arena *arena, size_t count, size_t item_size) {

@@ -6,6 +6,8 @@
 
 #include <stdarg.h>
 
+#include "core/base/compiler.h"
+
 /* X(name, stable code, HTTP status, title) */
 #define SPX_ERROR_MAP(X)                                                                 \
     X(BAD_REQUEST, "bad_request", 400, "Malformed request")                              \
@@ -78,9 +80,6 @@ typedef struct spx_problem {
 const char *spx_err_code(spx_err err);
 const char *spx_err_title(spx_err err);
 int spx_err_status(spx_err err);
-
-#define SPX_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
-#define SPX_VPRINTF(format_index) __attribute__((format(printf, format_index, 0)))
 
 void spx_problem_set(spx_problem *problem, spx_err code, const char *format, ...) SPX_PRINTF(3);
 void spx_problem_vset(spx_problem *problem, spx_err code, const char *format, va_list args)

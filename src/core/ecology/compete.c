@@ -175,7 +175,7 @@ static inline size_t match(contest *c, size_t at, uint32_t self, uint32_t first,
 
 typedef size_t matcher(contest *c, size_t at, uint32_t self, uint32_t first, uint32_t end);
 
-static inline __attribute__((always_inline)) void find_rivals(contest *c, matcher *find) {
+static SPX_ALWAYS_INLINE void find_rivals(contest *c, matcher *find) {
     const spx_box cells = c->cells;
     const int bits = c->bits;
     size_t pairs = 0, comparisons = 0;

@@ -3,6 +3,7 @@
 #ifndef SPX_ECOLOGY_SEED_CURVE_H
 #define SPX_ECOLOGY_SEED_CURVE_H
 
+#include "core/base/compiler.h"
 #include "core/base/exact.h"
 #include "core/base/memory.h"
 
@@ -21,7 +22,7 @@ typedef struct spx_curve {
 /* Seeds a square metre. Never falls as density rises; 0 <= density <= 1. */
 static inline float spx_curve_seeds(const spx_curve *curve, float density) {
     float yield = curve->yield[0];
-#pragma GCC unroll 8
+    SPX_UNROLL(8)
     for (int k = 1; k < SPX_KNOT_COUNT; k++) {
         float past = density - SPX_KNOTS[k - 1], width = SPX_KNOTS[k] - SPX_KNOTS[k - 1];
         /* `past`, held between 0 and `width`, in a form with no branch to stop it vectorising. */

@@ -157,7 +157,7 @@ SPX_KERNEL(weigh_root_field, (const spx_suitability *suitability, spx_seeds *res
     for (size_t i = 0; i < count; i++) {
         s->keeps[i] = spx_root_field_cell(root_field.cells, s->x[i], s->z[i], s->bits[i]);
     }
-#pragma GCC unroll 4
+    SPX_UNROLL(4)
     for (size_t i = 0; i < count; i++) {
         s->keeps[i] = spx_load_u16((const uint8_t *)&root_field.ground[s->keeps[i]]);
     }
@@ -244,7 +244,7 @@ SPX_KERNEL(weigh_footprints, (const spx_discs *footprints, spx_seeds *restrict s
     for (size_t i = 0; i < count; i++) {
         s->keeps[i] = spx_discs_square(&discs, s->x[i], s->z[i]);
     }
-#pragma GCC unroll 4
+    SPX_UNROLL(4)
     for (size_t i = 0; i < count; i++) {
         s->sprouting[i] = discs.firsts[s->keeps[i]];
     }

@@ -49,6 +49,6 @@ void spx_noise_add(uint64_t seed, const double *x, const double *z, size_t count
 
 float spx_noise(uint64_t seed, double x, double z) {
     float sum = 0;
-    add_noise_body(seed, &x, &z, 1, &sum);
+    SPX_KERNEL_BODY(add_noise)(seed, &x, &z, 1, &sum);
     return sum;
 }

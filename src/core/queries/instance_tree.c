@@ -147,13 +147,12 @@ typedef unsigned (*node_test)(const node *n, const void *what);
 static inline void prefetch(const void *start, size_t size_bytes) {
     enum { LINE_BYTES = 64 };
     for (size_t at = 0; at < size_bytes; at += LINE_BYTES) {
-        __builtin_prefetch((const char *)start + at);
+        SPX_PREFETCH((const char *)start + at);
     }
 }
 
-static inline __attribute__((always_inline)) void walk(const spx_instance_tree *tree,
-                                                       node_test test, const void *what,
-                                                       spx_instance_visitor visit, void *user) {
+static SPX_ALWAYS_INLINE void walk(const spx_instance_tree *tree, node_test test, const void *what,
+                                   spx_instance_visitor visit, void *user) {
     unsigned left[SPX_TREE_MAX_LEVELS];
     uint32_t top = tree->level_count - 1, level = top, index = 0;
     const node *n = &tree->nodes[tree->level_starts[top]];
@@ -166,7 +165,7 @@ static inline __attribute__((always_inline)) void walk(const spx_instance_tree *
             children = left[++level];
             index /= WIDTH;
         }
-        uint32_t child = index * WIDTH + (uint32_t)__builtin_ctz(children);
+        uint32_t child = index * WIDTH + (uint32_t)spx_lowest_bit(children);
         children &= children - 1;
         if (level == 0) {
             visit(user, &tree->instances[child]);

@@ -12,7 +12,7 @@ void spx_query_open(spx_query *query, const spx_query_def *def) {
 void spx_query_close(spx_query *query) {
     for (int row = 0; row < SPX_HELD_SIDE; row++) {
         for (uint64_t left = query->is_held[row]; left; left &= left - 1) {
-            spx_release(query->squares[row][__builtin_ctzll(left)]);
+            spx_release(query->squares[row][spx_lowest_bit(left)]);
         }
     }
     for (int i = 0; i < 4; i++) {

@@ -93,9 +93,8 @@ typedef struct spx_fact_type {
                                 spx_problem *problem);
 } spx_fact_type;
 
-#define X(constant, word, type) extern const spx_fact_type type;
-SPX_FACT_KIND_MAP(X)
-#undef X
+extern const spx_fact_type spx_setting_fact_type, spx_object_fact_type, spx_removal_fact_type,
+    spx_layer_fact_type, spx_biome_fact_type, spx_heightmap_fact_type;
 
 const spx_fact_type *spx_fact_type_of(spx_fact_kind kind);
 const char *spx_fact_word(spx_fact_kind kind);
