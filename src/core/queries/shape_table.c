@@ -104,7 +104,7 @@ const spx_shape_table *spx_shape_table_of(const spx_world *world) {
     }
     spx_digest key = digest;
     spx_digest_add_text(&key, "shape table");
-    key.high &= ~UINT64_C(1); /* as for all in the cache but tiles */
+    key = spx_cache_key(key);
     const spx_shape_table *table = spx_cache_wait(world->grower->cache, key);
     if (!table) {
         table = spx_shape_table_new(plan, models);

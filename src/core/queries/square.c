@@ -77,8 +77,7 @@ static spx_digest key_of(const recipe *r) {
     for (size_t i = 0; i < spx_box_area(bins); i++) {
         spx_digest_add(&key, spx_land_bin_key(land, bin_at(r, bins, i)));
     }
-    key.high &= ~UINT64_C(1); /* as for all in the cache but tiles */
-    return key;
+    return spx_cache_key(key);
 }
 
 /* A key costs more than a ray does, so each thread remembers its latest. */

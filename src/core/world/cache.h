@@ -18,6 +18,12 @@ typedef struct spx_cache spx_cache;
 spx_cache *spx_cache_new(size_t budget_bytes, const spx_locking *locking);
 void spx_cache_free(spx_cache *cache);
 
+/* Tiles share the cache, and only their keys have this bit set. Any other goes through here. */
+static inline spx_digest spx_cache_key(spx_digest digest) {
+    digest.high &= ~UINT64_C(1);
+    return digest;
+}
+
 typedef enum spx_use { SPX_USE_PASSING, SPX_USE_LASTING } spx_use;
 
 /* Retained for the caller, or NULL. */

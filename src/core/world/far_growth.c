@@ -37,8 +37,7 @@ spx_err spx_far_sizes_find(const spx_world *world, spx_far_sizes *out, spx_probl
 
 static spx_digest with_sizes(spx_digest key, const spx_far_sizes *sizes) {
     spx_digest_add(&key, sizes->digest);
-    key.high &= ~UINT64_C(1); /* tiles share the cache, and their keys have this bit set */
-    return key;
+    return spx_cache_key(key);
 }
 
 static spx_digest key_of(const spx_world *world, const spx_far_sizes *sizes,

@@ -32,8 +32,7 @@ static spx_digest key_of(const spx_world *world, spx_bin_request request) {
     if (!is_whole(request)) {
         spx_digest_add(&key, (spx_digest){request.lod, request.format});
     }
-    key.high &= ~UINT64_C(1); /* tiles share the cache, and their keys have this bit set */
-    return key;
+    return spx_cache_key(key);
 }
 
 static void remember(const spx_world *world, spx_use use, spx_digest key,

@@ -13,10 +13,25 @@ _Static_assert((int)SPX_SHAPE_CYLINDER == SPX_COLLIDER_CYLINDER &&
                    (int)SPX_RAY_FOLIAGE == SPX_MEETS_FOLIAGE,
                "the header's numbers are the core's");
 
-static void define_query(const spx_world_t *world, spx_problem *problem, spx_match_changes *changes,
-                         spx_query_def *out) {
-    *out = (spx_query_def){&world->now->world, world->shapes, .job = {.problem = problem}};
-    spx_match_attach(spx_world_state(world), changes, out);
+/* A query of a world as its match has it. Its parts point at one another, so it is never copied. */
+typedef struct world_query {
+    spx_problem problem;
+    spx_match_changes changes;
+    spx_query_def def;
+    spx_query query;
+} world_query;
+
+static void open_query(const spx_world_t *world, world_query *q) {
+    q->problem = (spx_problem){0};
+    q->def = (spx_query_def){&world->now->world, world->shapes, .job = {.problem = &q->problem}};
+    spx_match_attach(spx_world_state(world), &q->changes, &q->def);
+    spx_query_open(&q->query, &q->def);
+}
+
+/* `subject` is what was asked for, in case that failed. */
+static spx_result_t close_query(world_query *q, const char *subject) {
+    spx_query_close(&q->query);
+    return spx_refuse_problem(SPX_ERROR_DATA, subject, &q->problem);
 }
 
 static const char *species_of(const spx_world_t *world, const spx_instance *instance) {
@@ -85,14 +100,10 @@ spx_result_t spx_world_cast_rays(const spx_world_t *world, const double *rays_m,
             return refuse_item("Ray", i);
         }
     }
-    spx_problem problem = {0};
-    spx_match_changes changes;
-    spx_query_def def;
-    define_query(world, &problem, &changes, &def);
-    spx_query query;
-    spx_query_open(&query, &def);
+    world_query q;
+    open_query(world, &q);
     spx_ray_hit hit;
-    for (size_t i = 0; i < count && !spx_query_ray(&query, spx_xyz_of(rays_m + 6 * i),
+    for (size_t i = 0; i < count && !spx_query_ray(&q.query, spx_xyz_of(rays_m + 6 * i),
                                                    spx_xyz_of(rays_m + 6 * i + 3),
                                                    meets ? meets : SPX_MEETS_ALL, &hit);
          i++) {
@@ -108,8 +119,7 @@ spx_result_t spx_world_cast_rays(const spx_world_t *world, const double *rays_m,
                            shown.root_m);
         give_item(out, i, &shown, sizeof shown);
     }
-    spx_query_close(&query);
-    return spx_refuse_problem(SPX_ERROR_DATA, "A ray", &problem);
+    return close_query(&q, "A ray");
 }
 
 spx_result_t spx_world_get_cover(const spx_world_t *world, const double *points_m, size_t count,
@@ -126,21 +136,16 @@ spx_result_t spx_world_get_cover(const spx_world_t *world, const double *points_
             return refuse_item("Point", i);
         }
     }
-    spx_problem problem = {0};
-    spx_match_changes changes;
-    spx_query_def def;
-    define_query(world, &problem, &changes, &def);
-    spx_query query;
-    spx_query_open(&query, &def);
+    world_query q;
+    open_query(world, &q);
     spx_cover c;
-    for (size_t i = 0; i < count && !spx_query_cover(&query, spx_xyz_of(points_m + 4 * i),
+    for (size_t i = 0; i < count && !spx_query_cover(&q.query, spx_xyz_of(points_m + 4 * i),
                                                      points_m[4 * i + 3], &c);
          i++) {
         spx_cover_t shown = {0, c.hidden, c.canopy, c.grass_height_m, c.y_m};
         give_item(out, i, &shown, sizeof shown);
     }
-    spx_query_close(&query);
-    return spx_refuse_problem(SPX_ERROR_DATA, "The cover", &problem);
+    return close_query(&q, "The cover");
 }
 
 typedef struct showing {
@@ -183,12 +188,10 @@ spx_result_t spx_world_visit_colliders(const spx_world_t *world, int32_t x, int3
                           "There is no such bin. Give an x and z from %d to %d.", -extent,
                           extent - 1);
     }
-    spx_problem problem = {0};
-    spx_match_changes changes;
-    spx_query_def def;
-    define_query(world, &problem, &changes, &def);
-    spx_query_bin_colliders(&def, x, z, show_collider, &(showing){world, visit, user});
-    return spx_refuse_problem(SPX_ERROR_DATA, "The bin", &problem);
+    world_query q;
+    open_query(world, &q);
+    spx_query_bin_colliders(&q.def, x, z, show_collider, &(showing){world, visit, user});
+    return close_query(&q, "The bin");
 }
 
 static spx_result_t take_shape(const spx_shape_t *theirs, spx_convex *out) {
@@ -224,14 +227,9 @@ spx_result_t spx_world_visit_overlaps(const spx_world_t *world, const spx_shape_
     SPX_REQUIRE(visit);
     spx_convex convex = {0};
     SPX_PASS(take_shape(shape, &convex));
-    spx_problem problem = {0};
-    spx_match_changes changes;
-    spx_query_def def;
-    define_query(world, &problem, &changes, &def);
-    spx_query query;
+    world_query q;
+    open_query(world, &q);
     size_t tested = 0;
-    spx_query_open(&query, &def);
-    spx_query_overlap(&query, &convex, show_collider, &(showing){world, visit, user}, &tested);
-    spx_query_close(&query);
-    return spx_refuse_problem(SPX_ERROR_DATA, "The overlap", &problem);
+    spx_query_overlap(&q.query, &convex, show_collider, &(showing){world, visit, user}, &tested);
+    return close_query(&q, "The overlap");
 }
