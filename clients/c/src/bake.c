@@ -162,7 +162,8 @@ static void mark_in_sight(const spx_bake_t *bake, const spx_culling *culling, sp
         sees[SPX_SET_PLANTS] && culling->has_far_bins && region->has_far_bins;
 }
 
-/* Loads the lists in sight, and counts their bins. */
+/* Loads the lists in sight, and counts their bins. It goes on past a file that cannot be read, so
+ * that a caller who fetches files hears of all that it lacks. */
 static spx_result_t load_lists(spx_bake_t *bake, const spx_culling *culling, size_t *out_bins) {
     size_t spare[SPX_REGION_LISTS] = {0};
     for (spx_region *r = bake->regions; r < bake->regions + bake->region_count; r++) {
@@ -172,10 +173,16 @@ static spx_result_t load_lists(spx_bake_t *bake, const spx_culling *culling, siz
         }
     }
     *out_bins = 0;
+    spx_result_t result = SPX_SUCCESS;
     for (size_t i = 0; i < bake->region_count * SPX_REGION_LISTS; i++) {
         spx_bin_list *list = &bake->regions[i / SPX_REGION_LISTS].lists[i % SPX_REGION_LISTS];
         if (list->is_in_sight) {
-            SPX_PASS(spx_bin_list_load(list, bake->bin_size_m, &bake->files));
+            spx_result_t loaded = spx_bin_list_load(list, bake->bin_size_m, &bake->files);
+            if (loaded == SPX_ERROR_SYSTEM) {
+                result = loaded;
+            } else {
+                SPX_PASS(loaded);
+            }
             *out_bins += list->count;
         } else if (spare[i % SPX_REGION_LISTS] > (list->is_far ? SPARE_FAR_LISTS : SPARE_REGIONS)) {
             spx_bin_list_unload(list);
@@ -187,7 +194,7 @@ static spx_result_t load_lists(spx_bake_t *bake, const spx_culling *culling, siz
                               MAX_LOADED_BINS);
         }
     }
-    return SPX_SUCCESS;
+    return result;
 }
 
 /* Whether it is of the kind, and for a far bin of the level, that the camera wants there. */

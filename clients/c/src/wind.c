@@ -7,6 +7,9 @@
 
 _Static_assert(SPX_UNIFORM_FLOATS == 4 * SPX_WIND_ROWS, "uniforms");
 _Static_assert((int)SPX_TEXTURE_SIDE == SPX_GUST_SIDE, "texture");
+_Static_assert((int)SPX_WIND_GUST == SPX_GUST && (int)SPX_WIND_DUST_DEVIL == SPX_DUST_DEVIL &&
+                   (int)SPX_WIND_DUST_STORM == SPX_DUST_STORM,
+               "events");
 
 static const double FURTHEST_M = 1e9;
 static const double LATEST_S = 1e11;
@@ -35,6 +38,13 @@ static void find_moment(spx_wind_t *wind) {
 
 spx_result_t spx_wind_create(spx_wind_t **out) {
     SPX_REQUIRE(out);
+#ifdef SPX_COMPUTE_TABLES
+    static bool has_texture;
+    if (!has_texture) {
+        spx_gust_texture_compute(spx_gust_texels);
+        has_texture = true;
+    }
+#endif
     *out = spx_alloc(1, sizeof **out);
     return *out ? SPX_SUCCESS : spx_refuse_memory();
 }
@@ -88,8 +98,34 @@ spx_result_t spx_wind_get_info(const spx_wind_t *wind, spx_wind_info_t *out) {
         .time_s = wind->moment.time_s,
         .mean_mps = {wind->moment.mean_mps.x, wind->moment.mean_mps.z},
         .gustiness = wind->moment.gustiness,
+        .offset_m = {wind->moment.offset_m.x, wind->moment.offset_m.z},
+        .dust = spx_wind_mean_dust(&wind->moment),
     };
     return spx_struct_give(out, &info, sizeof info);
+}
+
+spx_result_t spx_wind_get_event(const spx_wind_t *wind, uint32_t index, spx_wind_event_t *out) {
+    SPX_REQUIRE(wind);
+    if (index >= wind->moment.feature_count) {
+        return spx_refuse(SPX_ERROR_ARGUMENT, "'index' is %u, and %zu events are under way.", index,
+                          wind->moment.feature_count);
+    }
+    const spx_wind_feature *feature = &wind->moment.features[index];
+    const spx_wind_event *event = &wind->document.events[feature->event];
+    spx_wind_event_t shown = {
+        .type = event->type,
+        .centre_m = {feature->centre_m.x, feature->centre_m.z},
+        .direction = {event->direction.x, event->direction.z},
+        .radius_m = event->radius_m,
+        .height_m = event->height_m,
+        .strength_mps = event->strength_mps,
+        .dust = event->dust,
+        .presence = spx_wind_event_presence(event, wind->moment.time_s),
+        .age_s = wind->moment.time_s - event->start_s,
+        .duration_s = event->duration_s,
+        .is_clockwise = event->is_clockwise,
+    };
+    return spx_struct_give(out, &shown, sizeof shown);
 }
 
 static spx_result_t check_places(const double *values_m, size_t count) {

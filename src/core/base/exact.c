@@ -1,5 +1,14 @@
 #include "core/base/exact.h"
 
+bool spx_floats_are_exact(void) {
+    volatile double unknown[] = {1 + 0x1p-30, 1 + 0x1p-29, 0x1p60, 5};
+    double root = unknown[0], rounded_square = unknown[1], large = unknown[2], five = unknown[3];
+    unknown[0] = root * root - rounded_square;
+    unknown[1] = (five + large) - large;
+    unknown[2] = five / 3;
+    return unknown[0] == 0 && unknown[1] == 0 && unknown[2] == 5.0 / 3;
+}
+
 double spx_sin_turns(double turns) {
     double near_zero = turns - floor(turns + 0.5);
     if (fabs(near_zero) > 0.25) {

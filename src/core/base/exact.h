@@ -4,6 +4,7 @@
 #define SPX_BASE_EXACT_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "core/base/endian.h"
@@ -41,6 +42,9 @@ static inline int32_t spx_ceil(double value) {
 static inline int32_t spx_round(double value) {
     return spx_floor(value + 0.5);
 }
+
+/* False if this was compiled to fuse or reorder operations, as no macro always tells. */
+bool spx_floats_are_exact(void);
 
 /* Angles are in turns, so that reducing them is exact. Error under 1e-12. */
 double spx_sin_turns(double turns);

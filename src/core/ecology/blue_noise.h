@@ -15,8 +15,15 @@ enum {
 };
 
 /* Row-major part p has the points from starts[p] up to starts[p + 1], by rising order. */
-extern const uint16_t spx_blue_starts[SPX_BLUE_PARTS + 1];
-extern const int32_t spx_blue_places[SPX_BLUE_POINTS + SPX_LANES]; /* x + (z << 16), in its part */
-extern const float spx_blue_orders[SPX_BLUE_POINTS + SPX_LANES];
+typedef struct spx_blue_noise_table {
+    int32_t places[SPX_BLUE_POINTS + SPX_LANES]; /* x + (z << 16), in its part */
+    float orders[SPX_BLUE_POINTS + SPX_LANES];
+    uint16_t starts[SPX_BLUE_PARTS + 1];
+} spx_blue_noise_table;
+
+extern SPX_TABLE spx_blue_noise_table spx_blue_noise;
+
+/* Fills a zeroed table, in about a tenth of a second. It may be called only once. */
+void spx_blue_noise_compute(spx_blue_noise_table *out);
 
 #endif

@@ -1,106 +1,27 @@
-/* Prints the table that core/ecology/blue_noise.h declares, by Mitchell's best-candidate method:
- * each point is the one, of many random candidates, furthest from all before it. In integers alone,
- * so every build has the same table. Changing anything here moves all grass. */
+/* Prints the table of blue noise as C. */
 #include <stdio.h>
 
-#include "core/base/hash.h"
 #include "core/ecology/blue_noise.h"
 
-enum {
-    SIDE = 1 << SPX_BLUE_BITS,
-    CANDIDATES = 24,
-    BUCKET_BITS = 8,
-    BUCKETS_ACROSS = SIDE >> BUCKET_BITS,
-};
-
-static struct {
-    int32_t x, z;
-    int32_t next; /* in its bucket: 1 + an index, or 0 */
-} points[SPX_BLUE_POINTS];
-static int32_t buckets[BUCKETS_ACROSS][BUCKETS_ACROSS];
-
-static int64_t wrapped_square(int32_t difference) {
-    int64_t shortest = ((difference + SIDE / 2) & (SIDE - 1)) - SIDE / 2;
-    return shortest * shortest;
-}
-
-static int64_t nearest_in_ring(int32_t x, int32_t z, int32_t ring, int64_t nearest) {
-    for (int32_t j = -ring; j <= ring; j++) {
-        for (int32_t i = -ring; i <= ring; i += j == -ring || j == ring ? 1 : 2 * ring) {
-            int32_t link = buckets[((z >> BUCKET_BITS) + j) & (BUCKETS_ACROSS - 1)]
-                                  [((x >> BUCKET_BITS) + i) & (BUCKETS_ACROSS - 1)];
-            for (; link; link = points[link - 1].next) {
-                int64_t distance2 =
-                    wrapped_square(points[link - 1].x - x) + wrapped_square(points[link - 1].z - z);
-                nearest = distance2 < nearest ? distance2 : nearest;
-            }
-        }
-    }
-    return nearest;
-}
-
-/* Squared. */
-static int64_t nearest_distance(int32_t x, int32_t z) {
-    int64_t nearest = INT64_MAX;
-    for (int32_t ring = 0; ring <= BUCKETS_ACROSS / 2; ring++) {
-        nearest = nearest_in_ring(x, z, ring, nearest);
-        int64_t searched = (int64_t)ring << BUCKET_BITS;
-        if (nearest <= searched * searched) {
-            break;
-        }
-    }
-    return nearest;
-}
-
-static void place_points(void) {
-    uint64_t state = 0;
-    for (int32_t n = 0; n < SPX_BLUE_POINTS; n++) {
-        int64_t best = -1;
-        for (int candidate = 0; candidate < CANDIDATES; candidate++) {
-            uint64_t bits = spx_hash_mix(state += SPX_HASH_STEP);
-            int32_t x = (int32_t)(bits % SIDE), z = (int32_t)(bits / SIDE % SIDE);
-            int64_t distance2 = nearest_distance(x, z);
-            if (distance2 > best) {
-                best = distance2;
-                points[n].x = x;
-                points[n].z = z;
-            }
-        }
-        int32_t *bucket = &buckets[points[n].z >> BUCKET_BITS][points[n].x >> BUCKET_BITS];
-        points[n].next = *bucket;
-        *bucket = n + 1;
-    }
-}
-
-static int32_t starts[SPX_BLUE_PARTS + 1];
-
-/* Each point's place or order, part by part. */
-static void print_column(bool of_places) {
-    int32_t within = (1 << SPX_BLUE_PART_BITS) - 1;
-    for (int32_t part = 0; part < SPX_BLUE_PARTS; part++) {
-        starts[part + 1] = starts[part];
-        for (int32_t n = 0; n < SPX_BLUE_POINTS; n++) {
-            int32_t x = points[n].x, z = points[n].z;
-            if ((z >> SPX_BLUE_PART_BITS) * SPX_BLUE_PARTS_ACROSS + (x >> SPX_BLUE_PART_BITS) ==
-                part) {
-                printf("%d,\n", of_places ? (x & within) | (z & within) << 16 : n);
-                starts[part + 1]++;
-            }
-        }
-    }
-}
-
 int main(void) {
-    place_points();
+    static spx_blue_noise_table table;
+    spx_blue_noise_compute(&table);
     puts("#include \"core/ecology/blue_noise.h\"\n"
-         "const int32_t spx_blue_places[SPX_BLUE_POINTS + SPX_LANES] = {");
-    print_column(true);
-    puts("};\nconst float spx_blue_orders[SPX_BLUE_POINTS + SPX_LANES] = {");
-    print_column(false);
-    puts("};\nconst uint16_t spx_blue_starts[] = {");
-    for (int32_t part = 0; part <= SPX_BLUE_PARTS; part++) {
-        printf("%d,\n", starts[part]);
+         "#ifdef SPX_COMPUTE_TABLES\n"
+         "spx_blue_noise_table spx_blue_noise;\n"
+         "#else\n"
+         "const spx_blue_noise_table spx_blue_noise = {{");
+    for (int i = 0; i < SPX_BLUE_POINTS; i++) {
+        printf("%d,\n", table.places[i]);
     }
-    puts("};");
+    puts("}, {");
+    for (int i = 0; i < SPX_BLUE_POINTS; i++) {
+        printf("%d,\n", (int)table.orders[i]);
+    }
+    puts("}, {");
+    for (int part = 0; part <= SPX_BLUE_PARTS; part++) {
+        printf("%d,\n", table.starts[part]);
+    }
+    puts("}};\n#endif");
     return fflush(stdout) != 0 || ferror(stdout);
 }

@@ -176,7 +176,7 @@ SPX_KERNEL(place, (const placing *placed, size_t first, size_t count, spx_seeds 
     const placing p = *placed;
     size_t at = s->count;
     for (size_t i = 0; i < (count + SPX_LANES - 1) / SPX_LANES * SPX_LANES; i++) {
-        int32_t point = spx_blue_places[first + i], down = point >> 16;
+        int32_t point = spx_blue_noise.places[first + i], down = point >> 16;
         int32_t x = p.x0 + (point & 0xffff) + (p.x_rise * down >> PART_BITS);
         int32_t z = p.z0 + down + shear_at(&p.z, x);
         int32_t is_near = spx_box_mask(p.to, x, z);
@@ -186,7 +186,7 @@ SPX_KERNEL(place, (const placing *placed, size_t first, size_t count, spx_seeds 
         z = (z & ~CLASS_MASK) | (((p.index >> CLASS_BITS) + (x >> CLASS_BITS)) & CLASS_MASK);
         s->x[at + i] = x;
         s->z[at + i] = z;
-        s->rank[at + i] = p.first_order + spx_blue_orders[first + i];
+        s->rank[at + i] = p.first_order + spx_blue_noise.orders[first + i];
         s->keeps[i] = is_near & spx_box_mask(p.box, x, z);
     }
 }
@@ -195,9 +195,9 @@ SPX_KERNEL(place, (const placing *placed, size_t first, size_t count, spx_seeds 
 static size_t end_of_order(size_t first, size_t end, float order) {
     size_t count = end - first;
     for (; count > 1; count -= count / 2) {
-        first += spx_blue_orders[first + count / 2 - 1] < order ? count / 2 : 0;
+        first += spx_blue_noise.orders[first + count / 2 - 1] < order ? count / 2 : 0;
     }
-    return first + (count && spx_blue_orders[first] < order);
+    return first + (count && spx_blue_noise.orders[first] < order);
 }
 
 static bool lay_part(pass *p, int32_t i, int32_t j, const int32_t x_shears[static 2]) {
@@ -223,8 +223,8 @@ static bool lay_part(pass *p, int32_t i, int32_t j, const int32_t x_shears[stati
         .first_order = p->first_order,
     };
     bool is_inside = spx_box_covers(p->box, landing);
-    size_t first = spx_blue_starts[part];
-    size_t end = end_of_order(first, spx_blue_starts[part + 1], last_order);
+    size_t first = spx_blue_noise.starts[part];
+    size_t end = end_of_order(first, spx_blue_noise.starts[part + 1], last_order);
     for (size_t count; first < end; first += count) {
         count = SPX_MIN(end - first, SPX_SEEDS - p->seeds.count);
         place(&placed, first, count, &p->seeds);

@@ -3,6 +3,7 @@ blue_noise_table = custom_target(
   command: executable(
     'blue-noise-make',
     'blue_noise_make.c',
+    'blue_noise_recipe.c',
     native: true,
     override_options: ['b_sanitize=none'],
     kwargs: lib_settings,

@@ -60,13 +60,21 @@ static double length_of(spx_point v) {
     return sqrt(v.x * v.x + v.z * v.z);
 }
 
+static inline double dust_lifted_by(double speed_mps) {
+    return 0.4 * spx_wind_smooth((speed_mps - 8) * 0.05);
+}
+
+double spx_wind_mean_dust(const spx_wind_moment *moment) {
+    return dust_lifted_by(length_of(moment->mean_mps));
+}
+
 SPX_KERNEL(add_base, (probes *restrict p, spx_point mean_mps, double gustiness),
            (p, mean_mps, gustiness)) {
     const double speed_mps = length_of(mean_mps);
     for (size_t i = 0, count = p->count; i < count; i++) {
         add_flow(p, i, mean_mps, speed_mps, 1, gustiness);
         double gust_mps = speed_mps * (1 + gustiness / 3 * p->gusts.along[i]);
-        p->dust[i] = 0.4 * spx_wind_smooth((gust_mps - 8) * 0.05) / (1 + p->height_m[i] * 0.05);
+        p->dust[i] = dust_lifted_by(gust_mps) / (1 + p->height_m[i] * 0.05);
         p->ripple[i] = gustiness * p->gusts.fine[i];
     }
 }

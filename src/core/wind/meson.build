@@ -3,6 +3,7 @@ gust_texture = custom_target(
   command: executable(
     'gust-texture-make',
     'texture_make.c',
+    'texture_recipe.c',
     native: true,
     dependencies: meson.get_compiler('c', native: true).find_library('m', required: false),
     override_options: ['b_sanitize=none'],

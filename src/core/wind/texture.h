@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "core/base/compiler.h"
+
 enum { SPX_GUST_SIDE = 256, SPX_GUST_CHANNELS = 3 };
 
 /* A channel's mean and standard deviation. */
@@ -11,6 +13,11 @@ enum { SPX_GUST_SIDE = 256, SPX_GUST_CHANNELS = 3 };
 #define SPX_GUST_SPREAD 36.0
 
 /* By row, column and channel: the gusts along the wind, across it, and upwards. */
-extern const uint8_t spx_gust_texels[SPX_GUST_SIDE][SPX_GUST_SIDE][SPX_GUST_CHANNELS];
+typedef uint8_t spx_gust_texture[SPX_GUST_SIDE][SPX_GUST_SIDE][SPX_GUST_CHANNELS];
+
+extern SPX_TABLE spx_gust_texture spx_gust_texels;
+
+/* It takes some 20 ms, and is for one thread at a time. */
+void spx_gust_texture_compute(spx_gust_texture out);
 
 #endif

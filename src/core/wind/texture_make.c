@@ -1,67 +1,24 @@
-/* Prints the gust texture as C, by the recipe in proto/wind.md. */
+/* Prints the gust texture as C. */
 #include <stdio.h>
 
-#include "core/base/exact.h"
 #include "core/wind/texture.h"
 
-enum { SIDE = SPX_GUST_SIDE, OCTAVES = 3 };
-
-/* Each is 2^(-1/3) of the one before, which makes the spectrum fall as f^(-5/3). */
-static const double GAINS[OCTAVES] = {1, 0.794, 0.63};
-
-static double lattice(uint32_t i, uint32_t j, uint32_t layer) {
-    uint32_t h = (1 + i + 256 * j + 65536 * layer) * 0x9E3779B1u;
-    h = (h ^ h >> 15) * 0x85EBCA6Bu;
-    h = (h ^ h >> 13) * 0xC2B2AE35u;
-    return h >> 24;
-}
-
-static double mix(double a, double b, double share) {
-    return a + (b - a) * (share * share * (3 - 2 * share));
-}
-
-/* Each octave is shifted, so that their lattices do not line up. */
-static double octave(uint32_t x, uint32_t y, uint32_t channel, uint32_t k) {
-    uint32_t cell = 16 >> k, cells = SIDE / cell, layer = OCTAVES * channel + k;
-    x += 3 * k;
-    y += 3 * k;
-    uint32_t i0 = x / cell % cells, i1 = (i0 + 1) % cells;
-    uint32_t j0 = y / cell % cells, j1 = (j0 + 1) % cells;
-    double u = (double)(x % cell) / cell, v = (double)(y % cell) / cell;
-    return mix(mix(lattice(i0, j0, layer), lattice(i1, j0, layer), u),
-               mix(lattice(i0, j1, layer), lattice(i1, j1, layer), u), v);
-}
-
-static double noise(uint32_t texel, uint32_t channel) {
-    double sum = 0;
-    for (uint32_t k = 0; k < OCTAVES; k++) {
-        sum += GAINS[k] * octave(texel % SIDE, texel / SIDE, channel, k);
-    }
-    return sum;
-}
-
 int main(void) {
-    enum { TEXELS = SIDE * SIDE };
-    double mean[SPX_GUST_CHANNELS] = {0}, variance[SPX_GUST_CHANNELS] = {0};
-    for (uint32_t c = 0; c < SPX_GUST_CHANNELS; c++) {
-        for (uint32_t texel = 0; texel < TEXELS; texel++) {
-            mean[c] += noise(texel, c) / TEXELS;
-        }
-        for (uint32_t texel = 0; texel < TEXELS; texel++) {
-            double off = noise(texel, c) - mean[c];
-            variance[c] += off * off / TEXELS;
-        }
-    }
+    static spx_gust_texture texels;
+    spx_gust_texture_compute(texels);
     puts("#include \"core/wind/texture.h\"\n"
-         "const uint8_t spx_gust_texels[SPX_GUST_SIDE][SPX_GUST_SIDE][SPX_GUST_CHANNELS] = {");
-    for (uint32_t texel = 0; texel < TEXELS; texel++) {
-        fputs(texel % SIDE == 0 ? "{{" : "{", stdout);
-        for (uint32_t c = 0; c < SPX_GUST_CHANNELS; c++) {
-            double score = (noise(texel, c) - mean[c]) / sqrt(variance[c]);
-            printf("%d,", spx_round(spx_clamp(SPX_GUST_MEAN + SPX_GUST_SPREAD * score, 0, 255)));
+         "#ifdef SPX_COMPUTE_TABLES\n"
+         "spx_gust_texture spx_gust_texels;\n"
+         "#else\n"
+         "const spx_gust_texture spx_gust_texels = {");
+    for (int row = 0; row < SPX_GUST_SIDE; row++) {
+        fputs("{", stdout);
+        for (int column = 0; column < SPX_GUST_SIDE; column++) {
+            const uint8_t *texel = texels[row][column];
+            printf("{%d,%d,%d},", texel[0], texel[1], texel[2]);
         }
-        fputs(texel % SIDE == SIDE - 1 ? "}},\n" : "},", stdout);
+        fputs("},\n", stdout);
     }
-    puts("};");
+    puts("};\n#endif");
     return fflush(stdout) != 0 || ferror(stdout);
 }

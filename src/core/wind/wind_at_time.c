@@ -11,9 +11,12 @@ enum { PAST_STEPS = 24 };
 static const double PAST_STEP_S = 0.25;
 static const double PAST_PLACE_S = 1.5;
 
-static spx_wind_feature feature_of(const spx_wind_event *event, double time_s, double presence) {
+static spx_wind_feature feature_of(const spx_wind *wind, size_t index, double time_s,
+                                   double presence) {
+    const spx_wind_event *event = &wind->events[index];
     double travelled_m = event->speed_mps * (time_s - event->start_s);
     spx_wind_feature feature = {
+        .event = index,
         .centre_m = {event->position_m.x + event->direction.x * travelled_m,
                      event->position_m.z + event->direction.z * travelled_m},
         .direction = event->direction,
@@ -38,7 +41,8 @@ static void add_features(const spx_wind *wind, bool storms, spx_wind_moment *mom
         const spx_wind_event *event = &wind->events[i];
         double presence = spx_wind_event_presence(event, moment->time_s);
         if ((event->type == SPX_DUST_STORM) == storms && presence > 0) {
-            moment->features[moment->feature_count++] = feature_of(event, moment->time_s, presence);
+            moment->features[moment->feature_count++] =
+                feature_of(wind, i, moment->time_s, presence);
         }
     }
 }
@@ -59,7 +63,7 @@ static void add_past_features(const spx_wind *wind, spx_wind_moment *moment) {
         const spx_wind_event *event = &wind->events[i];
         double presence = event->type == SPX_DUST_STORM ? 0 : past_presence(event, moment->time_s);
         if (presence > 0) {
-            moment->features[count] = feature_of(event, moment->time_s - PAST_PLACE_S, presence);
+            moment->features[count] = feature_of(wind, i, moment->time_s - PAST_PLACE_S, presence);
             moment->features[count++].dust = 0;
         }
     }

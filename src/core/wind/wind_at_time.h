@@ -7,6 +7,7 @@
 
 /* An event where it stands at the moment, with its fade applied. */
 typedef struct spx_wind_feature {
+    size_t event;       /* its index in the wind */
     spx_point centre_m; /* for a storm, a point on its front */
     spx_point direction;
     double radius_m, height_m;
@@ -43,6 +44,9 @@ typedef struct spx_air {
 /* Each point is x, the height above the ground, and z: finite, and within 1e9 m. */
 void spx_wind_sample_all(const spx_wind_moment *moment, const double *points_m, size_t count,
                          spx_air *out);
+
+/* The dust that the mean wind lifts from the ground, with no gusts or events. */
+double spx_wind_mean_dust(const spx_wind_moment *moment);
 
 /* The same bits for one point, at several times the cost. */
 static inline spx_air spx_wind_sample(const spx_wind_moment *moment, const double point_m[3]) {

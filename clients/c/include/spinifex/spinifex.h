@@ -37,7 +37,7 @@ enum {
     SPX_ERROR_DATA = 2,        /* the bytes are damaged, or of an unknown format */
     SPX_ERROR_MEMORY = 3,      /* memory ran out */
     SPX_ERROR_SYSTEM = 4,      /* a file could not be read, or a thread started */
-    SPX_ERROR_UNSUPPORTED = 5, /* the library was built without the transport */
+    SPX_ERROR_UNSUPPORTED = 5, /* the library was built without what this needs */
     SPX_ERROR_BUSY = 6,        /* too many requests are open */
     SPX_ERROR_GAP = 7          /* a change of the state was missed */
 };
@@ -138,7 +138,24 @@ typedef struct spx_wind_info_t {
     double time_s;        /* the wind time at which it stands */
     double mean_mps[2];   /* x and z at 10 m, without gusts or events */
     double gustiness;     /* 0 to 1 */
+    double offset_m[2];   /* how far the mean wind has carried the gusts, in x and z */
+    double dust;          /* what the mean wind lifts by itself, from 0 to 1 */
 } spx_wind_info_t;
+
+enum { SPX_WIND_GUST = 0, SPX_WIND_DUST_DEVIL = 1, SPX_WIND_DUST_STORM = 2 };
+
+/* An event that is under way, for its particles and sounds. */
+typedef struct spx_wind_event_t {
+    uint32_t size;
+    uint32_t type;
+    double centre_m[2];  /* x and z, now; of a storm, a point on its front */
+    double direction[2]; /* of unit length */
+    double radius_m, height_m;
+    double strength_mps, dust; /* at their full: multiply by `presence` */
+    double presence;           /* from 0 to 1, as it fades in and out */
+    double age_s, duration_s;
+    uint32_t is_clockwise; /* of a dust devil */
+} spx_wind_event_t;
 
 /* It is dead calm until it is given a document. */
 SPX_API spx_result_t spx_wind_create(spx_wind_t **out);
@@ -153,6 +170,10 @@ SPX_API spx_result_t spx_wind_set_server_time(spx_wind_t *wind, double server_ti
 SPX_API spx_result_t spx_wind_set_time(spx_wind_t *wind, double wind_time_s);
 
 SPX_API spx_result_t spx_wind_get_info(const spx_wind_t *wind, spx_wind_info_t *out);
+
+/* `index` is below the info's event_count. Storms come first. */
+SPX_API spx_result_t spx_wind_get_event(const spx_wind_t *wind, uint32_t index,
+                                        spx_wind_event_t *out);
 
 /* Reads three numbers a point: x, the height above the ground, and z. Writes four: the velocity's
  * x, y and z in m/s, and the dust from 0 to 1. It allocates nothing. */
@@ -374,6 +395,17 @@ SPX_API spx_result_t spx_buffer_sort_by_level(const spx_buffer_t *buffer, uint32
                                               const spx_viewpoint_t *viewpoint,
                                               spx_draw_t *out_draws, uint32_t *out_starts);
 
+/* The same rule for a shader to apply, so that fades go on between two sorts. With `m` as in
+ * "Choosing levels" in docs/renderers.md, each pair is a ramp from 0 at its first m to 1 at its
+ * second. The level takes the thresholds from shown * finer up to shown * own. */
+typedef struct spx_level_range_t {
+    uint32_t size;
+    float finer[2], own[2], shown[2];
+} spx_level_range_t;
+
+SPX_API spx_result_t spx_look_get_range(const spx_look_t *look, uint32_t level,
+                                        uint32_t is_for_shadows, spx_level_range_t *out);
+
 /* ---- Views: which bins to load, and which to drop ------------------------------------------- */
 
 typedef struct spx_view_t spx_view_t;
@@ -402,7 +434,8 @@ typedef struct spx_bake_def_t {
     const char *folder; /* that holds bake.json */
 
     /* In place of `folder`, for an archive: gives the file at a path in the bake, or NULL. The
-     * bytes must last until it is called again. It runs within your own calls on the bake. */
+     * bytes must last until it is called again. It runs within your own calls on the bake. A cull
+     * asks for every file that it lacks before it fails, so you can fetch those and cull again. */
     const void *(*read)(void *user, const char *path, size_t *out_size);
     void *user;
 } spx_bake_def_t;
@@ -461,6 +494,7 @@ typedef struct spx_world_info_t {
     uint32_t bin_size_m;
     double rect_m[4];     /* least x and z, and then greatest */
     uint64_t cache_bytes; /* in use */
+    uint32_t is_growing;  /* 1 while its view is unfinished, so that later polls will give more */
 } spx_world_info_t;
 
 /* It reads the whole level, and grows nothing. */
@@ -488,7 +522,18 @@ SPX_API spx_result_t spx_world_remove_instance(spx_world_t *world, const char *i
 SPX_API spx_result_t spx_world_restore_instance(spx_world_t *world, const char *id,
                                                 double *out_dirty_m);
 
-/* What each of the next three gives holds until the next call of one of them. */
+/* The ground, as GET terrain gives it: `rows` rows along +Z, each of `columns` heights along +X,
+ * with the outermost on the edges of rect_m[4]. Each count is from 2 to 8,192. A hole is NAN. */
+SPX_API spx_result_t spx_world_get_heights(const spx_world_t *world, const double *rect_m,
+                                           uint32_t columns, uint32_t rows, float *out_m);
+
+/* Waits. The ground's colour, as GET preview.png?view=ground gives it, over the square of side_m
+ * whose least corner is (x_m, z_m): `side` rows of `side` texels of 8-bit sRGB, 3 bytes each.
+ * `side` is up to 1,024. Texels of up to 3 m grow the ground under them. */
+SPX_API spx_result_t spx_world_get_ground_colors(const spx_world_t *world, double x_m, double z_m,
+                                                 double side_m, uint32_t side, uint8_t *out);
+
+/* What each of the next four gives holds until the next call of one of them. */
 
 /* A file of the pack, such as the model "species/vegetation/mulga/0.glb". */
 SPX_API spx_result_t spx_world_read(spx_world_t *world, const char *path, const void **out_data,
@@ -501,6 +546,11 @@ SPX_API spx_result_t spx_world_get_bin(spx_world_t *world, int32_t x, int32_t z,
 /* Waits. The JSON of GET explain: why each species does or does not grow there. */
 SPX_API spx_result_t spx_world_explain(spx_world_t *world, double x_m, double z_m,
                                        const char **out_json);
+
+/* A JSON array of the roads, buildings and other shapes that touch rect_m[4], each as GET objects
+ * gives it. */
+SPX_API spx_result_t spx_world_list_clearings(spx_world_t *world, const double *rect_m,
+                                              const char **out_json);
 
 /* It holds while it is being visited. */
 typedef struct spx_instance_t {

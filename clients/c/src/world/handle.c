@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "core/ecology/blue_noise.h"
 #include "platform/c_locale.h"
 #include "platform/threads.h"
 #include "platform/whole_file.h"
@@ -41,13 +42,33 @@ static spx_err read_pack(spx_world_t *world, spx_problem *problem) {
     return problem->code;
 }
 
-static spx_result_t open_world(spx_world_t *world, const spx_world_def_t *theirs) {
-    spx_world_def_t def;
-    SPX_PASS(spx_struct_take(&def, sizeof def, theirs));
-    if (def.threads > MOST_THREADS) {
-        return spx_refuse(SPX_ERROR_ARGUMENT, "'threads' is %u. Give at most %d.", def.threads,
+#ifdef SPX_NO_SYSTEM
+static void run_at_once(void *user, void (*task)(void *argument), void *argument) {
+    (void)user;
+    task(argument);
+}
+#endif
+
+static spx_result_t take_def(const spx_world_def_t *theirs, spx_world_def_t *out) {
+    SPX_PASS(spx_struct_take(out, sizeof *out, theirs));
+    if (out->threads > MOST_THREADS) {
+        return spx_refuse(SPX_ERROR_ARGUMENT, "'threads' is %u. Give at most %d.", out->threads,
                           MOST_THREADS);
     }
+#ifdef SPX_NO_SYSTEM
+    out->run_task = out->run_task ? out->run_task : run_at_once;
+#endif
+    return SPX_SUCCESS;
+}
+
+static spx_result_t open_world(spx_world_t *world, const spx_world_def_t *theirs) {
+    if (!spx_floats_are_exact()) {
+        return spx_refuse(SPX_ERROR_UNSUPPORTED,
+                          "This libspinifex would grow other plants than a server does. Compile it "
+                          "with -ffp-contract=off, and without fast or unsafe maths.");
+    }
+    spx_world_def_t def;
+    SPX_PASS(take_def(theirs, &def));
     SPX_PASS(take_pack(world, &def));
     spx_problem problem = {0};
     if (read_pack(world, &problem)) {
@@ -68,6 +89,11 @@ static spx_result_t open_world(spx_world_t *world, const spx_world_def_t *theirs
 
 spx_result_t spx_world_create(const spx_world_def_t *def, spx_world_t **out) {
     SPX_REQUIRE(out);
+#ifdef SPX_COMPUTE_TABLES
+    if (!spx_blue_noise.starts[SPX_BLUE_PARTS]) {
+        spx_blue_noise_compute(&spx_blue_noise);
+    }
+#endif
     *out = spx_alloc(1, sizeof **out);
     spx_result_t result = *out ? open_world(*out, def) : spx_refuse_memory();
     if (result != SPX_SUCCESS) {
@@ -100,7 +126,8 @@ spx_result_t spx_world_get_info(const spx_world_t *world, spx_world_info_t *out)
     const spx_land *land = &world->now->world.scene->land;
     spx_world_info_t info = {.bin_size_m = spx_land_bin_size_m(land),
                              .rect_m = {land->rect.x0, land->rect.z0, land->rect.x1, land->rect.z1},
-                             .cache_bytes = spx_cache_figures_now(world->grower.cache).size_bytes};
+                             .cache_bytes = spx_cache_figures_now(world->grower.cache).size_bytes,
+                             .is_growing = world->feed.step || world->feed.is_behind};
     return spx_struct_give(out, &info, sizeof info);
 }
 

@@ -21,7 +21,7 @@ struct spx_world_t {
     const spx_shape_table *shapes; /* of its plan */
     spx_feed feed;
 
-    spx_buffer answer; /* of the last spx_world_read, spx_world_get_bin or spx_world_explain */
+    spx_buffer answer; /* what the last call gave that gives bytes or text */
 };
 
 /* Borrowed from the view of its feed. */
