@@ -1,5 +1,6 @@
-// Makes the renderer into an npm package of its own: node pack.js FOLDER. It is one ES module with
-// its types, and leaves three.js to the project that imports it. Run `npm ci` first.
+// Makes the renderer into an npm package of its own: node pack.js FOLDER [WASM]. It has two ES modules
+// with their types, and leaves three.js to the project that imports it. Run `npm ci` first.
+// WASM is the path of a spinifex.wasm to use, in place of building one.
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -7,8 +8,10 @@ import { fileURLToPath } from 'node:url';
 
 import { build } from 'esbuild';
 
+import { bundlingOptions } from './bundling.js';
+
 const here = fileURLToPath(new URL('.', import.meta.url));
-const entry = 'src/renderer/index.ts';
+const root = join(here, '../..');
 
 /** @param {string} out */
 function writeTypes(out) {
@@ -20,41 +23,55 @@ function writeTypes(out) {
   copyFileSync(join(here, 'src/api/schema.d.ts'), join(out, 'api/schema.d.ts'));
 }
 
-/** @param {string} out */
-async function pack(out) {
+function buildWasm() {
+  const folder = join(root, 'build/wasm');
+  execFileSync(join(root, 'clients/wasm/build.sh'), [folder], { stdio: ['ignore', 2, 2] });
+  return join(folder, 'spinifex.wasm');
+}
+
+/** @param {string} out @param {string} wasm */
+async function pack(out, wasm) {
   await build({
-    entryPoints: [join(here, entry)],
-    outfile: join(out, 'renderer.js'),
-    bundle: true,
-    format: 'esm',
-    target: 'es2022',
+    // Bundlers differ over a package's assets, so the renderer has the module within it.
+    ...bundlingOptions(wasm, 'dataurl'),
+    entryPoints: {
+      renderer: join(here, 'src/renderer/index.ts'),
+      core: join(here, 'src/core/index.ts'),
+    },
+    outdir: out,
     external: ['three'],
-    loader: { '.glsl': 'text' },
+    banner: { js: '/*! Spinifex. See LICENSE, and spinifex.wasm.txt for the libraries in it. */' },
   });
   writeTypes(join(out, 'types'));
   const { license, dependencies } = JSON.parse(readFileSync(join(here, 'package.json'), 'utf8'));
-  const [, version] = /version: '(.+?)'/.exec(
-    readFileSync(join(here, '../../meson.build'), 'utf8'),
-  );
+  const [, version] = /version: '(.+?)'/.exec(readFileSync(join(root, 'meson.build'), 'utf8'));
   const three = `>=${dependencies.three}`;
   const manifest = {
     name: 'spinifex-renderer',
     version,
-    description: 'Draws the vegetation and wind of a Spinifex server or bake in three.js',
-    license,
+    description: 'Draws the vegetation and wind of a Spinifex server, bake or pack in three.js',
+    license: `${license} AND BSD-2-Clause AND BSD-3-Clause AND LGPL-3.0-or-later`,
     type: 'module',
-    exports: { types: './types/renderer/index.d.ts', default: './renderer.js' },
+    exports: {
+      '.': { types: './types/renderer/index.d.ts', default: './renderer.js' },
+      './core': { types: './types/core/index.d.ts', default: './core.js' },
+      './spinifex.wasm': './spinifex.wasm',
+    },
     peerDependencies: { three, '@types/three': three },
     peerDependenciesMeta: { '@types/three': { optional: true } },
   };
   writeFileSync(join(out, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
-  copyFileSync(join(here, '../../LICENSE'), join(out, 'LICENSE'));
+  copyFileSync(wasm, join(out, 'spinifex.wasm'));
+  copyFileSync(`${wasm}.txt`, join(out, 'spinifex.wasm.txt'));
+  copyFileSync(join(root, 'examples/pack.html'), join(out, 'example.html'));
+  copyFileSync(join(root, 'LICENSE'), join(out, 'LICENSE'));
   copyFileSync(join(here, 'README.md'), join(out, 'README.md'));
 }
 
-if (process.argv.length === 3) {
-  await pack(resolve(process.argv[2]));
+const [folder, wasm, ...extra] = process.argv.slice(2);
+if (folder && extra.length === 0) {
+  await pack(resolve(folder), wasm ? resolve(wasm) : buildWasm());
 } else {
-  console.error('Usage: node pack.js FOLDER');
+  console.error('Usage: node pack.js FOLDER [WASM]');
   process.exitCode = 2;
 }

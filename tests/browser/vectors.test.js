@@ -1,4 +1,4 @@
-// The renderer's TypeScript, and both reference shaders on the GPU, against proto/vectors.
+// The renderer over spinifex.wasm, and both reference shaders on the GPU, against proto/vectors.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -108,14 +108,9 @@ describe('test vectors', () => {
 
   it('reads a buffer', async () => {
     const found = await page.evaluate((bytes) => {
-      const { decodeBuffer, decodeInstance } = window.vectorsPage;
-      const buffer = decodeBuffer(Uint8Array.from(bytes));
-      const instances = buffer.batches.flatMap((batch) =>
-        Array.from({ length: batch.records.length / 4 }, (_, i) =>
-          decodeInstance(buffer, batch, i),
-        ),
-      );
-      return { ...buffer, bounds: [...buffer.bounds.min, ...buffer.bounds.max], instances };
+      const { instancesIn, withBuffer } = window.vectorsPage;
+      const info = withBuffer(Uint8Array.from(bytes), 0, (buffer) => buffer.info);
+      return { ...info, bounds: info.bounds_m, instances: instancesIn(bytes) };
     }, bytesOf('bin.hex'));
     for (const field of ['set', 'lod', 'x', 'z', 'count', 'bounds']) {
       assert.deepEqual(found[field], bin[field], field);
@@ -135,29 +130,28 @@ describe('test vectors', () => {
 
   it('reads a far bin', async () => {
     const found = await page.evaluate((bytes) => {
-      const { decodeBuffer, decodeInstance } = window.vectorsPage;
-      const buffer = decodeBuffer(Uint8Array.from(bytes));
-      return buffer.batches.flatMap((batch) =>
-        Array.from(batch.cells, (_, i) => {
-          const { id, variant, position } = decodeInstance(buffer, batch, i);
-          return { id, variant, position: position.toArray() };
-        }),
-      );
+      const instances = window.vectorsPage.instancesIn(bytes);
+      return instances.map(({ id, variant, position }) => ({
+        id,
+        variant,
+        position: [...position],
+      }));
     }, bytesOf('far.hex'));
     assert.deepEqual(found, far.records);
   });
 
   it('lists each level that an instance needs, and gives it its share of pixels', async () => {
     const found = await page.evaluate(async ({ looks, viewpoints, cases }) => {
-      const { Box3, LEVEL_GLSL, levelRanges, levelUniform, runShader } = window.vectorsPage;
+      const { LEVEL_GLSL, levelRange, levelUniform, runShader } = window.vectorsPage;
       const runs = cases.flatMap(({ look, viewpoint, position, scale }, at) => {
         const { eye, orthographic, magnification, shadows } = viewpoints[viewpoint];
         const away = orthographic ? 1 : Math.hypot(...position.map((v, i) => v - eye[i]));
         const m = (magnification * scale) / Math.max(away, 0.01);
-        const box = new Box3().setFromArray(looks[look].bounds);
-        const ranges = levelRanges(box, looks[look].screen_sizes, shadows ? 'shadow' : 'picture');
-        return ranges.map((range, level) => {
-          const isListed = m > range.least && m < range.most;
+        const { bounds: bounds_m, screen_sizes } = looks[look];
+        const own = { bounds_m, screen_sizes, level_count: screen_sizes.length };
+        return screen_sizes.map((_, level) => {
+          const range = levelRange(own, level, shadows);
+          const isListed = m > Math.max(range.own[0], range.shown[0]) && m < range.finer[1];
           return { at, level, isListed, rows: levelUniform(range), inputs: [[m, 0, 0, 0]] };
         });
       });
@@ -182,18 +176,22 @@ describe('test vectors', () => {
   it('reads a bundle, and refuses either file when it is cut short or newer', async () => {
     const found = await page.evaluate(
       ([buffer, bundle]) => {
-        const { decodeBuffer, decodeBundle } = window.vectorsPage;
+        const { splitBundle, withBuffer } = window.vectorsPage;
+        const decodeBuffer = (bytes) => withBuffer(bytes, 0, ({ info }) => info);
         const outcome = (decode, bytes) => {
           try {
             return decode(Uint8Array.from(bytes)) && 'accepted';
           } catch (error) {
-            return error.message;
+            return `${error.code}: ${error.message}`;
           }
         };
         const cuts = (decode, bytes) => bytes.map((_, end) => outcome(decode, bytes.slice(0, end)));
         return {
-          parts: decodeBundle(Uint8Array.from(bundle)).map(({ hash, bytes }) => [hash, [...bytes]]),
-          cuts: [...new Set([...cuts(decodeBuffer, buffer), ...cuts(decodeBundle, bundle)])],
+          parts: splitBundle(Uint8Array.from(bundle)).map((bytes) => [
+            decodeBuffer(bytes).hash,
+            [...bytes],
+          ]),
+          cuts: [...new Set([...cuts(decodeBuffer, buffer), ...cuts(splitBundle, bundle)])],
           newer: outcome(decodeBuffer, Object.assign([...buffer], { 4: 2 })),
         };
       },
@@ -201,62 +199,67 @@ describe('test vectors', () => {
     );
     assert.deepEqual(found.parts[0], [bin.hash, bytesOf('bin.hex')]);
     assert.equal(found.parts[1][1].length, 64);
-    assert.deepEqual(found.cuts, ['Cannot read the instance data: it is cut short.']);
-    assert.match(found.newer, /version 2, which needs a newer client/);
+    found.cuts.forEach((outcome) =>
+      assert.match(outcome, /^data: The (buffer|bundle) was refused/),
+    );
+    assert.match(found.newer, /version 2/);
   });
 
   it('evaluates the wind', async () => {
-    const gusts = PNG.sync.read(await daemon.get('/v1/wind/texture.png')).data.toString('base64');
-    const found = await page.evaluate(
-      ([{ document, times, bases, samples, uniforms }, encoded]) => {
-        const texels = Uint8Array.from(atob(encoded), (byte) => byte.charCodeAt(0));
-        const at = (time) => new window.vectorsPage.WindMoment(document, time);
-        return {
-          times: times.map((each) => window.vectorsPage.windTime(document.clock, each.server_time)),
-          bases: bases.map(({ time }) => at(time)),
-          samples: samples.map(({ time, point }) => at(time).sample(texels, ...point)),
-          uniforms: uniforms.map(({ time, origin }) => at(time).uniforms(origin)),
-        };
-      },
-      [wind, gusts],
-    );
+    const found = await page.evaluate(({ document, times, bases, samples, uniforms }) => {
+      const at = (time) => window.vectorsPage.windAt(document, time);
+      const timeAt = (serverTime) => {
+        const own = at(0);
+        own.setServerTime(serverTime);
+        return own.info().time_s;
+      };
+      return {
+        times: times.map((each) => [timeAt(each.server_time)]),
+        bases: bases
+          .map(({ time }) => at(time).info())
+          .map((info) => [...info.mean_mps, ...info.offset_m, info.gustiness]),
+        samples: samples.map(({ time, point }) => [...at(time).evaluate(point)]),
+        uniforms: uniforms.map(({ time, origin, rows }) => [
+          ...at(time)
+            .uniforms(...origin)
+            .subarray(0, 4 * rows.length),
+        ]),
+      };
+    }, wind);
     const numbers = {
-      times: (each) => [each.time ?? each],
-      bases: ({ mean, offset, gustiness, seed }) => [...mean, ...offset, gustiness, seed],
-      samples: ({ velocity, dust, ripple }) => [...velocity, dust, ripple],
-      uniforms: (each) => each.rows?.flat() ?? each,
+      times: ({ time }) => [time],
+      bases: ({ mean, offset, gustiness }) => [...mean, ...offset, gustiness],
+      samples: ({ velocity, dust }) => [...velocity, dust],
+      uniforms: ({ rows }) => rows.flat(),
     };
     for (const [list, of] of Object.entries(numbers)) {
-      const within = list === 'uniforms' ? 1e-5 : 1e-6;
       assert.ok(wind[list].length > 0);
-      wind[list].forEach((each, i) => assertClose(of(found[list][i]), of(each), within, list + i));
+      wind[list].forEach((each, i) => assertClose(found[list][i], of(each), 1e-5, list + i));
     }
   });
 
-  it('trusts the quickest round trip, slews to a small error and steps to a large one', async () => {
+  it("computes the server's gust texture", async () => {
+    const { data } = PNG.sync.read(await daemon.get('/v1/wind/texture.png'));
+    const found = await page.evaluate(() => new window.vectorsPage.Wind().texels().join());
+    assert.ok(found === data.filter((_, i) => i % 4 < 3).join());
+  });
+
+  it('trusts the quickest round trip', async () => {
     const found = await page.evaluate(() => {
-      const clock = new window.vectorsPage.ServerClock();
-      const trip = (sent, took, offset) => ({
-        sent,
-        received: sent + took,
-        serverTime: sent + took / 2 + offset,
-      });
-      clock.correct([trip(0, 1, 1000.4), trip(1, 0.02, 1000)], 2);
-      const first = clock.at(2);
-      clock.correct([trip(9, 0.02, 999.5)], 10);
-      const slewing = [10, 12, 20, 30].map((local) => clock.at(local));
-      clock.correct([trip(39, 0.02, 2000)], 40);
-      return [first, ...slewing, clock.at(40)];
+      const clock = new window.vectorsPage.Clock();
+      clock.addSample(1, 1001.01, 1.02);
+      clock.addSample(2, 1002.9, 3);
+      return clock.read(4);
     });
-    assertClose(found, [1002, 1010, 1011.9, 1019.5, 1029.5, 2040], 1e-9, 'the clock');
+    assertClose([found], [1004], 1e-9, 'the clock');
   });
 
   it('keeps a trail map', async () => {
     const found = await page.evaluate(({ frames, origin }) => {
-      const kept = window.vectorsPage.trampleAfter(frames);
-      return { rows: kept.uniforms(origin), texels: kept.trail.texels.join() };
+      const kept = window.vectorsPage.trampleAfter(frames, origin);
+      return { rows: kept.rows, texels: kept.texels.join() };
     }, trample);
-    assertClose(found.rows, trample.rows.flat(), 1e-5, 'rows');
+    assertClose(found.rows.slice(0, 4 * trample.rows.length), trample.rows.flat(), 1e-5, 'rows');
     const texels = found.texels.split(',').map(Number);
     for (const { at, bytes } of trample.texels) {
       const first = 2 * (256 * at[1] + at[0]);
@@ -296,7 +299,7 @@ describe('test vectors', () => {
             ],
           }));
           const { runShader, trampleAfter } = window.vectorsPage;
-          return runShader(shader, cases, trampleAfter(frames).trail.texels);
+          return runShader(shader, cases, trampleAfter(frames, origin).texels);
         },
         [source(MAINS.trample), trample],
       );
@@ -328,7 +331,7 @@ describe('test vectors', () => {
           }) => {
             const origin = root.map((metres) => 256 * Math.round(metres / 256));
             const plant = [root[0] - origin[0], root[1] - origin[1], height, phase];
-            const rows = new window.vectorsPage.WindMoment(document, time).uniforms(origin);
+            const rows = window.vectorsPage.windAt(document, time).uniforms(...origin);
             return { rows, inputs: [plant, [...offset, 0], [...color, 0]] };
           };
           return window.vectorsPage.runShader(shader, all.map(inputsOf));

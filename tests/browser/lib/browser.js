@@ -2,12 +2,11 @@
 // for anything that is not on its own server.
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 
 import { chromium } from 'playwright-core';
 
-import { root } from '../../api/lib/daemon.js';
+import { bundle } from '../../builds/lib/wasm.js';
 
 /** Generous, since a frame drawn in software on a loaded machine takes seconds. */
 const PATIENCE_MS = 90_000;
@@ -54,6 +53,7 @@ export async function newPage(browser, server, options = {}) {
   });
   page.on('request', (request) => {
     const url = new URL(request.url());
+    if (url.protocol === 'data:') return;
     if (url.origin !== new URL(server.url).origin) page.faults.push(`A request went to ${url}`);
     page.requests.push(`${request.method()} ${url.pathname}${url.search}`);
   });
@@ -75,21 +75,12 @@ export async function pageFor(test, browser, server, options) {
  * so it may import `three`, TypeScript and shaders. `search` is the page's query.
  */
 export async function loadModule(page, server, file, search = '') {
-  const modules = join(root, 'clients/web/node_modules');
-  const { outputFiles } = await createRequire(import.meta.url)(join(modules, 'esbuild')).build({
-    entryPoints: [file],
-    bundle: true,
-    format: 'esm',
-    loader: { '.glsl': 'text' },
-    nodePaths: [modules],
-    write: false,
-  });
   const files = {
     '/test.html': {
       contentType: 'text/html',
       body: '<!doctype html><body style="margin: 0"><script type="module" src="test.js"></script>',
     },
-    '/test.js': { contentType: 'text/javascript', body: outputFiles[0].text },
+    '/test.js': { contentType: 'text/javascript', body: await bundle(file) },
   };
   await page.route(
     (url) => url.pathname in files,

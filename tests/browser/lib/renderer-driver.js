@@ -5,7 +5,8 @@ import { loadModule } from './browser.js';
 
 const MODULE = fileURLToPath(new URL('renderer-page.js', import.meta.url));
 
-/** Opens a scene by its name. The options are the renderer's, `antialias`, and a `bake`'s URL. */
+/** Opens a scene by its name. The options are the renderer's, `antialias`, and the URL of a
+ * `bake` or a `pack`. */
 export async function openRenderer(page, server, name, options = {}) {
   const search = `?${encodeURIComponent(JSON.stringify({ name, ...options }))}`;
   await loadModule(page, server, MODULE, search);

@@ -9,16 +9,19 @@ import {
   WebGLRenderer,
 } from 'three';
 
+import { withBuffer } from '../../../clients/web/src/core/index.ts';
 import {
   Api,
   BakedSource,
   LiveSource,
+  PackSource,
   SceneRenderer,
 } from '../../../clients/web/src/renderer/index.ts';
 
 const {
   name,
   bake,
+  pack,
   antialias = false,
   ...options
 } = JSON.parse(decodeURIComponent(location.search.slice(1)));
@@ -27,7 +30,11 @@ gl.setSize(innerWidth, innerHeight);
 gl.shadowMap.enabled = true;
 document.body.append(gl.domElement);
 
-const source = bake ? new BakedSource(bake) : new LiveSource(new Api().scene(name));
+const source = bake
+  ? new BakedSource(bake)
+  : pack
+    ? new PackSource(pack)
+    : new LiveSource(new Api().scene(name));
 const renderer = new SceneRenderer(source, { growSeconds: 0, ...options });
 const scene = new Scene().add(renderer.object);
 
@@ -50,6 +57,8 @@ const driver = {
   gl,
   source,
   BakedSource,
+  PackSource,
+  withBuffer,
   renderer,
   camera: undefined,
   errors: [],

@@ -1,7 +1,8 @@
-// The page for vectors.test.js: the renderer's exports, and a way to read a shader's results.
-import { Box3 } from 'three';
-
-import * as spinifex from '../../../clients/web/src/renderer/index.ts';
+// The page for vectors.test.js: the core and parts of the renderer, and a way to read a shader's
+// results.
+import * as core from '../../../clients/web/src/core/index.ts';
+import { instanceOf } from '../../../clients/web/src/renderer/buffer.ts';
+import { whenCoreLoaded } from '../../../clients/web/src/renderer/core.ts';
 import * as levels from '../../../clients/web/src/renderer/plants/levels.ts';
 import { Trample } from '../../../clients/web/src/renderer/wind/trample.ts';
 
@@ -85,18 +86,38 @@ async function runShader(vertexSource, cases, trail) {
   });
 }
 
-/** A Trample after these frames, in which each pusher keeps its slot. */
-function trampleAfter(frames) {
+/** The renderer's trail and uniforms after these frames, in which each pusher keeps its slot. */
+function trampleAfter(frames, origin) {
   const [trample, slots] = [new Trample(), []];
-  let time = 0;
+  let [time, rows] = [0];
   for (const { elapsed, pushers } of frames) {
     pushers.forEach(({ centre: [x, y, z], radius, airborne }, slot) => {
       const pusher = { position: { x, y, z }, radius, isAirborne: airborne };
       trample.pushers.add(Object.assign((slots[slot] ??= {}), pusher));
     });
-    trample.update((time += elapsed));
+    rows = trample.update((time += elapsed), ...origin);
   }
-  return trample;
+  return { rows: [...rows], texels: trample.texels };
 }
 
-window.vectorsPage = { ...spinifex, ...levels, Box3, runShader, trampleAfter };
+/** Each instance of a buffer, as the renderer picks it. */
+function instancesIn(bytes) {
+  return core.withBuffer(Uint8Array.from(bytes), 0, (buffer) =>
+    buffer
+      .batches()
+      .flatMap((batch) =>
+        Array.from({ length: batch.count }, (_, i) => instanceOf(buffer, batch, batch.first + i)),
+      ),
+  );
+}
+
+await whenCoreLoaded();
+const wind = new core.Wind();
+
+function windAt(document, time) {
+  wind.setDocument(document);
+  wind.setTime(time);
+  return wind;
+}
+
+window.vectorsPage = { ...core, ...levels, instancesIn, runShader, trampleAfter, windAt };

@@ -2,14 +2,12 @@
 export { Api, ApiError } from '../api/index.ts';
 export type { Environment } from './air/environment.ts';
 export { BakedSource } from './baked/baked-source.ts';
-export { decodeBuffer, decodeBundle, decodeInstance } from './buffer.ts';
-export type { Batch, BinBuffer, Instance } from './buffer.ts';
+export type { Instance } from './buffer.ts';
 export { LOD_COLORS, type Overlay } from './ground/overlays.ts';
 export { LiveSource } from './live-source.ts';
 export type { Channel, RendererEvents, RendererOptions, Stats } from './options.ts';
+export { type PackOptions, PackSource } from './packed/pack-source.ts';
 export { SceneRenderer } from './scene-renderer.ts';
 export type * from './source.ts';
-export { ServerClock } from './wind/clock.ts';
-export { type Air, WindMoment, windTime } from './wind/moment.ts';
 export type { Pusher, TrampleView } from './wind/trample.ts';
-export type { WindView } from './wind/wind.ts';
+export type { Air, WindView } from './wind/wind.ts';

@@ -6,7 +6,8 @@ import {
   SceneStream,
   type Schemas,
 } from '../api/index.ts';
-import { decodeBundle } from './buffer.ts';
+import { splitBundle, withBuffer } from '../core/index.ts';
+import { whenCoreLoaded } from './core.ts';
 import type {
   Bin,
   Clearing,
@@ -69,7 +70,13 @@ export class LiveSource implements Source {
   /** A bundle has each bin as it is now, so none is ever `stale_bin`. */
   async buffers(bins: readonly Bin[], signal: AbortSignal): Promise<HashedBuffer[]> {
     const body = { bins: bins.map(({ x, z, set, lod }) => ({ x, z, set, lod })) };
-    return decodeBundle(new Uint8Array(await this.#bytes('post', '/buffers', { body, signal })));
+    const [bundle] = await Promise.all([
+      this.#bytes('post', '/buffers', { body, signal }),
+      whenCoreLoaded(),
+    ]);
+    return splitBundle(new Uint8Array(bundle)).map((bytes) => {
+      return { bytes, hash: withBuffer(bytes, 0, ({ info }) => info.hash) };
+    });
   }
 
   model(key: string, variant: number, signal: AbortSignal, level = 0): Promise<ArrayBuffer> {
@@ -96,11 +103,6 @@ export class LiveSource implements Source {
       pages.push(page.objects);
     }
     return pages.flat().filter((object): object is Clearing => !('species' in object));
-  }
-
-  async gustTexture(signal: AbortSignal): Promise<Blob> {
-    const response = await this.#scene.api.send('get', '/v1/wind/texture.png', { signal });
-    return new Blob([await this.#read(response)]);
   }
 
   async time(signal: AbortSignal): Promise<number> {

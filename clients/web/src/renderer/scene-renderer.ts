@@ -7,6 +7,7 @@ import { writeStorms } from './air/haze.ts';
 import { puffsOf } from './air/puffs.ts';
 import type { Instance } from './buffer.ts';
 import { BackgroundTask, type TaskHost, isFinal } from './background-task.ts';
+import { whenCoreLoaded } from './core.ts';
 import { GroundOverlays, type Overlay } from './ground/overlays.ts';
 import { Ground } from './ground/ground.ts';
 import { type TilePart, TILE_PARTS } from './ground/tile.ts';
@@ -127,11 +128,7 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
       this.environment = new Environment(this.#uniforms, options.shadowSize);
       this.object.add(this.environment.object);
     }
-    const onMessage = (message: Message) => this.#onMessage(message);
-    source.follow(
-      { onMessage, onConnection: (...news) => this.#onConnection(...news) },
-      host.signal,
-    );
+    new BackgroundTask(host, () => this.#start(host.signal)).request();
   }
 
   /** Read again on each change but paint, which alters nothing in it but its `revision`. */
@@ -169,7 +166,10 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
       bins: this.#bins.held.size,
       tiles: this.#ground.tileCount,
       bytesFetched: this.#source.bytesFetched,
-      bytesHeld: [...this.#bins.held.values()].reduce((sum, bin) => sum + bin.bytes, 0),
+      bytesHeld: [...this.#bins.held.values()].reduce(
+        (sum, bin) => sum + bin.buffer.bytes.length,
+        0,
+      ),
     };
   }
 
@@ -262,10 +262,21 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
     this.#lifetime.abort();
     this.#setScene(undefined);
     this.object.removeFromParent();
-    const textures = [this.#wind.texture, this.#trample.texture, this.#uniforms.spxNoise.value];
+    const air = [this.#wind, this.#trample, this.#uniforms.spxNoise.value];
     const parts = [this.#plants, this.#ground, this.#overlays, this.#dust, this.environment];
-    [...parts, ...textures].forEach((part) => part?.dispose());
+    [...parts, ...air].forEach((part) => part?.dispose());
     this.#onProgress();
+  }
+
+  /** All that needs the core follows from a message, so none is heard until that has loaded. */
+  async #start(signal: AbortSignal): Promise<void> {
+    await whenCoreLoaded();
+    signal.throwIfAborted();
+    const onMessage = (message: Message) => this.#onMessage(message);
+    this.#source.follow(
+      { onMessage, onConnection: (...news) => this.#onConnection(...news) },
+      signal,
+    );
   }
 
   /** The ground in the middle of the view; or, for a view along the ground, a little way ahead. */
@@ -290,21 +301,20 @@ export class SceneRenderer extends EventDispatcher<RendererEvents> {
   }
 
   #updateAir(view: View, focus: Vector3): void {
-    this.#wind.update();
-    const { spxOrigin, spxWind, spxStorms } = this.#uniforms;
-    const { moment } = this.#wind;
-    const dustAt = (x: number, z: number) => this.#wind.at(x, 1, z).dust;
+    const { spxOrigin, spxWind, spxStorms, spxPushers } = this.#uniforms;
+    const origin = spxOrigin.value.toArray();
+    const moment = this.#wind.update(...origin);
+    const dustAt = (points: number[]) => this.#wind.dustAt(points);
     if (moment) {
       const across = 3 / view.magnification(view.eye.distanceTo(focus));
       const side = MathUtils.clamp(MathUtils.ceilPowerOfTwo(across), 64, 2048);
       const stage = { centre: [focus.x, focus.z] as const, side, dustAt };
-      spxWind.value.set(moment.uniforms(spxOrigin.value.toArray()));
-      this.#trample.update(moment.time);
-      this.#uniforms.spxPushers.value.set(this.#trample.uniforms(spxOrigin.value.toArray()));
-      writeStorms(spxStorms.value, moment, spxOrigin.value.toArray(), focus.y);
+      spxWind.value.set(moment.uniforms);
+      spxPushers.value.set(this.#trample.update(moment.time_s, ...origin));
+      writeStorms(spxStorms.value, moment, origin, focus.y);
       this.#dust.update(puffsOf(moment, stage), (x, z) => this.heightAt(x, z));
     }
-    this.environment?.update(view, focus, moment?.meanDust ?? 0);
+    this.environment?.update(view, focus, moment?.dust ?? 0);
   }
 
   #onMessage(message: Message): void {

@@ -41,7 +41,7 @@ export interface Source {
   scene(signal: AbortSignal): Promise<SceneDocument>;
   /** The request always has a `view_projection`, with depth from -1 to 1. */
   visible(request: VisibleRequest, signal: AbortSignal): Promise<Manifest>;
-  /** Buffers in the order asked. A bin that has changed since its manifest comes as it is now. */
+  /** Buffers in the order asked. One that has changed since its manifest comes as it is now. */
   buffers(bins: readonly Bin[], signal: AbortSignal): Promise<HashedBuffer[]>;
   /** The GLB file of one of a look's `levels`. */
   model(key: string, variant: number, signal: AbortSignal, level: number): Promise<ArrayBuffer>;
@@ -51,7 +51,6 @@ export interface Source {
   ground(rect: Rect, side: number, signal: AbortSignal): Promise<Blob | ImageData>;
   /** The hand-placed shapes that touch a rect. */
   clearings(rect: Rect, signal: AbortSignal): Promise<Clearing[]>;
-  gustTexture(signal: AbortSignal): Promise<Blob>;
   /** The server's time, in seconds. */
   time(signal: AbortSignal): Promise<number>;
 }

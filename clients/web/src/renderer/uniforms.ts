@@ -12,8 +12,7 @@ import {
   Vector4,
 } from 'three';
 
-import { WIND_ROWS } from './wind/moment.ts';
-import { PUSHER_ROWS } from './wind/trample.ts';
+import { PUSHER_FLOATS, WIND_FLOATS } from '../core/index.ts';
 
 export const MAX_HAZY_STORMS = 2;
 
@@ -24,9 +23,9 @@ export function makeUniforms() {
     spxEye: { value: new Vector4() },
     /** The way it looks, and the height of its view. */
     spxGaze: { value: new Vector4() },
-    spxWind: { value: new Float32Array(4 * WIND_ROWS) },
+    spxWind: { value: new Float32Array(WIND_FLOATS) },
     spxGusts: { value: null as Texture | null },
-    spxPushers: { value: new Float32Array(4 * PUSHER_ROWS) },
+    spxPushers: { value: new Float32Array(PUSHER_FLOATS) },
     spxTrail: { value: null as Texture | null },
     spxNoise: { value: null as Texture | null },
 

@@ -2,7 +2,7 @@
 // Surfaces work it out at their vertices, and the sky at each pixel.
 import WIND from '../../../../../proto/shaders/wind.glsl';
 import { MAX_HAZY_STORMS } from '../uniforms.ts';
-import type { Point, WindMoment } from '../wind/moment.ts';
+import type { WindMoment } from '../wind/wind.ts';
 
 const BILLOW_PERIOD = 1400;
 
@@ -80,12 +80,29 @@ vec3 spxHazed(ReflectedLight light, vec3 glow) {
 }`;
 
 /** Fills `spxStorms` with the dustiest storms. `groundY` is the height that they stand on. */
-export function writeStorms(out: Float32Array, wind: WindMoment, origin: Point, groundY: number) {
-  const storms = [...wind.storms].sort((a, b) => b.dust - a.dust).slice(0, MAX_HAZY_STORMS);
-  const rows = storms.flatMap(({ event, centre, direction: [dx, dz], dust }) => {
-    const front = (centre[0] - origin[0]) * dx + (centre[1] - origin[1]) * dz;
-    const along = (origin[0] * dz - origin[1] * dx + 4 * wind.time) % BILLOW_PERIOD;
-    return [dx, dz, front, event.radius, dust, event.height, along, groundY];
+export function writeStorms(
+  out: Float32Array,
+  wind: WindMoment,
+  origin: number[],
+  groundY: number,
+) {
+  const storms = wind.events
+    .filter(({ type }) => type === 'dust_storm')
+    .sort((a, b) => b.dust * b.presence - a.dust * a.presence)
+    .slice(0, MAX_HAZY_STORMS);
+  const rows = storms.flatMap(({ centre_m: [x, z], direction: [dx, dz], ...storm }) => {
+    const front = (x - origin[0]) * dx + (z - origin[1]) * dz;
+    const along = (origin[0] * dz - origin[1] * dx + 4 * wind.time_s) % BILLOW_PERIOD;
+    return [
+      dx,
+      dz,
+      front,
+      storm.radius_m,
+      storm.dust * storm.presence,
+      storm.height_m,
+      along,
+      groundY,
+    ];
   });
   out.fill(0).set(rows);
 }

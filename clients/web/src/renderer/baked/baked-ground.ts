@@ -3,8 +3,9 @@
 import { MathUtils } from 'three';
 
 import { type Clearing, COVER_PIXEL_M, overlaps, type Rect } from '../source.ts';
+import { unreadable } from '../static-source.ts';
 import { decodeImage } from '../textures.ts';
-import { type BakeFolder, mapLimited, LruCache, unreadable } from './folder.ts';
+import { type BakeFolder, mapLimited, LruCache } from './folder.ts';
 import type { Heightmap, Index, Picture, Region } from './format.ts';
 
 const { clamp, lerp } = MathUtils;
@@ -132,7 +133,7 @@ export class BakedGround {
       const bytes = await this.#folder.bytes(map.hash, '.r32');
       if (bytes.byteLength !== 4 * map.width * map.height) {
         const { href } = this.#folder.urlOf(map.hash, '.r32');
-        throw unreadable(href, 'is of the wrong size. Copy the bake again');
+        throw unreadable(`${href} is of the wrong size. Copy the bake again.`);
       }
       return samplerOf(map, new Float32Array(bytes));
     });

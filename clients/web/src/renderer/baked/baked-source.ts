@@ -1,10 +1,9 @@
-// A scene from the static files of a bake, with no daemon. It culls, and keeps the time, by itself.
-import { ApiError } from '../../api/index.ts';
-import { BackgroundTask, isFinal } from '../background-task.ts';
+// A scene from the static files of a bake, with no daemon.
+import { Bake, type BinEvent, BinView, type Camera, CoreError } from '../../core/index.ts';
+import { cameraOf, manifestOf, tooLarge, whenCoreLoaded } from '../core.ts';
 import type {
   Bin,
   Clearing,
-  Follower,
   HashedBuffer,
   Manifest,
   Rect,
@@ -13,39 +12,62 @@ import type {
   VisibleRequest,
   WindDocument,
 } from '../source.ts';
-import { BinChooser, instancesIn, type ChosenBin } from './choose-bins.ts';
-import { BakeFolder, mapLimited, MOST_FAR_REGIONS, MOST_REGIONS, unreadable } from './folder.ts';
-import { fileOf, type Index } from './format.ts';
+import { type Level, StaticSource, unreadable } from '../static-source.ts';
 import { BakedGround } from './baked-ground.ts';
-import { bufferAtLod } from './buffer-at-lod.ts';
+import { BakeFolder, mapLimited, MOST_LISTS } from './folder.ts';
+import type { Index } from './format.ts';
 
 /** The most bins in one manifest, as on a server. */
 const MOST_BINS = 16384;
 
-interface Bake {
+interface OpenBake extends Level {
   index: Index;
-  scene: SceneDocument;
-  wind: WindDocument;
+  bake: Bake;
   ground: BakedGround;
 }
 
 function checkLimit(count: number, most: number, things: string): void {
   if (count > most) {
-    const detail = `The view takes in ${count} ${things}, and ${most} is the most. Look less far.`;
-    throw new ApiError({ status: 422, code: 'limit_exceeded', detail });
+    throw tooLarge(`The view takes in ${count} ${things}, and ${most} is the most. Look less far.`);
   }
 }
 
-export class BakedSource implements Source {
+/** The core's refusals, as a server's would be. */
+function refusalOf(error: unknown): unknown {
+  const kinds: Record<string, typeof tooLarge | undefined> = {
+    argument: tooLarge,
+    data: unreadable,
+  };
+  return (error instanceof CoreError && kinds[error.code]?.(error.message)) || error;
+}
+
+/** The bins from near to far; or else the paths of the files that it takes to choose them. */
+function choose(bake: Bake, camera: Camera, files: Map<string, Uint8Array>) {
+  const [view, bins, lacking] = [new BinView(), [] as BinEvent[], new Set<string>()];
+  try {
+    bake.cull(camera, view, (path) => files.get(path) ?? void lacking.add(path));
+    for (let event = view.poll(); event?.type === 'load'; event = view.poll()) {
+      bins.push(event);
+    }
+  } catch (error) {
+    if (!(error instanceof CoreError && error.code === 'system')) {
+      throw refusalOf(error);
+    }
+  } finally {
+    view.destroy();
+  }
+  return { bins, lacking: [...lacking] };
+}
+
+export class BakedSource extends StaticSource<OpenBake> implements Source {
   readonly #folder: BakeFolder;
-  readonly #startMs = performance.now();
-  readonly #openings = new Set<BackgroundTask>();
-  #latest: Bake | undefined;
+  #latest: OpenBake | undefined;
 
   /**
    * The URL is that of the bake's folder or of its `bake.json`, and may be relative to the page.
    */
   constructor(url: string | URL) {
+    super();
     this.#folder = new BakeFolder(url, () => this.#onGone());
   }
 
@@ -55,76 +77,35 @@ export class BakedSource implements Source {
 
   /** Reads the index again, and shows a newer bake. It does so by itself if a file has gone. */
   reload(): void {
-    this.#openings.forEach((opening) => opening.request());
-  }
-
-  follow(follower: Follower, signal: AbortSignal): void {
-    let announced: Bake | undefined;
-    let isOpen = false;
-    const onError = (cause: unknown) => {
-      const error = cause instanceof Error ? cause : new Error(String(cause));
-      isOpen = false;
-      follower.onConnection(isFinal(error) && !announced ? 'missing' : 'lost', error);
-    };
-    const opening = new BackgroundTask(
-      { signal, onError, onProgress: () => undefined },
-      async () => {
-        const bake = await this.#read(signal);
-        if (bake !== announced || !isOpen) {
-          [announced, isOpen] = [bake, true];
-          follower.onConnection('open');
-          follower.onMessage({
-            type: 'resync',
-            uid: bake.scene.uid,
-            revision: bake.scene.revision,
-          });
-          follower.onMessage({ type: 'wind', ...bake.wind });
-        }
-      },
-    );
-    this.#openings.add(opening);
-    signal.addEventListener('abort', () => this.#openings.delete(opening));
-    opening.request();
+    this.openings.forEach((opening) => opening.request());
   }
 
   async scene(signal: AbortSignal): Promise<SceneDocument> {
     return (await this.#bake(signal)).scene;
   }
 
-  /** A bin's `hash`, `bytes` and `url` are those of the file from which its level is drawn. */
+  /** A bin's `hash` and `url` are those of the file from which its level is drawn. */
   async visible(request: VisibleRequest, signal: AbortSignal): Promise<Manifest> {
-    const { index, scene } = await this.#bake(signal);
-    const chooser = new BinChooser(request, index.far?.heights);
-    const seen = index.regions.filter(({ bounds }) => bounds && chooser.mayChooseFrom(bounds));
-    const near = seen.filter(({ x, z }) => chooser.hasNearBins(x, z, index.region_size));
-    const far = request.far_bins ? seen.flatMap((region) => region.far ?? []) : [];
-    checkLimit(near.length, MOST_REGIONS, 'regions');
-    checkLimit(far.length, MOST_FAR_REGIONS, 'regions');
-    const lists = [
-      ...(await this.#folder.regions(near, signal)),
-      ...(await this.#folder.farLists(far, signal)),
-    ];
-    const chosenBins = chooser.choose(
-      lists.flatMap(({ bins }) => bins),
-      scene.bin_size,
-    );
-    checkLimit(chosenBins.length, MOST_BINS, 'bins');
-    const instances = instancesIn(chosenBins);
-    return {
-      uid: scene.uid,
-      revision: scene.revision,
-      bin_size: scene.bin_size,
-      ...(request.far_bins && index.far && { far: index.far }),
-      bins: chosenBins.map((chosen) => this.#entryOf(chosen)),
-      instances,
-      over_budget: instances > chooser.budget,
-    };
+    const [camera, files] = [cameraOf(request), new Map<string, Uint8Array>()];
+    for (;;) {
+      signal.throwIfAborted();
+      const { bake, scene } = this.#latest ?? (await this.open(signal));
+      const { bins, lacking } = camera ? choose(bake, camera, files) : { bins: [], lacking: [] };
+      if (lacking.length === 0) {
+        checkLimit(bins.length, MOST_BINS, 'bins');
+        return manifestOf(scene, request, bins, (hash) => this.#folder.urlOf(hash, '.bin').href);
+      }
+      checkLimit(lacking.length, MOST_LISTS, 'lists of bins');
+      await mapLimited(lacking, async (path) =>
+        files.set(path, await this.#folder.list(path, signal)),
+      );
+    }
   }
 
+  /** A bake has files for only some levels, so a buffer may be finer than was asked. */
   buffers(bins: readonly Bin[], signal: AbortSignal): Promise<HashedBuffer[]> {
-    return mapLimited(bins, async ({ hash, lod }) => {
-      const file = await this.#folder.bytes(hash, '.bin', signal);
-      return { hash, bytes: bufferAtLod(new Uint8Array(file), lod) };
+    return mapLimited(bins, async ({ hash }) => {
+      return { hash, bytes: new Uint8Array(await this.#folder.bytes(hash, '.bin', signal)) };
     });
   }
 
@@ -132,7 +113,7 @@ export class BakedSource implements Source {
     const look = (await this.scene(signal)).species[key]?.looks[variant];
     const hash = level > 0 ? look?.levels.at(level)?.hash : look?.hash;
     if (!hash) {
-      throw unreadable('The bake', `has no level ${level} of variant ${variant} of ${key}`);
+      throw unreadable(`The bake has no level ${level} of variant ${variant} of ${key}.`);
     }
     return this.#folder.bytes(hash, '.glb', signal);
   }
@@ -149,42 +130,37 @@ export class BakedSource implements Source {
     return (await this.#bake(signal)).ground.clearings(rect, signal);
   }
 
-  async gustTexture(signal: AbortSignal): Promise<Blob> {
-    const { index } = await this.#bake(signal);
-    return new Blob([await this.#folder.bytes(index.gust_texture, '.png', signal)]);
+  protected async open(signal: AbortSignal): Promise<OpenBake> {
+    const [index] = await Promise.all([this.#folder.index(signal), whenCoreLoaded()]);
+    const text = JSON.stringify(index);
+    if (this.#latest && text === JSON.stringify(this.#latest.index)) {
+      return this.#latest;
+    }
+    const [scene, wind] = await Promise.all([
+      this.#folder.json<SceneDocument>(index.scene, signal),
+      this.#folder.json<WindDocument>(index.wind, signal),
+    ]);
+    try {
+      const bake = new Bake(new TextEncoder().encode(text));
+      this.close();
+      this.#latest = { index, scene, wind, bake, ground: new BakedGround(this.#folder, index) };
+      return this.#latest;
+    } catch (error) {
+      throw refusalOf(error);
+    }
   }
 
-  /** Seconds since it was made. The wind's clock starts then, from `valid_from`. */
-  time(): Promise<number> {
-    return Promise.resolve((performance.now() - this.#startMs) / 1000);
+  protected close(): void {
+    this.#latest?.bake.destroy();
+    this.#latest = undefined;
   }
 
   /** Reloads after a missing file, unless the index is being read, when that would loop. */
   #onGone(): void {
-    [...this.#openings].filter(({ isIdle }) => isIdle).forEach((opening) => opening.request());
+    this.openings.filter(({ isIdle }) => isIdle).forEach((opening) => opening.request());
   }
 
-  async #bake(signal: AbortSignal): Promise<Bake> {
-    return this.#latest ?? this.#read(signal);
-  }
-
-  /** Gives the same object for as long as the index is the same. */
-  async #read(signal: AbortSignal): Promise<Bake> {
-    const index = await this.#folder.index(signal);
-    if (!this.#latest || JSON.stringify(index) !== JSON.stringify(this.#latest.index)) {
-      const [scene, wind] = await Promise.all([
-        this.#folder.json<SceneDocument>(index.scene, signal),
-        this.#folder.json<WindDocument>(index.wind, signal),
-      ]);
-      wind.clock = { server: 0, local: wind.valid_from, rate: 1 };
-      this.#latest = { index, scene, wind, ground: new BakedGround(this.#folder, index) };
-    }
-    return this.#latest;
-  }
-
-  #entryOf({ bin, lod }: ChosenBin): Bin {
-    const [{ x, z, set, bounds, counts }, { bytes, hash }] = [bin, fileOf(bin, lod)];
-    const url = this.#folder.urlOf(hash, '.bin').href;
-    return { x, z, set, lod, count: counts[lod], bytes, bounds, hash, url };
+  async #bake(signal: AbortSignal): Promise<OpenBake> {
+    return this.#latest ?? this.open(signal);
   }
 }

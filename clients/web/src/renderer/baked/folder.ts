@@ -1,15 +1,19 @@
 // A bake's folder on a web server. A file that is named by its hash never changes, so the latest
 // few that were decoded are kept.
 import { ApiError } from '../../api/index.ts';
-import type { BakedBin, Index, Region, RegionEntry } from './format.ts';
+import { fetchFile, unreadable } from '../static-source.ts';
+import type { Index, Region, RegionEntry } from './format.ts';
 
 const FORMAT = 'spinifex-bake';
 const VERSION = 1;
 /** A browser refuses requests once some thousand are waiting. */
 const FETCHERS = 12;
 
-export const MOST_REGIONS = 1024;
-export const MOST_FAR_REGIONS = 4096;
+/** The most files that list bins, near or far, that one view may need. */
+export const MOST_LISTS = 5120;
+const REGIONS_KEPT = 128;
+
+const pathOf = (hash: string, ending: string) => `data/${hash.slice(0, 2)}/${hash}${ending}`;
 
 /** `Promise.all` of a map, a few at a time. It starts no more once one has failed. */
 export async function mapLimited<In, Out>(items: readonly In[], work: (item: In) => Promise<Out>) {
@@ -21,11 +25,6 @@ export async function mapLimited<In, Out>(items: readonly In[], work: (item: In)
   };
   await Promise.all(Array.from({ length: FETCHERS }, worker)).finally(() => queue.splice(0));
   return results;
-}
-
-/** An error for a file that exists but is invalid, so that it is not fetched again. */
-export function unreadable(what: string, fault: string): ApiError {
-  return new ApiError({ status: 422, code: 'invalid_value', detail: `${what} ${fault}.` });
 }
 
 /** Keeps the most recently used of some results, and no failure. */
@@ -56,8 +55,8 @@ export class BakeFolder {
 
   readonly #index: URL;
   readonly #onGone: () => void;
-  readonly #regions = new LruCache<Region>(MOST_REGIONS);
-  readonly #farLists = new LruCache<{ bins: BakedBin[] }>(MOST_FAR_REGIONS);
+  readonly #regions = new LruCache<Region>(REGIONS_KEPT);
+  readonly #lists = new LruCache<Uint8Array>(MOST_LISTS);
 
   /** `onGone` hears that a file was not found, as happens once the scene is baked again. */
   constructor(url: string | URL, onGone: () => void) {
@@ -70,21 +69,43 @@ export class BakeFolder {
     const url = this.#index;
     const index = parse<Index | null>(url, await this.#fetch(url, { signal, cache: 'no-cache' }));
     if (index?.format !== FORMAT) {
-      throw unreadable(url.href, 'is not the index of a bake. Make one with `spinifex bake`');
+      throw unreadable(`${url.href} is not the index of a bake. Make one with \`spinifex bake\`.`);
     }
     if (index.version !== VERSION) {
-      throw unreadable(url.href, `is of version ${index.version}, which needs a newer client`);
+      throw unreadable(`${url.href} is of version ${index.version}, which needs a newer client.`);
     }
     return index;
   }
 
   urlOf(hash: string, ending: string): URL {
-    return new URL(`data/${hash.slice(0, 2)}/${hash}${ending}`, this.#index);
+    return new URL(pathOf(hash, ending), this.#index);
   }
 
-  async bytes(hash: string, ending: string, signal?: AbortSignal): Promise<ArrayBuffer> {
+  bytes(hash: string, ending: string, signal?: AbortSignal): Promise<ArrayBuffer> {
+    return this.#file(pathOf(hash, ending), signal);
+  }
+
+  async json<T>(hash: string, signal?: AbortSignal): Promise<T> {
+    return parse(this.urlOf(hash, '.json'), await this.bytes(hash, '.json', signal));
+  }
+
+  /** A file that lists bins, by its path in the bake. */
+  list(path: string, signal: AbortSignal): Promise<Uint8Array> {
+    signal.throwIfAborted();
+    return this.#lists.get(path, async () => new Uint8Array(await this.#file(path)));
+  }
+
+  regions(entries: readonly RegionEntry[], signal: AbortSignal): Promise<Region[]> {
+    return mapLimited(entries, ({ hash }) => {
+      signal.throwIfAborted();
+      const [url, path] = [this.urlOf(hash, '.json'), pathOf(hash, '.json')];
+      return this.#regions.get(hash, async () => parse(url, await this.list(path, signal)));
+    });
+  }
+
+  async #file(path: string, signal?: AbortSignal): Promise<ArrayBuffer> {
     try {
-      return await this.#fetch(this.urlOf(hash, ending), { signal });
+      return await this.#fetch(new URL(path, this.#index), { signal });
     } catch (error) {
       // Some object stores answer 403 for a file that is not there.
       if (error instanceof ApiError && [403, 404].includes(error.status)) {
@@ -94,46 +115,17 @@ export class BakeFolder {
     }
   }
 
-  async json<T>(hash: string, signal?: AbortSignal): Promise<T> {
-    return parse(this.urlOf(hash, '.json'), await this.bytes(hash, '.json', signal));
-  }
-
-  regions(entries: readonly RegionEntry[], signal: AbortSignal): Promise<Region[]> {
-    return mapLimited(entries, ({ hash }) => {
-      signal.throwIfAborted();
-      return this.#regions.get(hash, () => this.json(hash));
-    });
-  }
-
-  farLists(hashes: readonly string[], signal: AbortSignal): Promise<{ bins: BakedBin[] }[]> {
-    return mapLimited(hashes, (hash) => {
-      signal.throwIfAborted();
-      return this.#farLists.get(hash, () => this.json(hash));
-    });
-  }
-
   async #fetch(url: URL, options: RequestInit): Promise<ArrayBuffer> {
-    const onBreak = (): never => {
-      options.signal?.throwIfAborted();
-      const mend = 'Check that its server is running, and allows this origin.';
-      throw new ApiError({ detail: `${url.href} cannot be reached. ${mend}` });
-    };
-    const response = await fetch(url, options).catch(onBreak);
-    const { ok, status } = response;
-    if (!ok) {
-      const detail = `${url.href} gave ${status}. Check that the whole bake is served there.`;
-      throw new ApiError({ status, detail, ...(status === 404 && { code: 'not_found' }) });
-    }
-    const bytes = await response.arrayBuffer().catch(onBreak);
+    const bytes = await fetchFile(url, 'the whole bake', options);
     this.bytesFetched += bytes.byteLength;
     return bytes;
   }
 }
 
-function parse<T>(url: URL, bytes: ArrayBuffer): T {
+function parse<T>(url: URL, bytes: ArrayBuffer | Uint8Array): T {
   try {
     return JSON.parse(new TextDecoder().decode(bytes)) as T;
   } catch {
-    throw unreadable(url.href, 'is not JSON. Check that the whole bake is served there');
+    throw unreadable(`${url.href} is not JSON. Check that the whole bake is served there.`);
   }
 }

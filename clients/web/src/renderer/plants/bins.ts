@@ -1,6 +1,6 @@
 // Which bins are held: asks what is visible, fetches what it lacks, and lets go of the rest.
 // Invariant: a bin that stays in view keeps its old buffer until its new one has arrived.
-import { type BinBuffer, decodeBuffer } from '../buffer.ts';
+import { type BinBuffer, readBuffer } from '../buffer.ts';
 import { BackgroundTask, type TaskHost } from '../background-task.ts';
 import { type Bin, overlaps, type Rect, type Source, type VisibleRequest } from '../source.ts';
 
@@ -10,7 +10,6 @@ const BUNDLE_BYTES = 2 << 20;
 
 export interface HeldBin {
   readonly buffer: BinBuffer;
-  readonly bytes: number;
   /** The level to draw. For grass it may be coarser than the buffer's. */
   lod: number;
 }
@@ -115,23 +114,18 @@ export class Bins {
     const lacking = bins.filter((bin) => !this.#reuse(idOf(bin), bin, revision));
     for (const bundle of bundlesOf(lacking)) {
       const buffers = await this.#source.buffers(bundle, signal);
-      buffers.forEach(({ hash, bytes }, i) => this.#hold(idOf(bundle[i]), bytes, hash, revision));
+      signal.throwIfAborted();
+      buffers.forEach(({ hash, bytes }, i) =>
+        this.#hold(idOf(bundle[i]), readBuffer(bytes, bundle[i].lod), hash, revision),
+      );
       this.#host.onProgress();
     }
     this.#keepOnly(new Set(bins.map(idOf)));
   }
 
-  #hold(id: string, bytes: Uint8Array, hash: string, revision: number): void {
-    const buffer = decodeBuffer(bytes);
+  #hold(id: string, buffer: BinBuffer, hash: string, revision: number): void {
     const hashes = new Map([[buffer.lod, { hash, revision: -Infinity }]]);
-    const bin = {
-      buffer,
-      bytes: bytes.length,
-      lod: buffer.lod,
-      revision,
-      hashes,
-      mayBeStale: false,
-    };
+    const bin = { buffer, lod: buffer.lod, revision, hashes, mayBeStale: false };
     this.#missed.forEach((change) => invalidate(bin, ...change));
     this.#held.set(id, bin);
     this.#listener.onBin(id, bin);

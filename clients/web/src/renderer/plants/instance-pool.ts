@@ -11,10 +11,10 @@ import {
   Sphere,
 } from 'three';
 
-import { CELL_M, RECORD_WORDS } from '../buffer.ts';
 import type { Part } from './model.ts';
-import type { Run } from './runs.ts';
 
+/** Each of an instance's two attributes has this many 32-bit words. */
+const WORDS = 4;
 /** Room for this many more instances, so that a small pool is not made anew for each. */
 const SPARE = 64;
 /** A pool shrinks once it has room for this many times what it needs. */
@@ -30,11 +30,6 @@ export class InstancePool {
   #records = new Uint32Array(0);
   #extra = new Float32Array(0);
   #attributes: Record<string, InstancedBufferAttribute> = {};
-  /** The whole runs at the start of the buffers: as of the last `end`, and since `begin`. */
-  #written: Run[] = [];
-  #runs: Run[] = [];
-  /** How many instances at the start are as they were. */
-  #kept = 0;
   #cascade: { camera: Camera | undefined; count: number } = { camera: undefined, count: 0 };
 
   /** A pool is drawn either in the picture or in shadow maps. */
@@ -48,57 +43,28 @@ export class InstancePool {
     return this.#records.byteLength + this.#extra.byteLength;
   }
 
-  /** Starts to fill it anew: first with whole runs, and then with single instances. */
-  begin(): void {
-    [this.count, this.#kept, this.#runs] = [0, 0, []];
+  /** This camera of a light's is shown only the first `count` instances. */
+  setCascade(camera: Camera | undefined, count: number): void {
+    this.#cascade = { camera, count };
   }
 
-  addRun(run: Run): void {
-    const { length } = run.since;
-    const isKept = this.#kept === this.count && this.#written[this.#runs.length] === run;
-    this.#runs.push(run);
-    if (isKept) {
-      this.count = this.#kept += length;
-      return;
+  /** Keeps its first instances, follows them with copies of these, and sends those to the GPU. */
+  replaceFrom(kept: number, records: Uint32Array, extra: Float32Array): void {
+    this.count = kept + records.length / WORDS;
+    const room = this.#records.length / WORDS;
+    if (this.count > room || room > MOST_ROOM * (this.count + SPARE)) {
+      this.#resize(Math.ceil(1.5 * this.count) + SPARE, kept);
     }
-    this.#reserve(length);
-    this.#records.set(run.records, RECORD_WORDS * this.count);
-    for (let i = 0; i < length; i++) {
-      this.#addExtra(run, i);
-    }
-  }
-
-  add(run: Run, index: number): void {
-    this.#reserve(1);
-    const { records } = run;
-    const from = RECORD_WORDS * index;
-    const to = RECORD_WORDS * this.count;
-    this.#records[to] = records[from];
-    this.#records[to + 1] = records[from + 1];
-    this.#records[to + 2] = records[from + 2];
-    this.#records[to + 3] = records[from + 3];
-    this.#addExtra(run, index);
-  }
-
-  /** This camera of a light's is shown only the instances so far. */
-  endCascade(camera: Camera | undefined): void {
-    this.#cascade = { camera, count: this.count };
-  }
-
-  /** Sends what differs to the GPU. */
-  end(): void {
-    if (this.#records.length > RECORD_WORDS * MOST_ROOM * (this.count + SPARE)) {
-      this.#resize(2 * this.count + SPARE);
-    }
+    this.#records.set(records, WORDS * kept);
+    this.#extra.set(extra, WORDS * kept);
     if (this.#records.length > 0 && this.#attributes.spxRecord?.array !== this.#records) {
       this.#remakeMeshes();
-    } else if (this.#kept < this.count) {
+    } else if (records.length > 0) {
       for (const attribute of Object.values(this.#attributes)) {
-        attribute.addUpdateRange(4 * this.#kept, 4 * (this.count - this.#kept));
+        attribute.addUpdateRange(WORDS * kept, records.length);
         attribute.needsUpdate = true;
       }
     }
-    this.#written = this.#runs;
     this.object.visible = this.count > 0;
     const shown = this.#isForShadows ? 0 : this.count;
     this.#meshes.forEach(({ geometry }) => (geometry.instanceCount = shown));
@@ -106,32 +72,15 @@ export class InstancePool {
 
   /** Empties it, and frees its buffers. It may be filled again. */
   release(): void {
-    this.begin();
-    this.#resize(0);
+    this.#resize(0, 0);
     this.#removeMeshes();
-    [this.#attributes, this.#written] = [{}, []];
+    [this.count, this.#attributes] = [0, {}];
   }
 
-  #addExtra({ since, cells, x, z, rankStep }: Run, index: number): void {
-    const at = 4 * this.count++;
-    const cell = cells ? cells[index] : 0;
-    this.#extra[at] = x + CELL_M * (cell & 15);
-    this.#extra[at + 1] = z + CELL_M * (cell >> 4);
-    this.#extra[at + 2] = since[index];
-    this.#extra[at + 3] = rankStep * (index + 0.5);
-  }
-
-  #reserve(more: number): void {
-    if (RECORD_WORDS * (this.count + more) > this.#records.length) {
-      this.#resize(Math.ceil(1.5 * (this.count + more)) + SPARE);
-    }
-  }
-
-  #resize(capacity: number): void {
-    const records = new Uint32Array(RECORD_WORDS * capacity);
-    const extra = new Float32Array(4 * capacity);
-    records.set(this.#records.subarray(0, RECORD_WORDS * this.count));
-    extra.set(this.#extra.subarray(0, 4 * this.count));
+  #resize(room: number, kept: number): void {
+    const [records, extra] = [new Uint32Array(WORDS * room), new Float32Array(WORDS * room)];
+    records.set(this.#records.subarray(0, WORDS * kept));
+    extra.set(this.#extra.subarray(0, WORDS * kept));
     [this.#records, this.#extra] = [records, extra];
   }
 
@@ -142,7 +91,7 @@ export class InstancePool {
 
   #remakeMeshes(): void {
     const attribute = (array: Uint32Array | Float32Array) =>
-      new InstancedBufferAttribute(array, 4).setUsage(DynamicDrawUsage);
+      new InstancedBufferAttribute(array, WORDS).setUsage(DynamicDrawUsage);
     this.#attributes = { spxRecord: attribute(this.#records), spxExtra: attribute(this.#extra) };
     this.#removeMeshes();
     this.#meshes = this.#parts.map((part) => {

@@ -9,10 +9,11 @@ import {
 } from 'three';
 
 import TRAMPLE from '../../../../../proto/shaders/trample.glsl';
+import type { LevelRange } from '../../core/index.ts';
 import { HAZE_FRAGMENT, HAZE_VERTEX } from '../air/haze.ts';
 import type { Species } from '../source.ts';
 import { patchMaterial, type ShaderPatch, type Uniforms } from '../uniforms.ts';
-import { LEVEL_GLSL, type LevelRange, levelUniform } from './levels.ts';
+import { LEVEL_GLSL, levelUniform } from './levels.ts';
 
 /** What the materials of one level of a model are made from. */
 export interface MaterialDef {

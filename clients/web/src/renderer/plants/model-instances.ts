@@ -6,13 +6,13 @@ import type { Source, Species } from '../source.ts';
 import type { Uniforms } from '../uniforms.ts';
 import { InstancePool } from './instance-pool.ts';
 import { type Model, readModel, screenSizesOf } from './model.ts';
-import type { Run } from './runs.ts';
-import { type DrawView, selectCasters, selectShown } from './selection.ts';
+import type { Run } from './run.ts';
+import { Selection, type SelectionView } from './selection.ts';
 
 export class ModelInstances {
   readonly key: string;
   readonly object = new Group();
-  /** In the order added, so that the bins under a brush gather at the end of the buffers. */
+  /** Its own to destroy. In the order added, so that the bins under a brush gather at the end. */
   readonly runs = new Set<Run>();
   readonly loading: BackgroundTask;
   /** A pool for each level: for the picture, and for shadows. */
@@ -24,6 +24,7 @@ export class ModelInstances {
   lastUsed = 0;
 
   #species: Species | undefined;
+  #selection: Selection | undefined;
 
   constructor(key: string, variant: number, source: Source, host: TaskHost, uniforms: Uniforms) {
     this.key = key;
@@ -53,14 +54,21 @@ export class ModelInstances {
     }
   }
 
-  flush(drawView: DrawView, isDrawn: (run: Run) => boolean): void {
-    const { model, pools } = this;
-    if (model && this.runs.size > 0) {
-      const runs = [...this.runs].filter(isDrawn);
-      pools.forEach((pool) => pool.begin());
-      selectShown(runs, model, this.shown, drawView);
-      selectCasters(runs, model, this.casters, drawView);
-      pools.forEach((pool) => pool.end());
+  add(run: Run): void {
+    this.runs.add(run);
+    this.isStale = true;
+  }
+
+  remove(run: Run): void {
+    this.runs.delete(run);
+    run.destroy();
+    this.isStale = true;
+  }
+
+  flush(view: SelectionView, isDrawn: (run: Run) => boolean): void {
+    const { pools } = this;
+    if (this.#selection && this.runs.size > 0) {
+      this.#selection.fill(pools, [...this.runs].filter(isDrawn), view);
     } else {
       pools.forEach((pool) => pool.release());
     }
@@ -70,6 +78,7 @@ export class ModelInstances {
   dispose(): void {
     this.loading.cancel();
     this.#setModel(undefined);
+    this.runs.forEach((run) => this.remove(run));
     this.object.removeFromParent();
   }
 
@@ -77,6 +86,8 @@ export class ModelInstances {
     this.pools.forEach((pool) => pool.release());
     this.model?.dispose();
     this.model = model;
+    this.#selection?.destroy();
+    this.#selection = model && new Selection(model);
     [this.shown, this.casters] = [false, true].map((isForShadows) =>
       (model?.levels ?? []).map(({ parts }) => new InstancePool(parts, isForShadows)),
     );

@@ -12,10 +12,10 @@ import {
 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 
+import { levelRange, type Look } from '../../core/index.ts';
 import type { Species } from '../source.ts';
 import type { Uniforms } from '../uniforms.ts';
 import { impostorMaterials } from './impostor.ts';
-import { type LevelRange, levelRanges } from './levels.ts';
 import { plantMaterials } from './material.ts';
 
 /** A model lower than this, in metres, casts no shadow. */
@@ -32,13 +32,12 @@ export interface Part {
 export interface Level {
   parts: Part[];
   isImpostor: boolean;
-  picture: LevelRange;
-  shadow: LevelRange;
 }
 
 export interface Model {
   /** From the finest. There is at least one. */
   levels: Level[];
+  look: Look;
   castsShadow: boolean;
   /** At scale 1, nothing of it is further than this from its root. */
   radius: number;
@@ -68,7 +67,7 @@ function disposeTextures(material: Material): void {
 
 interface Surface {
   geometry: BufferGeometry;
-  look: MeshStandardMaterial;
+  material: MeshStandardMaterial;
 }
 
 async function surfacesOf(key: string, file: ArrayBuffer): Promise<Surface[]> {
@@ -81,7 +80,7 @@ async function surfacesOf(key: string, file: ArrayBuffer): Promise<Surface[]> {
   scene.traverse((node) => {
     if ('isMesh' in node) {
       const mesh = node as Mesh<BufferGeometry, MeshStandardMaterial>;
-      surfaces.push({ geometry: geometryOf(mesh), look: mesh.material });
+      surfaces.push({ geometry: geometryOf(mesh), material: mesh.material });
     }
   });
   return surfaces;
@@ -90,6 +89,13 @@ async function surfacesOf(key: string, file: ArrayBuffer): Promise<Surface[]> {
 /** Where each level takes over. A bake from 0.1.0 lists no levels, and has one. */
 export function screenSizesOf({ looks }: Species, variant: number): number[] {
   return looks.at(variant)?.levels?.map((level) => LEVEL_BIAS * level.screen_size) ?? [1];
+}
+
+/** The core takes no look without a size, so a model that is empty counts as a speck. */
+function lookOf(box: Box3, sizes: number[]): Look {
+  const isEmpty = box.isEmpty() || box.min.equals(box.max);
+  const bounds = isEmpty ? [0, 0, 0, 0, 1e-6, 0] : [...box.min, ...box.max];
+  return { bounds_m: bounds, level_count: sizes.length, screen_sizes: sizes };
 }
 
 /** `files` has a GLB for each level. */
@@ -106,26 +112,25 @@ export async function readModel(
     box.union(new Box3().setFromBufferAttribute(geometry.attributes.position as BufferAttribute));
   }
   const radius = box.isEmpty() ? 0 : box.max.clone().max(box.min.clone().negate()).length();
-  const pictures = levelRanges(box, screenSizesOf(species, variant), 'picture');
-  const shadows = levelRanges(box, screenSizesOf(species, variant), 'shadow');
+  const look = lookOf(box, screenSizesOf(species, variant));
   const levels = surfaces.map((own, i): Level => {
-    const ranges = { picture: pictures[i], shadow: shadows[i] };
+    const ranges = { picture: levelRange(look, i, false), shadow: levelRange(look, i, true) };
     const def = { species, height: box.max.y, radius, uniforms, ...ranges };
-    const isImpostor = own.some(({ look }) => 'impostor' in look.userData);
-    const parts = own.map(({ geometry, look }) =>
+    const isImpostor = own.some(({ material }) => 'impostor' in material.userData);
+    const parts = own.map(({ geometry, material }) =>
       isImpostor
-        ? { geometry: new PlaneGeometry(2, 2), ...impostorMaterials(look, def) }
-        : { geometry, ...plantMaterials(look, geometry.hasAttribute('color'), def) },
+        ? { geometry: new PlaneGeometry(2, 2), ...impostorMaterials(material, def) }
+        : { geometry, ...plantMaterials(material, geometry.hasAttribute('color'), def) },
     );
-    return { parts, isImpostor, ...ranges };
+    return { parts, isImpostor };
   });
   const dispose = () => {
-    surfaces.flat().forEach(({ look }) => disposeTextures(look));
+    surfaces.flat().forEach(({ material }) => disposeTextures(material));
     for (const { material, depthMaterial } of levels.flatMap(({ parts }) => parts)) {
       material.dispose();
       depthMaterial.dispose();
     }
   };
   const overhang = Math.max(radius - Math.hypot(species.height, species.crown), 0);
-  return { levels, castsShadow: box.max.y >= LEAST_SHADOW_HEIGHT, radius, overhang, dispose };
+  return { levels, look, castsShadow: box.max.y >= LEAST_SHADOW_HEIGHT, radius, overhang, dispose };
 }

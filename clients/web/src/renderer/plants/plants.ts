@@ -2,20 +2,22 @@
 // Invariant: while a square's far bin is held, none of its other bins is drawn.
 import { Group } from 'three';
 
-import { type Batch, type BinBuffer, countOf, FAR_BIN_M, RECORD_WORDS } from '../buffer.ts';
+import { type Batch, type InstanceBuffer, withBuffer } from '../../core/index.ts';
+import { withScratch } from '../../core/module.ts';
+import { type BinBuffer, FAR_BIN_M } from '../buffer.ts';
 import type { TaskHost } from '../background-task.ts';
 import type { InstanceSet, SceneDocument, Source } from '../source.ts';
 import type { Uniforms } from '../uniforms.ts';
 import type { HeldBin } from './bins.ts';
 import { ModelInstances } from './model-instances.ts';
 import type { Model } from './model.ts';
-import { greatestScale, shrinkingRun, type Run, replaceRun } from './runs.ts';
-import type { DrawView } from './selection.ts';
+import { Run } from './run.ts';
+import { type DrawView, selectionView } from './selection.ts';
 
 /** A model that has had no instance for this long is let go. */
 const MODEL_KEPT_S = 60;
 
-const idOf = ({ key, variant }: Batch) => `${key}/${variant}`;
+const idOf = ({ species, variant }: Batch) => `${species}/${variant}`;
 
 /** An instance with this for its start is full grown. */
 const LONG_AGO = 0;
@@ -43,8 +45,8 @@ export class Plants {
   #settledAt = 0;
 
   constructor(source: Source, host: TaskHost, uniforms: Uniforms, growSeconds: number) {
-    this.#makeInstances = ({ key, variant }) =>
-      new ModelInstances(key, variant, source, host, uniforms);
+    this.#makeInstances = ({ species, variant }) =>
+      new ModelInstances(species, variant, source, host, uniforms);
     this.#uniforms = uniforms;
     this.#growSeconds = growSeconds;
   }
@@ -88,19 +90,22 @@ export class Plants {
     // What passes between a far bin and near ones is there already, so it does not grow or shrink.
     const isPassing = this.#noteSquare(id, bin?.buffer);
     const old = this.#runsByBin.get(id) ?? new Map<ModelInstances, Run>();
-    const runs = new Map<ModelInstances, Run>();
-    bin?.buffer.batches.forEach((batch) => {
-      const instances = this.#instancesOf(batch, bin.buffer.set === 'grass' ? 'grass' : 'plants');
-      const since = isPassing ? LONG_AGO : now;
-      const { run, leaving } = replaceRun(old.get(instances), runOf(batch, bin), since);
-      runs.set(instances, run);
-      instances.runs.add(run);
-      this.#shrinkAway(instances, isPassing ? undefined : leaving, now);
-    });
+    const since = isPassing ? LONG_AGO : now;
+    const runs = bin
+      ? withBuffer(bin.buffer.bytes, bin.lod, (buffer) =>
+          this.#addRuns(buffer, squareOf(bin.buffer), since),
+        )
+      : new Map<ModelInstances, Run>();
     for (const [instances, run] of old) {
-      instances.runs.delete(run);
-      const staysWhole = isPassing || runs.has(instances);
-      this.#shrinkAway(instances, staysWhole ? undefined : shrinkingRun(run, now), now);
+      const next = runs.get(instances);
+      const hasLeavers = !next || run.handOver(next) > 0;
+      if (hasLeavers && !isPassing && this.#growSeconds > 0) {
+        run.shrink(now);
+        instances.isStale = true;
+        this.#leaving.push({ instances, run, end: now + this.#growSeconds });
+      } else {
+        instances.remove(run);
+      }
     }
     if (bin) {
       this.#runsByBin.set(id, runs);
@@ -120,8 +125,7 @@ export class Plants {
     // With no time to grow, the clock runs ahead, so that all is done.
     this.#uniforms.spxGrowth.value.set(this.#growSeconds ? now : now + 1, this.#growSeconds || 0.5);
     for (const { instances, run } of this.#leaving.filter(({ end }) => end <= now)) {
-      instances.runs.delete(run);
-      instances.isStale = true;
+      instances.remove(run);
     }
     this.#leaving = this.#leaving.filter(({ end }) => end > now);
     for (const [id, instances] of this.#models) {
@@ -129,15 +133,15 @@ export class Plants {
       if (now - instances.lastUsed > MODEL_KEPT_S) {
         instances.dispose();
         this.#models.delete(id);
-      } else if (instances.isStale && this.#drawView) {
-        instances.flush(this.#drawView, (run) => run.isFar || !this.#squares.far.has(run.square));
       }
     }
+    this.#flush();
   }
 
   dispose(): void {
     this.#models.forEach((instances) => instances.dispose());
     this.#models.clear();
+    this.#leaving = [];
   }
 
   /** The growth clock, in seconds. It is above 0, so that a negative time can mean shrinking. */
@@ -172,11 +176,28 @@ export class Plants {
     return other.has(square);
   }
 
-  #shrinkAway(instances: ModelInstances, run: Run | undefined, now: number): void {
-    instances.isStale = true;
-    if (run && this.#growSeconds > 0) {
-      instances.runs.add(run);
-      this.#leaving.push({ instances, run, end: now + this.#growSeconds });
+  #addRuns(buffer: InstanceBuffer, square: number, since: number): Map<ModelInstances, Run> {
+    const set = buffer.info.set === 'grass' ? 'grass' : 'plants';
+    const runs = buffer.batches().map((batch, index) => {
+      const [instances, run] = [
+        this.#instancesOf(batch, set),
+        new Run(buffer, index, since, square),
+      ];
+      instances.add(run);
+      return [instances, run] as const;
+    });
+    return new Map(runs);
+  }
+
+  #flush(): void {
+    const drawView = this.#drawView;
+    const stale = [...this.#models.values()].filter(({ isStale }) => isStale);
+    const isDrawn = (run: Run) => run.isFar || !this.#squares.far.has(run.square);
+    if (drawView && stale.length > 0) {
+      withScratch((scratch) => {
+        const view = selectionView(scratch, drawView);
+        stale.forEach((instances) => instances.flush(view, isDrawn));
+      });
     }
   }
 
@@ -184,7 +205,7 @@ export class Plants {
     let instances = this.#models.get(idOf(batch));
     if (!instances) {
       instances = this.#makeInstances(batch);
-      instances.setSpecies(this.#species[batch.key]);
+      instances.setSpecies(this.#species[batch.species]);
       this.#models.set(idOf(batch), instances);
     }
     if (instances.object.parent !== this.sets[set]) {
@@ -192,20 +213,4 @@ export class Plants {
     }
     return instances;
   }
-}
-
-function runOf({ records, cells }: Batch, { buffer, lod }: HeldBin): Omit<Run, 'since'> {
-  const count = Math.ceil(countOf(records) / 2 ** (lod - buffer.lod));
-  return {
-    records: records.subarray(0, count * RECORD_WORDS),
-    floats: new Float32Array(records.buffer, records.byteOffset, records.length),
-    greatestScale: greatestScale(records),
-    cells,
-    square: squareOf(buffer),
-    isFar: buffer.set === 'far',
-    bounds: buffer.bounds,
-    x: buffer.x * buffer.binSize,
-    z: buffer.z * buffer.binSize,
-    rankStep: buffer.set === 'grass' ? 1 / (countOf(records) * 2 ** buffer.lod) : 0,
-  };
 }

@@ -1,18 +1,17 @@
 // The pushers that part grass and shrubs, and their trail, as proto/trample.md has them.
 import { MathUtils, RGFormat, type Vector3Like } from 'three';
 
+import { Trample as CoreTrample, MAX_PUSHERS, TRAIL_SIDE } from '../../core/index.ts';
 import { tilingTexture } from '../textures.ts';
-import type { Point } from './moment.ts';
-import { TRAIL_CELL_M, TRAIL_SIDE, TrailMap } from './trail-map.ts';
 
-const MAX_PUSHERS = 16;
-/** The rows of the shaders' uniform array, each of four floats. */
-export const PUSHER_ROWS = 2 + MAX_PUSHERS;
+/** The least and greatest radius that the core takes, in metres. */
+const RADII = [0.01, 16] as const;
 
 /** A ball, such as a player's legs or a wheel. Change it as it moves. */
 export interface Pusher {
   /** Its centre. */
   position: Vector3Like;
+  /** Up to 16. */
   radius: number;
   /** It then parts what it touches, but leaves no trail. */
   isAirborne?: boolean;
@@ -32,45 +31,57 @@ const isSound = ({ position: { x, y, z }, radius }: Pusher) =>
 export class Trample implements TrampleView {
   readonly pushers = new Set<Pusher>();
   recoverySeconds = 12;
-  readonly trail = new TrailMap();
-  readonly texture = tilingTexture(this.trail.texels, TRAIL_SIDE);
+  readonly texels = new Uint8Array(2 * TRAIL_SIDE * TRAIL_SIDE);
+  readonly texture = tilingTexture(this.texels, TRAIL_SIDE);
 
-  /** Those that counted at the last update, and where each of them then pressed. */
-  #counted: Pusher[] = [];
-  #pressed = new Map<Pusher, Point>();
+  /** It recovers in one second, and is told of time in shares of `recoverySeconds`. */
+  #core: CoreTrample | undefined;
+  readonly #slots = Array.from<Pusher | undefined>({ length: MAX_PUSHERS });
+  #centre = { x: 0, z: 0 };
   #time = Infinity;
 
   constructor() {
     this.texture.format = RGFormat;
   }
 
-  update(time: number): void {
-    const { trail } = this;
-    const before = this.#pressed;
-    this.#counted = [...this.pushers].filter(isSound).slice(0, MAX_PUSHERS);
-    this.#pressed = new Map();
-    const first = this.#counted.at(0)?.position;
-    if (first) {
-      trail.move([first.x, first.z]);
+  /** The core must be loaded. Gives `spxPushers`, for positions that count from this origin. */
+  update(time: number, originX: number, originZ: number): Float32Array {
+    const trample = (this.#core ??= new CoreTrample({ recovery_s: 1 }));
+    const counted = [...this.pushers].filter(isSound).slice(0, MAX_PUSHERS);
+    this.#placePushers(trample, counted);
+    const { x, z } = counted.at(0)?.position ?? this.#centre;
+    const recovered = time > this.#time ? (time - this.#time) / this.recoverySeconds : 0;
+    trample.update(x, z, recovered > 0 ? Math.min(recovered, 2) : 0);
+    [this.#centre, this.#time] = [{ x, z }, time];
+    const uniforms = trample.uniforms(originX, originZ);
+    if (uniforms[1] !== 0) {
+      this.texels.set(trample.texels());
+      this.texture.needsUpdate = true;
     }
-    trail.recover(time > this.#time ? (time - this.#time) / this.recoverySeconds : 0);
-    this.#time = time;
-    for (const pusher of this.#counted.filter(({ isAirborne }) => !isAirborne)) {
-      const at = [pusher.position.x, pusher.position.z] as const;
-      trail.press(before.get(pusher) ?? at, at, pusher.radius);
-      this.#pressed.set(pusher, at);
-    }
-    this.texture.needsUpdate = trail.hasTrail;
+    return uniforms;
   }
 
-  /** The start of `spxPushers`, for shaders whose positions count from this origin. */
-  uniforms([x, z]: Point): number[] {
-    const [side, { centre, hasTrail }] = [TRAIL_SIDE * TRAIL_CELL_M, this.trail];
-    const inTexture = (metres: number) => MathUtils.euclideanModulo(metres / side, 1);
-    return [
-      [this.#counted.length, hasTrail ? 1 / side : 0, 0, 0],
-      [centre[0] - x, centre[1] - z, inTexture(x), inTexture(z)],
-      ...this.#counted.map(({ position: at, radius }) => [at.x - x, at.y, at.z - z, radius]),
-    ].flat();
+  dispose(): void {
+    this.#core?.destroy();
+    this.texture.dispose();
+  }
+
+  /** A trail runs on from where its slot last was, so each pusher keeps its own. */
+  #placePushers(trample: CoreTrample, counted: Pusher[]): void {
+    this.#slots.forEach((pusher, slot) => {
+      if (pusher && !counted.includes(pusher)) {
+        this.#slots[slot] = undefined;
+        trample.setPusher(slot);
+      }
+    });
+    for (const pusher of counted) {
+      const slot = this.#slots.indexOf(this.#slots.includes(pusher) ? pusher : undefined);
+      const { position, radius, isAirborne } = (this.#slots[slot] = pusher);
+      trample.setPusher(slot, {
+        centre_m: [position.x, position.y, position.z],
+        radius_m: MathUtils.clamp(radius, ...RADII),
+        is_airborne: isAirborne ? 1 : 0,
+      });
+    }
   }
 }

@@ -1,17 +1,28 @@
 // The scene's wind as the renderer holds it: the latest document, the gust texture and the clock.
-import type { DataTexture } from 'three';
-
+import {
+  Clock,
+  Wind as CoreWind,
+  GUST_SIDE,
+  type WindEvent,
+  type WindInfo,
+} from '../../core/index.ts';
+import { spreadToRgba } from '../../core/pixels.ts';
 import { BackgroundTask, type TaskHost } from '../background-task.ts';
 import type { Source, WindDocument } from '../source.ts';
-import { decodeImage, tilingTexture } from '../textures.ts';
-import { type RoundTrip, ServerClock } from './clock.ts';
-import { type Air, GUST_SIDE, WindMoment, windTime, withEnded } from './moment.ts';
+import { tilingTexture } from '../textures.ts';
 
 const ROUND_TRIPS = 4;
 /** Clocks drift apart by some tens of milliseconds in this time. */
 const MEASURE_EVERY_S = 600;
 
 const localTime = () => performance.now() / 1000;
+
+export interface Air {
+  /** In m/s. */
+  velocity: [number, number, number];
+  /** From 0 to 1. */
+  dust: number;
+}
 
 /** What a renderer shows of its wind. */
 export interface WindView {
@@ -24,100 +35,107 @@ export interface WindView {
   at(x: number, height: number, z: number): Air;
 }
 
+/** The wind at one time. */
+export interface WindMoment extends WindInfo {
+  events: WindEvent[];
+  /** `spxWind`. */
+  uniforms: Float32Array;
+}
+
 export class Wind implements WindView {
   document: WindDocument | undefined;
   fixedTime: number | undefined;
-  moment: WindMoment | undefined;
-  readonly texture: DataTexture;
-
   readonly #texels = new Uint8Array(4 * GUST_SIDE * GUST_SIDE).fill(128);
-  readonly #clock = new ServerClock();
+  readonly texture = tilingTexture(this.#texels, GUST_SIDE);
+
   readonly #clockMeasuring: BackgroundTask;
-  readonly #textureLoading: BackgroundTask;
-  /** `document`, and the ended events that plants still recoil from. */
-  #evaluated: WindDocument | undefined;
-  #hasTexture = false;
+  /** Each is made when it has something to go by. */
+  #core: CoreWind | undefined;
+  #clock: Clock | undefined;
   #measuredAt = localTime();
 
   constructor(source: Source, host: TaskHost) {
-    this.texture = tilingTexture(this.#texels, GUST_SIDE);
     this.#clockMeasuring = new BackgroundTask(host, (signal) => this.#measureClock(source, signal));
-    this.#textureLoading = new BackgroundTask(host, (signal) => this.#loadTexture(source, signal));
   }
 
   get isLoaded(): boolean {
-    return (
-      this.document !== undefined && this.#clockMeasuring.isIdle && this.#textureLoading.isIdle
-    );
+    return this.document !== undefined && this.#clockMeasuring.isIdle;
   }
 
   get time(): number {
-    const now = this.#clock.at(localTime());
-    return this.fixedTime ?? (this.document ? windTime(this.document.clock, now) : now);
+    return this.fixedTime ?? this.#advance()?.info().time_s ?? 0;
   }
 
   at(x: number, height: number, z: number): Air {
-    const air = this.moment?.sample(this.#texels, x, height, z);
-    return air ?? { velocity: [0, 0, 0], dust: 0, ripple: 0 };
+    const isAnywhere = Math.abs(x) + Math.abs(height) + Math.abs(z) < 1e9;
+    const [vx, vy, vz, dust] = (isAnywhere && this.#core?.evaluate([x, height, z])) || [0, 0, 0, 0];
+    return { velocity: [vx, vy, vz], dust };
+  }
+
+  /** The dust at each of some points, given as for `at`. */
+  dustAt(points: number[]): Float32Array {
+    return this.#core?.evaluate(points).filter((_, i) => i % 4 === 3) ?? new Float32Array();
   }
 
   accept(document: WindDocument): void {
-    const model: number = document.model;
-    if (model !== 1) {
-      throw new Error(`The wind is of model ${model}, which needs a newer client.`);
+    if (!this.#core) {
+      this.#core = new CoreWind();
+      spreadToRgba(this.#core.texels(), this.#texels);
+      this.texture.needsUpdate = true;
     }
+    this.#core.setDocument(document);
     this.document = document;
-    this.#evaluated = withEnded(document, this.#evaluated);
   }
 
   onConnected(): void {
     this.#clockMeasuring.request();
-    if (!this.#hasTexture) {
-      this.#textureLoading.request();
-    }
   }
 
   /** A heartbeat may be late but never early, so it shows a clock that is behind, as after sleep. */
   onHeartbeat(serverTime: number): void {
     const now = localTime();
-    if (serverTime > this.#clock.at(now)) {
-      this.#clock.correct([{ sent: now, received: now, serverTime }], now);
+    if (this.#clock && serverTime > this.#clock.read(now)) {
+      this.#clock.addSample(now, serverTime, now);
     }
     if (now - this.#measuredAt > MEASURE_EVERY_S) {
       this.#clockMeasuring.request();
     }
   }
 
-  update(): void {
-    const hasTime = this.#clock.isSet || this.fixedTime !== undefined;
-    this.moment =
-      this.#evaluated && hasTime ? new WindMoment(this.#evaluated, this.time) : undefined;
+  /** For shaders whose positions count from this origin. Undefined until the time is known. */
+  update(originX: number, originZ: number): WindMoment | undefined {
+    const wind = this.#advance();
+    return (
+      wind && { ...wind.info(), events: wind.events(), uniforms: wind.uniforms(originX, originZ) }
+    );
+  }
+
+  dispose(): void {
+    this.#core?.destroy();
+    this.#clock?.destroy();
+    this.#core = this.#clock = undefined;
+    this.texture.dispose();
+  }
+
+  #advance(): CoreWind | undefined {
+    if (this.fixedTime !== undefined) {
+      this.#core?.setTime(this.fixedTime);
+    } else if (this.#clock) {
+      this.#core?.setServerTime(this.#clock.read(localTime()));
+    } else {
+      return undefined;
+    }
+    return this.#core;
   }
 
   async #measureClock(source: Source, signal: AbortSignal): Promise<void> {
-    const trips: RoundTrip[] = [];
+    const trips: [sent: number, serverTime: number, received: number][] = [];
     while (trips.length < ROUND_TRIPS) {
-      trips.push({
-        sent: localTime(),
-        serverTime: await source.time(signal),
-        received: localTime(),
-      });
+      trips.push([localTime(), await source.time(signal), localTime()]);
     }
+    signal.throwIfAborted();
+    const clock = (this.#clock ??= new Clock());
+    trips.forEach((trip) => clock.addSample(...trip));
     this.#measuredAt = localTime();
-    this.#clock.correct(trips, this.#measuredAt);
-  }
-
-  async #loadTexture(source: Source, signal: AbortSignal): Promise<void> {
-    const image = await decodeImage(await source.gustTexture(signal));
-    const canvas = new OffscreenCanvas(GUST_SIDE, GUST_SIDE);
-    const context = canvas.getContext('2d', { willReadFrequently: true });
-    if (!context) {
-      throw new Error('The browser gave no canvas with which to read the gust texture.');
-    }
-    context.drawImage(image, 0, 0);
-    image.close();
-    this.#texels.set(context.getImageData(0, 0, GUST_SIDE, GUST_SIDE).data);
-    this.texture.needsUpdate = true;
-    this.#hasTexture = true;
   }
 }
