@@ -2,7 +2,60 @@
 # shellcheck disable=SC2154 # root is from common.sh, and the needs are from packages.sh
 # The builds that exist only to be compared with the usual two, or to find races.
 
-# They leave out what has no bearing on a scene's bytes.
+# shellcheck source=scripts/lib/core-libraries.sh
+source "$root/scripts/lib/core-libraries.sh"
+
+# build_single_file NAME LAUNCHER COMPILER FLAG...: makes build/single-file/NAME/run, which runs
+# tests/builds/digests.c over the single file. It gets no flag for its floats that a game's would not.
+build_single_file() {
+    local sources=$root/build/single-file launcher=$2 source
+    local folder=$sources/$1 compile=(${ccache:+"$ccache"} "$3" "${core_library_flags[@]}")
+    local strict=(-std=c11 -pedantic-errors -Wall -Wextra -Werror) objects=()
+    core_builds+=("$1")
+    if [[ -f $folder/run && -z $(find "$sources"/spinifex.[ch] "$root"/{scripts/lib,tests/builds} \
+        -newer "$folder/run") ]]; then
+        return
+    fi
+    mkdir -p "$folder"
+    for source in "${core_library_sources[@]}"; do
+        objects+=("$folder/library-${#objects[@]}.o")
+        "${compile[@]}" -w -c "$source" -o "${objects[-1]}"
+    done
+    "${compile[@]}" "${strict[@]}" "${@:4}" -c "$sources/spinifex.c" -o "$folder/spinifex.o"
+    "$3" "${strict[@]}" -I "$root/clients/c/include" "$root/tests/builds/digests.c" \
+        "$folder/spinifex.o" "${objects[@]}" -lm -pthread ${launcher:+-static} -o "$folder/digests.exe"
+    printf '#!/usr/bin/env bash\nexec %s %q "$@"\n' "$launcher" "$folder/digests.exe" >"$folder/run"
+    chmod +x "$folder/run"
+}
+
+# Names them in $core_builds. -ffp-contract=fast is what gcc does unless it is given -std=c11.
+build_single_files() {
+    local ccache
+    ccache=$(command -v ccache || true)
+    core_builds=()
+    find_core_libraries "$root/build/single-file"
+    "$root/scripts/single-file.py" "$root/build/single-file"
+    build_single_file gcc '' gcc -O2 -march=native -ffp-contract=fast
+    build_single_file clang '' clang -O1 -march=native
+    # Without __GNUC__, the C library writes infinity as a number that is too large.
+    build_single_file plain-c '' clang -fgnuc-version=0 -DSPX_NO_SYSTEM -Wno-literal-range
+    if can_build_for_aarch64; then
+        build_single_file aarch64 qemu-aarch64 aarch64-linux-gnu-gcc -O1 -fexpensive-optimizations \
+            -ffp-contract=fast
+        build_single_file mingw wine x86_64-w64-mingw32-gcc -O1
+    else
+        say 'AArch64 and Windows are left out: they take Debian on x86-64.'
+    fi
+    if [[ ${SPINIFEX_LONG-} == 1 ]]; then
+        build_single_file gcc-O3 '' gcc -O3 -march=native -ffp-contract=fast
+        build_single_file clang-O3 '' clang -O3 -march=native
+        if grep -qsw -e fma -e asimd /proc/cpuinfo; then
+            build_single_file clang-fused '' clang -O1 -march=native -ffp-contract=fast
+        fi
+    fi
+}
+
+# The daemon's other builds leave out what has no bearing on a scene's bytes.
 daemon_only=(-Dtests=disabled -Dweb=disabled -Dtransport=disabled -Dexr=disabled -Ddraco=disabled)
 
 # build_with COMPILER LEVEL: makes build/COMPILER-OLEVEL.
