@@ -22,10 +22,10 @@ typedef struct spx_web_view {
 /* A list's first `kept` instances are as they were after the model's last selection. */
 typedef struct spx_web_list {
     uint32_t count, kept;
-    uint32_t near_count;     /* of a list of casters: those that the nearest cascade needs */
+    uint32_t near_count; /* of a list of casters: those that the nearest cascade needs */
+    uint32_t room;
     spx_web_record *records; /* of the instances from `kept` on */
     spx_web_extra *extras;
-    uint32_t room;
 } spx_web_list;
 
 typedef struct spx_web_model spx_web_model;

@@ -13,6 +13,7 @@ import { rooms } from './rooms.js';
 import { serve } from './serve.js';
 import { COMPARISON_HEAD, printTable } from './table.js';
 import { generators, tiles } from './terrain.js';
+import { wasm } from './wasm.js';
 import { wind } from './wind.js';
 
 /** Each gives rows of the main table. */
@@ -31,6 +32,7 @@ const comparisons = {
   scale,
   pack,
   walk,
+  wasm,
   rays,
   rooms,
   models,

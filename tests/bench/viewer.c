@@ -1,6 +1,7 @@
-/* A game with an isometric camera, for pack.js. It prints numbers on one line.
+/* A game with an isometric camera, for pack.js and wasm.js. It prints numbers on one line.
  *
  *     bench-viewer open PACK | open URL SCENE     the milliseconds until its view is whole
+ *     bench-viewer grow PACK                      the CPU milliseconds to see it all, on one thread
  *     bench-viewer walk PACK CACHE_MB             the bytes resident once it is open and after each
  *                                                 quarter, then CPU seconds and game seconds */
 #include <spinifex/spinifex.h>
@@ -41,10 +42,14 @@ static void print_resident_bytes(void) {
     }
 }
 
+static spx_camera_t isometric(double x, double z) {
+    return (spx_camera_t){sizeof(spx_camera_t),     SPX_CAMERA_ORTHOGRAPHIC,
+                          {x + 100, 100, z + 100},  {x, 0, z},
+                          .ortho_height_m = VIEW_M, .far_m = 400};
+}
+
 /* Sleeps this long whenever there is no event. */
-static void see(double x, double z, long nap_ns) {
-    spx_camera_t camera = {sizeof camera, SPX_CAMERA_ORTHOGRAPHIC,  {x + 100, 100, z + 100},
-                           {x, 0, z},     .ortho_height_m = VIEW_M, .far_m = 400};
+static void see(spx_camera_t camera, long nap_ns) {
     check(world ? spx_world_set_camera(world, &camera) : spx_client_set_camera(client, &camera));
     for (spx_event_t event = {.size = sizeof event}; event.type != SPX_EVENT_VIEW_READY;) {
         if (!(world ? spx_world_poll(world, &event) : spx_client_poll(client, &event))) {
@@ -65,7 +70,7 @@ static void walk(void) {
     print_resident_bytes();
     for (int frame = 1; frame <= frames; frame++) {
         double along_m = side_m * frame / frames;
-        see(info.rect_m[0] + along_m, info.rect_m[1] + along_m, 300000);
+        see(isometric(info.rect_m[0] + along_m, info.rect_m[1] + along_m), 300000);
         if (frame % (frames / QUARTERS) == 0) {
             print_resident_bytes();
         }
@@ -74,7 +79,33 @@ static void walk(void) {
            (double)frames / FRAMES_A_SECOND);
 }
 
+static void run_at_once(void *user, void (*task)(void *argument), void *argument) {
+    (void)user;
+    task(argument);
+}
+
+static void grow(const char *path) {
+    spx_world_def_t def = {sizeof def, .threads = 1, .path = path, .run_task = run_at_once};
+    spx_world_info_t info = {.size = sizeof info};
+    check(spx_world_create(&def, &world));
+    check(spx_world_get_info(world, &info));
+    double middle_m = info.rect_m[2] / 2, started_s = seconds(CLOCK_PROCESS_CPUTIME_ID);
+    see((spx_camera_t){sizeof(spx_camera_t),
+                       SPX_CAMERA_ORTHOGRAPHIC,
+                       {middle_m, 500, middle_m},
+                       {middle_m, 0, middle_m},
+                       .ortho_height_m = 2 * middle_m,
+                       .aspect = 1},
+        0);
+    printf("%g\n", 1000 * (seconds(CLOCK_PROCESS_CPUTIME_ID) - started_s));
+    spx_world_destroy(world);
+}
+
 int main(int argc, char **argv) {
+    if (argc == 3 && strcmp(argv[1], "grow") == 0) {
+        grow(argv[2]);
+        return 0;
+    }
     bool walks = argc == 4 && strcmp(argv[1], "walk") == 0;
     double started_s = seconds(CLOCK_MONOTONIC);
     if (argc == 4 && !walks) {
@@ -92,7 +123,7 @@ int main(int argc, char **argv) {
     if (walks) {
         walk();
     } else {
-        see(125, 125, 100000);
+        see(isometric(125, 125), 100000);
         printf("%g\n", 1000 * (seconds(CLOCK_MONOTONIC) - started_s));
     }
     spx_client_destroy(client);

@@ -198,3 +198,22 @@ TEST(a_bad_camera_is_named) {
     }
 }
 END_TEST
+
+TEST(a_cull_asks_for_every_file_that_it_lacks) {
+    archive a = archive_of(REGION, strlen(REGION));
+    a.region = NULL;
+    spx_bake_t *bake;
+    spx_view_t *view;
+    succeed(open_archive(&a, &bake));
+    succeed(spx_view_create(&view));
+    spx_camera_t camera = looking_down(5000, 20000);
+    assert_refused(spx_bake_cull(bake, &camera, view), SPX_ERROR_SYSTEM, "has no data/");
+    ck_assert_int_eq(a.region_reads, 2);
+    a.region = REGION;
+    camera = looking_down(16, 100);
+    succeed(spx_bake_cull(bake, &camera, view));
+    assert_load(view, 1, 9, "data/00/00000000000000b0.bin");
+    spx_view_destroy(view);
+    spx_bake_destroy(bake);
+}
+END_TEST

@@ -142,3 +142,30 @@ TEST(lack_of_memory_leaves_a_wind_as_it_was) {
     close_vectors(&v);
 }
 END_TEST
+
+TEST(each_event_is_where_the_shaders_have_it) {
+    vectors v;
+    open_vectors(&v);
+    uint32_t types = 0;
+    double start_s = info_of(v.wind).valid_from_s;
+    for (int second = 0; second < 60; second++) {
+        float rows[SPX_UNIFORM_FLOATS];
+        spx_wind_event_t event = {.size = sizeof event};
+        succeed(spx_wind_set_time(v.wind, start_s + second));
+        succeed(spx_wind_get_uniforms(v.wind, 0, 0, rows));
+        uint32_t count = info_of(v.wind).event_count;
+        for (uint32_t i = 0; i < count; i++) {
+            const float *own = rows + 12 * ((size_t)i + 1);
+            succeed(spx_wind_get_event(v.wind, i, &event));
+            types |= 1u << event.type;
+            ck_assert(event.type == SPX_WIND_DUST_STORM || own[0] == (float)event.centre_m[0]);
+            ck_assert(own[2] == (float)event.radius_m && own[4] == (float)event.direction[0]);
+            ck_assert(own[6] == (float)(event.strength_mps * event.presence));
+            ck_assert(event.age_s > 0 && event.age_s < event.duration_s);
+        }
+        assert_refused(spx_wind_get_event(v.wind, count, &event), SPX_ERROR_ARGUMENT, "under way");
+    }
+    ck_assert_uint_eq(types, 7);
+    close_vectors(&v);
+}
+END_TEST

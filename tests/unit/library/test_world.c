@@ -513,3 +513,31 @@ TEST(queries_refuse_bad_input_survive_lack_of_memory_and_fill_an_older_array) {
     spx_world_destroy(world);
 }
 END_TEST
+
+TEST(the_ground_comes_at_last_when_memory_is_short) {
+    spx_buffer pack = make_pack();
+    spx_world_def_t def = def_of(&pack);
+    spx_world_t *world;
+    succeed(spx_world_create(&def, &world));
+    succeed(spx_world_patch_objects(world, "{\"pad\": {\"rect\": [1.5, 1, 6, 6]}}", NULL));
+    const double near[] = {0, 0, 8, 8}, far[] = {99, 99, 200, 200};
+    const char *json;
+    succeed_at_last(spx_world_list_clearings(world, near, &json), true);
+    ck_assert_msg(strstr(json, "\"pad\"") && strstr(json, "1.5"), "%s", json);
+    succeed(spx_world_list_clearings(world, far, &json));
+    ck_assert_str_eq(json, "[]");
+
+    uint8_t texels[2][4 * 4 * 3];
+    succeed(spx_world_get_ground_colors(world, 0, 0, 8, 4, texels[0]));
+    succeed_at_last(spx_world_get_ground_colors(world, 0, 0, 8, 4, texels[1]), true);
+    ck_assert_mem_eq(texels[0], texels[1], sizeof *texels);
+    succeed(spx_world_get_ground_colors(world, -262144, -262144, 524288, 4, texels[1]));
+    ck_assert_mem_ne(texels[0], texels[1], sizeof *texels);
+
+    float heights_m[] = {1, 1, 1, 1, 1, 1, 1};
+    succeed(spx_world_get_heights(world, near, 3, 2, heights_m));
+    ck_assert(heights_m[0] == 0 && heights_m[5] == 0 && heights_m[6] == 1);
+    spx_world_destroy(world);
+    spx_buffer_free(&pack);
+}
+END_TEST

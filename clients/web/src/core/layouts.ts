@@ -223,7 +223,7 @@ export const WEB_LIST = new Struct('spx_web_list', {
   count: 'u32',
   kept: 'u32',
   near_count: 'u32',
+  room: 'u32',
   records: 'pointer',
   extras: 'pointer',
-  room: 'u32',
 });
