@@ -12,14 +12,14 @@ source "$root/scripts/lib/core-libraries.sh"
 (($# == 1)) || die 'Usage: build.sh FOLDER | --check'
 
 # Browsers have had all of these since 2023.
-target=(--target=wasm32-wasi -msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext)
+target=(--target=wasm32-wasi -msimd128 -mnontrapping-fptoint -msign-ext)
 
 if [[ $1 == --check ]]; then
     work=$(mktemp -d)
     trap 'rm -r "$work"' EXIT
     clang "${target[@]}" -mexec-model=reactor -o "$work/empty.wasm" -x c - <<<'#include <stdio.h>' ||
         die "spinifex.wasm needs these, by their names in Debian: ${wasm_needs[*]%% *}."
-    find_core_libraries "$work"
+    find_core_libraries
     exit
 fi
 
@@ -34,7 +34,7 @@ compile() {
     compilers+=($!)
 }
 
-find_core_libraries "$work"
+find_core_libraries
 python3 "$root/scripts/single-file.py" "$work" --depfile "$work/spinifex.d"
 ours=(-std=c11 -O2 -Wall -Wextra -DSPX_NO_SYSTEM -DSPX_COMPUTE_TABLES)
 compile "$work/spinifex.c" "${ours[@]}"
@@ -54,7 +54,7 @@ clang "${target[@]}" -mexec-model=reactor "${objects[@]}" -o "$out/spinifex.wasm
     -Wl,--stack-first,-z,stack-size=$((1 << 20)),--max-memory=$((1 << 31))
 
 {
-    cat "$here/notice.txt"
+    echo "spinifex.wasm holds Spinifex, cJSON, xxHash, Zstandard's decoder and parts of wasi-libc."
     for licence in "$root/LICENSE" "${core_library_licences[@]}" /usr/share/doc/wasi-libc/copyright; do
         if [[ -f $licence ]]; then
             folder=${licence%/*}

@@ -12,7 +12,7 @@ if not get_option('web').disabled()
       depfile: 'spinifex.wasm.d',
       depend_files: [
         wasm_sources,
-        files('host.h', 'imports.txt', 'notice.txt', 'run.h', 'selection.h'),
+        files('host.h', 'imports.txt', 'run.h', 'selection.h'),
         files('../../scripts/lib/core-libraries.sh', '../../scripts/lib/sources.txt'),
         files('../../scripts/single-file.py'),
       ],

@@ -50,7 +50,7 @@ async function pack(out, wasm) {
     name: 'spinifex-renderer',
     version,
     description: 'Draws the vegetation and wind of a Spinifex server, bake or pack in three.js',
-    license: `${license} AND BSD-2-Clause AND BSD-3-Clause AND LGPL-3.0-or-later`,
+    license: `${license} AND BSD-2-Clause AND BSD-3-Clause`,
     type: 'module',
     exports: {
       '.': { types: './types/renderer/index.d.ts', default: './renderer.js' },

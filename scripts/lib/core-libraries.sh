@@ -3,28 +3,22 @@
 # All that the single file needs of other libraries, as sources to compile with it.
 
 # Fetches them, and sets core_library_sources, core_library_flags and core_library_licences.
-# FOLDER gets a link by which Nettle's headers are found.
 find_core_libraries() {
-    local folder=$1 cjson nettle xxhash zstd
+    local cjson xxhash zstd
     cjson=$("$root/scripts/fetch-source" cjson)
-    nettle=$("$root/scripts/fetch-source" nettle)
     xxhash=$("$root/scripts/fetch-source" xxhash)
     zstd=$("$root/scripts/fetch-source" zstd)
-    mkdir -p "$folder"
-    ln -sfn "$(readlink -f "$nettle")" "$folder/nettle"
     core_library_sources=(
         "$cjson/cJSON.c" "$xxhash/xxhash.c"
-        "$nettle"/{base64-decode,base64-encode,sha256,sha256-compress-n,write-be32}.c
         "$zstd"/lib/common/{entropy_common,error_private,fse_decompress,xxhash,zstd_common}.c
         "$zstd"/lib/decompress/*.c
     )
     core_library_flags=(
-        -isystem "$folder" -isystem "$cjson" -isystem "$xxhash" -isystem "$zstd/lib"
+        -isystem "$cjson" -isystem "$xxhash" -isystem "$zstd/lib"
         -DCJSON_HIDE_SYMBOLS -DZSTD{,ERROR}LIB_VISIBLE= -DZSTD_DISABLE_ASM -DZSTD_TRACE=0
         # The smallest form of the decoder.
         -DHUF_FORCE_DECOMPRESS_X1 -DZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT -DZSTD_NO_INLINE
         -DZSTD_STRIP_ERROR_STRINGS -DDYNAMIC_BMI2=0
     )
-    core_library_licences=("$cjson/LICENSE" "$xxhash/LICENSE" "$zstd/LICENSE"
-        "$nettle"/COPYING{.LESSERv3,v3})
+    core_library_licences=("$cjson/LICENSE" "$xxhash/LICENSE" "$zstd/LICENSE")
 }

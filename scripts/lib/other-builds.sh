@@ -33,7 +33,7 @@ build_single_files() {
     local ccache
     ccache=$(command -v ccache || true)
     core_builds=()
-    find_core_libraries "$root/build/single-file"
+    find_core_libraries
     "$root/scripts/single-file.py" "$root/build/single-file"
     build_single_file gcc '' gcc -O2 -march=native -ffp-contract=fast
     build_single_file clang '' clang -O1 -march=native

@@ -5,7 +5,6 @@
  *     cJSON      <cJSON.h>                         MIT
  *     xxHash     <xxhash.h>, 0.8 or later          BSD
  *     Zstandard  <zstd.h>, only the decoder        BSD
- *     Nettle     <nettle/base64.h> and sha2.h      LGPL 3 or GPL 2
  *
  * It uses the threads and files of POSIX or Windows. Define SPX_NO_SYSTEM for a platform that has
  * neither: give a world its pack as `data` then, and a bake a `read` function. Plants grow within
