@@ -38,8 +38,9 @@ find_core_libraries
 python3 "$root/scripts/single-file.py" "$work" --depfile "$work/spinifex.d"
 ours=(-std=c11 -O2 -Wall -Wextra -DSPX_NO_SYSTEM -DSPX_COMPUTE_TABLES)
 compile "$work/spinifex.c" "${ours[@]}"
+# Bulk memory is quick for these files' long copies, and slow for the core's short ones.
 for source in "$here"/*.c; do
-    compile "$source" "${ours[@]}" -I "$root/src" -I "$root/clients/c/include"
+    compile "$source" "${ours[@]}" -mbulk-memory -I "$root/src" -I "$root/clients/c/include"
 done
 for source in "${core_library_sources[@]}"; do
     compile "$source" -O2 -w -mno-simd128 # xxHash would take WebAssembly's SIMD for ARM's

@@ -22,7 +22,7 @@ function grow({ World }, pack, side) {
 }
 
 export async function wasm({ rounds, shrink }) {
-  const [daemon, core, km2] = [await startDaemon(), await importCore(), 1 / shrink];
+  const [daemon, core, km2] = [await startDaemon(), await importCore(), 0.25 / Math.sqrt(shrink)];
   const rows = [];
   for (const [biome, label] of [
     ['bench', 'reference'],
