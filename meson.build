@@ -32,6 +32,7 @@ openapi_document = files('proto/openapi.json')
 licence_dir = get_option('datadir') / 'licenses/spinifex'
 
 subdir('biomes')
+subdir('clients/wasm')
 subdir('clients/web')
 subdir('src')
 subdir('clients/c')

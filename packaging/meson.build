@@ -22,8 +22,9 @@ install_data(shipped_biomes, install_dir: data_dir / 'biomes')
 install_data('nginx/spinifex.conf', install_dir: data_dir / 'nginx')
 install_data('../LICENSE', install_dir: licence_dir, rename: 'spinifex.txt')
 
-# Code that is compiled in, with the Debian package that it comes from. clients/web adds three.js.
-bundled = {'cglm': 'libcglm-dev'}
+# Code that is compiled in, with the Debian package that it comes from. clients/web adds three.js, and
+# clients/wasm its libraries.
+bundled = {}
 if is_variable('llhttp_lib')
   bundled += {'llhttp': 'node-llhttp'}
 endif

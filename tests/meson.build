@@ -1,5 +1,6 @@
 subdir('unit')
 subdir('bench')
+subdir('builds')
 if not get_option('tests').disabled()
   subdir('faults')
   subdir('layers')

@@ -18,12 +18,13 @@ library_sources = files(
   'src/wind.c',
   'src/world/edits.c',
   'src/world/feed.c',
+  'src/world/ground.c',
   'src/world/handle.c',
   'src/world/match.c',
   'src/world/queries.c',
   'src/world/shapes.c',
 )
-library_deps = [pack_reader_dep, match_dep, platform_libc_dep]
+library_deps = [pack_reader_dep, ground_view_dep, match_dep, platform_libc_dep]
 private_libs = '-lcjson -lxxhash -lzstd -lnettle -lm -pthread'
 if curl_dep.found()
   library_sources += files(
@@ -78,6 +79,7 @@ custom_target(
     cc.cmd_array(),
     archive_flags,
     ['-Wl,--whole-archive', library_objects, '-Wl,--no-whole-archive'],
+    ground_view_lib,
     [pack_reader_lib, platform_libc_lib, match_lib, queries_lib, world_lib, source_lib, scene_lib],
     [ecology_lib, maps_lib, culling_lib, wind_lib, bin_format_lib, base_lib],
   ],

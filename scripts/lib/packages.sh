@@ -8,7 +8,6 @@
 # What every build of the daemon links, for whichever processor it is.
 daemon_library_needs=(
     'libc6-dev header stdio.h'
-    'libcglm-dev library cglm'
     'libcjson-dev library libcjson'
     'libjpeg-dev library libjpeg'
     'libmeshoptimizer-dev header meshoptimizer.h'
@@ -25,6 +24,14 @@ daemon_library_needs=(
     'nettle-dev library nettle'
     'zlib1g-dev library zlib'
 )
+wasm_needs=(
+    'clang command clang'
+    'lld command wasm-ld'
+    'wasi-libc wasm wasi-libc'
+    'libclang-rt-dev-wasm32 wasm compiler-rt'
+    'curl command curl'
+    'xz-utils command xz'
+)
 build_needs=(
     'gcc command cc'
     'meson command meson'
@@ -36,6 +43,7 @@ build_needs=(
     'g++ command c++'
     'libdraco-dev optional draco'
     'libopenexr-dev optional OpenEXR'
+    "${wasm_needs[@]}"
 )
 unit_test_needs=('check library check')
 node_needs=('nodejs node 18' 'npm command npm')
@@ -62,7 +70,7 @@ browser_test_needs=(
     'openssl command openssl'
     'spirv-cross command spirv-cross'
 )
-builds_test_needs=("${node_needs[@]}" 'clang command clang')
+builds_test_needs=("${browser_needs[@]}" 'clang command clang')
 fuzz_test_needs=(
     "${node_needs[@]}" "${image_writer_needs[@]}" 'clang command clang'
     'libclang-rt-dev runtime libFuzzer'
@@ -88,7 +96,10 @@ can_build_for_aarch64() {
 if can_build_for_aarch64; then
     builds_test_needs+=(
         'gcc-aarch64-linux-gnu command aarch64-linux-gnu-gcc'
+        'libc6-dev-arm64-cross library libc6-arm64'
         'qemu-user command qemu-aarch64'
+        'gcc-mingw-w64-x86-64-posix command x86_64-w64-mingw32-gcc'
+        'wine command wine'
     )
 fi
 
@@ -118,6 +129,7 @@ is_met() {
         ;;
     node) has_command node && (($(node -p 'parseInt(process.versions.node)') >= name)) ;;
     runtime) clang -fsanitize=fuzzer -o /dev/null -x c - <<<'int LLVMFuzzerTestOneInput;' ;;
+    wasm) clang --target=wasm32-wasi -mexec-model=reactor -o /dev/null -x c /dev/null ;;
     header) dpkg_has "$packages" || "${CC:-cc}" -E -x c - <<<"#include <$name>" ;;
     library | optional) pkg-config --exists "$name" || dpkg_has "$packages" ;;
     esac &>/dev/null

@@ -12,16 +12,20 @@ test('the page and its files have types, tags and a policy, and need no token', 
   const daemon = await daemonFor(t, { fast: true, args: ['--token-file', tokens] });
   const linked = [...String(await daemon.get('/')).matchAll(/(?:href|src)="(.*?)"/g)];
   const types = {};
-  for (const path of ['/', ...linked.map((match) => `/${match[1]}`)]) {
+  for (const path of ['/', '/web/spinifex.wasm', ...linked.map((match) => `/${match[1]}`)]) {
     const { status, headers } = await daemon.send('GET', path);
     assert.equal(status, 200);
-    assert.match(headers['content-security-policy'], /default-src 'none'; script-src 'self';/);
+    assert.match(
+      headers['content-security-policy'],
+      /default-src 'none'; script-src 'self' 'wasm-unsafe-eval';/,
+    );
     types[path] = headers['content-type'].split(';')[0];
     const held = { 'if-none-match': headers.etag };
     assert.equal((await daemon.send('GET', path, undefined, held)).status, 304);
   }
   assert.deepEqual(types, {
     '/': 'text/html',
+    '/web/spinifex.wasm': 'application/wasm',
     '/web/icon.svg': 'image/svg+xml',
     '/web/editor.css': 'text/css',
     '/web/editor.js': 'text/javascript',

@@ -1,4 +1,4 @@
-/* Transforms and boxes for models, in double: cglm's floats would lose a model that is authored
+/* Transforms and boxes for models, in double: floats would lose a model that is authored
  * far from its origin, and differ between CPUs. */
 #ifndef SPX_GLTF_AFFINE_H
 #define SPX_GLTF_AFFINE_H

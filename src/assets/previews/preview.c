@@ -6,6 +6,7 @@
 #include "assets/previews/forms.h"
 #include "assets/previews/ground.h"
 #include "assets/previews/ground_tint.h"
+#include "assets/previews/ground_view.h"
 #include "assets/previews/legend.h"
 #include "assets/previews/overdraw.h"
 #include "core/ecology/bin_survey.h"
@@ -15,9 +16,6 @@ enum { DEFAULT_SIDE = 1024, LEAST_RECT_M = 1 };
 /* A panel is about this much ground: enough that its margins cost little, and little enough that
  * other work never waits long for a thread. */
 enum { PANEL_M = 320, LEAST_PANEL = 8, GREATEST_PANEL = 256 };
-
-/* The view `ground` grows nothing for pixels wider than this, so it can show a whole scene. */
-enum { WIDEST_GROWN_PIXEL_M = 3 };
 
 /* A picture that is given no `set` and no `width` shows average cover, and grows nothing, once its
  * pixels are wider than this and its instances more than that. */
@@ -120,7 +118,7 @@ static spx_err refuse(const spx_preview *p, double instances, spx_problem *probl
 }
 
 static bool is_grown(const spx_preview *p) {
-    return p->def.view == SPX_PREVIEW_GROUND ? p->step_m <= WIDEST_GROWN_PIXEL_M
+    return p->def.view == SPX_PREVIEW_GROUND ? spx_ground_view_is_grown(p->step_m)
                                              : p->def.view != SPX_PREVIEW_DENSITY;
 }
 
@@ -208,7 +206,7 @@ typedef struct panel {
     spx_preview *preview;
     spx_frame frame;
     spx_canvas canvas;            /* for the view `plants` */
-    spx_ground_tint *ground_tint; /* for `ground` */
+    spx_ground_tint *ground_tint; /* for its average cover */
     float *values;
     spx_color *colors;
     const atomic_bool *is_cancelled;
@@ -300,37 +298,6 @@ static void store_pixels(const panel *part) {
     }
 }
 
-static spx_err lay_ground_tint(void *user, const spx_instance *instances, size_t count) {
-    panel *part = user;
-    const spx_kind *kinds = part->preview->land->plan->kinds;
-    for (const spx_instance *in = instances; count > 0; in++, count--) {
-        spx_ground_tint_add(part->ground_tint, &part->frame, kinds[in->kind].species,
-                            spx_lattice_point(in->x, in->z), (double)in->scale / SPX_SCALE_ONE);
-    }
-    return check_wanted(part);
-}
-
-static spx_err draw_ground(panel *part) {
-    const spx_preview *p = part->preview;
-    spx_sample_def def = {.frame = part->frame,
-                          .soil = part->values,
-                          .sets = p->def.sets,
-                          .visit = lay_ground_tint,
-                          .user = part};
-    def.rects[SPX_SET_GRASS] =
-        spx_rect_grow(spx_frame_rect(&part->frame), spx_ground_tint_reach_m(p->step_m));
-    SPX_TRY(is_grown(p)
-                ? spx_sample_growth(p->land, p->store, &def, part->problem)
-                : spx_ground_tint_estimate(part->ground_tint, p->land, p->store, &part->frame,
-                                           spx_ground_tint_crowns(p->step_m), part->problem));
-    SPX_TRY(spx_ground_color(p->land, p->store, &part->frame, part->values, part->colors,
-                             part->problem));
-    for (size_t i = 0; i < spx_box_area(part->frame.squares); i++) {
-        part->colors[i] = spx_ground_tint_over(part->ground_tint[i], part->colors[i]);
-    }
-    return SPX_OK;
-}
-
 static spx_err draw_averages(panel *part) {
     const spx_preview *p = part->preview;
     const spx_plan *plan = p->land->plan;
@@ -366,7 +333,10 @@ static spx_err draw_lit(panel *part) {
 static spx_err draw_panel(panel *part) {
     const spx_preview *p = part->preview;
     SPX_TRY(check_wanted(part));
-    SPX_TRY(p->def.view == SPX_PREVIEW_GROUND ? draw_ground(part) : draw_lit(part));
+    SPX_TRY(p->def.view == SPX_PREVIEW_GROUND
+                ? spx_ground_view_draw(p->land, p->store, &part->frame, part->is_cancelled,
+                                       part->colors, part->problem)
+                : draw_lit(part));
     if (p->def.has_legend) {
         SPX_TRY(spx_ground_outline(p->land, &part->frame, part->colors, part->problem));
     }

@@ -5,19 +5,18 @@
 #include "server/handlers/status/handlers.h"
 
 /* The page may load only its own files, talk only to its own server, and never parse text as
- * markup. A model's textures are read from blobs. */
-#define POLICY                                                                        \
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; " \
-    "connect-src 'self' blob:; base-uri 'none'; form-action 'none'; "                 \
+ * markup. A model's textures are read from blobs, and the renderer compiles spinifex.wasm. */
+#define POLICY                                                                              \
+    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; "          \
+    "img-src 'self' blob:; connect-src 'self' blob:; base-uri 'none'; form-action 'none'; " \
     "frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 static const struct {
     const char *ending, *type;
 } types[] = {
-    {".html", "text/html; charset=utf-8"},
-    {".js", "text/javascript; charset=utf-8"},
-    {".css", "text/css; charset=utf-8"},
-    {".svg", "image/svg+xml"},
+    {".html", "text/html; charset=utf-8"}, {".js", "text/javascript; charset=utf-8"},
+    {".css", "text/css; charset=utf-8"},   {".svg", "image/svg+xml"},
+    {".wasm", "application/wasm"},
 };
 
 static const char *type_of(const char *name) {
