@@ -24,7 +24,7 @@ install_data('../LICENSE', install_dir: licence_dir, rename: 'spinifex.txt')
 
 # Code that is compiled in, with the Debian package that it comes from. clients/web adds three.js, and
 # clients/wasm its libraries.
-bundled = {}
+bundled = {'cglm': 'libcglm-dev'}
 if is_variable('llhttp_lib')
   bundled += {'llhttp': 'node-llhttp'}
 endif

@@ -55,7 +55,7 @@ clang "${target[@]}" -mexec-model=reactor "${objects[@]}" -o "$out/spinifex.wasm
     -Wl,--stack-first,-z,stack-size=$((1 << 20)),--max-memory=$((1 << 31))
 
 {
-    echo "spinifex.wasm holds Spinifex, cJSON, xxHash, Zstandard's decoder and parts of wasi-libc."
+    echo "spinifex.wasm holds Spinifex, cglm, cJSON, xxHash, Zstandard's decoder and parts of wasi-libc."
     for licence in "$root/LICENSE" "${core_library_licences[@]}" /usr/share/doc/wasi-libc/copyright; do
         if [[ -f $licence ]]; then
             folder=${licence%/*}

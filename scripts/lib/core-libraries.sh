@@ -4,7 +4,8 @@
 
 # Fetches them, and sets core_library_sources, core_library_flags and core_library_licences.
 find_core_libraries() {
-    local cjson xxhash zstd
+    local cglm cjson xxhash zstd
+    cglm=$("$root/scripts/fetch-source" cglm)
     cjson=$("$root/scripts/fetch-source" cjson)
     xxhash=$("$root/scripts/fetch-source" xxhash)
     zstd=$("$root/scripts/fetch-source" zstd)
@@ -14,11 +15,11 @@ find_core_libraries() {
         "$zstd"/lib/decompress/*.c
     )
     core_library_flags=(
-        -isystem "$cjson" -isystem "$xxhash" -isystem "$zstd/lib"
+        -isystem "$cglm/include" -isystem "$cjson" -isystem "$xxhash" -isystem "$zstd/lib"
         -DCJSON_HIDE_SYMBOLS -DZSTD{,ERROR}LIB_VISIBLE= -DZSTD_DISABLE_ASM -DZSTD_TRACE=0
         # The smallest form of the decoder.
         -DHUF_FORCE_DECOMPRESS_X1 -DZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT -DZSTD_NO_INLINE
         -DZSTD_STRIP_ERROR_STRINGS -DDYNAMIC_BMI2=0
     )
-    core_library_licences=("$cjson/LICENSE" "$xxhash/LICENSE" "$zstd/LICENSE")
+    core_library_licences=("$cglm/LICENSE" "$cjson/LICENSE" "$xxhash/LICENSE" "$zstd/LICENSE")
 }

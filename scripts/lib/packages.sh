@@ -8,6 +8,7 @@
 # What every build of the daemon links, for whichever processor it is.
 daemon_library_needs=(
     'libc6-dev header stdio.h'
+    'libcglm-dev library cglm'
     'libcjson-dev library libcjson'
     'libjpeg-dev library libjpeg'
     'libmeshoptimizer-dev header meshoptimizer.h'

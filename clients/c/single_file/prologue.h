@@ -2,6 +2,7 @@
  *
  * Add it to a build with spinifex.h beside it. It needs these, as headers and as code:
  *
+ *     cglm       <cglm/cglm.h>, headers alone      MIT
  *     cJSON      <cJSON.h>                         MIT
  *     xxHash     <xxhash.h>, 0.8 or later          BSD
  *     Zstandard  <zstd.h>, only the decoder        BSD

@@ -1,8 +1,9 @@
 /* Both kinds of request become inward planes in world space, in double precision: 131 km from the
  * origin a float is good to only 16 mm, and a far plane taken from a float matrix to tens of
- * metres. */
+ * metres. cglm works only relative to the eye, where its numbers are small. */
 #include "core/culling/camera.h"
 
+#include <cglm/cglm.h>
 #include <float.h>
 #include <string.h>
 
@@ -15,6 +16,9 @@ static const double MAX_PLACE_M = 8.0 * SPX_MAX_COORDINATE_M;
 
 /* A plane further than this from the eye cuts nothing out of the world. */
 static const double HORIZON_M = 32.0 * SPX_MAX_COORDINATE_M;
+
+/* More than the angle by which rounding in cglm can turn a plane. The sides are opened by it. */
+static const double FLOAT_ERROR_RAD = 2e-6;
 
 /* The sine of an angle too small to take a direction from. */
 static const double PARALLEL = 1e-9;
@@ -169,17 +173,37 @@ static void read_lens(const spx_json *json, view *v) {
     }
 }
 
+/* Half the screen's width or height, opened by what cglm may lose over the depth of the view. */
+static float half_extent(const view *v, double extent) {
+    if (!v->orthographic) {
+        return (float)tan(atan(extent / 2) + FLOAT_ERROR_RAD);
+    }
+    double across_world_m = length(v->position) + 2 * SPX_MAX_COORDINATE_M;
+    double depth_m = fmin(fmax(-v->near_m, v->far_m), across_world_m);
+    return (float)(extent / 2 + FLOAT_ERROR_RAD * (depth_m + v->height * (1 + v->aspect)));
+}
+
+/* Only the sides are taken from cglm's matrix, so its depth range is arbitrary. */
 static void add_sides(const view *v, spx_camera *camera) {
-    double right[3];
-    cross(v->forward, v->up, right);
-    for (int side = 0; side < SIDES; side++) {
-        const double *across = side < 2 ? right : v->up;
-        double half = v->height * (side < 2 ? v->aspect : 1) / 2, plane[4];
-        for (int i = 0; i < 3; i++) {
-            plane[i] =
-                (side % 2 ? -across[i] : across[i]) + (v->orthographic ? 0 : half * v->forward[i]);
-        }
-        plane[3] = (v->orthographic ? half : 0) - dot(plane, v->position);
+    float x = half_extent(v, v->height * v->aspect);
+    float y = half_extent(v, v->height);
+    mat4 projection;
+    if (v->orthographic) {
+        glm_ortho(-x, x, -y, y, 1, 2, projection);
+    } else {
+        glm_frustum(-x, x, -y, y, 1, 2, projection);
+    }
+    vec3 forward = {(float)v->forward[0], (float)v->forward[1], (float)v->forward[2]};
+    vec3 up = {(float)v->up[0], (float)v->up[1], (float)v->up[2]};
+    mat4 turn;
+    mat4 both;
+    vec4 planes[6];
+    glm_look(GLM_VEC3_ZERO, forward, up, turn);
+    glm_mat4_mul(projection, turn, both);
+    glm_frustum_planes(both, planes);
+    for (int i = 0; i < SIDES; i++) {
+        double plane[4] = {planes[i][0], planes[i][1], planes[i][2], planes[i][3]};
+        plane[3] -= dot(plane, v->position);
         add_plane(camera, plane);
     }
 }

@@ -1,5 +1,5 @@
 /* What a camera sees: which boxes, and how large. Nothing here is stored or hashed, so it may use
- * the C library's maths. */
+ * cglm and the C library's maths. */
 #ifndef SPX_CULLING_CAMERA_H
 #define SPX_CULLING_CAMERA_H
 
@@ -38,7 +38,7 @@ typedef struct spx_camera {
 spx_err spx_camera_read(const spx_json *request, spx_camera *out);
 
 /* Never false if any part of the bounds is on screen. True only if a part is, or misses the
- * view by a micrometre, however large the bounds are. */
+ * view by a rounding margin (2 microradians at its sides), however large the bounds are. */
 bool spx_camera_sees(const spx_camera *camera, const spx_bounds *bounds);
 
 /* From the eye to the nearest part of the bounds; for an orthographic camera, along `forward`

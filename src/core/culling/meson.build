@@ -4,7 +4,7 @@ culling_lib = static_library(
   'choose_bins.c',
   'choose_levels.c',
   'far_squares.c',
-  dependencies: bin_format_dep,
+  dependencies: [bin_format_dep, dependency('cglm').partial_dependency(compile_args: true)],
   kwargs: lib_settings,
 )
 culling_dep = declare_dependency(link_with: culling_lib, dependencies: bin_format_dep)
