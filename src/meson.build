@@ -35,3 +35,9 @@ daemon = executable(
   install: true,
   kwargs: lib_settings,
 )
+
+# A build that carries its libraries inside it names their licences; see scripts/lib/dependencies.sh.
+dependency_licences = meson.get_external_property('licences_of_dependencies', '')
+if dependency_licences != ''
+  install_subdir(dependency_licences, install_dir: licence_dir, strip_directory: true)
+endif

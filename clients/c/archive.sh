@@ -11,6 +11,8 @@ rm -rf "$work" "$output"
 mkdir "$work"
 sed -n 's/^SPX_API[^(]*[ *]\(spx_[a-z0-9_]*\)(.*/\1/p' "$header" >"$work/public"
 "$@" -r -nostdlib -o "$work/spinifex.o"
-"$objcopy" --keep-global-symbols="$work/public" "$work/spinifex.o"
+# On Windows, the linker merges the .refptr symbols by name, and .drectve lists the DLL's exports.
+"$objcopy" --wildcard --keep-global-symbols="$work/public" --keep-global-symbol='.refptr.*' \
+    --remove-section=.drectve "$work/spinifex.o"
 "$ar" rcsD "$output" "$work/spinifex.o"
 rm -r "$work"

@@ -36,7 +36,7 @@ if curl_dep.found()
     'src/transport/session.c',
   )
   library_deps += [curl_dep]
-  private_libs += ' -lcurl'
+  private_libs += is_windows ? ' -lcurl -lzstd -lz -lws2_32 -liphlpapi -lbcrypt -lcrypt32 -lsecur32' : ' -lcurl'
 else
   library_sources += files('src/transport/absent.c')
 endif
@@ -47,19 +47,21 @@ library_objects = static_library(
   dependencies: library_deps,
   include_directories: [spinifex_inc, include_directories('src')],
   implicit_include_directories: false,
+  c_args: '-DSPX_BUILDING_LIBRARY',
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
 
 # The soname changes only if a program built against a release would break, which must not happen.
+# On Windows it is spinifex.dll, which is the name that C# and engines look for.
+library_naming = is_windows ? {'name_prefix': ''} : {'version': '1.0.0', 'soversion': '1'}
 spinifex_lib = shared_library(
   'spinifex',
   objects: library_objects.extract_all_objects(recursive: false),
   dependencies: library_deps,
   link_args: '-Wl,--exclude-libs,ALL',
-  version: '1.0.0',
-  soversion: '1',
   install: true,
+  kwargs: library_naming,
 )
 spinifex_dep = declare_dependency(link_with: spinifex_lib, include_directories: spinifex_inc)
 

@@ -15,6 +15,7 @@ cli_status cli_confirm_deletion(const cli_call *call, const char *name, const ch
     }
     char answer[128] = "";
     fprintf(stderr, "%s Type '%s' to delete it: ", consequence, name);
+    fflush(stderr);
     bool has_answer = fgets(answer, sizeof answer, stdin) != NULL;
     answer[strcspn(answer, "\r\n")] = '\0';
     return has_answer && strcmp(answer, name) == 0

@@ -19,7 +19,7 @@ enum { CHUNK_BYTES = 1 << 16 };
 enum { HALF_DIGITS = 8 };
 
 /* The open output's temporary file, for whatever ends the run to remove. */
-static char temporary[PATH_MAX + 64];
+static char temporary[SPX_PATH_BYTES + 64];
 
 static bool is_standard(const char *path) {
     return strcmp(path, "-") == 0;
@@ -30,17 +30,18 @@ const char *cli_input_name(const char *path) {
 }
 
 static cli_status fail_to_read(const char *path) {
-    return CLI_FAIL(REFUSED, "%s cannot be read: %s.", cli_input_name(path), strerror(errno));
+    return CLI_FAIL(REFUSED, "%s cannot be read: %s.", cli_input_name(path),
+                    spx_errno_describe(errno).text);
 }
 
 static cli_status fail_to_write(const char *path) {
     return CLI_FAIL(FAILED, "%s cannot be written: %s.",
-                    is_standard(path) ? "Standard output" : path, strerror(errno));
+                    is_standard(path) ? "Standard output" : path, spx_errno_describe(errno).text);
 }
 
 static cli_status spool(const char *path, FILE *from, FILE **out) {
     char chunk[CHUNK_BYTES];
-    FILE *copy = tmpfile();
+    FILE *copy = spx_fs_open_temporary_stream();
     for (size_t size; copy && !ferror(copy) && (size = fread(chunk, 1, sizeof chunk, from));) {
         fwrite(chunk, 1, size, copy);
     }
@@ -62,7 +63,7 @@ cli_status cli_input_open(const char *path, FILE **out) {
         return spool(path, stdin, out);
     }
     spx_fs_info info;
-    FILE *file = fopen(path, "rb");
+    FILE *file = spx_fs_open_stream(path, SPX_FS_READ);
     if (!file) {
         return fail_to_read(path);
     }
@@ -86,20 +87,15 @@ cli_status cli_read_file(const char *path, size_t most_bytes, spx_buffer *out) {
                : CLI_OK;
 }
 
-static const char *name_of(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* `old` is the file that it will replace, whose permissions it takes; or NULL. */
 static FILE *open_temporary(const char *path, const spx_fs_info *old) {
-    const char *name = name_of(path);
+    const char *name = spx_path_name(path);
     spx_signals_ignore_file_size_limit();
     snprintf(temporary, sizeof temporary, "%.*s" CLI_TEMPORARY_PREFIX "%.*s%.*s",
              (int)(name - path), path, HALF_DIGITS, spx_hash_hex(spx_hash_text(0, name)).text,
              HALF_DIGITS, spx_hash_hex(cli_random()).text);
     spx_remove_at_exit(temporary);
-    FILE *file = fopen(temporary, "wbx");
+    FILE *file = spx_fs_open_stream(temporary, SPX_FS_NEW);
     if (!file) {
         spx_remove_at_exit(NULL);
     } else if (old) {
@@ -110,7 +106,7 @@ static FILE *open_temporary(const char *path, const spx_fs_info *old) {
 
 /* Removes the same output's other temporary files, unless a running writer has locked them. */
 static void drop_orphans(void) {
-    const char *ours = name_of(temporary);
+    const char *ours = spx_path_name(temporary);
     size_t length = strlen(ours);
     const char *folder = cli_format("%.*s", (int)(ours - temporary), temporary);
     spx_listing *listing = spx_listing_open(*folder ? folder : ".");
@@ -136,13 +132,13 @@ cli_status cli_output_open_in_bulk(const char *path, cli_output *out) {
     spx_fs_info old;
     bool exists = !is_standard(path) && spx_fs_stat(path, &old);
     *out = (cli_output){
-        .lock = -1, .is_direct = is_standard(path) || (exists && !old.is_file), .skips_sync = true};
+        .lock = -1, .is_direct = is_standard(path) || (exists && !old.is_file), .is_in_bulk = true};
     /* Through a link, it is the file that is replaced. */
     bool is_link = exists && !out->is_direct && spx_fs_real_path(path, out->path, sizeof out->path);
-    if (!is_link && snprintf(out->path, sizeof out->path, "%s", path) >= PATH_MAX) {
+    if (!is_link && snprintf(out->path, sizeof out->path, "%s", path) >= SPX_PATH_BYTES) {
         errno = ENAMETOOLONG;
     } else if (out->is_direct) {
-        out->file = is_standard(path) ? stdout : fopen(path, "wb");
+        out->file = is_standard(path) ? stdout : spx_fs_open_stream(path, SPX_FS_DEVICE);
     } else {
         out->file = open_temporary(out->path, exists ? &old : NULL);
     }
@@ -151,7 +147,7 @@ cli_status cli_output_open_in_bulk(const char *path, cli_output *out) {
 
 cli_status cli_output_open(const char *path, cli_output *out) {
     CLI_TRY(cli_output_open_in_bulk(path, out));
-    out->skips_sync = false;
+    out->is_in_bulk = false;
     if (!out->is_direct) {
         /* A duplicate outlasts the file's closing, until the rename. */
         out->lock = spx_fs_duplicate(spx_fs_descriptor_of(out->file));
@@ -162,15 +158,16 @@ cli_status cli_output_open(const char *path, cli_output *out) {
     return CLI_OK;
 }
 
-cli_status cli_output_write(cli_output *output, const void *data, size_t size) {
-    output->size_bytes += size;
-    if (!size || fwrite(data, 1, size, output->file) == size) {
-        return CLI_OK;
-    }
+static cli_status fail_to_output(const cli_output *output) {
     if (output->file == stdout) {
         cli_flush();
     }
     return fail_to_write(output->path);
+}
+
+cli_status cli_output_write(cli_output *output, const void *data, size_t size) {
+    output->size_bytes += size;
+    return !size || fwrite(data, 1, size, output->file) == size ? CLI_OK : fail_to_output(output);
 }
 
 bool cli_output_rewind(cli_output *output) {
@@ -182,11 +179,14 @@ bool cli_output_rewind(cli_output *output) {
     return true;
 }
 
+static bool sync_output(const cli_output *output) {
+    int file = spx_fs_descriptor_of(output->file);
+    return output->is_direct || (output->is_in_bulk ? spx_fs_add_to_sync(file) : spx_fs_sync(file));
+}
+
 cli_status cli_output_close(cli_output *output, cli_status status) {
-    bool must_sync = !output->is_direct && !output->skips_sync;
-    if (!status && (fflush(output->file) != 0 ||
-                    (must_sync && !spx_fs_sync(spx_fs_descriptor_of(output->file))))) {
-        status = fail_to_write(output->path);
+    if (!status && (fflush(output->file) != 0 || !sync_output(output))) {
+        status = fail_to_output(output);
     }
     if (output->file != stdout && fclose(output->file) != 0 && !status) {
         status = fail_to_write(output->path);
@@ -214,8 +214,8 @@ cli_status cli_make_folder(const char *path) {
 }
 
 const char *cli_extension(const char *path) {
-    const char *dot = strrchr(path, '.');
-    char *extension = cli_format("%s", dot && !strchr(dot, '/') ? dot + 1 : "");
+    const char *dot = strrchr(spx_path_name(path), '.');
+    char *extension = cli_format("%s", dot ? dot + 1 : "");
     for (char *c = extension; *c; c++) {
         *c = (char)tolower((unsigned char)*c);
     }

@@ -4,9 +4,9 @@
 #ifndef SPX_CLI_FILES_H
 #define SPX_CLI_FILES_H
 
-#include <limits.h>
 #include <stdio.h>
 
+#include "platform/paths.h"
 #include "run.h"
 
 /* What every temporary file's name starts with. */
@@ -23,18 +23,18 @@ cli_status cli_read_file(const char *path, size_t most_bytes, spx_buffer *out);
 
 /* Only one may be open at a time. */
 typedef struct cli_output {
-    char path[PATH_MAX];
+    char path[SPX_PATH_BYTES];
     FILE *file;
     int lock; /* on the temporary file, to show that its writer lives; or -1 */
     uint64_t size_bytes;
     bool is_direct;  /* a pipe or a device, which cannot be replaced or begun again */
-    bool skips_sync; /* the caller will see to it that this reaches the disk */
+    bool is_in_bulk; /* the caller will finish its sync */
 } cli_output;
 
 /* It also removes what a run that was killed left of the same file. */
 cli_status cli_output_open(const char *path, cli_output *out);
 
-/* For one of many files, which the caller will sync and tidy up after all at once. */
+/* For one of many files, which the caller will tidy up after, and sync with spx_fs_finish_sync. */
 cli_status cli_output_open_in_bulk(const char *path, cli_output *out);
 
 cli_status cli_output_write(cli_output *output, const void *data, size_t size);

@@ -9,6 +9,7 @@
 #include "core/base/exact.h"
 #include "platform/files.h"
 #include "platform/host.h"
+#include "platform/process.h"
 #include "platform/steady_clock.h"
 
 #define FIRST_PAUSE_S 0.25
@@ -256,7 +257,7 @@ static CURLcode try_once(transfer *t, const char *url, struct curl_slist *header
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, t);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, (long)!t->request->label);
-    const char *certificates = getenv("SSL_CERT_FILE");
+    const char *certificates = spx_process_variable("SSL_CERT_FILE");
     if (certificates && *certificates) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, certificates);
     }

@@ -5,9 +5,10 @@
 
 #include "assets/models/model_check.h"
 #include "assets/standins/standin_model.h"
+#include "core/base/exact.h"
 #include "core/base/limits.h"
-#include "platform/files.h"
 #include "platform/folders.h"
+#include "platform/whole_file.h"
 #include "send.h"
 
 static const cli_local_model *model_named(const cli_local_models *models, const char *name) {
@@ -54,9 +55,6 @@ static cli_status take_model(cli_local_model *model, const char *place, spx_buff
 
 static cli_status read_model(const char *folder, cli_local_model *model) {
     const char *path = cli_format("%s/%s.glb", folder, model->name.text);
-    if (!spx_fs_exists(path)) {
-        return CLI_OK;
-    }
     spx_buffer glb = {0};
     cli_status status = cli_read_file(path, SPX_MAX_MODEL_BYTES, &glb);
     status = status ? status : take_model(model, path, &glb);
@@ -64,19 +62,33 @@ static cli_status read_model(const char *folder, cli_local_model *model) {
     return status;
 }
 
+static cli_local_model *model_of_file(cli_local_models *models, const char *file) {
+    size_t length = strlen(file) - SPX_MIN(strlen(file), strlen(".glb"));
+    for (size_t i = 0; i < models->count && strcmp(file + length, ".glb") == 0; i++) {
+        const char *name = models->items[i].name.text;
+        if (strlen(name) == length && strncmp(name, file, length) == 0) {
+            return &models->items[i];
+        }
+    }
+    return NULL;
+}
+
+/* It goes by the names that the folder lists, so that on no system is pine.glb taken for Pine. */
 cli_status cli_local_models_read(const char *folder, const spx_source *source,
                                  cli_local_models *out) {
     spx_listing *listing = spx_listing_open(folder);
     if (!listing) {
         return CLI_FAIL(REFUSED, "--models: the folder %s cannot be read: %s.", folder,
-                        strerror(errno));
+                        spx_errno_describe(errno).text);
+    }
+    list_names(source, out);
+    cli_status status = CLI_OK;
+    for (const char *file; !status && (file = spx_listing_next(listing));) {
+        cli_local_model *model = model_of_file(out, file);
+        status = model ? read_model(folder, model) : CLI_OK;
     }
     spx_listing_close(listing);
-    list_names(source, out);
-    for (size_t i = 0; i < out->count; i++) {
-        CLI_TRY(read_model(folder, &out->items[i]));
-    }
-    return CLI_OK;
+    return status;
 }
 
 static cli_status fetch_model(const cli_call *call, cli_local_model *model) {

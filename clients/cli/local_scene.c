@@ -6,6 +6,7 @@
 #include "core/base/json_write.h"
 #include "core/base/limits.h"
 #include "platform/files.h"
+#include "platform/paths.h"
 #include "platform/threads.h"
 #include "send.h"
 
@@ -14,8 +15,7 @@ enum { CACHE_BYTES = 256 << 20 };
 
 /* Exports and bakes record a scene's name, so what no name may hold becomes '_'. */
 static spx_name name_of_file(const char *path) {
-    const char *slash = strrchr(path, '/');
-    char *text = cli_format("%s", slash ? slash + 1 : path), *dot = strrchr(text, '.');
+    char *text = cli_format("%s", spx_path_name(path)), *dot = strrchr(text, '.');
     if (dot) {
         *dot = '\0';
     }

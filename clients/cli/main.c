@@ -1,6 +1,8 @@
 /* spinifex: the command line of a Spinifex server. */
 #include "advice.h"
 #include "parse.h"
+#include "platform/process.h"
+#include "platform/terminal.h"
 #include "send.h"
 
 static cli_status run(cli_call *call) {
@@ -17,8 +19,9 @@ static cli_status run(cli_call *call) {
 }
 
 int main(int count, char **words) {
+    spx_terminal_start();
     cli_call call;
-    cli_status status = cli_parse(words + (count > 0), &call);
+    cli_status status = cli_parse(spx_process_arguments(words) + (count > 0), &call);
     status = status ? status : run(&call);
     spx_free(call.values.items);
     cli_http_close();

@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "files.h"
 #include "help.h"
+#include "platform/paths.h"
 #include "platform/process.h"
 
 enum { MAX_NUMBERS = 8 };
@@ -115,7 +116,7 @@ static const char *scene_name_in(const char *text) {
 
 /* It goes by the text alone, so a line means the same whichever files and scenes there are. */
 static bool is_source_path(const char *text) {
-    return scene_name_in(text) == text && (strchr(text, '/') || strcmp(text, "-") == 0 ||
+    return scene_name_in(text) == text && (spx_path_name(text) != text || strcmp(text, "-") == 0 ||
                                            strcmp(cli_extension(text), "jsonl") == 0);
 }
 
@@ -359,7 +360,7 @@ static cli_status take_words(parser *p) {
 }
 
 static const char *login_name(void) {
-    const char *name = getenv("USER");
+    const char *name = spx_process_variable("USER");
     char user[256];
     return name && *name
                ? name
@@ -367,7 +368,7 @@ static const char *login_name(void) {
 }
 
 static cli_status fill_in(parser *p, const cli_option *option) {
-    const char *set = option->variable ? getenv(option->variable) : NULL;
+    const char *set = option->variable ? spx_process_variable(option->variable) : NULL;
     bool is_author = option->variable && strcmp(option->name, "--author") == 0;
     const char *fallback = is_author ? login_name() : option->fallback;
     /* A script whose address came out empty must not edit whatever is at the default one. */

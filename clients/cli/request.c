@@ -4,6 +4,7 @@
 
 #include "core/base/json_write.h"
 #include "parse.h"
+#include "platform/process.h"
 #include "send.h"
 
 enum { MAX_NUMBERS = 8 };
@@ -11,7 +12,7 @@ enum { MAX_NUMBERS = 8 };
 cli_status cli_connect(const cli_call *call) {
     return cli_http_open(&(cli_server){
         .url = cli_get(call, "--url"),
-        .token = getenv("SPINIFEX_TOKEN"),
+        .token = spx_process_variable("SPINIFEX_TOKEN"),
         .retries = cli_get_number(call, "--retries", 0),
         .timeout_s = SPX_MIN(cli_get_number(call, "--timeout", 0), 1e6),
         .wait_s = cli_get_number(call, "--wait", 0),

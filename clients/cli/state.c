@@ -1,25 +1,23 @@
 #include "state.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "http.h"
 #include "platform/files.h"
 #include "platform/folders.h"
+#include "platform/paths.h"
+#include "platform/process.h"
 
-/* NULL if the user has no home. The XDG specification says to ignore a relative path. */
+/* NULL if the user has no home. */
 static char *path_of(const char *key) {
-    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    if (!state || *state != '/') {
-        state = home && *home ? cli_format("%s/.local/state", home) : NULL;
-    }
+    const char *folder = spx_process_state_folder();
     spx_hex name = spx_hash_hex(spx_hash_text(spx_hash_text(0, cli_http_address()), key));
-    return state ? cli_format("%s/spinifex/%s", state, name.text) : NULL;
+    return folder ? cli_format("%s/%s", folder, name.text) : NULL;
 }
 
 spx_hex cli_state_get(const char *key) {
     const char *path = path_of(key);
-    FILE *file = path ? fopen(path, "rb") : NULL;
+    FILE *file = path ? spx_fs_open_stream(path, SPX_FS_READ) : NULL;
     spx_hex hash = {""};
     if (file) {
         fread(hash.text, 1, sizeof hash.text - 1, file);
@@ -29,7 +27,7 @@ spx_hex cli_state_get(const char *key) {
 }
 
 static bool write_new(const char *path, const char *hash) {
-    FILE *file = fopen(path, "wbx");
+    FILE *file = spx_fs_open_stream(path, SPX_FS_NEW);
     if (!file) {
         return false;
     }
@@ -47,7 +45,7 @@ void cli_state_set(const char *key, const char *hash) {
         return;
     }
     const char *temporary = cli_format("%s.%s", path, spx_hash_hex(cli_random()).text);
-    spx_fs_make_folders(spx_fs_parent(cli_format("%s", path)), SPX_FOLDER_PRIVATE);
+    spx_fs_make_folders(spx_path_parent(cli_format("%s", path)), SPX_FOLDER_PRIVATE);
     if (!write_new(temporary, hash) || !spx_fs_rename(temporary, path)) {
         spx_fs_remove(temporary);
         spx_fs_remove(path); /* an outdated hash would refuse the user's next save */

@@ -7,9 +7,11 @@
 
 #include "core/base/exact.h"
 #include "core/base/text.h"
+#include "platform/process.h"
 #include "platform/signals.h"
 #include "platform/steady_clock.h"
 #include "platform/terminal.h"
+#include "platform/whole_file.h"
 
 #define REDRAW_S 0.1
 enum { BAR_CELLS = 24, MAX_COLUMNS = 12, NAMES_SHOWN = 20 };
@@ -66,6 +68,9 @@ static void put_line(FILE *stream, const char *prefix, const char *format, va_li
         fflush(stdout); /* keeps their order when both go to one log */
     }
     fprintf(stream, "%s%s\n", prefix, cli_text_of(&line));
+    if (stream == stderr || prints_to_terminal()) {
+        fflush(stream);
+    }
     spx_buffer_free(&line);
 }
 
@@ -107,14 +112,13 @@ void cli_flush(void) {
     if (fflush(stdout) == 0 && !ferror(stdout)) {
         return;
     }
-    if (errno == EPIPE) { /* libcurl ignores the signal while it runs */
-        spx_signals_end_by_broken_pipe();
-    }
-    exit(CLI_FAIL(FAILED, "Standard output cannot be written: %s.", strerror(errno)));
+    spx_signals_end_if_output_is_unread(); /* libcurl ignores SIGPIPE while it runs */
+    exit(
+        CLI_FAIL(FAILED, "Standard output cannot be written: %s.", spx_errno_describe(errno).text));
 }
 
 static bool shows_bars(void) {
-    const char *kind = getenv("TERM");
+    const char *kind = spx_process_variable("TERM");
     return !is_quiet && spx_is_terminal(stderr) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
@@ -139,12 +143,14 @@ void cli_progress(const char *label, double done, double total, bool is_bytes) {
     int columns = spx_terminal_columns(stderr);
     fflush(stdout);
     fprintf(stderr, "\r%.*s\033[K", columns ? columns - 1 : 79, line);
+    fflush(stderr);
     has_bar = true;
 }
 
 void cli_progress_end(void) {
     if (has_bar) {
         fputs("\r\033[K", stderr);
+        fflush(stderr);
     }
     has_bar = false;
 }

@@ -1,21 +1,17 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for syncfs */
+/* The part of platform/files.h that is the same on every system. */
 #include "platform/files.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
+#include "platform/paths.h"
 #include "platform/uv_result.h"
-
-bool spx_errno_is_full(int number) {
-    return number == ENOSPC || number == EDQUOT || number == EFBIG;
-}
 
 static bool take_info(uv_fs_t *request, int result, spx_fs_info *out) {
     if (result >= 0) {
         const uv_stat_t *status = &request->statbuf;
         *out = (spx_fs_info){
             .is_file = (status->st_mode & S_IFMT) == S_IFREG,
+            .is_folder = (status->st_mode & S_IFMT) == S_IFDIR,
             .permissions = (int)(status->st_mode & 0777),
             .size_bytes = status->st_size,
             .number = status->st_ino,
@@ -32,7 +28,8 @@ static bool take_info(uv_fs_t *request, int result, spx_fs_info *out) {
 
 static bool allows(const char *path, int use) {
     uv_fs_t request;
-    return spx_uv_fs_succeeded(&request, uv_fs_access(NULL, &request, path, use, NULL));
+    return spx_uv_fs_succeeded(&request,
+                               uv_fs_access(NULL, &request, SPX_SYSTEM_PATH(path), use, NULL));
 }
 
 bool spx_fs_exists(const char *path) {
@@ -48,34 +45,21 @@ bool spx_fs_is_writable(const char *path) {
 }
 
 bool spx_fs_stat(const char *path, spx_fs_info *out) {
+    if (spx_fs_is_device_name(path)) {
+        *out = (spx_fs_info){0};
+        return true;
+    }
     uv_fs_t request;
-    return take_info(&request, uv_fs_stat(NULL, &request, path, NULL), out);
+    return take_info(&request, uv_fs_stat(NULL, &request, SPX_SYSTEM_PATH(path), NULL), out);
 }
 
 bool spx_fs_real_path(const char *path, char *out, size_t capacity) {
     uv_fs_t request;
-    int result = uv_fs_realpath(NULL, &request, path, NULL);
+    int result = uv_fs_realpath(NULL, &request, SPX_SYSTEM_PATH(path), NULL);
     if (result >= 0 && (size_t)snprintf(out, capacity, "%s", (char *)request.ptr) >= capacity) {
         result = UV_ENAMETOOLONG;
     }
     return spx_uv_fs_succeeded(&request, result);
-}
-
-bool spx_fs_rename(const char *from, const char *to) {
-    uv_fs_t request;
-    return spx_uv_fs_succeeded(&request, uv_fs_rename(NULL, &request, from, to, NULL));
-}
-
-bool spx_fs_remove(const char *path) {
-    uv_fs_t request;
-    return spx_uv_fs_succeeded(&request, uv_fs_unlink(NULL, &request, path, NULL));
-}
-
-bool spx_fs_sync_path(const char *path) {
-    int file = spx_fs_open(path, SPX_FS_READ);
-    bool done = file >= 0 && spx_fs_sync(file);
-    spx_fs_close(file);
-    return done;
 }
 
 /* ---- By descriptor ---- */
@@ -87,16 +71,14 @@ int spx_fs_open(const char *path, spx_fs_mode mode) {
         [SPX_FS_READ] = {UV_FS_O_RDONLY, 0},
         [SPX_FS_WRITE] = {UV_FS_O_WRONLY | UV_FS_O_CREAT, 0644},
         [SPX_FS_LOCK] = {UV_FS_O_RDWR | UV_FS_O_CREAT, 0666},
-        [SPX_FS_FOLDER] = {UV_FS_O_RDONLY | UV_FS_O_DIRECTORY, 0},
+        [SPX_FS_NEW] = {UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL, 0666},
+        [SPX_FS_DEVICE] = {UV_FS_O_WRONLY, 0},
         [SPX_FS_UNKNOWN] = {UV_FS_O_RDONLY | UV_FS_O_NOFOLLOW | UV_FS_O_NONBLOCK, 0},
     };
     uv_fs_t request;
-    int file = uv_fs_open(NULL, &request, path, modes[mode].flags, modes[mode].permissions, NULL);
+    int file = uv_fs_open(NULL, &request, SPX_SYSTEM_PATH(path), modes[mode].flags,
+                          modes[mode].permissions, NULL);
     return spx_uv_fs_succeeded(&request, file) ? file : -1;
-}
-
-int spx_fs_duplicate(int file) {
-    return fcntl(file, F_DUPFD_CLOEXEC, 0);
 }
 
 void spx_fs_close(int file) {
@@ -107,6 +89,41 @@ void spx_fs_close(int file) {
         uv_fs_req_cleanup(&request);
     }
     errno = cause;
+}
+
+/* Takes the descriptor over, or -1. */
+static FILE *stream_of(int file, const char *mode) {
+    FILE *stream = file < 0 ? NULL : fdopen(file, mode);
+    if (!stream) {
+        spx_fs_close(file);
+    }
+    return stream;
+}
+
+FILE *spx_fs_open_stream(const char *path, spx_fs_mode mode) {
+    int file = spx_fs_open(path, mode);
+    spx_fs_info info;
+    if (file >= 0 && spx_fs_stat_open(file, &info) && info.is_folder) {
+        spx_fs_close(file);
+        errno = EISDIR;
+        return NULL;
+    }
+    return stream_of(file, mode == SPX_FS_READ ? "rb" : "wb");
+}
+
+/* Not tmpfile, which on Windows writes in the root of the drive. */
+FILE *spx_fs_open_temporary_stream(void) {
+    char folder[SPX_PATH_BYTES], pattern[SPX_PATH_BYTES + 32];
+    if (!spx_uv_succeeded(uv_os_tmpdir(folder, &(size_t){sizeof folder}))) {
+        return NULL;
+    }
+    snprintf(pattern, sizeof pattern, "%s/spinifex-XXXXXX", folder);
+    uv_fs_t request;
+    int file = uv_fs_mkstemp(NULL, &request, SPX_SYSTEM_PATH(pattern), NULL);
+    if (file >= 0) {
+        spx_fs_remove(request.path);
+    }
+    return spx_uv_fs_succeeded(&request, file) ? stream_of(file, "w+b") : NULL;
 }
 
 int spx_fs_descriptor_of(FILE *stream) {
@@ -145,17 +162,4 @@ bool spx_fs_empty(int file) {
 bool spx_fs_sync(int file) {
     uv_fs_t request;
     return spx_uv_fs_succeeded(&request, uv_fs_fsync(NULL, &request, file, NULL));
-}
-
-bool spx_fs_sync_file_system(int file) {
-    return syncfs(file) == 0;
-}
-
-void *spx_fs_map(int file, size_t size) {
-    void *map = mmap(NULL, size, PROT_READ, MAP_SHARED, file, 0);
-    return map == MAP_FAILED ? NULL : map;
-}
-
-void spx_fs_unmap(void *map, size_t size) {
-    munmap(map, size);
 }

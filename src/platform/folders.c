@@ -1,21 +1,21 @@
 #include "platform/folders.h"
 
-#include <libgen.h>
-#include <limits.h>
 #include <string.h>
 
 #include "core/base/memory.h"
 #include "platform/files.h"
+#include "platform/paths.h"
 #include "platform/uv_result.h"
 
 static bool make_folder(const char *path, spx_folder_kind kind) {
     uv_fs_t request;
     int permissions = kind == SPX_FOLDER_PRIVATE ? 0700 : 0777;
-    if (!spx_uv_fs_succeeded(&request, uv_fs_mkdir(NULL, &request, path, permissions, NULL))) {
+    if (!spx_uv_fs_succeeded(
+            &request, uv_fs_mkdir(NULL, &request, SPX_SYSTEM_PATH(path), permissions, NULL))) {
         return errno == EEXIST;
     }
     if (kind == SPX_FOLDER_DURABLE) {
-        char parent[PATH_MAX + sizeof "/.."];
+        char parent[SPX_PATH_BYTES + sizeof "/.."];
         snprintf(parent, sizeof parent, "%s/..", path);
         spx_fs_sync_path(parent);
     }
@@ -23,9 +23,9 @@ static bool make_folder(const char *path, spx_folder_kind kind) {
 }
 
 bool spx_fs_make_folders(char *path, spx_folder_kind kind) {
-    for (size_t end = 1, length = strlen(path); end <= length; end++) {
+    for (size_t end = spx_path_root_length(path) + 1, length = strlen(path); end <= length; end++) {
         char next = path[end];
-        if ((next == '/' || !next) && path[end - 1] != '/') {
+        if ((spx_path_is_separator(next) || !next) && !spx_path_is_separator(path[end - 1])) {
             path[end] = '\0';
             if (!make_folder(path, kind)) {
                 return false;
@@ -38,20 +38,18 @@ bool spx_fs_make_folders(char *path, spx_folder_kind kind) {
 
 bool spx_fs_make_unique_folder(char *path) {
     uv_fs_t request;
-    int result = uv_fs_mkdtemp(NULL, &request, path, NULL);
+    int result = uv_fs_mkdtemp(NULL, &request, SPX_SYSTEM_PATH(path), NULL);
     if (result >= 0) {
-        memcpy(path, request.path, strlen(path) + 1);
+        size_t size = sizeof "XXXXXX";
+        memcpy(path + strlen(path) + 1 - size, request.path + strlen(request.path) + 1 - size,
+               size);
     }
     return spx_uv_fs_succeeded(&request, result);
 }
 
 bool spx_fs_remove_folder(const char *path) {
     uv_fs_t request;
-    return spx_uv_fs_succeeded(&request, uv_fs_rmdir(NULL, &request, path, NULL));
-}
-
-char *spx_fs_parent(char *path) {
-    return dirname(path);
+    return spx_uv_fs_succeeded(&request, uv_fs_rmdir(NULL, &request, SPX_SYSTEM_PATH(path), NULL));
 }
 
 struct spx_listing {
@@ -64,7 +62,7 @@ spx_listing *spx_listing_open(const char *path) {
         errno = ENOMEM;
         return NULL;
     }
-    int result = uv_fs_scandir(NULL, &listing->request, path, 0, NULL);
+    int result = uv_fs_scandir(NULL, &listing->request, SPX_SYSTEM_PATH(path), 0, NULL);
     if (result < 0) {
         spx_listing_close(listing);
         errno = spx_errno_of_uv(result);

@@ -6,7 +6,7 @@
 
 typedef enum spx_folder_kind {
     SPX_FOLDER_PLAIN,
-    SPX_FOLDER_PRIVATE, /* only its owner may look in */
+    SPX_FOLDER_PRIVATE, /* only its owner may look in; on Windows, whoever may in its parent */
     SPX_FOLDER_DURABLE, /* its parent is synced, so that a power cut leaves it there */
 } spx_folder_kind;
 
@@ -19,10 +19,6 @@ bool spx_fs_make_unique_folder(char *path);
 
 /* Only if it is empty. */
 bool spx_fs_remove_folder(const char *path);
-
-/* The folder that holds `path`, going by its text alone; "." for a bare name. It may change `path`
- * and point into it. */
-char *spx_fs_parent(char *path);
 
 /* The names that a folder held when it was listed, without "." and "..". */
 typedef struct spx_listing spx_listing;

@@ -18,18 +18,22 @@ platform_libc_lib = static_library(
 platform_libc_dep = declare_dependency(link_with: platform_libc_lib, dependencies: platform_libc_deps)
 
 # The rest is for the daemon and the command line, and goes through libuv wherever that has a call.
+# A header whose functions differ much has a file in each of posix and windows.
 platform_deps = [platform_libc_dep, dependency('libuv', version: '>=1.34')]
+system_sources = []
+foreach name : ['file_locks', 'files', 'process', 'signals', 'sockets', 'terminal']
+  system_sources += (is_windows ? 'windows' : 'posix') / name + '.c'
+endforeach
 platform_lib = static_library(
   'platform',
   'date.c',
-  'posix/file_locks.c',
   'files.c',
   'folders.c',
-  'posix/process.c',
+  'paths.c',
+  'process.c',
   'random.c',
-  'posix/signals.c',
-  'posix/sockets.c',
-  'posix/terminal.c',
+  'uv_result.c',
+  system_sources,
   dependencies: platform_deps,
   kwargs: lib_settings,
 )

@@ -1,9 +1,26 @@
-/* This process: its user, its limits, what it has used, and its heap. */
+/* This process: what it was given, its user, its limits, what it has used, and its heap. */
 #ifndef SPX_PLATFORM_PROCESS_H
 #define SPX_PLATFORM_PROCESS_H
 
 #include <stdbool.h>
 #include <stddef.h>
+
+/* main's arguments, and a variable of the environment or NULL, in UTF-8. They last as long as the
+ * process. */
+char **spx_process_arguments(char **given);
+const char *spx_process_variable(const char *name);
+
+/* Where the daemon keeps scenes unless it is told, and how help writes that. Empty if the system
+ * has no such place. */
+const char *spx_process_data_folder(void);
+#ifdef _WIN32
+#define SPX_DATA_FOLDER_IN_HELP "%LOCALAPPDATA%\\Spinifex"
+#else
+#define SPX_DATA_FOLDER_IN_HELP "./spinifex-data"
+#endif
+
+/* Where the command line keeps what it remembers. NULL if the user has no home. */
+const char *spx_process_state_folder(void);
 
 /* False if the user has no name, or it does not fit. */
 bool spx_process_user_name(char *out, size_t capacity);

@@ -6,6 +6,17 @@
 #include <stddef.h>
 #include <stdio.h>
 
+/* Whether the system's usual shells quote with '. */
+#ifdef _WIN32
+enum { SPX_SHELL_HAS_SINGLE_QUOTES = false };
+#else
+enum { SPX_SHELL_HAS_SINGLE_QUOTES = true };
+#endif
+
+/* For the start of main. From then on the three streams carry bytes unchanged, and a terminal shows
+ * them as UTF-8. What must be seen before the process ends has to be flushed, on stderr too. */
+void spx_terminal_start(void);
+
 bool spx_is_terminal(FILE *stream);
 
 /* 0 if it is not known. */

@@ -4,11 +4,10 @@
 
 #include <errno.h>
 #include <stdbool.h>
-#include <uv.h>
 
-static inline int spx_errno_of_uv(int code) {
-    return -code;
-}
+#include "platform/libuv.h"
+
+int spx_errno_of_uv(int code);
 
 /* False, with errno set, if `result` is an error code. */
 static inline bool spx_uv_succeeded(int result) {

@@ -31,6 +31,7 @@ spx_errno_text spx_errno_describe(int number) {
     /* The C library's words for these say little, or it has none. */
     const char *own = number == EBUSY     ? "Another program has it open"
                       : number == EILSEQ  ? "Its name is not UTF-8"
+                      : number == ENODEV  ? "Windows keeps that name for a device"
                       : number == ELOOP   ? "Too many levels of symbolic links"
                       : number == ENOTSUP ? "Operation not supported"
                                           : NULL;

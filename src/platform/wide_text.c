@@ -2,6 +2,7 @@
 
 #ifdef _WIN32
 #include <errno.h>
+#include <string.h>
 #include <wchar.h>
 #include <windows.h>
 
@@ -10,6 +11,11 @@
 static bool refuse_path(int cause) {
     errno = cause;
     return false;
+}
+
+static bool has_extension(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strpbrk(dot, "/\\");
 }
 
 bool spx_widen_path(const char *path, spx_wide_path *out) {
@@ -23,7 +29,11 @@ bool spx_widen_path(const char *path, spx_wide_path *out) {
     if (length == 0 || length >= ROOM) {
         return refuse_path(length ? ENAMETOOLONG : ENOENT);
     }
-    if (wcsncmp(full.text, L"\\\\?\\", 4) == 0 || wcsncmp(full.text, L"\\\\.\\", 4) == 0) {
+    bool is_device = wcsncmp(full.text, L"\\\\.\\", 4) == 0;
+    if (is_device && !wcschr(full.text + 4, L'\\') && has_extension(path)) {
+        return refuse_path(ENODEV);
+    }
+    if (is_device || wcsncmp(full.text, L"\\\\?\\", 4) == 0) {
         wcscpy(out->text, full.text);
     } else if (full.text[0] == L'\\') { /* \\server\share */
         wcscat(wcscpy(out->text, L"\\\\?\\UNC"), full.text + 1);

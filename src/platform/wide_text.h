@@ -11,7 +11,8 @@ typedef struct spx_wide_path {
 } spx_wide_path;
 
 /* The absolute path in the form \\?\C:\..., which Windows takes at any length. A device, such as
- * NUL, becomes \\.\NUL. False, with errno set, if it is empty, too long or not UTF-8. */
+ * NUL, becomes \\.\NUL. False, with errno set, if it is empty, too long or not UTF-8, or is a name
+ * like nul.txt, which is meant as a file's but which Windows 10 takes for the device. */
 bool spx_widen_path(const char *path, spx_wide_path *out);
 
 /* False, with errno set, if it does not fit. */

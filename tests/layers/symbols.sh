@@ -12,9 +12,8 @@ allowed() {
 # Memory and text.
 malloc|calloc|realloc|aligned_alloc|free|abort|qsort|bsearch|bcmp|l*abs
 mem(chr|cmp|cpy|move|set)|str(n?cat|n?cmp|n?casecmp|n?cpy|r?chr|c?spn|len|pbrk|str)|stpcpy
-strto(d|f|u?ll?)|v?sn?printf|sscanf|to(lower|upper)|is(alnum|alpha|x?digit|lower|space|upper)
-fnmatch # compares two texts
-getenv  # only to turn the SIMD kernels off
+strto(d|f|u?ll?)|v?sn?printf|sscanf|to(lower|upper)|is(alnum|alpha|x?digit|lower|punct|space|upper)
+getenv # only to turn the SIMD kernels off
 
 # Maths, for doubles and floats.
 (a?(cos|sin|tan)|atan2|sincos|exp2?|log(2|10|1p)?|pow|sqrt|cbrt|hypot|frexp|ldexp|nextafter)f?

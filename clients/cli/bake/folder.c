@@ -11,6 +11,7 @@
 #include "platform/file_locks.h"
 #include "platform/files.h"
 #include "platform/folders.h"
+#include "platform/whole_file.h"
 
 #define INDEX_NAME "bake.json"
 #define ENDINGS ".bin .json .png .glb .r32"
@@ -18,7 +19,7 @@ enum { MAX_FILE_BYTES = 1 << 30, SUBFOLDERS = 256, HASH_DIGITS = 16 };
 enum { HASHES_A_SWEEP = 1 << 21 }; /* bounds the memory of tidying a large bake */
 
 typedef struct file_path {
-    char text[PATH_MAX];
+    char text[SPX_PATH_BYTES];
 } file_path;
 
 static bool starts_with_hash(const char *text) {
@@ -61,8 +62,9 @@ static cli_status read_index(cli_folder *folder, const char *path) {
 
 static int count_absent_folders(const char *path) {
     int count = 0;
-    for (char *at = cli_format("%s", path);
-         !spx_fs_exists(at) && errno == ENOENT && strcmp(at, ".") != 0; at = spx_fs_parent(at)) {
+    for (char *at = cli_format("%s", path); !spx_fs_exists(at) && errno == ENOENT &&
+                                            at[spx_path_root_length(at)] && strcmp(at, ".") != 0;
+         at = spx_path_parent(at)) {
         count++;
     }
     return count;
@@ -77,9 +79,10 @@ static bool is_lock_stale(const cli_folder *folder) {
 static cli_status take_lock(cli_folder *folder) {
     folder->made_folders = count_absent_folders(folder->path);
     CLI_TRY(cli_make_folder(folder->path));
-    folder->lock = spx_fs_open(folder->path, SPX_FS_FOLDER);
+    folder->lock = spx_fs_open_folder_lock(folder->path);
     if (folder->lock < 0) {
-        return CLI_FAIL(FAILED, "%s cannot be written: %s.", folder->path, strerror(errno));
+        return CLI_FAIL(FAILED, "%s cannot be written: %s.", folder->path,
+                        spx_errno_describe(errno).text);
     }
     /* Some network file systems have no locks, and go without. */
     if (!spx_fs_try_lock(folder->lock, SPX_LOCK_EXCLUSIVE) && errno == EWOULDBLOCK) {
@@ -94,7 +97,7 @@ cli_status cli_folder_open(const char *path, bool is_to_write, cli_folder *out) 
     const char *index = cli_format("%s/" INDEX_NAME, path);
     CLI_TRY(is_to_write ? take_lock(out) : CLI_OK);
     while (is_to_write && is_lock_stale(out)) {
-        spx_fs_close(out->lock);
+        spx_fs_close_folder_lock(path, out->lock);
         out->lock = -1;
         CLI_TRY(take_lock(out));
     }
@@ -103,11 +106,15 @@ cli_status cli_folder_open(const char *path, bool is_to_write, cli_folder *out) 
 
 void cli_folder_close(cli_folder *folder) {
     cJSON_Delete(folder->index);
-    char *path = folder->made_folders ? cli_format("%s", folder->path) : NULL;
-    for (int i = 0; i < folder->made_folders && spx_fs_remove_folder(path); i++) {
-        path = spx_fs_parent(path);
+    if (!folder->made_folders) {
+        spx_fs_close_folder_lock(folder->path, folder->lock);
+        return;
     }
-    spx_fs_close(folder->lock);
+    char *path = cli_format("%s", folder->path);
+    bool is_removed = spx_fs_remove_locked_folder(path, folder->lock);
+    for (int i = 1; i < folder->made_folders && is_removed; i++) {
+        is_removed = spx_fs_remove_folder(spx_path_parent(path));
+    }
 }
 
 bool cli_folder_has(const cli_folder *folder, const char *hash, const char *ending) {
@@ -266,7 +273,7 @@ static bool is_unused(const walk *w, unsigned subfolder, const char *name) {
 
 static bool remove_from(const char *folder, const char *name) {
     file_path path;
-    return snprintf(path.text, sizeof path.text, "%s/%s", folder, name) < PATH_MAX &&
+    return snprintf(path.text, sizeof path.text, "%s/%s", folder, name) < SPX_PATH_BYTES &&
            spx_fs_remove(path.text);
 }
 
@@ -303,11 +310,12 @@ static cli_status sweep(cli_folder *folder, const cJSON *index) {
 
 static cli_status replace_index(cli_folder *folder, const char *index) {
     const char *path = cli_format("%s/" INDEX_NAME, folder->path);
-    if (!spx_fs_sync_file_system(folder->lock)) {
-        return CLI_FAIL(FAILED, "%s cannot be written: %s.", folder->path, strerror(errno));
+    if (!spx_fs_finish_sync(folder->path)) {
+        return CLI_FAIL(FAILED, "%s cannot be written: %s.", folder->path,
+                        spx_errno_describe(errno).text);
     }
     CLI_TRY(cli_write_file(path, index, strlen(index)));
-    spx_fs_sync(folder->lock); /* so that no removal reaches the disk before it */
+    spx_fs_sync_path(folder->path); /* so that no removal reaches the disk before it */
     folder->written++;
     folder->written_bytes += strlen(index);
     return CLI_OK;

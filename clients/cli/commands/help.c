@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "parse.h"
+#include "platform/paths.h"
 #include "send.h"
 
 /* The answer that leaves it to the shell to offer files. */
@@ -115,7 +116,7 @@ static void offer_values(cli_call *line, const char *start, const cli_option *op
     if (option->type == CLI_PATH) {
         puts(FILES);
     } else if (option->type == CLI_SOURCE) {
-        if (!strchr(start, '/')) {
+        if (spx_path_name(start) == start) {
             offer_names(line, start, option->name);
         }
         if (!has_offered) { /* the shells take words or files, but not both */

@@ -9,14 +9,12 @@
 #include "platform/files.h"
 
 const char *cli_absolute_path(const char *path) {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    char folder[PATH_MAX];
+    char absolute[SPX_PATH_BYTES];
     spx_fs_info info;
-    bool is_file =
-        strcmp(path, "-") != 0 && strcmp(path, "/dev/stdin") != 0 && spx_fs_stat(path, &info) &&
-        info.is_file &&
-        spx_fs_real_path(cli_format("%.*s.", (int)(name - path), path), folder, sizeof folder);
-    return is_file ? cli_format("%s/%s", folder[1] ? folder : "", name) : NULL;
+    bool is_file = strcmp(path, "-") != 0 && strcmp(path, "/dev/stdin") != 0 &&
+                   spx_fs_stat(path, &info) && info.is_file &&
+                   spx_fs_absolute_path(path, absolute, sizeof absolute);
+    return is_file ? cli_format("%s", absolute) : NULL;
 }
 
 static bool can_be_origin(const char *text) {

@@ -2,8 +2,7 @@
 #ifndef SPX_CLI_OBJECTS_ORIGIN_H
 #define SPX_CLI_OBJECTS_ORIGIN_H
 
-/* The path from the root of the folder tree, or NULL for what is no file, such as a pipe. A link to
- * the file is not followed. */
+/* The path from the root of the folder tree, or NULL for what is no file, such as a pipe. */
 const char *cli_absolute_path(const char *path);
 
 /* The file's path within its git repository, or NULL if it is in none. */

@@ -24,6 +24,7 @@ models_lib = static_library(
   'model_sway.c',
   'model_write.c',
   'model_write_materials.c',
+  'name_pattern.c',
   'texture.c',
   dependencies: [
     models_deps,

@@ -1,9 +1,10 @@
 #include "assets/models/model_survey.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "assets/models/name_pattern.h"
 
 #define FOOT_SHARE 0.1
 
@@ -63,8 +64,8 @@ bool spx_model_is_cloth(const char *material, const spx_model_options *options) 
     for (const char *rest = options->cloth; rest && *name.text; rest = strchr(rest, ',')) {
         rest += strspn(rest, ", ");
         lowered pattern = lower(rest, ',');
-        if (*pattern.text && (fnmatch(pattern.text, name.text, 0) == 0 ||
-                              fnmatch(pattern.text, stem.text, 0) == 0)) {
+        if (*pattern.text && (spx_name_matches(pattern.text, name.text) ||
+                              spx_name_matches(pattern.text, stem.text))) {
             return true;
         }
     }

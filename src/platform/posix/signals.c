@@ -1,11 +1,15 @@
 #include "platform/signals.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "core/base/memory.h"
+
+const spx_stop_signal spx_stop_signals[SPX_STOP_SIGNAL_COUNT] = {{SIGINT, "SIGINT"},
+                                                                 {SIGTERM, "SIGTERM"}};
 
 static const char *_Atomic path_to_remove;
 
@@ -17,9 +21,11 @@ void spx_signals_ignore_file_size_limit(void) {
     signal(SIGXFSZ, SIG_IGN);
 }
 
-void spx_signals_end_by_broken_pipe(void) {
-    signal(SIGPIPE, SIG_DFL);
-    raise(SIGPIPE);
+void spx_signals_end_if_output_is_unread(void) {
+    if (errno == EPIPE) {
+        signal(SIGPIPE, SIG_DFL);
+        raise(SIGPIPE);
+    }
 }
 
 /* Not through libuv, which does not promise that its calls are safe in a signal handler. */

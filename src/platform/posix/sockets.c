@@ -19,10 +19,11 @@ static void set_option(int socket, int level, int name, int value) {
 int spx_socket_listen(spx_socket_address address, int *out_port) {
     bool is_v6 = address.any.sa_family == AF_INET6;
     socklen_t size = is_v6 ? sizeof address.v6 : sizeof address.v4;
-    int fd = or_error(socket(address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    int fd = or_error(socket(address.any.sa_family, SOCK_STREAM, 0));
     if (fd < 0) {
         return fd;
     }
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
     set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
     if (is_v6) {
         set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
@@ -48,7 +49,7 @@ int spx_socket_accept(int listening) {
     return client;
 }
 
-int spx_socket_duplicate(int socket) {
+int spx_socket_spare(int socket) {
     return or_error(fcntl(socket, F_DUPFD_CLOEXEC, 0));
 }
 
@@ -58,7 +59,7 @@ void spx_socket_close(int socket) {
     }
 }
 
-ssize_t spx_socket_send(const uv_stream_t *socket, uv_buf_t *parts, size_t count) {
+ssize_t spx_socket_send(uv_stream_t *socket, uv_buf_t *parts, size_t count) {
     uv_os_fd_t fd;
     if (uv_fileno((const uv_handle_t *)socket, &fd) < 0) {
         return -1;

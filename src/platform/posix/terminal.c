@@ -6,6 +6,9 @@
 #include <unistd.h>
 #include <uv.h>
 
+void spx_terminal_start(void) {
+}
+
 bool spx_is_terminal(FILE *stream) {
     return uv_guess_handle(fileno(stream)) == UV_TTY;
 }

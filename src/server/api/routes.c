@@ -2,8 +2,8 @@
 
 #include <assert.h>
 #include <string.h>
-#include <uv.h>
 
+#include "platform/libuv.h"
 #include "server/handlers/library/handlers.h"
 #include "server/handlers/plants/handlers.h"
 #include "server/handlers/scenes/handlers.h"

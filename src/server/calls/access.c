@@ -10,7 +10,9 @@
 
 #include "core/base/exact.h"
 #include "core/base/text.h"
+#include "platform/files.h"
 #include "platform/host.h"
+#include "platform/whole_file.h"
 #include "server/http/websocket.h"
 
 #define BLANKS " \t\r\n"
@@ -54,10 +56,10 @@ static spx_err read_line(spx_access *access, const char *line, int number, spx_p
 }
 
 spx_err spx_access_read_tokens(spx_access *access, const char *path, spx_problem *problem) {
-    FILE *file = fopen(path, "r");
+    FILE *file = spx_fs_open_stream(path, SPX_FS_READ);
     if (!file) {
         return SPX_FAIL(problem, SYSTEM, "Cannot read the token file '%.200s': %s.", path,
-                        strerror(errno));
+                        spx_errno_describe(errno).text);
     }
     char line[4096];
     for (int number = 1; !problem->code && fgets(line, sizeof line, file); number++) {

@@ -1,11 +1,11 @@
 /* spinifexd, the vegetation and wind server. */
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "platform/process.h"
 #include "platform/signals.h"
+#include "platform/terminal.h"
 #include "server/daemon/demo.h"
 #include "server/daemon/descriptors.h"
 #include "server/daemon/embedded.h"
@@ -15,11 +15,9 @@
 
 enum { EXIT_USAGE = 2 };
 
-static const int stop_signals[] = {SIGINT, SIGTERM};
-
 typedef struct daemon_state {
     spx_api *api;
-    uv_signal_t signals[SPX_COUNT(stop_signals)];
+    uv_signal_t signals[SPX_STOP_SIGNAL_COUNT];
     uv_pipe_t input; /* open only with --stop-with-input */
 } daemon_state;
 
@@ -33,8 +31,10 @@ static void stop(daemon_state *d) {
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
-    spx_log_line(SPX_LOG_INFO, "stop", "on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
-    stop(handle->data);
+    (void)number;
+    daemon_state *d = handle->data;
+    spx_log_line(SPX_LOG_INFO, "stop", "on %s", spx_stop_signals[handle - d->signals].name);
+    stop(d);
 }
 
 static void discard_input(uv_handle_t *handle, size_t wanted, uv_buf_t *out) {
@@ -60,6 +60,23 @@ static spx_err watch_input(daemon_state *d, spx_problem *problem) {
     return SPX_OK;
 }
 
+static void suggest_for_demo(const char *url) {
+    bool has_editor = spx_web_files[0].name != NULL;
+    printf("\nOpen  %s/%s\n", url, has_editor ? "" : "v1/scenes/" SPX_DEMO_SCENE "/preview.png");
+    if (SPX_SHELL_HAS_SINGLE_QUOTES) {
+        printf("Try   curl %s/v1/scenes/" SPX_DEMO_SCENE "/paint -d '{\"layer\": \"creek\", "
+               "\"stroke\": {\"points\": [[40,6],[170,110]], \"radius\": 24}}'\n",
+               url);
+    } else {
+        printf("Try   spinifex paint " SPX_DEMO_SCENE
+               " --layer creek --stroke \"40,6\" \"170,110\" "
+               "--radius 24 --url %s\n",
+               url);
+    }
+    printf("      and %s. Ctrl+C stops the server.\n",
+           has_editor ? "watch it grow" : "reload the picture");
+}
+
 static void announce(const spx_options *options, int port) {
     char url[320];
     bool is_v6 = strchr(options->host, ':') != NULL;
@@ -67,14 +84,7 @@ static void announce(const spx_options *options, int port) {
              port);
     printf("listening on %s\n", url);
     if (options->wants_demo) {
-        bool has_editor = spx_web_files[0].name != NULL;
-        printf("\nOpen  %s/%s\n"
-               "Try   curl %s/v1/scenes/" SPX_DEMO_SCENE "/paint -d "
-               "'{\"layer\": \"creek\", \"stroke\": {\"points\": [[40,6],[170,110]], \"radius\": "
-               "24}}'\n"
-               "      and %s. Ctrl+C stops the server.\n",
-               url, has_editor ? "" : "v1/scenes/" SPX_DEMO_SCENE "/preview.png", url,
-               has_editor ? "watch it grow" : "reload the picture");
+        suggest_for_demo(url);
     }
     fflush(stdout);
 }
@@ -89,7 +99,7 @@ static spx_err serve(spx_options *options, spx_problem *problem) {
     for (size_t i = 0; i < SPX_COUNT(d.signals); i++) {
         uv_signal_init(&loop, &d.signals[i]);
         d.signals[i].data = &d;
-        uv_signal_start(&d.signals[i], on_signal, stop_signals[i]);
+        uv_signal_start(&d.signals[i], on_signal, spx_stop_signals[i].number);
     }
     uv_pipe_init(&loop, &d.input, false);
     if (spx_api_start(&loop, &options->api, &d.api, problem) ||
@@ -113,6 +123,7 @@ static void prepare_process(void) {
 
 static void report_omission(const spx_problem *why) {
     fprintf(stderr, "spinifexd: Not copied: %s\n", why->detail);
+    fflush(stderr);
 }
 
 static bool back_up(const spx_options *options, spx_problem *problem) {
@@ -145,10 +156,11 @@ static spx_err run(spx_options *options, spx_problem *problem) {
 }
 
 int main(int argc, char **argv) {
+    spx_terminal_start();
     spx_options options;
     spx_problem problem = {0};
     int status = EXIT_SUCCESS;
-    if (spx_options_read(argc, argv, &options, &problem)) {
+    if (spx_options_read(argc, spx_process_arguments(argv), &options, &problem)) {
         status = EXIT_USAGE;
     } else if (options.wants_help) {
         spx_options_print_usage();

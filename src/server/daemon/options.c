@@ -4,13 +4,14 @@
 #include <string.h>
 
 #include "platform/host.h"
+#include "platform/process.h"
 #include "platform/threads.h"
 
 /* Each option: its id, its name, what its value is called ("" if it takes none), and its help. */
 /* clang-format off */
 #define OPTIONS(X) \
     X(LISTEN, "--listen", "HOST:PORT", "where to listen (127.0.0.1:7470); port 0 picks a free one") \
-    X(DATA, "--data", "DIR", "where scenes are kept (./spinifex-data)") \
+    X(DATA, "--data", "DIR", "where scenes are kept (" SPX_DATA_FOLDER_IN_HELP ")") \
     X(BIOMES, "--biomes", "DIR", "a folder of NAME.json biomes, read again when they change") \
     X(DEMO, "--demo", "", "make a painted scene named demo, and say what to try") \
     X(THREADS, "--threads", "N", "threads that generate (one a core)") \
@@ -203,7 +204,7 @@ spx_err spx_options_read(int argc, char **argv, spx_options *out, spx_problem *p
     *out = (spx_options){
         .host = "127.0.0.1",
         .log_level = SPX_LOG_INFO,
-        .service = {"spinifex-data", .threads = core_count(),
+        .service = {spx_process_data_folder(), .threads = core_count(),
                     .cache_bytes = (size_t)DEFAULT_CACHE_MB << 20, .undo_depth = SPX_MAX_UNDO_DEPTH,
                     .open_scenes = DEFAULT_OPEN_SCENES},
         .api = {.http = spx_http_defaults(), .heartbeat_ms = DEFAULT_HEARTBEAT_MS},

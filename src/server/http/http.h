@@ -9,10 +9,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <uv.h>
 
 #include "core/base/buffer.h"
 #include "core/base/error.h"
+#include "platform/libuv.h"
 
 /* A body or a reply of up to this size needs no room in a budget. So whoever fills those, a dab, a
  * camera or a change of wind gets through. */

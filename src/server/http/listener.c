@@ -31,7 +31,7 @@ static void close_descriptor(int *fd) {
 
 static void keep_spare(spx_listener *listener) {
     if (listener->spare < 0) {
-        listener->spare = spx_socket_duplicate(listener->socket);
+        listener->spare = spx_socket_spare(listener->socket);
     }
 }
 

@@ -7,9 +7,9 @@
 #define SPX_HTTP_LISTENER_H
 
 #include <stdbool.h>
-#include <uv.h>
 
 #include "core/base/error.h"
+#include "platform/libuv.h"
 
 typedef struct spx_listener spx_listener;
 

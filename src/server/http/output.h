@@ -2,9 +2,8 @@
 #ifndef SPX_HTTP_OUTPUT_H
 #define SPX_HTTP_OUTPUT_H
 
-#include <uv.h>
-
 #include "core/base/buffer.h"
+#include "platform/libuv.h"
 
 typedef struct spx_output_def {
     uv_stream_t *socket;

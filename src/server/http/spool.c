@@ -4,7 +4,9 @@
 #include <stdio.h>
 
 #include "platform/files.h"
+#include "platform/paths.h"
 #include "platform/uv_result.h"
+#include "platform/whole_file.h"
 
 /* Two buffers take turns. Each holds a batch and one read past it, in room that doubles. */
 enum { BATCH_BYTES = SPX_SPOOL_MEMORY_BYTES / 8 };
@@ -17,7 +19,7 @@ struct spx_spool {
     uv_fs_t step; /* one at a time: create, unlink, write, write... */
     uv_work_t disposal;
     bool busy, finished;
-    int error; /* the first, as libuv's code */
+    int error; /* the first, as an errno */
 
     uv_file file;
     size_t file_size;
@@ -34,7 +36,7 @@ static void await(spx_spool *spool, int result) {
     spool->step.data = spool;
     spool->busy = result == 0;
     if (result < 0) {
-        spool->error = result;
+        spool->error = spx_errno_of_uv(result);
         uv_fs_req_cleanup(&spool->step);
     }
 }
@@ -43,7 +45,7 @@ static void on_step(uv_fs_t *step) {
     spx_spool *spool = step->data;
     spool->busy = false;
     if (step->result < 0) {
-        spool->error = (int)step->result;
+        spool->error = spx_errno_of_uv((int)step->result);
     } else if (step->fs_type == UV_FS_WRITE) {
         spool->written += (size_t)step->result;
         spool->file_size += (size_t)step->result;
@@ -65,7 +67,7 @@ static void on_created(uv_fs_t *step) {
         return;
     }
     spool->file = (uv_file)step->result;
-    char path[4096];
+    char path[SPX_PATH_BYTES];
     snprintf(path, sizeof path, "%s", step->path);
     uv_fs_req_cleanup(step);
     int result = uv_fs_unlink(spool->loop, step, path, on_step);
@@ -101,7 +103,7 @@ static void map_file(spx_spool *spool) {
     spool->written = 0;
     spool->map = spx_fs_map(spool->file, spool->file_size);
     if (!spool->map) {
-        spool->error = uv_translate_sys_error(errno);
+        spool->error = errno;
     }
 }
 
@@ -128,7 +130,8 @@ spx_spool *spx_spool_new(uv_loop_t *loop, const char *folder, spx_buffer *start,
         *spool = (spx_spool){
             .loop = loop, .on_progress = on_progress, .user = user, .file = -1, .filling = *start};
         *start = (spx_buffer){0};
-        await(spool, uv_fs_mkstemp(loop, &spool->step, spx_buffer_text(&pattern), on_created));
+        await(spool, uv_fs_mkstemp(loop, &spool->step, SPX_SYSTEM_PATH(spx_buffer_text(&pattern)),
+                                   on_created));
     }
     spx_buffer_free(&pattern);
     return spool;
@@ -137,7 +140,7 @@ spx_spool *spx_spool_new(uv_loop_t *loop, const char *folder, spx_buffer *start,
 void spx_spool_add(spx_spool *spool, const void *data, size_t size) {
     spx_buffer_add(&spool->filling, data, size);
     if (spool->filling.failed && !spool->error) {
-        spool->error = UV_ENOMEM;
+        spool->error = ENOMEM;
     }
     proceed(spool);
 }
@@ -151,22 +154,21 @@ spx_err spx_spool_status(const spx_spool *spool, spx_problem *problem) {
     if (!error) {
         return SPX_OK;
     }
-    if (error == UV_ENOMEM) {
+    if (error == ENOMEM) {
         return spx_no_memory(problem);
     }
-    if (error == UV_EMFILE || error == UV_ENFILE) {
+    if (error == EMFILE || error == ENFILE) {
         return spx_no_files(problem);
     }
-    if (spx_errno_is_full(spx_errno_of_uv(error))) {
+    if (spx_errno_is_full(error)) {
         return SPX_FAIL(problem, DISK_FULL,
                         "The server's disk has no room for this body. Free some space there, or "
                         "send a smaller one.");
     }
-    char reason[128];
     return SPX_FAIL(problem, STORAGE,
                     "The server could not keep this body in a temporary file: %s. Check that it "
                     "can write to its folder for uploads.",
-                    uv_strerror_r(error, reason, sizeof reason));
+                    spx_errno_describe(error).text);
 }
 
 void spx_spool_finish(spx_spool *spool) {

@@ -4,9 +4,9 @@
 #define SPX_HTTP_SPOOL_H
 
 #include <stdbool.h>
-#include <uv.h>
 
 #include "core/base/buffer.h"
+#include "platform/libuv.h"
 
 /* The memory a spool needs, if its owner adds nothing while it is full. */
 enum { SPX_SPOOL_MEMORY_BYTES = 1 << 20 };

@@ -1,8 +1,8 @@
 #include "server/metrics/exposition.h"
 
 #include <inttypes.h>
-#include <uv.h>
 
+#include "platform/libuv.h"
 #include "platform/process.h"
 
 spx_family spx_expose_family(spx_buffer *out, const char *name, const char *type,

@@ -18,7 +18,8 @@ static void read_whole(const char *path, spx_buffer *out, spx_problem *problem) 
     if (!is_read && errno == ENOMEM) {
         spx_no_memory(problem);
     } else if (!is_read) {
-        spx_problem_set(problem, SPX_ERR_STORAGE, "The file cannot be read: %s.", strerror(errno));
+        spx_problem_set(problem, SPX_ERR_STORAGE, "The file cannot be read: %s.",
+                        spx_errno_describe(errno).text);
     } else if (out->size > SPX_MAX_JSON_BYTES) {
         spx_problem_set(problem, SPX_ERR_LIMIT_EXCEEDED,
                         "The file is over %d bytes (the limit json_bytes).", SPX_MAX_JSON_BYTES);

@@ -6,6 +6,7 @@
 #include "core/ecology/calibrate.h"
 #include "platform/folders.h"
 #include "platform/threads.h"
+#include "platform/whole_file.h"
 #include "server/service/library_entry.h"
 #include "server/service/log.h"
 #include "server/store/library_file.h"
@@ -396,7 +397,7 @@ static spx_err fill(spx_biome_library *library, const spx_embedded *shipped, spx
     spx_listing *listing = library->folder ? spx_listing_open(library->folder) : NULL;
     if (library->folder && !listing) {
         return SPX_FAIL(problem, STORAGE, "Cannot read the --biomes folder '%.200s': %s.",
-                        library->folder, strerror(errno));
+                        library->folder, spx_errno_describe(errno).text);
     }
     if (listing) {
         spx_listing_close(listing);

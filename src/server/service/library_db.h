@@ -6,8 +6,7 @@
 #ifndef SPX_SERVICE_LIBRARY_DB_H
 #define SPX_SERVICE_LIBRARY_DB_H
 
-#include <uv.h>
-
+#include "platform/libuv.h"
 #include "server/service/idempotency_keys.h"
 #include "server/store/db.h"
 #include "server/store/folder.h"

@@ -2,9 +2,8 @@
 #ifndef SPX_SERVICE_LIBRARY_ENTRY_H
 #define SPX_SERVICE_LIBRARY_ENTRY_H
 
-#include <uv.h>
-
 #include "core/world/cache.h"
+#include "platform/libuv.h"
 #include "server/service/biome_library.h"
 
 /* The biome of one name from one source. */

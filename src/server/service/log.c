@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <uv.h>
 
 #include "core/base/text.h"
 #include "platform/date.h"
+#include "platform/libuv.h"
 #include "platform/terminal.h"
 
 enum { MESSAGE_BYTES = 1536, LINE_BYTES = 4 * MESSAGE_BYTES + 64, PAGE_BYTES = 256 << 10 };

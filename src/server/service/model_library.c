@@ -1,12 +1,12 @@
 #include "server/service/model_library.h"
 
 #include <string.h>
-#include <uv.h>
 
 #include "assets/models/model_check.h"
 #include "assets/standins/standin_model.h"
 #include "core/base/limits.h"
 #include "core/world/cache.h"
+#include "platform/libuv.h"
 #include "platform/threads.h"
 #include "server/service/log.h"
 #include "server/service/model_notes.h"

@@ -4,10 +4,9 @@
 #ifndef SPX_SERVICE_OPEN_SCENE_H
 #define SPX_SERVICE_OPEN_SCENE_H
 
-#include <uv.h>
-
 #include "core/scene/edit.h"
 #include "core/world/world.h"
+#include "platform/libuv.h"
 #include "server/service/biome_library.h"
 #include "server/service/clock.h"
 #include "server/service/idempotency_keys.h"

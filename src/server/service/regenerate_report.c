@@ -1,9 +1,9 @@
 #include "server/service/regenerate_report.h"
 
 #include <string.h>
-#include <uv.h>
 
 #include "core/ecology/explain.h"
+#include "platform/libuv.h"
 
 spx_err spx_report_check(const spx_land *land, spx_rect rect, spx_sets sets, spx_problem *problem) {
     rect = spx_rect_clip(rect, land->rect);

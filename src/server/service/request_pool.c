@@ -1,6 +1,6 @@
 #include "server/service/request_pool.h"
 
-#include <uv.h>
+#include "platform/libuv.h"
 
 /* Zeroed is empty. */
 typedef struct task_queue {

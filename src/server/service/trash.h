@@ -3,8 +3,7 @@
 #ifndef SPX_SERVICE_TRASH_H
 #define SPX_SERVICE_TRASH_H
 
-#include <uv.h>
-
+#include "platform/libuv.h"
 #include "server/service/clock.h"
 #include "server/store/trash.h"
 

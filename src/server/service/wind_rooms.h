@@ -6,9 +6,8 @@
 #ifndef SPX_SERVICE_WIND_ROOMS_H
 #define SPX_SERVICE_WIND_ROOMS_H
 
-#include <uv.h>
-
 #include "core/match/match_state.h"
+#include "platform/libuv.h"
 #include "server/service/clock.h"
 #include "server/service/wind_document.h"
 #include "server/store/db.h"

@@ -1,8 +1,8 @@
 #include "server/service/workers.h"
 
 #include <string.h>
-#include <uv.h>
 
+#include "platform/libuv.h"
 #include "server/metrics/meter.h"
 #include "server/service/clock.h"
 

@@ -1,7 +1,5 @@
 #include "server/store/backup.h"
 
-#include <string.h>
-
 #include "platform/files.h"
 #include "platform/folders.h"
 #include "server/store/folder.h"
@@ -26,8 +24,8 @@ static spx_err freeze(spx_db *db, spx_problem *problem) {
 
 static int copy_pages(spx_db *db, sqlite3 *copy) {
     sqlite3_extended_result_codes(copy, true);
-    int result = sqlite3_exec(copy, "PRAGMA journal_mode = OFF; PRAGMA synchronous = FULL", NULL,
-                              NULL, NULL);
+    int result =
+        sqlite3_exec(copy, "PRAGMA journal_mode = OFF; " SPX_SYNC_PRAGMAS, NULL, NULL, NULL);
     if (result != SQLITE_OK) {
         return result;
     }
@@ -46,8 +44,8 @@ static void copy_file(const copying *c, spx_db *db, const char *path, spx_proble
         return;
     }
     sqlite3 *copy;
-    int result = sqlite3_open_v2(path, &copy, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
-                                 spx_vfs_name(false));
+    int result = sqlite3_open_v2(SPX_SYSTEM_PATH(path), &copy,
+                                 SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, spx_vfs_name(false));
     result = result == SQLITE_OK ? copy_pages(db, copy) : result;
     sqlite3_close(copy);
     if (result == SQLITE_IOERR_DATA || result == SQLITE_IOERR_READ ||
@@ -91,12 +89,16 @@ static void copy_scene(const copying *c, const char *name) {
     spx_db *wind = NULL, *scene = NULL;
     int hold = spx_folder_hold_scenes(&c->from);
     freeze_scene(c, name, &wind, &scene, &omission);
-    spx_folder_unlock_scenes(hold);
+    if (SPX_OPEN_DATABASE_CAN_MOVE) { /* so a deletion need not wait for the copy */
+        spx_folder_unlock_scenes(&c->from, hold);
+        hold = -1;
+    }
     copy_file(c, wind, spx_folder_wind(&c->to, name).text, &omission);
     spx_db_close(wind);
     copy_file(c, scene, spx_folder_scene(&c->to, name).text, &omission);
     c->backup->scenes_copied += scene && !omission.code;
     spx_db_close(scene);
+    spx_folder_unlock_scenes(&c->from, hold);
     if (omission.code) {
         clear_scene(c, name);
         omit(c, &omission);
@@ -151,9 +153,7 @@ static spx_err copy_folder(copying *c) {
                         c->from.path.text);
     }
     spx_path path = spx_path_join(c->backup->copy_folder, "");
-    for (size_t end = strlen(path.text); end > 1 && path.text[end - 1] == '/';) {
-        path.text[--end] = '\0';
-    }
+    spx_path_trim(path.text);
     if (!*path.text || spx_fs_exists(path.text)) {
         return SPX_FAIL(problem, CONFLICT,
                         "Cannot back up to '%.200s'. Name a folder that is not there yet.",

@@ -51,7 +51,7 @@ spx_err spx_db_fail(spx_db *db, int result, spx_problem *problem) {
     if (kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB) {
         return spx_db_damaged(db, sqlite3_errstr(result), problem);
     }
-    int cause = sqlite3_system_errno(db->handle);
+    int cause = spx_errno_of_system(sqlite3_system_errno(db->handle));
     if ((kind == SQLITE_CANTOPEN || kind == SQLITE_IOERR) && (cause == EMFILE || cause == ENFILE)) {
         return spx_no_files(problem);
     }
@@ -135,9 +135,7 @@ static void sync_log(spx_db *db) {
 }
 
 static spx_err start_writing(spx_db *db, spx_problem *problem) {
-    /* With less than FULL, a power cut can lose commits that were acknowledged. */
-    SPX_TRY(
-        run_script(db, "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216", problem));
+    SPX_TRY(run_script(db, SPX_SYNC_PRAGMAS "; PRAGMA journal_size_limit = 16777216", problem));
     /* Its commit comes after its one row, so it is stepped to the end to see that fail. */
     return spx_sql_run(db, problem, "PRAGMA journal_mode = WAL", NULL);
 }
@@ -215,7 +213,8 @@ static spx_err connect_to(spx_db *db, const char *path, spx_db_mode mode, spx_pr
     int flags =
         mode == SPX_DB_READ && !db->is_exclusive ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
     flags |= SQLITE_OPEN_NOMUTEX | (mode == SPX_DB_CREATE ? SQLITE_OPEN_CREATE : 0);
-    int result = sqlite3_open_v2(path, &db->handle, flags, spx_vfs_name(db->is_exclusive));
+    int result =
+        sqlite3_open_v2(SPX_SYSTEM_PATH(path), &db->handle, flags, spx_vfs_name(db->is_exclusive));
     SPX_TRY(result == SQLITE_OK ? SPX_OK : spx_db_fail(db, result, problem));
     /* SQLite falls back on reading. That suits a folder that may not be written, but must not
      * outlast a moment without descriptors. */

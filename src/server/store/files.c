@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "platform/files.h"
-#include "platform/folders.h"
+#include "platform/whole_file.h"
 
 spx_path spx_path_join(const char *start, const char *end) {
     spx_path path;
@@ -25,7 +25,7 @@ spx_err spx_file_refuse(const char *action, const char *what, spx_problem *probl
         return spx_no_files(problem);
     }
     return SPX_FAIL(problem, STORAGE, "Cannot %s '%.200s': %s. Check its disk and permissions.",
-                    action, what, strerror(errno));
+                    action, what, spx_errno_describe(errno).text);
 }
 
 bool spx_file_exists(const char *path) {
@@ -34,7 +34,7 @@ bool spx_file_exists(const char *path) {
 
 bool spx_file_sync_folder_of(const char *path) {
     spx_path copy = spx_path_join(path, "");
-    return spx_fs_sync_path(spx_fs_parent(copy.text));
+    return spx_fs_sync_path(spx_path_parent(copy.text));
 }
 
 bool spx_file_move(const char *from, const char *to) {
@@ -73,6 +73,10 @@ spx_path spx_file_clear_draft(const char *path) {
 bool spx_file_publish_draft(const char *path) {
     /* SQLite would take a log left by an earlier file of this name for the new file's. */
     spx_file_clear_companions(path);
+    if (spx_fs_exists(spx_path_join(path, "-wal").text)) {
+        errno = EBUSY;
+        return false;
+    }
     return spx_file_sync_folder_of(path) &&
            spx_file_move(spx_path_join(path, SPX_DRAFT_SUFFIX).text, path);
 }

@@ -9,12 +9,13 @@
 #include <stdbool.h>
 
 #include "core/base/error.h"
+#include "platform/paths.h"
 
 #define SPX_DRAFT_SUFFIX ".draft"
 #define SPX_ACK_SUFFIX "-ack" /* of server/store/last_acknowledged.h */
 
 typedef struct spx_path {
-    char text[4096];
+    char text[SPX_PATH_BYTES];
 } spx_path;
 
 spx_path spx_path_join(const char *start, const char *end);

@@ -150,9 +150,9 @@ spx_err spx_folder_publish_draft(const spx_folder *folder, const char *name, spx
 }
 
 static int lock_scenes(const spx_folder *folder, spx_lock_kind kind) {
-    int scenes = spx_fs_open(spx_folder_scenes(folder).text, SPX_FS_FOLDER);
+    int scenes = spx_fs_open_folder_lock(spx_folder_scenes(folder).text);
     if (scenes >= 0 && !spx_fs_lock(scenes, kind)) {
-        spx_fs_close(scenes);
+        spx_folder_unlock_scenes(folder, scenes);
         return -1;
     }
     return scenes;
@@ -166,8 +166,8 @@ int spx_folder_lock_scenes(const spx_folder *folder) {
     return lock_scenes(folder, SPX_LOCK_EXCLUSIVE);
 }
 
-void spx_folder_unlock_scenes(int lock) {
-    spx_fs_close(lock);
+void spx_folder_unlock_scenes(const spx_folder *folder, int lock) {
+    spx_fs_close_folder_lock(spx_folder_scenes(folder).text, lock);
 }
 
 spx_err spx_folder_delete_scene(const spx_folder *folder, const char *name, spx_problem *problem) {
@@ -178,6 +178,6 @@ spx_err spx_folder_delete_scene(const spx_folder *folder, const char *name, spx_
     if (!err) {
         spx_folder_clear_wind(folder, name);
     }
-    spx_folder_unlock_scenes(lock);
+    spx_folder_unlock_scenes(folder, lock);
     return err;
 }

@@ -27,7 +27,7 @@ int spx_folder_hold_scenes(const spx_folder *folder);
 
 /* For the process that deletes: waits until no other holds the scenes. */
 int spx_folder_lock_scenes(const spx_folder *folder);
-void spx_folder_unlock_scenes(int lock);
+void spx_folder_unlock_scenes(const spx_folder *folder, int lock);
 
 spx_path spx_folder_library(const spx_folder *folder);
 spx_path spx_folder_scenes(const spx_folder *folder); /* with a slash at its end */

@@ -53,8 +53,9 @@ spx_path spx_damaged_log_path(const char *path, uint64_t found, uint64_t acknowl
 }
 
 spx_err spx_damaged_log_keep(const char *path, const char *copy, spx_problem *problem) {
-    FILE *from = fopen(spx_path_join(path, "-wal").text, "rb");
-    FILE *to = from || errno == ENOENT ? fopen(copy, "wb") : NULL;
+    spx_fs_remove(copy);
+    FILE *from = spx_fs_open_stream(spx_path_join(path, "-wal").text, SPX_FS_READ);
+    FILE *to = from || errno == ENOENT ? spx_fs_open_stream(copy, SPX_FS_NEW) : NULL;
     bool done = to != NULL;
     char chunk[16384];
     for (size_t size; done && from && (size = fread(chunk, 1, sizeof chunk, from));) {

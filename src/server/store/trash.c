@@ -9,8 +9,9 @@
 #include "platform/files.h"
 #include "platform/folders.h"
 
-/* A scene's own file is trash~UID~TIME~NAME, and ~MOVING_AS after that while it moves. Its others
- * are trash~UID~TIME and one of these. */
+/* A scene's own file is trash~UID~TIME~NAME~MOVING_AS~.db, where MOVING_AS is empty unless it
+ * moves. The ending keeps a name from being taken for a draft's, or losing its last dot on Windows.
+ * Its others are trash~UID~TIME and one of these. */
 static const char *const others[] = {".wal", ".wind", ".wind-wal"};
 
 static spx_path path_of(const spx_folder *folder, const spx_trashed *scene, const char *end) {
@@ -20,9 +21,8 @@ static spx_path path_of(const spx_folder *folder, const spx_trashed *scene, cons
 }
 
 static spx_path own_path(const spx_folder *folder, const spx_trashed *scene) {
-    char end[2 * sizeof(spx_name) + 2];
-    snprintf(end, sizeof end, "~%s%s%s", scene->name.text, *scene->moving_as.text ? "~" : "",
-             scene->moving_as.text);
+    char end[2 * sizeof(spx_name) + sizeof "~~~.db"];
+    snprintf(end, sizeof end, "~%s~%s~.db", scene->name.text, scene->moving_as.text);
     return path_of(folder, scene, end);
 }
 
@@ -35,8 +35,8 @@ static spx_path live_path(const spx_folder *folder, const char *name, size_t oth
 static bool read_file_name(const char *file, spx_trashed *out) {
     char time[16];
     *out = (spx_trashed){0};
-    if (sscanf(file, "trash~%16[0-9a-f]~%15[0-9]~%64[^~]~%64s", out->uid.text, time, out->name.text,
-               out->moving_as.text) < 3) {
+    if (sscanf(file, "trash~%16[0-9a-f]~%15[0-9]~%64[^~]~%64[^~]", out->uid.text, time,
+               out->name.text, out->moving_as.text) < 3) {
         return false;
     }
     out->deleted_ms = strtoll(time, NULL, 10);
@@ -124,7 +124,7 @@ spx_err spx_trash_put(const spx_folder *folder, spx_trashed scene, bool *out_is_
                               own_path(folder, &scene).text);
     spx_err err = done ? SPX_OK : spx_file_refuse("delete the scene", scene.name.text, problem);
     *out_is_settled = done && settle(folder, scene);
-    spx_folder_unlock_scenes(lock);
+    spx_folder_unlock_scenes(folder, lock);
     return err;
 }
 

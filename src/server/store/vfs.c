@@ -1,13 +1,12 @@
 #include "server/store/vfs.h"
 
-#include <errno.h>
 #include <sqlite3.h>
 #include <string.h>
-#include <uv.h>
 
 #include "core/base/endian.h"
 #include "core/base/hash.h"
 #include "platform/files.h"
+#include "platform/libuv.h"
 
 enum { SEAL_OFFSET = SPX_PAGE_BYTES - SPX_SEAL_BYTES, HEADER_BYTES = 100 };
 
@@ -23,9 +22,11 @@ static sqlite3_file *inner(sqlite3_file *file) {
 
 #define PASS(file, method, ...) (inner(file)->pMethods->method(inner(file), __VA_ARGS__))
 
-/* For a call made with errno at 0. */
+/* For a call made after spx_system_error_clear. */
 static int or_full(int result) {
-    return result != SQLITE_OK && spx_errno_is_full(errno) ? SQLITE_FULL : result;
+    return result != SQLITE_OK && spx_errno_is_full(spx_errno_of_system(spx_system_error()))
+               ? SQLITE_FULL
+               : result;
 }
 
 static uint64_t seal_of(const uint8_t *page, sqlite3_int64 offset) {
@@ -61,22 +62,22 @@ static int write_file(sqlite3_file *file, const void *data, int size, sqlite3_in
         spx_store_u64(page + SEAL_OFFSET, seal_of(page, offset));
         data = page;
     }
-    errno = 0;
+    spx_system_error_clear();
     return or_full(PASS(file, xWrite, data, size, offset));
 }
 
 static int truncate_file(sqlite3_file *file, sqlite3_int64 size) {
-    errno = 0;
+    spx_system_error_clear();
     return or_full(PASS(file, xTruncate, size));
 }
 
 static int sync_file(sqlite3_file *file, int flags) {
-    errno = 0;
+    spx_system_error_clear();
     return or_full(PASS(file, xSync, flags));
 }
 
 static int map_index(sqlite3_file *file, int region, int size, int extend, void volatile **out) {
-    errno = 0;
+    spx_system_error_clear();
     return or_full(PASS(file, xShmMap, region, size, extend, out));
 }
 
@@ -157,7 +158,7 @@ static int open_file(sqlite3_vfs *vfs, const char *path, sqlite3_file *file, int
                      int *out_flags) {
     sqlite3_vfs *system = ((outer_vfs *)vfs)->system;
     inner(file)->pMethods = NULL;
-    errno = 0;
+    spx_system_error_clear();
     int result = or_full(system->xOpen(system, path, inner(file), flags, out_flags));
     *(outer_file *)file = (outer_file){{inner(file)->pMethods ? &methods : NULL},
                                        .is_sealed = (flags & SQLITE_OPEN_MAIN_DB) != 0};

@@ -16,4 +16,7 @@ enum { SPX_PAGE_BYTES = 4096, SPX_SEAL_BYTES = 8 };
  * it takes no room on the disk, but no other process can open it meanwhile. */
 const char *spx_vfs_name(bool is_exclusive);
 
+/* With less, a power cut can lose commits that were acknowledged. The second is for macOS. */
+#define SPX_SYNC_PRAGMAS "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
+
 #endif

@@ -1,11 +1,11 @@
 #include "transport/http.h"
 
 #include <curl/curl.h>
-#include <pthread.h>
 #include <stdio.h>
 
 #include "core/base/limits.h"
 #include "platform/host.h"
+#include "platform/threads.h"
 
 /* A full bundle, with room for its table. */
 enum { MAX_BODY_BYTES = SPX_MAX_BUFFERS_BYTES + (1 << 20), LONGEST_WAIT_MS = 10000 };
@@ -35,8 +35,8 @@ static bool add_header(spx_http *http, const char *start, const char *value) {
 }
 
 spx_result_t spx_http_open(const char *token, spx_http **out) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_curl);
+    static bool has_started;
+    spx_run_once(start_curl, &has_started);
     spx_http *http = spx_alloc(1, sizeof *http);
     if (!http) {
         return spx_refuse_memory();

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+#include "platform/threads.h"
+
+static const spx_locking *const locks = &spx_system_locking;
+
 spx_mailbox_item *spx_mailbox_item_new(uint32_t type, const void *data, size_t size) {
     spx_mailbox_item *item = spx_alloc(1, sizeof *item);
     if (!item) {
@@ -59,7 +63,7 @@ static void discard(spx_mailbox_queue *list, uint32_t types) {
 spx_result_t spx_mailbox_open(spx_mailbox *box) {
     *box = (spx_mailbox){0};
     SPX_PASS(spx_clock_create(&box->clock));
-    if (pthread_mutex_init(&box->lock, NULL) != 0) {
+    if (!(box->lock = locks->create())) {
         spx_clock_destroy(box->clock);
         return spx_refuse_memory();
     }
@@ -70,7 +74,7 @@ void spx_mailbox_close(spx_mailbox *box) {
     discard(&box->events, UINT32_MAX);
     discard(&box->requests, UINT32_MAX);
     spx_clock_destroy(box->clock);
-    pthread_mutex_destroy(&box->lock);
+    locks->destroy(box->lock);
 }
 
 enum {
@@ -81,43 +85,43 @@ enum {
 };
 
 bool spx_mailbox_set_camera(spx_mailbox *box, const char *request) {
-    pthread_mutex_lock(&box->lock);
+    locks->lock(box->lock);
     bool is_new = strcmp(box->camera_request.request, request) != 0;
     if (is_new) {
         memcpy(box->camera_request.request, request, strlen(request) + 1);
         box->camera_request.number++;
         discard(&box->events, VERDICTS);
     }
-    pthread_mutex_unlock(&box->lock);
+    locks->unlock(box->lock);
     return is_new;
 }
 
 bool spx_mailbox_add_request(spx_mailbox *box, spx_mailbox_item *request) {
-    pthread_mutex_lock(&box->lock);
+    locks->lock(box->lock);
     bool has_room = box->open_requests < SPX_MAX_OPEN_REQUESTS;
     if (has_room) {
         box->open_requests++;
         push(&box->requests, request);
     }
-    pthread_mutex_unlock(&box->lock);
+    locks->unlock(box->lock);
     return has_room;
 }
 
 spx_mailbox_item *spx_mailbox_take_event(spx_mailbox *box, bool *out_made_room) {
-    pthread_mutex_lock(&box->lock);
+    locks->lock(box->lock);
     spx_mailbox_item *item = pop(&box->events);
     uint32_t type = item ? item->event.type : 0;
     *out_made_room = (BINS >> type & 1) && box->bin_count-- == SPX_MAX_WAITING_BINS;
     box->change_count -= type == SPX_EVENT_CHANGE;
     box->open_requests -= type == SPX_EVENT_REPLY;
-    pthread_mutex_unlock(&box->lock);
+    locks->unlock(box->lock);
     return item;
 }
 
 double spx_mailbox_time(spx_mailbox *box, double local_s) {
-    pthread_mutex_lock(&box->lock);
+    locks->lock(box->lock);
     double time_s = box->is_clock_set ? spx_clock_read(box->clock, local_s) : 0;
-    pthread_mutex_unlock(&box->lock);
+    locks->unlock(box->lock);
     return time_s;
 }
 
@@ -157,46 +161,46 @@ bool spx_mailbox_post(spx_mailbox *box, spx_mailbox_item *item) {
     if (!item) {
         return false;
     }
-    pthread_mutex_lock(&box->lock);
+    locks->lock(box->lock);
     bool has_room =
         item->event.type != SPX_EVENT_CHANGE || box->change_count < SPX_MAX_WAITING_CHANGES;
     bool is_queued = has_room && deliver(box, item);
-    pthread_mutex_unlock(&box->lock);
+    locks->unlock(box->lock);
     spx_mailbox_item_free(is_queued ? NULL : item);
     return has_room;
 }
 
 void spx_mailbox_post_for_camera(spx_mailbox *box, spx_mailbox_item *item, uint64_t camera_number) {
-    pthread_mutex_lock(&box->lock);
+    locks->lock(box->lock);
     bool is_queued = item && box->camera_request.number == camera_number && deliver(box, item);
-    pthread_mutex_unlock(&box->lock);
+    locks->unlock(box->lock);
     spx_mailbox_item_free(is_queued ? NULL : item);
 }
 
 spx_mailbox_item *spx_mailbox_take_request(spx_mailbox *box) {
-    pthread_mutex_lock(&box->lock);
+    locks->lock(box->lock);
     spx_mailbox_item *request = pop(&box->requests);
-    pthread_mutex_unlock(&box->lock);
+    locks->unlock(box->lock);
     return request;
 }
 
 void spx_mailbox_get_camera(spx_mailbox *box, spx_camera_request *out) {
-    pthread_mutex_lock(&box->lock);
+    locks->lock(box->lock);
     *out = box->camera_request;
-    pthread_mutex_unlock(&box->lock);
+    locks->unlock(box->lock);
 }
 
 bool spx_mailbox_has_room_for_bins(spx_mailbox *box) {
-    pthread_mutex_lock(&box->lock);
+    locks->lock(box->lock);
     bool has_room = box->bin_count < SPX_MAX_WAITING_BINS;
-    pthread_mutex_unlock(&box->lock);
+    locks->unlock(box->lock);
     return has_room;
 }
 
 void spx_mailbox_add_sample(spx_mailbox *box, double sent_s, double server_s, double received_s,
                             bool sets_clock) {
-    pthread_mutex_lock(&box->lock);
+    locks->lock(box->lock);
     spx_clock_add_sample(box->clock, sent_s, server_s, received_s);
     box->is_clock_set |= sets_clock;
-    pthread_mutex_unlock(&box->lock);
+    locks->unlock(box->lock);
 }

@@ -3,8 +3,6 @@
 #ifndef SPX_CLIENT_MAILBOX_H
 #define SPX_CLIENT_MAILBOX_H
 
-#include <pthread.h>
-
 #include "abi.h"
 #include "core/base/buffer.h"
 #include "core/match/match_state.h"
@@ -43,7 +41,7 @@ typedef struct spx_camera_request {
 } spx_camera_request;
 
 typedef struct spx_mailbox {
-    pthread_mutex_t lock;
+    void *lock;
     spx_mailbox_queue events, requests;
     size_t bin_count, change_count; /* among the events */
     size_t open_requests;           /* whose reply has not been taken */

@@ -61,14 +61,14 @@ struct spx_streams {
 
 /* ---- Messages. Each sender gives false for want of memory. ---- */
 
-static bool tell(const subscriber *s, spx_message *message) {
+static bool send_message(const subscriber *s, spx_message *message) {
     return spx_message_send(message, s->exchange, s->is_websocket);
 }
 
 /* For a message that has been begun, and is this subscriber's alone. */
 static bool tell_once(const subscriber *s, spx_message *message, spx_buffer *json) {
     spx_message_end(message, json);
-    bool done = tell(s, message);
+    bool done = send_message(s, message);
     spx_message_free(message);
     return done;
 }
@@ -88,7 +88,7 @@ static bool tell_wind(subscriber *s) {
     spx_release(o->document);
     o->document = document;
     s->wind_revision = document->revision;
-    return tell(s, &o->wind);
+    return send_message(s, &o->wind);
 }
 
 /* One that has fallen behind gets all that it has missed as one change. */
@@ -105,7 +105,7 @@ static bool tell_state(subscriber *s) {
     spx_release(s->state);
     s->state = now;
     s->has_state = true;
-    return from == to || tell(s, &o->state);
+    return from == to || send_message(s, &o->state);
 }
 
 /* NULL if the feed no longer has it. */
@@ -237,7 +237,7 @@ static void catch_up(void *user) {
     while (is_well && (s->topics & CHANGES) && s->revision != c->state.revision && has_room(s)) {
         spx_message *next =
             s->revision < c->state.revision ? change_message(c, ++s->revision) : NULL;
-        is_well = next ? tell(s, next) : tell_resync(s);
+        is_well = next ? send_message(s, next) : tell_resync(s);
     }
     if (!is_well && !dismiss(s)) {
         drop(s);
@@ -285,7 +285,7 @@ static void beat(uv_timer_t *heart) {
         for (const subscriber *s = c->first; s; s = s->next) {
             /* Behind a backlog its time would be wrong. */
             if (spx_exchange_backlog(s->exchange) == 0) {
-                tell(s, &message);
+                send_message(s, &message);
             }
         }
     }
