@@ -261,6 +261,10 @@ static CURLcode try_once(transfer *t, const char *url, struct curl_slist *header
     if (certificates && *certificates) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, certificates);
     }
+#ifdef CURLSSLOPT_REVOKE_BEST_EFFORT
+    /* Windows would refuse a studio's own certificate for having no list of revoked ones. */
+    curl_easy_setopt(curl, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
+#endif
     set_body(curl, t->request);
     CURLcode code = curl_easy_perform(curl);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);

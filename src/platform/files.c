@@ -2,6 +2,7 @@
 #include "platform/files.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "platform/paths.h"
 #include "platform/uv_result.h"

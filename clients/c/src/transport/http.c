@@ -165,6 +165,10 @@ static bool configure(const spx_http *http, spx_transfer *transfer, const spx_tr
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+#ifdef CURLSSLOPT_REVOKE_BEST_EFFORT
+    /* Windows would refuse a studio's own certificate for having no list of revoked ones. */
+    curl_easy_setopt(curl, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
+#endif
     return !curl_easy_setopt(curl, CURLOPT_URL, def->url) &&
            !curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, def->method) &&
            !(def->json && curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, def->json));
