@@ -47,7 +47,7 @@ library_objects = static_library(
   dependencies: library_deps,
   include_directories: [spinifex_inc, include_directories('src')],
   implicit_include_directories: false,
-  c_args: '-DSPX_BUILDING_LIBRARY',
+  c_args: is_windows ? '-DSPX_API=__declspec(dllexport)' : [],
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )

@@ -119,7 +119,7 @@ bool spx_fs_sync_path(const char *path) {
     if (!spx_widen_path(path, &wide)) {
         return false;
     }
-    HANDLE file = open_existing(&wide, FILE_APPEND_DATA, SHARE_ALL);
+    HANDLE file = open_existing(&wide, GENERIC_WRITE, SHARE_ALL);
     DWORD error = spx_windows_error_unless(file != INVALID_HANDLE_VALUE && FlushFileBuffers(file));
     if (file != INVALID_HANDLE_VALUE) {
         CloseHandle(file);

@@ -15,6 +15,9 @@ export const root = fileURLToPath(new URL('../../..', import.meta.url));
 export const checkedProgram = process.env.SPINIFEXD ?? join(root, 'build/sanitize/src/spinifexd');
 export const fastProgram = process.env.SPINIFEXD_FAST ?? join(root, 'build/release/src/spinifexd');
 
+/** Whether those are the Windows build, under Wine. It takes SIGINT as Ctrl+C, and has no SIGTERM. */
+export const isWindows = Boolean(process.env.SPINIFEX_WINDOWS);
+
 const folders = [];
 const children = new Set();
 
@@ -74,7 +77,7 @@ export class Daemon extends Client {
   }
 
   /** Stops it cleanly, and fails on a crash, a leak or any other report of a sanitizer. */
-  async stop(signal = 'SIGTERM') {
+  async stop(signal = isWindows ? 'SIGINT' : 'SIGTERM') {
     assert.equal(await this.#end(signal), 0, this.log.slice(-4000));
   }
 
