@@ -25,7 +25,7 @@ library_sources = files(
   'src/world/shapes.c',
 )
 library_deps = [pack_reader_dep, ground_view_dep, match_dep, platform_libc_dep]
-private_libs = '-lcjson -lxxhash -lzstd -lnettle -lm -pthread'
+private_libs = '-lcjson -lxxhash -lzstd -lm -pthread'
 if curl_dep.found()
   library_sources += files(
     'src/transport/client.c',
@@ -36,7 +36,10 @@ if curl_dep.found()
     'src/transport/session.c',
   )
   library_deps += [curl_dep]
-  private_libs += is_windows ? ' -lcurl -lzstd -lz -lws2_32 -liphlpapi -lbcrypt -lcrypt32 -lsecur32' : ' -lcurl'
+  private_libs += ' -lcurl'
+  if is_windows
+    private_libs += ' -lzstd -lz -lws2_32 -liphlpapi -lbcrypt -lcrypt32 -lsecur32'
+  endif
 else
   library_sources += files('src/transport/absent.c')
 endif
