@@ -14,10 +14,10 @@ windows_api_tests=(
 )
 
 # Words from the names of those among them that need Linux: its preloading, signals, pipes, locales,
-# terminals or line endings. tests/windows has what takes their place.
+# home, terminals or line endings. tests/windows has what takes their place.
 linux_only_tests=(
     'its disk fails' 'power cut' 'stop-with-input' 'SIG[A-Z]+ stops' 'cut off or interrupted'
-    'progress bars' 'where 0.5 is' 'renderer draws the same'
+    'progress bars' 'where 0.5 is' 'renderer draws the same' 'need not be writable'
 )
 
 # The platform's unit tests, which need few libraries. It compiles every file with a Windows branch.
@@ -78,6 +78,8 @@ write_wine_launchers() (
 # test_windows_programs [FILE...]
 test_windows_programs() {
     write_wine_launchers
+    # Wine would put this in the place of a test's own.
+    wine reg delete 'HKCU\Volatile Environment' /v LOCALAPPDATA /f >/dev/null
     local program=$root/build/windows-wine/src/spinifexd
     export SPINIFEX_WINDOWS=1 SPINIFEXD=$program SPINIFEXD_FAST=$program
     (($#)) || set -- "$root"/tests/{builds/exactness,windows/*}.test.js "${windows_api_tests[@]}"

@@ -42,13 +42,13 @@ for (const [event, cause] of [
 }
 
 test('its data is in the local application data, unless it is told otherwise', async (t) => {
-  const users = join(process.env.WINEPREFIX, 'drive_c/users');
-  const child = spawn(checkedProgram, ['--listen', '127.0.0.1:0'], { cwd: temporaryFolder() });
+  const local = temporaryFolder();
+  const env = { ...process.env, LOCALAPPDATA: onDrive(local) };
+  const child = spawn(checkedProgram, ['--listen', '127.0.0.1:0'], { env });
   t.after(() => child.kill('SIGKILL'));
   await once(child.stdout, 'data');
-  const isUsed = (user) => existsSync(join(users, user, 'AppData/Local/Spinifex/library.db'));
-  assert.ok(readdirSync(users).some(isUsed));
-  assert.match(run().stderr, /Another spinifexd is using .*\\AppData\\Local\\Spinifex'/);
+  assert.ok(existsSync(join(local, 'Spinifex/library.db')));
+  assert.match(run('--data', join(local, 'SPINIFEX')).stderr, /Another spinifexd is using/);
   assert.match(run('--help').stdout, /%LOCALAPPDATA%\\Spinifex/);
 });
 

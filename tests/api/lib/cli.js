@@ -32,13 +32,15 @@ export class User {
   /** Options: `env` for more variables, and `fast` for the build without sanitizers. */
   constructor(url, { env = {}, fast = false } = {}) {
     assert.match(url, /^http:\/\/(\S+@)?127\.0\.0\.1:\d+/);
+    const state = temporaryFolder();
     this.env = {
       PATH: `${programFolder(fast)}:${process.env.PATH}`,
       ASAN_OPTIONS: `exitcode=${SANITIZER_EXIT}`,
       UBSAN_OPTIONS: `exitcode=${SANITIZER_EXIT}`,
       USER: 'tester',
       TERM: 'xterm',
-      XDG_STATE_HOME: temporaryFolder(),
+      XDG_STATE_HOME: state,
+      LOCALAPPDATA: state,
       ...env,
       SPINIFEX_URL: url,
     };
