@@ -76,6 +76,18 @@ fuzz_test_needs=(
     "${node_needs[@]}" "${image_writer_needs[@]}" 'clang command clang'
     'libclang-rt-dev runtime libFuzzer'
 )
+# For build_windows and build_portable. Debian's llhttp is the one library that is not pinned.
+portable_needs=(
+    'bzip2 command bzip2' 'curl command curl' 'make command make' 'tcl command tclsh'
+    'xz-utils command xz' 'node-llhttp header /usr/share/include/llhttp/llhttp.h'
+)
+wine_needs=(
+    'gcc-mingw-w64-x86-64-posix command x86_64-w64-mingw32-gcc-posix'
+    'wine64 command wineserver' 'wine command wine'
+)
+windows_needs=(
+    "${portable_needs[@]}" 'g++-mingw-w64-x86-64-posix command x86_64-w64-mingw32-g++-posix'
+)
 lint_needs=(
     "${node_needs[@]}"
     'clang-format command clang-format'
@@ -108,6 +120,14 @@ all_test_needs=(
     "${build_needs[@]}" "${unit_test_needs[@]}" "${api_test_needs[@]}" "${browser_test_needs[@]}"
     "${builds_test_needs[@]}" "${fuzz_test_needs[@]}"
 )
+
+can_build_for_windows() {
+    uses_apt && [[ $(uname -m) == x86_64 ]]
+}
+
+if can_build_for_windows; then
+    all_test_needs+=("${wine_needs[@]}")
+fi
 
 dpkg_has() {
     local package

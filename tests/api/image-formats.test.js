@@ -5,10 +5,14 @@ import { test } from 'node:test';
 import { PNG } from 'pngjs';
 
 import { assertClose } from './lib/checks.js';
+import { isWindows } from './lib/daemon.js';
 import { seededRandom } from './lib/fixtures.js';
 import { picture, tiffcp, tiffOf, withTags } from './lib/pictures.js';
 import { bareScene, instancesOf, paintedScene, raster, rawImage } from './lib/scenes.js';
 import { sharedServer } from './lib/scenes.js';
+
+/** The Windows build's libtiff lacks two kinds of compression. */
+const unlessWindows = (how) => (isWindows ? [] : [how]);
 
 const server = sharedServer();
 const DENSITY = 'layers/vegetation/density';
@@ -66,9 +70,9 @@ function filesOf(heights) {
     ['r32', raw('r32', range), FINE, rawImage(shares, 'FloatLE')],
     ['hgt', raw('hgt'), 0.501, rawImage(heights.map(Math.round), 'Int16BE')],
     ['asc', '', FINE, `ncols ${WIDTH}\nnrows ${HEIGHT}\n${heights.join(' ')}`],
-    ...each(['-c none -B', '-c lzw:2 -r 5', `-c zip -B ${TILES}`, '-c packbits', '-8 -c zstd', '-8 -B -c lzma'],
+    ...each(['-c none -B', '-c lzw:2 -r 5', `-c zip -B ${TILES}`, '-c packbits', '-8 -c zstd', ...unlessWindows('-8 -B -c lzma')],
       (how) => ['tiff', range, FINE, tiffcp(grey16, how)]),
-    ...each(['-c none', '-c zip -B', `-c lzw:3 ${TILES}`, '-c lerc'],
+    ...each(['-c none', '-c zip -B', `-c lzw:3 ${TILES}`, ...unlessWindows('-c lerc')],
       (how) => ['tiff', '', FINE, tiffcp(floats, how)]),
     ...each(['-p separate -r 8', `-p separate ${TILES}`], (how) => ['tiff', range, BYTE, tiffcp(rgb, how)]),
     ...each([Int8Array, Int16Array, Int32Array],

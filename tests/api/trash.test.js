@@ -78,3 +78,12 @@ test('and after trash_seconds', async (t) => {
   await setTimeout(1100);
   assert.deepEqual([await trashOf(daemon), filesOf(daemon)], [[], []]);
 });
+
+test("a name that ends as a draft's does outlasts a restart there", async (t) => {
+  const daemon = await start(t);
+  await (await daemon.createScene(smallScene, 'level.draft')).delete('');
+  await restart(daemon);
+  const [{ uid }] = await trashOf(daemon);
+  await daemon.post(`/v1/trash/${uid}/restore`);
+  assert.equal((await daemon.scene('level.draft').get('')).uid, uid);
+});

@@ -17,7 +17,8 @@ macros='_WIN(32|64)|__(APPLE|GLIBC|MINGW32|linux|unix|wasi)__|_(GNU|DEFAULT|DARW
 
 lines=$(grep -rnE --include='*.[ch]' "^ *# *(include *<($headers)\.h>|.*($macros))" \
     src clients/c clients/cli)
-if echo "$lines" | grep -v '^src/platform/'; then
+# The single file's prologue sets what a build system would.
+if echo "$lines" | grep -v -e '^src/platform/' -e '^clients/c/single_file/prologue.h'; then
     echo 'Those lines belong in src/platform. Call it, or libuv for threads and locks.'
     exit 1
 fi

@@ -8,6 +8,7 @@ assets_tests = files(
   'test_image.c',
   'test_mesh_ground.c',
   'test_model.c',
+  'test_name_pattern.c',
   'test_png.c',
   'test_preview.c',
   'test_public_files.c',

@@ -190,7 +190,7 @@ TEST(an_unusable_spool_folder_is_reported) {
     app_start(def);
     client *user = client_open();
     send_head(user, "/count", SPOOLED_BYTES, "");
-    expect_fault(user, 500, "temporary file: not a directory");
+    expect_fault(user, 500, "temporary file: Not a directory");
     client_close(user);
     app_stop();
 }
