@@ -17,6 +17,10 @@ has_command() {
     command -v "$1" >/dev/null
 }
 
+project_version() {
+    sed -n "s/^  version: '\(.*\)',$/\1/p" "$root/meson.build"
+}
+
 # shellcheck source=scripts/lib/packages.sh
 source "$root/scripts/lib/packages.sh"
 # shellcheck source=scripts/lib/nginx.sh
