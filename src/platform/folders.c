@@ -7,12 +7,21 @@
 #include "platform/paths.h"
 #include "platform/uv_result.h"
 
+/* For a mkdir that has just failed. Windows denies access to a drive's root and to what is on a
+ * read-only volume, before it looks whether they are there. */
+static bool is_there_already(const char *path) {
+    int cause = errno;
+    bool is_there = cause == EEXIST || (cause == EACCES && spx_fs_exists(path));
+    errno = cause;
+    return is_there;
+}
+
 static bool make_folder(const char *path, spx_folder_kind kind) {
     uv_fs_t request;
     int permissions = kind == SPX_FOLDER_PRIVATE ? 0700 : 0777;
     if (!spx_uv_fs_succeeded(
             &request, uv_fs_mkdir(NULL, &request, SPX_SYSTEM_PATH(path), permissions, NULL))) {
-        return errno == EEXIST;
+        return is_there_already(path);
     }
     if (kind == SPX_FOLDER_DURABLE) {
         char parent[SPX_PATH_BYTES + sizeof "/.."];

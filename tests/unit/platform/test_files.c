@@ -33,6 +33,11 @@ TEST(a_path_of_folders_is_made_or_says_where_it_failed) {
     leave_folder();
 }
 
+TEST(a_path_of_folders_may_lead_through_a_root) {
+    char path[] = "/.";
+    ck_assert(spx_fs_make_folders(path, SPX_FOLDER_PLAIN));
+}
+
 TEST(a_listing_has_each_name_once_and_may_be_closed_early) {
     enter_new_folder();
     write_file("a", "x", 1);
