@@ -102,5 +102,7 @@ describe('a pack, with the daemon stopped', () => {
     const closed = new Promise((resolve) => worker.once('close', resolve));
     await driver.page.evaluate(() => window.driver.renderer.dispose());
     await closed;
+    const late = () => window.driver.source.scene(AbortSignal.abort());
+    await assert.rejects(driver.page.evaluate(late), /aborted/);
   });
 });

@@ -57,13 +57,13 @@ export class PackSource extends StaticSource<OpenPack> implements Source {
     return this.#edit('restoreInstance', id, 'object');
   }
 
-  async scene(): Promise<SceneDocument> {
-    return (await this.open()).scene;
+  async scene(signal?: AbortSignal): Promise<SceneDocument> {
+    return (await this.open(signal)).scene;
   }
 
   /** Its bins are in no order, and have no URL. */
-  async visible(request: VisibleRequest): Promise<Manifest> {
-    const [camera, pack] = [cameraOf(request), await this.open()];
+  async visible(request: VisibleRequest, signal?: AbortSignal): Promise<Manifest> {
+    const [camera, pack] = [cameraOf(request), await this.open(signal)];
     const bins = camera ? await pack.worker.call('look', camera) : [];
     if (typeof bins === 'string') {
       throw tooLarge(bins);
@@ -71,27 +71,30 @@ export class PackSource extends StaticSource<OpenPack> implements Source {
     return manifestOf(pack.scene, request, bins, () => '');
   }
 
-  async buffers(bins: readonly Bin[]): Promise<HashedBuffer[]> {
-    return (await this.open()).worker.call('buffers', bins);
+  async buffers(bins: readonly Bin[], signal?: AbortSignal): Promise<HashedBuffer[]> {
+    return (await this.open(signal)).worker.call('buffers', bins);
   }
 
-  async model(key: string, variant: number, _signal: AbortSignal, level = 0): Promise<ArrayBuffer> {
-    return (await this.open()).worker.call('read', `species/${key}/${variant}.glb?lod=${level}`);
+  async model(key: string, variant: number, signal: AbortSignal, level = 0): Promise<ArrayBuffer> {
+    const { worker } = await this.open(signal);
+    return worker.call('read', `species/${key}/${variant}.glb?lod=${level}`);
   }
 
-  async terrain(rect: Rect, side: number): Promise<Float32Array> {
-    return (await this.open()).worker.call('terrain', rect, side);
+  async terrain(rect: Rect, side: number, signal?: AbortSignal): Promise<Float32Array> {
+    return (await this.open(signal)).worker.call('terrain', rect, side);
   }
 
-  async ground(rect: Rect, side: number): Promise<ImageData> {
-    return (await this.open()).worker.call('ground', rect, side);
+  async ground(rect: Rect, side: number, signal?: AbortSignal): Promise<ImageData> {
+    return (await this.open(signal)).worker.call('ground', rect, side);
   }
 
-  async clearings(rect: Rect): Promise<Clearing[]> {
-    return (await (await this.open()).worker.call('clearings', rect)) as Clearing[];
+  async clearings(rect: Rect, signal?: AbortSignal): Promise<Clearing[]> {
+    return (await (await this.open(signal)).worker.call('clearings', rect)) as Clearing[];
   }
 
-  protected open(): Promise<OpenPack> {
+  /** A late call from a renderer that is disposed of must not start a worker that nothing ends. */
+  protected open(signal?: AbortSignal): Promise<OpenPack> {
+    signal?.throwIfAborted();
     this.#opening ??= this.#start().catch((error: unknown) => {
       this.#opening = undefined;
       throw error;
