@@ -72,7 +72,7 @@ describe('a world', () => {
     world.setCamera({
       type: 'perspective',
       position_m: position,
-      target_m: target,
+      target_m: Float64Array.from(target),
       fov_y_deg: 50,
       detail: 0.1,
     });
@@ -81,7 +81,7 @@ describe('a world', () => {
     view.setManifest(manifest);
     const loadsOf = (from) => {
       const events = [];
-      while (events.at(-1)?.type !== 'view_ready') events.push(from.poll());
+      while (!events.at(-1)?.type.startsWith('view_')) events.push(from.poll());
       return events
         .filter((event) => event?.type === 'load')
         .map(({ x, z, set, lod, hash }) => ({ x, z, set, lod, hash }));

@@ -94,7 +94,9 @@ export class Struct<const Fields extends Record<string, Field>> {
     const view = new DataView(memory(), pointer);
     const given = { ...values, size: this.bytes } as Record<string, number | number[] | undefined>;
     for (const { name, type, length = 1, offset } of this.members) {
-      const numbers = [given[name] ?? []].flat().slice(0, length);
+      // A typed array, as libraries of vectors have, serves as well as a plain one.
+      const field = given[name] ?? [];
+      const numbers = typeof field === 'object' ? field.slice(0, length) : [field];
       numbers.forEach((value, i) => writeNumber(view, offset + i * BYTES[type], type, value));
     }
     return pointer;
