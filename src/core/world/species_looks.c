@@ -2,6 +2,7 @@
 
 #include "core/base/json_write.h"
 #include "core/base/name_list.h"
+
 static uint64_t hash_of_form(void) {
     return spx_hash_text(SPX_MODEL_FORM, SPX_VERSION);
 }
