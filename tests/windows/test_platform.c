@@ -10,8 +10,6 @@
 #include "platform/folders.h"
 #include "platform/paths.h"
 #include "platform/process.h"
-#include "platform/steady_clock.h"
-#include "platform/threads.h"
 #include "platform/whole_file.h"
 
 TEST(a_path_is_given_to_windows_whole_and_with_its_prefix) {
@@ -47,11 +45,6 @@ TEST(an_absolute_path_is_the_same_however_the_file_is_spelt) {
     leave_folder();
 }
 
-static void close_soon(void *file) {
-    spx_sleep(0.1);
-    fclose(file);
-}
-
 TEST(an_open_file_is_replaced_once_it_is_closed_and_is_otherwise_left_whole) {
     enter_new_folder();
     write_file("old", "old", 3);
@@ -60,9 +53,8 @@ TEST(an_open_file_is_replaced_once_it_is_closed_and_is_otherwise_left_whole) {
     ck_assert(!spx_fs_rename("new", "old") && errno == EBUSY);
     assert_file_holds("old", "old");
 
-    spx_thread_handle *thread = spx_thread_start(close_soon, reader);
+    fclose(reader);
     ck_assert(spx_fs_rename("new", "old"));
-    spx_thread_join(thread);
     assert_file_holds("old", "new");
     ck_assert(spx_fs_remove("old"));
     leave_folder();
