@@ -33,7 +33,7 @@ static void read_fill(spx_json json, spx_rect scene_rect, spx_brush *out) {
 
 spx_err spx_brush_read(spx_json json, spx_rect scene_rect, spx_brush *out) {
     *out = (spx_brush){0};
-    spx_json_object(json, "layer stroke fill mode value strength soft_edge blur pattern");
+    spx_json_object(json, "layer stroke fill fill_rule mode value strength soft_edge blur pattern");
     out->layer = spx_json_name(spx_json_need(&json, "layer"));
     int index;
     spx_json area = spx_json_one_of(&json, "stroke fill", true, &index);
@@ -43,6 +43,7 @@ spx_err spx_brush_read(spx_json json, spx_rect scene_rect, spx_brush *out) {
     } else {
         read_fill(area, scene_rect, out);
     }
+    out->is_nonzero = spx_json_choice(spx_json_at(&json, "fill_rule"), "evenodd nonzero", 0) == 1;
     out->mode = (spx_paint_mode)spx_json_choice(spx_json_at(&json, "mode"), SPX_PAINT_MODES, 0);
     out->value = spx_json_number(spx_json_at(&json, "value"), 0, 1, 1);
     out->strength = spx_json_number(spx_json_at(&json, "strength"), 0, 1, 1);
@@ -229,6 +230,7 @@ static spx_err run(sweep *s) {
         bits++;
     }
     spx_outline outline = spx_outline_of(shape, -HARD_EDGE_M, s->brush->soft_edge_m + HARD_EDGE_M);
+    outline.is_nonzero = s->brush->is_nonzero;
     spx_box squares = spx_box_coarsen(s->cells, bits);
     for (int32_t z = squares.z0; z < squares.z1; z++) {
         for (int32_t x = squares.x0; x < squares.x1; x++) {

@@ -23,6 +23,7 @@ typedef struct spx_operation {
     int blur_cells;
     spx_rect area;       /* all that it would paint or read, if the scene had no edge */
     spx_box scene_cells; /* that it was cut to */
+    const char *action;  /* of a brush, for people: a literal, which is not kept with the rest */
 } spx_operation;
 
 /* An operation on terrain deletes the heightmap that `layer` names, or else those within its area.

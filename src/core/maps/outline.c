@@ -112,16 +112,20 @@ static crossing crossing_of(const spx_shape *shape, uint32_t edge, spx_rect rect
     return spans && SPX_MIN(first, last) > rect.x1 + HAIR_M ? ALWAYS : SOMETIMES;
 }
 
+static int direction_of(const spx_shape *shape, uint32_t edge) {
+    return edge_end(shape, edge)->z > shape->vertices[edge].z ? 1 : -1;
+}
+
 static bool is_in_polygon(const spx_outline *outline, spx_point at) {
-    bool inside = outline->always_crosses_odd;
+    int winding = outline->winding;
     for (size_t i = 0; i < outline->crossed_count; i++) {
         uint32_t edge = edge_at(outline->crossed, i);
         const spx_vertex *a = &outline->shape->vertices[edge], *b = edge_end(outline->shape, edge);
-        if ((a->z <= at.z) != (b->z <= at.z)) {
-            inside ^= at.x < crossing_x(a, b, at.z);
+        if ((a->z <= at.z) != (b->z <= at.z) && at.x < crossing_x(a, b, at.z)) {
+            winding += direction_of(outline->shape, edge);
         }
     }
-    return inside;
+    return (outline->is_nonzero ? winding : winding % 2) != 0;
 }
 
 static double signed_depth(const spx_outline *outline, spx_point at, double swept_m) {
@@ -173,7 +177,7 @@ bool spx_outline_narrow(const spx_outline *wide, spx_rect rect, spx_arena *arena
     for (size_t i = 0; i < wide->crossed_count; i++) {
         uint32_t edge = edge_at(wide->crossed, i);
         crossing crosses = crossing_of(wide->shape, edge, rect);
-        out->always_crosses_odd ^= crosses == ALWAYS;
+        out->winding += crosses == ALWAYS ? direction_of(wide->shape, edge) : 0;
         if (crosses == SOMETIMES) {
             *edges++ = edge;
         }

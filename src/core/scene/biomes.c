@@ -86,6 +86,24 @@ spx_err spx_edit_own_biome(spx_edit *edit, const char *layer, const spx_fact *fr
     return err;
 }
 
+/* A biome that the request holds becomes the layer's copy, under the name that it had. */
+static spx_err take_given_biome(spx_edit *edit, spx_json swap) {
+    spx_json_object(swap, "biome if_hash");
+    spx_json if_hash = spx_json_at(&swap, "if_hash"), given = spx_json_need(&swap, "biome");
+    const char *hash = spx_json_string(if_hash, SIZE_MAX, NULL);
+    SPX_TRY(spx_json_status(swap));
+    const spx_fact *old = spx_scene_fact(edit->before, SPX_FACT_BIOME, swap.key);
+    if (hash && strcmp(hash, spx_hash_hex(old->biome->digest.low).text) != 0) {
+        return SPX_JSON_FAIL(if_hash, PRECONDITION_FAILED,
+                             "The biome of the layer '%s' has changed. Read it again.", swap.key);
+    }
+    const spx_biome *biome;
+    SPX_TRY(spx_biome_read(given, (spx_json){.problem = edit->problem}, &biome));
+    spx_err err = copy_biome(edit, swap.key, old->biome_name.text, biome);
+    spx_release(biome);
+    return err;
+}
+
 static void swap_biomes(spx_edit *edit, spx_json swaps) {
     const spx_plan *plan = edit->before->land.plan;
     spx_json_object(swaps, NULL);
@@ -100,7 +118,11 @@ static void swap_biomes(spx_edit *edit, spx_json swaps) {
                           "layer with a 'biome' to unlink it.",
                           swap.key, plan->layers[plan->layers[index].link].name.text);
         }
-        spx_edit_biome(edit, swap.key, swap);
+        if (spx_json_is_object(swap)) {
+            take_given_biome(edit, swap);
+        } else {
+            spx_edit_biome(edit, swap.key, swap);
+        }
     }
 }
 

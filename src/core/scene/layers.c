@@ -174,6 +174,21 @@ static spx_err put_mask(spx_edit *edit, const char *name, spx_json body) {
     return spx_edit_layer_def(edit, name, &(spx_layer_def){.set = SPX_SET_OF_MASK});
 }
 
+static spx_err add_linked_grass(spx_edit *edit, const char *layer, spx_set set, spx_json json) {
+    spx_name grass = spx_json_name(json);
+    SPX_TRY(spx_json_status(json));
+    if (set != SPX_SET_PLANTS) {
+        return SPX_JSON_FAIL(json, INVALID_VALUE,
+                             "Grass can follow only a vegetation layer. Leave 'grass' out.");
+    }
+    if (strcmp(grass.text, layer) == 0 || spx_scene_fact(edit->draft, SPX_FACT_LAYER, grass.text)) {
+        return SPX_JSON_FAIL(json, CONFLICT, "There is a layer '%s' already. Give another name.",
+                             grass.text);
+    }
+    return spx_edit_layer_def(edit, grass.text,
+                              &(spx_layer_def){.set = SPX_SET_GRASS, .link = spx_name_of(layer)});
+}
+
 spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body) {
     const spx_plan *plan = edit->before->land.plan;
     int index = spx_plan_layer(plan, name), source = -1;
@@ -181,7 +196,7 @@ spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body) {
     const spx_layer *old = &plan->layers[exists ? index : 0];
     bool is_linked = exists && old->link >= 0;
     enum { FROM_BIOME, FROM_LINK };
-    spx_json_object(body, "kind biome link replaces");
+    spx_json_object(body, "kind biome link replaces grass");
     int kind =
         spx_json_choice(spx_json_at(&body, "kind"), SPX_LAYER_KINDS, exists ? (int)old->set : -1);
     SPX_TRY(spx_json_status(body));
@@ -213,6 +228,8 @@ spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body) {
     check_other_layers(plan, name, &body, &def);
     SPX_TRY(spx_json_status(body));
     SPX_TRY(is_linked && !*def.link.text ? keep_linked_grass(edit, name) : SPX_OK);
+    spx_json grass = spx_json_at(&body, "grass");
+    SPX_TRY(grass.node ? add_linked_grass(edit, name, def.set, grass) : SPX_OK);
     SPX_TRY(spx_edit_layer_def(edit, name, &def));
     return *def.link.text ? spx_edit_fact(edit, SPX_FACT_BIOME, name, NULL)
                           : give_biome(edit, name, index, grows_from);
@@ -265,11 +282,24 @@ spx_err spx_edit_delete_layer(spx_edit *edit, const char *name) {
     int index = spx_scene_need_layer(edit->before, name, edit->problem);
     SPX_TRY(edit->problem->code);
     for (int i = 0; i < (int)plan->layer_count; i++) {
-        SPX_TRY(i == index ? SPX_OK : stop_replacing(edit, plan->layers[i].name.text, name));
+        const char *other = plan->layers[i].name.text;
+        bool stays = i != index && spx_scene_fact(edit->draft, SPX_FACT_LAYER, other);
+        SPX_TRY(stays ? stop_replacing(edit, other, name) : SPX_OK);
     }
     SPX_TRY(spx_edit_clear_map(edit, spx_value_map(name).text));
     SPX_TRY(spx_edit_clear_map(edit, spx_weight_map(name).text));
     SPX_TRY(spx_edit_fact_over(edit, SPX_FACT_BIOME, name,
                                spx_scene_fact_json(edit->draft, SPX_FACT_BIOME, name), NULL));
     return spx_edit_fact(edit, SPX_FACT_LAYER, name, NULL);
+}
+
+spx_err spx_edit_delete_layer_and_grass(spx_edit *edit, const char *name) {
+    const spx_plan *plan = edit->before->land.plan;
+    int index = spx_scene_need_layer(edit->before, name, edit->problem);
+    for (size_t i = 0; i < plan->layer_count && index >= 0; i++) {
+        if (plan->layers[i].link == index) {
+            SPX_TRY(spx_edit_delete_layer(edit, plan->layers[i].name.text));
+        }
+    }
+    return spx_edit_delete_layer(edit, name);
 }

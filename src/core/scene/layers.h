@@ -28,11 +28,14 @@ void spx_layer_def_write(spx_layer_def *def, const char *without, spx_buffer *ou
 spx_err spx_edit_layer_def(spx_edit *edit, const char *name, spx_layer_def *def);
 
 /* Adds or changes a layer: `kind`, `biome` or `link`, and `replaces`. Grass that loses its link
- * keeps its cards, as paint. */
+ * keeps its cards, as paint. `grass` names a new layer that is to be linked to this one. */
 spx_err spx_edit_put_layer(spx_edit *edit, const char *name, spx_json body);
 
 /* Deletes its paint and its biome too. */
 spx_err spx_edit_delete_layer(spx_edit *edit, const char *name);
+
+/* The same, after each grass layer that is linked to it. */
+spx_err spx_edit_delete_layer_and_grass(spx_edit *edit, const char *name);
 
 /* The layer's index, or -1 and SPX_ERR_NOT_FOUND, for a layer named in a URL. */
 int spx_scene_need_layer(const spx_scene *scene, const char *name, spx_problem *problem);

@@ -83,11 +83,25 @@ static spx_err paint_tile(void *user, int32_t x, int32_t z, spx_box covered,
                                coverage_key, target_key, covered);
 }
 
+static const char *action_of(spx_paint_mode mode, bool is_fill) {
+    switch (mode) {
+    case SPX_PAINT_ERASE:
+        return "erase";
+    case SPX_PAINT_SMOOTH:
+        return "smooth";
+    case SPX_PAINT_RESET:
+        return "reset";
+    default:
+        return is_fill ? "fill" : "paint";
+    }
+}
+
 static spx_operation operation_of(const spx_land *land, spx_json json, const spx_brush *brush) {
     spx_json fill = spx_json_at(&json, "fill");
     bool fills_scene = fill.node && !spx_json_first(&fill).node;
     spx_operation operation = {SPX_OPERATION_PAINT, brush->layer,
                                .area = fills_scene ? SPX_EVERYWHERE : brush->shape.bounds};
+    operation.action = action_of(brush->mode, fill.node != NULL);
     if (brush->mode == SPX_PAINT_SMOOTH) {
         operation.kind = SPX_OPERATION_SMOOTH;
         operation.blur_cells =

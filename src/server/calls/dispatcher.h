@@ -11,7 +11,7 @@
 typedef struct spx_api_def {
     spx_service *service;
     const spx_access *access;
-    const spx_embedded *openapi;
+    const spx_embedded *openapi, *biome_schema;
     const spx_embedded *web_files; /* a list, which is empty in a build without the editor */
     spx_http_def http;             /* its callbacks are filled in */
     bool is_cache_public;          /* shared caches may keep immutable buffers */

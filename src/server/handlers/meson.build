@@ -4,7 +4,9 @@ handlers = []
 foreach group, sources : {
   'library': [
     'library/biomes.c',
+    'library/model_uses.c',
     'library/models.c',
+    'library/sample_plot.c',
     'library/versions.c',
   ],
   'scenes': [

@@ -27,7 +27,7 @@ static void read_whole(const char *path, spx_buffer *out, spx_problem *problem) 
 }
 
 /* This and the next two give false for want of memory. */
-static bool refresh_file(const spx_biome_library *library, spx_library_entry *e, const char *path,
+static bool refresh_file(spx_biome_library *library, spx_library_entry *e, const char *path,
                          const spx_fs_info *info) {
     spx_digest stamp = {info->number, info->size_bytes};
     spx_digest_add(&stamp, (spx_digest){(uint64_t)info->changed_s, (uint64_t)info->changed_ns});

@@ -68,6 +68,7 @@ spx_library_entry *spx_library_entry_for(spx_biome_library *library, const char 
 }
 
 void spx_library_remove_entry(spx_biome_library *library, spx_library_entry *e) {
+    library->changes++;
     spx_release(e->biome);
     memmove(e, e + 1, (size_t)(library->entries.items + --library->entries.count - e) * sizeof *e);
 }
@@ -97,13 +98,14 @@ static bool recall_last_good(const spx_biome_library *library, spx_library_entry
     return problem.code != SPX_ERR_NO_MEMORY;
 }
 
-bool spx_library_take_text(const spx_biome_library *library, spx_library_entry *e, const void *text,
+bool spx_library_take_text(spx_biome_library *library, spx_library_entry *e, const void *text,
                            size_t size, spx_problem problem) {
     const spx_biome *biome;
     if (!problem.code && !spx_biome_parse(text, size, &biome, &problem)) {
         spx_release(e->biome);
         e->biome = biome;
         e->lacks_version = e->source != SPX_BIOME_SHIPPED;
+        library->changes++;
     } else if (problem.code == SPX_ERR_NO_MEMORY ||
                (!e->biome && e->source == SPX_BIOME_FILE && !recall_last_good(library, e))) {
         return false;
@@ -173,6 +175,10 @@ spx_err spx_biome_library_refresh(spx_biome_library *library, spx_problem *probl
     SPX_TRY(lock_and_refresh(library, problem));
     uv_mutex_unlock(&library->lock);
     return SPX_OK;
+}
+
+size_t spx_biome_library_changes(spx_biome_library *library) {
+    return library->changes;
 }
 
 static void refuse_name(const spx_biome_library *library, const char *name, spx_json at) {
@@ -338,6 +344,7 @@ static void store(spx_biome_library *library, const spx_save *save, const spx_bi
         spx_release(e->biome);
         e->biome = spx_retain(biome);
         e->problem = (spx_problem){0};
+        library->changes++;
         spx_log_line(SPX_LOG_INFO, "biome", "'%s' stored", save->name);
     } else if (!e->biome && !e->problem.code) {
         spx_library_remove_entry(library, e);

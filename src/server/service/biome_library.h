@@ -33,6 +33,10 @@ void spx_biome_library_close(spx_biome_library *library);
  */
 spx_err spx_biome_library_refresh(spx_biome_library *library, spx_problem *problem);
 
+/* Rises whenever a biome is seen to have come, changed or gone. It never waits, so the event loop
+ * may ask. */
+size_t spx_biome_library_changes(spx_biome_library *library);
+
 /* A later one is retained in *out_later, unless that is NULL. */
 spx_err spx_biome_library_compare(spx_biome_library *library, const char *name,
                                   const spx_biome *copy, spx_biome_match *out,

@@ -66,6 +66,7 @@ static spx_err write_fact(void *user, spx_fact_kind kind, const char *name, cons
     spx_log_writer *writer = user;
     spx_problem *problem = writer->edit->problem;
     const char *word = spx_fact_word(kind);
+    spx_edit_notes_add_fact(&writer->notes, kind, name, now, after);
     SPX_TRY(choose_step(writer, 0));
     if (is_logged(writer)) {
         spx_fact_entry made = {next_place(writer), writer->step, true, now, base, after};
@@ -107,6 +108,7 @@ static spx_err start_operation(void *user, const spx_operation *operation,
     spx_problem *problem = writer->edit->problem;
     spx_stroke stroke = {0};
     SPX_TRY(piece ? find_stroke(writer, piece, &stroke) : SPX_OK);
+    spx_edit_notes_add_operation(&writer->notes, operation);
     writer->operation = *operation;
     writer->is_resumed = stroke.step != 0;
     writer->place = writer->is_resumed ? stroke.place : next_place(writer);
@@ -146,6 +148,7 @@ static spx_err write_tile(void *user, spx_tile_id id, spx_tile_effect effect, sp
                           spx_tile_key *out) {
     spx_log_writer *writer = user;
     spx_problem *problem = writer->edit->problem;
+    writer->notes.paint_tiles += !spx_map_is_terrain(id.map);
     SPX_TRY(choose_step(writer, 0));
     spx_log_cursor cursor = {NULL, id.map, id.x, id.z,
                              writer->place ? writer->place : next_place(writer)};
@@ -224,7 +227,12 @@ spx_err spx_log_writer_refold_wind(spx_log_writer *writer, const char *now, spx_
 
 spx_err spx_log_writer_close(spx_log_writer *writer, const spx_change *change) {
     spx_problem *problem = writer->edit->problem;
-    SPX_TRY(spx_log_add_edit(writer->db, change, writer->step, problem));
+    spx_buffer summary = {0};
+    if (!spx_edit_summarise(writer->edit, &writer->notes, change->kind, &summary)) {
+        spx_log_add_edit(writer->db, change, writer->step, (const char *)summary.data, problem);
+    }
+    spx_buffer_free(&summary);
+    SPX_TRY(problem->code);
     if (writer->has_new_step && writer->step > writer->undo_depth) {
         SPX_TRY(spx_log_forget(writer->db, writer->step - writer->undo_depth, problem));
     }

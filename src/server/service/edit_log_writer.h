@@ -5,7 +5,7 @@
 #ifndef SPX_SERVICE_EDIT_LOG_WRITER_H
 #define SPX_SERVICE_EDIT_LOG_WRITER_H
 
-#include "core/scene/edit.h"
+#include "server/service/edit_summary.h"
 #include "server/store/edit_log.h"
 
 enum { SPX_CREATION_STEP = 1 };
@@ -29,6 +29,7 @@ typedef struct spx_log_writer {
     const char *author, *group;
     int64_t undo_depth;
 
+    spx_edit_notes notes;
     int64_t step;
     bool has_new_step;
     int64_t places_used;

@@ -113,6 +113,7 @@ static spx_err import_source(batch *t, const job *j, spx_log_writer *writer) {
     const spx_edit_request *edit_request = j->edit_request;
     SPX_TRY(t->snapshot ? find_unseen(t, j) : SPX_OK);
     SPX_TRY(edit_request->edit(edit_request->user, writer->edit, writer->revision));
+    spx_edit_notes_write_counts(&writer->notes, &writer->edit->reply);
     spx_source_file_row file = {writer->revision, edit_request->author,
                                 .items = edit_request->source->inventory};
     SPX_TRY(spx_source_files_add(writer->db, &file, j->problem));

@@ -28,6 +28,7 @@ struct spx_biome_library {
     spx_library_db *library_db; /* locked after the library */
     spx_cache *calibrations;
     spx_biome_provider provider;
+    atomic_size_t changes; /* may be read without the lock */
 };
 
 /* Adds it if need be. NULL when memory is short. */
@@ -37,7 +38,7 @@ void spx_library_remove_entry(spx_biome_library *library, spx_library_entry *e);
 
 /* `problem` is set already if the text could not be had. False for want of memory, which is no
  * fault of the biome's, and leaves the entry as it was. */
-bool spx_library_take_text(const spx_biome_library *library, spx_library_entry *e, const void *text,
+bool spx_library_take_text(spx_biome_library *library, spx_library_entry *e, const void *text,
                            size_t size, spx_problem problem);
 
 /* False for want of memory. A folder that cannot be listed stays as it was last seen. */

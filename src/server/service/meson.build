@@ -6,6 +6,7 @@ service_lib = static_library(
   'clock.c',
   'edit_log_writer.c',
   'edit_queue.c',
+  'edit_summary.c',
   'idempotency_keys.c',
   'kept_snapshots.c',
   'library_db.c',

@@ -47,6 +47,11 @@ spx_err spx_get_biomes(spx_call *call) {
     return call->problem.code;
 }
 
+spx_err spx_get_biome_schema(spx_call *call) {
+    spx_buffer_add(&call->out, call->def->biome_schema->data, call->def->biome_schema->size);
+    return SPX_OK;
+}
+
 static spx_err reply_with(spx_call *call, const spx_biome *biome) {
     if (!spx_call_tag(call, biome->digest.low)) {
         spx_put_raw(&call->out, NULL, biome->json);
@@ -106,6 +111,11 @@ static spx_err write_stored(spx_call *call, const char *name, const spx_biome *b
     return out->failed ? spx_no_memory(&call->problem) : SPX_OK;
 }
 
+static void announce(const spx_call *call) {
+    const spx_server_context *context = spx_call_context(call);
+    context->on_change(context->user);
+}
+
 /* Releases the biome. */
 static spx_err store(spx_call *call, const spx_edit_request *edit_request, const spx_biome *biome) {
     const char *name = spx_call_param(call, "biome");
@@ -117,6 +127,7 @@ static spx_err store(spx_call *call, const spx_edit_request *edit_request, const
             !edit_request->is_dry_run) {
             call->status = is_new ? 201 : 200;
             spx_call_name_hash(call, biome->digest.low);
+            announce(call);
         }
     }
     spx_release(biome);
@@ -146,7 +157,9 @@ spx_err spx_restore_biome(spx_call *call) {
 
 static spx_err delete_biome(spx_call *call, spx_edit_request *edit_request) {
     spx_save save = spx_change_save(call, edit_request, spx_call_param(call, "biome"));
-    return spx_biome_library_delete(spx_call_context(call)->library, &save, &call->problem);
+    SPX_TRY(spx_biome_library_delete(spx_call_context(call)->library, &save, &call->problem));
+    announce(call);
+    return SPX_OK;
 }
 
 spx_err spx_delete_biome(spx_call *call) {

@@ -6,6 +6,7 @@
 
 /* biomes.c */
 spx_err spx_get_biomes(spx_call *call);
+spx_err spx_get_biome_schema(spx_call *call);
 spx_err spx_get_biome(spx_call *call);
 spx_err spx_set_biome(spx_call *call);
 spx_err spx_delete_biome(spx_call *call);
@@ -16,10 +17,15 @@ spx_err spx_restore_biome(spx_call *call);
 /* models.c */
 spx_err spx_get_models(spx_call *call);
 spx_err spx_get_model(spx_call *call);
+spx_err spx_get_model_plot(spx_call *call);
+spx_err spx_get_model_thumbnail(spx_call *call);
 spx_err spx_set_model(spx_call *call);
 spx_err spx_delete_model(spx_call *call);
 spx_err spx_get_model_versions(spx_call *call);
 spx_err spx_get_model_version(spx_call *call);
 spx_err spx_restore_model(spx_call *call);
+
+/* sample_plot.c */
+spx_err spx_post_plot(spx_call *call);
 
 #endif

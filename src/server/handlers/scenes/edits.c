@@ -1,8 +1,10 @@
 /* The changes that need only their route's names and body. */
+#include "core/base/json_write.h"
 #include "core/scene/layers.h"
 #include "core/scene/objects.h"
 #include "core/scene/paint.h"
 #include "server/calls/change.h"
+#include "server/calls/query.h"
 #include "server/handlers/scenes/handlers.h"
 
 /* Defines a handler that makes one edit of a kind, from an expression of `call` and `edit`. */
@@ -18,10 +20,33 @@
 
 EDIT_HANDLER(spx_post_paint, "paint", spx_edit_paint(edit, call->body))
 
-EDIT_HANDLER(spx_delete_layer, "layer", spx_edit_delete_layer(edit, spx_call_param(call, "layer")))
+static spx_err delete_layer(spx_call *call, spx_edit *edit) {
+    const char *layer = spx_call_param(call, "layer");
+    bool has_grass = spx_param_bool(call, "with_grass", false);
+    SPX_TRY(call->problem.code);
+    return (has_grass ? spx_edit_delete_layer_and_grass : spx_edit_delete_layer)(edit, layer);
+}
 
-EDIT_HANDLER(spx_set_object, "object",
-             spx_edit_put_object(edit, spx_call_param(call, "id"), call->body))
+EDIT_HANDLER(spx_delete_layer, "layer", delete_layer(call, edit))
+
+/* A dry run tells where the plants of a row or a grid would stand. */
+static spx_err put_object(spx_call *call, spx_edit *edit) {
+    enum { MOST_PLACES = 2000 };
+    const char *id = spx_call_param(call, "id");
+    SPX_TRY(spx_edit_put_object(edit, id, call->body));
+    const spx_plant_layout *layout = &spx_object_set_get(&edit->draft->objects, id)->layout;
+    if (layout->count && layout->count <= MOST_PLACES && spx_param_bool(call, "dry_run", false)) {
+        spx_put_array(&edit->reply, "places");
+        for (size_t i = 0; i < layout->count; i++) {
+            spx_put_point(&edit->reply, NULL,
+                          spx_lattice_point(layout->plants[i].x, layout->plants[i].z));
+        }
+        spx_end_array(&edit->reply);
+    }
+    return SPX_OK;
+}
+
+EDIT_HANDLER(spx_set_object, "object", put_object(call, edit))
 
 EDIT_HANDLER(spx_patch_object, "object",
              spx_edit_patch_object(edit, spx_call_param(call, "id"), call->body))

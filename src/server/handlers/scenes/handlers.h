@@ -7,6 +7,7 @@
 /* scenes.c */
 spx_err spx_get_scenes(spx_call *call);
 spx_err spx_get_scene(spx_call *call);
+spx_err spx_get_layer_biome(spx_call *call);
 spx_err spx_create_scene(spx_call *call);
 spx_err spx_patch_scene(spx_call *call);
 spx_err spx_delete_scene(spx_call *call);

@@ -101,6 +101,8 @@ static spx_err write_edit(void *user, const spx_log_row *row) {
         spx_put_string(c->out, "step", NULL);
     }
     spx_put_bool(c->out, "undone", row->is_undone);
+    spx_put_string(c->out, "step_author", row->step_author);
+    spx_put_raw(c->out, "summary", row->summary ? row->summary : "null");
     spx_end_object(c->out);
     return SPX_OK;
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/json_write.h"
+#include "core/scene/layers.h"
 #include "core/scene/settings.h"
 #include "core/world/scene_document.h"
 #include "server/calls/change.h"
@@ -53,6 +54,22 @@ static void write_scene(spx_call *call, const spx_snapshot *snapshot) {
 spx_err spx_get_scene(spx_call *call) {
     write_scene(call, call->snapshot);
     return call->problem.code;
+}
+
+spx_err spx_get_layer_biome(spx_call *call) {
+    const spx_scene *scene = call->snapshot->world.scene;
+    const char *name = spx_call_param(call, "layer");
+    int layer = spx_scene_need_layer(scene, name, &call->problem);
+    SPX_TRY(call->problem.code);
+    const spx_fact *fact = spx_scene_biome_of(scene, layer);
+    if (!fact) {
+        return SPX_FAIL(&call->problem, NOT_FOUND,
+                        "The layer '%s' is a mask, and has no biome. Name another.", name);
+    }
+    if (!spx_call_tag(call, fact->biome->digest.low)) {
+        spx_put_raw(&call->out, NULL, fact->biome->json);
+    }
+    return SPX_OK;
 }
 
 static spx_err create(void *user, spx_edit *edit, uint64_t revision) {

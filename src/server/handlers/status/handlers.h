@@ -6,6 +6,7 @@
 
 /* status.c */
 spx_err spx_get_health(spx_call *call);
+spx_err spx_get_access(spx_call *call);
 spx_err spx_get_openapi(spx_call *call);
 
 /* metrics.c */

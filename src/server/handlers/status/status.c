@@ -32,6 +32,18 @@ spx_err spx_get_health(spx_call *call) {
     return SPX_OK;
 }
 
+spx_err spx_get_access(spx_call *call) {
+    int role = SPX_ROLE_EDIT;
+    while (spx_access_check_role(call->def->access, call->exchange, NULL, (spx_role)role,
+                                 &(spx_problem){0})) {
+        role--;
+    }
+    spx_put_object(&call->out, NULL);
+    spx_put_string(&call->out, "role", spx_words_at(SPX_ROLES, role).text);
+    spx_end_object(&call->out);
+    return SPX_OK;
+}
+
 spx_err spx_get_openapi(spx_call *call) {
     spx_buffer_add(&call->out, call->def->openapi->data, call->def->openapi->size);
     return SPX_OK;

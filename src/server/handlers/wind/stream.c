@@ -13,8 +13,8 @@
 #include "server/http/websocket.h"
 #include "server/metrics/meter.h"
 
-#define TOPICS "wind changes models state"
-enum { WIND = 1, CHANGES = 2, MODELS = 4, STATE = 8 };
+#define TOPICS "wind changes models state biomes"
+enum { WIND = 1, CHANGES = 2, MODELS = 4, STATE = 8, BIOMES = 16 };
 enum { MESSAGES_KEPT = 32, CLOSE_NOT_FOUND = 4404 };
 
 /* A place in no feed, which leads to a resync. */
@@ -36,7 +36,7 @@ typedef struct subscriber {
     spx_exchange *exchange;
     bool is_websocket;
     unsigned topics;
-    uint64_t revision, wind_revision, models_hash; /* the last that it has been told of */
+    uint64_t revision, wind_revision, models_hash, biome_changes; /* the last that it has been told of */
     const spx_match_state *state;                  /* likewise, if it `has_state` */
     bool has_state;
     struct subscriber *previous, *next;
@@ -145,6 +145,17 @@ static bool tell_models(subscriber *s) {
     return tell_once(s, &message, &json);
 }
 
+static bool tell_biomes(subscriber *s) {
+    uint64_t changes = spx_biome_library_changes(s->channel->open_scene->context->library);
+    if (changes == s->biome_changes) {
+        return true;
+    }
+    s->biome_changes = changes;
+    spx_message message = {0};
+    spx_buffer json = spx_message_begin(&message, "biomes", NULL, 0);
+    return tell_once(s, &message, &json);
+}
+
 static bool tell_pong(const subscriber *s, spx_json id) {
     spx_message message = {0};
     spx_buffer json = spx_message_begin(&message, "pong", NULL, 0);
@@ -233,6 +244,9 @@ static void catch_up(void *user) {
     }
     if (is_well && (s->topics & MODELS) && has_room(s)) {
         is_well = tell_models(s);
+    }
+    if (is_well && (s->topics & BIOMES) && has_room(s)) {
+        is_well = tell_biomes(s);
     }
     while (is_well && (s->topics & CHANGES) && s->revision != c->state.revision && has_room(s)) {
         spx_message *next =
@@ -426,7 +440,7 @@ spx_err spx_get_stream(spx_call *call) {
     wanted->is_websocket = spx_websocket_is_wanted(call->exchange);
     wanted->topics = spx_param_choices(call, "topics", TOPICS, WIND | CHANGES);
     wanted->revision = read_place(call);
-    wanted->models_hash = LOST;
+    wanted->models_hash = wanted->biome_changes = LOST;
     call->then = subscribe;
     SPX_TRY(wanted->topics & STATE ? spx_call_need_room(call) : call->problem.code);
     return spx_call_enter_room(call);
