@@ -1,7 +1,7 @@
 // Editing the numbers of the chosen layer's biome, in the library, and regenerating with them.
 import { ApiError } from '../../api/index.ts';
-import { COPY_NAME, type LibraryBiome, readBiome, saveCopy, saveFields } from '../biome-library.ts';
-import { readField, withFields } from '../biome-paths.ts';
+import { COPY_NAME, type LibraryBiome, readBiome, saveCopy, saveFields } from '../biomes/saving.ts';
+import { readField, withFields } from '../biomes/paths.ts';
 import { DraftForm } from '../draft-form.ts';
 import type { FieldChanges } from '../drafts.ts';
 import { regenerate } from '../regenerate.ts';
@@ -12,7 +12,7 @@ import { fill, h, hint } from '../ui/dom.ts';
 import { detailOf, isAbort } from '../ui/errors.ts';
 import { attempt, form, validationError, showProblem } from '../ui/form.ts';
 import { Value } from '../ui/value.ts';
-import { biomeFields } from './biome-fields.ts';
+import { biomeFields } from '../biomes/schema-fields.ts';
 
 function draftOf({ workspace }: Session, name: string) {
   return workspace.drafts.open(`biome ${name}`, `The biome ${name}`);

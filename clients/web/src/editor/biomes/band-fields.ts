@@ -1,6 +1,6 @@
 // The fields of a band, which a biome writes as [min, max], or as an object that may say more.
 // It keeps the form that it has, unless it is given something that only an object can hold.
-import { labelOfField } from '../biome-paths.ts';
+import { labelOfField } from './paths.ts';
 import type { DraftForm } from '../draft-form.ts';
 import { isObject } from '../json-merge.ts';
 import { numberInput, select, showNumber } from '../ui/controls.ts';

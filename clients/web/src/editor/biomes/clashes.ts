@@ -1,5 +1,5 @@
 // Asks whose number stands, where two people have changed the same field of a biome.
-import { hasField, labelOfField, readField } from '../biome-paths.ts';
+import { hasField, labelOfField, readField } from './paths.ts';
 import type { FieldChanges } from '../drafts.ts';
 import { isObject, type Json } from '../json-merge.ts';
 import { segments } from '../ui/controls.ts';

@@ -1,10 +1,10 @@
 // Reading a biome from the library, and saving changes to it beside other people's.
-import { type Api, ApiError, catchNetworkError } from '../api/index.ts';
-import { hasField, readField, withFields } from './biome-paths.ts';
-import { askAboutClashes } from './dialogs/clashes.ts';
-import type { FieldChanges } from './drafts.ts';
-import { isSame, type Json } from './json-merge.ts';
-import { validationError } from './ui/form.ts';
+import { type Api, ApiError, catchNetworkError } from '../../api/index.ts';
+import { hasField, readField, withFields } from './paths.ts';
+import { askAboutClashes } from './clashes.ts';
+import type { FieldChanges } from '../drafts.ts';
+import { isSame, type Json } from '../json-merge.ts';
+import { validationError } from '../ui/form.ts';
 
 export interface LibraryBiome {
   biome: Json;

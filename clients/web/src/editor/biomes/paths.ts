@@ -1,8 +1,8 @@
 // Names for the fields of a biome that hold while other people add, remove and reorder species:
 // "species/mulga/spacing", or "species/mulga/gathers/twig/count".
-import type { FieldChanges } from './drafts.ts';
-import { isObject, type Json } from './json-merge.ts';
-import { toLabel } from './ui/format.ts';
+import type { FieldChanges } from '../drafts.ts';
+import { isObject, type Json } from '../json-merge.ts';
+import { toLabel } from '../ui/format.ts';
 
 /** The name of a species, or of an item in its `gathers` list. */
 export function nameOfItem({ id, species }: Json): string {

@@ -1,8 +1,8 @@
 // The fields of a biome's form, made from proto/biome.schema.json so that they keep up with it.
 // An empty field leaves its member out, so that the default applies.
 import schema from '../../../../../proto/biome.schema.json';
-import type { LibraryBiome } from '../biome-library.ts';
-import { labelOfField, nameOfItem, readField } from '../biome-paths.ts';
+import type { LibraryBiome } from './saving.ts';
+import { labelOfField, nameOfItem, readField } from './paths.ts';
 import type { DraftForm } from '../draft-form.ts';
 import type { Json } from '../json-merge.ts';
 import { field, type FieldOptions, numberInput, showNumber } from '../ui/controls.ts';
