@@ -3,6 +3,7 @@
 import { openScene } from './address.ts';
 import { offerGenerator } from './dialogs/generator.ts';
 import { openTokenPrompt } from './dialogs/identity.ts';
+import { openTrash } from './dialogs/trash.ts';
 import type { Session } from './session.ts';
 import { localStore } from './storage.ts';
 import { button, iconButton } from './ui/controls.ts';
@@ -17,9 +18,14 @@ export function connectionBanner(session: Session, { source }: Viewport): HTMLEl
   const askForToken = () => openTokenPrompt(workspace, () => source.reconnect());
   const contents: Record<string, Child> = {
     lost: h('span', {}, 'The server has gone away. Your edits are kept, and sent when it is back.'),
-    locked: [h('span', {}, 'The server needs a token.'), button('Enter a token', askForToken)],
+    locked: [
+      h('span', {}, 'The server needs another token.'),
+      button('Enter a token', askForToken),
+    ],
     missing: [
       h('span', {}, 'This scene has been deleted.'),
+      workspace.canEdit &&
+        button('Restore it', () => openTrash(workspace, session.scene.get().uid)),
       button('Open another', () => openScene()),
     ],
   };

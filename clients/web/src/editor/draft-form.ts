@@ -2,20 +2,18 @@
 // is stored, which other people may change at any time.
 import type { Draft, FieldChanges } from './drafts.ts';
 import { isSame } from './json-merge.ts';
-import { fill, h } from './ui/dom.ts';
-import { pluralize } from './ui/format.ts';
 import { Value } from './ui/value.ts';
 import type { UndoStack } from './undo-stack.ts';
 
 export class DraftForm {
   /** Rises whenever a field may have changed. */
-  readonly updates = new Value(0);
+  private readonly updates = new Value(0);
   #savesUnderWay = 0;
 
   constructor(
     readonly draft: Draft,
     private readonly undo: UndoStack,
-    readonly stored: (key: string) => unknown,
+    private readonly stored: (key: string) => unknown,
   ) {
     draft.changes.onChange(() => this.updates.set(this.updates.get() + 1));
   }
@@ -78,29 +76,6 @@ export class DraftForm {
       this.#savesUnderWay--;
       this.refresh();
     }
-  }
-
-  /** Discards the draft, as an action that can be undone. */
-  discard(): void {
-    const changes = Object.entries(this.draft.changes.get());
-    if (changes.length === 0) return;
-    this.draft.discard();
-    this.undo.add({
-      label: 'discarding your changes',
-      owner: this,
-      undo: () => changes.forEach(([key, change]) => this.draft.put(key, change)),
-      redo: () => this.draft.discard(),
-    });
-  }
-
-  /** Says how many changes are unsaved, and is hidden while none is. */
-  mark(): HTMLElement {
-    const element = h('p.unsaved');
-    this.draft.changes.watch(() => {
-      element.hidden = this.draft.size === 0;
-      fill(element, pluralize(this.draft.size, 'unsaved change'));
-    });
-    return element;
   }
 
   /** Whether a value equals the stored one. Never during a save, which is about to change that. */

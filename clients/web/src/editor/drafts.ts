@@ -4,6 +4,8 @@
 // copy of each field too, which a new tab starts from, so closing one loses nothing.
 import { isSame } from './json-merge.ts';
 import { localStore, sessionStore } from './storage.ts';
+import { fill, h } from './ui/dom.ts';
+import { pluralize } from './ui/format.ts';
 import { Value } from './ui/value.ts';
 
 const PREFIX = 'draft:';
@@ -25,9 +27,12 @@ function parse(text: string | undefined): StoredDraft {
   return JSON.parse(text ?? '{"title": "", "changes": {}}') as StoredDraft;
 }
 
-function withField(changes: FieldChanges, key: string, change?: FieldChange): FieldChanges {
-  const others = Object.entries(changes).filter(([other]) => other !== key);
-  return Object.fromEntries(change ? [...others, [key, change]] : others);
+/** A field with no change goes back to what is stored. */
+type Updates = Record<string, FieldChange | undefined>;
+
+function updated(changes: FieldChanges, updates: Updates): FieldChanges {
+  const all = Object.entries({ ...changes, ...updates });
+  return Object.fromEntries(all.filter(([, change]) => change)) as FieldChanges;
 }
 
 export class Draft {
@@ -48,9 +53,22 @@ export class Draft {
 
   /** Records a field's change. Without `change`, the field goes back to what is stored. */
   put(key: string, change?: FieldChange): void {
+    this.#update({ [key]: change });
+  }
+
+  /** Makes these its only changes. */
+  replace(changes: FieldChanges): void {
+    const old = this.changes.get();
+    const keys = Object.keys({ ...old, ...changes }).filter(
+      (key) => !isSame(old[key], changes[key]),
+    );
+    if (keys.length) this.#update(Object.fromEntries(keys.map((key) => [key, changes[key]])));
+  }
+
+  #update(updates: Updates): void {
     const { name, title } = this;
-    const changes = withField(this.changes.get(), key, change);
-    const shared = withField(parse(localStore.get(name)).changes, key, change);
+    const changes = updated(this.changes.get(), updates);
+    const shared = updated(parse(localStore.get(name)).changes, updates);
     const text = Object.keys(shared).length
       ? JSON.stringify({ title, changes: shared })
       : undefined;
@@ -69,7 +87,17 @@ export class Draft {
   }
 
   discard(): void {
-    this.settle(this.changes.get());
+    this.replace({});
+  }
+
+  /** Says how many changes are unsaved, and is hidden while none is. */
+  mark(): HTMLElement {
+    const element = h('p.unsaved');
+    this.changes.watch(() => {
+      element.hidden = this.size === 0;
+      fill(element, pluralize(this.size, 'unsaved change'));
+    });
+    return element;
   }
 }
 

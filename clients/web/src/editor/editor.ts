@@ -2,7 +2,8 @@
 import { followAddress, readAddress, writeAddress } from './address.ts';
 import { connectionBanner, emptySceneBanner, generatorBanner } from './banners.ts';
 import { offerGenerator } from './dialogs/generator.ts';
-import { acceptDrops } from './imports/dialog.ts';
+import { tellOfUndos } from './history/undo-news.ts';
+import { openFiles } from './imports/open-files.ts';
 import { sidePanel } from './side-panel.ts';
 import { header } from './header.ts';
 import type { Session } from './session.ts';
@@ -10,6 +11,7 @@ import { between } from './shapes.ts';
 import { listenForShortcuts } from './shortcuts.ts';
 import { Toolbox } from './toolbox.ts';
 import { fill, h } from './ui/dom.ts';
+import { acceptDrops } from './ui/files.ts';
 import { notices } from './ui/notices.ts';
 import { Value } from './ui/value.ts';
 import type { Graphics } from './view/quality.ts';
@@ -49,8 +51,7 @@ export function startEditor(session: Session, graphics: Graphics): void {
 
   notices.prepend(
     connectionBanner(session, viewport),
-    emptySceneBanner(session),
-    generatorBanner(session),
+    ...(session.workspace.canEdit ? [emptySceneBanner(session), generatorBanner(session)] : []),
   );
   const stage = [viewport.element, toolbox.element, statsReadout(viewport), notices, views.element];
   fill(
@@ -64,7 +65,8 @@ export function startEditor(session: Session, graphics: Graphics): void {
 
   followCamera(session, viewport, views);
   listenForShortcuts(parts);
-  acceptDrops(session);
+  acceptDrops((files) => openFiles(parts, files));
+  tellOfUndos(session);
   session.generatorRefusals.onChange(() => offerGenerator(session, { isNeeded: true }));
   viewport.start();
 }

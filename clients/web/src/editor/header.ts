@@ -4,10 +4,12 @@ import { openExport } from './dialogs/export.ts';
 import { openIdentity } from './dialogs/identity.ts';
 import { openNewScene } from './dialogs/new-scene.ts';
 import { openUnsaved } from './dialogs/unsaved.ts';
+import { openFiles } from './imports/open-files.ts';
 import type { Session } from './session.ts';
 import { openHelp, type EditorParts } from './shortcuts.ts';
 import { button, iconButton, select, toggle } from './ui/controls.ts';
 import { fill, h } from './ui/dom.ts';
+import { chooseFile } from './ui/files.ts';
 import { pluralize } from './ui/format.ts';
 import { Value } from './ui/value.ts';
 
@@ -27,7 +29,9 @@ function status(session: Session): HTMLElement {
     const [count, isDown] = [new Set(edits).size, session.isOffline];
     const hasDrafts = drafts.unsaved.get().length > 0;
     const whenDown = session.connection.get() === 'connecting' ? 'Connecting' : 'Offline';
-    const whenUp = count ? 'Saving' : !hasDrafts && 'Saved';
+    const whenUp = count
+      ? 'Saving'
+      : !hasDrafts && (session.workspace.canEdit ? 'Saved' : 'Read only');
     element.classList.toggle('down', isDown);
     element.classList.toggle('drafts', hasDrafts);
     fill(
@@ -53,12 +57,14 @@ function scenePicker(session: Session): HTMLElement {
   return select(chosen, workspace.scenes, attributes);
 }
 
-export function header({ session, viewport, isSidePanelShown }: EditorParts): HTMLElement {
+export function header(parts: EditorParts): HTMLElement {
+  const { session, viewport, isSidePanelShown } = parts;
   const { workspace } = session;
   const person = button('', () => openIdentity(workspace), { icon: 'person', look: 'quiet' });
   person.title = 'Who is editing';
   person.classList.add('person');
   workspace.author.watch((name) => person.lastChild && (person.lastChild.textContent = name));
+  const importFile = () => chooseFile((files) => openFiles(parts, files));
   const loading = h('div.loading');
   viewport.isBusy.watch((isBusy) => loading.classList.toggle('on', isBusy));
   return h(
@@ -66,11 +72,14 @@ export function header({ session, viewport, isSidePanelShown }: EditorParts): HT
     {},
     brand(),
     scenePicker(session),
-    iconButton('plus', 'New scene', () => openNewScene(workspace)),
-    h('hr'),
-    iconButton('undo', 'Undo', () => session.undo.run('undo'), 'Ctrl+Z'),
-    iconButton('redo', 'Redo', () => session.undo.run('redo'), 'Ctrl+Shift+Z'),
+    workspace.canEdit && [
+      iconButton('plus', 'New scene', () => openNewScene(workspace)),
+      h('hr'),
+      iconButton('undo', 'Undo', () => session.undo.run('undo'), 'Ctrl+Z'),
+      iconButton('redo', 'Redo', () => session.undo.run('redo'), 'Ctrl+Shift+Z'),
+    ],
     status(session),
+    workspace.canEdit && button('Import', importFile, { icon: 'upload', look: 'quiet' }),
     button('Export', () => openExport(session), { icon: 'download', look: 'quiet' }),
     person,
     iconButton('help', 'Controls', openHelp, '?'),

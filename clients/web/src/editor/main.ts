@@ -3,7 +3,8 @@
 import { ApiError, type Schemas } from '../api/index.ts';
 import { followAddress, readAddress } from './address.ts';
 import { tokenForm } from './dialogs/identity.ts';
-import { newSceneForm } from './dialogs/new-scene.ts';
+import { newSceneForm, restoreButtons } from './dialogs/new-scene.ts';
+import { openSourceFile } from './dialogs/source.ts';
 import { startEditor } from './editor.ts';
 import { brand } from './header.ts';
 import { Session } from './session.ts';
@@ -11,6 +12,7 @@ import { localStore } from './storage.ts';
 import { button } from './ui/controls.ts';
 import { type Child, fill, h, hint, section } from './ui/dom.ts';
 import { detailOf } from './ui/errors.ts';
+import { acceptDrops } from './ui/files.ts';
 import { form } from './ui/form.ts';
 import { openGraphics } from './view/quality.ts';
 import { Workspace } from './workspace.ts';
@@ -47,7 +49,7 @@ async function retryUntilServed<T>(workspace: Workspace, request: () => Promise<
       if (error instanceof ApiError && error.code === 'unauthorized') {
         await askForToken(workspace);
       } else if (error instanceof ApiError && error.isPassing) {
-        showCard('Waiting for the server', hint(error.message));
+        showCard('Waiting for the server', hint(detailOf(error)));
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       } else {
         throw error;
@@ -64,9 +66,14 @@ function offerScenes(workspace: Workspace, title: string, about: Child, suggeste
   showCard(
     title,
     about,
-    form(submit, fields, button('Create the scene', undefined, { look: 'primary' })),
-    links.length > 0 && section('Or open one', h('div.chips', {}, links)),
+    workspace.canEdit && [
+      form(submit, fields, button('Create the scene', undefined, { look: 'primary' })),
+      restoreButtons(workspace),
+    ],
+    links.length > 0 && section('Scenes', h('div.chips', {}, links)),
+    workspace.api.token && button('Forget the token', () => workspace.signOut(), { look: 'quiet' }),
   );
+  if (workspace.canEdit) acceptDrops(([file]) => openSourceFile(workspace, file));
   followAddress(undefined);
 }
 
@@ -76,7 +83,10 @@ async function findScene(workspace: Workspace): Promise<Schemas['Scene'] | undef
   const usual = [localStore.get('scene'), 'demo'].find((name) => name && names.includes(name));
   const name = readAddress('scene') || (usual ?? names.at(0));
   if (!name) {
-    const about = hint('This server has no scenes yet. Make one, and paint where its plants grow.');
+    const about = hint(
+      'This server has no scenes yet.',
+      workspace.canEdit && ' Make one, and paint where its plants grow.',
+    );
     return void offerScenes(workspace, 'Welcome', about, 'first');
   }
   try {
@@ -96,7 +106,7 @@ async function main(): Promise<void> {
   const workspace = new Workspace();
   // A tab opened in the background gets no frame, so it takes no stream until it is shown.
   await new Promise(requestAnimationFrame);
-  await retryUntilServed(workspace, () => workspace.refresh());
+  await retryUntilServed(workspace, () => workspace.start());
   const scene = await findScene(workspace);
   if (scene) {
     localStore.set('scene', scene.name);

@@ -4,8 +4,10 @@ import { isShed } from '../renderer/ground/sheds.ts';
 import { mergeObject } from './merge-object.ts';
 import { PendingEdits } from './pending-edits.ts';
 import type { Session } from './session.ts';
-import { areaOf, contains, outlineOf, type Point, type Rect, type SceneObject } from './shapes.ts';
+import { areaOf, boundsOf, contains, outlineOf, overlaps } from './shapes.ts';
+import type { Point, Rect, SceneObject } from './shapes.ts';
 import { randomId } from './storage.ts';
+import { warn } from './ui/notices.ts';
 import { Value } from './ui/value.ts';
 
 /** At most this many objects are fetched and outlined for one view. */
@@ -45,26 +47,42 @@ export class Objects {
   }
 
   /** Its id is random, so that two people placing at once never take the same one. */
-  add(noun: string, object: Schemas['SceneObject']): Promise<void> {
+  async add(noun: string, object: Schemas['SceneObject']): Promise<void> {
     const id = `${noun}-${randomId(4)}`;
     const body = { ...object, id };
-    return this.#pending.add(
+    await this.#pending.add(
       (all) => all.set(id, body),
       (step) =>
         this.#session.edit(`the new ${noun}`, 'put', '/objects/{id}', { path: { id }, body, step }),
     );
+    this.#warnIfOutside(body);
   }
 
   /** Sends only what differs between the two, so that other people's changes to it stay. */
-  change(label: string, before: SceneObject, after: SceneObject): Promise<void> {
+  async change(label: string, before: SceneObject, after: SceneObject): Promise<void> {
     const { id } = before;
     const options = { path: { id }, change: { before, after } };
-    return this.#pending.add(
+    await this.#pending.add(
       (all) => {
         const current = all.get(id);
         if (current) all.set(id, mergeObject(current, before, after) ?? current);
       },
       (step) => this.#session.edit(label, 'patch', '/objects/{id}', { ...options, step }),
+    );
+    if (!this.#isOutside(before)) this.#warnIfOutside(after);
+  }
+
+  #isOutside(object: SceneObject): boolean {
+    const { rect } = this.#session.scene.get();
+    if (!('position' in object)) return !overlaps(boundsOf(outlineOf(object)), rect);
+    const [x, z] = object.position;
+    return x < rect[0] || z < rect[1] || x >= rect[2] || z >= rect[3];
+  }
+
+  #warnIfOutside(object: SceneObject): void {
+    if (!this.#isOutside(object)) return;
+    warn(
+      'That lies outside the scene, where nothing is drawn. Undo it, or widen the extent in the Scene tab.',
     );
   }
 

@@ -3,7 +3,14 @@
 // They go one at a time and in order. Each is stored in the browser, under its Idempotency-Key,
 // from before it is first sent until it is answered. So none is lost or doubled when the server
 // goes away, the page is reloaded, or two tabs both send what an earlier one left.
-import { type Api, ApiError, type Method, catchNetworkError, type Schemas } from '../api/index.ts';
+import {
+  type Api,
+  ApiError,
+  type Method,
+  type Query,
+  catchNetworkError,
+  type Schemas,
+} from '../api/index.ts';
 import { type Change, rebasedBody } from './rebase.ts';
 import { localStore, randomId } from './storage.ts';
 import { Value } from './ui/value.ts';
@@ -11,6 +18,8 @@ import { Value } from './ui/value.ts';
 const RETRY_MS = 1000;
 /** After this many rebases an edit is sent with no `if_revision`, so a painter cannot starve it. */
 const MOST_REBASES = 3;
+/** An edit that is refused for one of these waits for another token. */
+const WANT_OF_TOKEN = ['unauthorized', 'forbidden_role'];
 
 export interface Edit {
   scene: string;
@@ -20,6 +29,7 @@ export interface Edit {
   method: Method;
   route: string;
   path?: Record<string, string>;
+  query?: Query;
   body?: unknown;
   headers?: Record<string, string>;
   /** An id shared by edits that are undone as one. An undo or redo has the id of its target. */
@@ -134,7 +144,7 @@ export class Outbox {
         }
         entry.resolve(reply);
       } catch (error) {
-        if (error instanceof ApiError && (error.isPassing || error.code === 'unauthorized')) {
+        if (error instanceof ApiError && (error.isPassing || WANT_OF_TOKEN.includes(error.code))) {
           isLate = true;
           await this.#wait(error);
           continue;
@@ -200,7 +210,7 @@ export class Outbox {
     const response = await this.#api.scene(edit.scene).send(edit.method, edit.route, {
       path: edit.path,
       body: edit.body,
-      query: { author: edit.author, if_revision: edit.ifRevision },
+      query: { ...edit.query, author: edit.author, if_revision: edit.ifRevision },
       headers: { ...edit.headers, 'Idempotency-Key': key },
     });
     return (await catchNetworkError(response.json())) as Schemas['Edited'];

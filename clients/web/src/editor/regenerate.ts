@@ -1,5 +1,6 @@
 // Regenerating, with its progress and its report.
 import { ApiError, linesOf, type RequestOptions, type Schemas } from '../api/index.ts';
+import { isObject } from './json-merge.ts';
 import type { Session } from './session.ts';
 import { pluralize, formatPercent } from './ui/format.ts';
 import { type Progress, notify, warn, withProgress } from './ui/notices.ts';
@@ -41,22 +42,23 @@ export function tryRegenerating(
   return requestReport(session, { body, query: { dry_run: true }, signal }, progress);
 }
 
-/** `remains` says what an undo of it leaves in place. */
+/** `label` completes "Undid …", and `remains` says what that leaves in place. */
 export async function regenerate(
   session: Session,
   body: Schemas['RegenerateRequest'],
-  remains?: string,
+  { label = 'regenerating', remains }: { label?: string; remains?: string } = {},
 ): Promise<Report> {
   const report = await withProgress((progress, signal) => {
     progress('Regenerating');
     return session.editDirectly(
-      body.generator ? `taking on generator ${body.generator}` : 'regenerating',
+      label,
       (query) => requestReport(session, { body, query, signal }, progress),
       remains,
     );
   });
   const seconds = (report.elapsed_ms / 1000).toFixed(1);
-  const taken = [...new Set(report.biomes_taken.map(({ biome }) => biome))].join(', ');
+  const fromLibrary = report.biomes_taken.filter(({ layer }) => !isObject(body.biomes?.[layer]));
+  const taken = [...new Set(fromLibrary.map(({ biome }) => biome))].join(', ');
   const news = taken && `, with the library's ${taken}`;
   notify(`Regenerated ${pluralize(report.instances, 'instance')} in ${seconds} s${news}.`);
   if (report.warnings.length) warn(report.warnings.map(inPageWords).join('\n'));

@@ -14,7 +14,7 @@ import type { Connection, SceneRenderer } from '../renderer/index.ts';
 import type { Edit, Reply } from './outbox.ts';
 import { randomId } from './storage.ts';
 import type { Choice } from './ui/controls.ts';
-import { isAbort } from './ui/errors.ts';
+import { detailOf, isAbort, isRefusal } from './ui/errors.ts';
 import { notify, warn, warnOfError } from './ui/notices.ts';
 import { coalesced, Value } from './ui/value.ts';
 import {
@@ -24,6 +24,7 @@ import {
   UndoStack,
   type UndoVerb,
 } from './undo-stack.ts';
+import type { EditorSource } from './view/editor-source.ts';
 import type { Workspace } from './workspace.ts';
 
 /** `missing`: the scene has been deleted. `locked`: the server wants a token. */
@@ -34,9 +35,14 @@ function isOutage(error: unknown): boolean {
   return error instanceof ApiError && (error.isPassing || [401, 404, 410].includes(error.status));
 }
 
-export interface EditOptions<Body> extends Pick<Edit, 'path' | 'headers' | 'step' | 'change'> {
+export interface EditOptions<Body> extends Pick<
+  Edit,
+  'path' | 'query' | 'headers' | 'step' | 'change'
+> {
   body?: Body;
 }
+
+type SwitchRequest = Pick<Edit, 'route' | 'step' | 'body'>;
 
 export class Session {
   readonly api: SceneApi;
@@ -51,11 +57,17 @@ export class Session {
   readonly #unanswered = new Set<string>();
   /** Rises whenever the scene may have changed. */
   readonly changes = new Value(0);
+  /** Rises whenever someone may have undone or redone a step. */
+  readonly switches = new Value(0);
   readonly layers = new Value<Choice[]>([]);
   /** The chosen layer, which is painted, filled and shown in the density view. */
   readonly layer = new Value('');
+  /** The library's biome that the Biome tab shows in place of that layer's. Empty for none. */
+  readonly libraryBiome = new Value('');
   /** Rises whenever an edit is refused because the scene's generator is too old for it. */
   readonly generatorRefusals = new Value(0);
+  /** Rises whenever the model library may have changed. */
+  readonly modelChanges = new Value(0);
   /** How many refreshes are under way. */
   readonly refreshes = new Value(0);
   readonly #refreshers: (() => void)[] = [];
@@ -112,21 +124,33 @@ export class Session {
   }
 
   /** The renderer holds the page's one stream, since a browser allows a host few connections. */
-  follow(renderer: SceneRenderer): void {
+  follow(renderer: SceneRenderer, source: EditorSource): void {
+    const readBiomes = this.refresher(async () => {
+      await Promise.all([this.workspace.refresh(), this.reread()]);
+    });
+    source.onLibrary = (library) =>
+      library === 'biomes' ? readBiomes() : this.modelChanges.set(this.modelChanges.get() + 1);
+    const noteSwitch = () => this.switches.set(this.switches.get() + 1);
     renderer.addEventListener('scene', () => renderer.scene && this.#take(renderer.scene));
     renderer.addEventListener('wind', () => this.wind.set(renderer.wind.document));
     renderer.addEventListener('change', ({ change }) => {
       if (change.kind === 'paint') this.#lastPaintRevision = change.revision;
+      if (change.kind === 'undo' || change.kind === 'redo') noteSwitch();
       this.#checkIfEmpty();
     });
+    renderer.addEventListener('resync', noteSwitch);
     for (const type of ['change', 'resync'] as const) {
       renderer.addEventListener(type, () => this.changes.set(this.changes.get() + 1));
     }
     renderer.addEventListener('connection', ({ connection, error }) => {
-      const isLocked = error instanceof ApiError && error.code === 'unauthorized';
+      const isLocked = isRefusal(error, 'unauthorized');
       this.connection.set(isLocked ? 'locked' : connection);
     });
-    renderer.addEventListener('error', ({ error }) => isOutage(error) || warn(error.message));
+    renderer.addEventListener(
+      'error',
+      ({ error }) =>
+        isOutage(error) || warn(error instanceof ApiError ? detailOf(error) : error.message),
+    );
   }
 
   /**
@@ -146,20 +170,20 @@ export class Session {
     return refresh;
   }
 
-  #post(edit: Omit<Edit, 'scene' | 'uid' | 'author'>): Promise<Reply> {
+  #post(edit: Omit<Edit, 'scene' | 'uid' | 'author'> & { author?: string }): Promise<Reply> {
     const { name: scene, uid } = this.scene.get();
     const reply = this.workspace.outbox.post({
       scene,
       uid,
-      author: this.workspace.author.get(),
       ...edit,
+      author: edit.author ?? this.workspace.author.get(),
     });
     reply.catch((error: unknown) => this.#noteRefusal(error));
     return reply;
   }
 
   #noteRefusal(error: unknown): void {
-    if (!(error instanceof ApiError) || error.code !== 'needs_generator') return;
+    if (!isRefusal(error, 'needs_generator')) return;
     this.generatorRefusals.set(this.generatorRefusals.get() + 1);
   }
 
@@ -187,20 +211,28 @@ export class Session {
     return { label, owner: step ?? this, undo: send('undo'), redo: send('redo') };
   }
 
-  async #sendUndoOrRedo(
-    verb: UndoVerb,
-    label: string,
-    edit: Pick<Edit, 'route' | 'step' | 'body'>,
-  ): UndoOutcome {
+  async #sendUndoOrRedo(verb: UndoVerb, label: string, edit: SwitchRequest): UndoOutcome {
     if (this.isOffline) notify(`Will ${verb} ${label} as soon as the server is back.`);
     try {
-      const { changed } = await this.#post({ method: 'post', ...edit });
+      const { changed } = await this.#postUnderOwnNames(verb, edit);
       return changed ? undefined : `There was nothing left to ${verb} of ${label}.`;
     } catch (error) {
-      if (error instanceof ApiError && error.code === 'no_step')
+      if (isRefusal(error, 'no_step') && !edit.step && !edit.body)
         return `You have nothing to ${verb}.`;
       throw error;
     }
+  }
+
+  /** One that names no step goes by the author, who may have made it before giving a name. */
+  async #postUnderOwnNames(verb: UndoVerb, edit: SwitchRequest): Promise<Reply> {
+    const names = this.workspace.ownNames;
+    const isByAuthor = !edit.step && !edit.body;
+    const [first, second] = !isByAuthor ? [names[0]] : verb === 'undo' ? names : names.reverse();
+    const post = (author: string) => this.#post({ method: 'post', ...edit, author });
+    return post(first).catch((error: unknown) => {
+      if (!second || !isRefusal(error, 'no_step')) throw error;
+      return post(second);
+    });
   }
 
   /** Undoes or redoes anyone's step. That can itself be undone. */

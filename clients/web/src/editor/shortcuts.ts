@@ -52,7 +52,7 @@ const HELP: Record<string, [keys: string, effect: string][]> = {
   ],
   Views: [
     ['1, 2, 3, 4', 'Scene, density, roots, colours'],
-    ['5, 6', 'Wind vectors, bin borders'],
+    ['5, 6, 7', 'Wind, bin borders, colliders'],
     ['K', 'Animate the wind'],
     ['N', 'Side panel'],
     ['?', 'This list'],
@@ -107,6 +107,7 @@ function pageBindings({
     '?': openHelp,
     5: flip(views.hasArrows),
     6: flip(views.hasBins),
+    7: flip(views.hasColliders),
     C: () => rig.projection.set(rig.projection.get() === 'isometric' ? 'perspective' : 'isometric'),
     F: () => rig.frame(),
     K: flip(viewport.isAnimated),
@@ -146,7 +147,7 @@ function nameOf({ key, code, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent
 
 export function listenForShortcuts(parts: EditorParts): void {
   const [onPage, inView] = [pageBindings(parts), viewBindings(parts)];
-  const everywhere = undoBindings(parts);
+  const everywhere = parts.session.workspace.canEdit ? undoBindings(parts) : {};
   addEventListener('keydown', (event) => {
     const target = event.target as Element;
     if (!event.key || isBeingTyped(target) || document.querySelector('dialog')) return;

@@ -2,6 +2,7 @@
 import { biomePanel } from './panels/biome.ts';
 import { historyPanel } from './panels/history.ts';
 import { layersPanel } from './panels/layers.ts';
+import { modelsPanel } from './panels/models.ts';
 import { scenePanel } from './panels/scene.ts';
 import { windPanel } from './panels/wind.ts';
 import type { Session } from './session.ts';
@@ -12,7 +13,7 @@ import { icon } from './ui/icons.ts';
 import { Value } from './ui/value.ts';
 import type { Viewport } from './view/viewport.ts';
 
-const TABS = ['layers', 'biome', 'wind', 'scene', 'history'] as const;
+const TABS = ['layers', 'biome', 'models', 'wind', 'scene', 'history'] as const;
 
 export function sidePanel(
   session: Session,
@@ -23,10 +24,11 @@ export function sidePanel(
   chosen.onChange((name) => sessionStore.set('tab', name));
   const makers = {
     layers: () => layersPanel(session),
-    biome: (isOpen: Value<boolean>) => biomePanel(session, isOpen),
+    biome: (isOpen: Value<boolean>) => biomePanel(session, viewport.quality, isOpen),
+    models: (isOpen: Value<boolean>) => modelsPanel(session, viewport.quality, isOpen),
     wind: () => windPanel(session, viewport),
     scene: () => scenePanel(session),
-    history: (isOpen: Value<boolean>) => historyPanel(session, isOpen),
+    history: (isOpen: Value<boolean>) => historyPanel(session, viewport, isOpen),
   };
 
   const parts = TABS.map((name) => {
@@ -39,9 +41,22 @@ export function sidePanel(
       tab.setAttribute('aria-selected', String(current === name));
       tab.tabIndex = current === name ? 0 : -1;
       panel.hidden = current !== name;
-      isOpen.set(current === name);
     });
+    for (const value of [chosen, isShown]) {
+      value.watch(() => isOpen.set(isShown.get() && chosen.get() === name));
+    }
     return { tab, panel };
+  });
+
+  const biomeTab = parts[TABS.indexOf('biome')].tab;
+  session.scene.watch(({ outdated }) => {
+    biomeTab.classList.toggle('marked', outdated);
+    biomeTab.title = outdated ? 'The library has a newer biome' : '';
+  });
+  session.libraryBiome.onChange((name) => {
+    if (!name) return;
+    chosen.set('biome');
+    isShown.set(true);
   });
 
   const onkeydown = ({ key }: KeyboardEvent) => {

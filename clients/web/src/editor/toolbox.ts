@@ -41,18 +41,19 @@ export class Toolbox {
       boxTool(viewport, objects),
       roadTool(session, viewport, objects),
     ];
-    this.tools = [this.select, ...painters, ...placers];
+    const groups = session.workspace.canEdit ? [[this.select], painters, placers] : [[this.select]];
+    this.tools = groups.flat();
     this.#objectTools = [this.select, ...placers];
-    this.tool = new Value<Tool>(painters[0]);
+    this.tool = new Value(this.tools.at(1) ?? this.select);
     this.gestures = new Gestures(viewport, (press) => this.tool.get().press(press));
     trampleUnderPointer(viewport);
     viewport.overlayDrawers.push((overlay) => this.#draw(overlay));
 
-    const groups = [[this.select], painters, placers].map((group, i) => [
+    const buttons = groups.map((group, i) => [
       i > 0 && h('hr'),
       group.map((tool) => this.#button(tool)),
     ]);
-    const rail = h('div.rail.card', { role: 'group', 'aria-label': 'Tools' }, groups);
+    const rail = h('div.rail.card', { role: 'group', 'aria-label': 'Tools' }, buttons);
     this.element = h('div.toolbox', {}, rail, this.#card());
   }
 

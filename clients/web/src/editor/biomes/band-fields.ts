@@ -1,85 +1,77 @@
 // The fields of a band, which a biome writes as [min, max], or as an object that may say more.
 // It keeps the form that it has, unless it is given something that only an object can hold.
-import { labelOfField } from './paths.ts';
-import type { DraftForm } from '../draft-form.ts';
 import { isObject } from '../json-merge.ts';
 import { numberInput, select, showNumber } from '../ui/controls.ts';
 import { toLabel } from '../ui/format.ts';
 import { Value } from '../ui/value.ts';
+import { labelOf } from './paths.ts';
+import { type FormContext, numberIn, rowOf, type Schema, type Slot } from './slot.ts';
+
+type Typed = ReturnType<typeof numberIn>;
 
 interface Band {
-  min?: number;
-  max?: number;
-  soft_edge?: number | number[];
+  min?: Typed;
+  max?: Typed;
+  soft_edge?: Typed | Typed[];
   /** What a yaw is measured from. */
   from?: string;
 }
 
-export interface BandOptions {
-  /** What an end that is left empty stands for. */
-  usual?: number[];
-  /** The choices of `from`. A band with none has a soft edge instead. */
-  origins?: string[];
+function bandIn(slot: Slot): Band {
+  const value = slot.get();
+  const [min, max] = Array.isArray(value) ? (value as number[]) : [];
+  return isObject(value) ? value : { min, max };
 }
 
-/** The inputs of a band's two rows, and the label of the second. */
-export interface BandInputs {
-  ends: HTMLElement[];
-  more: HTMLElement[];
-  moreLabel: string;
+/** `usual` is what an end that is left empty stands for. */
+function change(slot: Slot, members: Band, usual: number[] = []): void {
+  const given = Object.entries({ ...bandIn(slot), ...members }).filter(
+    ([, it]) => it !== undefined,
+  );
+  const band: Band = Object.fromEntries(given);
+  const pair = [band.min, band.max].map((end, i) => (end === undefined ? usual.at(i) : end));
+  const saysMore = band.soft_edge !== undefined || band.from !== undefined;
+  const isPair = !saysMore && !pair.includes(undefined) && !isObject(slot.stored());
+  slot.set(given.length === 0 ? undefined : isPair ? pair : band);
 }
 
-const typedIn = (input: HTMLInputElement) =>
-  input.value || input.validity.badInput ? input.valueAsNumber : undefined;
+/** The second row, for the soft edge or for what a yaw is from, is shown once the band is given. */
+export function bandFields(context: FormContext, slot: Slot, schema: Schema): HTMLElement[] {
+  const usual = schema.default as number[] | undefined;
+  const { from: origin, soft_edge: edge = {} } = schema.properties ?? {};
+  const label = labelOf(slot.names);
+  const moreLabel = `${label} ${origin ? 'from' : 'soft edge'}`;
 
-export function bandInputs(
-  form: DraftForm,
-  key: string,
-  { usual, origins }: BandOptions,
-  signal: AbortSignal,
-): BandInputs {
-  const label = labelOfField(key);
-  const moreLabel = `${label} ${origins ? 'from' : 'soft edge'}`;
-
-  function current(): Band {
-    const stored = form.get(key);
-    const [min, max] = Array.isArray(stored) ? (stored as number[]) : [];
-    return isObject(stored) ? stored : { min, max };
-  }
-
-  function change(members: Band): void {
-    const given = Object.entries({ ...current(), ...members }).filter(([, it]) => it !== undefined);
-    const band: Band = Object.fromEntries(given);
-    const pair = [band.min ?? usual?.[0], band.max ?? usual?.[1]];
-    const saysMore = band.soft_edge !== undefined || band.from !== undefined;
-    const isPair = !saysMore && !pair.includes(undefined) && !isObject(form.stored(key));
-    form.set(key, given.length === 0 ? undefined : isPair ? pair : band, label);
-  }
-
-  const input = (name: string, placeholder: string | number | undefined, take: () => void) =>
+  const input = (name: string, placeholder: string | number, take: () => void) =>
     numberInput(take, { 'aria-label': name, title: name, placeholder, oninput: take });
-  const takeEnds = () => change({ min: typedIn(ends[0]), max: typedIn(ends[1]) });
+  const takeEnds = () => change(slot, { min: numberIn(ends[0]), max: numberIn(ends[1]) }, usual);
   const ends = ['min', 'max'].map((end, i) =>
     input(`${label} ${end}`, usual?.[i] ?? 'Any', takeEnds),
   );
   const takeEdges = () => {
-    const [low, high] = edges.map(typedIn);
-    change({ soft_edge: high === undefined ? low : [low ?? 0, high] });
+    const [low, high] = edges.map(numberIn);
+    change(slot, { soft_edge: high === undefined ? low : [low ?? 0, high] }, usual);
   };
   const edges = [
     input(`${moreLabel} at min`, 'Usual', takeEdges),
     input(`${moreLabel} at max`, 'Same', takeEdges),
   ];
-  const from = new Value(current().from ?? '');
-  from.onChange((name) => name !== (current().from ?? '') && change({ from: name || undefined }));
+  const from = new Value(bandIn(slot).from ?? '');
+  from.onChange(
+    (name) =>
+      name !== (bandIn(slot).from ?? '') && change(slot, { from: name || undefined }, usual),
+  );
 
-  form.updates.watch(() => {
-    const band = current();
+  const choices = origin?.enum?.map((name) => [name, toLabel(name)] as const);
+  const more = choices ? [select(from, [['', 'Usual'], ...choices])] : edges;
+  const pointer = `${slot.pointer}/soft_edge ${slot.pointer}/from`;
+  const second = rowOf(context, slot, edge, more, { label: moreLabel, pointer });
+  context.watch(() => {
+    const band = bandIn(slot);
     [band.min, band.max].forEach((end, i) => showNumber(ends[i], end ?? NaN));
-    edges.forEach((edge, i) => showNumber(edge, [band.soft_edge].flat()[i] ?? NaN));
+    edges.forEach((one, i) => showNumber(one, [band.soft_edge].flat()[i] ?? NaN));
     from.set(band.from ?? '');
-  }, signal);
-
-  const choices = origins?.map((name) => [name, toLabel(name)] as const);
-  return { ends, more: choices ? [select(from, [['', 'Usual'], ...choices])] : edges, moreLabel };
+    second.hidden = slot.get() === undefined && !second.contains(document.activeElement);
+  });
+  return [rowOf(context, slot, schema, ends), second];
 }

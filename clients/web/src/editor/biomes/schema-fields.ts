@@ -1,257 +1,120 @@
-// The fields of a biome's form, made from proto/biome.schema.json so that they keep up with it.
-// An empty field leaves its member out, so that the default applies.
-import schema from '../../../../../proto/biome.schema.json';
-import type { LibraryBiome } from './saving.ts';
-import { labelOfField, nameOfItem, readField } from './paths.ts';
-import type { DraftForm } from '../draft-form.ts';
-import type { Json } from '../json-merge.ts';
-import { field, type FieldOptions, numberInput, showNumber } from '../ui/controls.ts';
-import { type Child, fill, h, swatch } from '../ui/dom.ts';
-import { clearProblem, showProblem, validationError } from '../ui/form.ts';
-import { commonName, formatCount } from '../ui/format.ts';
-import type { Value } from '../ui/value.ts';
-import { bandInputs } from './band-fields.ts';
+// The fields of a biome's form, made from the schema that the server gives, so that a new field
+// appears by itself.
+import { isObject } from '../json-merge.ts';
+import { checkedName } from '../names.ts';
+import { button, iconButton } from '../ui/controls.ts';
+import { type Child, h } from '../ui/dom.ts';
+import { clearProblem, showProblem } from '../ui/form.ts';
+import { showText } from '../ui/typing.ts';
+import { bandFields } from './band-fields.ts';
+import { labelOf } from './paths.ts';
+import { type FormContext, itemOf, memberOf, rowOf, type Schema, type Slot } from './slot.ts';
+import { choiceInput, textInput, valueInputs } from './value-inputs.ts';
 
-interface Schema {
-  $ref?: string;
-  type?: string | string[];
-  description?: string;
-  default?: unknown;
-  properties?: Record<string, Schema>;
-  items?: Schema;
-  minItems?: number;
-  enum?: string[];
-  additionalProperties?: Schema | false;
-}
-
-/** What the fields are made from. They follow the form until the signal aborts. */
-interface FieldContext {
-  biome: Json;
-  form: DraftForm;
-  signal: AbortSignal;
-}
-
-/** Where a member is: by names for the draft, and by indexes for the server's problems. */
-interface FieldPath {
-  names: string[];
-  pointer: string;
-}
-
-const BIOME = schema as unknown as Schema;
-const DEFINITIONS = schema.$defs as unknown as Record<string, Schema>;
-const NAME = new RegExp(schema.$defs.name.pattern);
-
-function resolved({ $ref, ...own }: Schema): Schema {
-  return $ref ? { ...DEFINITIONS[$ref.replace('#/$defs/', '')], ...own, $ref } : own;
-}
-
-function childPath({ names, pointer }: FieldPath, name: string, index?: number): FieldPath {
-  return { names: [...names, name], pointer: `${pointer}/${index ?? name}` };
-}
-
-function numberInputs({ form, signal }: FieldContext, key: string, about: Schema): HTMLElement[] {
-  const [label, ends] = [labelOfField(key), about.type === 'array' ? ['min', 'max'] : ['']];
-  const defaults = [about.default].flat() as (number | undefined)[];
-  const update = () => {
-    const numbers = inputs.map((input, i) =>
-      input.value || input.validity.badInput ? input.valueAsNumber : (defaults[i] ?? NaN),
-    );
-    const isEmpty = inputs.every((input) => !input.value && !input.validity.badInput);
-    form.set(key, isEmpty ? undefined : ends.length > 1 ? numbers : numbers[0], label);
+/** Members of any name, such as masks: one field adds a name, and emptying a member drops it. */
+function namedFields(context: FormContext, slot: Slot, schema: Schema): HTMLElement {
+  const each = {
+    ...context.resolve(schema.additionalProperties || {}),
+    description: schema.description,
   };
-  const inputs = ends.map((end, i) =>
-    numberInput(update, {
-      placeholder: defaults[i],
-      'aria-label': end ? `${label} ${end}` : undefined,
-      oninput: update,
-    }),
-  );
-  form.updates.watch(() => {
-    const numbers = [form.get(key)].flat() as (number | null | undefined)[];
-    inputs.forEach((input, i) => showNumber(input, numbers[i] ?? NaN));
-  }, signal);
-  return inputs;
-}
-
-/** Returns no inputs for a member that is not a number, a range, a colour or a switch. */
-function inputsFor(context: FieldContext, key: string, about: Schema): HTMLElement[] {
-  const { form, signal } = context;
-  if (about.type === 'number' || about.type === 'integer' || about.minItems === 2) {
-    return numberInputs(context, key, about);
-  }
-  const isUndoOrRedo = about.type === 'boolean';
-  if (!isUndoOrRedo && !about.$ref?.endsWith('/color')) return [];
-  const member = isUndoOrRedo ? 'checked' : 'value';
-  const input: HTMLInputElement = h('input', {
-    type: isUndoOrRedo ? 'checkbox' : 'color',
-    oninput: () => form.set(key, input[member], labelOfField(key)),
-  });
-  const show = () => Object.assign(input, { [member]: form.get(key) ?? about.default ?? '' });
-  form.updates.watch(show, signal);
-  return [input];
-}
-
-/** A row that is marked while the member at `key` has an unsaved change. */
-function rowOf(
-  { form, signal }: FieldContext,
-  key: string,
-  label: string,
-  options: FieldOptions,
-  inputs: HTMLElement[],
-): HTMLElement {
-  const row = field(label, options, ...inputs);
-  inputs.forEach((input, i) => (input.dataset.key = `${key} ${label} ${i}`));
-  form.updates.watch(() => row.classList.toggle('changed', form.isChanged(key)), signal);
-  return row;
-}
-
-/** The second row is shown once the band is given. */
-function bandFields(
-  context: FieldContext,
-  { names, pointer }: FieldPath,
-  about: Schema,
-): HTMLElement[] {
-  const [{ form, signal }, key] = [context, names.join('/')];
-  const { from, soft_edge: edge } = about.properties ?? {};
-  const options = { usual: about.default as number[] | undefined, origins: from?.enum };
-  const { ends, more, moreLabel } = bandInputs(form, key, options, signal);
-  const moreOptions = { pointer: `${pointer}/soft_edge ${pointer}/from`, help: edge?.description };
-  const second = rowOf(context, key, moreLabel, moreOptions, more);
-  form.updates.watch(() => {
-    second.hidden = form.get(key) === undefined && !second.contains(document.activeElement);
-  }, signal);
-  return [
-    rowOf(context, key, labelOfField(key), { pointer, help: about.description }, ends),
-    second,
-  ];
-}
-
-/** A band for each name that is stored or drafted, and a field to add a name. Emptied, one goes. */
-function namedBands(context: FieldContext, place: FieldPath, about: Schema): Child {
-  const [{ form, signal }, key] = [context, place.names.join('/')];
-  const band = { ...resolved(about.additionalProperties || {}), description: about.description };
   const shown = new Map<string, HTMLElement>();
-  const input = h('input', {
-    placeholder: 'Add by name',
-    autocomplete: 'off',
-    spellcheck: 'false',
-  });
-  const adding = field(
-    labelOfField(key),
-    { pointer: place.pointer, help: about.description },
-    input,
-  );
-  const element = h('div.stack.bands', {}, adding);
   const add = (name: string) => {
     if (shown.has(name)) return;
-    const rows = bandFields(context, childPath(place, name), band);
-    shown.set(name, rows[0]);
-    element.append(...rows);
+    const fields = h('div.stack', {}, fieldFor(context, memberOf(slot, name), each));
+    shown.set(name, element.appendChild(fields));
   };
   const enter = () => {
-    const name = input.value.trim();
-    if (!name) return;
-    if (!NAME.test(name)) {
-      const text = 'Type a name of letters, digits, dots, hyphens and underscores.';
-      return showProblem(element, validationError(text, place.pointer));
+    if (!input.value.trim()) return;
+    try {
+      const name = checkedName(input.value, slot.pointer);
+      clearProblem(element);
+      showText(input, '');
+      add(name);
+      shown.get(name)?.querySelector('input')?.focus();
+    } catch (error) {
+      showProblem(element, error);
     }
-    clearProblem(element);
-    input.value = '';
-    add(name);
-    shown.get(name)?.querySelector('input')?.focus();
   };
-  input.addEventListener('change', enter);
-  input.addEventListener('keydown', (event) => {
-    if (event.key !== 'Enter') return;
-    event.preventDefault();
-    enter();
-  });
-  form.updates.watch(() => {
-    const drafted = Object.keys(form.draft.changes.get()).filter((one) =>
-      one.startsWith(`${key}/`),
-    );
-    Object.keys(form.stored(key) ?? {}).forEach(add);
-    drafted.forEach((one) => add(one.slice(key.length + 1)));
-  }, signal);
+  const [input, list] = textInput(() => context.suggest(slot.names.join()), enter);
+  input.placeholder = 'Add by name';
+  const element = h('div.stack', {}, rowOf(context, slot, schema, [input, list]));
+  context.watch(() => Object.keys(slot.get() ?? {}).forEach(add));
   return element;
 }
 
-function fieldsOf(context: FieldContext, parent: FieldPath, { properties = {} }: Schema): Child {
-  return Object.entries(properties).map(([name, unresolved]) => {
-    const [about, place] = [resolved(unresolved), childPath(parent, name)];
-    const key = place.names.join('/');
-    if (about.properties?.min) return bandFields(context, place, about);
-    if (about.additionalProperties) return namedBands(context, place, about);
-    if (about.properties) return fieldsOf(context, place, about);
-    if (name === 'gathers') {
-      return ((readField(context.biome, key) ?? []) as Json[]).map((item, i) =>
-        fieldsOf(context, childPath(place, nameOfItem(item), i), about.items ?? {}),
-      );
-    }
-    const inputs = inputsFor(context, key, about);
-    const options = { pointer: place.pointer, help: about.description };
-    return inputs.length > 0 && rowOf(context, key, labelOfField(key), options, inputs);
+/** An object with just one of its members, as a collider has one shape. */
+function choiceFields(context: FormContext, slot: Slot, schema: Schema): Child {
+  const options = Object.entries(schema.properties ?? {});
+  const read = () => Object.keys(slot.get() ?? {}).at(0) ?? '';
+  const write = (name: string) => slot.set(name ? { [name]: {} } : undefined);
+  const groups = options.map(([name, option]) => {
+    const member = memberOf(slot, name, [name]);
+    const kept: Slot = { ...member, set: (value = {}, by) => member.set(value, by) };
+    const group = h('div.stack', {}, fieldsOf(context, kept, context.resolve(option)));
+    context.watch(() => (group.hidden = read() !== name));
+    return group;
   });
+  const choice = choiceInput(
+    context,
+    options.map(([name]) => name),
+    {},
+    read,
+    write,
+  );
+  return [rowOf(context, slot, schema, [choice]), groups];
 }
 
-function speciesFields(
-  context: FieldContext,
-  species: Json,
-  index: number,
-  isOpen: boolean,
+/** A list of objects, such as what a species gathers. Groups beyond its end are kept, hidden. */
+function listFields(context: FormContext, slot: Slot, schema: Schema, item: Schema): HTMLElement {
+  const label = labelOf(slot.names);
+  const list = () => (slot.get() ?? []) as unknown[];
+  const groupAt = (index: number) => {
+    const remove = () => {
+      const rest = list().filter((_, i) => i !== index);
+      slot.set(rest.length ? rest : undefined);
+    };
+    const name = `${label} ${index + 1}`;
+    return h(
+      'div.stack.item',
+      { role: 'group', 'aria-label': name },
+      h('div.heading', {}, h('small', {}, name), iconButton('trash', `Remove ${name}`, remove)),
+      fieldsOf(context, itemOf(slot, index), item),
+    );
+  };
+  const groups: HTMLElement[] = [];
+  const add = button('Add', () => slot.set([...list(), {}]), { icon: 'plus' });
+  add.ariaLabel = `Add to ${label}`;
+  const element = h('div.stack', {}, rowOf(context, slot, schema, [add]));
+  context.watch(() => {
+    while (groups.length < list().length) groups.push(element.appendChild(groupAt(groups.length)));
+    groups.forEach((group, i) => (group.hidden = i >= list().length));
+    add.disabled = list().length >= (schema.maxItems ?? Infinity);
+  });
+  return element;
+}
+
+function fieldFor(context: FormContext, slot: Slot, schema: Schema, isRequired = false): Child {
+  const item = schema.items && context.resolve(schema.items);
+  if (schema.properties?.min) return bandFields(context, slot, schema);
+  if (isObject(schema.additionalProperties)) return namedFields(context, slot, schema);
+  if (schema.maxProperties === 1) return choiceFields(context, slot, schema);
+  if (schema.properties) return fieldsOf(context, slot, schema);
+  if (item?.properties) return listFields(context, slot, schema, item);
+  return rowOf(context, slot, schema, valueInputs(context, slot, schema, isRequired));
+}
+
+/** A field for each of an object's members, in the order of `names`, or else of the schema. */
+export function fieldsOf(
+  context: FormContext,
+  parent: Slot,
+  { properties = {}, required = [] }: Schema,
+  names = Object.keys(properties),
 ): Child {
-  const { id, name = id, stratum } = species as Record<string, string>;
-  const { form, signal } = context;
-  const place = { names: ['species', id], pointer: `/species/${index}` };
-  const [count, color] = [h('small'), swatch('gray')];
-  const summary = h(
-    'summary',
-    { title: `${name}: ${stratum}` },
-    color,
-    h('span', {}, commonName(name)),
-    count,
-  );
-  form.updates.watch(() => {
-    const number = Number(form.get(`species/${id}/per_hectare`));
-    count.textContent = Number.isFinite(number) ? `${formatCount(number)}/ha` : '';
-    color.style.background = (form.get(`species/${id}/color`) as string | undefined) ?? 'gray';
-    const keys = Object.keys(form.draft.changes.get());
-    const isChanged = keys.some((key) => key.startsWith(`species/${id}/`));
-    summary.classList.toggle('changed', isChanged);
-  }, signal);
-  return h(
-    'details',
-    { open: isOpen, 'data-id': id },
-    summary,
-    h(
-      'div.stack',
-      { 'data-pointer': place.pointer, role: 'group', 'aria-label': commonName(name) },
-      fieldsOf(context, place, DEFINITIONS.species),
-    ),
-  );
-}
-
-/** The fields are rebuilt only if the biome needs different ones, so they keep the focus. */
-export function biomeFields(form: DraftForm, stored: Value<LibraryBiome | undefined>): HTMLElement {
-  const element = h('div.stack');
-  let shown = { outline: '', life: new AbortController() };
-  stored.onChange((read) => {
-    if (!read) return;
-    const all = read.biome.species as Json[];
-    const outline = JSON.stringify(all, ['id', 'name', 'stratum', 'gathers', 'species']);
-    if (outline === shown.outline) return;
-    shown.life.abort();
-    shown = { outline, life: new AbortController() };
-    const context = { biome: read.biome, form, signal: shown.life.signal };
-    const open = [...element.querySelectorAll<HTMLElement>('[open]')].map((one) => one.dataset.id);
-    const species = all.map((one, i) =>
-      speciesFields(context, one, i, open.includes(nameOfItem(one))),
-    );
-    fill(
-      element,
-      fieldsOf(context, { names: [], pointer: '' }, BIOME),
-      h('div.species', {}, species),
+  return names.map((name) => {
+    const [slot, schema] = [memberOf(parent, name), context.resolve(properties[name])];
+    return (
+      context.special(name, slot, schema) ??
+      fieldFor(context, slot, schema, required.includes(name))
     );
   });
-  return element;
 }

@@ -2,11 +2,15 @@
 //
 // The file is fetched and then handed to the browser, and is not a plain link, so that the token
 // stays out of URLs and a refusal is shown here.
-import { ApiError, type Query, catchNetworkError } from '../../api/index.ts';
+import { type Query, catchNetworkError } from '../../api/index.ts';
 import type { Session } from '../session.ts';
+import { overlaps } from '../shapes.ts';
+import { areaFields } from '../ui/area-fields.ts';
 import * as ui from '../ui/controls.ts';
 import { openForm } from '../ui/dialog.ts';
 import { h, hint } from '../ui/dom.ts';
+import { isRefusal } from '../ui/errors.ts';
+import { saveFile } from '../ui/files.ts';
 import { validationError } from '../ui/form.ts';
 import { formatBytes } from '../ui/format.ts';
 import { type Progress, progressBar, notify } from '../ui/notices.ts';
@@ -76,9 +80,17 @@ function formatsOf(session: Session): Format[] {
     ...masks,
     {
       label: 'Source (JSON Lines)',
-      about: 'All that makes the scene, to keep in version control or as a backup.',
+      about:
+        'All that makes the scene, to keep in version control or as a backup. Drop it on the page to restore it.',
       route: '/source',
       ending: '.jsonl',
+      isWhole: true,
+    },
+    {
+      label: 'Pack (for a game)',
+      about: 'The scene with its models and wind, from which a game grows it with no server.',
+      route: '/pack',
+      ending: '.spx',
       isWhole: true,
     },
   ];
@@ -95,10 +107,27 @@ function blobOf(response: Response, report: Progress): Promise<Blob> {
   return catchNetworkError(new Response(response.body?.pipeThrough(counter)).blob());
 }
 
-function save(blob: Blob, name: string): void {
-  const href = URL.createObjectURL(blob);
-  h('a', { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+/** Refuses an export that would be an empty file. There are no `sets` for a picture of the ground. */
+async function checkArea(session: Session, rect: number[], sets: string | undefined) {
+  const isInverted = rect[0] >= rect[2] || rect[1] >= rect[3]; // which the server refuses
+  if (isInverted) return;
+  const scene = session.scene.get().rect;
+  if (!overlaps(rect, scene)) {
+    const [x0, z0, x1, z1] = scene;
+    const extent = `from ${x0}, ${z0} to ${x1}, ${z1}`;
+    throw validationError(
+      `Nothing is there. Type an area in the scene, which runs ${extent}.`,
+      '/rect',
+    );
+  }
+  const query = { rect, set: sets, limit: 1 };
+  const page = sets && (await session.api.call('get', '/instances', { query }));
+  if (page && page.instances.length === 0 && !page.next) {
+    throw validationError(
+      'Nothing is there to export. Choose another area, or other contents.',
+      '/rect',
+    );
+  }
 }
 
 export function openExport(session: Session): void {
@@ -106,15 +135,9 @@ export function openExport(session: Session): void {
   const chosen = new Value('0');
   const format = () => formats[Number(chosen.get())];
   const { name, rect } = session.scene.get();
-  const [from, to] = [new Value(rect.slice(0, 2)), new Value(rect.slice(2))];
+  const area = areaFields(rect);
   const [bar, report] = progressBar();
   const about = hint();
-  const place = h(
-    'div.stack',
-    {},
-    ui.pairField('From', ['x', 'z'], from, { unit: 'm' }),
-    ui.pairField('To', ['x', 'z'], to, { unit: 'm' }),
-  );
   const [engine, set] = [new Value(''), new Value('plants')];
   const allowsStandIns = new Value(false);
   const standIns = ui.checkbox('Use stand-ins for missing models', allowsStandIns);
@@ -135,22 +158,24 @@ export function openExport(session: Session): void {
     standIns.hidden = true;
     allowsStandIns.set(false);
     about.textContent = format().about;
-    place.hidden = Boolean(format().isWhole);
+    area.element.hidden = Boolean(format().isWhole);
   });
 
   async function download(signal: AbortSignal): Promise<void> {
     const { route, ending, isWhole } = format();
     const query = {
       ...format().query,
-      ...(contents.hidden ? {} : { engine: engine.get() || undefined, set: set.get() }),
+      engine: (!contents.hidden && engine.get()) || undefined,
+      set: contents.hidden ? undefined : set.get(),
       stand_ins: allowsStandIns.get() || undefined,
-      rect: isWhole ? undefined : [...from.get(), ...to.get()],
+      rect: isWhole ? undefined : area.read(),
     };
     report('Exporting');
-    await session.queryAfterOutbox();
+    if (session.workspace.canEdit) await session.queryAfterOutbox();
+    if (query.rect) await checkArea(session, query.rect, query.set);
     const response = await session.api.send('get', route, { query, signal });
     const blob = await blobOf(response, report);
-    save(blob, name + ending);
+    saveFile(blob, name + ending);
     const range = new URLSearchParams(response.headers.get('Spinifex-Image') ?? '');
     const heights =
       route === '/terrain' && ` Black is ${range.get('min')} m, and white ${range.get('max')} m.`;
@@ -161,10 +186,8 @@ export function openExport(session: Session): void {
     try {
       await download(signal);
     } catch (error) {
-      if (!(error instanceof ApiError) || error.code !== 'missing_model') throw error;
-      standIns.hidden = false;
-      const [cause] = error.message.split(/(?<=\.) /);
-      throw validationError(`${cause} Tick the box to export stand-ins instead.`);
+      standIns.hidden &&= !isRefusal(error, 'missing_model');
+      throw error;
     } finally {
       bar.hidden = true;
     }
@@ -176,7 +199,7 @@ export function openExport(session: Session): void {
     ui.selectField('Format', chosen, choices),
     about,
     contents,
-    place,
+    area.element,
     standIns,
     bar,
   );

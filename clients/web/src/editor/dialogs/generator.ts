@@ -54,7 +54,7 @@ export function offerGenerator(session: Session, { isNeeded = false } = {}): voi
 
   async function submit(): Promise<void> {
     comparing.abort();
-    await regenerate(session, { generator: newest });
+    await regenerate(session, { generator: newest }, { label: `taking on generator ${newest}` });
     await session.reread();
   }
 

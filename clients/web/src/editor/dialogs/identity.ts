@@ -1,7 +1,6 @@
 // Who the user is to the server: a token that lets them in, and a name on their edits.
-import { Api } from '../../api/index.ts';
 import { localStore } from '../storage.ts';
-import { checkbox, textField } from '../ui/controls.ts';
+import { button, checkbox, textField } from '../ui/controls.ts';
 import { openForm } from '../ui/dialog.ts';
 import { type Child, hint } from '../ui/dom.ts';
 import { validationError } from '../ui/form.ts';
@@ -23,8 +22,7 @@ export function tokenForm(workspace: Workspace): [Child, () => Promise<void>] {
         'token',
       );
     }
-    await new Api(workspace.api.base, text).call('get', '/v1/scenes');
-    workspace.setToken(text, isRemembered.get());
+    await workspace.signIn(text, isRemembered.get());
   }
 
   const fields = [
@@ -47,17 +45,17 @@ export function openIdentity(workspace: Workspace): void {
   async function submit(): Promise<void> {
     const text = name.get().trim();
     if (!text || new TextEncoder().encode(text).length > MOST_NAME_BYTES) {
-      throw validationError(`Give a name of 1 to ${MOST_NAME_BYTES} bytes.`, 'name');
+      throw validationError(text ? 'Type a shorter name.' : 'Type your name.', 'name');
     }
-    if (hasToken) await submitToken();
     if (text !== workspace.author.get()) workspace.setAuthor(text);
+    if (hasToken) await submitToken();
   }
 
   openForm(
     { title: 'Who is editing', action: 'Save', submit },
     textField('Your name', name, { pointer: 'name' }, { autofocus: true }),
-    hint('Others see it in the history. Undo takes back the last step made under it.'),
-    hasToken && tokenFields,
+    hint('Others see it in the history.'),
+    hasToken && [tokenFields, button('Forget the token', () => workspace.signOut())],
   );
 }
 

@@ -1,12 +1,16 @@
-// Making a scene.
-import { ApiError } from '../../api/index.ts';
+// Making a scene, or bringing one back.
 import { openScene } from '../address.ts';
+import { checkedName, nameTaken } from '../names.ts';
+import type { Session } from '../session.ts';
 import * as ui from '../ui/controls.ts';
 import { openForm } from '../ui/dialog.ts';
 import { type Child, hint } from '../ui/dom.ts';
-import { validationError } from '../ui/form.ts';
+import { isRefusal } from '../ui/errors.ts';
+import { chooseFile } from '../ui/files.ts';
 import { Value } from '../ui/value.ts';
 import type { Workspace } from '../workspace.ts';
+import { openSourceFile } from './source.ts';
+import { openTrash } from './trash.ts';
 
 /** The fields, and what to do when they are submitted. */
 export function newSceneForm(workspace: Workspace, suggested = ''): [Child, () => Promise<void>] {
@@ -19,9 +23,7 @@ export function newSceneForm(workspace: Workspace, suggested = ''): [Child, () =
   });
 
   async function submit(): Promise<void> {
-    const scene = name.get().trim();
-    if (!/[^.]/.test(scene))
-      throw validationError('Give it a name, such as north-paddock.', 'name');
+    const scene = checkedName(name.get());
     const [x, z] = size.get().map((side) => side / 2);
     try {
       await workspace.api.scene(scene).call('put', '', {
@@ -30,14 +32,13 @@ export function newSceneForm(workspace: Workspace, suggested = ''): [Child, () =
         body: { biome: biome.get(), rect: [-x, -z, x, z] },
       });
     } catch (error) {
-      const isTaken = error instanceof ApiError && error.status === 412;
-      throw isTaken ? validationError('That name is taken. Choose another.', 'name') : error;
+      throw isRefusal(error, 'precondition_failed') ? nameTaken() : error;
     }
     openScene(scene);
   }
 
   const fields = [
-    ui.textField('Name', name, { pointer: 'name invalid_name' }, { autofocus: true }),
+    ui.textField('Name', name, { pointer: 'name' }, { autofocus: true }),
     ui.pairField('Size', ['x', 'z'], size, { unit: 'm', pointer: '/rect' }),
     ui.selectField('Biome', biome, biomes, { pointer: '/biome' }),
     about,
@@ -45,7 +46,15 @@ export function newSceneForm(workspace: Workspace, suggested = ''): [Child, () =
   return [fields, submit];
 }
 
+export function restoreButtons(workspace: Workspace, session?: Session): HTMLElement {
+  const fromFile = () => chooseFile(([file]) => openSourceFile(workspace, file, session));
+  return ui.row(
+    ui.button('Restore a file', fromFile, { icon: 'upload' }),
+    ui.button('Open the trash', () => openTrash(workspace), { icon: 'history' }),
+  );
+}
+
 export function openNewScene(workspace: Workspace): void {
   const [fields, submit] = newSceneForm(workspace);
-  openForm({ title: 'New scene', action: 'Create', submit }, fields);
+  openForm({ title: 'New scene', action: 'Create', submit }, fields, restoreButtons(workspace));
 }

@@ -2,10 +2,12 @@
 // for the server to find.
 
 export type FileKind =
-  /** A GLB. */
+  /** A GLB, or a model in a format that the server will explain that it cannot take. */
   | 'mesh'
   /** A scene's source. */
   | 'source'
+  | 'pack'
+  | 'biome'
   /** A table, or GeoJSON or other JSON, of objects. */
   | 'table'
   | 'features'
@@ -20,10 +22,14 @@ const HEAD_BYTES = 1 << 16;
 const BY_CONTENT: [RegExp, FileKind][] = [
   [/^glTF[^]\0\0\0/, 'mesh'],
   [/^\W*"spinifex_source"/, 'source'],
+  [/^\x89SPX/, 'pack'],
+  [/^(?=[^]*"stratum"\s*:)(?=[^]*"species"\s*:\s*\[)\W*\{/, 'biome'],
   [/^\x89PNG[^]*tEXtSpinifex\0use=terrain/, 'heightmap'],
   [/^\x89PNG[^]*tEXtSpinifex\0use=density/, 'mask'],
 ];
 const BY_NAME: [RegExp, FileKind][] = [
+  [/\.jsonl$/i, 'source'],
+  [/\.(glb|gltf|fbx|obj|blend)$/i, 'mesh'],
   [/\.hgt$/i, 'heightmap'],
   [/\.[ct]sv$/i, 'table'],
   [/\.(geo)?json$/i, 'features'],

@@ -2,6 +2,7 @@
 import type { Query, Schemas } from '../../api/index.ts';
 import { ENGINES } from '../dialogs/export.ts';
 import type { Session } from '../session.ts';
+import { areaFields } from '../ui/area-fields.ts';
 import * as ui from '../ui/controls.ts';
 import { type Child, h } from '../ui/dom.ts';
 import { pluralize, rounded } from '../ui/format.ts';
@@ -62,15 +63,8 @@ function imageForm(session: Session, file: File, rect?: number[]) {
   const [format, width] = [new Value(ending ?? ''), new Value(NaN)];
   const [channel, engine, flip, endian, voids] = ['', '', '', '', ''].map((key) => new Value(key));
   const isPlaced = new Value(rect !== undefined);
-  const first = rect ?? session.scene.get().rect;
-  const [from, to] = [new Value(first.slice(0, 2)), new Value(first.slice(2))];
-  const area = h(
-    'div.stack',
-    {},
-    ui.pairField('From', ['x', 'z'], from, { unit: 'm' }),
-    ui.pairField('To', ['x', 'z'], to, { unit: 'm' }),
-  );
-  isPlaced.watch((isOn) => (area.hidden = !isOn));
+  const area = areaFields(rect ?? session.scene.get().rect);
+  isPlaced.watch((isOn) => (area.element.hidden = !isOn));
   const voidsField = hidden(ui.selectField('Voids', voids, VOIDS));
   const fields: Child = [
     ui.selectField('Channel', channel, CHANNELS, { pointer: '?channel' }),
@@ -79,7 +73,7 @@ function imageForm(session: Session, file: File, rect?: number[]) {
     }),
     voidsField,
     ui.checkbox('Choose the area that it covers', isPlaced),
-    area,
+    area.element,
     h(
       'details',
       {},
@@ -101,11 +95,10 @@ function imageForm(session: Session, file: File, rect?: number[]) {
   ];
   const query = (): Query => {
     const choices = Object.entries({ format, channel, engine, flip, endian, voids });
-    const corners = [...from.get(), ...to.get()];
     return {
       ...Object.fromEntries(choices.map(([name, value]) => [name, value.get() || undefined])),
       width: ifGiven(width.get()),
-      rect: isPlaced.get() ? corners.map((metres, i) => ifGiven(metres) ?? first[i]) : undefined,
+      rect: isPlaced.get() ? area.read() : undefined,
     };
   };
   const outcomeOf = (reply: Imported) => {
@@ -156,7 +149,7 @@ export function asHeightmap(session: Session, file: File, old?: Schemas['Heightm
 /** A mesh lies where its own coordinates say, so it takes little. */
 export function asGroundMesh(session: Session, file: File, old?: Schemas['Heightmap']): FileUse {
   const [name, width] = [naming(session, file, old?.name), new Value(NaN)];
-  const options = { help: 'How many heights are taken across the mesh.' };
+  const options = { pointer: '?width', help: 'How many heights are taken across the mesh.' };
   return {
     fields: [
       name.field,

@@ -1,185 +1,101 @@
-// Editing the numbers of the chosen layer's biome, in the library, and regenerating with them.
+// The Biome tab: what the chosen layer grows, or any biome of the library, above a plot of it.
 import { ApiError } from '../../api/index.ts';
-import { COPY_NAME, type LibraryBiome, readBiome, saveCopy, saveFields } from '../biomes/saving.ts';
-import { readField, withFields } from '../biomes/paths.ts';
-import { DraftForm } from '../draft-form.ts';
-import type { FieldChanges } from '../drafts.ts';
-import { regenerate } from '../regenerate.ts';
+import { type BiomeForm, layerForm, libraryForm } from '../biomes/biome-form.ts';
+import { BiomePlot } from '../biomes/biome-plot.ts';
+import { openNewBiome } from '../biomes/new-biome.ts';
+import { ownerOf } from '../biomes/saving.ts';
+import type { Schema } from '../biomes/slot.ts';
+import { openVersions } from '../biomes/versions.ts';
 import type { Session } from '../session.ts';
 import * as ui from '../ui/controls.ts';
-import { confirm } from '../ui/dialog.ts';
 import { fill, h, hint } from '../ui/dom.ts';
-import { detailOf, isAbort } from '../ui/errors.ts';
-import { attempt, form, validationError, showProblem } from '../ui/form.ts';
+import { showProblem } from '../ui/form.ts';
+import { warnOfError } from '../ui/notices.ts';
 import { Value } from '../ui/value.ts';
-import { biomeFields } from '../biomes/schema-fields.ts';
+import type { Quality } from '../view/quality.ts';
 
-function draftOf({ workspace }: Session, name: string) {
-  return workspace.drafts.open(`biome ${name}`, `The biome ${name}`);
-}
+/** Starts the choice of a library's biome. No layer's name has a space. */
+const IN_LIBRARY = 'library ';
 
-/** The form of one biome. It is kept while other layers are shown. */
-class BiomeForm {
-  readonly element: HTMLElement;
-  readonly #stored = new Value<LibraryBiome | undefined>(undefined);
-  readonly #form: DraftForm;
-  readonly #copyName: Value<string>;
-  #readsBegun = 0;
-
-  constructor(
-    private readonly session: Session,
-    private readonly name: string,
-  ) {
-    this.#form = new DraftForm(draftOf(session, name), session.undo, (key) =>
-      key === COPY_NAME ? name : readField(this.#stored.get()?.biome ?? {}, key),
-    );
-    this.#copyName = this.#form.bindOne('Save as', COPY_NAME);
-    this.element = form(
-      () => this.#save(),
-      ui.textField('Save as', this.#copyName, { pointer: `${COPY_NAME} invalid_name` }),
-      hint(
-        `Other scenes take on changes to ${name} when they regenerate. A new name saves a copy.`,
-      ),
-      this.#ownNumbersNote(),
-      this.#outdatedNote(),
-      biomeFields(this.#form, this.#stored),
-      h(
-        'footer',
-        {},
-        this.#form.mark(),
-        ui.button('Discard', () => this.#discard()),
-        ui.button('Save and regenerate', undefined, { look: 'primary' }),
-      ),
-    );
-  }
-
-  async load(): Promise<void> {
-    const turn = ++this.#readsBegun;
-    const stored = await readBiome(this.session.workspace.api, this.name);
-    if (turn !== this.#readsBegun && this.#stored.get()) return;
-    this.#stored.setIfDifferent(stored);
-    this.#form.refresh();
-  }
-
-  #discard(): void {
-    this.#form.discard();
-    void attempt(this.element, () => this.load());
-  }
-
-  #layers() {
-    const all = Object.entries(this.session.scene.get().layers);
-    return all.filter(([, layer]) => layer.biome === this.name && !layer.link);
-  }
-
-  /** The layers whose copy is neither the library's biome nor an earlier version of it. */
-  #layersWithOwnNumbers(): string[] {
-    const own = this.#layers().filter(([, layer]) => layer.biome && layer.library === 'other');
-    return own.map(([name]) => name);
-  }
-
-  #ownNumbersNote(): HTMLElement {
-    const note = h('p.caution', {}, "This scene grows its own numbers. These are the library's.");
-    this.session.scene.watch(() => (note.hidden = this.#layersWithOwnNumbers().length === 0));
-    return note;
-  }
-
-  #outdatedNote(): HTMLElement {
-    const text =
-      "This scene grows earlier numbers than these, the library's. Regenerate to take them on.";
-    const note = h('p.caution', {}, text);
-    this.session.scene.watch(
-      () => (note.hidden = !this.#layers().some(([, layer]) => layer.outdated)),
-    );
-    return note;
-  }
-
-  async #confirmOverOwnNumbers(): Promise<void> {
-    await this.session.reread();
-    const layers = this.#layersWithOwnNumbers().join(', ');
-    if (!layers) return;
-    await confirm(
-      { title: "Replace this scene's own numbers?", action: 'Replace', isDangerous: true },
-      h('p', {}, `On ${layers}, the biome '${this.name}' differs from the library's.`),
-      hint('All of its numbers will become those in the form. Undo brings them back.'),
-    );
-  }
-
-  async #store(to: string, changes: FieldChanges): Promise<void> {
-    const { api } = this.session.workspace;
-    const { author } = await this.session.queryAfterOutbox();
-    await this.#confirmOverOwnNumbers();
-    const fields = Object.fromEntries(Object.entries(changes).filter(([key]) => key !== COPY_NAME));
-    if (to === this.name) await saveFields(api, to, author, fields);
-    else
-      await saveCopy(api, to, author, withFields((await readBiome(api, this.name)).biome, fields));
-    // The save stands even if this read fails, and the panel reads again after reconnecting.
-    await this.load().catch(() => undefined);
-  }
-
-  async #save(): Promise<void> {
-    const { name } = this;
-    const to = this.#copyName.get().trim();
-    if (!/[^.]/.test(to))
-      throw validationError(`Give the copy a name, or keep '${name}'.`, COPY_NAME);
-    await this.#form.save((changes) => this.#store(to, changes));
-    await this.#regenerateWith(to).catch((error: unknown) => {
-      const cause = isAbort(error) ? 'You stopped it.' : detailOf(error);
-      throw validationError(
-        to === name
-          ? `'${to}' was saved in the library, but regenerating did not finish. ${cause}`
-          : `'${to}' was saved in the library, but the layer was not switched to it. ${cause} Choose it as the layer's biome in the Layers tab.`,
-      );
-    });
-  }
-
-  async #regenerateWith(to: string): Promise<void> {
-    const { session, name } = this;
-    await session.workspace.refresh();
-    const biomes = Object.fromEntries(this.#layers().map(([layer]) => [layer, to]));
-    const moveDraft = () => {
-      if (to !== name && this.#layers().length === 0) this.#moveDraftTo(to);
-    };
-    const done = new AbortController();
-    session.scene.onChange(moveDraft, done.signal);
-    try {
-      await regenerate(session, { biomes }, `The library keeps what you saved as '${to}'.`);
-      // If this read fails, the stream brings the scene later.
-      await session.reread().catch(() => undefined);
-    } finally {
-      done.abort();
-    }
-  }
-
-  /** What was typed while a copy was being made belongs to the copy. */
-  #moveDraftTo(copy: string): void {
-    for (const [key, change] of Object.entries(this.#form.draft.changes.get())) {
-      draftOf(this.session, copy).put(key, change);
-    }
-    this.#form.draft.discard();
-  }
-}
-
-export function biomePanel(session: Session, isShown: Value<boolean>): HTMLElement {
-  const forms = new Map<string, BiomeForm>();
-  const place = h('div');
-  const noBiome = hint('A mask has no biome. Choose a layer that grows something.');
-  const nameNow = () => session.scene.get().layers[session.layer.get()]?.biome ?? '';
-  const refresh = session.refresher(async () => {
-    const shown = isShown.get() && forms.get(nameNow());
-    if (!shown) return;
-    await shown.load().catch((error: unknown) => {
-      if (!(error instanceof ApiError) || error.isPassing) throw error;
-      showProblem(shown.element, error);
-    });
-  });
+function biomeChooser(session: Session): HTMLElement {
+  const { workspace, layer, libraryBiome } = session;
+  const [chosen, choices] = [new Value(''), new Value<ui.Choice[]>([])];
   const show = () => {
-    const name = nameNow();
-    if (name && !forms.has(name)) forms.set(name, new BiomeForm(session, name));
-    const element = forms.get(name)?.element ?? noBiome;
-    if (place.firstChild !== element) fill(place, element);
-    refresh();
+    const { layers } = session.scene.get();
+    const titleOf = (name: string) => workspace.biomeTitle(layers[name]?.biome ?? 'a mask');
+    choices.setIfDifferent([
+      ...session.layers.get().map(([name]): ui.Choice => [name, `${name} · ${titleOf(name)}`]),
+      ...workspace.biomes
+        .get()
+        .map(([name, title]): ui.Choice => [IN_LIBRARY + name, `Library · ${title}`]),
+    ]);
+    chosen.set(libraryBiome.get() ? IN_LIBRARY + libraryBiome.get() : layer.get());
   };
-  for (const value of [session.scene, session.layer, isShown]) value.watch(show);
-  session.workspace.library.onChange(refresh);
-  return h('div.stack', {}, ui.selectField('Layer', session.layer, session.layers), place);
+  layer.onChange(() => libraryBiome.set(''));
+  for (const value of [session.scene, workspace.biomes, layer, libraryBiome]) value.watch(show);
+  const onchange = ({ target }: Event) => {
+    const key = (target as HTMLSelectElement).value;
+    if (!key.startsWith(IN_LIBRARY)) layer.set(key);
+    libraryBiome.set(key.startsWith(IN_LIBRARY) ? key.slice(IN_LIBRARY.length) : '');
+  };
+  return ui.select(chosen, choices, { 'aria-label': 'Biome to show', onchange });
+}
+
+export function biomePanel(
+  session: Session,
+  quality: Quality,
+  isShown: Value<boolean>,
+): HTMLElement {
+  const { workspace } = session;
+  /** Each form is kept while others are shown. */
+  const forms = new Map<string, BiomeForm>();
+  const [place, plot] = [h('div'), new BiomePlot(session, quality)];
+  const noBiome = hint('A mask has no biome. Choose a layer that grows something.');
+  let schema: Schema | undefined;
+  let shown: BiomeForm | undefined;
+
+  function chosenForm(known: Schema): BiomeForm | undefined {
+    const [scene, inLibrary] = [session.scene.get(), session.libraryBiome.get()];
+    const layer = ownerOf(scene, session.layer.get());
+    const name = inLibrary || scene.layers[layer]?.biome;
+    if (!name) return undefined;
+    const key = inLibrary || `${layer} ${name}`;
+    const form =
+      forms.get(key) ??
+      (inLibrary ? libraryForm(session, known, name) : layerForm(session, known, layer, name));
+    forms.set(key, form);
+    return form;
+  }
+
+  const refresh = session.refresher(async () => {
+    if (!isShown.get()) return plot.subject.set(undefined);
+    schema ??= (await workspace.api.call('get', '/v1/biome.schema.json')) as Schema;
+    const form = chosenForm(schema);
+    const fault = await form?.draft.load().catch((error: unknown) => {
+      if (!(error instanceof ApiError) || error.isPassing) throw error;
+      return error;
+    });
+    if (form !== chosenForm(schema)) return; // and another refresh follows
+    shown = form?.draft.stored && form;
+    const element = shown?.element ?? (form ? h('div') : noBiome);
+    if (place.firstChild !== element) fill(place, element);
+    if (fault) showProblem(element, fault);
+    plot.subject.set(shown);
+    versions.disabled = !shown;
+  });
+  const versions = ui.iconButton('history', 'Versions', () => {
+    if (shown) openVersions(workspace, shown.name, shown.draft).catch(warnOfError);
+  });
+  const add = ui.iconButton('plus', 'New biome', () => openNewBiome(session, shown?.biome.get()));
+  const top = h('div.chooser', {}, biomeChooser(session), workspace.canEdit && [versions, add]);
+  for (const value of [
+    session.scene,
+    session.layer,
+    session.libraryBiome,
+    workspace.library,
+    isShown,
+  ]) {
+    value.onChange(refresh);
+  }
+  return h('div.stack', {}, top, plot.element, place);
 }

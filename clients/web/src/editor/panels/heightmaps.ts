@@ -1,6 +1,6 @@
 // The scene's heightmaps, from the top down. Each can be replaced or deleted alone.
 import type { Schemas } from '../../api/index.ts';
-import { chooseHeightmap } from '../imports/dialog.ts';
+import { chooseHeightmap } from '../imports/open-files.ts';
 import type { Session } from '../session.ts';
 import * as ui from '../ui/controls.ts';
 import { type Child, fill, h, hint } from '../ui/dom.ts';
@@ -46,7 +46,7 @@ export function heightmapList(session: Session): HTMLElement {
     const low = Math.min(...all.map((map) => map.low)).toFixed(1);
     const high = Math.max(...all.map((map) => map.high)).toFixed(1);
     const state = all.length ? `From ${low} m to ${high} m high.` : 'It is flat.';
-    fill(about, `${state} Drop a heightmap, a mesh, a mask or a survey anywhere on the page.`);
+    fill(about, state);
     const shown = all.slice(-count.get()).reverse();
     fill(
       list,

@@ -3,7 +3,7 @@ import { ApiError } from '../../api/index.ts';
 import type { Objects } from '../objects.ts';
 import type { Session } from '../session.ts';
 import { type SceneObject, shapeNameOf } from '../shapes.ts';
-import { button, row } from '../ui/controls.ts';
+import { button, controlGroup, row } from '../ui/controls.ts';
 import { type Child, fill, h, hint, section } from '../ui/dom.ts';
 import { attempt } from '../ui/form.ts';
 import { commonName, toLabel } from '../ui/format.ts';
@@ -43,6 +43,7 @@ export class Inspector {
   /** Deletes the object, or removes the plant. */
   remove(): void {
     const { object, instance } = this;
+    if (!this.session.workspace.canEdit) return;
     void attempt(this.element, async () => {
       if (object) await this.objects.delete(object.id);
       if (instance) {
@@ -56,7 +57,7 @@ export class Inspector {
 
   pin(): void {
     const { instance } = this;
-    if (!instance) return;
+    if (!instance || !this.session.workspace.canEdit) return;
     void attempt(this.element, async () => {
       const path = { instance: instance.id };
       const { object } = await this.session.edit(
@@ -76,7 +77,8 @@ export class Inspector {
     const shown = JSON.stringify([object?.id, object && shapeNameOf(object), kind, instance?.id]);
     if (shown === this.#shown) return object && this.#binding?.current.set(object);
     this.#shown = shown;
-    fill(this.element, object ? this.#objectForm(object) : instance && this.#plantForm(instance));
+    const form = object ? this.#objectForm(object) : instance && this.#plantForm(instance);
+    fill(this.element, form && controlGroup(this.session.workspace.canEdit, form));
   }
 
   #nameOf(species: string): string {
@@ -88,9 +90,11 @@ export class Inspector {
     return section(
       this.#nameOf(species),
       hint(
-        group
-          ? `It stands in ${group.id}. Pin it to move it alone.`
-          : 'It grew from the paint. Pin it to move it, or to keep it through repainting.',
+        group ? `It stands in ${group.id}.` : 'It grew from the paint.',
+        this.session.workspace.canEdit &&
+          (group
+            ? ' Pin it to move it alone.'
+            : ' Pin it to move it, or to keep it through repainting.'),
       ),
       row(
         button('Pin', () => this.pin(), { icon: 'pin', shortcut: 'P' }),
@@ -120,8 +124,11 @@ export class Inspector {
     return section(
       'position' in object ? this.#nameOf(object.species) : (TITLES[shape] ?? toLabel(shape)),
       hint(
-        `Placed by hand, as ${object.id}. Drag it to move it.`,
-        isGroup && ' Click one of its plants to pin or remove that one.',
+        `Placed by hand, as ${object.id}.`,
+        this.session.workspace.canEdit && [
+          ' Drag it to move it.',
+          isGroup && ' Click one of its plants to pin or remove that one.',
+        ],
       ),
       objectFields(this.#binding, this.session.scene.get()),
       row(button('Delete', () => this.remove(), { icon: 'trash', shortcut: 'Delete' })),

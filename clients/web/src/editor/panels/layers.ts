@@ -1,15 +1,18 @@
 // The scene's layers: which one is painted, what grows on it, and adding and deleting them.
-import { ApiError, type Schemas } from '../../api/index.ts';
-import { chooseMask } from '../imports/dialog.ts';
+import type { Schemas } from '../../api/index.ts';
+import { chooseMask } from '../imports/open-files.ts';
+import { checkedName, freeName, nameTaken } from '../names.ts';
 import { PendingEdits } from '../pending-edits.ts';
 import { changedLayer, type Layer } from '../rebase.ts';
 import { regenerate } from '../regenerate.ts';
 import type { Session } from '../session.ts';
 import * as ui from '../ui/controls.ts';
 import { openForm } from '../ui/dialog.ts';
-import { type Child, fill, h, hint, section, swatch } from '../ui/dom.ts';
-import { attempt, validationError } from '../ui/form.ts';
+import { type Child, fill, h, hint, lines, section, swatch } from '../ui/dom.ts';
+import { isRefusal } from '../ui/errors.ts';
+import { attempt } from '../ui/form.ts';
 import { icon } from '../ui/icons.ts';
+import { notify } from '../ui/notices.ts';
 import { Value } from '../ui/value.ts';
 import { MASK_COLOR } from '../view/ground-pictures.ts';
 
@@ -31,12 +34,17 @@ async function addLayer(session: Session, layer: string, body: Schemas['LayerReq
   try {
     await session.edit(`the new layer ${layer}`, 'put', '/layers/{layer}', options);
   } catch (error) {
-    throw error instanceof ApiError && error.status === 412 ? nameTaken(layer) : error;
+    throw isRefusal(error, 'precondition_failed') ? nameTaken() : error;
   }
 }
 
-function nameTaken(layer: string): ApiError {
-  return validationError(`There is a layer '${layer}' already. Choose another name.`, 'name');
+/** The grass that follows a layer goes with it. */
+async function deleteLayer(session: Session, layer: string): Promise<void> {
+  const { layers } = session.scene.get();
+  const grass = Object.keys(layers).filter((name) => layers[name].link === layer);
+  const options = { path: { layer }, query: { with_grass: true } };
+  await session.edit(`deleting ${layer}`, 'delete', '/layers/{layer}', options);
+  if (grass.length) notify(`Deleted ${layer}, and ${grass.join(' and ')}, which followed it.`);
 }
 
 function openNewLayer(session: Session): void {
@@ -53,21 +61,21 @@ function openNewLayer(session: Session): void {
   const suggestedName = () => (kind.get() === 'mask' ? 'mask' : biome.get());
 
   async function submit(): Promise<void> {
-    const layer = name.get().trim() || suggestedName();
+    const taken = Object.keys(session.scene.get().layers);
+    const layer = checkedName(name.get().trim() || suggestedName());
     const isVegetation = kind.get() === 'vegetation';
-    const grass = isVegetation && hasGrass.get() ? `${layer}-grass` : '';
-    const taken = [layer, grass].find((one) => Object.hasOwn(session.scene.get().layers, one));
-    if (taken) throw nameTaken(taken);
+    if (taken.includes(layer)) throw nameTaken();
     await addLayer(session, layer, {
       kind: kind.get(),
       biome: kind.get() === 'mask' ? undefined : biome.get(),
       replaces: isVegetation && replaces.get() ? vegetationLayers(session) : undefined,
+      grass:
+        isVegetation && hasGrass.get() ? freeName(layer, [...taken, layer], '-grass') : undefined,
     });
     session.layer.set(layer);
-    if (grass) await addLayer(session, grass, { link: layer });
   }
 
-  const nameField = ui.textField('Name', name, { pointer: 'name invalid_name' });
+  const nameField = ui.textField('Name', name, { pointer: 'name' });
   const biomeField = ui.selectField('Biome', biome, biomes, { pointer: '/biome' });
   const about = hint(ABOUT_MASKS);
   const show = () => {
@@ -104,7 +112,7 @@ function entry(session: Session, name: string, layer: Layer): Child {
     'button.entry',
     attributes,
     icon(ICONS[kind]),
-    h('span.lines', {}, h('strong', {}, name), h('small', {}, about, outdated && ' · outdated')),
+    lines(name, [about, outdated && ' · outdated']),
     swatch(kind === 'mask' ? MASK_COLOR : layer.ground_color),
   );
 }
@@ -160,8 +168,7 @@ function settings(session: Session, name: string, { layers, pending, place }: Co
   const isKnown = known.some(([key]) => key === own);
   const biomes = isKnown ? known : [...known, [own, own] as const];
   const links = [[OWN_BIOME, 'Nothing'] as const, ...others.map((one) => [one, one] as const)];
-  const remove = () =>
-    session.edit(`deleting ${name}`, 'delete', '/layers/{layer}', { path: { layer: name } });
+  const remove = () => deleteLayer(session, name);
   return section(
     name,
     layer.kind === 'grass' && ui.selectField('Follows', link, links, { pointer: '/link' }),
@@ -179,7 +186,7 @@ function settings(session: Session, name: string, { layers, pending, place }: Co
 
 export function layersPanel(session: Session): HTMLElement {
   const list = h('div.list', { role: 'group', 'aria-label': 'Layer to paint' });
-  const chosen = h('div.stack');
+  const chosen = ui.controlGroup(session.workspace.canEdit);
   let shown = '';
   const pending = new PendingEdits<Layers>(session.workspace.outbox, () => show());
   const show = () => {
@@ -200,5 +207,5 @@ export function layersPanel(session: Session): HTMLElement {
   };
   for (const value of [session.scene, session.layer, session.workspace.biomes]) value.watch(show);
   const add = ui.button('New layer', () => openNewLayer(session), { icon: 'plus' });
-  return h('div.stack', {}, list, add, chosen);
+  return h('div.stack', {}, list, session.workspace.canEdit && add, chosen);
 }

@@ -2,6 +2,7 @@
 // deleting it.
 import { openScene } from '../address.ts';
 import { offerGenerator } from '../dialogs/generator.ts';
+import { restoreButtons } from '../dialogs/new-scene.ts';
 import { DraftForm } from '../draft-form.ts';
 import type { Json } from '../json-merge.ts';
 import { regenerate } from '../regenerate.ts';
@@ -51,7 +52,7 @@ function seedForm(session: Session): HTMLElement {
       { pointer: '/seed', isLive: true },
       { step: 1, min: 0, onkeydown },
     ),
-    fields.mark(),
+    fields.draft.mark(),
     outdated,
     ui.row(
       ui.button('New seed', roll, { icon: 'dice' }),
@@ -95,7 +96,7 @@ function extentForm(session: Session): HTMLElement {
     ui.pairField('From', ['x', 'z'], from, { ...options, pointer: '/rect/0 /rect/1' }),
     ui.pairField('To', ['x', 'z'], to, { ...options, pointer: '/rect' }),
     ui.selectField('Bin size', sizeText, sizes, { pointer: '/bin_size' }),
-    fields.mark(),
+    fields.draft.mark(),
     ui.button('Apply'),
   );
 }
@@ -108,22 +109,27 @@ function confirmDeletion(session: Session): void {
   openForm(
     { title: `Delete ${session.api.name}?`, action: 'Delete', isDangerous: true, submit },
     h('p', {}, 'It goes to the trash, for everyone, with its paint, objects and history.'),
-    hint('For 30 days, the command "spinifex trash restore" brings it back.'),
+    hint('It can be restored from there, in the Scene tab, until its time in the trash is up.'),
   );
 }
 
 export function scenePanel(session: Session): HTMLElement {
+  const { workspace } = session;
   return h(
     'div.stack',
     {},
-    section('Growth', seedForm(session), generatorOffer(session)),
-    section('Ground', heightmapList(session)),
-    section('Extent', extentForm(session)),
-    section('Display', qualityField()),
-    h(
-      'section.stack',
-      {},
-      ui.button('Delete scene', () => confirmDeletion(session), { icon: 'trash' }),
+    ui.controlGroup(
+      workspace.canEdit,
+      section('Growth', seedForm(session), generatorOffer(session)),
+      section('Ground', heightmapList(session)),
+      section('Extent', extentForm(session)),
     ),
+    section('Display', qualityField()),
+    workspace.canEdit &&
+      section(
+        'Backups',
+        restoreButtons(workspace, session),
+        ui.button('Delete scene', () => confirmDeletion(session), { icon: 'trash' }),
+      ),
   );
 }

@@ -176,10 +176,7 @@ function baseWind(session: Session, viewport: Viewport): HTMLElement {
     {},
     dial(bearing, viewport, onTurn),
     ui.slider('Direction', bearing, {
-      min: 0,
-      max: 360,
-      step: 1,
-      unit: '°',
+      ...ui.ANGLE,
       help,
       onInput: onTurn,
     }),
@@ -246,9 +243,8 @@ function events(session: Session, viewport: Viewport): HTMLElement {
 }
 
 export function windPanel(session: Session, viewport: Viewport): HTMLElement {
-  return h(
-    'div.stack',
-    {},
+  return ui.controlGroup(
+    session.workspace.canSteerWind,
     section('Base wind', baseWind(session, viewport)),
     section(
       'Weather',

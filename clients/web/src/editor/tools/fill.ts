@@ -7,6 +7,7 @@ import * as ui from '../ui/controls.ts';
 import { fill, h } from '../ui/dom.ts';
 import { attempt } from '../ui/form.ts';
 import { toLabel } from '../ui/format.ts';
+import { notify } from '../ui/notices.ts';
 import { Value } from '../ui/value.ts';
 import { LINE_COLORS } from '../view/overlay-2d.ts';
 import type { Drag, PointerSample, Tool } from './tool.ts';
@@ -17,7 +18,9 @@ interface PatternForm {
   read(outline: Point[]): Schemas['Pattern'];
 }
 
-const YAW = { min: 0, max: 360, step: 5, unit: '°' };
+const YAW = { ...ui.ANGLE, step: 5 };
+/** A drag that spans less than this along x or z is a slip of the hand. */
+const LEAST_SPAN_M = 0.25;
 const LENGTH = { min: 1, max: 512, step: 1, unit: 'm', isLogarithmic: true };
 
 function noise(): PatternForm {
@@ -88,16 +91,18 @@ export function fillTool(session: Session): Tool {
   const isLasso = new Value(false);
   let area: Shape | undefined;
 
-  function paint(shape: Shape, outline: Point[]): Promise<unknown> {
+  async function paint(shape: Shape, outline: Point[]): Promise<void> {
     const pattern = patterns[kind.get()]?.read(outline);
     const body = {
       layer: session.layer.get(),
       fill: shape,
+      fill_rule: 'nonzero' as const,
       mode: mode.get(),
       value: density.get(),
       pattern: pattern && { ...pattern, invert: isInverted.get() },
     };
-    return session.edit('the fill', 'post', '/paint', { body });
+    const { changed } = await session.edit('the fill', 'post', '/paint', { body });
+    if (!changed) notify('That filled nothing. Drag out an area inside the scene.');
   }
 
   function press(first: PointerSample): Drag {
@@ -113,7 +118,8 @@ export function fillTool(session: Session): Tool {
       end() {
         const [shape, outline] = [area, shapes.outlineOf(area ?? {})];
         area = undefined;
-        if (shape && shapes.areaOf(outline) > 0.25)
+        const [x0, z0, x1, z1] = shapes.boundsOf(outline);
+        if (shape && outline.length > 2 && Math.min(x1 - x0, z1 - z0) > LEAST_SPAN_M)
           void attempt(options, () => paint(shape, outline));
       },
       cancel: () => (area = undefined),

@@ -15,7 +15,7 @@ import { h } from '../ui/dom.ts';
 import { Value } from '../ui/value.ts';
 import { LINE_COLORS, type Overlay2D } from '../view/overlay-2d.ts';
 import type { PickedInstance, Viewport } from '../view/viewport.ts';
-import { drawPlaces } from './plant-groups.ts';
+import { PlaceDots } from './place-dots.ts';
 import { CLICK_PX, type Drag, type PointerSample, type Tool } from './tool.ts';
 
 const HANDLE_PX = 5;
@@ -34,10 +34,11 @@ export class SelectTool implements Tool {
   readonly label = 'Select';
   readonly icon = 'select';
   readonly shortcut = 'V';
-  readonly hint = 'Click a plant or an object to change it, or the ground to see what grows there.';
+  readonly hint = 'Click a plant or an object to select it, or the ground to see what grows there.';
   readonly options: HTMLElement;
   readonly inspector: Inspector;
   readonly #probe = new Value<Point | undefined>(undefined);
+  readonly #dots: PlaceDots;
   /** What is being dragged, and how far it has gone. */
   #drag: { target: DragTarget; by: Point } | undefined;
 
@@ -47,6 +48,7 @@ export class SelectTool implements Tool {
     private readonly objects: Objects,
   ) {
     this.inspector = new Inspector(session, objects);
+    this.#dots = new PlaceDots(session, viewport);
     this.options = h('div.stack', {}, this.inspector.element, explanation(session, this.#probe));
     for (const value of [this.inspector.selection, this.#probe, objects.all]) {
       value.onChange(() => viewport.redrawOverlay());
@@ -65,7 +67,7 @@ export class SelectTool implements Tool {
     const shape =
       group ?? this.objects.shapeAlong(this.viewport.lineOfSight(first, SIGHT_HEIGHTS_M));
     const whole = placed ?? (group === this.inspector.object ? undefined : group);
-    const target = this.#dragTargetAt(first, placed, shape);
+    const target = this.session.workspace.canEdit && this.#dragTargetAt(first, placed, shape);
     let last = first;
     let isDragging = false;
     return {
@@ -164,7 +166,8 @@ export class SelectTool implements Tool {
     const thing = selected ?? this.inspector.instance;
     if (thing)
       overlay.loop(this.#outlineOf(thing), { color: LINE_COLORS.chosen, width: 2, fill: 0.12 });
-    if (selected && this.#drag && !('position' in selected)) drawPlaces(overlay, selected);
+    const isGroup = selected && 'species' in selected && !('position' in selected);
+    this.#dots.draw(overlay, isGroup && this.#drag ? selected : undefined);
     this.#handlesOf(selected).forEach((point) => overlay.dot(point, HANDLE_PX, LINE_COLORS.chosen));
     const probe = this.#probe.get();
     if (probe) overlay.dot(probe, 3);

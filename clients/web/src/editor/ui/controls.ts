@@ -55,7 +55,7 @@ export function namesField(
 }
 
 /**
- * Empty is NaN, which goes to the server as null, for it to refuse in its own words. Enter takes the
+ * Empty is NaN, which goes to the server as null, for it to refuse at this field. Enter takes the
  * number, and submits no form.
  */
 export function numberInput(
@@ -121,11 +121,14 @@ export interface SliderOptions extends FieldOptions {
   scale?: number;
   /** Gives small values more of the track. */
   isLogarithmic?: boolean;
+  /** A number past either end comes round from the other, as an angle does. */
+  isCircular?: boolean;
   /** Called when the user, and not the program, has changed the value. */
   onInput?: () => void;
 }
 
 export const PERCENT = { min: 0, max: 100, step: 1, scale: 100, unit: '%' };
+export const ANGLE = { min: 0, max: 360, step: 1, unit: '°', isCircular: true };
 
 /** A track, with a box to type the number in. */
 export function slider(label: string, value: Value<number>, options: SliderOptions): HTMLElement {
@@ -148,7 +151,10 @@ export function slider(label: string, value: Value<number>, options: SliderOptio
   }
   function take(shown: number): void {
     if (!Number.isNaN(shown)) {
-      value.set(Math.min(Math.max(shown, min), max) / scale);
+      const within = Math.min(Math.max(shown, min), max);
+      const comesRound = options.isCircular && within !== shown;
+      const turns = comesRound ? Math.floor((shown - min) / (max - min)) : 0;
+      value.set((comesRound ? shown - turns * (max - min) : within) / scale);
       options.onInput?.();
     }
     show();
@@ -207,6 +213,7 @@ export function checkbox(label: string, value: Value<boolean>): HTMLElement {
 export interface Segment<T> {
   value: T;
   label: string;
+  /** Takes the place of the label where room is short. */
   icon?: IconName;
   shortcut?: string;
 }
@@ -273,6 +280,11 @@ export function toggle(name: IconName, label: string, value: Value<boolean>, sho
   const element = iconButton(name, label, () => value.set(!value.get()), shortcut);
   value.watch((isOn) => element.setAttribute('aria-pressed', String(isOn)));
   return element;
+}
+
+/** Controls that only show their values, and no buttons, unless they are enabled. */
+export function controlGroup(isEnabled: boolean, ...children: Child[]): HTMLElement {
+  return h('fieldset.stack', { disabled: !isEnabled }, children);
 }
 
 export function row(...children: Child[]): HTMLElement {

@@ -12,6 +12,13 @@ export function openDialog(title: string, ...children: Child[]): HTMLDialogEleme
   return dialog;
 }
 
+/** Aborts when the dialog closes. */
+export function lifeOf(dialog: HTMLDialogElement): AbortSignal {
+  const closing = new AbortController();
+  dialog.addEventListener('close', () => closing.abort());
+  return closing.signal;
+}
+
 export interface FormDialog {
   title: string;
   /** The label of the button that submits. */
@@ -22,16 +29,15 @@ export interface FormDialog {
 }
 
 export function openForm(options: FormDialog, ...children: Child[]): HTMLDialogElement {
-  const closing = new AbortController();
   const footer = h(
     'footer',
     {},
     button('Cancel', () => dialog.close()),
     button(options.action, undefined, { look: options.isDangerous ? 'danger' : 'primary' }),
   );
-  const submit = () => options.submit(closing.signal).then(() => dialog.close());
+  const submit = () => options.submit(life).then(() => dialog.close());
   const dialog = openDialog(options.title, form(submit, children, footer));
-  dialog.addEventListener('close', () => closing.abort());
+  const life = lifeOf(dialog);
   return dialog;
 }
 

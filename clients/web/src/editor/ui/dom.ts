@@ -70,6 +70,12 @@ export function definitionList(pairs: [string, string][]): HTMLElement {
   );
 }
 
+/** A row of a list: a title, and small lines under it. */
+export function lines(title: Child, ...notes: Child[]): HTMLElement {
+  const small = notes.map((note) => note && h('small', {}, note));
+  return h('span.lines', {}, h('strong', {}, title), small);
+}
+
 export function section(title: string, ...children: Child[]): HTMLElement {
   return h('section.stack', { 'aria-label': title }, h('h3', {}, title), children);
 }

@@ -4,7 +4,8 @@ import { ApiError } from '../../api/index.ts';
 import { type Child, h, newElementId } from './dom.ts';
 import { detailOf, isAbort } from './errors.ts';
 import { warnOfError } from './notices.ts';
-import { isBeingTyped } from './typing.ts';
+import { isBeingTyped, isTypedField } from './typing.ts';
+import type { FieldInfo } from './wording.ts';
 
 /** An error for input that the page itself rejects, in the same form as the server's. */
 export function validationError(detail: string, pointer?: string): ApiError {
@@ -16,12 +17,25 @@ function fieldOf(place: Element, error: unknown): HTMLElement | undefined {
   if (!(error instanceof ApiError)) return undefined;
   const find = (word: string) =>
     place.querySelector<HTMLElement>(`[data-pointer~="${CSS.escape(word)}"]`) ?? undefined;
-  const asked = error.problem.parameters?.[0];
+  const isOfQuery = error.code === 'invalid_parameter';
+  const asked = error.problem.parameters?.[0] ?? (isOfQuery && /^'(\w+)'/.exec(error.message)?.[1]);
   if (asked && find(`?${asked}`)) return find(`?${asked}`);
   for (let pointer = error.pointer; pointer; pointer = pointer.replace(/\/?[^/]*$/, '')) {
     if (find(pointer)) return find(pointer);
   }
   return find(error.code);
+}
+
+/** The field's input that the pointer ends at, as the second of a pair; and how to speak of it. */
+function inputOf(field: HTMLElement, pointer = ''): { input?: HTMLElement; info?: FieldInfo } {
+  const inputs = [...field.querySelectorAll<HTMLElement>('input:not([type=range]), select')];
+  const label = field.querySelector(':scope.field > label')?.textContent;
+  const end = pointer.replace(/.*\//, '');
+  const index = end === 'min' ? 0 : end === 'max' ? 1 : Number(end || NaN);
+  const part = label && inputs.length > 1 ? inputs[index % inputs.length] : undefined;
+  const input = part ?? inputs.at(0);
+  const takes = !isTypedField(input) ? 'choice' : input.type === 'number' ? 'number' : 'text';
+  return { input, info: label ? { label: part?.ariaLabel ?? label, takes } : undefined };
 }
 
 export function clearProblem(place: Element): void {
@@ -32,19 +46,26 @@ export function clearProblem(place: Element): void {
   }
 }
 
-export function showProblem(place: Element, error: unknown): void {
+/** Marks a failure, and leaves the focus and the scrolling alone. */
+export function markProblem(place: Element, error: unknown): HTMLElement {
   clearProblem(place);
-  if (isAbort(error)) return;
   const field = fieldOf(place, error);
-  const text = detailOf(error, field?.querySelector(':scope.field > label')?.textContent);
-  const note = h('p.problem', { role: 'alert', id: newElementId() }, text);
-  const input = field?.querySelector<HTMLElement>('input, select');
+  const { input, info } = field ? inputOf(field, (error as ApiError).pointer) : {};
+  const note = h('p.problem', { role: 'alert', id: newElementId() }, detailOf(error, info));
   if (field) field.append(note);
   else place.insertBefore(note, place.querySelector(':scope > footer'));
   note.closest('details')?.setAttribute('open', '');
   input?.setAttribute('aria-invalid', 'true');
   input?.setAttribute('aria-describedby', note.id);
-  if (!isBeingTyped(document.activeElement)) input?.focus();
+  return note;
+}
+
+export function showProblem(place: Element, error: unknown): void {
+  if (isAbort(error)) return clearProblem(place);
+  const note = markProblem(place, error);
+  if (!isBeingTyped(document.activeElement)) {
+    place.querySelector<HTMLElement>('[aria-invalid]')?.focus();
+  }
   note.scrollIntoView({ block: 'nearest' });
 }
 

@@ -30,3 +30,10 @@ export function rounded(number: number, decimals = 2): number {
 export function commonName(name: string): string {
   return name.replace(/(?<=\S) \([^()]*\)$/, '');
 }
+
+/** A time in seconds since 1970, with its date unless that is today. */
+export function formatTime(seconds: number): string {
+  const time = new Date(seconds * 1000);
+  const isToday = time.toDateString() === new Date().toDateString();
+  return time.toLocaleString([], { dateStyle: isToday ? undefined : 'medium', timeStyle: 'short' });
+}

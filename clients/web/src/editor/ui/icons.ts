@@ -43,6 +43,11 @@ const PATHS = {
   grid: 'M4 4h16v16H4zM4 12h16M12 4v16',
   arrows: 'M4 11 11 4M6.5 4H11v4.5M13 20l7-7m-4.5 0H20v4.5M5 19 19 5m-4 0h4v4',
   play: 'M8 5v14l11-7z',
+  models: 'M12 3l5 7h-2.5l4.5 6H5l4.5-6H7zM12 16v3M4 19.5c4 2 12 2 16 0',
+  collider: 'M7 6c0-3.3 10-3.3 10 0s-10 3.3-10 0v12c0 3.3 10 3.3 10 0V6',
+  copy: 'M9 9h11v11H9zM15 5.5V4H4v11h1.5',
+  isometric: 'M12 6l9 6-9 6-9-6zM7.5 9l9 6M16.5 9l-9 6',
+  perspective: 'M8.5 6h7L21 18H3zM12 6v12M6.3 11h11.4',
   needle: 'M12 21V3M7.5 8 12 3l4.5 5',
 };
 

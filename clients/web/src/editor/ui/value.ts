@@ -48,3 +48,28 @@ export function coalesced(work: () => Promise<void>): () => Promise<void> {
       return run;
     }));
 }
+
+/** Lets typing pause, and a click that ended it land, before anything on the page moves. */
+const TRIAL_DELAY_MS = 250;
+
+export interface Restartable {
+  /** Aborts the last run, and begins another shortly. */
+  start: () => void;
+  stop: () => void;
+}
+
+/** Wraps work that follows the user's typing. It stops for good when `life` aborts. */
+export function restartable(
+  work: (signal: AbortSignal) => Promise<void>,
+  life?: AbortSignal,
+): Restartable {
+  let latest = new AbortController();
+  const stop = () => latest.abort();
+  const start = () => {
+    stop();
+    const { signal } = (latest = new AbortController());
+    setTimeout(() => signal.aborted || life?.aborted || void work(signal), TRIAL_DELAY_MS);
+  };
+  life?.addEventListener('abort', stop);
+  return { start, stop };
+}

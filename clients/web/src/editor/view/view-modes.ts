@@ -6,6 +6,7 @@ import { iconButton, segments, toggle } from '../ui/controls.ts';
 import { type Child, fill, h, swatch } from '../ui/dom.ts';
 import { Value } from '../ui/value.ts';
 import { ARROW_HEIGHT_M, drawWindArrows, FASTEST_MPS, WIND_COLORS } from './wind-arrows.ts';
+import { COLLIDER_COLOR, showColliders } from './colliders.ts';
 import { showDensityCubes } from './density-cubes.ts';
 import {
   type GroundPicture,
@@ -21,7 +22,7 @@ export const MODES = [
   { value: 'scene', label: 'Scene', shortcut: '1' },
   { value: 'density', label: 'Density', shortcut: '2' },
   { value: 'roots', label: 'Roots', shortcut: '3' },
-  { value: 'colours', label: 'Vertex colours', shortcut: '4' },
+  { value: 'colours', label: 'Colours', shortcut: '4' },
 ] as const;
 
 type Mode = (typeof MODES)[number]['value'];
@@ -49,6 +50,7 @@ export class ViewModes {
   readonly mode = new Value<Mode>('scene');
   readonly hasArrows = new Value(false);
   readonly hasBins = new Value(false);
+  readonly hasColliders = new Value(false);
   readonly element: HTMLElement;
   readonly #channel = new Value<Channel>('all');
   readonly #isMaskShown = new Value(false);
@@ -61,6 +63,7 @@ export class ViewModes {
   ) {
     const [isDensity, isRoots] = [this.#is('density'), this.#is('roots')];
     showDensityCubes(session, viewport, isDensity);
+    showColliders(session, viewport, this.hasColliders);
     showGroundPicture(session, viewport, this.#picture);
     for (const value of [this.mode, session.layer, session.scene]) {
       value.watch(() => this.#choosePicture());
@@ -72,7 +75,7 @@ export class ViewModes {
       this.#sets.plants.set(mode !== 'density');
       this.#sets.grass.set(mode !== 'density' && mode !== 'roots');
     });
-    const settings = [this.mode, this.#channel, this.hasArrows, this.hasBins];
+    const settings = [this.mode, this.#channel, this.hasArrows, this.hasBins, this.hasColliders];
     for (const value of [...settings, ...Object.values(this.#sets)]) {
       value.onChange(() => this.#apply());
     }
@@ -85,6 +88,7 @@ export class ViewModes {
     this.mode.set(MODES.find(({ value }) => words.includes(value))?.value ?? 'scene');
     this.hasArrows.set(words.includes('wind'));
     this.hasBins.set(words.includes('bins'));
+    this.hasColliders.set(words.includes('colliders'));
   }
 
   #is(mode: Mode): Value<boolean> {
@@ -112,6 +116,7 @@ export class ViewModes {
       mode !== 'scene' && mode,
       this.hasArrows.get() && 'wind',
       this.hasBins.get() && 'bins',
+      this.hasColliders.get() && 'colliders',
     ];
     writeAddress('view', words.filter(Boolean).join() || undefined);
   }
@@ -120,12 +125,18 @@ export class ViewModes {
     const [painted, mask] = [h('span'), h('span')];
     this.session.layer.watch((name) => fill(mask, `The mask ${name}`));
     this.session.layer.watch((name) => fill(painted, `Each cube’s side is the density of ${name}`));
+    const blockers = h('span');
+    this.session.scene.watch(({ species }) => {
+      const hasAny = Object.values(species).some(({ collider }) => collider);
+      fill(blockers, hasAny ? 'Colliders near the middle' : 'No species here has a collider');
+    });
     const levels = LOD_COLORS.map((color, lod) => h('small.chip', {}, swatch(color), String(lod)));
     return h(
       'div.legends',
       {},
       legend(isDensity, painted),
       legend(this.#isMaskShown, mask, ramp(['transparent', MASK_COLOR], '0', '1')),
+      legend(this.hasColliders, swatch(COLLIDER_COLOR), blockers),
       legend(isRoots, 'Root density', ramp(ROOT_COLORS, '0', '1')),
       legend(this.#is('colours'), segments('Channel', this.#channel, CHANNELS)),
       legend(
@@ -151,13 +162,14 @@ export class ViewModes {
       h('hr'),
       toggle('arrows', 'Wind vectors', this.hasArrows, '5'),
       toggle('grid', 'Bin borders', this.hasBins, '6'),
+      toggle('collider', 'Colliders', this.hasColliders, '7'),
       toggle('tree', 'Show plants', this.#sets.plants),
       toggle('grass', 'Show grass', this.#sets.grass),
       toggle('play', 'Animate the wind', isAnimated, 'K'),
       h('hr'),
       segments('Camera', rig.projection, [
-        { value: 'isometric', label: 'Isometric', shortcut: 'C' },
-        { value: 'perspective', label: 'Perspective', shortcut: 'C' },
+        { value: 'isometric', label: 'Isometric', icon: 'isometric', shortcut: 'C' },
+        { value: 'perspective', label: 'Perspective', icon: 'perspective', shortcut: 'C' },
       ] as const),
       iconButton('frame', 'Show the whole scene', () => rig.frame(), 'F'),
     );

@@ -4,12 +4,14 @@
 // `aria-busy` until it shows all that it has heard of.
 import * as THREE from 'three';
 
-import { LiveSource, SceneRenderer } from '../../renderer/index.ts';
+import { SceneRenderer } from '../../renderer/index.ts';
 import type { Session } from '../session.ts';
 import { clamped, distance, minus, plus, type Point, type Rect } from '../shapes.ts';
 import { h } from '../ui/dom.ts';
 import { warnAt } from '../ui/notices.ts';
 import { Value } from '../ui/value.ts';
+import { EditorSource } from './editor-source.ts';
+import { frameLoop } from './frame-loop.ts';
 import { FramePacer } from './frame-pacer.ts';
 import type { Graphics, Quality } from './quality.ts';
 import { CameraRig } from './camera-rig.ts';
@@ -32,7 +34,7 @@ const PARTIAL_FRAME_MS = 1000;
 export class Viewport {
   readonly element: HTMLElement;
   readonly world = new THREE.Scene();
-  readonly source: LiveSource;
+  readonly source: EditorSource;
   readonly renderer: SceneRenderer;
   readonly rig: CameraRig;
   readonly overlay: Overlay2D;
@@ -44,11 +46,12 @@ export class Viewport {
   readonly region = new Value<Rect>([0, 0, 1, 1]);
   /** Called in order, to draw the overlay. */
   readonly overlayDrawers: ((overlay: Overlay2D) => void)[] = [];
+  readonly quality: Quality;
   readonly pacer: FramePacer;
   readonly webgl: THREE.WebGLRenderer;
   readonly #session: Session;
-  readonly #quality: Quality;
   readonly #raycaster = new THREE.Raycaster();
+  readonly #wake = frameLoop(() => this.#tick());
   #needsRedraw = true;
   #hasMoved = false;
   #isOverlayStale = true;
@@ -56,14 +59,14 @@ export class Viewport {
 
   constructor(session: Session, { gl, quality }: Graphics) {
     this.#session = session;
-    this.#quality = quality;
+    this.quality = quality;
     this.webgl = new THREE.WebGLRenderer({ canvas: gl.canvas, context: gl });
     this.webgl.shadowMap.enabled = true;
     this.pacer = new FramePacer(gl);
-    this.source = new LiveSource(session.api);
+    this.source = new EditorSource(session.api);
     this.renderer = new SceneRenderer(this.source, quality.renderer);
     this.world.add(this.renderer.object);
-    session.follow(this.renderer);
+    session.follow(this.renderer, this.source);
 
     this.rig = new CameraRig(() => session.scene.get().rect, this.heightAt);
     this.overlay = new Overlay2D(() => this.rig.camera, this.heightAt);
@@ -74,6 +77,7 @@ export class Viewport {
     this.isBusy.watch((isBusy) => this.element.setAttribute('aria-busy', String(isBusy)));
     this.isAnimated.onChange(() => this.redraw());
     this.rig.pose.onChange(() => this.#onMove());
+    session.refreshes.onChange(this.#wake);
     this.renderer.addEventListener('redraw', () => this.redraw());
     gl.canvas.addEventListener('webglcontextrestored', () => this.redraw());
   }
@@ -84,16 +88,17 @@ export class Viewport {
   start(): void {
     this.#resize();
     new ResizeObserver(() => this.#resize()).observe(this.element);
-    this.webgl.setAnimationLoop(() => this.#tick());
   }
 
   redraw(): void {
     this.#needsRedraw = true;
     this.isBusy.set(true);
+    this.#wake();
   }
 
   redrawOverlay(): void {
     this.#isOverlayStale = true;
+    this.#wake();
   }
 
   groundAt(pixel: Pixel): Point | undefined {
@@ -175,7 +180,8 @@ export class Viewport {
     this.redrawOverlay();
   }
 
-  #tick(): void {
+  /** Returns whether there is more to draw, or to wait for. */
+  #tick(): boolean {
     const { renderer, pacer } = this;
     const isReady = pacer.isReady();
     const isLive = this.isAnimated.get() || renderer.isGrowing;
@@ -194,13 +200,14 @@ export class Viewport {
       this.overlay.clear();
       this.overlayDrawers.forEach((draw) => draw(this.overlay));
     }
+    return isLive || isBehind || isWaiting;
   }
 
   #draw(): void {
     const { width, height } = this.overlay;
     if (!this.isAnimated.get()) this.pacer.restore();
     const affordable = Math.sqrt(MOST_PIXELS / (width * height));
-    const ratio = Math.min(devicePixelRatio, this.#quality.pixelRatio, affordable);
+    const ratio = Math.min(devicePixelRatio, this.quality.pixelRatio, affordable);
     const [x, y] = [width, height].map((px) => Math.ceil(px * ratio * this.pacer.scale));
     const { domElement } = this.webgl;
     if (domElement.width !== x || domElement.height !== y) this.webgl.setSize(x, y, false);
