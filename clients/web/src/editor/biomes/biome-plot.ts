@@ -32,7 +32,7 @@ function captionOf({ manifest }: Schemas['Plot'], hasRules: boolean, gradient: b
   const plants = manifest.bins.find(({ set }) => set === 'plants')?.count ?? 0;
   const cards = manifest.bins.find(({ set }) => set === 'grass');
   return [
-    `${pluralize(plants, 'plant')}${cards ? ` and ${formatCount(cards.count * 2 ** cards.lod)} of grass` : ''} on 64 × 64 m.`,
+    `${pluralize(plants, 'plant')}${cards ? ` and ${formatCount(cards.count * 2 ** cards.lod)} of grass` : ''} on 64\u00a0×\u00a064\u00a0m.`,
     gradient && 'The paint rises from none to full.',
     hasRules && 'Rules that follow the land are left out.',
   ]

@@ -56,5 +56,7 @@ export function restoreButtons(workspace: Workspace, session?: Session): HTMLEle
 
 export function openNewScene(workspace: Workspace): void {
   const [fields, submit] = newSceneForm(workspace);
-  openForm({ title: 'New scene', action: 'Create', submit }, fields, restoreButtons(workspace));
+  const others = restoreButtons(workspace);
+  const dialog = openForm({ title: 'New scene', action: 'Create', submit }, fields, others);
+  for (const button of others.children) button.addEventListener('click', () => dialog.close());
 }

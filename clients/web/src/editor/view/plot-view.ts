@@ -101,7 +101,7 @@ export class PlotView {
 
   #redraw(): void {
     this.#needsRedraw = true;
-    if (this.#framing) this.element.ariaBusy = 'true';
+    if (this.#framing && !this.isAnimated.get()) this.element.ariaBusy = 'true';
     this.#wake();
   }
 
@@ -142,7 +142,7 @@ export class PlotView {
       this.#renderer.update(this.#camera);
       if (this.#renderer.isLoaded || isAnimated) this.#draw(width, height);
     }
-    const isBusy = this.#needsRedraw || (!isAnimated && this.#pacer.isDrawing);
+    const isBusy = !isAnimated && (this.#needsRedraw || this.#pacer.isDrawing);
     this.element.ariaBusy = isBusy ? 'true' : null;
     return isBusy || isAnimated;
   }

@@ -193,8 +193,8 @@ export class Viewport {
       if (isReady && isWorthIt) this.#draw();
     }
     const isBehind = !this.isAnimated.get() && (pacer.isDrawing || renderer.isGrowing);
-    const isWaiting = this.#needsRedraw || !renderer.isLoaded || this.#session.refreshes.get() > 0;
-    this.isBusy.set(isBehind || isWaiting);
+    const isWaiting = this.#needsRedraw || !renderer.isLoaded;
+    this.isBusy.set(isBehind || isWaiting || this.#session.refreshes.get() > 0);
     if (this.#isOverlayStale) {
       this.#isOverlayStale = false;
       this.overlay.clear();
