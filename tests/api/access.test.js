@@ -22,7 +22,8 @@ const routes = Object.entries(document.paths).flatMap(([template, item]) =>
 /** From what a route does, and not from the server's table. Undefined if it is open to all. */
 function roleFor({ method, template }) {
   if (/^\/(web\/.*|v1\/health|v1\/openapi\.json)?$/.test(template)) return undefined;
-  if (method === 'GET' || /\/(visible|buffers|query|wind\/sample)$/.test(template)) return 'read';
+  if (method === 'GET' || /\/(plot|visible|buffers|query|wind\/sample)$/.test(template))
+    return 'read';
   return /\/(wind|rooms|state)(\/|$)/.test(template) ? 'wind' : 'edit';
 }
 
@@ -37,7 +38,7 @@ async function furnish(daemon, headers) {
   const raw = '?format=r8&width=2&height=2';
   daemon.headers = headers;
   for (const name of ['scrub', 'spare']) await daemon.put(`/v1/biomes/${name}`, biomeWith(900));
-  await daemon.put('/v1/models/spare', signpost());
+  for (const name of ['spare', 'post']) await daemon.put(`/v1/models/${name}`, signpost());
   await daemon.createScene(small, 'spare');
   for (const name of ['gone', 'back']) await (await daemon.createScene(small, name)).delete('');
   await scene.put('', small);
@@ -58,6 +59,9 @@ async function furnish(daemon, headers) {
   const samples = {
     'PUT /v1/biomes/{biome}': () => ({ body: biomeWith(800) }),
     'PUT /v1/models/{model}': () => ({ body: signpost({ nodes: [{ mesh: 0 }] }) }),
+    'GET /v1/models/{model}/plot': () => ({ model: 'post' }),
+    'GET /v1/models/{model}/thumbnail.png': () => ({ model: 'post' }),
+    'POST /v1/plot': () => ({ body: { biome: biomeWith(900) } }),
     'PUT S': () => ({ scene: 'new', body: small }),
     'PATCH S': () => ({ body: { bin_size: 16 } }),
     'DELETE S': () => ({ scene: 'spare' }),

@@ -206,8 +206,14 @@ describe('what an editor needs', () => {
 
     const refuse = (code, body) => daemon.refuse(code, 'POST', '/v1/plot', body);
     const wide = { species: [{ ...tree, spacing: 99 }] };
-    assert.equal((await refuse('invalid_value', { biome: wide })).pointer, '/biome/species/0/spacing');
-    await refuse('needs_generator', { biome: { species: [{ ...tree, lean: [1, 2] }] }, generator: 1 });
+    assert.equal(
+      (await refuse('invalid_value', { biome: wide })).pointer,
+      '/biome/species/0/spacing',
+    );
+    await refuse('needs_generator', {
+      biome: { species: [{ ...tree, lean: [1, 2] }] },
+      generator: 1,
+    });
     await refuse('missing_field', {});
   });
 

@@ -149,6 +149,13 @@ test('the same file again makes no revision, however it was saved', async () => 
       created: false,
       wind_changed: false,
       warnings: [],
+      paint_tiles: 0,
+      differences: Object.fromEntries(
+        ['settings', 'objects', 'removals', 'layers', 'biomes', 'heightmaps'].map((kind) => [
+          kind,
+          { added: 0, changed: 0, deleted: 0 },
+        ]),
+      ),
       removed: {
         objects: 0,
         object_ids: [],

@@ -23,7 +23,7 @@ typedef struct spx_brush {
     spx_name layer;
     spx_paint_mode mode;
     spx_shape shape;
-    bool is_nonzero; /* as an outline is */
+    bool is_nonzero;       /* as an outline is */
     const char *stroke_id; /* borrowed from the JSON; or NULL */
     double value, strength;
     double soft_edge_m; /* coverage rises over this distance, inwards from the shape's edge */

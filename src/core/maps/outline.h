@@ -19,7 +19,7 @@ typedef struct spx_outline {
     const uint32_t *crossed; /* of a polygon, edges that a ray towards +X may cross */
     size_t crossed_count;
     bool is_nonzero; /* a polygon holds all that it winds around, even an even number of times */
-    int winding; /* what the other edges add up to for every such ray, each by its direction */
+    int winding;     /* what the other edges add up to for every such ray, each by its direction */
 } spx_outline;
 
 spx_outline spx_outline_of(const spx_shape *shape, double low_m, double high_m);

@@ -19,22 +19,22 @@ enum { SIDE_M = 64, MOST_CARDS = 60000 };
 enum { MOST_HELD = SPX_MAX_SPECIES * SPX_MAX_VARIANTS + SPX_SET_COUNT };
 
 /* A scene with no layers, in a fresh breeze. It takes the generator. */
-#define BARE_SOURCE                                                                          \
-    "{\"spinifex_source\":1}\n"                                                              \
-    "{\"setting\":\"bin_size\",\"value\":64}\n"                                              \
-    "{\"setting\":\"cell\",\"value\":1}\n"                                                   \
-    "{\"setting\":\"generator\",\"value\":%d}\n"                                             \
-    "{\"setting\":\"rect\",\"value\":[0,0,64,64]}\n"                                         \
-    "{\"setting\":\"seed\",\"value\":0}\n"                                                   \
-    "{\"wind\":\"base\",\"value\":{\"direction\":[1,0],\"gustiness\":0.6,\"seed\":0,"         \
-    "\"speed\":9}}\n"                                                                        \
+#define BARE_SOURCE                                                                   \
+    "{\"spinifex_source\":1}\n"                                                       \
+    "{\"setting\":\"bin_size\",\"value\":64}\n"                                       \
+    "{\"setting\":\"cell\",\"value\":1}\n"                                            \
+    "{\"setting\":\"generator\",\"value\":%d}\n"                                      \
+    "{\"setting\":\"rect\",\"value\":[0,0,64,64]}\n"                                  \
+    "{\"setting\":\"seed\",\"value\":0}\n"                                            \
+    "{\"wind\":\"base\",\"value\":{\"direction\":[1,0],\"gustiness\":0.6,\"seed\":0," \
+    "\"speed\":9}}\n"                                                                 \
     "{\"end\":\"spinifex_source\"}\n"
 
 #define EVEN_PAINT "{\"layer\":\"vegetation\",\"fill\":{}}"
-#define RISING_PAINT                                \
-    "{\"layer\":\"vegetation\",\"fill\":{},"        \
+#define RISING_PAINT                         \
+    "{\"layer\":\"vegetation\",\"fill\":{}," \
     "\"pattern\":{\"gradient\":{\"from\":[0,0],\"to\":[60,0]}}}"
-#define ONE_PLANT                                                                 \
+#define ONE_PLANT                                                                  \
     "{\"model\":{\"species\":\"vegetation/model\",\"position\":[32,32],\"yaw\":0," \
     "\"scale\":1,\"vigour\":0.75}}"
 
@@ -192,8 +192,8 @@ static uint32_t grass_lod(const spx_biome *biome) {
 static spx_err put_bins(plot *p, const spx_world *world) {
     spx_call *call = p->call;
     spx_manifest manifest;
-    spx_manifest_plan_rect(world, world->scene->land.rect, SPX_ALL_SETS, (spx_bin_request){.lod = 0},
-                           &manifest, &call->problem);
+    spx_manifest_plan_rect(world, world->scene->land.rect, SPX_ALL_SETS,
+                           (spx_bin_request){.lod = 0}, &manifest, &call->problem);
     for (size_t i = 0; i < manifest.count; i++) {
         bool is_grass = manifest.requests[i].bin.set == SPX_SET_GRASS;
         manifest.requests[i].lod = is_grass ? grass_lod(p->biome) : 0;

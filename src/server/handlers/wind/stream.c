@@ -36,8 +36,9 @@ typedef struct subscriber {
     spx_exchange *exchange;
     bool is_websocket;
     unsigned topics;
-    uint64_t revision, wind_revision, models_hash, biome_changes; /* the last that it has been told of */
-    const spx_match_state *state;                  /* likewise, if it `has_state` */
+    uint64_t revision, wind_revision, models_hash,
+        biome_changes;            /* the last that it has been told of */
+    const spx_match_state *state; /* likewise, if it `has_state` */
     bool has_state;
     struct subscriber *previous, *next;
 } subscriber;
