@@ -1,34 +1,35 @@
 // Editing with the mouse, the pen and the keyboard. The tests share one page, since compiling its
 // shaders is most of their time, and each starts from a bare scene.
 import assert from 'node:assert/strict';
-import { after, describe, test } from 'node:test';
+import { after, describe } from 'node:test';
 
 import { Daemon } from '../api/lib/daemon.js';
 import { instancesOf, raster, rawImage } from '../api/lib/scenes.js';
-import { launchBrowser, newPage, pageFor } from './lib/browser.js';
-import { bareScene, Editor, eventually, sparse, STILL } from './lib/editor.js';
+import {
+  bareScene,
+  Editor,
+  editorPage,
+  eventually,
+  launchForEditor,
+  PROTOCOL,
+  sharing,
+  sparse,
+} from './lib/editor.js';
 
 const daemon = await Daemon.start({ fast: true });
 const scene = await bareScene(daemon, 'paddock');
 const bareSource = await scene.get('source');
-const browser = await launchBrowser();
-const page = await newPage(browser, daemon, STILL);
+const browser = await launchForEditor();
+const page = await editorPage(browser, daemon, undefined, 1);
 const editor = await Editor.open(page, daemon.url, scene);
 
-function editing(name, body) {
-  test(name, async (t) => {
-    await daemon.put('/v1/biomes/sparse', sparse);
-    page.requests.length = 0;
-    const { changed } = await scene.put('source', bareSource);
-    // The page asks for the objects once it has read the scene again.
-    await eventually(() => !changed || page.requests.some((line) => /^GET .*objects/.test(line)));
-    await editor.keys('Escape', 'Escape', '1');
-    await eventually(async () => (await editor.instances()) === 0);
-    await body(t);
-    await editor.settled();
-    assert.deepEqual(page.faults.splice(0), []);
-  });
-}
+const editing = sharing(scene, [editor], async () => {
+  await daemon.put('/v1/biomes/sparse', sparse);
+  await scene.put('source', bareSource);
+  await editor.caughtUpWith(scene);
+  await editor.keys('Escape', 'Escape', '1');
+  await eventually(async () => (await editor.instances()) === 0);
+});
 
 const densityAt = async ([x, z], layer = 'vegetation') =>
   (await scene.get(`explain?at=${x},${z}`)).layers[layer].painted;
@@ -55,7 +56,7 @@ describe('the editor', () => {
   });
 
   editing('a stroke grows plants under it while it is made, and is undone as one', async (t) => {
-    const follower = await Editor.open(await pageFor(t, browser, daemon, STILL), daemon.url, scene);
+    const follower = await Editor.open(await editorPage(browser, daemon, t), daemon.url, scene);
     await brush('b', 4);
     await editor.moveTo([5, -5]);
     await page.mouse.down();
@@ -89,7 +90,7 @@ describe('the editor', () => {
       .getByRole('button', { name: /^Undo step/ })
       .first()
       .click();
-    await page.getByText(/You · .* · undone/).waitFor();
+    await page.getByText(/^Undone by Guest/).waitFor();
     assert.deepEqual(await instances(), []);
   });
 
@@ -179,12 +180,66 @@ describe('the editor', () => {
     await editor.settled();
     assert.deepEqual([await densityAt([6, 9], 'belt'), await densityAt([12, 12], 'belt')], [1, 0]);
 
+    await editor.drag([16, 7], [24, 13], [24, 7], [16, 13]);
+    await editor.settled();
+    const eight = [17, 20, 23].map((x) => densityAt([x, x === 20 ? 12.5 : 10], 'belt'));
+    assert.deepEqual(await Promise.all(eight), [1, 0, 1], 'both loops of an eight fill');
+  });
+
+  editing('a layer and its grass come and go as one step, whatever its name', async () => {
+    const count = async () => {
+      await editor.settled();
+      return Object.keys((await scene.get('')).layers).length;
+    };
+    await editor.tab('Layers');
+    await editor.button('New layer').click();
+    await editor.enter('Name', 'n'.repeat(60));
+    await editor.button('Add').click();
+    await editor.dialogClosed();
+    assert.equal(await count(), 4);
     await editor.button('Delete layer').click();
-    await page
-      .getByRole('tabpanel')
-      .getByRole('alert')
-      .getByText(/belt-grass/)
-      .waitFor();
+    assert.equal(await count(), 2);
+    for (const wanted of [4, 2]) {
+      await editor.keys('Control+z');
+      assert.equal(await count(), wanted);
+    }
+  });
+
+  editing("a pen's other end erases, and one finger paints and places", async () => {
+    const devtools = await page.context().newCDPSession(page);
+    const touch = async (type, ...points) => {
+      const pixels = await Promise.all(points.map((point) => editor.pixelOf(point)));
+      const touchPoints = pixels.map(([x, y]) => ({ x, y }));
+      await devtools.send('Input.dispatchTouchEvent', { type, touchPoints });
+    };
+    await brush('b', 3);
+    await touch('touchStart', [5, 0]);
+    for (const x of [10, 20]) await touch('touchMove', [x, 0]);
+    await eventually(() => densityAt([20, 0]));
+    await touch('touchEnd');
+    await editor.settled();
+    assert.deepEqual([await densityAt([5, 0]), await densityAt([12, 0])], [1, 1]);
+
+    // Chromium's own input has no eraser, so its events are marked as Windows marks them.
+    await page.evaluate(() => {
+      const mark = (event) =>
+        Object.defineProperties(event, { button: { value: 5 }, buttons: { value: 32 } });
+      addEventListener('pointerdown', mark, { capture: true, once: true });
+    });
+    const [x, y] = await editor.pixelOf([12, 0]);
+    for (const type of ['mousePressed', 'mouseReleased']) {
+      const state = { pointerType: 'pen', force: 1, button: 'left', clickCount: 1 };
+      await devtools.send('Input.dispatchMouseEvent', { type, x, y, ...state });
+    }
+    await editor.settled();
+    assert.deepEqual([await densityAt([5, 0]), await densityAt([12, 0])], [1, 0]);
+
+    await editor.keys('t');
+    await touch('touchStart', [20, 8]);
+    await touch('touchEnd');
+    assert.ok(isNear((await eventually(async () => (await objects())[0])).position, [20, 8]));
+    await editor.click([-6, 9]);
+    await editor.said(/^That lies outside the scene/);
   });
 
   editing('trees, boxes and roads are placed, moved, changed and deleted', async () => {
@@ -279,18 +334,18 @@ describe('the editor', () => {
     await editor.dialogClosed();
 
     const broken = Buffer.from('\x89PNG\r\n\x1a\nbroken', 'latin1');
-    const { detail } = await scene.refuse('invalid_image', 'PUT', 'terrain', broken);
     await editor.drop('broken.png', broken);
     await editor.field('Use as').selectOption({ label: 'Heightmap' });
     await editor.button('Import').click();
-    assert.equal(await page.getByRole('dialog').getByRole('alert').textContent(), detail);
+    const message = await page.getByRole('dialog').getByRole('alert').textContent();
+    assert.match(message, /PNG/);
+    assert.doesNotMatch(message, PROTOCOL);
     await editor.button('Cancel').click();
   });
 
   editing("a biome's numbers, the seed and the biome itself are changed", async () => {
     await cover();
-    await editor.tab('Biome');
-    await page.locator('summary', { hasText: 'Tree' }).click();
+    await editor.openSpecies('Tree');
     await editor.enter('Spacing', 40);
     await editor.button('Save and regenerate').click();
     assert.match(await editor.problemAt(editor.field('Spacing')), /32/);
@@ -301,17 +356,15 @@ describe('the editor', () => {
     await editor.said(/^Regenerated/);
     await editor.settled();
     assert.equal((await scene.get('')).species['vegetation/tree'].per_hectare, 900);
-
-    await editor.enter('Per hectare', 100);
-    await editor.enter('Save as', 'thin');
-    await editor.button('Save and regenerate').click();
-    await eventually(async () => (await scene.get('')).layers.vegetation.biome === 'thin');
     assert.equal((await daemon.get('/v1/biomes/sparse')).species[0].per_hectare, 900);
 
     await editor.tab('Scene');
     await editor.enter('Seed', -1);
     await editor.button('Regenerate').click();
     assert.match(await editor.problemAt(editor.field('Seed')), /4294967295/);
+    await editor.enter('Seed', '');
+    await editor.button('Regenerate').click();
+    await editor.text('Type a number for Seed.').waitFor();
     await editor.enter('Seed', 12);
     await editor.button('Regenerate').click();
     await eventually(async () => (await scene.get('')).seed === 12);
@@ -347,6 +400,7 @@ describe('the editor', () => {
   });
 
   editing('each view shows what it stands for', async () => {
+    await editor.watch();
     const look = async (...keys) => {
       await editor.keys(...keys);
       await editor.settled();
@@ -381,12 +435,20 @@ describe('the editor', () => {
       countOf(binned, (color, i) => color[2] > plain[i][2] + 60) > 200,
       'bins have borders',
     );
-    await editor.keys('6');
+    const [tree, blade] = sparse.species;
+    const collider = { cylinder: { radius: 1, height: 3 } };
+    await daemon.put('/v1/biomes/sparse', { species: [{ ...tree, collider }, blade] });
+    await scene.post('regenerate');
+    await editor.keys('6', '7');
+    await eventually(async () => countOf(await look(), ([r, g, b]) => b > r + 60 && g > 150) > 50);
+    await editor.keys('7');
   });
 
   editing('the wind is steered, and its buttons start weather that moves the picture', async () => {
     await cover();
     await editor.tab('Wind');
+    await editor.enter('Direction, exactly', -90);
+    await editor.shows('Direction, exactly', 270);
     await editor.enter('Direction, exactly', 180);
     await editor.enter('Speed, exactly', 12);
     await editor.enter('Gustiness, exactly', 80);
@@ -402,11 +464,17 @@ describe('the editor', () => {
       (await scene.get('wind')).events.find((event) => event.type === type);
     await editor.button('Storm').click();
     const storm = await eventually(hasEvent('dust_storm'));
+    await editor.keys('k');
+    await editor.watch();
+    await editor.keys('6', '6');
+    await editor.settled();
     const before = await editor.colors([1, -9, 25, 9]);
+    await editor.keys('k');
     await eventually(async () => {
       const now = await editor.colors([1, -9, 25, 9]);
       return countOf(now, (color, i) => Math.abs(color[1] - before[i][1]) > 12) > now.length / 20;
     });
+    await editor.watch(false);
     await editor.button('End').click();
     await eventually(async () => (await hasEvent(storm.type)())?.cancelled);
     for (const [name, type] of Object.entries({ Gust: 'gust', 'Dust devil': 'dust_devil' })) {

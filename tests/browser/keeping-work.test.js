@@ -2,26 +2,31 @@
 // link, or through a reload. Ana's page is behind a proxy that can fail, and Ben's is not.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { after, describe, test } from 'node:test';
+import { after, before, describe } from 'node:test';
 
 import { Daemon } from '../api/lib/daemon.js';
 import { instancesOf, raster, rawImage } from '../api/lib/scenes.js';
-import { launchBrowser, newPage } from './lib/browser.js';
-import { bareScene, Editor, eventually, sparse, STILL } from './lib/editor.js';
+import {
+  bareScene,
+  Editor,
+  editorPage,
+  eventually,
+  launchForEditor,
+  sharing,
+  sparse,
+} from './lib/editor.js';
 import { proxyFor } from './lib/proxy.js';
-
-/** Two pages drawn in software are slow, and these tests hardly look at the picture. */
-const COARSE = { ...STILL, deviceScaleFactor: 0.5 };
 
 const daemon = await Daemon.start({ fast: true });
 const scene = await bareScene(daemon, 'paddock');
 const bareSource = await scene.get('source');
 const cleanups = [];
 const proxy = await proxyFor({ after: (cleanup) => cleanups.push(cleanup) }, daemon);
-const browser = await launchBrowser(['--disable-gpu-compositing']);
-const [ana, ben] = await Promise.all(
-  [proxy, daemon].map(async (to) => Editor.open(await newPage(browser, to, COARSE), to.url, scene)),
+const browser = await launchForEditor();
+const editors = await Promise.all(
+  [proxy, daemon].map(async (to) => Editor.open(await editorPage(browser, to), to.url, scene)),
 );
+const [ana, ben] = editors;
 
 const ROAD = {
   path: {
@@ -40,50 +45,22 @@ const treeOf = async (name) =>
   (await daemon.get(`/v1/biomes/${name}`)).species.find(({ id }) => id === 'tree');
 const densityAt = async (at) => (await scene.get(`explain?at=${at}`)).layers.vegetation.painted;
 const pointsOf = ({ path }) => path.points.flat().map(Math.round);
-const shows = (editor, label, text) =>
-  eventually(async () => (await editor.field(label).inputValue()) === String(text));
 
-/** Makes changes on the server, and waits until both pages have read the objects after them. */
+/** Makes changes on the server, and waits until both pages show them. */
 async function arrange(change) {
   await change();
-  const { revision } = await scene.get('');
-  for (const editor of [ana, ben]) {
-    await eventually(() => editor.objectsRevision >= revision);
-    await editor.settled();
+  for (const editor of editors) await editor.caughtUpWith(scene);
+}
+
+const keeping = sharing(scene, editors, async () => {
+  await daemon.put('/v1/biomes/sparse', sparse);
+  await arrange(() => scene.put('source', bareSource));
+  for (const editor of editors) {
+    await editor.keys('v', 'Escape');
+    await editor.tab('History');
+    await editor.forgetNotices();
   }
-}
-
-for (const editor of [ana, ben]) {
-  editor.objectsRevision = 1;
-  editor.page.on('response', async (response) => {
-    if (!/\/objects\?/.test(response.url())) return;
-    const { revision = 0 } = await response.json().catch(() => ({}));
-    editor.objectsRevision = Math.max(editor.objectsRevision, revision);
-  });
-}
-
-/** Whether a test failed, and left the pages in a state that later ones would only wait on. */
-let isSpoilt = false;
-
-function keeping(name, body) {
-  test(name, async (t) => {
-    assert.ok(!isSpoilt, 'an earlier test failed');
-    isSpoilt = true;
-    await daemon.put('/v1/biomes/sparse', sparse);
-    await arrange(() => scene.put('source', bareSource));
-    for (const editor of [ana, ben]) {
-      await editor.keys('v', 'Escape');
-      await editor.tab('History');
-      await editor.forgetNotices();
-    }
-    await body(t);
-    for (const editor of [ana, ben]) {
-      await editor.settled();
-      assert.deepEqual(editor.page.faults.splice(0), []);
-    }
-    isSpoilt = false;
-  });
-}
+});
 
 async function selectRoad(...editors) {
   await arrange(() => scene.put('objects/road', ROAD));
@@ -95,16 +72,8 @@ async function selectRoad(...editors) {
 
 async function offline(work) {
   proxy.cut();
-  await ana.page.getByText('The server has gone away').waitFor();
-  await work();
-  proxy.mend();
+  await ana.page.getByText('The server has gone away').waitFor().then(work).finally(proxy.mend);
   await ana.settled();
-}
-
-async function openTree(editor) {
-  await editor.tab('Biome');
-  const tree = editor.page.locator('.species details', { hasText: 'Tree' });
-  if (!(await tree.evaluate(({ open }) => open))) await tree.locator('summary').click();
 }
 
 async function saveBiome(editor) {
@@ -114,13 +83,7 @@ async function saveBiome(editor) {
   await editor.settled();
 }
 
-describe('keeping work', () => {
-  after(async () => {
-    await browser.close();
-    cleanups.forEach((cleanup) => cleanup());
-    await daemon.stop();
-  });
-
+describe('keeping work beside another person', () => {
   keeping('a drag keeps what another changes meanwhile, and brings nothing back', async () => {
     await selectRoad(ana, ben);
     await ana.moveTo([9, 8]);
@@ -157,6 +120,129 @@ describe('keeping work', () => {
     const { path, margin, soft_edge } = await road();
     assert.deepEqual([path.width, margin, soft_edge], [9, 3, 4]);
     assert.deepEqual(pointsOf({ path }), [4, 2, 14, 8, 22, 12]);
+  });
+
+  keeping('typing stays while another changes the object, the wind or the extent', async () => {
+    const typeAround = async (label, [first, rest], meanwhile) => {
+      await ana.field(label).selectText();
+      await ana.page.keyboard.type(first);
+      await meanwhile();
+      await ana.page.keyboard.type(rest);
+      assert.equal(await ana.field(label).inputValue(), first + rest);
+      await ana.page.keyboard.press('Enter');
+    };
+    await arrange(() => scene.put('objects/shed', { box: { center: [9, 0], size: [6, 4] } }));
+    for (const editor of [ana, ben]) await editor.click([9, 0]);
+    await typeAround('Size x', '11', async () => {
+      await ben.enter('Size z', 7);
+      await ana.shows('Size z', 7);
+      await scene.patch('objects/shed', { margin: { canopy: 2 } });
+      await ana.shows('Canopy margin', 2);
+    });
+    await ana.settled();
+    assert.deepEqual((await scene.get('objects/shed')).box.size, [11, 7]);
+
+    for (const editor of [ana, ben]) await editor.tab('Scene');
+    await typeAround('To x', '30', async () => {
+      await ben.enter('To z', 20);
+      await ben.field('Bin size').selectOption('32');
+      await ben.button('Apply').click();
+      await ana.shows('To z', 20);
+    });
+    assert.equal((await scene.get('')).rect[2], 26, 'Enter only takes the number');
+    await ana.button('Unsaved changes').waitFor();
+    await ana.button('Apply').click();
+    await ana.settled();
+    const { rect, bin_size } = await scene.get('');
+    assert.deepEqual([rect, bin_size], [[0, -14, 30, 20], 32]);
+
+    await ana.tab('Wind');
+    await typeAround('Speed, exactly', '14', async () => {
+      await scene.put('wind', { speed: 2, gustiness: 0.9, transition: 0 });
+      await ana.shows('Gustiness, exactly', 90);
+    });
+    await eventually(async () => (await scene.get('wind')).speed === 14);
+    await ana.keys('k');
+  });
+
+  keeping('two people save one biome: both stand, and a clash asks', async () => {
+    for (const editor of [ana, ben]) await editor.openSpecies('Tree');
+    await ana.enter('Spacing', 3);
+    await ben.enter('Per hectare', 300);
+    // Ben saves after Ana has read the library, and before she writes to it.
+    const write = await ana.hold('PUT', /biomes\/sparse/);
+    await ana.button('Save and regenerate').click();
+    await write.isAsked;
+    await saveBiome(ben);
+    await write.release();
+    await ana.said(/^Regenerated/);
+    assert.deepEqual(await treeOf('sparse'), {
+      ...sparse.species[0],
+      spacing: 3,
+      per_hectare: 300,
+    });
+    await ben.shows('Spacing', 3);
+
+    for (const [editor, crown, spacing] of [
+      [ana, 1, 5],
+      [ben, 2, 6],
+    ]) {
+      await editor.enter('Crown', crown);
+      await editor.enter('Spacing', spacing);
+    }
+    await saveBiome(ben);
+    await ana.button('Save and regenerate').click();
+    await ana.button('Cancel').click();
+    await ana.dialogClosed();
+    assert.equal((await treeOf('sparse')).crown, 2);
+    await ana.button('Save and regenerate').click();
+    await ana.field('Theirs: 6').check();
+    await ana.button('Save').click();
+    await ana.settled();
+    const { crown, spacing } = await treeOf('sparse');
+    assert.deepEqual([crown, spacing], [1, 6]);
+    const { versions } = await daemon.get('/v1/biomes/sparse/versions');
+    assert.match(versions[0].author, /^Guest/);
+  });
+
+  keeping('removing a plant that has just been pinned says so', async () => {
+    await arrange(() => scene.post('paint', { layer: 'vegetation', fill: {} }));
+    const [{ position }] = await instancesOf(scene, 'set=plants&rect=3,-9,23,9');
+    for (const editor of [ana, ben]) await editor.click([position[0], position[2]]);
+    const write = await ana.hold('DELETE', /instances/);
+    await ana.button('Remove').click();
+    await write.isAsked;
+    await ben.button('Pin').click();
+    await ben.settled();
+    await write.release();
+    await ana.text('That plant has just been pinned').waitFor();
+  });
+
+  keeping('every box that is ticked on a slow link stands, beside those of another', async () => {
+    await arrange(async () => {
+      for (const name of ['a', 'b', 'c']) await scene.put(`layers/${name}`, { biome: 'sparse' });
+    });
+    for (const editor of [ana, ben]) await editor.tab('Layers');
+    const write = await ana.hold('PUT', /layers\/vegetation/);
+    await ana.field('Thins a').check();
+    await ana.field('Thins b').check();
+    await write.isAsked;
+    await ben.field('Thins c').check();
+    await eventually(() => ana.field('Thins c').isChecked());
+    assert.ok((await ana.field('Thins a').isChecked()) && (await ana.field('Thins b').isChecked()));
+    await write.release();
+    await ana.settled();
+    assert.deepEqual((await layer('vegetation')).replaces, ['a', 'b', 'c']);
+  });
+});
+
+describe('keeping work alone', () => {
+  before(() => editors.pop().page.context().close());
+
+  after(async () => {
+    await browser.close();
+    cleanups.forEach((cleanup) => cleanup());
+    await daemon.stop();
   });
 
   keeping('a moved point is found among added ones, and a moved shape keeps its form', async () => {
@@ -199,141 +285,40 @@ describe('keeping work', () => {
     assert.deepEqual((await road()).rect.map(Math.round), [6, 3, 18, 7]);
   });
 
-  keeping('typing stays while another changes the object, the wind or the extent', async () => {
-    const typeAround = async (label, [first, rest], meanwhile) => {
-      await ana.field(label).selectText();
-      await ana.page.keyboard.type(first);
-      await meanwhile();
-      await ana.page.keyboard.type(rest);
-      assert.equal(await ana.field(label).inputValue(), first + rest);
-      await ana.page.keyboard.press('Enter');
-    };
-    await arrange(() => scene.put('objects/shed', { box: { center: [9, 0], size: [6, 4] } }));
-    for (const editor of [ana, ben]) await editor.click([9, 0]);
-    await typeAround('Size x', '11', async () => {
-      await ben.enter('Size z', 7);
-      await shows(ana, 'Size z', 7);
-      await scene.patch('objects/shed', { margin: { canopy: 2 } });
-      await shows(ana, 'Canopy margin', 2);
-    });
-    await ana.settled();
-    assert.deepEqual((await scene.get('objects/shed')).box.size, [11, 7]);
-
-    for (const editor of [ana, ben]) await editor.tab('Scene');
-    await typeAround('To x', '30', async () => {
-      await ben.enter('To z', 20);
-      await ben.field('Bin size').selectOption('32');
-      await ben.button('Apply').click();
-      await shows(ana, 'To z', 20);
-    });
-    assert.equal((await scene.get('')).rect[2], 26, 'Enter only takes the number');
-    await ana.button('Unsaved changes').waitFor();
-    await ana.button('Apply').click();
-    await ana.settled();
-    const { rect, bin_size } = await scene.get('');
-    assert.deepEqual([rect, bin_size], [[0, -14, 30, 20], 32]);
-
-    await ana.tab('Wind');
-    await typeAround('Speed, exactly', '14', async () => {
-      await scene.put('wind', { speed: 2, gustiness: 0.9, transition: 0 });
-      await shows(ana, 'Gustiness, exactly', 90);
-    });
-    await eventually(async () => (await scene.get('wind')).speed === 14);
-    await ana.keys('k');
-  });
-
-  keeping('two people save one biome: both stand, and a clash asks', async () => {
-    for (const editor of [ana, ben]) await openTree(editor);
-    await ana.enter('Spacing', 3);
-    await ben.enter('Per hectare', 300);
-    // Ben saves after Ana has read the library, and before she writes to it.
-    const write = await ana.hold('PUT', /biomes\/sparse/);
-    await ana.button('Save and regenerate').click();
-    await write.isAsked;
-    await saveBiome(ben);
-    await write.release();
-    await ana.said(/^Regenerated/);
-    assert.deepEqual(await treeOf('sparse'), {
-      ...sparse.species[0],
-      spacing: 3,
-      per_hectare: 300,
-    });
-    await shows(ben, 'Spacing', 3);
-
-    for (const [editor, crown, spacing] of [
-      [ana, 1, 5],
-      [ben, 2, 6],
-    ]) {
-      await editor.enter('Crown', crown);
-      await editor.enter('Spacing', spacing);
-    }
-    await saveBiome(ben);
-    await ana.button('Save and regenerate').click();
-    await ana.button('Cancel').click();
-    await ana.dialogClosed();
-    assert.equal((await treeOf('sparse')).crown, 2);
-    await ana.button('Save and regenerate').click();
-    await ana.field('Theirs: 6').check();
-    await ana.button('Save').click();
-    await ana.settled();
-    const { crown, spacing } = await treeOf('sparse');
-    assert.deepEqual([crown, spacing], [1, 6]);
-    const { versions } = await daemon.get('/v1/biomes/sparse/versions');
-    assert.match(versions[0].author, /^Guest/);
-  });
-
-  keeping('"Save as" outlasts a change of layer, and replaces no biome', async () => {
+  keeping("a biome's unsaved numbers outlast a change of layer", async () => {
     await arrange(() => scene.put('layers/scrub', { biome: 'mulga' }));
-    await openTree(ana);
+    await ana.openSpecies('Tree');
     await ana.enter('Per hectare', 100);
-    await ana.enter('Save as', 'mulga');
-    await ana.button('Save and regenerate').click();
-    assert.match(await ana.problemAt(ana.field('Save as')), /'mulga' already/);
-    await ana.enter('Save as', 'thin');
-    await ana.field('Layer').selectOption('scrub');
-    await shows(ana, 'Save as', 'mulga');
-    await ana.field('Layer').selectOption('vegetation');
-    const write = await ana.hold('PUT', /biomes\/thin/);
-    await ana.button('Save and regenerate').click();
-    await write.isAsked;
-    await ana.enter('Spacing', 6);
-    await write.release();
-    await ana.said(/^Regenerated/);
-    await shows(ana, 'Save as', 'thin');
-    await openTree(ana);
-    await shows(ana, 'Spacing', 6);
+    await ana.field('Biome to show').selectOption('scrub');
+    await ana.field('Per hectare').waitFor({ state: 'detached' });
+    await ana.field('Biome to show').selectOption('vegetation');
+    await ana.shows('Per hectare', 100);
     await ana.button('Discard').click();
-    const counts = [(await treeOf('sparse')).per_hectare, (await treeOf('thin')).per_hectare];
-    assert.deepEqual(counts, [250, 100]);
-    assert.equal((await layer('vegetation')).biome, 'thin');
+    await ana.shows('Per hectare', 250);
   });
 
   keeping('a save says what stands when it is undone, or its regenerating fails', async () => {
-    const outdatedNote = ana.page
-      .getByText('This scene grows earlier numbers')
-      .filter({ visible: true });
-    await openTree(ana);
+    await ana.openSpecies('Tree');
     await ana.enter('Per hectare', 100);
     await saveBiome(ana);
-    await outdatedNote.waitFor({ state: 'detached' });
     await ana.keys('Control+z');
-    await ana.said(/^Undid regenerating. The library keeps what you saved as 'sparse'/);
-    await outdatedNote.waitFor();
-    assert.equal((await scene.get('')).species['vegetation/tree'].per_hectare, 250);
+    await ana.said(/^Undid the change to the biome. The library keeps what you saved as 'sparse'/);
+    await ana.text('The library has a newer version').waitFor();
+    await ana.shows('Per hectare', 250);
 
     await ana.page.route(/regenerate/, (route) => route.abort(), { times: 1 });
-    await ana.enter('Per hectare', 50);
-    await ana.enter('Save as', 'bare');
+    await ana.enter('Crown', 1);
     await ana.button('Save and regenerate').click();
-    await ana.page.getByText(/'bare' was saved .* the layer was not switched/).waitFor();
-    assert.equal((await treeOf('bare')).per_hectare, 50);
+    await ana.text('The library has your changes, but regenerating did not finish').waitFor();
+    assert.equal((await treeOf('sparse')).crown, 1);
     await ana.keys('Control+z');
     await ana.said(/^The server has not said how regenerating ended/);
-    assert.equal((await layer('vegetation')).biome, 'sparse');
+    await ana.shows('Crown', 1);
+    await ana.button('Discard').click();
   });
 
   keeping('a number typed during a save, or before leaving, is kept and marked', async () => {
-    await openTree(ana);
+    await ana.openSpecies('Tree');
     await ana.enter('Spacing', 3);
     await ana.enter('Crown', 2);
     const write = await ana.hold('PUT', /biomes\/sparse/);
@@ -356,52 +341,24 @@ describe('keeping work', () => {
     await ana.page.evaluate(() => (location.hash = 'scene=other'));
     await ana.page.waitForFunction(() => document.title.startsWith('other'));
     await ana.button('Unsaved changes').waitFor();
-    await ana.page.goto('about:blank');
     // What is left without the tab's own storage is what a new tab would find.
     await ana.page.goto(`${proxy.url}/v1/health`);
     await ana.page.evaluate(() => sessionStorage.clear());
-    await ana.page.goto(Editor.address(proxy.url, scene));
-    await ana.listenForNotices();
-    await openTree(ana);
-    await shows(ana, 'Per hectare', 77);
-    await shows(ana, 'Spacing', 4);
+    await ana.load(proxy.url, scene);
+    await ana.openSpecies('Tree');
+    await ana.shows('Per hectare', 77);
+    await ana.shows('Spacing', 4);
     await ana.button('Unsaved changes').click();
     await ana.button('Discard').click();
-    await shows(ana, 'Per hectare', 250);
+    await ana.shows('Per hectare', 250);
   });
 
-  keeping("the library's numbers replace a scene's own only when that is confirmed", async () => {
-    const tuned = String(bareSource).replace('"per_hectare":250', '"per_hectare":90');
-    await arrange(() => scene.put('source', tuned));
-    const count = async () => (await scene.get('')).species['vegetation/tree'].per_hectare;
-    await openTree(ana);
-    await ana.page.getByText('This scene grows its own numbers').waitFor();
-    await ana.enter('Spacing', 3);
-    await ana.button('Save and regenerate').click();
-    await ana.button('Cancel').click();
-    await ana.dialogClosed();
-    assert.deepEqual([await count(), (await treeOf('sparse')).spacing], [90, 4]);
-    await ana.button('Save and regenerate').click();
-    await ana.button('Replace').click();
-    await ana.settled();
-    assert.equal(await count(), 250);
-  });
-
-  keeping('every box that is ticked on a slow link stands, beside those of another', async () => {
-    await arrange(async () => {
-      for (const name of ['a', 'b', 'c']) await scene.put(`layers/${name}`, { biome: 'sparse' });
+  keeping('three strokes offline are three edits waiting', async () => {
+    await ana.keys('b');
+    await offline(async () => {
+      for (const z of [-8, 0, 8]) await ana.drag([4, z], [12, z], [20, z]);
+      await ana.text('Offline, 3 edits waiting').waitFor();
     });
-    for (const editor of [ana, ben]) await editor.tab('Layers');
-    const write = await ana.hold('PUT', /layers\/vegetation/);
-    await ana.field('Thins a').check();
-    await ana.field('Thins b').check();
-    await write.isAsked;
-    await ben.field('Thins c').check();
-    await eventually(() => ana.field('Thins c').isChecked());
-    assert.ok((await ana.field('Thins a').isChecked()) && (await ana.field('Thins b').isChecked()));
-    await write.release();
-    await ana.settled();
-    assert.deepEqual((await layer('vegetation')).replaces, ['a', 'b', 'c']);
   });
 
   keeping('a new layer or scene never replaces one that another has just made', async () => {
@@ -413,7 +370,7 @@ describe('keeping work', () => {
     await write.isAsked;
     await scene.put('layers/belt', { biome: 'sparse' });
     await write.release();
-    assert.match(await ana.problemAt(ana.field('Name')), /'belt' already/);
+    assert.match(await ana.problemAt(ana.field('Name')), /^That name is taken/);
     assert.equal((await layer('belt')).biome, 'sparse');
     await ana.button('Cancel').click();
 
@@ -421,7 +378,7 @@ describe('keeping work', () => {
     await ana.button('New scene').click();
     await ana.enter('Name', 'taken');
     await ana.button('Create').click();
-    assert.match(await ana.problemAt(ana.field('Name')), /taken/);
+    assert.match(await ana.problemAt(ana.field('Name')), /^That name is taken/);
     await ana.button('Cancel').click();
   });
 
@@ -445,73 +402,65 @@ describe('keeping work', () => {
   });
 
   keeping('only a scene with nothing in it is offered a cover', async () => {
-    const banner = ben.page.getByText('Nothing grows here yet');
+    const banner = ana.page.getByText('Nothing grows here yet');
     await banner.waitFor();
-    const read = await ben.hold('GET', /scenes\/paddock$/);
-    await ben.button('Cover the scene').click();
+    const read = await ana.hold('GET', /scenes\/paddock$/);
+    await ana.button('Cover the scene').click();
     await read.isAsked;
     await scene.post('paint', { layer: 'vegetation', fill: { rect: [0, 0, 4, 4] } });
     const source = await scene.get('source');
     await read.release();
     await banner.waitFor({ state: 'hidden' });
-    await ben.settled();
+    await ana.settled();
     assert.deepEqual(await scene.get('source'), source, 'paint that came first is left alone');
 
     const copy = daemon.scene('copy');
     await copy.put('source', source);
-    await ben.page.goto('about:blank');
-    await Editor.open(ben.page, daemon.url, copy);
+    await ana.load(proxy.url, copy);
     assert.ok(await banner.isHidden());
-    await ben.page.goto('about:blank');
-    await Editor.open(ben.page, daemon.url, scene);
+    await ana.load(proxy.url, scene);
   });
 
   keeping('a dropped file is recognised or asked about, and an export comes back', async () => {
-    const exported = async (label) => {
-      await ben.button('Export').click();
-      await ben.field('Format').selectOption({ label });
-      const download = ben.page.waitForEvent('download');
-      await ben.button('Export').click();
-      await ben.dialogClosed();
-      return [(await download).suggestedFilename(), readFileSync(await (await download).path())];
-    };
     const importNow = async () => {
-      await ben.button('Import').click();
-      await ben.dialogClosed();
+      await ana.button('Import').click();
+      await ana.dialogClosed();
     };
     const heights = raster(8, 2, (x) => 5 + x);
     await scene.put('terrain?format=r32&width=8', rawImage(heights, 'FloatLE'));
     await scene.post('paint', { layer: 'vegetation', fill: { rect: [0, 0, 4, 4] } });
-    const heightmap = await exported('Heightmap (PNG)');
-    const mask = await exported('Mask of vegetation (PNG)');
+    const heightmap = await ana.exported('Heightmap (PNG)');
+    const mask = await ana.exported('Mask of vegetation (PNG)');
     await arrange(async () => {
       await scene.put('source', bareSource);
       await scene.patch('', { rect: [0, -14, 40, 14] });
     });
 
-    await ben.drop('level.png', bareSource);
-    await ben.page.getByText("level.png is a scene's source").waitFor();
-    assert.equal(await ben.button('Import').count(), 0);
-    await ben.button('Close').click();
+    await ana.drop('level.png', bareSource);
+    await ana.text('Restore a source file').waitFor();
+    await ana.button('Cancel').click();
+    await ana.dialogClosed();
+    await ana.drop('tree.png', await scene.get('species/vegetation/tree/0.glb'));
+    await ana.text('The model in tree.png').waitFor();
+    await ana.button('Cancel').click();
     for (const [name, bytes] of [
       ['plain.r8', Buffer.alloc(16, 200)],
       ['renamed.png', mask[1]],
-      ['tree.png', await scene.get('species/vegetation/tree/0.glb')],
     ]) {
-      await ben.dialogClosed();
-      await ben.drop(name, bytes);
-      await ben.button('Import').click();
-      assert.match(await ben.problemAt(ben.field('Use as')), /Choose/);
-      await ben.button('Cancel').click();
+      await ana.dialogClosed();
+      await ana.drop(name, bytes);
+      await ana.button('Import').click();
+      assert.match(await ana.problemAt(ana.field('Use as')), /Choose/);
+      await ana.button('Cancel').click();
     }
-    await ben.dialogClosed();
-    await ben.drop(...mask);
+    await ana.dialogClosed();
+    await ana.drop(...mask);
     await importNow();
     assert.deepEqual([await densityAt([3, 2]), await densityAt([5, 2])], [1, 0]);
     assert.deepEqual((await scene.get('')).terrain, []);
 
-    await ben.drop(...heightmap);
-    await ben.page.getByText('from 5 to 12 m high').waitFor();
+    await ana.drop(...heightmap);
+    await ana.page.getByText('from 5 to 12 m high').waitFor();
     await importNow();
     const [{ rect, low, high }] = (await scene.get('')).terrain;
     assert.deepEqual([rect, low, high], [[0, -14, 26, 14], 5, 12]);
@@ -524,15 +473,15 @@ describe('keeping work', () => {
     });
     await scene.post('regenerate', { biomes: { vegetation: 'modelled' } });
     await scene.post('paint', { layer: 'vegetation', fill: { rect: [0, 0, 12, 12] } });
-    await ben.button('Export').click();
-    await ben.button('Export').click();
-    await ben.page.getByRole('dialog').getByText('lost-gum').waitFor();
-    await ben.field('Use stand-ins for missing models').check();
-    const download = ben.page.waitForEvent('download');
-    await ben.button('Export').click();
+    await ana.button('Export').click();
+    await ana.button('Export').click();
+    await ana.page.getByRole('dialog').getByText('lost-gum').waitFor();
+    await ana.field('Use stand-ins for missing models').check();
+    const download = ana.page.waitForEvent('download');
+    await ana.button('Export').click();
     const file = readFileSync(await (await download).path());
     assert.deepEqual(file, await scene.get('export.glb?stand_ins=true'));
-    await ben.dialogClosed();
+    await ana.dialogClosed();
   });
 
   keeping('grass that is set to follow nothing keeps its cards, and what it thins', async () => {
@@ -543,18 +492,19 @@ describe('keeping work', () => {
     });
     const cards = await instancesOf(scene, 'set=grass');
     assert.ok(cards.length > 5);
-    await ben.tab('Layers');
-    await ben.page.getByRole('button', { name: 'Follows vegetation' }).click();
-    await ben.field('Follows').selectOption({ label: 'Nothing' });
-    await ben.settled();
+    await ana.tab('Layers');
+    await ana.page.getByRole('button', { name: 'Follows vegetation' }).click();
+    await ana.field('Follows').selectOption({ label: 'Nothing' });
+    await ana.settled();
     const { link, replaces } = await layer('grass');
     assert.deepEqual([link, replaces], [null, ['turf']]);
     assert.deepEqual(await instancesOf(scene, 'set=grass'), cards);
-    await ben.page.getByRole('button', { name: /^vegetation/ }).click();
+    await ana.page.getByRole('button', { name: /^vegetation/ }).click();
   });
 
   keeping('Ctrl+Z offline shows at once, and never takes an earlier step', async () => {
     await selectRoad(ana);
+    await ana.watch();
     await ana.keys('b');
     await ana.enter('Radius, exactly', 3);
     await ana.click([5, -8]);
@@ -577,7 +527,7 @@ describe('keeping work', () => {
       await ana.click([9, 8]);
       await ana.enter('Width', 9);
       await ana.keys('Control+z');
-      await shows(ana, 'Width', 5);
+      await ana.shows('Width', 5);
       await scene.delete('objects/road');
     });
     assert.deepEqual([await densityAt([5, -8]), await densityAt([20, -2])], [1, 0]);
@@ -615,7 +565,7 @@ describe('keeping work', () => {
     await ana.tab('Wind');
     await setSpeed(17);
     await scene.put('wind', { speed: 30 });
-    await shows(ana, 'Speed, exactly', 30);
+    await ana.shows('Speed, exactly', 30);
     await setSpeed(20);
     await offline(async () => {
       await ana.keys('Control+z');
@@ -635,7 +585,7 @@ describe('keeping work', () => {
       await ana.page.keyboard.press('Enter');
       await meanwhile?.();
       await ana.page.keyboard.press('Control+z');
-      await shows(ana, label, before);
+      await ana.shows(label, before);
       await ana.settled();
       return Number(before);
     };
@@ -649,7 +599,7 @@ describe('keeping work', () => {
     await ana.said(/^Nothing came of the change to Width/);
     assert.equal(await ana.field('Width').getAttribute('aria-invalid'), null);
 
-    await openTree(ana);
+    await ana.openSpecies('Tree');
     await enterAndUndo('Spacing', '12', () => ana.button('Unsaved changes').waitFor());
 
     await ana.keys('b');

@@ -1,7 +1,7 @@
 // Any ground, and rules that follow it, in the editor: files, masks, tags, rows, grids and the
 // generator. The tests share one page, and each starts from a bare scene.
 import assert from 'node:assert/strict';
-import { after, afterEach, beforeEach, describe, it } from 'node:test';
+import { after, describe } from 'node:test';
 
 import { PNG } from 'pngjs';
 
@@ -9,18 +9,24 @@ import { assertClose } from '../api/lib/checks.js';
 import { Daemon } from '../api/lib/daemon.js';
 import { glbOfTriangles, gridOfTriangles } from '../api/lib/ground-meshes.js';
 import { idsOf, instancesOf, raster, rawImage } from '../api/lib/scenes.js';
-import { launchBrowser, newPage } from './lib/browser.js';
-import { bareScene, Editor, eventually, sparse, STILL } from './lib/editor.js';
+import {
+  bareScene,
+  Editor,
+  editorPage,
+  eventually,
+  launchForEditor,
+  PROTOCOL,
+  sharing,
+  sparse,
+} from './lib/editor.js';
 
 const TREE = 'vegetation/tree';
-/** What no message may hold: a query, a method, a quoted parameter or a null. */
-const PROTOCOL = /\w=|\b(GET|PUT|POST|DELETE|null)\b|'(min|max|format|channel|rect|every)'/;
 
 const daemon = await Daemon.start({ fast: true });
 const scene = await bareScene(daemon, 'paddock');
 const bareSource = await scene.get('source');
-const browser = await launchBrowser();
-const page = await newPage(browser, daemon, STILL);
+const browser = await launchForEditor();
+const page = await editorPage(browser, daemon);
 const editor = await Editor.open(page, daemon.url, scene);
 
 const explain = ([x, z]) => scene.get(`explain?at=${x},${z}`);
@@ -30,15 +36,13 @@ const places = async () =>
   (await instancesOf(scene, 'set=plants'))
     .map(({ position: [x, , z] }) => [Math.round(x), Math.round(z)])
     .sort((a, b) => a[1] - b[1] || a[0] - b[0]);
-const choose = (label, option) => editor.field(label).selectOption({ label: option });
+const choose = (label, option) => editor.choose(label, option);
 const shown = (text) => page.getByText(text).filter({ visible: true }).first().waitFor();
 
 /** Changes the scene from outside, and waits until the page shows that. */
 async function arrange(change) {
-  page.requests.length = 0;
-  const { changed } = await change();
-  await eventually(() => !changed || page.requests.some((line) => /^GET .*objects/.test(line)));
-  await editor.settled();
+  await change();
+  await editor.caughtUpWith(scene);
 }
 
 /** Waits for the dialog to ask for this field, in words that an artist can act on. */
@@ -58,15 +62,13 @@ function pngOf(side, colorAt) {
   return PNG.sync.write(png);
 }
 
+const it = sharing(scene, [editor], async () => {
+  await daemon.put('/v1/biomes/sparse', sparse);
+  await editor.keys('Escape');
+  await arrange(() => scene.put('source', bareSource));
+});
+
 describe('the editor, on any ground', () => {
-  beforeEach(async () => {
-    await daemon.put('/v1/biomes/sparse', sparse);
-    await editor.keys('Escape');
-    await arrange(() => scene.put('source', bareSource));
-  });
-
-  afterEach(() => assert.deepEqual(page.faults.splice(0), []));
-
   after(async () => {
     await browser.close();
     await daemon.stop();
@@ -90,7 +92,8 @@ describe('the editor, on any ground', () => {
 
     const deck = gridOfTriangles(1, 1, (i, j) => [2 + 6 * i, 20, 6 * j]);
     await editor.drop('deck.glb', glbOfTriangles(deck));
-    await choose('Use as', 'Ground');
+    await editor.button('Use it as ground instead').click();
+    await editor.button('Import').waitFor();
     await editor.enter('Name', 'deck');
     await importIt();
     assertClose((await explain([5, 3])).height, 20, 0.01);
@@ -166,6 +169,7 @@ describe('the editor, on any ground', () => {
   });
 
   it('adds a mask, paints it, and shows it only while it is chosen', async () => {
+    await editor.watch();
     const blues = async () =>
       (await editor.colors([9, -1, 11, 1])).filter(([r, , b]) => b > r).length;
     await editor.tab('Layers');
@@ -201,9 +205,8 @@ describe('the editor, on any ground', () => {
     const [tree, blade] = sparse.species;
     await daemon.put('/v1/biomes/sparse', { species: [{ ...tree, ...rules }, blade] });
     await scene.post('paint', { layer: 'vegetation', fill: { rect: [0, 0, 12, 12] } });
-    await editor.tab('Layers');
-    await editor.tab('Biome');
-    await page.locator('summary', { hasText: 'Tree' }).click();
+    await arrange(() => scene.post('regenerate'));
+    await editor.openSpecies('Tree');
     await eventually(async () => (await editor.field('Altitude max').inputValue()) === '400');
     assert.equal(await editor.field('Altitude soft edge at max').inputValue(), '200');
     await editor.enter('Altitude min', -7);
@@ -229,6 +232,7 @@ describe('the editor, on any ground', () => {
   });
 
   it("tags a shape and sets what it clears, beside someone else's tags", async () => {
+    await editor.watch();
     const box = { center: [12, 0], size: [8, 8] };
     await arrange(() => scene.put('objects/lawn', { box, tags: ['old'] }));
     const isRoofed = async () =>

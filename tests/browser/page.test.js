@@ -8,10 +8,18 @@ import { after, describe, test } from 'node:test';
 
 import { daemonFor, temporaryFolder } from '../api/lib/daemon.js';
 import { launchBrowser, pageFor } from './lib/browser.js';
-import { bareScene, Editor, eventually, sparse, STILL } from './lib/editor.js';
+import {
+  bareScene,
+  Editor,
+  editorPage,
+  eventually,
+  launchForEditor,
+  PROTOCOL,
+  sparse,
+} from './lib/editor.js';
 import { proxyFor } from './lib/proxy.js';
 
-const browser = await launchBrowser();
+const browser = await launchForEditor();
 
 describe('the page', () => {
   after(() => browser.close());
@@ -44,7 +52,7 @@ describe('the page', () => {
     const daemon = await daemonFor(t, { fast: true });
     const scene = await bareScene(daemon, 'paddock');
     const proxy = await proxyFor(t, daemon);
-    const page = await pageFor(t, browser, proxy, STILL);
+    const page = await editorPage(browser, proxy, t);
     const editor = await Editor.open(page, proxy.url, scene);
     const densityAt = async (at) => (await scene.get(`explain?at=${at}`)).layers.vegetation.painted;
     const assertHalf = async (...places) => {
@@ -79,7 +87,7 @@ describe('the page', () => {
     await daemon.stop();
     await daemon.launch();
     proxy.losesRepliesTo = undefined;
-    await Editor.open(page, proxy.url, scene);
+    await editor.load(proxy.url, scene);
     await assertHalf([4, -5], [22, -5], [12, 6], [22, 6]);
     assert.equal(await densityAt([4, 6]), 0);
 
@@ -112,6 +120,11 @@ describe('the page', () => {
     }
     await scene.delete('');
     await page.getByText('This scene has been deleted').waitFor();
+    await editor.button('Restore it').click();
+    await editor.button('Restore').click();
+    await page.getByText('This scene has been deleted').waitFor({ state: 'hidden' });
+    await editor.settled();
+    await assertHalf([4, -5]);
   });
 
   test('a newcomer gives a token, makes a scene, looks around and exports it', async (t) => {
@@ -120,10 +133,12 @@ describe('the page', () => {
     const daemon = await daemonFor(t, { fast: true, args: ['--token-file', tokens] });
     daemon.headers = { authorization: 'Bearer sesame' };
     await daemon.put('/v1/biomes/sparse', sparse);
-    const page = await pageFor(t, browser, daemon, STILL);
+    const page = await editorPage(browser, daemon, t);
     const editor = new Editor(page);
     await page.goto(daemon.url);
 
+    await editor.button('Continue').click();
+    assert.match(await editor.problemAt(editor.field('Token')), /Type or paste yours/);
     await editor.enter('Token', 'wrong');
     await editor.button('Continue').click();
     assert.match(await editor.problemAt(editor.field('Token')), /not one of this server's/);
@@ -134,6 +149,22 @@ describe('the page', () => {
     await editor.enter('Size x', 40);
     await editor.enter('Size z', 30);
     await editor.button('Create the scene').click();
+
+    await t.test(
+      'at 1,000 px no banner covers the tool card, and the bar is one line',
+      async () => {
+        await page.setViewportSize({ width: 1000, height: 700 });
+        await editor.button('Cover the scene').waitFor();
+        const [banner, card, bar] = await Promise.all(
+          ['.notice:visible', '.options', '.views .bar'].map((it) =>
+            page.locator(it).boundingBox(),
+          ),
+        );
+        assert.ok(banner.x >= card.x + card.width || banner.y >= card.y + card.height);
+        assert.ok(bar.height < 50);
+        await page.setViewportSize({ width: 960, height: 540 });
+      },
+    );
     await editor.button('Cover the scene').click();
     await eventually(() => editor.instances());
     const scene = daemon.scene('first');
@@ -188,12 +219,19 @@ describe('the page', () => {
       await editor.enter('To x', -30);
       await editor.button('Export').click();
       await page.getByRole('dialog').getByRole('alert').getByText('The area is empty').waitFor();
+      await editor.enter('From x', '');
+      await editor.button('Export').click();
+      assert.equal(await editor.problemAt(editor.field('From x')), 'Type a number for From x.');
+      await editor.enter('From x', -60);
+      await editor.button('Export').click();
+      await editor.text('Nothing is there').waitFor();
       await editor.button('Cancel').click();
       for (const [label, engine, name, path] of [
         ['glTF (GLB)', '', 'first.glb', 'export.glb'],
         ['USD (USDA)', 'blender', 'first.usda', 'export.usda?engine=blender'],
         ['Table (CSV)', 'unreal', 'first.csv', 'export.csv?engine=unreal'],
         ['Source (JSON Lines)', '', 'first.jsonl', 'source'],
+        ['Pack (for a game)', '', 'first.spx', 'pack'],
       ]) {
         await editor.dialogClosed();
         await editor.button('Export').click();
@@ -205,14 +243,40 @@ describe('the page', () => {
     });
 
     await t.test('a refused stroke says why, where it was made', async () => {
+      const json = await scene.refuse('unknown_layer', 'POST', 'paint', { layer: 'x', fill: {} });
+      const refusal = { status: json.status, contentType: 'application/problem+json', json };
+      await page.route(/\/paint/, (route) => route.fulfill(refusal));
+      await page.mouse.click(400, 300);
+      const { x, y } = await page.getByRole('alert').filter({ hasText: "'x'" }).boundingBox();
+      assert.ok(Math.hypot(x - 400, y - 300) < 40);
+    });
+
+    await t.test("a reader's page offers no change, and the token can be forgotten", async () => {
       await page.getByTitle('Who is editing').click();
       await editor.enter('Token', 'glance');
       await editor.button('Save').click();
-      await editor.dialogClosed();
+      await editor.text('Read only').waitFor();
+      await editor.settled();
+      page.requests.length = 0;
+      await editor.keys('b', 'Enter', 'Delete', 'Control+z');
       await page.mouse.click(400, 300);
-      const callout = page.getByRole('alert').filter({ hasText: "has the role 'read'" });
-      const { x, y } = await callout.boundingBox();
-      assert.ok(Math.hypot(x - 400, y - 300) < 40);
+      for (const tab of ['Layers', 'Models', 'Wind', 'Scene', 'History']) {
+        await editor.tab(tab);
+        const name = /^(New|Add|Delete|Undo|Regenerate|Apply|Gust|Import|Paint)\b/;
+        assert.equal(await page.getByRole('button', { name, disabled: false }).count(), 0, tab);
+      }
+      await editor.openSpecies('Tree');
+      assert.ok(await editor.field('Spacing').isDisabled());
+      assert.deepEqual(
+        page.requests.filter((line) => !line.startsWith('GET')),
+        [],
+      );
+
+      await page.getByTitle('Who is editing').click();
+      await editor.button('Forget the token').click();
+      await editor.button('Continue').waitFor();
+      const kept = await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
+      assert.doesNotMatch(kept, /glance|sesame/);
     });
   });
 
@@ -225,6 +289,7 @@ describe('the page', () => {
       .getByRole('alert')
       .getByText(/'padock'/)
       .waitFor();
+    assert.doesNotMatch(await page.locator('body').innerText(), PROTOCOL);
     await page.getByRole('link', { name: 'paddock' }).waitFor();
 
     const oldBrowser = await launchBrowser(['--disable-webgl2']);

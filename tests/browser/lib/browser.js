@@ -9,9 +9,17 @@ import { chromium } from 'playwright-core';
 import { bundle } from '../../builds/lib/wasm.js';
 
 /** Generous, since a frame drawn in software on a loaded machine takes seconds. */
-const PATIENCE_MS = 90_000;
+export const PATIENCE_MS = Number(process.env.SPINIFEX_PATIENCE_MS ?? 90_000);
+
+/** The last two load pages of their own in each window. The list replaces Playwright's. */
+const FEATURES_OFF = `
+  AvoidUnnecessaryBeforeUnloadCheckSync BoundaryEventDispatchTracksNodeRemoval
+  DestroyProfileOnBrowserClose DialMediaRouteProvider GlobalMediaControls HttpsUpgrades LensOverlay
+  MediaRouter OptimizationHints PaintHolding RenderDocument ThirdPartyStoragePartitioning Translate
+  WebUIOmniboxPopup WebUIOmniboxAimPopup`;
 
 const FLAGS = [
+  `--disable-features=${FEATURES_OFF.trim().split(/\s+/)}`,
   '--use-angle=swiftshader',
   '--enable-unsafe-swiftshader',
   '--disable-background-networking',

@@ -1,14 +1,23 @@
 // Drives the editor's page as a user would.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
 
 import { PNG } from 'pngjs';
 
+import { launchBrowser, newPage, pageFor, PATIENCE_MS } from './browser.js';
+
 /** Reduced motion has the editor draw only when something changes. */
 export const STILL = { reducedMotion: 'reduce', viewport: { width: 960, height: 540 } };
 
+/** What no message may hold: a route, a method, a query, a quoted key, or a null. */
+export const PROTOCOL =
+  /\w=|\/v1\/|\{"|\b(GET|PUT|POST|PATCH|DELETE|null|NaN|Authorization)\b|'(min|max|format|channel|rect|every|seed|biome|width)'/;
+
 const VIEW_HEIGHT_M = 40;
-const PATIENCE_MS = 90_000;
+/** By default Playwright looks at each frame, and so has the page make frames. */
+const POLLED = { polling: 50 };
 
 /** Few plants, of few kinds, so that frames are quick. */
 export const sparse = {
@@ -33,19 +42,109 @@ export async function bareScene(daemon, name) {
   return daemon.createScene({ biome: 'sparse', rect: [0, -14, 26, 14], bin_size: 16 }, name);
 }
 
+/** Each saves time where there is no GPU. */
+const THRIFT = [
+  '--disable-gpu-compositing',
+  '--disable-gpu-rasterization',
+  '--in-process-gpu',
+  '--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface',
+];
+
+export const launchForEditor = () => launchBrowser(THRIFT);
+
+/**
+ * Drawing in software would be most of a test's time, so the last step of each draw is left out
+ * until a test says that it will look. Shaders are still compiled, and buffers filled.
+ */
+function drawOnlyIfWatched() {
+  const gl = WebGL2RenderingContext.prototype;
+  for (const name of Object.keys(gl).filter((key) => /^(draw(Arrays|Elements)|clear$)/.test(key))) {
+    const draw = gl[name];
+    gl[name] = function (...args) {
+      if (window.isWatched) draw.apply(this, args);
+    };
+  }
+  const unseen = new CSSStyleSheet();
+  unseen.replaceSync(':root:not([data-watched]) canvas { visibility: hidden }');
+  document.adoptedStyleSheets = [unseen];
+}
+
+const SAND = [...PNG.sync.write({ width: 1, height: 1, data: Buffer.of(200, 150, 105, 255) })];
+
+/** Likewise the ground's pictures, which would be most of its requests, are plain sand. */
+function fetchGroundOnlyIfWatched(sand) {
+  const fetchAny = fetch;
+  window.fetch = async (url, options) =>
+    !window.isWatched && String(url).includes('view=ground')
+      ? new Response(new Uint8Array(sand))
+      : fetchAny(url, options);
+}
+
+/** While a page waits or animates, ten frames a second will do. */
+function slowRepeatedFrames() {
+  const request = requestAnimationFrame;
+  let isInFrame = false;
+  window.requestAnimationFrame = (callback) => {
+    const frame = (time) => {
+      isInFrame = true;
+      callback(time);
+      isInFrame = false;
+    };
+    return isInFrame ? setTimeout(() => request(frame), 85) : request(frame);
+  };
+}
+
+/** A page for the editor. Given a test, it ends with that, and fails it if it has faults. */
+export async function editorPage(browser, server, t, deviceScaleFactor = 0.5) {
+  const options = { ...STILL, deviceScaleFactor };
+  const page = await (t ? pageFor(t, browser, server, options) : newPage(browser, server, options));
+  for (const script of [drawOnlyIfWatched, slowRepeatedFrames]) await page.addInitScript(script);
+  await page.addInitScript(fetchGroundOnlyIfWatched, SAND);
+  return page;
+}
+
 /** Gives the first truthy value of `probe`. */
 export async function eventually(probe) {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await delay(25)) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (let pauseMs = 25; ; await delay((pauseMs = Math.min(1.5 * pauseMs, 250)))) {
     const value = await probe();
     if (value) return value;
     assert.ok(Date.now() < deadline, `This never came true: ${probe}`);
   }
 }
 
+/**
+ * Gives a `test` for tests that share pages, as starting one is costly. Each begins with `reset`,
+ * and one that fails has the pages started anew, so that the rest do not wait on what it left.
+ */
+export function sharing(scene, editors, reset) {
+  let isSpoilt = false;
+  return (name, body) =>
+    test(name, async (t) => {
+      for (const editor of editors) await (isSpoilt ? editor.restart(scene) : editor.watch(false));
+      isSpoilt = true;
+      await reset();
+      await body(t);
+      for (const editor of editors) {
+        await editor.settled();
+        assert.deepEqual(editor.page.faults.splice(0), []);
+      }
+      isSpoilt = false;
+    });
+}
+
 /** The editor, looking straight down on the origin with +X to the right. */
 export class Editor {
+  /** The newest that the page has read the objects at, which it does last after each change. */
+  #revision = 0;
+
   constructor(page) {
     this.page = page;
+    page.on('response', async (response) => {
+      if (!/\/objects\?/.test(response.url())) return;
+      const { revision = 0 } = await response.json().catch(() => ({}));
+      this.#revision = Math.max(this.#revision, revision);
+    });
   }
 
   static address(base, scene) {
@@ -53,11 +152,42 @@ export class Editor {
   }
 
   static async open(page, base, scene) {
-    await page.goto(Editor.address(base, scene));
     const editor = new Editor(page);
-    await editor.settled();
-    await editor.listenForNotices();
+    await editor.load(base, scene);
     return editor;
+  }
+
+  /** Starts the page anew, on this scene. */
+  async load(base, scene) {
+    await this.page.goto('about:blank');
+    this.#revision = 0;
+    await this.page.goto(Editor.address(base, scene));
+    await this.settled();
+    await this.listenForNotices();
+  }
+
+  /** Likewise, with nothing kept. */
+  async restart(scene) {
+    const [base] = this.page.url().split('/#');
+    await this.page.unrouteAll({ behavior: 'ignoreErrors' });
+    await this.page.mouse.up();
+    await this.page.goto(`${base}/v1/health`);
+    await this.page.evaluate(() => [localStorage, sessionStorage].forEach((it) => it.clear()));
+    await this.load(base, scene);
+  }
+
+  /** Waits until the page shows the scene as it is now. */
+  async caughtUpWith(scene) {
+    const { revision } = await scene.get('');
+    await eventually(() => this.#revision >= revision);
+    await this.settled();
+  }
+
+  /** Says whether the frames from now on will be looked at. */
+  watch(isWatched = true) {
+    return this.page.evaluate((value) => {
+      window.isWatched = document.documentElement.toggleAttribute('data-watched', value);
+    }, isWatched);
   }
 
   listenForNotices() {
@@ -74,18 +204,29 @@ export class Editor {
   }
 
   /** Waits until every edit has been answered, and the view shows all that it has heard of. */
-  settled() {
+  settled(status = /^(Saved|Read only)$/) {
     return this.page.waitForFunction(
-      () =>
-        document.querySelector('.status')?.textContent === 'Saved' &&
+      (wanted) =>
+        wanted.test(document.querySelector('.status')?.textContent) &&
         document.querySelector('.viewport[aria-busy=false]') &&
         !document.querySelector('[aria-busy=true]'),
+      status,
+      POLLED,
     );
+  }
+
+  /** Likewise, though a form may have unsaved changes. */
+  drawn() {
+    return this.settled(/^(Saved|Unsaved changes)$/);
   }
 
   /** Waits for a notice, which may have come and gone already. */
   said(pattern) {
-    return this.page.waitForFunction((it) => window.said.some((text) => it.test(text)), pattern);
+    return this.page.waitForFunction(
+      (it) => window.said.some((text) => it.test(text)),
+      pattern,
+      POLLED,
+    );
   }
 
   async pixelOf([x, z]) {
@@ -117,7 +258,7 @@ export class Editor {
 
   /** Finds the visible match: in the dialog, if one is open. */
   #find(locate) {
-    const places = this.page.locator('dialog, body:not(:has(dialog))');
+    const places = this.page.locator('xpath=/html/body/dialog | /html/body[not(dialog)]');
     return locate(places).filter({ visible: true });
   }
 
@@ -129,6 +270,36 @@ export class Editor {
     return this.#find((place) => place.getByRole('button', { name, exact: true }));
   }
 
+  text(text) {
+    return this.#find((place) => place.getByText(text)).first();
+  }
+
+  choose(label, option) {
+    return this.field(label).selectOption({ label: option });
+  }
+
+  shows(label, text) {
+    return eventually(async () => (await this.field(label).inputValue()) === String(text));
+  }
+
+  /** Opens a species in the Biome tab. The plot is folded away unless it is wanted. */
+  async openSpecies(name, { withPlot = false } = {}) {
+    await this.page.locator('.sample details').evaluate((it, open) => (it.open = open), withPlot);
+    await this.tab('Biome');
+    const summary = this.page.locator('.species summary', { hasText: name }).first();
+    if (!(await summary.evaluate((it) => it.parentElement.open))) await summary.click();
+  }
+
+  /** Gives the name and the bytes of the file that the Export dialog saves. */
+  async exported(format) {
+    await this.button('Export').click();
+    await this.choose('Format', format);
+    const download = this.page.waitForEvent('download');
+    await this.button('Export').click();
+    await this.dialogClosed();
+    return [(await download).suggestedFilename(), readFileSync(await (await download).path())];
+  }
+
   async enter(label, text) {
     await this.field(label).fill(String(text));
     await this.field(label).blur();
@@ -136,12 +307,13 @@ export class Editor {
 
   drop(name, bytes) {
     return this.page.evaluate(
-      ([name, bytes]) => {
+      ([name, text]) => {
         const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+        const bytes = Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
+        dataTransfer.items.add(new File([bytes], name));
         document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
       },
-      [name, [...bytes]],
+      [name, Buffer.from(bytes).toString('base64')],
     );
   }
 
@@ -183,8 +355,13 @@ export class Editor {
   /** The colours on screen over a rect of the ground, as [r, g, b]. */
   async colors([x0, z0, x1, z1]) {
     const [[x, y], [right, bottom]] = [await this.pixelOf([x0, z0]), await this.pixelOf([x1, z1])];
-    const clip = { x, y, width: right - x, height: bottom - y };
-    const { data } = PNG.sync.read(await this.page.screenshot({ clip }));
+    return this.colorsIn({ x, y, width: right - x, height: bottom - y });
+  }
+
+  /** Likewise, over a box of the page. */
+  async colorsIn(clip) {
+    assert.ok(await this.page.evaluate(() => window.isWatched), 'Call watch() first.');
+    const { data } = PNG.sync.read(await this.page.screenshot({ clip, scale: 'css' }));
     return Array.from({ length: data.length / 4 }, (_, i) => [...data.subarray(4 * i, 4 * i + 3)]);
   }
 }
