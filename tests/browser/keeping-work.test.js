@@ -206,7 +206,11 @@ describe('keeping work beside another person', () => {
   });
 
   keeping('removing a plant that has just been pinned says so', async () => {
-    await arrange(() => scene.post('paint', { layer: 'vegetation', fill: {} }));
+    await scene.post('paint', { layer: 'vegetation', fill: {} });
+    for (const editor of editors) {
+      await eventually(() => editor.instances());
+      await editor.settled();
+    }
     const [{ position }] = await instancesOf(scene, 'set=plants&rect=3,-9,23,9');
     for (const editor of [ana, ben]) await editor.click([position[0], position[2]]);
     const write = await ana.hold('DELETE', /instances/);
@@ -312,7 +316,7 @@ describe('keeping work alone', () => {
     await ana.text('The library has your changes, but regenerating did not finish').waitFor();
     assert.equal((await treeOf('sparse')).crown, 1);
     await ana.keys('Control+z');
-    await ana.said(/^The server has not said how regenerating ended/);
+    await ana.said(/^The server has not said how the change to the biome ended/);
     await ana.shows('Crown', 1);
     await ana.button('Discard').click();
   });

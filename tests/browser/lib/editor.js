@@ -162,7 +162,7 @@ export class Editor {
     await this.page.goto('about:blank');
     this.#revision = 0;
     await this.page.goto(Editor.address(base, scene));
-    await this.settled();
+    await this.drawn();
     await this.listenForNotices();
   }
 
@@ -217,7 +217,7 @@ export class Editor {
 
   /** Likewise, though a form may have unsaved changes. */
   drawn() {
-    return this.settled(/^(Saved|Unsaved changes)$/);
+    return this.settled(/^(Saved|Read only|Unsaved changes)$/);
   }
 
   /** Waits for a notice, which may have come and gone already. */
