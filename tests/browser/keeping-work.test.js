@@ -211,7 +211,7 @@ describe('keeping work beside another person', () => {
       await eventually(() => editor.instances());
       await editor.settled();
     }
-    const [{ position }] = await instancesOf(scene, 'set=plants&rect=3,-9,23,9');
+    const [{ position }] = await instancesOf(scene, 'set=plants&rect=3,0,23,11');
     for (const editor of [ana, ben]) await editor.click([position[0], position[2]]);
     const write = await ana.hold('DELETE', /instances/);
     await ana.button('Remove').click();

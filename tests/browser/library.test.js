@@ -138,8 +138,9 @@ describe('a library that two people share', () => {
   it('tells what each step did and where, who undid it, and its author', async () => {
     const titles = (editor) => editor.page.locator('[aria-label=Steps] li').allInnerTexts();
     await ana.keys('b');
-    await ana.click([8, -6]);
+    await ana.click([20, 11]);
     await ana.settled();
+    assert.ok(!(await scene.get('')).empty);
     await rename(ana, 'You');
     await ana.load(daemon.url, scene);
     await ana.keys('Control+z');
@@ -148,7 +149,7 @@ describe('a library that two people share', () => {
     await ben.said(/^You have nothing to redo\.$/);
 
     await ana.keys('Control+y', 'e');
-    await ana.click([8, -6]);
+    await ana.click([20, 11]);
     await ana.keys('r');
     await ana.drag([4, 8], [20, 8]);
     await ana.settled();
@@ -168,7 +169,7 @@ describe('a library that two people share', () => {
     assert.equal(await badges(ben).count(), 0, 'someone named You is not taken for you');
 
     await ben.watch();
-    const place = () => ben.colors([6, -8, 10, -4]);
+    const place = () => ben.colors([18, 9, 22, 12]);
     const plain = await place();
     await ben.text('Erased vegetation').hover();
     await eventually(async () => differs(plain, await place()));

@@ -124,6 +124,7 @@ export function sharing(scene, editors, reset) {
       for (const editor of editors) await (isSpoilt ? editor.restart(scene) : editor.watch(false));
       isSpoilt = true;
       await reset();
+      for (const editor of editors) await editor.dismissNotices();
       await body(t);
       for (const editor of editors) {
         await editor.settled();
@@ -197,6 +198,13 @@ export class Editor {
       const observer = new MutationObserver((records) => records.forEach(note));
       observer.observe(notices, { childList: true, subtree: true });
     });
+  }
+
+  /** Those of an earlier test would take this one's clicks. */
+  dismissNotices() {
+    return this.page
+      .locator('.notices [aria-label=Dismiss]')
+      .evaluateAll((buttons) => buttons.forEach((button) => button.click()));
   }
 
   forgetNotices() {
