@@ -15,6 +15,7 @@ embedded = []
 foreach list, inputs : {
   'spx_shipped_biomes': shipped_biomes,
   'spx_openapi': openapi_document,
+  'spx_biome_schema': files('../proto/biome.schema.json'),
   'spx_web_files': web_files,
 }
   embedded += custom_target(

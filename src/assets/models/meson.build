@@ -22,6 +22,7 @@ models_lib = static_library(
   'model_simplify.c',
   'model_survey.c',
   'model_sway.c',
+  'model_thumbnail.c',
   'model_write.c',
   'model_write_materials.c',
   'name_pattern.c',

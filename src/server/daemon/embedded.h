@@ -6,6 +6,7 @@
 
 extern const spx_embedded spx_shipped_biomes[];
 extern const spx_embedded spx_openapi[];
+extern const spx_embedded spx_biome_schema[];
 extern const spx_embedded spx_web_files[];
 
 #endif

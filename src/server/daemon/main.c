@@ -143,6 +143,7 @@ static spx_err run(spx_options *options, spx_problem *problem) {
     spx_process_keep_freed_memory(); /* each block that is grown takes and frees a few megabytes */
     options->service.shipped_biomes = spx_shipped_biomes;
     options->api.openapi = spx_openapi;
+    options->api.biome_schema = spx_biome_schema;
     options->api.web_files = spx_web_files;
     options->api.access = &options->access;
     SPX_TRY(spx_log_start(options->log_level, problem));

@@ -5,13 +5,14 @@
 #include "server/store/edit_log_effects.h"
 #include "server/store/sql.h"
 
-spx_err spx_log_add_edit(spx_db *db, const spx_change *change, int64_t step, spx_problem *problem) {
+spx_err spx_log_add_edit(spx_db *db, const spx_change *change, int64_t step, const char *summary,
+                         spx_problem *problem) {
     spx_rect d = change->dirty;
-    return spx_sql_run(db, problem, "INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    return spx_sql_run(db, problem, "INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                        SQL_VALUES(SQL_INT(change->revision), SQL_INT(step),
                                   SQL_REAL(change->time_s), SQL_TEXT(change->author),
                                   SQL_TEXT(change->kind), SQL_REAL(d.x0), SQL_REAL(d.z0),
-                                  SQL_REAL(d.x1), SQL_REAL(d.z1)));
+                                  SQL_REAL(d.x1), SQL_REAL(d.z1), SQL_TEXT(summary)));
 }
 
 spx_err spx_log_visit(spx_db *db, uint64_t as_of, uint64_t newest, const char *author, size_t most,
@@ -21,7 +22,8 @@ spx_err spx_log_visit(spx_db *db, uint64_t as_of, uint64_t newest, const char *a
         "SELECT revision, time, edits.author, kind, x0, z0, x1, z1, first, label,"
         " coalesce((SELECT kind = 'redo' FROM edits AS since WHERE since.revision > ?4"
         "  AND since.step = edits.step AND kind IN ('undo', 'redo') ORDER BY revision LIMIT 1), "
-        "undone)"
+        "undone), nullif(steps.author, ''), CASE WHEN kind IN ('undo', 'redo') THEN"
+        " (SELECT summary FROM edits AS made WHERE made.revision = first) ELSE summary END"
         " FROM edits LEFT JOIN steps ON id = step"
         " WHERE revision <= ?1 AND (?2 IS NULL OR edits.author = ?2)"
         " ORDER BY revision DESC LIMIT ?3",
@@ -35,6 +37,8 @@ spx_err spx_log_visit(spx_db *db, uint64_t as_of, uint64_t newest, const char *a
             .step_revision = (uint64_t)spx_query_int(&q, 8),
             .group = spx_query_text_or_null(&q, 9),
             .is_undone = spx_query_int(&q, 10) != 0,
+            .step_author = spx_query_text_or_null(&q, 11),
+            .summary = spx_query_text_or_null(&q, 12),
         };
         snprintf(row.change.author, sizeof row.change.author, "%s", spx_query_text(&q, 2));
         snprintf(row.change.kind, sizeof row.change.kind, "%s", spx_query_text(&q, 3));

@@ -20,14 +20,17 @@ typedef struct spx_change {
     spx_rect dirty; /* empty if no instance changed */
 } spx_change;
 
-/* An undo or a redo is an edit too, of the step that it switched. */
-spx_err spx_log_add_edit(spx_db *db, const spx_change *change, int64_t step, spx_problem *problem);
+/* An undo or a redo is an edit too, of the step that it switched. `summary` is JSON, or NULL. */
+spx_err spx_log_add_edit(spx_db *db, const spx_change *change, int64_t step, const char *summary,
+                         spx_problem *problem);
 
 typedef struct spx_log_row {
     spx_change change;
     uint64_t step_revision; /* the first of its step; 0 once that is too old to undo */
     const char *group;      /* or NULL */
     bool is_undone;
+    const char *step_author; /* NULL if it has none, or is too old to undo */
+    const char *summary;     /* or NULL; an undo or a redo has that of its step's first edit */
 } spx_log_row;
 
 typedef spx_err (*spx_log_visitor)(void *user, const spx_log_row *row);

@@ -38,7 +38,8 @@ bool spx_operations_next(spx_db *db, int64_t place, int64_t step, spx_operation_
                                  {sqlite3_column_double(q.row, 5), sqlite3_column_double(q.row, 6),
                                   sqlite3_column_double(q.row, 7), sqlite3_column_double(q.row, 8)},
                                  {(int32_t)spx_query_int(&q, 9), (int32_t)spx_query_int(&q, 10),
-                                  (int32_t)spx_query_int(&q, 11), (int32_t)spx_query_int(&q, 12)}}};
+                                  (int32_t)spx_query_int(&q, 11), (int32_t)spx_query_int(&q, 12)},
+                                 .action = NULL}};
     }
     return !spx_query_end(&q) && is_there;
 }

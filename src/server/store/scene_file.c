@@ -62,9 +62,11 @@ static const char format_1[] =
         "INSERT INTO meta VALUES ('revision', 0);";
 /* clang-format on */
 
-/* Adds what undo needs to work later edits out again, and server/store/source_files.h. A scene that
- * has been edited may have been exported too, which a file of no lines stands for. */
+/* Adds what undo needs to work later edits out again, edits' summaries, and
+ * server/store/source_files.h. A scene that has been edited may have been exported too, which a
+ * file of no lines stands for. */
 static const char format_2[] =
+    "ALTER TABLE edits ADD summary TEXT;"
     "ALTER TABLE fact_effects ADD base TEXT;"
     "ALTER TABLE tile_effects ADD derived INTEGER NOT NULL DEFAULT 0;"
     "CREATE INDEX derived_effects ON tile_effects (x, z, place) WHERE derived;"
