@@ -38,7 +38,8 @@ point_at_own_libraries() {
     libraries=$(dirname "$1"/usr/lib/*/libc.so.6)
     loader=$(echo "$libraries"/ld-linux*)
     # A library's own search path would hide the program's.
-    patchelf --remove-rpath "$libraries"/libpulse.so.0
+    find "$libraries" -type f '(' -name 'libpulse*.so*' -o -name 'libLLVM.so*' ')' \
+        -exec patchelf --remove-rpath {} +
     for program in "${godot_packages[@]}"; do
         patchelf --set-interpreter "$loader" "$1/usr/bin/$program"
         patchelf --force-rpath --set-rpath "$libraries:$libraries/pulseaudio" "$1/usr/bin/$program"
