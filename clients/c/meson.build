@@ -11,6 +11,7 @@ library_sources = files(
   'src/clock.c',
   'src/files.c',
   'src/levels.c',
+  'src/lists.c',
   'src/region.c',
   'src/state.c',
   'src/trample.c',

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "abi.h"
+#include "core/base/json_write.h"
 #include "core/wind/texture.h"
 #include "core/wind/wind_at_time.h"
 
@@ -19,6 +20,7 @@ struct spx_wind_t {
     time_kind kind;
     double given_s;
     spx_wind_moment moment;
+    spx_buffer text; /* of the last spx_wind_save */
 };
 
 static void find_moment(spx_wind_t *wind) {
@@ -40,7 +42,10 @@ spx_result_t spx_wind_create(spx_wind_t **out) {
 }
 
 void spx_wind_destroy(spx_wind_t *wind) {
-    spx_free(wind);
+    if (wind) {
+        spx_buffer_free(&wind->text);
+        spx_free(wind);
+    }
 }
 
 spx_result_t spx_wind_parse(spx_wind_t *wind, const void *json, size_t size) {
@@ -141,4 +146,87 @@ spx_result_t spx_wind_get_uniforms(const spx_wind_t *wind, double origin_x_m, do
 const uint8_t *spx_wind_get_texture(const spx_wind_t *wind) {
     (void)wind;
     return (const uint8_t *)spx_gust_texels;
+}
+
+static spx_result_t check_steerable(const spx_wind_t *wind) {
+    SPX_REQUIRE(wind);
+    if (!wind->has_document || wind->kind != SERVER_TIME) {
+        return spx_refuse(SPX_ERROR_ARGUMENT,
+                          "Call spx_wind_parse and spx_wind_set_server_time before you steer or "
+                          "save a wind.");
+    }
+    return SPX_SUCCESS;
+}
+
+/* Takes `next` unless there is a problem. */
+static spx_result_t finish_steering(spx_wind_t *wind, spx_wind *next, const spx_problem *problem) {
+    SPX_PASS(spx_refuse_problem(SPX_ERROR_ARGUMENT, "The change of wind", problem));
+    spx_wind_keep_ended(next, &wind->document);
+    wind->document = *next;
+    find_moment(wind);
+    return SPX_SUCCESS;
+}
+
+spx_result_t spx_wind_patch(spx_wind_t *wind, const char *json) {
+    SPX_PASS(check_steerable(wind));
+    SPX_REQUIRE(json);
+    spx_problem problem = {0};
+    spx_json body;
+    spx_wind next = wind->document;
+    bool has_changed;
+    if (!spx_document_parse(json, strlen(json), &body, &problem)) {
+        spx_wind_change(&next, body, wind->given_s, &has_changed);
+    }
+    spx_json_free(&body);
+    return finish_steering(wind, &next, &problem);
+}
+
+spx_result_t spx_wind_start_event(spx_wind_t *wind, const char *json, const double *rect_m,
+                                  char *out_id, size_t capacity) {
+    SPX_PASS(check_steerable(wind));
+    SPX_REQUIRE(json);
+    SPX_REQUIRE(rect_m);
+    SPX_REQUIRE(out_id);
+    SPX_PASS(check_places(rect_m, 4));
+    spx_rect scene = {rect_m[0], rect_m[1], rect_m[2], rect_m[3]};
+    spx_problem problem = {0};
+    spx_json body;
+    spx_wind next = wind->document;
+    if (!spx_document_parse(json, strlen(json), &body, &problem)) {
+        spx_wind_add_event(&next, body, scene, wind->given_s);
+    }
+    spx_json_free(&body);
+    if (!problem.code) {
+        SPX_PASS(spx_text_give(out_id, capacity, next.events[next.event_count - 1].id));
+    }
+    return finish_steering(wind, &next, &problem);
+}
+
+spx_result_t spx_wind_stop_event(spx_wind_t *wind, const char *id) {
+    SPX_PASS(check_steerable(wind));
+    SPX_REQUIRE(id);
+    spx_problem problem = {0};
+    spx_wind next = wind->document;
+    bool has_changed;
+    spx_wind_cancel_event(&next, id, wind->given_s, &has_changed, &problem);
+    return finish_steering(wind, &next, &problem);
+}
+
+spx_result_t spx_wind_save(spx_wind_t *wind, const char **out_json) {
+    SPX_PASS(check_steerable(wind));
+    SPX_REQUIRE(out_json);
+    spx_locale previous = spx_locale_enter();
+    if (!previous) {
+        return spx_refuse_memory();
+    }
+    spx_wind now = wind->document;
+    spx_wind_expire(&now, wind->given_s);
+    spx_buffer_free(&wind->text);
+    spx_put_object(&wind->text, NULL);
+    spx_wind_write(&now, &wind->text);
+    spx_put_number(&wind->text, "time", wind->moment.time_s);
+    spx_end_object(&wind->text);
+    spx_locale_leave(previous);
+    *out_json = spx_buffer_text(&wind->text);
+    return wind->text.failed ? spx_refuse_memory() : SPX_SUCCESS;
 }

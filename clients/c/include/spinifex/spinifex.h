@@ -167,6 +167,18 @@ SPX_API spx_result_t spx_wind_get_uniforms(const spx_wind_t *wind, double origin
  * repeating, and not as sRGB. */
 SPX_API const uint8_t *spx_wind_get_texture(const spx_wind_t *wind);
 
+/* For a game that steers its own wind. They need a document, and act at the time last set, which
+ * they take for the server's. Each does as its route does: PUT wind, POST wind/events in a scene of
+ * rect_m[4], and DELETE wind/events/ID. SPX_ID_SIZE holds an event's id. */
+SPX_API spx_result_t spx_wind_patch(spx_wind_t *wind, const char *json);
+SPX_API spx_result_t spx_wind_start_event(spx_wind_t *wind, const char *json, const double *rect_m,
+                                          char *out_id, size_t capacity);
+SPX_API spx_result_t spx_wind_stop_event(spx_wind_t *wind, const char *id);
+
+/* The document with its wind `time`, which holds until the next call. Players give it to
+ * spx_wind_parse, and a saved game to spx_wind_patch. */
+SPX_API spx_result_t spx_wind_save(spx_wind_t *wind, const char **out_json);
+
 /* ---- Trampling: pushers that part grass and shrubs, and their trail; see proto/trample.md --- */
 
 typedef struct spx_trample_t spx_trample_t;
@@ -392,6 +404,41 @@ SPX_API int32_t spx_view_poll(spx_view_t *view, spx_event_t *out);
 
 /* Says that a load failed, so that the next update asks for it again. The slot stays the bin's. */
 SPX_API spx_result_t spx_view_retry(spx_view_t *view, uint32_t slot);
+
+/* ---- Lists: what to draw at each level, for shaders/levels.glsl to choose among -------------- */
+
+/* All of a camera that lists depend on: two rows of the shader's `spxEyes`. It will never grow. */
+typedef struct spx_eye_t {
+    float position_m[3], magnification;
+    float axis[3], reach_m; /* orthographic: its line of sight, and half its diagonal; else zeros */
+} spx_eye_t;
+
+enum {
+    SPX_EYES = 4,
+    SPX_GRASS_END_M = 160 /* no grass is listed where the screen's height spans this or more */
+};
+
+SPX_API spx_result_t spx_camera_get_eye(const spx_camera_t *camera, spx_eye_t *out);
+
+/* The greatest share of a screen's height that a list allows a metre within bounds_m[6] to take. */
+SPX_API spx_result_t spx_eyes_measure(const spx_eye_t *eyes, uint32_t count, const float *bounds_m,
+                                      float *out_magnification);
+
+typedef struct spx_list_def_t {
+    uint32_t size;
+    uint32_t level, is_for_shadows;
+    uint32_t eye_count; /* up to SPX_EYES; the one that sees an instance largest counts */
+    const spx_eye_t *eyes;
+    const spx_look_t *look;
+} spx_list_def_t;
+
+/* The instances of a batch that may need a level while each eye moves by up to 2 m, and while they
+ * grow or shrink on screen by up to 15% besides. Perspective eyes may turn freely. `out` has room
+ * for the whole batch, and gets matrices in the world, as from spx_buffer_get_matrices. But their
+ * last two floats are the shader's `rank` and `ends`. It allocates nothing. */
+SPX_API spx_result_t spx_buffer_list_level(const spx_buffer_t *buffer, uint32_t batch,
+                                           const spx_list_def_t *def, float *out,
+                                           uint32_t *out_count);
 
 /* ---- Bakes: a scene as static files --------------------------------------------------------- */
 
