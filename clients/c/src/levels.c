@@ -84,3 +84,18 @@ spx_result_t spx_buffer_sort_by_level(const spx_buffer_t *buffer, uint32_t batch
                     (spx_level_draw *)out_draws, out_starts);
     return SPX_SUCCESS;
 }
+
+spx_result_t spx_look_get_range(const spx_look_t *look, uint32_t level, uint32_t is_for_shadows,
+                                spx_level_range_t *out) {
+    spx_level_table table = {0};
+    SPX_PASS(take_look(look, &table));
+    if (level >= table.count) {
+        return spx_refuse(SPX_ERROR_ARGUMENT, "'level' is %u, and the look has %u levels.", level,
+                          table.count);
+    }
+    spx_level_range r = spx_level_range_of(&table, level, is_for_shadows != 0);
+    spx_level_range_t ours = {.finer = {(float)r.finer.start, (float)r.finer.end},
+                              .own = {(float)r.own.start, (float)r.own.end},
+                              .shown = {(float)r.shown.start, (float)r.shown.end}};
+    return spx_struct_give(out, &ours, sizeof ours);
+}

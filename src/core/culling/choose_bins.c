@@ -5,10 +5,6 @@
 #define GRASS_DISTANCE_M 120
 #define FURTHEST_M 1e9
 
-/* Grass is whole while a metre is this share of the screen's height, and beyond that keeps as many
- * cards to a pixel. */
-#define WHOLE_GRASS_METRE (1.0 / 40)
-
 spx_sets spx_sets_read(spx_json json) {
     spx_sets sets = spx_json_array(json, 1, SPX_SET_COUNT) ? 0 : SPX_ALL_SETS;
     SPX_JSON_EACH (set, &json) {
@@ -68,9 +64,10 @@ static void choose_lod(const spx_culling *culling, spx_cull_candidate *candidate
     double metre = spx_camera_magnification(&culling->camera, &bounds) * culling->detail;
     for (candidate->lod = 0; can_coarsen(candidate); candidate->lod++) {
         uint32_t next = candidate->lod + 1;
-        bool is_enough = candidate->bin->set == SPX_SET_GRASS
-                             ? metre * metre * (1 << next) <= WHOLE_GRASS_METRE * WHOLE_GRASS_METRE
-                             : metre * spx_lod_least_size_m(next) <= SPX_LEAST_PLANT_SHOWN;
+        bool is_enough =
+            candidate->bin->set == SPX_SET_GRASS
+                ? metre * metre * (1 << next) <= SPX_WHOLE_GRASS_METRE * SPX_WHOLE_GRASS_METRE
+                : metre * spx_lod_least_size_m(next) <= SPX_LEAST_PLANT_SHOWN;
         if (!is_enough) {
             break;
         }

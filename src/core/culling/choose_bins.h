@@ -9,6 +9,10 @@
 /* As a share of the screen's height. A plant may go once it is under three pixels of 1080. */
 #define SPX_LEAST_PLANT_SHOWN (1.0 / 400)
 
+/* Grass is whole while a metre is this share of the screen's height, and beyond that keeps as many
+ * cards to a pixel. */
+#define SPX_WHOLE_GRASS_METRE (1.0 / 40)
+
 typedef struct spx_culling {
     spx_camera camera;
     spx_sets sets;

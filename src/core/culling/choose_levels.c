@@ -33,6 +33,40 @@ static double share_left(double size, double end, double start) {
     return size >= start ? 1 : size <= end ? 0 : (size - end) / (start - end);
 }
 
+static double least_shown(bool is_for_shadows) {
+    return is_for_shadows ? LEAST_SHADOW_SHOWN : SPX_LEAST_PLANT_SHOWN;
+}
+
+static double diagonal_m(const spx_level_table *table, bool is_for_shadows) {
+    return table->diagonal_m * (is_for_shadows ? SHADOW_DETAIL : 1);
+}
+
+/* The size at which a level, not the last, starts to fade into the next. One fade ends before the
+ * next starts, however close the levels are. */
+static double fade_start(const spx_level_table *table, uint32_t level) {
+    double start = FADE_START * table->screen_sizes[level + 1];
+    return level ? SPX_MIN(start, table->screen_sizes[level]) : start;
+}
+
+/* The share of pixels that a level and the finer ones take. */
+static spx_level_ramp ramp_of(const spx_level_table *table, uint32_t level, bool is_for_shadows) {
+    if (level + 1 == table->count) {
+        return (spx_level_ramp){-2, -1};
+    }
+    double size_m = diagonal_m(table, is_for_shadows);
+    return (spx_level_ramp){table->screen_sizes[level + 1] / size_m,
+                            fade_start(table, level) / size_m};
+}
+
+spx_level_range spx_level_range_of(const spx_level_table *table, uint32_t level,
+                                   bool is_for_shadows) {
+    const spx_level_ramp never = {1e30, 2e30}; /* beyond any magnification, and still floats */
+    double end = SPX_MIN(least_shown(is_for_shadows) / table->far_size_m, never.start);
+    return (spx_level_range){level ? ramp_of(table, level - 1, is_for_shadows) : never,
+                             ramp_of(table, level, is_for_shadows),
+                             {end, FADE_START * end}};
+}
+
 spx_level_choice spx_level_choose(const spx_viewpoint *viewpoint, const spx_level_table *table,
                                   const double root[static 3], double scale) {
     double metre = viewpoint->magnification * scale;
@@ -42,20 +76,16 @@ spx_level_choice spx_level_choose(const spx_viewpoint *viewpoint, const spx_leve
         double distance_m = sqrt(x * x + y * y + z * z);
         metre /= SPX_MAX(distance_m, 0.01);
     }
-    double least = viewpoint->is_for_shadows ? LEAST_SHADOW_SHOWN : SPX_LEAST_PLANT_SHOWN;
+    double least = least_shown(viewpoint->is_for_shadows);
     double shown = share_left(table->far_size_m * metre, least, FADE_START * least);
-    double size = table->diagonal_m * metre * (viewpoint->is_for_shadows ? SHADOW_DETAIL : 1);
+    double size = diagonal_m(table, viewpoint->is_for_shadows) * metre;
     const double *sizes = table->screen_sizes;
     uint32_t level = 0;
     while (level + 1 < table->count && size <= sizes[level + 1]) {
         level++;
     }
-    double left = 1;
-    if (level + 1 < table->count) {
-        /* One fade ends before the next starts, however close the levels are. */
-        double end = sizes[level + 1], start = FADE_START * end;
-        left = share_left(size, end, level ? SPX_MIN(start, sizes[level]) : start);
-    }
+    double left =
+        level + 1 < table->count ? share_left(size, sizes[level + 1], fade_start(table, level)) : 1;
     return (spx_level_choice){level, (float)(left * shown), (float)shown};
 }
 

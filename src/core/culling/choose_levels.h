@@ -38,6 +38,19 @@ typedef struct spx_level_choice {
 spx_level_choice spx_level_choose(const spx_viewpoint *viewpoint, const spx_level_table *table,
                                   const double root[static 3], double scale);
 
+/* From 0 to 1, over the share of the screen's height that a metre of the model takes. */
+typedef struct spx_level_ramp {
+    double start, end;
+} spx_level_ramp;
+
+/* The same rule for one level: it has the thresholds from shown * finer up to shown * own. */
+typedef struct spx_level_range {
+    spx_level_ramp finer, own, shown;
+} spx_level_range;
+
+spx_level_range spx_level_range_of(const spx_level_table *table, uint32_t level,
+                                   bool is_for_shadows);
+
 /* One instance at one level, on the pixels whose threshold is from `from` up to `to`. */
 typedef struct spx_level_draw {
     uint32_t index; /* of its record in the buffer */

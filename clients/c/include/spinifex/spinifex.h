@@ -386,6 +386,17 @@ SPX_API spx_result_t spx_buffer_sort_by_level(const spx_buffer_t *buffer, uint32
                                               const spx_viewpoint_t *viewpoint,
                                               spx_draw_t *out_draws, uint32_t *out_starts);
 
+/* The same rule for a shader to apply, so that fades go on between two sorts. With `m` as in
+ * "Choosing levels" in docs/renderers.md, each pair is a ramp from 0 at its first m to 1 at its
+ * second. The level takes the thresholds from shown * finer up to shown * own. */
+typedef struct spx_level_range_t {
+    uint32_t size;
+    float finer[2], own[2], shown[2];
+} spx_level_range_t;
+
+SPX_API spx_result_t spx_look_get_range(const spx_look_t *look, uint32_t level,
+                                        uint32_t is_for_shadows, spx_level_range_t *out);
+
 /* ---- Views: which bins to load, and which to drop ------------------------------------------- */
 
 typedef struct spx_view_t spx_view_t;
