@@ -137,7 +137,7 @@ spx_result_t spx_buffer_list_level(const spx_buffer_t *buffer, uint32_t batch,
     SPX_PASS(spx_struct_take(&given, sizeof given, def));
     SPX_PASS(spx_struct_take(&look, sizeof look, given.look));
     listing l = {&given, &buffer->bin, {.size = sizeof l.range}, 0};
-    SPX_PASS(spx_look_get_range(&look, given.level, given.is_for_shadows, &l.range));
+    SPX_PASS(spx_look_get_range(given.look, given.level, given.is_for_shadows, &l.range));
     l.size_m = spx_level_table_of(look.bounds_m, look.screen_sizes, look.level_count).diagonal_m;
     const spx_bin_header *header = &buffer->bin.header;
     float greatest = 0;
