@@ -48,5 +48,6 @@ alias_target(
     output: 'addons',
     command: [find_program('assemble.sh'), '@OUTPUT@/spinifex', extension_libs, daemon, spinifex],
     build_always_stale: true,
+    build_by_default: false,
   ),
 )

@@ -4,6 +4,9 @@
 # of the user's, that of Debian forky is unpacked under build/godot. It is given forky's C library
 # and loader by its own headers, so it needs no root and no chroot, and runs this system's programs.
 
+# shellcheck disable=SC2034 # it is for the scripts
+godot_drawing_needs=('xvfb command xvfb-run' 'xauth command xauth')
+
 godot_packages=(godot godot-template-release)
 godot_drawing_packages=(libgl1 libglx-mesa0 libvulkan1 mesa-vulkan-drivers)
 
@@ -81,4 +84,9 @@ provide_godot() {
         SPINIFEX_GODOT_TEMPLATE=$folder/usr/bin/godot-template-release
     fi
     export SPINIFEX_GODOT SPINIFEX_GODOT_TEMPLATE
+}
+
+# build_godot_addon OPTION...: into build/release/clients/godot/addons/spinifex.
+build_godot_addon() {
+    targets=godot-addon build_release -Dgodot="$SPINIFEX_GODOT" "$@"
 }

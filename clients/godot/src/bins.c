@@ -36,12 +36,12 @@ void bins_clear(bin_table *table) {
 
 uint32_t bins_find_model(bin_table *table, const char *species, uint32_t variant) {
     for (uint32_t i = 0; i < table->models.count; i++) {
-        const model_name *known = &table->models.items[i];
+        const known_model *known = &table->models.items[i];
         if (known->variant == variant && strcmp(known->species, species) == 0) {
             return i;
         }
     }
-    model_name name = {.variant = variant};
+    known_model name = {.variant = variant};
     snprintf(name.species, sizeof name.species, "%s", species);
     ARRAY_ADD(table->models, name);
     return (uint32_t)table->models.count - 1;
@@ -64,8 +64,10 @@ static spx_result_t decode(bin_table *table, const spx_event_t *event, held_bin 
     for (uint32_t i = 0; i < bin->info.batch_count; i++) {
         spx_batch_t batch = {.size = sizeof batch};
         GD_TRY(spx_buffer_get_batch(bin->buffer, i, &batch));
-        bin->batches[i] = (bin_batch){bins_find_model(table, batch.species, batch.variant),
-                                      batch.count, greatest_scale_in(&bin->info, &batch)};
+        uint32_t model = bins_find_model(table, batch.species, batch.variant);
+        bin->batches[i] = (bin_batch){model, batch.count, greatest_scale_in(&bin->info, &batch)};
+        float side_m = (float)bin->info.bin_size_m, *most = &table->models.items[model].most_per_m2;
+        *most = fmaxf(*most, (float)batch.count / (side_m * side_m));
     }
     return SPX_SUCCESS;
 }

@@ -31,15 +31,16 @@ typedef struct held_bin {
 } held_bin;
 
 /* A variant of a species. Its place in `models` is its number for good. */
-typedef struct model_name {
+typedef struct known_model {
     char species[SPX_ID_SIZE];
     uint32_t variant;
-} model_name;
+    float most_per_m2; /* in any bin so far */
+} known_model;
 
 /* Zeros are empty. */
 typedef struct bin_table {
     ARRAY(held_bin *) bins;
-    ARRAY(model_name) models;
+    ARRAY(known_model) models;
     ARRAY(float) hidden_m; /* the x and z of each plant that is left out */
 } bin_table;
 

@@ -8,6 +8,9 @@
 /* A cell is listed again when the eyes have used up about half of spx_buffer_list_level's slack. */
 static const float STALE_M = 1, STALE_SHARE = 0.06f, STALE_TURN = 0.005f;
 
+/* So that each is quick to upload. Few cells are as dense all over as the densest bin. */
+static const float MOST_IN_CELL = 10000;
+
 typedef struct cell {
     cell_place place;
     uint64_t inputs;  /* the sum of its bins' stamps */
@@ -35,8 +38,8 @@ void cells_clear(cell_table *table) {
 /* Of cells and of parts, which both start with their place. */
 static int compare_places(const void *one, const void *other) {
     const cell_place *a = one, *b = other;
-    return compare_keys((const int64_t[]){a->list, a->x, a->z},
-                        (const int64_t[]){b->list, b->x, b->z}, 3);
+    return compare_keys((const int64_t[]){a->list, a->side_m, a->x, a->z},
+                        (const int64_t[]){b->list, b->side_m, b->x, b->z}, 4);
 }
 
 static int compare_models(const void *one, const void *other) {
@@ -72,14 +75,26 @@ static void add_parts(cell_table *table, const held_bin *bin, uint32_t index, fl
          i < table->lists.count && table->lists.items[i].model == batch->model; i++) {
         const draw_list *list = &table->lists.items[i];
         if (greatest > fmaxf(list->range.own[0], list->range.shown[0])) {
-            cell_place place = {list->id, cell_index(list, bin->info.corner_m[0]),
+            cell_place place = {list->id, (int32_t)list->cell_m,
+                                cell_index(list, bin->info.corner_m[0]),
                                 cell_index(list, bin->info.corner_m[2])};
             ARRAY_ADD(table->parts, ((cell_part){place, list, bin, index, magnification}));
         }
     }
 }
 
+static void shrink_crowded_cells(cell_table *table, const bin_table *bins) {
+    for (size_t i = 0; i < table->lists.count; i++) {
+        draw_list *list = &table->lists.items[i];
+        float per_m2 = bins->models.items[list->model].most_per_m2;
+        while (list->cell_m > LEAST_BIN_M && per_m2 * list->cell_m * list->cell_m > MOST_IN_CELL) {
+            list->cell_m /= 2;
+        }
+    }
+}
+
 static spx_result_t find_parts(cell_table *table, const bin_table *bins, const eye_set *eyes) {
+    shrink_crowded_cells(table, bins);
     ARRAY_SORT(table->lists, compare_models);
     table->parts.count = 0;
     for (size_t i = 0; i < bins->bins.count; i++) {

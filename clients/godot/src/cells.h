@@ -16,7 +16,7 @@ enum { INSTANCE_FLOATS = 20 };
 typedef struct draw_list {
     int32_t id;
     uint32_t model, level, is_for_shadows;
-    float cell_m;   /* a power of two, at least the size of a bin */
+    float cell_m;   /* a power of two; it is halved while a cell could hold too many */
     float radius_m; /* how far from its root an instance reaches, at scale 1 */
     spx_look_t look;
     spx_level_range_t range;
@@ -28,7 +28,7 @@ typedef struct eye_set {
 } eye_set;
 
 typedef struct cell_place {
-    int32_t list, x, z;
+    int32_t list, side_m, x, z;
 } cell_place;
 
 /* An empty cell has no floats. */

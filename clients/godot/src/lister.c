@@ -92,6 +92,7 @@ GD_FUNCTION(take_event) {
 
 static void add_change(void *array, const cell_change *change) {
     static const gd_field fields[] = {{"list", offsetof(cell_change, place.list), GD_I32, 1},
+                                      {"side_m", offsetof(cell_change, place.side_m), GD_I32, 1},
                                       {"x", offsetof(cell_change, place.x), GD_I32, 1},
                                       {"z", offsetof(cell_change, place.z), GD_I32, 1},
                                       GD_BOUNDS(cell_change, bounds_m),

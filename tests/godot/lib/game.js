@@ -47,14 +47,16 @@ async function makeScene(daemon) {
   return scene;
 }
 
+/** Runs one function of a script that extends play.gd, with `given` as its Dictionary of that name. */
+export function startScript(project, script, name, { given = {}, args = [], ...options } = {}) {
+  const own = ['-s', `${script}.gd`, '--', name, JSON.stringify(given)];
+  return startGodot(project, [...args, ...own], options);
+}
+
 /** Once the tests run, it has the `daemon`, its `scene`, and the `project` with that as level.spx. */
 export function sharedGame() {
   const game = {
-    /** Runs one function of one script, with `given` as its Dictionary of that name. */
-    start(script, name, { given = {}, args = [], ...options } = {}) {
-      const own = ['-s', `${script}.gd`, '--', name, JSON.stringify(given)];
-      return startGodot(game.project, [...args, ...own], options);
-    },
+    start: (...args) => startScript(game.project, ...args),
 
     /** Gives what the function returned. */
     async play(...args) {

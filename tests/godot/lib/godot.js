@@ -25,13 +25,14 @@ const RENDERERS = {
 export const renderers = Object.keys(RENDERERS);
 
 /** A script error can leave Godot running for ever. */
-const PATIENCE_MS = 300000;
-const FAULT = /^(?:\S+ )?(?:ERROR|WARNING):.*|.*\bleaked\b.*/gm;
+const PATIENCE_MS = 900000;
+const FAULT = /^(?:\S+ )?(?:ERROR|WARNING):.*|^.*\bleaked\b.*/gm;
 /** Xvfb has no refresh rate. */
 const OF_THE_DISPLAY = /Could not set V-Sync mode/;
 
 const running = new Set();
 process.on('exit', () => running.forEach((child) => process.kill(-child.pid, 'SIGKILL')));
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 
 /** The paths of the scripts under a folder, from that folder. */
 function scriptsIn(folder, path = '') {
@@ -62,7 +63,9 @@ export function makeProject({ from, files = {} } = {}) {
 /** Writes the two lists that a project needs to run scripts, sparing the seconds of an import. */
 export function listClasses(project) {
   const classes = scriptsIn(project).flatMap((path) => {
-    const found = /^class_name (\w+)\nextends (\w+)/m.exec(readFileSync(join(project, path), 'utf8'));
+    const found = /^class_name (\w+)\nextends (\w+)/m.exec(
+      readFileSync(join(project, path), 'utf8'),
+    );
     if (!found) return [];
     const [, name, base] = found;
     const kind = { language: 'GDScript', icon: '', is_abstract: false, is_tool: true };
@@ -92,6 +95,7 @@ export function startGodot(folder, args, options = {}) {
     env: {
       ...process.env,
       ...{ XDG_CONFIG_HOME: home, XDG_DATA_HOME: home, XDG_CACHE_HOME: home },
+      MESA_SHADER_CACHE_DIR: join(root, 'build/mesa-cache'), // a software renderer compiles slowly
       ...env,
     },
   });
@@ -112,7 +116,8 @@ export function startGodot(folder, args, options = {}) {
     const faults = (log.match(FAULT) ?? []).filter((line) => !OF_THE_DISPLAY.test(line));
     const isClean =
       faults.length === expected.length && expected.every((one, i) => one.test(faults[i]));
-    assert.ok(code === 0 && isClean, `Godot left with ${code}:\n${log.slice(0, 3000)}`);
+    const start = Math.max(0, faults.length ? log.indexOf(faults[0]) : log.length - 3000);
+    assert.ok(code === 0 && isClean, `Godot left with ${code}:\n${log.slice(start, start + 3000)}`);
     return log;
   });
   async function said(pattern) {

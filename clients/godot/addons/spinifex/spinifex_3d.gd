@@ -66,8 +66,8 @@ const _Runtime := preload("runtime/runtime.gd")
 @export var casts_shadows := true
 ## The render layers of the plants.
 @export_flags_3d_render var layers := 1
-## The main thread's time for loading in each frame. It takes ten times this until the first
-## [signal view_ready].
+## The main thread's time for loading plants in each frame, with half as much again for colliders.
+## It takes ten times this until the first [signal view_ready].
 @export_range(0.1, 8.0, 0.1, "suffix:ms") var frame_budget := 0.5
 ## Set it before the node enters the tree.
 @export var draw_mode := DrawMode.UNLESS_HEADLESS

@@ -13,13 +13,15 @@ const ROWS := WIND_ROWS + PUSHER_ROWS + EYE_ROWS + TRANSFORM_ROWS
 
 const MOST_PUSHERS := 16
 const TEXTURE_SIDE := 256
+const JUST_LEFT := -1
 
 var native := SpinifexNativeAir.new()
 ## The time of the server, or of the host, that the wind stands at.
 var time := 0.0
 
-## The instance id of the body in each pusher's slot, or 0.
+## The instance id of the body in each pusher's slot, or 0, or JUST_LEFT.
 var _slots := PackedInt64Array()
+var _is_trail_new := false
 var _rows := PackedFloat32Array()
 var _frame: ImageTexture
 var _gusts: ImageTexture
@@ -65,9 +67,9 @@ func set_trail_recovery(seconds: float) -> void:
 	native.reset_trail(0, seconds)
 
 
-## The trail is kept around the first pusher, or else the focus. A slot that changes hands is left
-## empty for a frame, or a trail would join the two.
-func push(pushers: Array[Bodies.Body], focus: Vector3, delta: float) -> void:
+## Takes the pushers from the most important. A slot that changes hands stays empty until the trail
+## is next laid, or that would join the two.
+func set_pushers(pushers: Array[Bodies.Body]) -> void:
 	var counted := pushers.slice(0, MOST_PUSHERS)
 	var ids := counted.map(func(body: Bodies.Body) -> int: return body.id)
 	for body: Bodies.Body in counted:
@@ -76,10 +78,16 @@ func push(pushers: Array[Bodies.Body], focus: Vector3, delta: float) -> void:
 			_slots[slot] = body.id
 			native.set_pusher(slot, body.ball, body.ball_radius, body.is_airborne())
 	for slot in MOST_PUSHERS:
-		if _slots[slot] and not _slots[slot] in ids:
-			_slots[slot] = 0
+		if _slots[slot] > 0 and not _slots[slot] in ids:
+			_slots[slot] = JUST_LEFT
 			native.set_pusher(slot, Vector3.ZERO, 0, false)
-	native.update_trail(pushers[0].ball if pushers else focus, delta)
+
+
+func lay_trail(center: Vector3, seconds: float) -> void:
+	native.update_trail(center, seconds)
+	_is_trail_new = true
+	while JUST_LEFT in _slots:
+		_slots[_slots.find(JUST_LEFT)] = 0
 
 
 func give_to(material: ShaderMaterial) -> void:
@@ -104,7 +112,8 @@ func upload(eyes: PackedFloat32Array, to_world: Transform3D) -> void:
 		_rows = rows
 		_frame.update(_get_frame_image())
 	var has_trail := rows[4 * WIND_ROWS + 1] > 0
-	if has_trail:
+	if has_trail and _is_trail_new:
+		_is_trail_new = false
 		_trail.update(_make_square(Image.FORMAT_RG8, native.get_trail()))
 
 

@@ -11,7 +11,7 @@ const View := preload("view.gd")
 
 const NO_TASK := -1
 ## About how many instances are uploaded in a microsecond.
-const INSTANCES_PER_USEC := 25.0
+const INSTANCES_PER_USEC := 12.0
 
 var models: Models
 ## Eight floats for each camera.
@@ -20,9 +20,11 @@ var eyes := PackedFloat32Array()
 var _node: Spinifex3D
 var _lister := SpinifexNativeLister.new()
 var _lists: Dictionary[int, Model.List] = {}
-## By the list's id, and the cell's x and z.
-var _cells: Dictionary[Vector3i, Cell] = {}
+## By the list's id, and the cell's x, z and side.
+var _cells: Dictionary[Vector4i, Cell] = {}
 var _placing := Placing.new()
+var _lenses: Array[Vector4] = []
+var _lens_eyes: Array[PackedFloat32Array] = []
 
 ## Calls on the lister, for the next task to make.
 var _calls: Array[Callable] = []
@@ -72,26 +74,38 @@ func count() -> Vector2i:
 	return Vector2i(_cells.size(), instance_count)
 
 
+## libspinifex checks a camera with care, so it is asked only about a new lens.
 func set_eyes(views: Array[View]) -> void:
 	if views:
 		eyes = PackedFloat32Array()
-	for view in views:
-		eyes.append_array(_lister.get_eye(view.describe()))
+		_lenses.resize(views.size())
+		_lens_eyes.resize(views.size())
+	for index in views.size():
+		var view := views[index]
+		if view.get_lens() != _lenses[index]:
+			_lenses[index] = view.get_lens()
+			_lens_eyes[index] = _lister.get_eye(view.describe())
+		var eye := _lens_eyes[index]
+		var at := view.position
+		var axis := view.forward if view.is_orthographic else Vector3.ZERO
+		if eye:
+			eyes.append_array([at.x, at.y, at.z, eye[3], axis.x, axis.y, axis.z, eye[7]])
+
+
+func upload(deadline_usec: int) -> void:
+	if not _placing.is_true_of(_node):
+		_place(Placing.new(_node))
+	if _task != NO_TASK and WorkerThreadPool.is_task_completed(_task):
+		WorkerThreadPool.wait_for_task_completion(_task)
+		_task = NO_TASK
+	if _task == NO_TASK:
+		_upload_until(deadline_usec)
 
 
 ## [param hidden] has the x and z of each plant to leave out.
-func update(hidden: PackedFloat32Array, deadline_usec: int) -> void:
-	var placing := Placing.new(_node)
-	if not placing.equals(_placing):
-		_place(placing)
-	models.update(deadline_usec)
-	if _task != NO_TASK:
-		if not WorkerThreadPool.is_task_completed(_task):
-			return
-		WorkerThreadPool.wait_for_task_completion(_task)
-		_task = NO_TASK
-	_upload_until(deadline_usec)
-	if _uploads.is_empty() and (_calls or hidden != _listed_hidden or _have_eyes_moved()):
+func list_if_due(hidden: PackedFloat32Array) -> void:
+	var is_idle := _task == NO_TASK and _uploads.is_empty()
+	if is_idle and (_calls or hidden != _listed_hidden or _have_eyes_moved()):
 		_listed_eyes = eyes
 		_listed_hidden = hidden.duplicate()
 		_task = WorkerThreadPool.add_task(_list.bind(_calls), true, "Spinifex lists")
@@ -116,24 +130,26 @@ func _list(calls: Array[Callable]) -> void:
 	_uploads.reverse()
 
 
-## One is uploaded at least, however late it is.
+## One is uploaded at least, however large it is.
 func _upload_until(deadline_usec: int) -> void:
 	var is_first := true
 	while _uploads:
 		var change: Dictionary = _uploads.back()
 		var instance_count: int = change["count"]
-		if Time.get_ticks_usec() + instance_count / INSTANCES_PER_USEC > deadline_usec and not is_first:
+		var end_usec := Time.get_ticks_usec() + instance_count / INSTANCES_PER_USEC
+		if end_usec > deadline_usec and not is_first:
 			return
+		is_first = false
 		_upload(change)
 		_uploads.pop_back()
-		is_first = false
 
 
 func _upload(change: Dictionary) -> void:
-	var key := Vector3i()
+	var key := Vector4i()
 	key.x = change["list"]
 	key.y = change["x"]
 	key.z = change["z"]
+	key.w = change["side_m"]
 	if change["count"] == 0:
 		if key in _cells:
 			_cells[key].close()
@@ -182,10 +198,13 @@ class Placing:
 			is_visible = node.is_visible_in_tree() and not node.hides_plants
 			casts_shadows = node.casts_shadows
 
-	func equals(other: Placing) -> bool:
+	func is_true_of(node: Spinifex3D) -> bool:
 		return (
-			[scenario, transform, layers, is_visible, casts_shadows]
-			== [other.scenario, other.transform, other.layers, other.is_visible, other.casts_shadows]
+			scenario == node.get_world_3d().scenario
+			and transform == node.global_transform
+			and layers == node.layers
+			and is_visible == (node.is_visible_in_tree() and not node.hides_plants)
+			and casts_shadows == node.casts_shadows
 		)
 
 

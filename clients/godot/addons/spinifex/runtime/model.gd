@@ -12,10 +12,9 @@ const LEAST_SHADOW_HEIGHT := 0.15
 const SWAY_REACH := 1.2
 const GRASS_REACH := 2.0
 
-## Cells are sized for a lens of about this magnification, and for about these loads.
+## Cells are sized for a lens of about this magnification, and for about this many triangles.
 const USUAL_LENS := 0.8
 const CELL_TRIANGLES := 100_000.0
-const MOST_CELL_INSTANCES := 8000.0
 const LEAST_PER_SQUARE_METRE := 0.002
 const MOST_CELL_SIDE := 2048.0
 
@@ -164,14 +163,13 @@ func _make_list(level: int, is_for_shadows: bool) -> List:
 	return list
 
 
-## Cells smaller than the level's range would only add draw calls, but each must be quick to upload.
+## Cells smaller than the level's range would only add draw calls.
 func _choose_cell_side(level: Level, least_magnification: float) -> float:
 	var variants: Array = species["looks"]
 	var per_square_metre: float = species["per_hectare"] / 10_000.0 / variants.size()
 	per_square_metre = maxf(per_square_metre, LEAST_PER_SQUARE_METRE)
 	var side := sqrt(CELL_TRIANGLES / level.triangle_count / per_square_metre)
 	side = maxf(side, USUAL_LENS / least_magnification)
-	side = minf(side, sqrt(MOST_CELL_INSTANCES / per_square_metre))
 	return clampf(nearest_po2(int(side / sqrt(2))), _bin_size, MOST_CELL_SIDE)
 
 

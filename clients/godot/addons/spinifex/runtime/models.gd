@@ -17,6 +17,7 @@ const Streams := preload("streams.gd")
 
 const MOST_AT_ONCE := 4
 const NO_TASK := -1
+const STATUS_NOT_FOUND := 404
 
 var _streams: Streams
 var _air: Air
@@ -51,6 +52,7 @@ func make_mesh_instance(plant: SpinifexPlant) -> MeshInstance3D:
 
 ## Loads the models that are new or have changed, and drops those that the scene no longer has.
 func want(scene: Dictionary, looks: Array[SpinifexLook]) -> void:
+	failed.emit("models", "")
 	var wanted := _list_models(scene, looks)
 	for name: String in _models.keys():
 		if not name in wanted:
@@ -68,6 +70,8 @@ func want(scene: Dictionary, looks: Array[SpinifexLook]) -> void:
 
 
 func update(deadline_usec: int) -> void:
+	if is_settled():
+		return
 	while _waiting and _loading.size() < MOST_AT_ONCE:
 		var next: Load = _waiting.pop_back()
 		for path in next.model.get_paths():
@@ -111,22 +115,31 @@ func _build(loaded: Load) -> void:
 		model.take_files(loaded.levels, _materials)
 	if model.look:
 		OwnMeshes.apply(model, _materials)
-	failed.emit(model.name, "" if model.levels else "The model %s has no mesh." % model.name)
-	if model.levels:
-		model.make_lists(_lister, _air)
-		replaced.emit(_models.get(model.name), model)
-		_models[model.name] = model
+	if model.levels.is_empty():
+		failed.emit("models", "The look of %s has no visible mesh." % model.key)
+		return
+	model.make_lists(_lister, _air)
+	replaced.emit(_models.get(model.name), model)
+	_models[model.name] = model
 
 
-## A model that a lost server did not send is asked for again with the scene that follows.
+## A server sends no model while it is lost, or once the species has gone. The scene follows then.
 func _on_replied(event: Dictionary) -> void:
 	for each in _loading:
 		if event["request"] in each.requests:
 			each.files.append(event["data"])
-			if event["status"] != Source.STATUS_OK and each.is_wanted:
-				each.is_wanted = false
-				var fault := "The model %s cannot be loaded. " % each.model.name
-				failed.emit(each.model.name, fault + Source.text_of(event) if event["status"] else "")
+			each.is_wanted = each.is_wanted and event["status"] == Source.STATUS_OK
+			if not event["status"] in [0, Source.STATUS_OK, STATUS_NOT_FOUND]:
+				var fault := "The model %s cannot be loaded. %s"
+				failed.emit("models", fault % [each.model.name, _get_cause(event)])
+
+
+## A proxy's refusal is no JSON.
+static func _get_cause(reply: Dictionary) -> String:
+	var json := JSON.new()
+	var is_problem := json.parse(Source.text_of(reply)) == OK and json.data is Dictionary
+	var problem: Dictionary = json.data if is_problem else {}
+	return problem.get("detail", "The server answered %d." % reply["status"])
 
 
 class Load:

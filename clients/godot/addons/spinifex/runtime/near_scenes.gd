@@ -38,6 +38,8 @@ func _init(node: Spinifex3D, queries: Queries, colliders: Colliders) -> void:
 func clear() -> void:
 	for id: String in _scenes.keys():
 		_remove(id)
+	while _leaving:
+		_free(_leaving[-1])
 	_plants.clear()
 
 

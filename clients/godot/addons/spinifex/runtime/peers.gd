@@ -46,10 +46,15 @@ func _exit_tree() -> void:
 		_leave.rpc_id(get_multiplayer_authority())
 
 
+## Host and guests meet again at the next ping.
 func start_over() -> void:
 	_guests.clear()
 	_is_welcomed = false
 	_next_ping_at = 0.0
+
+
+func start_match() -> void:
+	start_over()
 	_host_time = 0.0
 	_host_time_at = _now()
 

@@ -21,9 +21,11 @@ const ServerSource := preload("server_source.gd")
 const Source := preload("source.gd")
 const Streams := preload("streams.gd")
 const Ticker := preload("ticker.gd")
+const View := preload("view.gd")
 
 ## The budget is this many times larger in the editor, and until the first view is drawn.
 const LOADING_BUDGETS := 10.0
+const SLOW_FRAMES := 3
 
 var air := Air.new()
 var bodies: Bodies
@@ -51,6 +53,8 @@ var _has_started := false
 var _has_been_ready := false
 var _are_looks_new := false
 var _faults: Dictionary[String, String] = {}
+var _focus := Vector3.ZERO
+var _trail_seconds := 0.0
 var _frame_usec := 0
 var _physics_usec := 0
 
@@ -106,7 +110,6 @@ func forget_level() -> void:
 	_report("level", "")
 	colliders.clear()
 	_near_scenes.clear()
-	_peers.start_over()
 
 
 ## Takes the URL, scene, token and room, or nothing to stop.
@@ -138,6 +141,7 @@ func get_pack() -> PackSource:
 	_pack = pack
 	if not is_following():
 		air.start(pack.wind)
+		_peers.start_match()
 	return pack
 
 
@@ -262,18 +266,20 @@ func _on_state_changed(change: Dictionary) -> void:
 	_near_scenes.refresh()
 
 
-func _deadline_from(started_usec: int) -> int:
+func _get_deadline(budget_share: float) -> int:
 	var is_playing := (_has_been_ready or not _drawing) and not Engine.is_editor_hint()
-	return started_usec + int(1000 * _node.frame_budget * (1.0 if is_playing else LOADING_BUDGETS))
+	var budget := budget_share * _node.frame_budget * (1.0 if is_playing else LOADING_BUDGETS)
+	return Time.get_ticks_usec() + int(1000 * budget)
 
 
 func _process(delta: float) -> void:
 	var started_usec := Time.get_ticks_usec()
 	if not _has_started:
 		_start()
-	if _streams:
+	if _streams and _node.is_inside_tree():
 		_advance_time(delta)
-		_update_view(delta, _deadline_from(started_usec - _physics_usec))
+		var has_view := _drawing and _follow_cameras(delta)
+		_load(has_view)
 	_frame_usec = Time.get_ticks_usec() - started_usec + _physics_usec
 	_physics_usec = 0
 
@@ -284,30 +290,52 @@ func _advance_time(delta: float) -> void:
 	air.set_time(_server.get_time() if _server else _peers.advance(air, delta))
 
 
-## A signal's handler may set another level, so signals come only from the first and last steps.
-func _update_view(delta: float, deadline_usec: int) -> void:
+## Gives false if there is none.
+func _follow_cameras(delta: float) -> bool:
+	var views := _cameras.get_views()
+	_streams.set_views(views)
+	_drawing.set_eyes(views)
+	if views:
+		_update_air(views[0], delta)
+	air.upload(_drawing.eyes, _node.global_transform)
+	return not views.is_empty()
+
+
+## Polling emits signals, whose handlers may give the node another level.
+func _load(has_view: bool) -> void:
+	var deadline_usec := _get_deadline(1.0)
 	var streams := _streams
+	if _drawing:
+		_drawing.upload(deadline_usec)
 	streams.poll(deadline_usec)
-	if streams != _streams or not _drawing or not _node.is_inside_tree():
+	if streams != _streams or not _drawing:
 		return
 	if _are_looks_new:
 		_are_looks_new = false
 		_drawing.models.want(get_scene(), _node.looks)
 		_near_scenes.clear()
-	var views := _cameras.get_views()
-	_streams.set_views(views)
-	_drawing.set_eyes(views)
-	if views:
-		var focus := Dust.find_focus(views[0], _get_ground_under)
-		air.push(bodies.get_pushers(focus), focus, delta)
-		_dust.update(views[0], focus)
-	air.upload(_drawing.eyes, _node.global_transform)
-	_drawing.update(_near_scenes.hidden, deadline_usec)
+	_drawing.models.update(deadline_usec)
+	_drawing.list_if_due(_near_scenes.hidden)
 	var was_ready := is_view_ready
-	is_view_ready = not views.is_empty() and _streams.is_ready() and _drawing.is_settled()
+	is_view_ready = has_view and _streams.is_ready() and _drawing.is_settled()
 	if is_view_ready and not was_ready:
 		_has_been_ready = true
 		_node.view_ready.emit()
+
+
+## The dust and the trail change slowly, so they take turns. The trail is kept around the nearest
+## pusher.
+func _update_air(view: View, delta: float) -> void:
+	var turn := Engine.get_process_frames() % SLOW_FRAMES
+	if turn == 0:
+		_focus = Dust.find_focus(view, _get_ground_under)
+		_dust.update(view, _focus)
+	var pushers := bodies.get_pushers(_focus)
+	air.set_pushers(pushers)
+	_trail_seconds += delta
+	if turn == 1:
+		air.lay_trail(pushers[0].ball if pushers else _focus, _trail_seconds)
+		_trail_seconds = 0
 
 
 ## The editor does not open a level only for this.
@@ -319,6 +347,6 @@ func _physics_process(delta: float) -> void:
 	var started_usec := Time.get_ticks_usec()
 	if get_pack():
 		var present := bodies.get_present()
-		colliders.update(_pack, present, delta, _deadline_from(started_usec))
+		colliders.update(_pack, present, delta, _get_deadline(0.5))
 		_near_scenes.update(_pack, present, not _drawing or _drawing.is_settled())
 	_physics_usec += Time.get_ticks_usec() - started_usec

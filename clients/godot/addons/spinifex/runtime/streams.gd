@@ -10,22 +10,17 @@ signal told(type: Source.Event, text: String)
 const Source := preload("source.gd")
 const View := preload("view.gd")
 
-## A source is given its camera again once that has moved this far, in metres, or has turned or
-## zoomed by about this share.
-const MOVE := 4.0
-const CHANGE := 0.04
-
 ## It sees nothing. A source that is not needed keeps it, so that it can be used again at once.
 const IDLE_CAMERA := {
 	"position_m": Vector3(0, 1e5, 0),
 	"target_m": Vector3(0, 2e5, 1),
 	"fov_y_deg": 1.0,
-	"aspect": 1.0,
-	"ortho_height_m": 1.0,
 	"far_m": 1.0,
 }
 
 var _streams: Array[Stream] = []
+## Those that the sources were last given.
+var _views: Array[View] = []
 
 
 func _init(first: Source) -> void:
@@ -37,12 +32,16 @@ func fetch(path: String) -> int:
 
 
 func is_ready() -> bool:
-	return _streams.all(func(stream: Stream) -> bool: return stream.is_ready)
+	for stream in _streams:
+		if not stream.is_ready:
+			return false
+	return true
 
 
 func set_views(views: Array[View]) -> void:
-	if views.is_empty():
+	if views.is_empty() or _are_near_last(views):
 		return
+	_views = views
 	var cameras: Array[Dictionary] = []
 	var further: Array[Dictionary] = []
 	for view in views:
@@ -59,15 +58,23 @@ func set_views(views: Array[View]) -> void:
 ## Each source gives one event at least, however late it is.
 func poll(deadline_usec: int) -> void:
 	for index in _streams.size():
-		var event := _streams[index].source.poll()
+		var event := _streams[index].poll()
 		while event:
 			_pass_on(index, event)
-			event = _streams[index].source.poll() if Time.get_ticks_usec() < deadline_usec else {}
+			event = _streams[index].poll() if Time.get_ticks_usec() < deadline_usec else {}
+
+
+func _are_near_last(views: Array[View]) -> bool:
+	var are_near := views.size() == _views.size()
+	for index in views.size():
+		are_near = are_near and views[index].needs_same_bins_as(_views[index])
+	return are_near
 
 
 func _pass_on(index: int, event: Dictionary) -> void:
 	var type: Source.Event = event["type"]
 	if type == Source.Event.LOAD or type == Source.Event.DROP:
+		_streams[index].is_ready = false
 		bin_changed.emit(index, event)
 	elif type == Source.Event.REPLY:
 		replied.emit(event)
@@ -82,29 +89,18 @@ class Stream:
 	var source: Source
 	var is_ready := false
 	var _camera := {}
+	var _is_camera_new := false
 
 	func _init(of_source: Source) -> void:
 		source = of_source
 
 	func set_camera(camera: Dictionary) -> void:
-		if _differs_from(camera):
+		if camera != _camera:
+			_camera = camera
+			_is_camera_new = true
 			is_ready = false
-			if source.set_camera(camera):
-				_camera = camera
 
-	func _differs_from(camera: Dictionary) -> bool:
-		if camera.size() != _camera.size():
-			return true
-		for key: String in camera:
-			if not _camera.has(key) or _is_far(key, camera[key], _camera[key]):
-				return true
-		return false
-
-	## A target is 1,000 m from its camera.
-	static func _is_far(key: String, now: Variant, then: Variant) -> bool:
-		if now is Vector3:
-			var offset: Vector3 = now - then
-			var allowed: float = {"position_m": MOVE, "target_m": 1000 * CHANGE}.get(key, CHANGE)
-			return offset.length() > allowed
-		var difference: float = now - then
-		return absf(difference) > CHANGE * now
+	func poll() -> Dictionary:
+		if _is_camera_new:
+			_is_camera_new = not source.set_camera(_camera)
+		return {} if _is_camera_new else source.poll()

@@ -2,6 +2,8 @@
 extends RefCounted
 ## One camera in one frame, in the level's space, and the cameras of libspinifex that stand for it.
 
+const View := preload("view.gd")
+
 ## libspinifex's SPX_GRASS_END_M.
 const GRASS_END := 160.0
 ## Bins are asked for a little finer than they are drawn, so that they are there in time.
@@ -11,6 +13,10 @@ const BIN_DETAIL := 1.15
 const LEAST_FOV_ALL_ROUND := 40.0
 ## How far around a view that is not all round bins are held, for shadows and for moving.
 const MARGIN := 40.0
+## Bins are asked for again once a camera has moved this many metres, or has turned or zoomed by this
+## share.
+const MOVE := 4.0
+const CHANGE := 0.04
 const FURTHEST := 16000.0
 const ONLY_PLANTS := 1
 
@@ -47,6 +53,21 @@ func is_sound() -> bool:
 	return is_finite(height + _aspect) and height > 0.001 and position.is_finite()
 
 
+## All of it but its place and its bearing.
+func get_lens() -> Vector4:
+	return Vector4(-height if is_orthographic else height, _aspect, _detail, far)
+
+
+func needs_same_bins_as(other: View) -> bool:
+	var zoom := (get_lens() / other.get_lens() - Vector4.ONE).length()
+	var turn := forward.distance_to(other.forward) + _up.distance_to(other._up)
+	return (
+		position.distance_to(other.position) < MOVE
+		and zoom < CHANGE
+		and (turn < CHANGE or _is_wide())
+	)
+
+
 ## The camera as it is.
 func describe() -> Dictionary:
 	return {
@@ -70,9 +91,13 @@ func get_requests() -> Array[Dictionary]:
 		all_round.merge({"target_m": position + 1000 * Vector3.FORWARD, "up": Vector3.UP}, true)
 		all_round["plants_distance_m"] = far
 		requests.append(all_round)
-	if is_orthographic or _get_fov() < LEAST_FOV_ALL_ROUND:
+	if not _is_wide():
 		requests.append(_request(_get_fov(), MARGIN))
 	return requests
+
+
+func _is_wide() -> bool:
+	return not is_orthographic and _get_fov() >= LEAST_FOV_ALL_ROUND
 
 
 func _get_fov() -> float:
