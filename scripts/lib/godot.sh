@@ -23,16 +23,16 @@ forky_apt() {
 # download_from_forky FOLDER LEFT-OUT PACKAGE...: with all that they need, but for what the pattern
 # LEFT-OUT matches.
 download_from_forky() (
-    local keys=/usr/share/keyrings/debian-archive-keyring.gpg mirror names
+    local keys=/usr/share/keyrings/debian-archive-keyring.gpg mirror needed
     mirror=$(debian_mirror Godot)
     mkdir -p "$1/lists/partial"
     cd "$1" || return
     touch status
     echo "deb [signed-by=$keys] $mirror forky main" >sources.list
     forky_apt "$1" update
-    mapfile -t names < <(forky_apt "$1" --simulate install --no-install-recommends "${@:3}" |
+    mapfile -t needed < <(forky_apt "$1" --simulate install --no-install-recommends "${@:3}" |
         awk -v left_out="$2" '$1 == "Inst" && $2 !~ left_out { print $2 }')
-    forky_apt "$1" download "${names[@]}"
+    forky_apt "$1" download "${needed[@]}"
 )
 
 # Has the programs in a folder of unpacked packages use the libraries beside them.
@@ -71,10 +71,10 @@ unpack_godot() {
     touch "$folder/.headless" "$folder/.$2"
 } >&2 </dev/null
 
-# provide_godot [headless]: names the editor in $SPINIFEX_GODOT, and in $SPINIFEX_GODOT_TEMPLATE its
+# provide_godot headless|drawing: names the editor in $SPINIFEX_GODOT, and in $SPINIFEX_GODOT_TEMPLATE its
 # export template, unless that is where Godot looks for one. A headless one is quicker to fetch.
 provide_godot() {
-    local folder=$root/build/godot kind=${1-drawing}
+    local folder=$root/build/godot kind=$1
     if [[ -z ${SPINIFEX_GODOT-} && $(godot --version 2>/dev/null) == 4.* ]]; then
         SPINIFEX_GODOT=$(command -v godot)
         SPINIFEX_GODOT_TEMPLATE=${SPINIFEX_GODOT_TEMPLATE:-$(command -v godot-template-release || true)}

@@ -15,7 +15,7 @@ var client := HTTPClient.new()
 
 
 func measure() -> Dictionary:
-	RenderingServer.render_loop_enabled = false
+	stop_drawing()
 	plants = add_plants()
 	camera = add_camera(Vector3(0, 1.7, 0), Vector3(1, 1.7, 0))
 	var result := {"frames": await walk(), "drawn": plants.get_statistics()}

@@ -1,7 +1,7 @@
 extends RefCounted
-## The baseline: a plain scatter in typed GDScript, with a MultiMesh for each species. After a dab on
-## its mask it draws each species' number of random places again, keeps those that the mask allows,
-## turns and scales them, and sets each transform. It has no terrain, spacing, ecology or levels.
+## The baseline: a plain scatter in typed GDScript, with a MultiMesh for each species. After a dab
+## on its mask it draws each species' number of random places again, keeps those that the mask
+## allows, turns and scales them, and sets each transform. It has no terrain, spacing or levels.
 
 var count := 0
 

@@ -8,7 +8,7 @@ var plants: Spinifex3D
 
 
 func start() -> void:
-	RenderingServer.render_loop_enabled = false
+	stop_drawing()
 	change_scene_to_file("res://main.tscn")
 	await scene_changed
 	main = current_scene
@@ -46,13 +46,14 @@ func host() -> void:
 	await settle(plants)
 	photograph("felled")
 	main.host(0, "127.0.0.1")
-	print("port ", (get_multiplayer().multiplayer_peer as ENetMultiplayerPeer).host.get_local_port())
+	var peer: ENetMultiplayerPeer = get_multiplayer().multiplayer_peer
+	print("port ", peer.host.get_local_port())
 	await until(func() -> bool: return plants.get_dust(Vector3.ZERO) > 0.7, "the guest's storm")
 	await get_multiplayer().peer_disconnected
-	RenderingServer.render_loop_enabled = true
-	for frame in 12:
-		await RenderingServer.frame_post_draw
-	photograph("storm")
+	# Particles move only in frames that are drawn.
+	for frame in 10:
+		await create_timer(0.1).timeout
+		photograph("storm")
 
 
 func guest() -> void:

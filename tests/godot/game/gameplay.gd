@@ -146,7 +146,7 @@ func wind_and_state() -> void:
 	plants.free()
 	plants = add_plants()
 	plants.transform = MOVED
-	expect(plants.load_state(saved) and not plants.get_plant(gum.id), "the gum felled in a new node")
+	expect(plants.load_state(saved) and not plants.get_plant(gum.id), "no gum in a new node")
 	expect_equal(plants.get_wind(point), wind, "the saved wind")
 	expect(plants.stop_wind_event(storm) and not plants.stop_wind_event("99"), "the storm to stop")
 	expect(plants.cut_area("fire", other.global_transform.origin, 5), "a cut")

@@ -11,7 +11,7 @@ var environment := Environment.new()
 
 
 func draw_all() -> void:
-	RenderingServer.render_loop_enabled = false
+	stop_drawing()
 	Engine.time_scale = 0
 	set_stage()
 	await settle(plants)
@@ -27,6 +27,7 @@ func draw_all() -> void:
 	(look.material as ShaderMaterial).shader = preload("red.gdshader")
 	plants.looks = [look]
 	await check_levels("red", is_red)
+	await check_own_mesh(look)
 	plants.looks = []
 	await check_dust()
 
@@ -142,6 +143,27 @@ func check_levels(title: String, test: Callable) -> void:
 	plants.detail = 1
 
 
+## Its impostor is drawn here, and must be shaped, coloured and lit as the mesh is.
+func check_own_mesh(look: SpinifexLook) -> void:
+	var material := StandardMaterial3D.new()
+	material.albedo_color = Color(0.9, 0.6, 0.2)
+	var cone := CylinderMesh.new()
+	cone.top_radius = 0.2
+	cone.bottom_radius = 3
+	cone.height = 11
+	look.material = material
+	look.meshes = [cone]
+	look.tint = 0
+	plants.casts_shadows = false
+	await settle(plants)
+	var near := photograph("cone")
+	plants.detail = 0.005
+	await settle(plants)
+	var difference := compare(near, photograph("cone-impostor"))
+	expect(difference > 0 and difference < 3, "an impostor like the mesh, not %f off" % difference)
+	plants.detail = 1
+
+
 func check_dust() -> void:
 	camera.look_at_from_position(EYE, Vector3(0, 10.5, -4))
 	camera.set_perspective(75, 0.05, 150)
@@ -151,7 +173,7 @@ func check_dust() -> void:
 	var storm := plants.start_storm(front.merged({"fade_in": 0.1, "fade_out": 0.1}))
 	await pass_time(0.6)
 	var is_dusty := func(color: Color) -> bool: return color.r > color.b
-	expect(share_of(photograph("storm"), is_dusty) > share_of(clear, is_dusty) + 0.3, "a fog of dust")
+	expect(share_of(photograph("storm"), is_dusty) > share_of(clear, is_dusty) + 0.3, "fog")
 	expect(not environment.fog_enabled, "the Environment to be left as it was")
 	plants.stop_wind_event(storm)
 	plants.dust_clouds = false

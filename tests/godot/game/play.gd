@@ -108,9 +108,17 @@ func find_gum(plants: Spinifex3D, near := Vector3.ZERO) -> SpinifexPlant:
 	return find_alone(plants, "gum", near)
 
 
-## Draws a frame, and keeps it where [member given] says, for people to look at.
+## A software renderer is slow, so only [method photograph] draws.
+func stop_drawing() -> void:
+	RenderingServer.render_loop_enabled = false
+	root.disable_3d = true
+
+
+## Draws, and keeps the picture where [member given] says, for people to look at.
 func photograph(title: String) -> Image:
+	root.disable_3d = false
 	RenderingServer.force_draw()
 	var picture := root.get_texture().get_image()
+	root.disable_3d = true
 	picture.save_png("%s-%s.png" % [given["pictures"], title])
 	return picture

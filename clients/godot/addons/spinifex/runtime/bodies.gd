@@ -75,7 +75,8 @@ func _get_body(node: Node3D) -> Body:
 
 
 func _on_node_added(added: Node) -> void:
-	if (added is CharacterBody3D or added is RigidBody3D) and not added.get_instance_id() in _bodies:
+	var moves := added is CharacterBody3D or added is RigidBody3D
+	if moves and not added.get_instance_id() in _bodies:
 		var body := _get_body(added as Node3D)
 		body.has_colliders = true
 		body.is_player = added is CharacterBody3D

@@ -70,7 +70,9 @@ func patch_state(patch: Dictionary) -> bool:
 
 func save() -> String:
 	var pack := _queries.get_pack()
-	return '{"plants": %s, "wind": %s}' % [pack.alone().save_state(), _air.native.save()] if pack else ""
+	if not pack:
+		return ""
+	return '{"plants": %s, "wind": %s}' % [pack.alone().save_state(), _air.native.save()]
 
 
 func load_saved(saved: String) -> bool:

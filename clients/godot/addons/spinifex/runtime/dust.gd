@@ -46,8 +46,10 @@ func update(view: View, focus: Vector3) -> void:
 	var dust := _air.sample(Vector3(focus.x, EYE_HEIGHT, focus.z)).w if is_shown else 0.0
 	_update_fog(view, dust * _node.dust_fog, maxf(SIGHT, view.position.distance_to(focus)))
 	_update_clouds(focus, is_shown and (dust > LEAST_DUST or _air.has_events()))
+	if Engine.is_editor_hint():
+		return
 	for particles in _node.dust_particles:
-		if is_instance_valid(particles) and particles.is_inside_tree() and not Engine.is_editor_hint():
+		if is_instance_valid(particles) and particles.is_inside_tree():
 			particles.amount_ratio = _node.get_dust(particles.global_position)
 
 

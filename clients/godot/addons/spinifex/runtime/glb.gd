@@ -131,7 +131,8 @@ func _add_texture(
 
 static func _read_color(holder: Dictionary, key: String, fallback: Array) -> Color:
 	var parts: PackedFloat32Array = holder.get(key, fallback)
-	return Color(parts[0], parts[1], parts[2], parts[3] if parts.size() > 3 else 1.0).linear_to_srgb()
+	var alpha := parts[3] if parts.size() > 3 else 1.0
+	return Color(parts[0], parts[1], parts[2], alpha).linear_to_srgb()
 
 
 func _read_material(json: Dictionary) -> Materials.Description:

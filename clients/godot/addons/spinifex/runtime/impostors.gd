@@ -51,7 +51,8 @@ static func _get_frame(column: int, row: int, radius: float, half_height: float)
 	var toward := Vector3(x, last - absi(x) - absi(z), z).normalized()
 	var right := Vector3(z, 0, -x).normalized() if x or z else Vector3.RIGHT
 	var rise := half_height * Vector2(toward.x, toward.z).length() + radius * toward.y
-	var to_model := Basis(right * radius, toward.cross(right) * rise, toward * (radius + half_height))
+	var depth := radius + half_height
+	var to_model := Basis(right * radius, toward.cross(right) * rise, toward * depth)
 	return Transform3D(to_model.inverse(), Vector3(2 * column - last, last - 2 * row, 0))
 
 

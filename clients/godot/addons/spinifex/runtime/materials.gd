@@ -66,7 +66,8 @@ static func _describe(own: BaseMaterial3D) -> Description:
 		"metallic": own.metallic,
 		"normal_scale": own.normal_scale,
 		"alpha_cutoff": 0.0 if is_opaque else own.alpha_scissor_threshold,
-		"uv_transform": Vector4(own.uv1_scale.x, own.uv1_scale.y, own.uv1_offset.x, own.uv1_offset.y),
+		"uv_scale": own.uv1_scale,
+		"uv_offset": own.uv1_offset,
 	}
 	made.add_texture("albedo", own.albedo_texture)
 	made.add_texture("normal", own.normal_texture if own.normal_enabled else null)

@@ -35,12 +35,8 @@ func _parse(mesh: NavigationMesh, data: NavigationMeshSourceGeometryData3D, pars
 		return
 	var area := _get_baked_area(mesh).intersection(pack.rect) if _has_filter(mesh) else pack.rect
 	if area.get_area() > MOST_BINS * pack.bin_size ** 2:
-		push_error(
-			(
-				"A navigation mesh takes the plants of up to %d bins of %d m. " % [MOST_BINS, pack.bin_size]
-				+ "Bake the level in parts, each with its filter_baking_aabb."
-			)
-		)
+		var limit := "A navigation mesh takes up to %d bins of %d m." % [MOST_BINS, pack.bin_size]
+		push_error(limit + " Bake the level in parts, each with its filter_baking_aabb.")
 		return
 	for place in pack.get_bins_in(area):
 		for collider: Dictionary in pack.world.list_colliders(place.x, place.y):

@@ -74,9 +74,9 @@ func _survey(pack: PackSource, bodies: Array[Bodies.Body]) -> void:
 	for id: String in _scenes.keys():
 		if not id in near:
 			_remove(id)
-	var added := near.values().filter(func(shown: Shown) -> bool: return not shown.plant.id in _scenes)
-	for shown: Shown in added.slice(0, MOST_ADDED_AT_ONCE):
-		_add(shown)
+	var added := near.keys().filter(func(id: String) -> bool: return not id in _scenes)
+	for id: String in added.slice(0, MOST_ADDED_AT_ONCE):
+		_add(near[id])
 
 
 func _find_near(

@@ -96,7 +96,8 @@ static func _join(
 		tools[material].set_material(materials.convert(material, look.has_wind_colors))
 		tools[material].commit(mesh)
 		var last := mesh.get_surface_count() - 1
-		corner_count += maxi(mesh.surface_get_array_index_len(last), mesh.surface_get_array_len(last))
+		var index_count := mesh.surface_get_array_index_len(last)
+		corner_count += index_count if index_count > 0 else mesh.surface_get_array_len(last)
 	return Model.Level.new(mesh, roundi(corner_count / 3.0), 1.0)
 
 

@@ -32,7 +32,8 @@ func open(pack: PackedByteArray, cache_bytes := CACHE_BYTES) -> String:
 		return "It is empty. See what Godot said when it imported the file."
 	_pack = pack
 	# One core is left to the main thread.
-	var fault := world.open(pack, clampi(OS.get_processor_count() - 1, 1, MOST_THREADS), cache_bytes)
+	var threads := clampi(OS.get_processor_count() - 1, 1, MOST_THREADS)
+	var fault := world.open(pack, threads, cache_bytes)
 	if not fault:
 		scene = JSON.parse_string(text_of(world.poll()))
 		wind = text_of(world.poll())

@@ -2,8 +2,8 @@
 extends Node
 ## Carries the wind, its clock and the state from the multiplayer authority to its guests.
 ##
-## A guest speaks first, so nothing is sent to a peer that has not loaded the scene. It pings for the
-## time, and a host that does not know it, or is asked, answers with all that it has.
+## A guest speaks first, so nothing is sent to a peer that has not loaded the scene. It pings for
+## the time, and a host that does not know it, or is asked, answers with all that it has.
 
 signal joined(peer: int)
 signal wind_received(document: String)

@@ -30,8 +30,12 @@ static func get_place_of(id: String) -> Vector2:
 
 ## From three rows of four floats.
 static func to_transform(m: PackedFloat32Array) -> Transform3D:
-	var rows := Basis(Vector3(m[0], m[1], m[2]), Vector3(m[4], m[5], m[6]), Vector3(m[8], m[9], m[10]))
-	return Transform3D(rows.transposed(), Vector3(m[3], m[7], m[11]))
+	return Transform3D(
+		Vector3(m[0], m[4], m[8]),
+		Vector3(m[1], m[5], m[9]),
+		Vector3(m[2], m[6], m[10]),
+		Vector3(m[3], m[7], m[11]),
+	)
 
 
 ## Null while there is no level.
@@ -75,7 +79,8 @@ func list_bin(place: Vector2i, key: String, center: Vector3, radius: float) -> A
 	var is_grass: bool = key and pack.scene["species"][key]["set"] == "grass"
 	var in_set := Set.GRASS if is_grass else Set.PLANTS
 	var plants: Array[SpinifexPlant] = []
-	for found: Dictionary in pack.alone().list_plants(place.x, place.y, in_set, key, center, radius):
+	var listed := pack.alone().list_plants(place.x, place.y, in_set, key, center, radius)
+	for found: Dictionary in listed:
 		plants.append(_make_plant(found))
 	return plants
 
@@ -115,8 +120,9 @@ func get_cover(feet: Vector3, height: float) -> Dictionary:
 ## In the level's space. Where there is no ground, its y is 0.
 func get_ground_under(local: Vector3) -> Vector3:
 	var reach := GROUND_REACH * Vector3.UP
-	if get_pack() and local.length() < FURTHEST:
-		var hit := get_pack().world.cast_ray(local + reach, local - reach, Spinifex3D.RayMask.TERRAIN)
+	var pack := get_pack()
+	if pack and local.length() < FURTHEST:
+		var hit := pack.world.cast_ray(local + reach, local - reach, Spinifex3D.RayMask.TERRAIN)
 		if hit.get("met"):
 			return hit["position_m"]
 	return Vector3(local.x, 0, local.z)

@@ -13,8 +13,8 @@ const BIN_DETAIL := 1.15
 const LEAST_FOV_ALL_ROUND := 40.0
 ## How far around a view that is not all round bins are held, for shadows and for moving.
 const MARGIN := 40.0
-## Bins are asked for again once a camera has moved this many metres, or has turned or zoomed by this
-## share.
+## Bins are asked for again once a camera has moved this many metres, or has turned or zoomed by
+## this share.
 const MOVE := 4.0
 const CHANGE := 0.04
 const FURTHEST := 16000.0

@@ -9,7 +9,8 @@ uniform float roughness = 1.0;
 uniform float metallic = 0.0;
 uniform float normal_scale = 1.0;
 uniform float alpha_cutoff = 0.0;
-uniform vec4 uv_transform = vec4(1.0, 1.0, 0.0, 0.0);
+uniform vec3 uv_scale = vec3(1.0);
+uniform vec3 uv_offset = vec3(0.0);
 uniform vec4 ao_channel = vec4(1.0, 0.0, 0.0, 0.0);
 uniform vec4 roughness_channel = vec4(0.0, 1.0, 0.0, 0.0);
 uniform vec4 metallic_channel = vec4(0.0, 0.0, 1.0, 0.0);
@@ -26,7 +27,7 @@ void vertex() {
 #ifdef SPX_PAINT
 	spinifex_tint *= spx_for_albedo(SPX_PAINT);
 #endif
-	UV = UV * uv_transform.xy + uv_transform.zw;
+	UV = UV * uv_scale.xy + uv_offset.xy;
 	// Grass is lit much as the ground under it is.
 	NORMAL = spx_is_grass ? normalize(mix(NORMAL, vec3(0.0, 1.0, 0.0), 0.65)) : NORMAL;
 }
