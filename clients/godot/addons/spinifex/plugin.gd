@@ -47,6 +47,9 @@ func _exit_tree() -> void:
 	remove_control_from_container(CONTAINER_SPATIAL_EDITOR_BOTTOM, _options)
 	_toolbar.free()
 	_options.free()
+	# Godot reports success whatever a plug-in has said, and a build goes by the exit status.
+	if _exporter.has_failed and DisplayServer.get_name() == "headless":
+		get_tree().quit.call_deferred(1)
 
 
 func _disable_plugin() -> void:

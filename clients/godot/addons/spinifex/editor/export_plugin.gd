@@ -10,6 +10,9 @@ const _EDITOR_ONLY: PackedStringArray = [
 	"res://addons/spinifex/plugin.",
 ]
 
+## Whether a level has been exported with no plants.
+var has_failed := false
+
 
 ## Export plug-ins run in the order of their names. This one must skip a script before the one named
 ## GDScript compiles it.
@@ -24,6 +27,7 @@ func _export_file(path: String, _type: String, _features: PackedStringArray) -> 
 	if path.get_extension().to_lower() in [LevelFile.EXTENSION, ImportPlugin.PACK_EXTENSION]:
 		var level := load(path) as SpinifexLevel
 		if not level or level.pack.is_empty():
+			has_failed = true
 			get_export_platform().add_message(
 				EditorExportPlatform.EXPORT_MESSAGE_ERROR,
 				"Spinifex",

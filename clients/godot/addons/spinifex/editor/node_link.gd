@@ -20,7 +20,8 @@ var warnings := PackedStringArray()
 var _node: Spinifex3D
 var _level: SpinifexLevel
 var _remark := ""
-var _followed := []
+## The URL, scene and token that the node has been given, if any.
+var _followed := PackedStringArray()
 var _ground: GroundSync
 var _markers: MarkerSync
 
@@ -141,10 +142,12 @@ func _show() -> void:
 
 
 func _follow() -> void:
-	var wanted := []
+	var wanted := PackedStringArray()
 	if store and store.session.is_open:
 		var server := store.session.server
-		wanted = [server.url, store.session.scene_name, server.token] if server.url else _followed
+		if server.url.is_empty():
+			return
+		wanted = [server.url, store.session.scene_name, server.token]
 	if wanted == _followed:
 		return
 	_followed = wanted

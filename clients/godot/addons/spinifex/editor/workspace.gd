@@ -38,6 +38,8 @@ var _next_update_ms := 0
 
 
 func _ready() -> void:
+	# A headless editor is there to import or export, and must not touch a shared server.
+	set_process(DisplayServer.get_name() != "headless")
 	_add_author_setting()
 	add_child(_reimporter)
 	get_tree().node_added.connect(_track)
@@ -69,7 +71,10 @@ func get_session(node: Spinifex3D) -> Session:
 func get_server(address: String) -> Server:
 	var url := SharedServer.url_of(address)
 	if not _servers.has(url):
-		_servers[url] = SharedServer.new(url) if url else PrivateServer.new()
+		if url.is_empty():
+			_servers[url] = PrivateServer.new()
+		else:
+			_servers[url] = SharedServer.new(url)
 		add_child(_servers[url])
 	return _servers[url]
 
@@ -216,6 +221,7 @@ func _close(uid: int) -> void:
 	var store := _stores[uid]
 	if store.session.server.is_shared and store.session.is_open:
 		store.session.edits.block_while(store.session.edits.is_busy)
+	remove_child(store)
 	for link: NodeLink in _links.values():
 		if link.store == store:
 			link.set_store(null, "")

@@ -76,7 +76,8 @@ func _find_parent_corners() -> PackedVector3Array:
 	var to_self := global_transform.affine_inverse()
 	for node: Node in [parent] + parent.find_children("*", "GeometryInstance3D", true, false):
 		if node is MeshInstance3D or node.is_class("CSGShape3D"):
-			corners.append_array(to_self * node.global_transform * _corners_of(node.get_aabb()))
+			var solid := node as GeometryInstance3D
+			corners.append_array(to_self * solid.global_transform * _corners_of(solid.get_aabb()))
 	return corners
 
 

@@ -5,7 +5,7 @@ extends "tab.gd"
 const ModelList := preload("model_list.gd")
 const SchemaForm := preload("schema_form.gd")
 
-const _NEW_SPECIES := {"stratum": "shrub", "per_hectare": 50.0, "spacing": 1.0}
+const _NEW_SPECIES := {"id": "species", "stratum": "shrub", "per_hectare": 50.0, "spacing": 1.0}
 
 var _note := Controls.paragraph("A mask grows nothing. Species read it through their Masks.")
 var _body := VBoxContainer.new()
@@ -13,9 +13,11 @@ var _picker := Controls.picker()
 var _models := ModelList.new()
 var _species_form := SchemaForm.new()
 var _biome_form := SchemaForm.new()
-## The layer whose biome is shown. Grass that follows another layer has that one's.
+## The layer whose biome is shown, and the one whose biome is being read.
 var _layer := ""
-var _biome := {}
+var _next_layer := ""
+## That biome's, by id.
+var _species := {}
 
 
 func _init(its_session: Session, its_state: ToolState) -> void:
@@ -54,53 +56,56 @@ func _make_species_line() -> HBoxContainer:
 	)
 
 
-func _show() -> void:
-	var layer: Dictionary = session.get_layers().get(state.layer, {"biome": null})
-	_note.visible = layer.biome == null
-	if layer.biome == null:
-		_body.hide()
+func _list_paths() -> Array:
+	_next_layer = session.get_biome_holder(state.layer)
+	var has_biome: bool = session.get_layer(_next_layer).get("biome") != null
+	return [session.path_of("layers/%s/biome" % _next_layer)] if has_biome else []
+
+
+func _show(replies: Array[Reply]) -> void:
+	_note.visible = replies.is_empty()
+	_body.visible = not replies.is_empty() and not session.biome_schema.is_empty()
+	if not _body.visible:
 		return
-	var holder: String = layer.link if layer.link else state.layer
-	var reply := await session.read("layers/%s/biome" % holder)
-	if not reply.is_ok or session.edits.is_busy() or session.biome_schema.is_empty():
-		return
-	_layer = holder
-	_biome = reply.json
-	var schema: Dictionary = SchemaForm.resolve(session.biome_schema, session.biome_schema)
-	_show_species(schema.properties.species.items)
-	schema.properties.erase("species")
-	schema.properties.erase("$schema")
-	var fields := _biome.duplicate()
+	var biome := replies[0].json
+	_layer = _next_layer
+	_species = {}
+	for species: Dictionary in biome.species:
+		_species[species.id] = species
+	var schema := SchemaForm.resolve(session.biome_schema, session.biome_schema)
+	var fields: Dictionary = schema.properties
+	var species_schema: Dictionary = fields.species.items
+	_show_species(species_schema)
+	fields.erase("$schema")
 	fields.erase("species")
-	_biome_form.show_values(schema, fields)
-	_body.show()
+	biome.erase("species")
+	_biome_form.show_values(schema, biome)
 
 
 func _show_species(schema: Dictionary) -> void:
-	var ids := _list_ids(_biome.species)
-	var titles: Array = _biome.species.map(
-		func(one: Dictionary) -> String: return one.get("name", one.id)
-	)
-	if state.species not in ids:
-		state.species = ids[0] if ids else ""
-	Controls.set_choices(_picker, ids, state.species, titles)
-	var species := Edits.find_species(_biome, state.species)
+	if not _species.has(state.species):
+		state.species = _species.keys()[0] if _species else ""
+	var title_of := func(one: Dictionary) -> String: return one.get("name", one.id)
+	Controls.set_choices(_picker, _species.keys(), state.species, _species.values().map(title_of))
+	var species: Dictionary = _species.get(state.species, {})
+	var models: Array = species.get("models", [])
 	_models.visible = not species.is_empty()
-	_models.show_models(species.get("models", []))
-	_species_form.show_values(_fit_schema(schema, species) if species else {}, species)
+	_models.show_models(models)
+	_species_form.show_values(_fit_schema(schema) if species else {}, species)
 
 
 ## Adds what the schema cannot say: the defaults of this species, and the debris that it may gather.
-func _fit_schema(schema: Dictionary, species: Dictionary) -> Dictionary:
+func _fit_schema(schema: Dictionary) -> Dictionary:
 	var fields: Dictionary = schema.properties
 	fields.erase("models")
-	var resolved := _find_resolved(species.id)
+	var resolved := _find_resolved()
 	for key: String in fields:
+		var field: Dictionary = fields[key]
 		if resolved.get(key) is float or resolved.get(key) is String:
-			fields[key].get_or_add("default", resolved[key])
-	var is_debris := func(one: Dictionary) -> bool:
-		return one.stratum == "debris" and one != species
-	var debris := _list_ids(_biome.species.filter(is_debris))
+			field.get_or_add("default", resolved[key])
+	var is_debris := func(id: String) -> bool:
+		return _species[id].stratum == "debris" and id != state.species
+	var debris := _species.keys().filter(is_debris)
 	if debris.is_empty():
 		fields.gathers.maxItems = 0
 	else:
@@ -110,22 +115,18 @@ func _fit_schema(schema: Dictionary, species: Dictionary) -> Dictionary:
 	return schema
 
 
-## A species as the level's table has it, with its defaults filled in.
-func _find_resolved(id: String) -> Dictionary:
-	var layers := session.get_layers()
-	for key: String in layers:
-		if _layer in [key, layers[key].link] and session.scene.species.has(key + "/" + id):
-			return session.scene.species[key + "/" + id]
+## The chosen species as the level's table has it, with its defaults filled in.
+func _find_resolved() -> Dictionary:
+	for layer: String in session.get_layers():
+		var key := "%s/%s" % [layer, state.species]
+		if session.get_biome_holder(layer) == _layer and session.get_species().has(key):
+			return session.get_species()[key]
 	return {}
-
-
-static func _list_ids(species: Array) -> Array:
-	return species.map(func(one: Dictionary) -> String: return one.id)
 
 
 func _set_species_field(key: String, value: Variant) -> void:
 	Edits.set_field(session, _layer, state.species, key, value)
-	if key == "id" and value not in _list_ids(_biome.species):
+	if key == "id" and not _species.has(value):
 		state.species = value
 
 
@@ -134,10 +135,10 @@ func _add_models(paths: PackedStringArray) -> void:
 
 
 func _add_species(is_copy: bool) -> void:
-	var original := Edits.find_species(_biome, state.species) if is_copy else {}
-	var species := original.duplicate(true) if original else _NEW_SPECIES.duplicate()
+	var original: Dictionary = _species.get(state.species if is_copy else "", _NEW_SPECIES)
+	var species := original.duplicate(true)
 	species.erase("name")
-	species.id = Session.find_free_name(original.get("id", "species"), _list_ids(_biome.species))
+	species.id = Session.find_free_name(str(original.id), _species.keys())
 	state.species = species.id
 	Edits.add_species(session, _layer, species)
 

@@ -57,7 +57,7 @@ static func set_choices(list: OptionButton, keys: Array, chosen: Variant, titles
 		list.set_meta(&"choices", [keys, titles])
 		list.clear()
 		for i in keys.size():
-			list.add_item(titles[i] if titles else keys[i])
+			list.add_item(str(titles[i] if titles else keys[i]))
 			list.set_item_metadata(i, keys[i])
 	list.select(keys.find(chosen))
 
@@ -73,7 +73,7 @@ static func set_biomes(list: OptionButton, biomes: Array, chosen: String) -> voi
 		titles.append(chosen)
 	set_choices(list, names, chosen, titles)
 	for i in biomes.size():
-		list.set_item_tooltip(i, wrap_text(biomes[i].description))
+		list.set_item_tooltip(i, wrap_text(str(biomes[i].description)))
 
 
 ## A label and a field: side by side, unless the field is a grid of several. [param extra] goes

@@ -28,7 +28,7 @@ func _show() -> void:
 		add_text("Click the ground to see why each species grows there, or does not.")
 		return
 	add_text("At %.1f, %.1f: %s\n" % (found.at + [_describe_ground(found)]))
-	var groups := _group_by_reason(found.species)
+	var groups := _group_by_reason(found)
 	for grows: bool in [true, false]:
 		for reason: String in groups:
 			if found.species[groups[reason][0]].grows == grows:
@@ -44,17 +44,18 @@ static func _describe_ground(found: Dictionary) -> String:
 	return ", ".join(facts) + "."
 
 
-static func _group_by_reason(species: Dictionary) -> Dictionary[String, Array]:
+static func _group_by_reason(found: Dictionary) -> Dictionary[String, Array]:
 	var groups: Dictionary[String, Array] = {}
-	for key: String in species:
-		groups.get_or_add(species[key].reason, []).append(key)
+	for key: String in found.species:
+		var group: Array = groups.get_or_add(found.species[key].reason, [])
+		group.append(key)
 	return groups
 
 
 func _add_group(keys: Array, reason: String, grows: bool) -> void:
 	var names := PackedStringArray()
 	for key: String in keys:
-		var title: String = _session.scene.species.get(key, {}).get("name", key)
+		var title: String = _session.get_species().get(key, {"name": key}).name
 		names.append(title.get_slice(" (", 0))
 	push_color(Controls.color(&"success_color" if grows else &"warning_color"))
 	add_text("\n" + ", ".join(names))

@@ -20,4 +20,4 @@ func _can_handle(object: Object) -> bool:
 
 
 func _parse_begin(object: Object) -> void:
-	add_custom_control(NodePanel.new(object, _workspace, _state))
+	add_custom_control(NodePanel.new(object as Spinifex3D, _workspace, _state))

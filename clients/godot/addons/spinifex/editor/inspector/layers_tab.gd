@@ -3,10 +3,11 @@ extends "tab.gd"
 ## Lists the layers, adds and deletes them, and chooses each one's biome.
 
 ## For each kind of layer: what the menu calls it, and its icon.
-const _KINDS: Dictionary[String, Array] = {
-	"vegetation": ["Plants, with Their Grass", "Paint"],
-	"grass": ["Grass Alone", "Line"],
-	"mask": ["Mask", "Texture2D"],
+const _TITLES: Dictionary[String, String] = {
+	"vegetation": "Plants, with Their Grass", "grass": "Grass Alone", "mask": "Mask"
+}
+const _ICONS: Dictionary[String, StringName] = {
+	"vegetation": &"Paint", "grass": &"Line", "mask": &"Texture2D"
 }
 
 var _list := ItemList.new()
@@ -44,19 +45,19 @@ func _make_add_menu() -> MenuButton:
 	var menu := MenuButton.new()
 	menu.text = "Add"
 	menu.icon = Controls.icon(&"Add")
-	for kind in _KINDS:
-		menu.get_popup().add_icon_item(Controls.icon(_KINDS[kind][1]), _KINDS[kind][0])
+	for kind in _TITLES:
+		menu.get_popup().add_icon_item(Controls.icon(_ICONS[kind]), _TITLES[kind])
 	menu.get_popup().index_pressed.connect(_add_layer)
 	return menu
 
 
-func _show() -> void:
+func _show(_replies: Array[Reply]) -> void:
 	var layers := session.get_layers()
 	_list.clear()
 	for key: String in layers:
 		var layer: Dictionary = layers[key]
 		var text := "%s  (%s)" % [key, _describe(layer)]
-		var index := _list.add_item(text, Controls.icon(_KINDS[layer.kind][1]))
+		var index := _list.add_item(text, Controls.icon(_ICONS[str(layer.kind)]))
 		_list.set_item_metadata(index, key)
 		if key == state.layer:
 			_list.select(index)
@@ -64,7 +65,7 @@ func _show() -> void:
 	_biome_row.visible = chosen.biome != null and chosen.link == null
 	_replaces_row.visible = _biome_row.visible
 	if _biome_row.visible:
-		Controls.set_biomes(_biomes, session.biomes, chosen.biome)
+		Controls.set_biomes(_biomes, session.biomes, str(chosen.biome))
 		_show_replaced(layers, chosen)
 
 
@@ -75,25 +76,26 @@ static func _describe(layer: Dictionary) -> String:
 
 
 func _show_replaced(layers: Dictionary, chosen: Dictionary) -> void:
+	var replaced: PackedStringArray = chosen.replaces
 	var menu := _replaces.get_popup()
 	menu.clear()
 	for key: String in layers:
 		if key != state.layer and layers[key].kind == chosen.kind:
 			menu.add_check_item(key)
-			menu.set_item_checked(-1, key in chosen.replaces)
+			menu.set_item_checked(-1, key in replaced)
 	_replaces_row.visible = menu.item_count > 0
-	_replaces.text = ", ".join(chosen.replaces) if chosen.replaces else "Nothing"
+	_replaces.text = ", ".join(replaced) if replaced else "Nothing"
 
 
 func _add_layer(kind_index: int) -> void:
-	var kind: String = _KINDS.keys()[kind_index]
+	var kind: String = _TITLES.keys()[kind_index]
 	var typed := Session.fit_name(_new_name.text, kind)
 	var layer := Session.find_free_name(typed, session.get_layers().keys())
 	_new_name.clear()
 	state.coming_layer = layer
-	var biome: Variant = session.get_layers().get(state.layer, {}).get("biome")
-	var is_known := session.biomes.any(func(one: Dictionary) -> bool: return one.name == biome)
-	Edits.add_layer(session, layer, kind, biome if is_known else session.biomes[0].name)
+	var names := session.biomes.map(func(one: Dictionary) -> String: return one.name)
+	var biome: String = names[maxi(names.find(session.get_layer(state.layer).get("biome")), 0)]
+	Edits.add_layer(session, layer, kind, biome)
 
 
 func _delete_layer() -> void:
@@ -108,7 +110,8 @@ func _set_biome(index: int) -> void:
 
 func _toggle_replaced(index: int) -> void:
 	var other := _replaces.get_popup().get_item_text(index)
-	var replaced: Array = session.get_layers()[state.layer].replaces.duplicate()
+	var before: Array = session.get_layer(state.layer).replaces
+	var replaced := before.duplicate()
 	if other in replaced:
 		replaced.erase(other)
 	else:

@@ -65,24 +65,21 @@ func _add_action(text: String, tooltip: String, action: Callable) -> Button:
 	return button
 
 
-func _show() -> void:
-	var scene := session.scene
-	_form.show_values(
-		_SCHEMA, {"from": scene.rect.slice(0, 2), "to": scene.rect.slice(2), "seed": scene.seed}
-	)
-	_fit.disabled = scene.terrain.is_empty()
-	_upgrade.visible = scene.generator < scene.newest_generator
+func _show(_replies: Array[Reply]) -> void:
+	var corners: Array = session.scene.rect
+	var values := {"from": corners.slice(0, 2), "to": corners.slice(2), "seed": session.scene.seed}
+	_form.show_values(_SCHEMA, values)
+	_fit.disabled = session.get_heightmaps().is_empty()
+	_upgrade.visible = session.scene.generator < session.scene.newest_generator
 
 
 func _set_field(key: String, value: Variant) -> void:
+	if key == "seed":
+		Edits.regenerate(session, "Set Seed", {"seed": value})
+		return
+	var corner: Array = value
 	var corners: Array = session.scene.rect
-	match key:
-		"seed":
-			Edits.regenerate(session, "Set Seed", {"seed": value})
-		"from":
-			_resize(value + corners.slice(2))
-		"to":
-			_resize(corners.slice(0, 2) + value)
+	_resize(corner + corners.slice(2) if key == "from" else corners.slice(0, 2) + corner)
 
 
 func _resize(corners: Array) -> void:
@@ -90,9 +87,7 @@ func _resize(corners: Array) -> void:
 
 
 func _fit_to_ground() -> void:
-	var rect := Session.rect_of(session.scene.terrain[0].rect)
-	for heightmap: Dictionary in session.scene.terrain:
-		rect = rect.merge(Session.rect_of(heightmap.rect))
+	var rect := session.get_ground_rect()
 	_resize(Session.point_of(rect.position.floor()) + Session.point_of(rect.end.ceil()))
 
 

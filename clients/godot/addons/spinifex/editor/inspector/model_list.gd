@@ -25,7 +25,8 @@ func _init() -> void:
 
 
 func _can_drop_data(_position: Vector2, data: Variant) -> bool:
-	var files: Array = data.get("files", []) if data is Dictionary else []
+	var dragged: Dictionary = data if data is Dictionary else {}
+	var files: Array = dragged.get("files", [])
 	return not files.is_empty() and files.all(ProjectModel.can_be_model)
 
 

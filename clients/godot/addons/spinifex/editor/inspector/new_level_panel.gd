@@ -44,6 +44,8 @@ func _ready() -> void:
 	add_child(_library)
 	_show_fault(_library)
 	var biomes: Array = (await _library.read("/v1/biomes")).json.get("biomes", [])
+	if biomes.is_empty():
+		return
 	Controls.set_biomes(_biomes, biomes, _FIRST_BIOME)
 	var describe := func(index: int) -> void: _about.text = biomes[index].description
 	_biomes.item_selected.connect(describe)
@@ -72,4 +74,4 @@ func _create_level() -> void:
 	# One that waits for a server that never answers goes with this panel.
 	tree_exiting.connect(creator.abandon_if_waiting)
 	_workspace.add_child(creator)
-	creator.create(session, _biomes.get_selected_metadata())
+	creator.create(session, str(_biomes.get_selected_metadata()))

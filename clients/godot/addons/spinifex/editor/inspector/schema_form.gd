@@ -21,15 +21,16 @@ var _unfolded := {}
 
 
 ## Replaces each [code]$ref[/code] with what it names in [param root].
-static func resolve(schema: Variant, root: Dictionary) -> Variant:
-	if schema is not Dictionary:
-		return schema
+static func resolve(schema: Dictionary, root: Dictionary) -> Dictionary:
 	var resolved := {}
 	if schema.has("$ref"):
-		resolved = resolve(root["$defs"][schema["$ref"].get_file()], root)
+		var named: Dictionary = root["$defs"][str(schema["$ref"]).get_file()]
+		resolved = resolve(named, root)
 	for key: String in schema:
-		if key not in ["$ref", "$defs"]:
-			resolved[key] = resolve(schema[key], root)
+		if schema[key] is not Dictionary:
+			resolved[key] = schema[key]
+		elif key != "$defs":
+			resolved[key] = resolve(_part(schema, key), root)
 	return resolved
 
 
@@ -44,7 +45,7 @@ func show_values(schema: Dictionary, values: Dictionary) -> void:
 
 ## The schemas of the members that have no value, and so show their defaults.
 func _list_unset(schema: Dictionary) -> Dictionary:
-	var unset: Dictionary = schema.get("properties", {}).duplicate()
+	var unset := _part(schema, "properties").duplicate()
 	for key: String in _values:
 		unset.erase(key)
 	return unset
@@ -60,6 +61,20 @@ func _rebuild() -> void:
 				_put(_values, key, value)
 				edited.emit(key, value)
 		_add_member(self, _schema, _values, key, store)
+
+
+## Empty if there is no such member.
+static func _part(whole: Dictionary, key: String) -> Dictionary:
+	return whole.get(key, {})
+
+
+static func _property(schema: Dictionary, key: String) -> Dictionary:
+	return _part(_part(schema, "properties"), key)
+
+
+## An empty list or map is left out, as its default.
+static func _unless_empty(collection: Variant) -> Variant:
+	return collection if collection else null
 
 
 static func _put(members: Dictionary, key: String, value: Variant) -> void:
@@ -78,11 +93,9 @@ func _restructure(store: Callable, value: Variant) -> void:
 func _add_member(
 	parent: Control, schema: Dictionary, members: Dictionary, key: String, store: Callable
 ) -> void:
-	var member: Dictionary = schema.properties[key]
 	var is_optional: bool = key not in schema.get("required", [])
-	_add_field(
-		parent, member.get("title", key.capitalize()), member, members.get(key), store, is_optional
-	)
+	var member := _property(schema, key)
+	_add_field(parent, key.capitalize(), member, members.get(key), store, is_optional)
 
 
 func _add_field(
@@ -100,12 +113,13 @@ func _add_field(
 	var store_and_mark := func(new_value: Variant) -> void:
 		reset.visible = is_optional and new_value != null
 		store.call(new_value)
-	var tooltip := Notices.reword(schema.get("description", ""))
+	var tooltip := Notices.reword(str(schema.get("description", "")))
 	var field: Control
 	if _is_section(schema):
-		field = _make_section(title, schema, value, store_and_mark)
-		field.tooltip_text = Controls.wrap_text(tooltip)
-		field.add_title_bar_control(reset)
+		var section := _make_section(title, schema, value, store_and_mark)
+		section.tooltip_text = Controls.wrap_text(tooltip)
+		section.add_title_bar_control(reset)
+		field = section
 	else:
 		field = Controls.row(title, ValueFields.make(schema, value, store_and_mark), tooltip, reset)
 	# A section's fields are dimmed by themselves.
@@ -128,9 +142,9 @@ func _make_section(
 ) -> FoldableContainer:
 	var section := FoldableContainer.new()
 	section.title = title
-	section.folded = not _unfolded.has(title)
+	section.folded = not _unfolded.get(title, false)
 	var on_folding := func(is_folded: bool) -> void:
-		_put(_unfolded, title, null if is_folded else true)
+		_unfolded[title] = not is_folded
 		if not is_folded and section.get_child_count() == 0:
 			var inside := VBoxContainer.new()
 			_fill(inside, schema, value, store)
@@ -141,16 +155,18 @@ func _make_section(
 
 
 func _fill(parent: Control, schema: Dictionary, value: Variant, store: Callable) -> void:
+	var items: Array = value if value is Array else []
+	var members: Dictionary = value if value is Dictionary else {}
 	if schema.type is Array:
-		_fill_band(parent, schema, value, store)
+		_fill_band(parent, schema, items, members, store)
 	elif schema.type == "array":
-		_fill_list(parent, schema, value if value else [], store)
+		_fill_list(parent, schema, items, store)
 	elif schema.get("additionalProperties") is Dictionary:
-		_fill_map(parent, schema, value if value else {}, store)
+		_fill_map(parent, schema, members, store)
 	elif schema.get("maxProperties") == 1:
-		_fill_one_of(parent, schema, value if value else {}, store)
+		_fill_one_of(parent, schema, members, store)
 	else:
-		_fill_object(parent, schema, value if value else {}, store)
+		_fill_object(parent, schema, members, store)
 
 
 ## The least that the schema allows.
@@ -161,12 +177,13 @@ static func _start_of(schema: Dictionary) -> Variant:
 		return schema.get("default", [schema.items.minimum, schema.items.maximum])
 	var members := {}
 	for key: String in schema.get("required", []):
-		members[key] = _start_of(schema.properties[key])
+		members[key] = _start_of(_property(schema, key))
 	return members
 
 
 func _fill_object(parent: Control, schema: Dictionary, value: Dictionary, store: Callable) -> void:
-	var members := value.merged(_start_of(schema))
+	var least: Dictionary = _start_of(schema)
+	var members := value.merged(least)
 	for key: String in schema.properties:
 		var store_member := func(member: Variant) -> void:
 			_put(members, key, member)
@@ -175,12 +192,15 @@ func _fill_object(parent: Control, schema: Dictionary, value: Dictionary, store:
 
 
 ## A band is [code][min, max][/code], or an object that has those and more.
-func _fill_band(parent: Control, schema: Dictionary, value: Variant, store: Callable) -> void:
-	var whole: Array = _start_of(schema)
-	var ends: Array = value if value is Array else whole
-	var members: Dictionary = value if value is Dictionary else {}
+func _fill_band(
+	parent: Control, schema: Dictionary, pair: Array, members: Dictionary, store: Callable
+) -> void:
+	var ends: Array = pair if pair else _start_of(schema)
 	var store_band := func(band: Dictionary) -> void:
-		store.call([band.min, band.max] if band.size() == 2 else band)
+		if band.size() == 2:
+			store.call([band.min, band.max])
+		else:
+			store.call(band)
 	var as_object := {"type": "object", "properties": schema.properties, "required": ["min", "max"]}
 	_fill_object(parent, as_object, members.merged({"min": ends[0], "max": ends[1]}), store_band)
 
@@ -188,47 +208,48 @@ func _fill_band(parent: Control, schema: Dictionary, value: Variant, store: Call
 func _fill_one_of(parent: Control, schema: Dictionary, value: Dictionary, store: Callable) -> void:
 	var chosen: String = value.keys()[0] if value else "default"
 	var choose := func(key: String) -> void:
-		_restructure(store, {key: _start_of(schema.properties[key])} if key != "default" else null)
-	var kinds := ValueFields.make_choice(["default"] + schema.properties.keys(), chosen, choose)
-	parent.add_child(Controls.row("Kind", kinds))
+		var one := {} if key == "default" else {key: _start_of(_property(schema, key))}
+		_restructure(store, _unless_empty(one))
+	var keys := ["default"] + _part(schema, "properties").keys()
+	parent.add_child(Controls.row("Kind", ValueFields.make_choice(keys, chosen, choose)))
 	if value:
 		var store_chosen := func(member: Dictionary) -> void: store.call({chosen: member})
-		_fill_object(parent, schema.properties[chosen], value[chosen], store_chosen)
+		_fill_object(parent, _property(schema, chosen), _part(value, chosen), store_chosen)
 
 
 func _fill_map(parent: Control, schema: Dictionary, value: Dictionary, store: Callable) -> void:
 	var members := value.duplicate()
+	var each := _part(schema, "additionalProperties")
 	var store_member := func(member: Variant, key: String) -> void:
 		_put(members, key, member)
-		store.call(members.duplicate() if members else null)
+		store.call(_unless_empty(members.duplicate()))
 	for key: String in members:
-		_add_field(
-			parent, key, schema.additionalProperties, members[key], store_member.bind(key), true
-		)
+		_add_field(parent, key, each, members[key], store_member.bind(key), true)
 	var adding := LineEdit.new()
 	adding.placeholder_text = "Type a name, and press Enter"
 	adding.text_submitted.connect(
 		func(key: String) -> void:
 			if key and not members.has(key):
 				_unfolded[key] = true
-				_restructure(store_member.bind(key), _start_of(schema.additionalProperties))
+				_restructure(store_member.bind(key), _start_of(each))
 	)
 	parent.add_child(adding)
 
 
 func _fill_list(parent: Control, schema: Dictionary, value: Array, store: Callable) -> void:
 	var items := value.duplicate()
+	var each := _part(schema, "items")
 	var store_item := func(item: Variant, index: int) -> void:
 		items[index] = item
 		var kept := items.filter(func(one: Variant) -> bool: return one != null)
-		store.call(kept if kept else null)
+		store.call(_unless_empty(kept))
 	for i in items.size():
-		_add_field(parent, str(i + 1), schema.items, items[i], store_item.bind(i), true)
+		_add_field(parent, str(i + 1), each, items[i], store_item.bind(i), true)
 	var adding := Controls.button("Add", &"Add")
 	adding.disabled = items.size() >= schema.get("maxItems", INF)
 	adding.pressed.connect(
 		func() -> void:
 			_unfolded[str(items.size() + 1)] = true
-			_restructure(store, items + [_start_of(schema.items)])
+			_restructure(store, items + [_start_of(each)])
 	)
 	parent.add_child(adding)

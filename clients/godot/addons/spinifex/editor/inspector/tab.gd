@@ -6,34 +6,48 @@ extends VBoxContainer
 const Controls := preload("controls.gd")
 const Edits := preload("../level/edits.gd")
 const Refresher := preload("../refresher.gd")
+const Reply := preload("../server/reply.gd")
 const Session := preload("../level/session.gd")
 const ToolState := preload("../viewport/tool_state.gd")
 
 var session: Session
 var state: ToolState
 
-var _refresher := Refresher.new(_show_if_in_sight)
+var _refresher: Refresher
 
 
 func _init(title: String, its_session: Session, its_state: ToolState) -> void:
 	name = title
 	session = its_session
 	state = its_state
+	_refresher = Refresher.new(session.reads, _list_paths, _take)
+	_refresher.after = session.edits
 
 
 func _ready() -> void:
 	for changed: Signal in [session.changed, state.changed, visibility_changed]:
-		changed.connect(_refresher.run)
-	_refresher.run()
+		changed.connect(_refresh)
+	_refresh()
 
 
-## Brings the controls up to date. It may be a coroutine.
-func _show() -> void:
+## What must be read from the server, besides the scene.
+func _list_paths() -> Array:
+	return []
+
+
+## Brings the controls up to date, given the replies for those paths.
+func _show(_replies: Array[Reply]) -> void:
 	pass
 
 
+func _refresh() -> void:
+	if is_visible_in_tree():
+		_refresher.run()
+
+
 ## What the user has just set stays in its field until the server has answered.
-func _show_if_in_sight() -> void:
-	if is_visible_in_tree() and is_instance_valid(session):
-		await session.edits.wait_for_turn()
-		await call(&"_show")
+func _take(replies: Array[Reply]) -> void:
+	if session.edits.is_busy():
+		_refresh()
+	elif replies.all(func(reply: Reply) -> bool: return reply.is_ok):
+		_show(replies)

@@ -7,6 +7,7 @@ const Controls := preload("controls.gd")
 
 ## A range up to this wide gets a slider.
 const _WIDEST_SLIDER := 400.0
+const _STEP := 0.001
 const _COLUMNS := 3
 
 
@@ -23,10 +24,11 @@ static func default_of(schema: Dictionary) -> Variant:
 	if schema.has("enum"):
 		return schema.enum[0]
 	if is_tuple(schema):
-		return range(schema.minItems).map(func(_i: int) -> Variant: return default_of(schema.items))
+		var each: Dictionary = schema.items
+		return range(schema.minItems).map(func(_i: int) -> Variant: return default_of(each))
 	match schema.get("type"):
 		"number", "integer":
-			return clampf(1.0, schema.get("minimum", -INF), schema.get("maximum", INF))
+			return clamp(1.0, schema.get("minimum", -INF), schema.get("maximum", INF))
 		"boolean":
 			return false
 		"string":
@@ -38,16 +40,19 @@ static func make(schema: Dictionary, value: Variant, store: Callable) -> Control
 	if value == null:
 		value = default_of(schema)
 	if schema.has("enum") or schema.has("examples"):
-		return make_choice(schema.get("enum", schema.get("examples")), value, store)
+		var keys: Array = schema.get("enum", schema.get("examples"))
+		return make_choice(keys, str(value), store)
 	if is_tuple(schema):
 		return _make_tuple(schema, value, store)
+	if _is_color(schema):
+		return _make_color(str(value), store)
 	match schema.get("type"):
 		"number", "integer":
 			return _make_number(schema, value, store)
 		"boolean":
 			return _make_check(value, store)
 		"string":
-			return _make_color(value, store) if _is_color(schema) else _make_text(value, store)
+			return _make_text(str(value), store)
 	return _make_json(value, store)
 
 
@@ -62,14 +67,15 @@ static func make_choice(keys: Array, value: String, store: Callable) -> OptionBu
 
 
 static func _is_color(schema: Dictionary) -> bool:
-	return schema.get("pattern", "").begins_with("^#")
+	return str(schema.get("pattern")).begins_with("^#")
 
 
-static func _make_number(schema: Dictionary, value: float, store: Callable) -> EditorSpinSlider:
+static func _make_number(schema: Dictionary, value: Variant, store: Callable) -> EditorSpinSlider:
 	var slider := EditorSpinSlider.new()
 	slider.editing_integer = schema.type == "integer"
-	slider.step = 1.0 if slider.editing_integer else minf(0.001, absf(schema.get("minimum", 1)))
-	slider.step = slider.step if slider.step > 0 else 0.001
+	var least: float = schema.get("minimum", 0)
+	var step := least if least > 0 and least < _STEP else _STEP
+	slider.step = 1.0 if slider.editing_integer else step
 	slider.min_value = schema.get("minimum", schema.get("exclusiveMinimum", -1e9) + slider.step)
 	slider.max_value = schema.get("maximum", 1e9)
 	if slider.max_value - slider.min_value > _WIDEST_SLIDER:
@@ -99,19 +105,20 @@ static func _make_tuple(schema: Dictionary, value: Variant, store: Callable) -> 
 	var numbers: Array = range(schema.minItems).map(
 		func(i: int) -> float: return value[i] if value is Array else value
 	)
+	var each: Dictionary = schema.items
 	var grid := GridContainer.new()
 	grid.columns = mini(numbers.size(), _COLUMNS)
 	for i in numbers.size():
 		var store_one := func(number: float) -> void:
 			numbers[i] = number
 			store.call(numbers.duplicate())
-		var field := _make_number(schema.items, numbers[i], store_one)
+		var field := _make_number(each, numbers[i], store_one)
 		field.control_state = EditorSpinSlider.CONTROL_STATE_HIDE
 		grid.add_child(field)
 	return grid
 
 
-static func _make_check(value: bool, store: Callable) -> CheckBox:
+static func _make_check(value: Variant, store: Callable) -> CheckBox:
 	var check := CheckBox.new()
 	check.text = "On"
 	check.button_pressed = value

@@ -52,12 +52,14 @@ func _init(its_session: Session, its_state: ToolState) -> void:
 	add_child(buttons)
 
 
-func _show() -> void:
-	var reply := await session.read("wind")
-	if not reply.is_ok or session.edits.is_busy():
-		return
-	_wind = reply.json
-	var degrees := fposmod(roundf(rad_to_deg(atan2(_wind.direction[0], -_wind.direction[1]))), 360)
+func _list_paths() -> Array:
+	return [session.path_of("wind")]
+
+
+func _show(replies: Array[Reply]) -> void:
+	_wind = replies[0].json
+	var direction: PackedFloat64Array = _wind.direction
+	var degrees := fposmod(roundf(rad_to_deg(atan2(direction[0], -direction[1]))), 360)
 	_form.show_values(
 		_SCHEMA, {"direction": degrees, "speed": _wind.speed, "gustiness": _wind.gustiness}
 	)

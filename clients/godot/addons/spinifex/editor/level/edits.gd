@@ -47,7 +47,7 @@ static func set_field(
 
 static func add_species(session: Session, layer: String, species: Dictionary) -> void:
 	var step := Step.new(session, "Add Species")
-	var add := func(biome: Dictionary) -> void: biome.species.append(species)
+	var add := func(biome: Dictionary) -> void: biome.species += [species]
 	await _change_biome(session, step, layer, add)
 
 
@@ -80,16 +80,14 @@ static func remove_model(session: Session, layer: String, species: String, model
 static func renew_models(session: Session) -> void:
 	await session.edits.wait_for_turn()
 	await session.refresh_after_edits()
-	var species: Dictionary = session.scene.species
+	var species := session.get_species()
 	var renewed := {}
 	var layers := {}
 	for key: String in species:
 		for model: String in species[key].models:
-			var layer := key.get_slice("/", 0)
-			var link: Variant = session.get_layers().get(layer, {}).get("link")
 			if not species[key].kept and ProjectModel.is_outdated(model):
 				renewed[model] = model
-				layers[link if link else layer] = true
+				layers[session.get_biome_holder(key.get_slice("/", 0))] = true
 	if renewed.is_empty():
 		return
 	var step := Step.new(session, "Update Models")
@@ -124,7 +122,7 @@ static func start_weather(session: Session, event: Dictionary) -> void:
 static func end_weather(session: Session) -> void:
 	var wind := await session.edits.fetch(session.path_of("wind"))
 	for event: Dictionary in wind.json.get("events", []):
-		await session.send(HTTPClient.METHOD_DELETE, "wind/events/" + event.id)
+		await session.send(HTTPClient.METHOD_DELETE, "wind/events/%s" % event.id)
 
 
 static func remove_other_scenes(session: Session, scene_id: String) -> void:
@@ -136,14 +134,14 @@ static func remove_other_scenes(session: Session, scene_id: String) -> void:
 			doomed[object.id] = null
 	if not doomed.is_empty():
 		await step.edit(HTTPClient.METHOD_PATCH, "objects", doomed)
-	for heightmap: Dictionary in session.scene.terrain:
+	for heightmap: Dictionary in session.get_heightmaps():
 		var title: String = heightmap.name
 		var is_own := title.begins_with(GroundSync.PREFIX + scene_id)
 		if title.begins_with(GroundSync.PREFIX) and not is_own:
 			await step.edit(HTTPClient.METHOD_DELETE, "heightmaps/" + title)
 
 
-static func find_species(biome: Dictionary, id: String) -> Dictionary:
+static func _find_species(biome: Dictionary, id: String) -> Dictionary:
 	for species: Dictionary in biome.get("species", []):
 		if species.id == id:
 			return species
@@ -169,7 +167,7 @@ static func _change_biome(session: Session, step: Step, layer: String, change: C
 
 
 static func _set_field(biome: Dictionary, species: String, key: String, value: Variant) -> void:
-	var fields := find_species(biome, species) if species else biome
+	var fields := _find_species(biome, species) if species else biome
 	if value == null:
 		fields.erase(key)
 	else:
@@ -177,16 +175,16 @@ static func _set_field(biome: Dictionary, species: String, key: String, value: V
 
 
 static func _remove_species(biome: Dictionary, id: String) -> void:
-	biome.species.erase(find_species(biome, id))
-	var is_another := func(gathered: Dictionary) -> bool: return gathered.species != id
-	for species: Dictionary in biome.species:
-		if species.has("gathers"):
-			species.gathers = species.gathers.filter(is_another)
+	var all: Array = biome.species
+	all.erase(_find_species(biome, id))
+	for species: Dictionary in all:
+		var gathers: Array = species.get("gathers", [])
+		gathers.assign(gathers.filter(func(one: Dictionary) -> bool: return one.species != id))
 
 
 ## Each model has a weight, if any has.
 static func _change_models(biome: Dictionary, id: String, added: Array, removed: Array) -> void:
-	var species := find_species(biome, id)
+	var species := _find_species(biome, id)
 	var old_models: Array = species.get("models", [])
 	var old_weights: Array = species.get("weights", []) if old_models else []
 	var weights := {}
@@ -196,13 +194,15 @@ static func _change_models(biome: Dictionary, id: String, added: Array, removed:
 		weights.get_or_add(model, 1.0)
 	for model: String in removed:
 		weights.erase(model)
-	_set_field(biome, id, "models", weights.keys() if weights else null)
-	_set_field(biome, id, "weights", weights.values() if weights and old_weights else null)
+	species.erase("models")
+	species.erase("weights")
+	if weights:
+		species.models = weights.keys()
+	if weights and old_weights:
+		species.weights = weights.values()
 
 
 static func _rename_models(biome: Dictionary, names: Dictionary) -> void:
 	for species: Dictionary in biome.species:
-		if species.has("models"):
-			species.models = species.models.map(
-				func(old: String) -> String: return names.get(old, old)
-			)
+		var models: Array = species.get("models", [])
+		models.assign(models.map(func(old: String) -> String: return names.get(old, old)))

@@ -4,7 +4,7 @@ extends Node
 ## frees itself when that is done.
 
 const LevelFile := preload("level_file.gd")
-const LevelStore := preload("level_store.gd")
+const LevelWriter := preload("level_writer.gd")
 const Notices := preload("../notices.gd")
 const Session := preload("session.gd")
 
@@ -31,7 +31,7 @@ func _process(_delta: float) -> void:
 	files.update_file(_path)
 	files.reimport_files([_path])
 	if is_instance_valid(_node):
-		_assign(load(_path))
+		_assign(load(_path) as SpinifexLevel)
 	queue_free()
 
 
@@ -56,7 +56,7 @@ func create(session: Session, biome: String) -> void:
 		if not made.is_ok:
 			_import_unless(made.get_cause())
 			return
-	var fault := await LevelStore.export_level(session, _path, "")
+	var fault := await _write(session)
 	if not session.server.is_shared:
 		await session.send(HTTPClient.METHOD_DELETE, "", null, {"forever": true})
 	_import_unless(fault)
@@ -64,12 +64,19 @@ func create(session: Session, biome: String) -> void:
 
 func copy(from: Session) -> void:
 	await from.edits.wait_for_turn()
-	_import_unless(await LevelStore.export_level(from, _path, ""))
+	_import_unless(await _write(from))
 
 
 func abandon_if_waiting() -> void:
 	if _session.get_fault():
 		queue_free()
+
+
+func _write(from: Session) -> String:
+	var fault := await LevelWriter.write(from, _path, "")
+	if not fault:
+		await LevelWriter.offer_pack(from, LevelFile.digest_of(_path))
+	return fault
 
 
 func _import_unless(fault: String) -> void:

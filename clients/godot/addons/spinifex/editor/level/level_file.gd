@@ -45,7 +45,8 @@ static func models_of(path: String) -> Dictionary[String, Dictionary]:
 			break
 		if not line.begins_with(_MODELS_LINE) or parser.parse(line) != OK:
 			continue
-		var named: Variant = parser.data.get("value")
+		var members: Dictionary = parser.data
+		var named: Variant = members.get("value")
 		for model: String in named if named is Dictionary else {}:
 			var entry: Variant = named[model]
 			if model.is_valid_filename():

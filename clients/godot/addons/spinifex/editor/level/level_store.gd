@@ -14,8 +14,8 @@ signal loaded
 ## The file must be imported again.
 signal import_needed(path: String)
 
-const ImportPlugin := preload("../import_plugin.gd")
 const LevelFile := preload("level_file.gd")
+const LevelWriter := preload("level_writer.gd")
 const ModelFolder := preload("model_folder.gd")
 const Notices := preload("../notices.gd")
 const Reply := preload("../server/reply.gd")
@@ -61,8 +61,6 @@ func _ready() -> void:
 
 
 func _exit_tree() -> void:
-	if _is_packing:
-		import_needed.emit(file.get_path())
 	if session.is_open and not session.server.is_shared and not _keeps_unsaved:
 		DirAccess.remove_absolute(_get_note_path())
 
@@ -115,32 +113,6 @@ func finish_packing() -> void:
 ## Makes the level what the file holds, as a step that can be undone.
 func load_file() -> void:
 	_compare(_load.bind(Step.new(session, "Load " + _get_name()) if session.is_open else null))
-
-
-## Writes the level to a file and its models to their folder, if the file there has this digest or
-## is missing. Gives the reason if it fails.
-static func export_level(from: Session, path: String, expected_digest: String) -> String:
-	var source := await from.edits.fetch(from.path_of("source"))
-	if not source.is_ok:
-		return source.get_cause()
-	if not LevelFile.write_draft(path, source.bytes):
-		return "Is the disk full, or its folder read-only?"
-	var draft := LevelFile.draft_of(path)
-	var held := LevelFile.models_of(path)
-	var fault := await ModelFolder.download(from, LevelFile.models_of(draft), held)
-	var digest := LevelFile.digest_of(path)
-	if not fault and digest not in [expected_digest, ""]:
-		fault = "It has been changed outside this editor."
-	if fault or digest == LevelFile.digest_of(draft):
-		DirAccess.remove_absolute(draft)
-		return fault
-	if not LevelFile.accept_draft(path):
-		return "Is it read-only, or open in another program?"
-	var kept := LevelFile.models_of(path)
-	ModelFolder.delete_unused(
-		held.keys().filter(func(model: String) -> bool: return model not in kept)
-	)
-	return ""
 
 
 func _get_name() -> String:
@@ -278,7 +250,7 @@ func _load(step: Step) -> void:
 	await session.open()
 	loaded.emit()
 	if was_open or (load(path) as SpinifexLevel).pack.is_empty():
-		_pack(digest)
+		_have_imported(digest)
 
 
 func _write(expected_digest: String) -> void:
@@ -287,7 +259,7 @@ func _write(expected_digest: String) -> void:
 	var edit_count := _edit_count
 	var path := file.get_path()
 	var old_digest := LevelFile.digest_of(path)
-	var fault := await export_level(session, path, expected_digest)
+	var fault := await LevelWriter.write(session, path, expected_digest)
 	_is_saving = false
 	if fault:
 		_save_fault = "%s was not saved. %s" % [_get_name(), fault]
@@ -296,15 +268,11 @@ func _write(expected_digest: String) -> void:
 		return
 	_agree(LevelFile.digest_of(path), edit_count)
 	if _base_digest != old_digest:
-		_pack(_base_digest)
+		_have_imported(_base_digest)
 
 
-## Has the file imported, from the server's pack if the level has not changed meanwhile.
-func _pack(digest: String) -> void:
+func _have_imported(digest: String) -> void:
 	_is_packing = true
-	var pack := await session.read("pack")
-	var source := await session.read("source")
+	await LevelWriter.offer_pack(session, digest)
 	_is_packing = false
-	if pack.is_ok and LevelFile.digest_of_bytes(source.bytes) == digest:
-		ImportPlugin.offered_packs[digest] = pack.bytes
 	import_needed.emit(file.get_path())

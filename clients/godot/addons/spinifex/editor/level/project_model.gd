@@ -61,9 +61,13 @@ static func upload(session: Session, path: String) -> Reply:
 
 static func _convert(path: String) -> PackedByteArray:
 	var resource := load(path)
-	var root: Node = resource.instantiate() if resource is PackedScene else MeshInstance3D.new()
-	if resource is Mesh:
-		root.mesh = resource
+	var root: Node
+	if resource is PackedScene:
+		root = (resource as PackedScene).instantiate()
+	else:
+		var instance := MeshInstance3D.new()
+		instance.mesh = resource as Mesh
+		root = instance
 	root.name = "Model"
 	var document := GLTFDocument.new()
 	var state := GLTFState.new()

@@ -33,7 +33,7 @@ var biome_schema := {}
 var edits: Connection
 var reads: Connection
 
-var _refresher := Refresher.new(_read_scene)
+var _refresher: Refresher
 var _read_fault := ""
 
 
@@ -45,6 +45,11 @@ func _init(its_server: Server, its_scene_name: String) -> void:
 	for connection: Connection in [edits, reads]:
 		add_child(connection)
 		connection.fault_changed.connect(changed.emit)
+	_refresher = Refresher.new(
+		reads,
+		func() -> Array: return [path_of("")],
+		func(replies: Array[Reply]) -> void: _take_scene(replies[0])
+	)
 	server.changed.connect(changed.emit)
 
 
@@ -70,9 +75,8 @@ func path_of(path: String, query := {}) -> String:
 		whole = ("/v1/scenes/%s/%s" % [scene_name.uri_encode(), path]).trim_suffix("/")
 	var parameters := PackedStringArray()
 	for key: String in query:
-		var value: Variant = query[key]
-		var text := ",".join(value.map(str)) if value is Array else str(value)
-		parameters.append("%s=%s" % [key, text.uri_encode()])
+		var values: Array = query[key] if query[key] is Array else [query[key]]
+		parameters.append("%s=%s" % [key, ",".join(values.map(str)).uri_encode()])
 	return whole if query.is_empty() else whole + "?" + "&".join(parameters)
 
 
@@ -108,10 +112,10 @@ func list_objects(query: Dictionary) -> Array:
 	var objects := []
 	var page := await edits.fetch(path_of("objects", query))
 	while page.is_ok:
-		objects.append_array(page.json.objects)
+		objects += page.json.objects
 		if page.json.next == null:
 			break
-		page = await edits.fetch(path_of(page.json.next))
+		page = await edits.fetch(path_of(str(page.json.next)))
 	return objects
 
 
@@ -119,8 +123,37 @@ func get_layers() -> Dictionary:
 	return scene.get("layers", {})
 
 
+## Empty if there is no such layer.
+func get_layer(layer: String) -> Dictionary:
+	return get_layers().get(layer, {})
+
+
+## The layer that holds this one's biome. Grass that follows another layer has that one's.
+func get_biome_holder(layer: String) -> String:
+	var link: Variant = get_layer(layer).get("link")
+	return link if link else layer
+
+
+## By [code]layer/species[/code].
+func get_species() -> Dictionary:
+	return scene.get("species", {})
+
+
+## From the bottom up.
+func get_heightmaps() -> Array:
+	return scene.get("terrain", [])
+
+
 func get_rect() -> Rect2:
-	return rect_of(scene.rect)
+	return rect_of(scene)
+
+
+## Around all of its heightmaps. It has no area if there are none.
+func get_ground_rect() -> Rect2:
+	var rect := Rect2()
+	for heightmap: Dictionary in get_heightmaps():
+		rect = rect.merge(rect_of(heightmap)) if rect.has_area() else rect_of(heightmap)
+	return rect
 
 
 func needs_token() -> bool:
@@ -137,7 +170,8 @@ func get_fault() -> String:
 
 ## What the server finds amiss in the level, such as a species that cannot reach its count.
 func get_warnings() -> PackedStringArray:
-	return scene.get("warnings", []).map(Notices.reword)
+	var warnings: Array = scene.get("warnings", [])
+	return warnings.map(Notices.reword)
 
 
 ## The nearest that a server takes as a name, with room for a suffix.
@@ -156,7 +190,9 @@ static func find_free_name(wanted: String, taken: Array) -> String:
 	return free
 
 
-static func rect_of(corners: Array) -> Rect2:
+## Of a scene or a heightmap.
+static func rect_of(described: Dictionary) -> Rect2:
+	var corners: PackedFloat64Array = described.rect
 	return Rect2(corners[0], corners[1], corners[2] - corners[0], corners[3] - corners[1])
 
 
@@ -167,10 +203,6 @@ static func corners_of(rect: Rect2) -> Array:
 ## To the millimetre, so that rounding in a transform does not change the level's file.
 static func point_of(point: Vector2) -> Array:
 	return [snappedf(point.x, 0.001), snappedf(point.y, 0.001)]
-
-
-func _read_scene() -> void:
-	_take_scene(await read(""))
 
 
 func _take_scene(reply: Reply) -> void:

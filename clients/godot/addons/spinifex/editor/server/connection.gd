@@ -3,8 +3,8 @@ extends Node
 ## Sends requests to a server, one at a time and in order, without blocking.
 ##
 ## A request is sent again until it is answered, under one key so that it applies once. So a caller
-## never sees a lost connection or a missing token: it waits, and [member fault] says why. Freeing
-## this node abandons the coroutines that wait on it.
+## never sees a lost connection or a missing token: it waits, and [member fault] says why. Once
+## this node leaves the tree, every request is refused, so that no caller is left waiting.
 
 ## The last request has been answered, and its caller sent no other.
 signal emptied
@@ -39,6 +39,7 @@ var _server: Server
 var _http := HTTPClient.new()
 var _path_prefix := ""
 var _queue: Array[Request] = []
+var _is_closed := false
 var _phase := Phase.UNSENT
 var _failures := 0
 var _retry_ms := 0
@@ -60,23 +61,21 @@ func _process(_delta: float) -> void:
 		pass
 
 
+func _exit_tree() -> void:
+	_is_closed = true
+	while is_busy():
+		_finish_first(Reply.new(Reply.CLOSED, {}, []))
+
+
 static func make_key() -> String:
 	return Crypto.new().generate_random_bytes(12).hex_encode()
 
 
 ## [param body] is bytes, a value to send as JSON, or nothing.
 func send(method: HTTPClient.Method, path: String, body: Variant = null) -> Reply:
-	var request := Request.new()
-	request.method = method
-	request.path = path
-	if method != HTTPClient.METHOD_GET:
-		request.headers.append("Idempotency-Key: " + make_key())
-	if body is PackedByteArray:
-		request.body = body
-	elif body != null:
-		request.body = JSON.stringify(body, "", false).to_utf8_buffer()
-	_queue.append(request)
-	return await request.answered
+	if _is_closed:
+		return Reply.new(Reply.CLOSED, {}, [])
+	return await _enqueue(method, path, body)
 
 
 func fetch(path: String) -> Reply:
@@ -107,6 +106,20 @@ func block_while(is_needed: Callable) -> void:
 			OS.delay_msec(1)
 
 
+func _enqueue(method: HTTPClient.Method, path: String, body: Variant) -> Signal:
+	var request := Request.new()
+	request.method = method
+	request.path = path
+	if method != HTTPClient.METHOD_GET:
+		request.headers.append("Idempotency-Key: " + make_key())
+	if body is PackedByteArray:
+		request.body = body
+	elif body != null:
+		request.body = JSON.stringify(body, "", false).to_utf8_buffer()
+	_queue.append(request)
+	return request.answered
+
+
 ## Takes the first request one step on. False if there is nothing to do but wait.
 func _advance() -> bool:
 	if _queue.is_empty() or _server.url.is_empty() or Time.get_ticks_msec() < _retry_ms:
@@ -129,9 +142,9 @@ func _send_first() -> bool:
 	var headers := request.headers.duplicate()
 	if not _server.token.is_empty():
 		headers.append("Authorization: Bearer " + _server.token)
-	var is_connected := _http.get_status() == HTTPClient.STATUS_CONNECTED
+	var is_up := _http.get_status() == HTTPClient.STATUS_CONNECTED
 	var path := _path_prefix + request.path
-	if not is_connected or _http.request_raw(request.method, path, headers, request.body) != OK:
+	if not is_up or _http.request_raw(request.method, path, headers, request.body) != OK:
 		return _on_lost()
 	_phase = Phase.SENT
 	return true
@@ -173,8 +186,8 @@ func _read_body() -> bool:
 			_http.poll()
 			return false
 		return true
-	var is_connected := _http.get_status() == HTTPClient.STATUS_CONNECTED
-	var is_whole := _received.size() == _length if _length >= 0 else is_connected
+	var is_up := _http.get_status() == HTTPClient.STATUS_CONNECTED
+	var is_whole := _received.size() == _length if _length >= 0 else is_up
 	if not is_whole:
 		return _on_lost()
 	_on_answer(Reply.new(_status, _headers, _received))
@@ -192,11 +205,15 @@ func _on_answer(reply: Reply) -> void:
 	else:
 		_phase = Phase.UNSENT
 		_failures = 0
-		var request: Request = _queue.pop_front()
-		_set_fault("")
-		request.answered.emit(reply)
-		if _queue.is_empty():
-			emptied.emit()
+		_finish_first(reply)
+
+
+func _finish_first(reply: Reply) -> void:
+	var request: Request = _queue.pop_front()
+	_set_fault("")
+	request.answered.emit(reply)
+	if _queue.is_empty():
+		emptied.emit()
 
 
 ## The first failure is usual, since a server closes a connection that has been idle.

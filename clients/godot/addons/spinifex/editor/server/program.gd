@@ -13,7 +13,10 @@ const _RUNNABLE := (
 var output := ""
 var errors := ""
 
-var _child: Dictionary
+## 0 unless it is running.
+var _pid := 0
+var _stdio: FileAccess
+var _stderr: FileAccess
 var _exit_code := -1
 
 
@@ -28,21 +31,25 @@ func _init(program_name: String, arguments: PackedStringArray) -> void:
 		var permissions := FileAccess.get_unix_permissions(path)
 		if permissions & _RUNNABLE != _RUNNABLE:
 			FileAccess.set_unix_permissions(path, permissions | _RUNNABLE)
-	_child = OS.execute_with_pipe(ProjectSettings.globalize_path(path), arguments, false)
-	if _child.is_empty():
+	var child := OS.execute_with_pipe(ProjectSettings.globalize_path(path), arguments, false)
+	if child.is_empty():
 		errors = "%s cannot be run." % path
+		return
+	_pid = child.pid
+	_stdio = child.stdio
+	_stderr = child.stderr
 
 
 ## Takes in what it has written, so that it never waits on a full pipe. False once it has ended.
 func poll() -> bool:
-	if _child.is_empty():
+	if _pid == 0:
 		return false
-	var is_running := OS.is_process_running(_child.pid)
-	output = (output + _read(_child.stdio)).right(_KEPT_CHARACTERS)
-	errors = (errors + _read(_child.stderr)).right(_KEPT_CHARACTERS)
+	var is_running := OS.is_process_running(_pid)
+	output = (output + _read(_stdio)).right(_KEPT_CHARACTERS)
+	errors = (errors + _read(_stderr)).right(_KEPT_CHARACTERS)
 	if not is_running:
-		_exit_code = OS.get_process_exit_code(_child.pid)
-		_child = {}
+		_exit_code = OS.get_process_exit_code(_pid)
+		_pid = 0
 	return is_running
 
 
@@ -55,8 +62,8 @@ func wait() -> bool:
 
 func kill() -> void:
 	if poll():
-		OS.kill(_child.pid)
-		_child = {}
+		OS.kill(_pid)
+		_pid = 0
 
 
 static func _read(pipe: FileAccess) -> String:

@@ -4,6 +4,9 @@ extends RefCounted
 
 const Notices := preload("../notices.gd")
 
+## The status of a request whose connection was closed before it was answered.
+const CLOSED := 499
+
 var status: int
 var is_ok: bool
 var bytes: PackedByteArray
@@ -20,7 +23,7 @@ func _init(http_status: int, headers: Dictionary, body: PackedByteArray) -> void
 	status = http_status
 	is_ok = status < HTTPClient.RESPONSE_MULTIPLE_CHOICES
 	bytes = body
-	content_hash = headers.get("etag", "").get_slice('"', 1)
+	content_hash = str(headers.get("etag", "")).get_slice('"', 1)
 	var is_json: bool = "json" in headers.get("content-type", "")
 	var parser := JSON.new()
 	if is_json and parser.parse(body.get_string_from_utf8()) == OK and parser.data is Dictionary:
@@ -31,6 +34,8 @@ func _init(http_status: int, headers: Dictionary, body: PackedByteArray) -> void
 
 ## Why it was refused, for a designer.
 func get_cause() -> String:
+	if status == CLOSED:
+		return "The level was closed before the server answered."
 	match code:
 		"forbidden_role":
 			return "Your token lets you look at this level, but not change it."
@@ -40,5 +45,5 @@ func get_cause() -> String:
 			return "Someone else changed it at the same moment. Try again."
 		"unknown":
 			return "What answers at that address is not a Spinifex server."
-	var detail := Notices.reword(json.get("detail", ""))
+	var detail := Notices.reword(str(json.get("detail", "")))
 	return detail if not detail.is_empty() else "%s." % json.get("title", "It was refused")

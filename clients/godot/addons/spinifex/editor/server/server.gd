@@ -3,6 +3,7 @@ extends Node
 ## A spinifexd that holds the levels being edited.
 
 ## [member url], [member token] or [member fault] is new.
+@warning_ignore("unused_signal")
 signal changed
 
 ## Empty while it is not running.

@@ -48,14 +48,16 @@ func _find_height(at: Vector2) -> float:
 	_ray.from = _to_world * Vector3(at.x, _bounds.end.y + 1, at.y)
 	_ray.to = _to_world * Vector3(at.x, _bounds.position.y - 1, at.y)
 	var hit := _space.intersect_ray(_ray)
-	while hit and not _is_ground(hit.collider):
+	while hit and not _is_ground(hit):
 		_ray.exclude = _ray.exclude + [hit.rid]
 		hit = _space.intersect_ray(_ray)
 	if not hit:
 		return NAN
 	has_hit = true
-	return snappedf((_to_level * (hit.position as Vector3)).y, 1.0 / 1024)
+	var place: Vector3 = hit.position
+	return snappedf((_to_level * place).y, 1.0 / 1024)
 
 
-func _is_ground(collider: Object) -> bool:
-	return collider is Node and (collider == _node or _node.is_ancestor_of(collider))
+func _is_ground(hit: Dictionary) -> bool:
+	var collider: Node = hit.collider if hit.collider is Node else null
+	return collider != null and (collider == _node or _node.is_ancestor_of(collider))

@@ -4,6 +4,8 @@ extends RefCounted
 ##
 ## [GLTFDocument] would also convert every material and texture, which takes seconds.
 
+const GroundParts := preload("ground_parts.gd")
+
 const _MAGIC := 0x46546C67
 const _JSON_CHUNK := 0x4E4F534A
 const _BINARY_CHUNK := 0x004E4942
@@ -19,13 +21,12 @@ var _accessors := []
 var _primitives := []
 
 
-## Each part is a mesh and its transform.
-func _init(parts: Array[Array]) -> void:
+func _init(parts: Array[GroundParts.Part]) -> void:
 	for part in parts:
-		var mesh: Mesh = part[0]
+		var mesh := part.resource as Mesh
 		for surface in mesh.get_surface_count():
 			if _has_triangles(mesh, surface):
-				_add_surface(mesh.surface_get_arrays(surface), part[1], part[1] * mesh.get_aabb())
+				_add_surface(mesh.surface_get_arrays(surface), part.transform, mesh.get_aabb())
 
 
 func to_bytes() -> PackedByteArray:
@@ -50,19 +51,19 @@ func to_bytes() -> PackedByteArray:
 
 static func _has_triangles(mesh: Mesh, surface: int) -> bool:
 	if mesh is ArrayMesh:
-		return mesh.surface_get_primitive_type(surface) == Mesh.PRIMITIVE_TRIANGLES
+		return (mesh as ArrayMesh).surface_get_primitive_type(surface) == Mesh.PRIMITIVE_TRIANGLES
 	return mesh is not PointMesh
 
 
 func _add_surface(arrays: Array, transform: Transform3D, box: AABB) -> void:
 	if arrays[Mesh.ARRAY_VERTEX] is not PackedVector3Array:
 		return
-	bounds = bounds.merge(box) if _primitives else box
+	bounds = bounds.merge(transform * box) if _primitives else transform * box
 	var vertices: PackedVector3Array = transform * arrays[Mesh.ARRAY_VERTEX]
 	var positions := _add_accessor(vertices.to_byte_array(), vertices.size(), "VEC3", _FLOAT)
 	var primitive := {"attributes": {"POSITION": positions}}
-	var indices: Variant = arrays[Mesh.ARRAY_INDEX]
-	if indices:
+	if arrays[Mesh.ARRAY_INDEX]:
+		var indices: PackedInt32Array = arrays[Mesh.ARRAY_INDEX]
 		primitive.indices = _add_accessor(
 			indices.to_byte_array(), indices.size(), "SCALAR", _UNSIGNED_INT
 		)

@@ -5,10 +5,20 @@ extends RefCounted
 ## Each chosen node gives the [HeightMapShape3D]s at or under it if it has any, or else its meshes,
 ## or else whatever colliders belong to it.
 
-## Each is a shape and its transform, which only moves and stretches it.
-var heightmaps: Array[Array] = []
-## Each is a mesh and its transform.
-var meshes: Array[Array] = []
+
+## A shape or a mesh, and where it lies.
+class Part:
+	var resource: Resource
+	var transform: Transform3D
+
+	func _init(its_resource: Resource, its_transform: Transform3D) -> void:
+		resource = its_resource
+		transform = its_transform
+
+
+## Their transforms only move and stretch them.
+var heightmaps: Array[Part] = []
+var meshes: Array[Part] = []
 ## The nodes whose colliders must be sampled.
 var colliders: Array[Node] = []
 var faults := PackedStringArray()
@@ -47,38 +57,42 @@ func get_collider_bounds(node: Node, otherwise: AABB) -> AABB:
 
 
 static func _bounds_of(shape: Shape3D) -> AABB:
-	if shape is not HeightMapShape3D:
+	var map := shape as HeightMapShape3D
+	if not map:
 		return shape.get_debug_mesh().get_aabb()
-	var half := Vector3(shape.map_width - 1, 0, shape.map_depth - 1) / 2
-	var low: Vector3 = Vector3.UP * shape.get_min_height() - half
-	return AABB(low, Vector3.ZERO).expand(Vector3.UP * shape.get_max_height() + half)
+	var half := Vector3(map.map_width - 1, 0, map.map_depth - 1) / 2
+	var low := Vector3.UP * map.get_min_height() - half
+	return AABB(low, Vector3.ZERO).expand(Vector3.UP * map.get_max_height() + half)
 
 
 func _add(node: Node) -> void:
-	var shapes: Array[Array] = []
+	var shapes: Array[Part] = []
 	for holder: CollisionShape3D in list_within(node, "CollisionShape3D"):
 		if holder.shape is HeightMapShape3D:
-			shapes.append([holder.shape, _transform_of(holder)])
+			shapes.append(Part.new(holder.shape, _transform_of(holder)))
 	if not shapes.is_empty() and shapes.all(_is_unturned):
 		heightmaps.append_array(shapes)
 	elif not shapes.is_empty() or not _add_meshes(node):
 		colliders.append(node)
 
 
-static func _is_unturned(part: Array) -> bool:
-	var basis: Basis = part[1].basis
+static func _is_unturned(part: Part) -> bool:
+	var basis := part.transform.basis
 	return basis.is_equal_approx(Basis.from_scale(basis.get_scale().abs()))
 
 
 func _add_meshes(node: Node) -> bool:
 	var count := meshes.size()
 	for holder: Node3D in list_within(node, "Node3D"):
-		if holder is MeshInstance3D and holder.mesh:
-			meshes.append([holder.mesh, _transform_of(holder)])
+		var instance := holder as MeshInstance3D
+		if instance and instance.mesh:
+			meshes.append(Part.new(instance.mesh, _transform_of(holder)))
 		elif holder.is_class("CSGShape3D") or holder.is_class("GridMap"):
-			var listed: Array = holder.get_meshes()
+			var listed: Array = holder.call(&"get_meshes")
 			for i in range(0, listed.size(), 2):
-				meshes.append([listed[i + 1], _transform_of(holder) * listed[i]])
+				var within: Transform3D = listed[i]
+				var mesh: Mesh = listed[i + 1]
+				meshes.append(Part.new(mesh, _transform_of(holder) * within))
 	return meshes.size() > count
 
 

@@ -85,7 +85,8 @@ func resend_on_saving() -> void:
 
 
 static func _is_in_tree(node: Variant) -> bool:
-	return is_instance_valid(node) and node.is_inside_tree()
+	var alive: Node = node if is_instance_valid(node) else null
+	return alive != null and alive.is_inside_tree()
 
 
 ## A terrain plug-in is sculpted while it is selected, and tells nobody.
@@ -99,12 +100,11 @@ func _on_action() -> void:
 
 
 func _list_inputs(parts: GroundParts) -> Array:
-	var inputs := [
-		_change_count, _node.ground_spacing, parts.heightmaps, parts.meshes, parts.faults
-	]
-	for part: Array in parts.heightmaps + parts.meshes:
-		if not part[0].changed.is_connected(refresh):
-			part[0].changed.connect(refresh)
+	var inputs := [_change_count, _node.ground_spacing, parts.faults]
+	for part: GroundParts.Part in parts.heightmaps + parts.meshes:
+		inputs.append([part.resource, part.transform])
+		if not part.resource.changed.is_connected(refresh):
+			part.resource.changed.connect(refresh)
 	for collider in parts.colliders:
 		var probe := ColliderSampler.new(_node, collider, _get_bounds(parts, collider), _PROBES)
 		probe.sample_until(INF)
@@ -152,7 +152,7 @@ func _continue(deadline_ms: float) -> void:
 func _list_uploads(faults: PackedStringArray) -> Dictionary[String, Array]:
 	var uploads: Dictionary[String, Array] = {}
 	for part in _parts.heightmaps:
-		uploads["%s-heights-%d" % [_prefix, uploads.size()]] = _describe_shape(part[0], part[1])
+		uploads["%s-heights-%d" % [_prefix, uploads.size()]] = _describe_shape(part)
 	for i in _samplers.size():
 		var sampler := _samplers[i]
 		if sampler.has_hit:
@@ -168,7 +168,9 @@ func _list_uploads(faults: PackedStringArray) -> Dictionary[String, Array]:
 	return uploads
 
 
-static func _describe_shape(shape: HeightMapShape3D, transform: Transform3D) -> Array:
+static func _describe_shape(part: GroundParts.Part) -> Array:
+	var shape := part.resource as HeightMapShape3D
+	var transform := part.transform
 	var samples := Vector2i(shape.map_width, shape.map_depth)
 	var stretch := transform.basis.get_scale().abs()
 	var size := Vector2(samples - Vector2i.ONE) * Vector2(stretch.x, stretch.z)
@@ -192,7 +194,7 @@ static func _describe_heights(
 
 
 func _list_held() -> Array:
-	var names: Array = _session.scene.terrain.map(func(one: Dictionary) -> String: return one.name)
+	var names := _session.get_heightmaps().map(func(one: Dictionary) -> String: return one.name)
 	return names.filter(func(title: String) -> bool: return title.begins_with(_prefix))
 
 
@@ -204,12 +206,11 @@ func _send(uploads: Dictionary[String, Array], faults: PackedStringArray) -> voi
 	var names := uploads.keys()
 	for i in held.size():
 		if held.slice(0, i + 1) != names.slice(0, i + 1):
-			await _session.edit(HTTPClient.METHOD_DELETE, "heightmaps/" + held[i])
+			await _session.edit(HTTPClient.METHOD_DELETE, "heightmaps/%s" % held[i])
 	for title in uploads:
-		var upload := uploads[title]
-		var reply := await _session.edit(
-			HTTPClient.METHOD_PUT, "heightmaps/" + title, upload[0], upload[1]
-		)
+		var bytes: PackedByteArray = uploads[title][0]
+		var query: Dictionary = uploads[title][1]
+		var reply := await _session.edit(HTTPClient.METHOD_PUT, "heightmaps/" + title, bytes, query)
 		if not reply.is_ok:
 			faults.append("The ground cannot be used. " + reply.get_cause())
 	_is_sending = false

@@ -38,7 +38,7 @@ func update(markers: Array[Node3D], is_saving: bool) -> void:
 		return
 	var to_level := _node.global_transform.affine_inverse()
 	var root := EditorInterface.get_edited_scene_root()
-	var species: Array = _session.scene.species.keys()
+	var species := _session.get_species().keys()
 	var wanted := {}
 	for marker in markers:
 		var id := _id_of(marker, root)
@@ -47,10 +47,11 @@ func update(markers: Array[Node3D], is_saving: bool) -> void:
 			wanted[id] = object
 		if _refused.get(id) != [object, species]:
 			_faults.erase(id)
-		marker.set_editor_warning(_faults.get(id, ""))
+		marker.call(&"set_editor_warning", _faults.get(id, ""))
 		if marker is SpinifexPath3D:
-			marker.set_species_choices(species)
+			(marker as SpinifexPath3D).set_species_choices(species)
 	_is_sending = true
+	var _kept_alive := self
 	if is_saving or not _is_listed:
 		await _list()
 	await _send(wanted, species)
@@ -75,7 +76,7 @@ func _send(wanted: Dictionary, species: Array) -> void:
 		var reply := await _session.edit(HTTPClient.METHOD_PATCH, "objects", changes)
 		if reply.is_ok:
 			break
-		var culprit: String = reply.json.get("pointer", "").get_slice("/", 1)
+		var culprit := str(reply.json.get("pointer", "")).get_slice("/", 1)
 		for id: String in [culprit] if changes.has(culprit) else changes.keys():
 			_refused[id] = [changes[id], species]
 			_faults[id] = reply.get_cause()
@@ -95,20 +96,24 @@ func _id_of(marker: Node3D, root: Node) -> String:
 
 ## Empty if it has no shape yet.
 func _describe(marker: Node3D, to_level: Transform3D) -> Dictionary:
-	var object := {}
+	var object: Dictionary
 	if marker is SpinifexPath3D:
-		object = _describe_path(marker, to_level)
+		object = _describe_path(marker as SpinifexPath3D, to_level)
 	else:
-		var outline := _flatten(marker.get_corners(), to_level)
-		var hull := Geometry2D.convex_hull(outline).slice(0, -1)
-		if hull.size() >= 3:
-			object = _describe_clearing(marker)
-			object.polygon = Array(hull).map(Session.point_of)
+		object = _describe_outline(marker as SpinifexClearing3D, to_level)
 	if object.is_empty():
 		return object
-	if not marker.tags.is_empty():
-		object.tags = object.get("tags", []) + Array(marker.tags)
+	var tags: Array = marker.get(&"tags")
+	if tags:
+		object.tags = object.get("tags", []) + tags
 	return object.merged({"origin": _origin})
+
+
+static func _describe_outline(clearing: SpinifexClearing3D, to_level: Transform3D) -> Dictionary:
+	var hull := Geometry2D.convex_hull(_flatten(clearing.get_corners(), to_level)).slice(0, -1)
+	if hull.size() < 3:
+		return {}
+	return _describe_clearing(clearing).merged({"polygon": Array(hull).map(Session.point_of)})
 
 
 static func _describe_path(path: SpinifexPath3D, to_level: Transform3D) -> Dictionary:
@@ -134,10 +139,10 @@ static func _describe_path(path: SpinifexPath3D, to_level: Transform3D) -> Dicti
 
 ## The fields that a road, a river and a clearing share.
 static func _describe_clearing(marker: Node3D) -> Dictionary:
-	var object := {"margin": marker.margin, "soft_edge": marker.soft_edge}
+	var object := {"margin": marker.get(&"margin"), "soft_edge": marker.get(&"soft_edge")}
 	var cleared := []
 	for i in _STRATA.size():
-		if marker.clears & (1 << i):
+		if marker.get(&"clears") & (1 << i):
 			cleared.append(_STRATA[i])
 	if cleared.size() < _STRATA.size():
 		object.clears = cleared

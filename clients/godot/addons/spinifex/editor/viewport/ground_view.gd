@@ -11,14 +11,15 @@ const _RING_CORNERS := 48
 const _PIECES_IN_A_SIDE := 32
 const _SHADE := Color(0, 0, 0, 0.45)
 
-var heights := HeightGrid.new()
+var heights: HeightGrid
 ## That of the viewport that the pointer was last over.
 var camera := EditorInterface.get_editor_viewport_3d().get_camera_3d()
 
 var _node: Node3D
 
 
-func _init(level_node: Node3D) -> void:
+func _init(level_node: Node3D, its_heights: HeightGrid) -> void:
+	heights = its_heights
 	_node = level_node
 
 

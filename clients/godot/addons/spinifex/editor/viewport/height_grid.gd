@@ -3,6 +3,10 @@ extends RefCounted
 ## The level's heights on a grid, for finding the ground under the pointer with no request.
 ## Beyond the grid the ground is level with its edge.
 
+signal changed
+
+const Refresher := preload("../refresher.gd")
+const Reply := preload("../server/reply.gd")
 const Session := preload("../level/session.gd")
 
 const _MAX_SAMPLES := 1025
@@ -10,6 +14,12 @@ const _LEAST_SPACING_M := 0.25
 const _MAX_STEPS := 1024
 const _REFINEMENTS := 12
 
+var _session: Session
+var _refresher: Refresher
+## The level's rect and heightmaps, and the grid's rect and samples, as they were last asked for.
+var _asked_level := []
+var _asked_rect: Rect2
+var _asked_samples: Vector2i
 var _rect := Rect2(0, 0, 1, 1)
 var _samples := Vector2i(2, 2)
 var _heights := PackedFloat32Array([0, 0, 0, 0])
@@ -18,28 +28,15 @@ var _high := 0.0
 var _is_fetched := false
 
 
-func fetch(session: Session) -> void:
-	var terrain: Array = (await session.read("heightmaps")).json.get("heightmaps", [])
-	var rect := Rect2()
-	var low := INF if terrain else 0.0
-	var high := -low
-	for heightmap: Dictionary in terrain:
-		var covered := Session.rect_of(heightmap.rect).intersection(session.get_rect())
-		if covered.has_area():
-			rect = rect.merge(covered) if rect.has_area() else covered
-		low = minf(low, heightmap.low)
-		high = maxf(high, heightmap.high)
-	var samples := Vector2i((rect.size / _LEAST_SPACING_M).ceil()).clampi(2, _MAX_SAMPLES)
-	rect = rect if rect.has_area() else session.get_rect()
-	var query := {"rect": Session.corners_of(rect), "width": samples.x, "height": samples.y}
-	var reply := await session.read("terrain", query.merged({"format": "r32"}))
-	if reply.is_ok:
-		_rect = rect
-		_samples = samples
-		_heights = reply.bytes.to_float32_array()
-		_low = low
-		_high = high
-		_is_fetched = true
+func _init(session: Session) -> void:
+	_session = session
+	_refresher = Refresher.new(session.reads, _list_paths, _take)
+	session.changed.connect(_refresh_if_reshaped)
+	refresh()
+
+
+func refresh() -> void:
+	_refresher.run()
 
 
 ## The place on the ground at this x and z. A hole is as low as the lowest ground.
@@ -76,6 +73,36 @@ func cast(origin: Vector3, direction: Vector3, reach: float) -> Vector2:
 			return _refine(origin + direction * above, origin + direction * along)
 		above = along
 	return Vector2.INF
+
+
+func _refresh_if_reshaped() -> void:
+	if _asked_level != [_session.get_rect(), _session.get_heightmaps()]:
+		refresh()
+
+
+func _list_paths() -> Array:
+	_asked_level = [_session.get_rect(), _session.get_heightmaps()]
+	var rect := _session.get_ground_rect().intersection(_session.get_rect())
+	_asked_samples = Vector2i((rect.size / _LEAST_SPACING_M).ceil()).clampi(2, _MAX_SAMPLES)
+	_asked_rect = rect if rect.has_area() else _session.get_rect()
+	var query := {"format": "r32", "width": _asked_samples.x, "height": _asked_samples.y}
+	query.rect = Session.corners_of(_asked_rect)
+	return [_session.path_of("terrain", query)]
+
+
+func _take(replies: Array[Reply]) -> void:
+	if not replies[0].is_ok:
+		return
+	_rect = _asked_rect
+	_samples = _asked_samples
+	_heights = replies[0].bytes.to_float32_array()
+	_low = INF if _session.get_heightmaps() else 0.0
+	_high = -_low
+	for heightmap: Dictionary in _session.get_heightmaps():
+		_low = min(_low, heightmap.low)
+		_high = max(_high, heightmap.high)
+	_is_fetched = true
+	changed.emit()
 
 
 func _is_under(point: Vector3) -> bool:

@@ -39,7 +39,7 @@ func _init(session: Session, state: ToolState, its_tool: ToolState.Tool) -> void
 	}
 	if tool == ToolState.Tool.PAINT:
 		_paint.value = state.density
-	_step = Step.new(session, "%s %s" % [ToolState.Tool.keys()[tool].capitalize(), state.layer])
+	_step = Step.new(session, "%s %s" % [ToolState.name_of(tool), state.layer])
 
 
 func add(point: Vector2) -> void:
@@ -59,6 +59,7 @@ func send() -> void:
 	_points = [_points[-1]]
 	_has_unsent_points = false
 	_pieces_under_way += 1
+	var _kept_alive := self
 	await _step.edit(HTTPClient.METHOD_POST, "paint", _paint.merged({"stroke": stroke}))
 	_pieces_under_way -= 1
 	send()

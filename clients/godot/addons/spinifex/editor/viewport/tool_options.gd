@@ -75,7 +75,8 @@ func _show() -> void:
 	visible = not _state.layers.is_empty()
 	Controls.set_choices(_layers, _state.layers.keys(), _state.layer)
 	for property in _sliders:
-		_sliders[property].set_value_no_signal(_state.get(property))
+		var value: float = _state.get(property)
+		_sliders[property].set_value_no_signal(value)
 		_sliders[property].queue_redraw()
 	for control in _uses:
 		control.visible = _state.tool in _uses[control]

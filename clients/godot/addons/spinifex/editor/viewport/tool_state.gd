@@ -35,6 +35,10 @@ var view_middle := Vector2.ZERO
 var explanation := {}
 
 
+static func name_of(a_tool: Tool) -> String:
+	return str(Tool.find_key(a_tool)).capitalize()
+
+
 func choose(property: StringName, value: Variant) -> void:
 	if get(property) != value:
 		set(property, value)

@@ -5,14 +5,17 @@ extends HBoxContainer
 const Controls := preload("../inspector/controls.gd")
 const ToolState := preload("tool_state.gd")
 
-## For each tool in order: its name, its icon and its tooltip.
-const _TOOLS: Array[Array] = [
-	["Select", "ToolSelect", "Select and move nodes as usual. (Esc)"],
-	["Paint", "Paint", "Drag to paint. Hold Ctrl to erase, or Shift to smooth."],
-	["Erase", "Eraser", "Drag to thin the layer, or to clear it."],
-	["Smooth", "Blend", "Drag to soften edges."],
-	["Fill", "Bucket", "Drag a rectangle to fill it. Hold Ctrl to erase it."],
-	["Explain", "Search", "Click the ground to see why each species grows there, or does not."],
+## For each tool, in order.
+const _ICONS: Array[StringName] = [
+	&"ToolSelect", &"Paint", &"Eraser", &"Blend", &"Bucket", &"Search"
+]
+const _TOOLTIPS: Array[String] = [
+	"Select and move nodes as usual. (Esc)",
+	"Drag to paint. Hold Ctrl to erase, or Shift to smooth.",
+	"Drag to thin the layer, or to clear it.",
+	"Drag to soften edges.",
+	"Drag a rectangle to fill it. Hold Ctrl to erase it.",
+	"Click the ground to see why each species grows there, or does not.",
 ]
 
 var _state: ToolState
@@ -24,8 +27,8 @@ var _wind := Controls.button("Wind", "Play", "Let the plants move in the editor.
 func _init(state: ToolState) -> void:
 	name = "SpinifexToolbar"
 	_state = state
-	for tool in _TOOLS.size():
-		var button := Controls.button(_TOOLS[tool][0], _TOOLS[tool][1], _TOOLS[tool][2])
+	for tool: ToolState.Tool in ToolState.Tool.values():
+		var button := Controls.button(ToolState.name_of(tool), _ICONS[tool], _TOOLTIPS[tool])
 		button.pressed.connect(_choose.bind(&"tool", tool))
 		_buttons.append(button)
 		_add_toggle(button)

@@ -7,7 +7,9 @@ signal overlay_changed
 const DensityCubes := preload("density_cubes.gd")
 const Edits := preload("../level/edits.gd")
 const GroundView := preload("ground_view.gd")
+const HeightGrid := preload("height_grid.gd")
 const Refresher := preload("../refresher.gd")
+const Reply := preload("../server/reply.gd")
 const Session := preload("../level/session.gd")
 const Stroke := preload("stroke.gd")
 const ToolState := preload("tool_state.gd")
@@ -30,11 +32,8 @@ var session: Session
 var _state: ToolState
 var _view: GroundView
 var _viewpoint := []
-var _cubes := DensityCubes.new()
-var _cube_region := Rect2()
-var _heights_refresher := Refresher.new(_fetch_heights)
-var _cubes_refresher := Refresher.new(_fetch_cubes)
-var _explanation_refresher := Refresher.new(_fetch_explanation)
+var _cubes: DensityCubes
+var _explainer: Refresher
 ## Places on the ground. Each is infinite if there is none.
 var _pointer := Vector2.INF
 var _fill_start := Vector2.INF
@@ -48,7 +47,10 @@ func _init(its_node: Spinifex3D, its_session: Session, state: ToolState) -> void
 	node = its_node
 	session = its_session
 	_state = state
-	_view = GroundView.new(node)
+	_view = GroundView.new(node, HeightGrid.new(session))
+	_view.heights.changed.connect(_follow_camera)
+	_explainer = Refresher.new(session.reads, _list_explanation, _take_explanation)
+	_cubes = DensityCubes.new(session)
 	add_child(_cubes)
 
 
@@ -58,7 +60,6 @@ func _ready() -> void:
 	_state.changed.connect(_on_state_changed)
 	_state.set_explanation({})
 	_on_state_changed()
-	_heights_refresher.run()
 
 
 func _exit_tree() -> void:
@@ -69,7 +70,7 @@ func _exit_tree() -> void:
 
 
 func _process(_delta: float) -> void:
-	if not (is_instance_valid(node) and node.is_inside_tree()):
+	if not _is_shown():
 		return
 	var placed := node.global_transform.translated_local(_cubes.corner)
 	if _cubes.transform != placed:
@@ -81,15 +82,18 @@ func _process(_delta: float) -> void:
 
 
 func _follow_camera() -> void:
+	if not _is_shown():
+		return
 	overlay_changed.emit()
 	var middle := _view.find_middle()
 	_state.view_middle = Vector2(middle.x, middle.z)
 	var is_flat := _view.camera.projection == Camera3D.PROJECTION_ORTHOGONAL
 	var distance_m := _view.camera.size if is_flat else middle.distance_to(_view.get_eye())
-	var region := DensityCubes.choose_region(_state.view_middle, distance_m, session.scene.cell)
-	if region != _cube_region:
-		_cube_region = region
-		_cubes_refresher.run()
+	var cell_m: float = session.scene.cell
+	var region := DensityCubes.choose_region(_state.view_middle, distance_m, cell_m)
+	if region != _cubes.region:
+		_cubes.region = region
+		_cubes.refresh()
 
 
 ## Whether the event was the tools', so that the viewport must not act on it too.
@@ -99,14 +103,17 @@ func take_input(camera: Camera3D, event: InputEvent) -> bool:
 		return false
 	_held_tool = _modify(_state.tool, event as InputEventWithModifiers)
 	overlay_changed.emit()
-	if event is InputEventKey:
-		return event.pressed and _take_key(event.keycode)
-	if event is not InputEventMouse:
+	var key := event as InputEventKey
+	if key:
+		return key.pressed and _take_key(key.keycode)
+	var mouse := event as InputEventMouse
+	if not mouse:
 		return false
-	_pointer = _view.find_ground(event.position)
-	if event is InputEventMouseButton:
-		return event.button_index == MOUSE_BUTTON_LEFT and _take_click(event)
-	if not event.button_mask & MOUSE_BUTTON_MASK_LEFT:
+	_pointer = _view.find_ground(mouse.position)
+	var click := event as InputEventMouseButton
+	if click:
+		return click.button_index == MOUSE_BUTTON_LEFT and _take_click(click)
+	if not mouse.button_mask & MOUSE_BUTTON_MASK_LEFT:
 		_end_drag()
 	elif _stroke and _pointer.is_finite():
 		_stroke.add(_pointer)
@@ -114,7 +121,7 @@ func take_input(camera: Camera3D, event: InputEvent) -> bool:
 
 
 func draw_over(overlay: Control) -> void:
-	if not (is_instance_valid(node) and node.is_inside_tree() and _view.is_drawn_on(overlay)):
+	if not (_is_shown() and _view.is_drawn_on(overlay)):
 		return
 	_view.draw_rect(overlay, session.get_rect(), _BORDER_COLOR, 1)
 	var tool := _stroke.tool if _stroke else _held_tool
@@ -185,10 +192,14 @@ func _press() -> void:
 			_fill_start = _pointer
 		_Tool.EXPLAIN:
 			_explained = _pointer
-			_explanation_refresher.run()
+			_explainer.run()
 		_:
 			_stroke = Stroke.new(session, _state, _held_tool)
 			_stroke.add(_pointer)
+
+
+func _is_shown() -> bool:
+	return is_instance_valid(node) and node.is_inside_tree()
 
 
 func _is_dragging() -> bool:
@@ -210,32 +221,25 @@ func _on_state_changed() -> void:
 	_held_tool = _state.tool
 	GroundView.show_transform_gizmo(_state.tool == _Tool.SELECT)
 	_cubes.visible = _state.shows_density
+	_cubes.layer = _state.layer
 	if is_instance_valid(node):
 		node.hides_plants = _state.shows_density
 		node.previews_wind = _state.animates_wind
-	_cubes_refresher.run()
+	_cubes.refresh()
 	overlay_changed.emit()
 
 
 func _on_level_changed(change: Dictionary) -> void:
 	if change.kind not in _ABOVE_GROUND:
-		_heights_refresher.run()
-	_cubes_refresher.run()
-	if _state.tool == _Tool.EXPLAIN:
-		_explanation_refresher.run()
+		_view.heights.refresh()
+	_cubes.refresh()
+	if _state.tool == _Tool.EXPLAIN and _explained.is_finite():
+		_explainer.run()
 
 
-func _fetch_heights() -> void:
-	await _view.heights.fetch(session)
-	_viewpoint = []
+func _list_explanation() -> Array:
+	return [session.path_of("explain", {"at": Session.point_of(_explained)})]
 
 
-func _fetch_cubes() -> void:
-	if _cubes.visible and _cube_region.has_area():
-		await _cubes.fetch(session, _state.layer, _cube_region)
-
-
-func _fetch_explanation() -> void:
-	if _explained.is_finite():
-		var reply := await session.read("explain", {"at": Session.point_of(_explained)})
-		_state.set_explanation(reply.json if reply.is_ok else {})
+func _take_explanation(replies: Array[Reply]) -> void:
+	_state.set_explanation(replies[0].json if replies[0].is_ok else {})
