@@ -20,6 +20,9 @@ func _ready() -> void:
 	multiplayer.server_disconnected.connect(_play_alone, CONNECT_DEFERRED)
 	multiplayer.connection_failed.connect(_play_alone, CONNECT_DEFERRED)
 	_add_player(multiplayer.get_unique_id())
+	# Compatibility makes a light that has shadows far brighter than the other renderers do.
+	if RenderingServer.get_current_rendering_method() == "gl_compatibility":
+		($Sun as Light3D).light_energy = 0.4
 
 
 func _physics_process(_delta: float) -> void:

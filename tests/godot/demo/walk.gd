@@ -49,11 +49,11 @@ func host() -> void:
 	var peer: ENetMultiplayerPeer = get_multiplayer().multiplayer_peer
 	print("port ", peer.host.get_local_port())
 	await until(func() -> bool: return plants.get_dust(Vector3.ZERO) > 0.7, "the guest's storm")
-	await get_multiplayer().peer_disconnected
 	# Particles move only in frames that are drawn.
 	for frame in 10:
 		await create_timer(0.1).timeout
 		photograph("storm")
+	await until(func() -> bool: return get_multiplayer().get_peers().is_empty(), "the guest to go")
 
 
 func guest() -> void:
@@ -65,3 +65,5 @@ func guest() -> void:
 	await until(main.get_player.bind(get_multiplayer().get_unique_id()), "a player")
 	tap(KEY_T)
 	await until(func() -> bool: return plants.get_dust(Vector3.ZERO) > 0.75, "the storm")
+	get_multiplayer().multiplayer_peer.close()
+	get_multiplayer().multiplayer_peer = OfflineMultiplayerPeer.new()

@@ -12,12 +12,15 @@ const View := preload("view.gd")
 const NO_TASK := -1
 ## About how many instances are uploaded in a microsecond.
 const INSTANCES_PER_USEC := 12.0
+## While more bins are on their way, a bin waits this long for them, so one task lists them all.
+const GATHER_MSEC := 50
 
 var models: Models
 ## Eight floats for each camera.
 var eyes := PackedFloat32Array()
 
 var _node: Spinifex3D
+var _streams: Streams
 var _lister := SpinifexNativeLister.new()
 var _lists: Dictionary[int, Model.List] = {}
 ## By the list's id, and the cell's x, z and side.
@@ -28,6 +31,7 @@ var _lens_eyes: Array[PackedFloat32Array] = []
 
 ## Calls on the lister, for the next task to make.
 var _calls: Array[Callable] = []
+var _calls_due_msec := 0
 var _task := NO_TASK
 var _listed_eyes := PackedFloat32Array()
 var _listed_hidden := PackedFloat32Array()
@@ -37,6 +41,7 @@ var _uploads: Array = []
 
 func _init(node: Spinifex3D, streams: Streams, air: Air) -> void:
 	_node = node
+	_streams = streams
 	models = Models.new(streams, air, _lister)
 	models.replaced.connect(_on_model_replaced)
 	streams.bin_changed.connect(_on_bin_changed)
@@ -105,7 +110,8 @@ func upload(deadline_usec: int) -> void:
 ## [param hidden] has the x and z of each plant to leave out.
 func list_if_due(hidden: PackedFloat32Array) -> void:
 	var is_idle := _task == NO_TASK and _uploads.is_empty()
-	if is_idle and (_calls or hidden != _listed_hidden or _have_eyes_moved()):
+	var are_calls_due := _calls and (_streams.is_ready() or Time.get_ticks_msec() > _calls_due_msec)
+	if is_idle and (are_calls_due or hidden != _listed_hidden or _have_eyes_moved()):
 		_listed_eyes = eyes
 		_listed_hidden = hidden.duplicate()
 		_task = WorkerThreadPool.add_task(_list.bind(_calls), true, "Spinifex lists")
@@ -168,6 +174,8 @@ func _place(placing: Placing) -> void:
 
 
 func _on_bin_changed(source: int, event: Dictionary) -> void:
+	if _calls.is_empty():
+		_calls_due_msec = Time.get_ticks_msec() + GATHER_MSEC
 	_calls.append(_lister.take_event.bind(source, event))
 
 
