@@ -51,7 +51,7 @@ func host() -> void:
 	await until(func() -> bool: return plants.get_dust(Vector3.ZERO) > 0.7, "the guest's storm")
 	# Particles move only in frames that are drawn.
 	for frame in 10:
-		await create_timer(0.1).timeout
+		await process_frame
 		photograph("storm")
 	await until(func() -> bool: return get_multiplayer().get_peers().is_empty(), "the guest to go")
 

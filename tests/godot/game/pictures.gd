@@ -175,7 +175,15 @@ func check_dust() -> void:
 	var is_dusty := func(color: Color) -> bool: return color.r > color.b
 	expect(share_of(photograph("storm"), is_dusty) > share_of(clear, is_dusty) + 0.3, "fog")
 	expect(not environment.fog_enabled, "the Environment to be left as it was")
+	plants.dust_fog = 0
+	await settle(plants)
+	var before := photograph("clouds")
+	for frame in 10:
+		photograph("clouds")
+	expect(compare(before, photograph("clouds")) > 2, "clouds of dust")
+	plants.dust_fog = 1
 	plants.stop_wind_event(storm)
-	plants.dust_clouds = false
 	await pass_time(0.6)
-	expect(photograph("cleared").get_pixel(0, 0).is_equal_approx(clear.get_pixel(0, 0)), "no fog")
+	for frame in 15:
+		photograph("cleared")
+	expect(share_of(photograph("cleared"), is_dusty) < share_of(clear, is_dusty) + 0.1, "no dust")

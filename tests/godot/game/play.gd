@@ -114,10 +114,10 @@ func stop_drawing() -> void:
 	root.disable_3d = true
 
 
-## Draws, and keeps the picture where [member given] says, for people to look at.
+## Draws, and keeps the picture where [member given] says, for people to look at. Particles move on.
 func photograph(title: String) -> Image:
 	root.disable_3d = false
-	RenderingServer.force_draw()
+	RenderingServer.force_draw(true, 0.15)
 	var picture := root.get_texture().get_image()
 	root.disable_3d = true
 	picture.save_png("%s-%s.png" % [given["pictures"], title])

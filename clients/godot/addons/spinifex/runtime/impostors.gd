@@ -37,10 +37,15 @@ static func draw(level: Model.Level, bounds: AABB) -> Materials.Description:
 		"center": bounds.get_center(),
 		"radius": radius,
 		"half_height": half_height,
+		"has_leaves": level.get_materials().any(_is_cut_out),
 	}
 	description.add_texture("albedo", _cut_out(picture, 0))
 	description.add_texture("normal", _cut_out(picture, SIDE))
 	return description
+
+
+static func _is_cut_out(material: ShaderMaterial) -> bool:
+	return not material.get_shader_parameter("alpha_cutoff") in [null, 0.0]
 
 
 ## From the model's middle to a frame, which is 2 across, in a picture that is seen along -Z.

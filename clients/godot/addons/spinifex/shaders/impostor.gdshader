@@ -12,6 +12,7 @@ uniform float impostor_radius;
 uniform float impostor_half_height;
 uniform float impostor_views;
 uniform float impostor_flexibility;
+uniform bool impostor_has_leaves = true;
 
 varying vec4 frame_0;
 varying vec4 frame_1;
@@ -68,7 +69,7 @@ void fragment() {
 	ALBEDO = texel.spxColor * spinifex_tint;
 	NORMAL = mat3(view_right, view_up, cross(view_right, view_up)) * texel.spxNormal;
 	LIGHT_VERTEX = VERTEX + lift * view_up;
-	BACKLIGHT = vec3(spx_lives ? 0.35 : 0.0);
+	BACKLIGHT = vec3(spx_lives && impostor_has_leaves ? 0.35 : 0.0);
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.1;
 }
