@@ -30,14 +30,6 @@ static inline void *array_grow(void *items, size_t *capacity, size_t wanted, siz
 #define ARRAY_SORT(array, compare) \
     (ARRAY_RESERVE(array, 0), qsort((array).items, (array).count, sizeof *(array).items, compare))
 
-/* Of two lists of keys, by the first that differs. */
-static inline int compare_keys(const int64_t *a, const int64_t *b, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (a[i] != b[i]) {
-            return a[i] < b[i] ? -1 : 1;
-        }
-    }
-    return 0;
-}
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 #endif

@@ -106,22 +106,24 @@ spx_result_t bins_take_event(bin_table *table, uint32_t source, const spx_event_
     return result;
 }
 
-/* Bins that have this many keys in common share a far bin's square, or are the same bin. */
-enum { SQUARE_KEYS = 2, PLACE_KEYS = 5, ALL_KEYS = 7 };
-
-/* In each square the far bins come first, and of copies of one bin the finest. */
-static int compare_by(const held_bin *a, const held_bin *b, size_t key_count) {
-#define KEYS(bin)                                                                            \
-    (const int64_t[ALL_KEYS]) {                                                              \
-        (bin)->far_x, (bin)->far_z, -(int64_t)(bin)->info.set, (bin)->info.x, (bin)->info.z, \
-            (bin)->info.lod, (bin)->source                                                   \
-    }
-    return compare_keys(KEYS(a), KEYS(b), key_count);
-#undef KEYS
+static int compare_squares(const held_bin *a, const held_bin *b) {
+    return a->far_x != b->far_x ? COMPARE(a->far_x, b->far_x) : COMPARE(a->far_z, b->far_z);
 }
 
-static int compare_bins(const void *a, const void *b) {
-    return compare_by(*(held_bin *const *)a, *(held_bin *const *)b, ALL_KEYS);
+/* In each square the far bins come first. Two sources' copies of one bin are equal. */
+static int compare_places(const held_bin *a, const held_bin *b) {
+    int order = compare_squares(a, b);
+    order = order ? order : COMPARE(b->info.set, a->info.set);
+    order = order ? order : COMPARE(a->info.x, b->info.x);
+    return order ? order : COMPARE(a->info.z, b->info.z);
+}
+
+/* Of copies, the finest comes first. */
+static int compare_bins(const void *one, const void *other) {
+    const held_bin *a = *(held_bin *const *)one, *b = *(held_bin *const *)other;
+    int order = compare_places(a, b);
+    order = order ? order : COMPARE(a->info.lod, b->info.lod);
+    return order ? order : COMPARE(a->source, b->source);
 }
 
 static bool holds_place(const held_bin *bin, double x_m, double z_m) {
@@ -168,7 +170,7 @@ static void choose_in_square(held_bin **bins, size_t count) {
     for (size_t i = 0; i < count; i++) {
         held_bin *bin = bins[i];
         bool is_covered = far_sources >> bin->source & 1;
-        bin->is_drawn = !is_covered && !(last_drawn && !compare_by(last_drawn, bin, PLACE_KEYS));
+        bin->is_drawn = !is_covered && !(last_drawn && !compare_places(last_drawn, bin));
         last_drawn = bin->is_drawn ? bin : last_drawn;
         if (bin->info.set == SPX_FAR) {
             far_sources |= 1u << bin->source;
@@ -182,7 +184,7 @@ void bins_choose(bin_table *table) {
     ARRAY_SORT(table->bins, compare_bins);
     held_bin **bins = table->bins.items;
     for (size_t first = 0, end = 0; first < table->bins.count; first = end) {
-        while (end < table->bins.count && !compare_by(bins[first], bins[end], SQUARE_KEYS)) {
+        while (end < table->bins.count && !compare_squares(bins[first], bins[end])) {
             start_choosing(table, bins[end++]);
         }
         choose_in_square(bins + first, end - first);

@@ -11,6 +11,9 @@ static const float STALE_M = 1, STALE_SHARE = 0.06f, STALE_TURN = 0.005f;
 /* So that each is quick to upload. Few cells are as dense all over as the densest bin. */
 static const float MOST_IN_CELL = 10000;
 
+/* Below this magnification, lists thin grass. */
+static const float WHOLE_GRASS = 1.0f / 40;
+
 typedef struct cell {
     cell_place place;
     uint64_t inputs;  /* the sum of its bins' stamps */
@@ -38,13 +41,15 @@ void cells_clear(cell_table *table) {
 /* Of cells and of parts, which both start with their place. */
 static int compare_places(const void *one, const void *other) {
     const cell_place *a = one, *b = other;
-    return compare_keys((const int64_t[]){a->list, a->side_m, a->x, a->z},
-                        (const int64_t[]){b->list, b->side_m, b->x, b->z}, 4);
+    int order = COMPARE(a->list, b->list);
+    order = order ? order : COMPARE(a->side_m, b->side_m);
+    order = order ? order : COMPARE(a->x, b->x);
+    return order ? order : COMPARE(a->z, b->z);
 }
 
 static int compare_models(const void *one, const void *other) {
     const draw_list *a = one, *b = other;
-    return (a->model > b->model) - (a->model < b->model);
+    return COMPARE(a->model, b->model);
 }
 
 /* ---- Which batches each cell draws from ---- */
@@ -74,7 +79,7 @@ static void add_parts(cell_table *table, const held_bin *bin, uint32_t index, fl
     for (size_t i = first_list_of(table, batch->model);
          i < table->lists.count && table->lists.items[i].model == batch->model; i++) {
         const draw_list *list = &table->lists.items[i];
-        if (greatest > fmaxf(list->range.own[0], list->range.shown[0])) {
+        if (greatest > list->range.own[0] && greatest > list->range.shown[0]) {
             cell_place place = {list->id, (int32_t)list->cell_m,
                                 cell_index(list, bin->info.corner_m[0]),
                                 cell_index(list, bin->info.corner_m[2])};
@@ -124,6 +129,14 @@ static bool has_moved(const spx_eye_t *then, const spx_eye_t *now, float magnifi
            fabsf(then->magnification - now->magnification) > STALE_SHARE * now->magnification;
 }
 
+/* The greatest magnification at which an instance enters or leaves the list. */
+static float nearest_change(const cell_part *part) {
+    const spx_level_range_t *range = &part->list->range;
+    float thinning = part->bin->info.set == SPX_GRASS ? WHOLE_GRASS : 0;
+    return part->list->level ? range->finer[1]
+                             : fmaxf(thinning, fmaxf(range->own[1], range->shown[1]));
+}
+
 static bool is_stale(const cell *known, const cell *wanted, float magnification) {
     bool differs = known->inputs != wanted->inputs || known->eyes.count != wanted->eyes.count;
     for (uint32_t i = 0; i < wanted->eyes.count && !differs; i++) {
@@ -146,8 +159,9 @@ static void add_instance(cell_table *table, const draw_list *list, const float *
     float scale = sqrtf(matrix[0] * matrix[0] + matrix[1] * matrix[1] + matrix[2] * matrix[2]);
     for (int axis = 0; axis < 3; axis++) {
         float root_m = matrix[4 * axis + 3], reach_m = scale * list->radius_m;
-        change->bounds_m[axis] = fminf(change->bounds_m[axis], root_m - reach_m);
-        change->bounds_m[3 + axis] = fmaxf(change->bounds_m[3 + axis], root_m + reach_m);
+        float *low_m = &change->bounds_m[axis], *high_m = low_m + 3;
+        *low_m = root_m - reach_m < *low_m ? root_m - reach_m : *low_m;
+        *high_m = root_m + reach_m > *high_m ? root_m + reach_m : *high_m;
     }
 }
 
@@ -190,8 +204,7 @@ static spx_result_t update_cell(const update *u, const cell_part *parts, size_t 
     }
     const cell *known =
         bsearch(out, table->cells.items, table->cells.count, sizeof *out, compare_places);
-    /* What is larger on screen than the level allows is not in the cell. */
-    if (known && !is_stale(known, out, fminf(magnification, parts->list->range.finer[1]))) {
+    if (known && !is_stale(known, out, fminf(magnification, nearest_change(parts)))) {
         *out = *known;
         return SPX_SUCCESS;
     }
