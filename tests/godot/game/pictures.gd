@@ -14,10 +14,9 @@ func draw_all() -> void:
 	stop_drawing()
 	Engine.time_scale = 0
 	set_stage()
-	await settle(plants)
+	await check_shadows()
 	var first := photograph("grove")
 	expect(share_of(first, is_plant) > 0.15, "plants in the picture")
-	await check_shadows(first)
 	await check_transform(first)
 	await check_motion(first)
 	await check_levels("own", is_plant)
@@ -89,11 +88,13 @@ func compare(one: Image, other: Image) -> float:
 	return one.compute_image_metrics(other, false)["mean"]
 
 
-func check_shadows(first: Image) -> void:
+## Mobile's first frames have none.
+func check_shadows() -> void:
 	plants.casts_shadows = false
 	await settle(plants)
-	expect(compare(first, photograph("no-shadows")) > 0.5, "shadows to show")
+	var plain := photograph("no-shadows")
 	plants.casts_shadows = true
+	await until(func() -> bool: return compare(plain, photograph("grove")) > 0.5, "shadows")
 
 
 func check_transform(first: Image) -> void:

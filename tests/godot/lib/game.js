@@ -44,6 +44,7 @@ async function makeScene(daemon) {
   const heights = raster(2, 2, (x) => 10 + (x ? 25.6 : -25.6));
   await scene.put('terrain?format=r32&width=2', rawImage(heights, 'FloatLE'));
   await scene.post('paint', { layer: 'vegetation', fill: {} });
+  await scene.put('wind', { seed: 5 });
   return scene;
 }
 
