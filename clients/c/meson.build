@@ -19,13 +19,14 @@ library_sources = files(
   'src/wind.c',
   'src/world/edits.c',
   'src/world/feed.c',
+  'src/world/ground.c',
   'src/world/handle.c',
   'src/world/match.c',
   'src/world/queries.c',
   'src/world/shapes.c',
 )
-library_deps = [pack_reader_dep, match_dep, platform_libc_dep]
-private_libs = '-lcjson -lxxhash -lzstd -lnettle -lm -pthread'
+library_deps = [pack_reader_dep, ground_view_dep, match_dep, platform_libc_dep]
+private_libs = '-lcjson -lxxhash -lzstd -lm -pthread'
 if curl_dep.found()
   library_sources += files(
     'src/transport/client.c',
@@ -37,6 +38,9 @@ if curl_dep.found()
   )
   library_deps += [curl_dep]
   private_libs += ' -lcurl'
+  if is_windows
+    private_libs += ' -lzstd -lz -lws2_32 -liphlpapi -lbcrypt -lcrypt32 -lsecur32'
+  endif
 else
   library_sources += files('src/transport/absent.c')
 endif
@@ -47,19 +51,21 @@ library_objects = static_library(
   dependencies: library_deps,
   include_directories: [spinifex_inc, include_directories('src')],
   implicit_include_directories: false,
+  c_args: is_windows ? '-DSPX_API=__declspec(dllexport)' : [],
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
 
 # The soname changes only if a program built against a release would break, which must not happen.
+# On Windows it is spinifex.dll, which is the name that C# and engines look for.
+library_naming = is_windows ? {'name_prefix': ''} : {'version': '1.0.0', 'soversion': '1'}
 spinifex_lib = shared_library(
   'spinifex',
   objects: library_objects.extract_all_objects(recursive: false),
   dependencies: library_deps,
   link_args: '-Wl,--exclude-libs,ALL',
-  version: '1.0.0',
-  soversion: '1',
   install: true,
+  kwargs: library_naming,
 )
 spinifex_dep = declare_dependency(link_with: spinifex_lib, include_directories: spinifex_inc)
 
@@ -79,6 +85,7 @@ custom_target(
     cc.cmd_array(),
     archive_flags,
     ['-Wl,--whole-archive', library_objects, '-Wl,--no-whole-archive'],
+    ground_view_lib,
     [pack_reader_lib, platform_libc_lib, match_lib, queries_lib, world_lib, source_lib, scene_lib],
     [ecology_lib, maps_lib, culling_lib, wind_lib, bin_format_lib, base_lib],
   ],

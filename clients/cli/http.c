@@ -9,6 +9,7 @@
 #include "core/base/exact.h"
 #include "platform/files.h"
 #include "platform/host.h"
+#include "platform/process.h"
 #include "platform/steady_clock.h"
 
 #define FIRST_PAUSE_S 0.25
@@ -256,10 +257,14 @@ static CURLcode try_once(transfer *t, const char *url, struct curl_slist *header
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, t);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, (long)!t->request->label);
-    const char *certificates = getenv("SSL_CERT_FILE");
+    const char *certificates = spx_process_variable("SSL_CERT_FILE");
     if (certificates && *certificates) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, certificates);
     }
+#ifdef CURLSSLOPT_REVOKE_BEST_EFFORT
+    /* Windows would refuse a studio's own certificate for having no list of revoked ones. */
+    curl_easy_setopt(curl, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
+#endif
     set_body(curl, t->request);
     CURLcode code = curl_easy_perform(curl);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);

@@ -25,6 +25,14 @@ daemon_library_needs=(
     'nettle-dev library nettle'
     'zlib1g-dev library zlib'
 )
+wasm_needs=(
+    'clang command clang'
+    'lld command wasm-ld'
+    'wasi-libc wasm wasi-libc'
+    'libclang-rt-dev-wasm32 wasm compiler-rt'
+    'curl command curl'
+    'xz-utils command xz'
+)
 build_needs=(
     'gcc command cc'
     'meson command meson'
@@ -36,6 +44,7 @@ build_needs=(
     'g++ command c++'
     'libdraco-dev optional draco'
     'libopenexr-dev optional OpenEXR'
+    "${wasm_needs[@]}"
 )
 unit_test_needs=('check library check')
 node_needs=('nodejs node 18' 'npm command npm')
@@ -62,10 +71,22 @@ browser_test_needs=(
     'openssl command openssl'
     'spirv-cross command spirv-cross'
 )
-builds_test_needs=("${node_needs[@]}" 'clang command clang')
+builds_test_needs=("${browser_needs[@]}" 'clang command clang')
 fuzz_test_needs=(
     "${node_needs[@]}" "${image_writer_needs[@]}" 'clang command clang'
     'libclang-rt-dev runtime libFuzzer'
+)
+# For build_windows and build_portable. Debian's llhttp is the one library that is not pinned.
+portable_needs=(
+    'bzip2 command bzip2' 'curl command curl' 'make command make' 'tcl command tclsh'
+    'xz-utils command xz' 'node-llhttp header /usr/share/include/llhttp/llhttp.h'
+)
+wine_needs=(
+    'gcc-mingw-w64-x86-64-posix command x86_64-w64-mingw32-gcc-posix'
+    'wine64 command wineserver' 'wine command wine'
+)
+windows_needs=(
+    "${portable_needs[@]}" 'g++-mingw-w64-x86-64-posix command x86_64-w64-mingw32-g++-posix'
 )
 lint_needs=(
     "${node_needs[@]}"
@@ -88,7 +109,10 @@ can_build_for_aarch64() {
 if can_build_for_aarch64; then
     builds_test_needs+=(
         'gcc-aarch64-linux-gnu command aarch64-linux-gnu-gcc'
+        'libc6-dev-arm64-cross library libc6-arm64'
         'qemu-user command qemu-aarch64'
+        'gcc-mingw-w64-x86-64-posix command x86_64-w64-mingw32-gcc'
+        'wine command wine'
     )
 fi
 
@@ -96,6 +120,14 @@ all_test_needs=(
     "${build_needs[@]}" "${unit_test_needs[@]}" "${api_test_needs[@]}" "${browser_test_needs[@]}"
     "${builds_test_needs[@]}" "${fuzz_test_needs[@]}"
 )
+
+can_build_for_windows() {
+    uses_apt && [[ $(uname -m) == x86_64 ]]
+}
+
+if can_build_for_windows; then
+    all_test_needs+=("${wine_needs[@]}")
+fi
 
 dpkg_has() {
     local package
@@ -118,6 +150,7 @@ is_met() {
         ;;
     node) has_command node && (($(node -p 'parseInt(process.versions.node)') >= name)) ;;
     runtime) clang -fsanitize=fuzzer -o /dev/null -x c - <<<'int LLVMFuzzerTestOneInput;' ;;
+    wasm) clang --target=wasm32-wasi -mexec-model=reactor -o /dev/null -x c /dev/null ;;
     header) dpkg_has "$packages" || "${CC:-cc}" -E -x c - <<<"#include <$name>" ;;
     library | optional) pkg-config --exists "$name" || dpkg_has "$packages" ;;
     esac &>/dev/null

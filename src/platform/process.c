@@ -1,11 +1,7 @@
+/* The part of platform/process.h that is the same on every system. */
 #include "platform/process.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <stdint.h>
 #include <stdio.h>
-#include <sys/resource.h>
-#include <unistd.h>
 #include <uv.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -29,45 +25,6 @@ double spx_process_cpu_s(void) {
     uv_rusage_t usage = {0};
     uv_getrusage(&usage);
     return seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
-}
-
-/* ---- Descriptors ---- */
-
-void spx_process_fill_standard_descriptors(void) {
-    int file;
-    do {
-        file = open("/dev/null", O_RDWR);
-    } while (file >= 0 && file <= STDERR_FILENO);
-    if (file >= 0) {
-        close(file);
-    }
-}
-
-size_t spx_process_descriptor_limit(void) {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? (size_t)limit.rlim_cur : SIZE_MAX;
-}
-
-size_t spx_process_raise_descriptor_limit(void) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-    }
-    return spx_process_descriptor_limit();
-}
-
-/* Not a spx_listing, which would copy and sort the name of every connection's descriptor. */
-int spx_process_count_descriptors(void) {
-    DIR *folder = opendir("/proc/self/fd");
-    if (!folder) {
-        return -1;
-    }
-    int count = -1; /* for the folder's own */
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        count += entry->d_name[0] != '.';
-    }
-    closedir(folder);
-    return count;
 }
 
 /* ---- The heap ---- */
