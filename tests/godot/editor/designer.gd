@@ -11,10 +11,8 @@ var plants: Spinifex3D
 var _workspace: Workspace
 
 
-## A headless editor opens no level by itself.
 func _ready() -> void:
-	_workspace = get_plugin().get_child(0)
-	_workspace.set_process(true)
+	join_plugin()
 
 
 ## Frames that only wait for the server would use much of the tests' time.
@@ -22,6 +20,13 @@ func _process(_delta: float) -> void:
 	var session := get_session() if is_instance_valid(plants) else null
 	if session and (session.edits.is_busy() or session.reads.is_busy()):
 		OS.delay_msec(10)
+
+
+## A headless editor opens no level by itself.
+func join_plugin() -> void:
+	_workspace = get_plugin().get_child(0)
+	_workspace.set_process(true)
+	set_process(true)
 
 
 func get_workspace() -> Workspace:

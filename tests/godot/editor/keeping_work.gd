@@ -18,6 +18,8 @@ func play(_arguments: PackedStringArray) -> void:
 	await _kill_server()
 	await _use_two_scenes()
 	await _duplicate_node()
+	await _extend_script()
+	await _turn_off_plugin()
 	await _move_file()
 	await drag_over([_PLACES[0]])
 	check("there is unsaved work", [await density_at(_PLACES[0]), is_unsaved()], [0.0, true])
@@ -151,6 +153,34 @@ func _duplicate_node() -> void:
 	await select(first)
 	plants.free()
 	plants = first
+
+
+func _extend_script() -> void:
+	FileAccess.open("res://extended.gd", FileAccess.WRITE).store_line("extends Spinifex3D")
+	var node := Node3D.new()
+	node.set_script(load("res://extended.gd"))
+	node.set(&"level", plants.level)
+	await select(add_node(node, "Scripted"))
+	await expect("a script that lacks @tool is told of", has_said.bind("Add @tool"))
+	await select(plants)
+	node.free()
+
+
+func _turn_off_plugin() -> void:
+	await drag_over([_PLACES[0]])
+	await ask("")
+	await frames()
+	set_process(false)
+	EditorInterface.set_plugin_enabled("spinifex", false)
+	check("without the plug-in, the node shows the imported level", plants.is_following(), false)
+	EditorInterface.set_plugin_enabled("spinifex", true)
+	join_plugin()
+	await wait_for_level()
+	check("with it again, the unsaved work is back", await density_at(_PLACES[0]), 0.0)
+	await select(plants)
+	await use_tool("Paint")
+	await drag_over([_PLACES[0]])
+	await use_tool("Erase")
 
 
 ## As the FileSystem dock does it.

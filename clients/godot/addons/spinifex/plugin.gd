@@ -84,8 +84,10 @@ func _get_unsaved_status(for_scene: String) -> String:
 	return "" if files.is_empty() else "Save the changes to %s?" % ", ".join(files)
 
 
+## Godot calls this while it is being taken apart too, when nobody has asked to save.
 func _save_external_data() -> void:
-	_workspace.save()
+	if is_inside_tree():
+		_workspace.save()
 
 
 func _build() -> bool:
@@ -94,7 +96,8 @@ func _build() -> bool:
 
 
 func _update_tools() -> void:
-	var session := _workspace.get_session(_selected) if is_instance_valid(_selected) else null
+	var is_usable := is_instance_valid(_selected) and Workspace.is_running(_selected)
+	var session := _workspace.get_session(_selected) if is_usable else null
 	if session and not session.is_open:
 		session = null
 	if _tools and (_tools.session != session or _tools.node != _selected):

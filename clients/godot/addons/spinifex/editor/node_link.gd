@@ -15,6 +15,8 @@ const MarkerSync := preload("shaping/marker_sync.gd")
 const _SCENE_ID_META := &"_spinifex_scene_id"
 
 var store: LevelStore
+## The script that the node had when this was made.
+var node_script: Script
 var warnings := PackedStringArray()
 
 var _node: Spinifex3D
@@ -28,6 +30,7 @@ var _markers: MarkerSync
 
 func _init(node: Spinifex3D) -> void:
 	_node = node
+	node_script = node.get_script()
 	_node.scene_changed.connect(_refresh)
 	_node.connection_changed.connect(_refresh.unbind(2))
 
@@ -125,7 +128,7 @@ func _refresh() -> void:
 
 
 func _show() -> void:
-	if not is_instance_valid(_node):
+	if not is_instance_valid(_node) or _node.get_script() != node_script:
 		return
 	_follow()
 	var found := PackedStringArray([_remark])

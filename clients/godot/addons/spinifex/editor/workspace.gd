@@ -11,6 +11,7 @@ signal changed
 const LevelFile := preload("level/level_file.gd")
 const LevelStore := preload("level/level_store.gd")
 const NodeLink := preload("node_link.gd")
+const Notices := preload("notices.gd")
 const PrivateServer := preload("server/private_server.gd")
 const QuestionDialog := preload("inspector/question_dialog.gd")
 const Reimporter := preload("reimporter.gd")
@@ -31,8 +32,9 @@ var _stores: Dictionary[int, LevelStore] = {}
 var _users: Dictionary[int, Dictionary] = {}
 ## By the id of each one's node.
 var _links: Dictionary[int, NodeLink] = {}
-## The add-on's nodes in the scene that is being edited, which is the only one in the tree.
-var _nodes: Dictionary[Node, bool] = {}
+## The add-on's nodes in the scene that is being edited, which is the only one in the tree, and
+## the script that each was last seen to have.
+var _nodes: Dictionary[Node, Script] = {}
 var _reimporter := Reimporter.new()
 var _next_update_ms := 0
 
@@ -113,6 +115,13 @@ func suspend() -> void:
 		link.release()
 
 
+## Godot runs no part of a node whose script extends ours and lacks [code]@tool[/code].
+static func is_running(node: Node) -> bool:
+	var script: Script = node.get_script()
+	return script != null and script.is_tool()
+
+
+## Whether it is a [Spinifex3D] that is saved in this scene, and not in one that this has within it.
 static func is_level_node(node: Node, root: Node) -> bool:
 	return node is Spinifex3D and (node == root or node.owner == root and not node.scene_file_path)
 
@@ -126,7 +135,7 @@ static func _add_author_setting() -> void:
 
 func _track(node: Node) -> void:
 	if node is Spinifex3D or node is SpinifexPath3D or node is SpinifexClearing3D:
-		_nodes[node] = true
+		_nodes[node] = null
 
 
 func _forget(node: Node) -> void:
@@ -138,15 +147,32 @@ func _update(is_saving: bool) -> void:
 	var markers: Array[Node3D] = []
 	var level_nodes: Array[Spinifex3D] = []
 	for node in _nodes:
-		if root and is_level_node(node, root):
+		if not root or not (node == root or root.is_ancestor_of(node)):
+			continue
+		_check_script(node)
+		if is_running(node) and is_level_node(node, root):
 			level_nodes.append(node)
-		elif root and node is not Spinifex3D and (node == root or root.is_ancestor_of(node)):
+		elif is_running(node) and (node is SpinifexPath3D or node is SpinifexClearing3D):
 			markers.append(node)
 	var leaders: Dictionary[int, Spinifex3D] = {}
 	for node in level_nodes:
 		_update_node(node, leaders, markers, is_saving)
 	if not is_saving:
 		_close_unused()
+
+
+## A node with another script has forgotten all that it was told.
+func _check_script(node: Node) -> void:
+	if _nodes[node] == node.get_script():
+		return
+	_nodes[node] = node.get_script()
+	var link: NodeLink = _links.get(node.get_instance_id())
+	if link and link.node_script != node.get_script():
+		_links.erase(node.get_instance_id())
+		link.free()
+		changed.emit()
+	if node.get_script() and not is_running(node):
+		Notices.warn("Add @tool to the script of %s, or Spinifex cannot use it." % node.name)
 
 
 ## Of the nodes in a scene that have one level, the first is its leader, and shapes it.

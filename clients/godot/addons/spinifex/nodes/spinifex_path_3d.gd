@@ -51,6 +51,11 @@ var _species_choices := ""
 var _editor_warning := ""
 
 
+func _ready() -> void:
+	if not curve:
+		curve = Curve3D.new()
+
+
 func _validate_property(property: Dictionary) -> void:
 	if property.name in (_ROAD_PROPERTIES if kind == Kind.ROW else _ROW_PROPERTIES):
 		property.usage &= ~PROPERTY_USAGE_EDITOR

@@ -67,6 +67,8 @@ func _is_editable() -> bool:
 
 
 func _describe(store: LevelStore) -> String:
+	if not Workspace.is_running(_node):
+		return "Add @tool to this node's script, to see and edit its level."
 	if not _is_editable():
 		return "To edit this level, open the scene that its node is saved in."
 	if not _node.level:

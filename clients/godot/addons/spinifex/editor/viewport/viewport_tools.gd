@@ -66,7 +66,7 @@ func _exit_tree() -> void:
 	_end_drag()
 	GroundView.show_transform_gizmo(true)
 	if is_instance_valid(node):
-		node.hides_plants = false
+		node.set(&"hides_plants", false)
 
 
 func _process(_delta: float) -> void:
