@@ -71,6 +71,34 @@ namespace Spinifex
             }
         }
 
+        /// <summary>Its index is below the info's count. Storms come first.</summary>
+        public WindEvent GetEvent(int index)
+        {
+            WindEvent happening = Abi.Sized<WindEvent>();
+            Abi.Check(Native.spx_wind_get_event(this, (uint)index, &happening));
+            return happening;
+        }
+
+        /// <summary>For a game that steers its own wind: the body of <c>PUT wind</c>, or a saved one.</summary>
+        public void Patch(string json) => Abi.Check(Native.spx_wind_patch(this, json));
+
+        /// <summary>Takes the body of <c>POST wind/events</c> and the level's area, and gives an id.</summary>
+        public string StartEvent(string json, Area rectM)
+        {
+            byte* id = stackalloc byte[Abi.IdSize];
+            Abi.Check(Native.spx_wind_start_event(this, json, &rectM, id, Abi.IdSize));
+            return Abi.ToText(id);
+        }
+
+        public void StopEvent(string id) => Abi.Check(Native.spx_wind_stop_event(this, id));
+
+        /// <summary>The document, in UTF-8, for players to parse or for a saved game.</summary>
+        public byte[] Save()
+        {
+            Abi.Check(Native.spx_wind_save(this, out byte* json));
+            return Copy(Abi.ToSpan(json));
+        }
+
         private protected override void Destroy(IntPtr native) => Native.spx_wind_destroy(native);
     }
 
@@ -82,7 +110,7 @@ namespace Spinifex
     }
 
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe struct WindInfo
+    public readonly struct WindInfo
     {
         private readonly uint size;
 
@@ -95,12 +123,42 @@ namespace Spinifex
         /// <summary>The wind time from which the document is exact.</summary>
         public readonly double ValidFromS;
         public readonly double TimeS;
-        private fixed double meanMps[2];
+
+        /// <summary>At 10 m, without gusts or events.</summary>
+        public readonly GroundVector MeanMps;
 
         /// <summary>From 0 to 1.</summary>
         public readonly double Gustiness;
 
-        /// <summary>At 10 m, without gusts or events.</summary>
-        public readonly Vector3d MeanMps => new(meanMps[0], 0, meanMps[1]);
+        /// <summary>How far the mean wind has carried the gusts.</summary>
+        public readonly GroundVector OffsetM;
+
+        /// <summary>What the mean wind lifts by itself, from 0 to 1.</summary>
+        public readonly double Dust;
+    }
+
+    public enum WindEventType { Gust = 0, DustDevil = 1, DustStorm = 2 }
+
+    /// <summary>An event that is under way, for its particles and sounds.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly struct WindEvent
+    {
+        private readonly uint size;
+        public readonly WindEventType Type;
+
+        /// <summary>Of a storm, a point on its front.</summary>
+        public readonly GroundVector CentreM;
+        public readonly GroundVector Direction;
+        public readonly double RadiusM, HeightM;
+
+        /// <summary>At their full: multiply by <see cref="Presence"/>.</summary>
+        public readonly double StrengthMps, Dust;
+
+        /// <summary>From 0 to 1, as it fades in and out.</summary>
+        public readonly double Presence;
+        public readonly double AgeS, DurationS;
+        private readonly uint isClockwise;
+
+        public bool IsClockwise => isClockwise != 0;
     }
 }

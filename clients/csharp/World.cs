@@ -87,6 +87,33 @@ namespace Spinifex
             return Copy(Abi.ToSpan(data, size));
         }
 
+        /// <summary>Rows along +Z of heights along +X, from edge to edge. A hole is NaN.</summary>
+        public void GetHeights(Area rectM, int columns, int rows, Span<float> heightsM)
+        {
+            Abi.NeedRoom(heightsM.Length, (long)columns * rows, nameof(heightsM));
+            fixed (float* heights = heightsM)
+            {
+                Abi.Check(Native.spx_world_get_heights(this, &rectM, (uint)columns, (uint)rows, heights));
+            }
+        }
+
+        /// <summary>Waits. The ground's colour as 8-bit sRGB, over a square from its least corner.</summary>
+        public void GetGroundColors(double xM, double zM, double sideM, int side, Span<byte> texels)
+        {
+            Abi.NeedRoom(texels.Length, 3L * side * side, nameof(texels));
+            fixed (byte* bytes = texels)
+            {
+                Abi.Check(Native.spx_world_get_ground_colors(this, xM, zM, sideM, (uint)side, bytes));
+            }
+        }
+
+        /// <summary>A JSON array of the roads, buildings and other shapes that touch an area.</summary>
+        public string ListClearings(Area rectM)
+        {
+            Abi.Check(Native.spx_world_list_clearings(this, &rectM, out byte* json));
+            return Encoding.UTF8.GetString(Copy(Abi.ToSpan(json)));
+        }
+
         /// <summary>Waits for one bin to grow, and loads it.</summary>
         public void GetBin(int x, int z, BinSet set, int lod, InstanceBuffer buffer)
         {
@@ -134,5 +161,9 @@ namespace Spinifex
 
         /// <summary>In use.</summary>
         public readonly ulong CacheBytes;
+        private readonly uint isGrowing;
+
+        /// <summary>Its view is unfinished, so that later polls will give more.</summary>
+        public bool IsGrowing => isGrowing != 0;
     }
 }

@@ -22,7 +22,13 @@ internal static class Play
         ShowView("world", world, wind);
         wind.SetTime(5);
         Air air = wind.Evaluate(new Vector3d(3, 2, 1));
-        Say("air", air.X, air.Y, air.Z, wind.Info.MeanMps);
+        Say("air", air.X, air.Y, air.Z, new[] { wind.Info.MeanMps.X, wind.Info.MeanMps.Z });
+        Steer(wind, world.Info.RectM);
+        float[] heights = { 1, 1, 1, 1, 1, 1, 1 };
+        byte[] colors = new byte[3 * 4 * 4];
+        world.GetHeights(world.Info.RectM, 3, 2, heights);
+        world.GetGroundColors(0, 0, 8, 4, colors);
+        Say("ground", heights, colors.Min(), world.ListClearings(world.Info.RectM));
         Say("model", world.Read("species/vegetation/tree/0.glb"));
         Say("explain", world.Explain(4, 5));
         Fell(world, Query(world));
@@ -93,6 +99,18 @@ internal static class Play
             }
             isReady |= happened.Type == SceneEventType.ViewReady;
         }
+    }
+
+    private static void Steer(Wind host, Area level)
+    {
+        using var player = new Wind();
+        host.Patch("{\"speed\": 9}");
+        string id = host.StartEvent("{\"type\": \"dust_storm\", \"duration\": 600}", level);
+        player.Parse(host.Save());
+        host.StopEvent(id);
+        host.SetTime(200);
+        player.SetTime(200);
+        Say("storm", player.GetEvent(0).Type, host.Info.EventCount, player.Info.MeanMps.X);
     }
 
     /// <summary>Gives a ray that hits a plant.</summary>

@@ -29,16 +29,17 @@ async function run(program, ...args) {
   return result.stdout.trim().split('\n');
 }
 
-const built = (name) => join(root, `build/csharp/bin/${name}/release/${name}.dll`);
+const built = (project, name = project) =>
+  join(root, `build/csharp/bin/${project}/release/${name}.dll`);
 
 const mono = process.env.SPINIFEX_MONO;
 
 /** The same probe, for Mono's class library, around the binding as it is shipped. */
 async function probeUnderMono(folder) {
   const libraries = ['mscorlib', 'System.Core', 'Facades/netstandard'];
-  const [program, binding] = [join(folder, 'Probe.exe'), join(folder, 'Spinifex.dll')];
+  const [program, binding] = [join(folder, 'Probe.exe'), join(folder, 'Spinifex.Net.dll')];
   const command = join(mono, 'bin/mono');
-  copyFileSync(built('Spinifex'), binding);
+  copyFileSync(built('Spinifex', 'Spinifex.Net'), binding);
   await run(
     ...[command, join(mono, 'lib/mono/4.5/csc.exe'), '-langversion:9', '-unsafe', '-nullable'],
     ...libraries.map((name) => `-r:${mono}/lib/mono/4.5/${name}.dll`),
@@ -54,10 +55,17 @@ const STRUCTS = {
   ...{ spx_camera_t: 'CameraDef', spx_event_t: 'SceneEvent', spx_level_t: 'LevelChoice' },
   spx_collider_t: 'NativeCollider',
 };
-const LEFT_OUT = /allocator|bundle|get_request|view_(set|apply)/;
+const LEFT_OUT =
+  /allocator|bundle|get_request|view_(set|apply)|eye|list_(level|def)|_range|GRASS_END|(ID|REQUEST)_SIZE/i;
 const PREFIXES = {
   ...{ Result: ['', 'ERROR'], CameraKind: ['CAMERA'], SceneEventType: ['EVENT'], BinSet: [''] },
-  ...{ ShapeType: ['SHAPE'], RayTargets: ['RAY'], InstanceBuffer: [''], Wind: [''] },
+  ...{
+    WindEventType: ['WIND'],
+    ShapeType: ['SHAPE'],
+    RayTargets: ['RAY'],
+    InstanceBuffer: [''],
+    Wind: [''],
+  },
 };
 const CONSTANTS = {
   ...{ 'Trample.Slots': 'PUSHERS', 'Trample.UniformFloats': 'PUSHER_FLOATS' },
@@ -71,6 +79,7 @@ function checkDeclarations(said) {
     fields.map(([name, ...rest]) => [plain(name), ...rest]),
   ];
   for (const [name, layout] of structs) {
+    if (LEFT_OUT.test(name)) continue;
     const theirs = declared.get(plain(STRUCTS[name] ?? name));
     assert.deepEqual(theirs && simplify(theirs), simplify(layout), name);
   }
@@ -86,7 +95,7 @@ function checkDeclarations(said) {
     }),
   );
   for (const [name, value] of constants) {
-    if (!/(ID|REQUEST)_SIZE/.test(name)) assert.equal(values.get(plain(name)), value, name);
+    if (!LEFT_OUT.test(name)) assert.equal(values.get(plain(name)), value, name);
   }
 }
 
@@ -158,7 +167,10 @@ describe('C#', { skip }, () => {
         const { version } = await server.daemon.get('/v1/health');
         assert.deepEqual(first('info'), [version, 16, [-32, -32, 32, 32]]);
         const [x, , z, mean] = first('air');
-        assertClose(mean, [5, 0, 0], 1e-6, 'the mean wind');
+        assertClose(mean, [5, 0], 1e-6, 'the mean wind');
+        assert.deepEqual(first('storm'), ['DustStorm', 0, 9]);
+        const [heights, darkest, clearings] = first('ground');
+        assert.deepEqual([heights, darkest > 0, clearings], [[0, 0, 0, 0, 0, 0, 1], true, '[]']);
         assert.ok(x > Math.abs(z));
         const model = await scene.get('species/vegetation/tree/0.glb');
         assert.equal(first('model')[0], model.toString('base64'));

@@ -52,6 +52,9 @@ namespace Spinifex
         [DllImport(Name, CallingConvention = Cdecl)]
         internal static extern Result spx_wind_get_info(Wind wind, WindInfo* info);
         [DllImport(Name, CallingConvention = Cdecl)]
+        internal static extern Result spx_wind_get_event(
+            Wind wind, uint index, WindEvent* happening);
+        [DllImport(Name, CallingConvention = Cdecl)]
         internal static extern Result spx_wind_evaluate(
             Wind wind, Vector3d* pointsM, nuint count, Air* air);
         [DllImport(Name, CallingConvention = Cdecl)]
@@ -59,6 +62,15 @@ namespace Spinifex
             Wind wind, double originXM, double originZM, float* uniforms);
         [DllImport(Name, CallingConvention = Cdecl)]
         internal static extern byte* spx_wind_get_texture(Wind wind);
+        [DllImport(Name, CallingConvention = Cdecl)]
+        internal static extern Result spx_wind_patch(Wind wind, [MarshalAs(Utf8)] string json);
+        [DllImport(Name, CallingConvention = Cdecl)]
+        internal static extern Result spx_wind_start_event(
+            Wind wind, [MarshalAs(Utf8)] string json, Area* rectM, byte* id, nuint capacity);
+        [DllImport(Name, CallingConvention = Cdecl)]
+        internal static extern Result spx_wind_stop_event(Wind wind, [MarshalAs(Utf8)] string id);
+        [DllImport(Name, CallingConvention = Cdecl)]
+        internal static extern Result spx_wind_save(Wind wind, out byte* json);
 
         [DllImport(Name, CallingConvention = Cdecl)]
         internal static extern Result spx_trample_create(TrampleDef* def, out IntPtr trample);
@@ -142,6 +154,12 @@ namespace Spinifex
         internal static extern Result spx_world_restore_instance(
             World world, [MarshalAs(Utf8)] string id, out Area dirtyM);
         [DllImport(Name, CallingConvention = Cdecl)]
+        internal static extern Result spx_world_get_heights(
+            World world, Area* rectM, uint columns, uint rows, float* heightsM);
+        [DllImport(Name, CallingConvention = Cdecl)]
+        internal static extern Result spx_world_get_ground_colors(
+            World world, double xM, double zM, double sideM, uint side, byte* texels);
+        [DllImport(Name, CallingConvention = Cdecl)]
         internal static extern Result spx_world_read(
             World world, [MarshalAs(Utf8)] string path, out byte* data, out nuint size);
         [DllImport(Name, CallingConvention = Cdecl)]
@@ -150,6 +168,9 @@ namespace Spinifex
         [DllImport(Name, CallingConvention = Cdecl)]
         internal static extern Result spx_world_explain(
             World world, double xM, double zM, out byte* json);
+        [DllImport(Name, CallingConvention = Cdecl)]
+        internal static extern Result spx_world_list_clearings(
+            World world, Area* rectM, out byte* json);
         [DllImport(Name, CallingConvention = Cdecl)]
         internal static extern Result spx_world_visit_instances(
             World world, Area* rectM, BinSets sets, InstanceVisitor visit, IntPtr user);

@@ -13,6 +13,12 @@ namespace Spinifex
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    public struct GroundVector
+    {
+        public double X, Z;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     public struct Quaterniond
     {
         public double X, Y, Z, W;
