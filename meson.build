@@ -38,5 +38,8 @@ subdir('src')
 subdir('clients/c')
 subdir('examples')
 subdir('clients/cli')
+if get_option('godot') != ''
+  subdir('clients/godot')
+endif
 subdir('packaging')
 subdir('tests')

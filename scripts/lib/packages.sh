@@ -101,6 +101,17 @@ uses_apt() {
     has_command apt-get && has_command dpkg-query
 }
 
+# debian_mirror WHAT: prints $SPINIFEX_MIRROR, or else the address of the mirror that apt uses.
+debian_mirror() {
+    local mirror=${SPINIFEX_MIRROR-}
+    if [[ -z $mirror ]] && uses_apt; then
+        # shellcheck disable=SC2016 # the variable is apt's
+        mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    fi
+    [[ -n $mirror ]] || die "Set SPINIFEX_MIRROR to the address of a mirror of Debian, to fetch $1 from."
+    echo "$mirror"
+}
+
 # Ubuntu keeps the libraries of other processors on other mirrors.
 can_build_for_aarch64() {
     uses_apt && [[ $(uname -m) == x86_64 ]] && grep -qx ID=debian /etc/os-release

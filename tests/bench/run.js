@@ -5,6 +5,7 @@ import { camera, codings } from './bytes.js';
 import { busy, dab } from './dab.js';
 import { frames } from './frames.js';
 import { grass, plants, scale, species, threads } from './generate.js';
+import { godot } from './godot.js';
 import { history } from './history.js';
 import { models } from './models.js';
 import { pack, walk } from './pack.js';
@@ -36,6 +37,7 @@ const comparisons = {
   rays,
   rooms,
   models,
+  godot,
 };
 
 /** Each prints a table of its own. */
