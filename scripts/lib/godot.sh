@@ -24,7 +24,8 @@ forky_apt() {
 # LEFT-OUT matches.
 download_from_forky() (
     local keys=/usr/share/keyrings/debian-archive-keyring.gpg mirror needed
-    mirror=$(debian_mirror Godot)
+    mirror=$(debian_mirror)
+    [[ -n $mirror ]] || die 'Install Godot 4.6, or name a mirror of Debian in SPINIFEX_MIRROR.'
     mkdir -p "$1/lists/partial"
     cd "$1" || return
     touch status

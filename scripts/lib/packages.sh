@@ -101,15 +101,14 @@ uses_apt() {
     has_command apt-get && has_command dpkg-query
 }
 
-# debian_mirror WHAT: prints $SPINIFEX_MIRROR, or else the address of the mirror that apt uses.
+# Prints $SPINIFEX_MIRROR, or else the address of the mirror of Debian that apt uses, or nothing.
 debian_mirror() {
-    local mirror=${SPINIFEX_MIRROR-}
-    if [[ -z $mirror ]] && uses_apt; then
+    if [[ -n ${SPINIFEX_MIRROR-} ]]; then
+        echo "$SPINIFEX_MIRROR"
+    elif uses_apt; then
         # shellcheck disable=SC2016 # the variable is apt's
-        mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+        apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p
     fi
-    [[ -n $mirror ]] || die "Set SPINIFEX_MIRROR to the address of a mirror of Debian, to fetch $1 from."
-    echo "$mirror"
 }
 
 # Ubuntu keeps the libraries of other processors on other mirrors.
