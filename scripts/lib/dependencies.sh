@@ -104,7 +104,8 @@ build_dependency() (
         declare -f "recipe_$name" archive
         echo "${target_flags[*]}"
         "$c_compiler" --version
-        grep -E "^($name|zlib|zstd|libjpeg-turbo|imath) " "$root/scripts/lib/sources.txt"
+        grep -E "^($name|zlib|zstd|libjpeg-turbo|imath) " "$root/scripts/lib/sources.txt" |
+            cut -d ' ' -f 1-3
     } | sha256sum)
     if grep -qsxF "$key" "$stamp"; then
         return
