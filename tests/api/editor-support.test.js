@@ -56,7 +56,8 @@ describe('what an editor needs', () => {
     await tells('reshape road way', 'put', 'objects/way', road(1, 2, 10, 3, 12, 3));
     const patch = { path: { width: 3 }, extras: { hp: [null] } };
     await tells('change road way extras width', 'patch', 'objects/way', patch);
-    await tells('delete road way', 'delete', 'objects/way');
+    await tells('reshape circle way extras', 'put', 'objects/way', rock);
+    await tells('delete circle way', 'delete', 'objects/way');
     await tells('add object 2', 'patch', 'objects', { a: rock, b: rock });
     await tells('import heightmap pad', 'put', `heightmaps/pad${image[0]}&max=1`, image[1]);
     await tells('delete heightmap pad', 'delete', 'heightmaps/pad');
@@ -215,6 +216,8 @@ describe('what an editor needs', () => {
       generator: 1,
     });
     await refuse('missing_field', {});
+    const many = Array.from({ length: 17 }, (_, i) => ({ ...tree, id: `t${i}`, variants: 16 }));
+    assert.match((await refuse('limit_exceeded', { biome: { species: many } })).detail, /256.*272/);
   });
 
   test('a model stands on a plot before it is stored, and then has a picture and users', async () => {

@@ -150,8 +150,8 @@ static void check_weights(spx_json json, void *so_far) {
     }
     if (species->weight_count && (species->weight_count != (size_t)species->variants || sum == 0)) {
         spx_json_fail(json, SPX_ERR_INVALID_VALUE,
-                      "'weights' needs %d numbers, one for each model or variant, and not all 0.",
-                      species->variants);
+                      "'weights' needs %d number%s, one for each model or variant, and not all 0.",
+                      species->variants, species->variants == 1 ? "" : "s");
     }
 }
 

@@ -104,6 +104,8 @@ static void list_fields(spx_json patch, spx_json before, movement *m, spx_buffer
             compare_places(old, member, m);
         } else if (was_there && spx_words_find(FORM_FIELDS, member.key) >= 0) {
             list_fields(member, old, m, out);
+        } else if (spx_words_find(FORM_FIELDS, member.key) >= 0) {
+            m->is_uneven = true; /* it has become another kind of object */
         } else {
             spx_put_string(out, NULL, member.key);
         }

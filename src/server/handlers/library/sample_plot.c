@@ -16,6 +16,8 @@
 
 /* It is one bin. Grass that would have more cards than this comes at a coarser level. */
 enum { SIDE_M = 64, MOST_CARDS = 60000 };
+/* Each variant is a model to make, which costs far more than growing the plot. */
+enum { MOST_VARIANTS = 256 };
 enum { MOST_HELD = SPX_MAX_SPECIES * SPX_MAX_VARIANTS + SPX_SET_COUNT };
 
 /* A scene with no layers, in a fresh breeze. It takes the generator. */
@@ -245,6 +247,19 @@ static void read_held(spx_json held, plot *p) {
     }
 }
 
+static spx_err check_variants(const spx_biome *biome, spx_problem *problem) {
+    int count = 0;
+    for (size_t i = 0; i < biome->species_count; i++) {
+        count += biome->species[i].variants;
+    }
+    if (count > MOST_VARIANTS) {
+        return SPX_FAIL(problem, LIMIT_EXCEEDED,
+                        "A plot shows up to %d variants, and the biome has %d. Grow it in a scene.",
+                        MOST_VARIANTS, count);
+    }
+    return SPX_OK;
+}
+
 spx_err spx_post_plot(spx_call *call) {
     const spx_json *body = &call->body;
     plot p = {call, .grower = spx_call_context(call)->grower};
@@ -254,8 +269,9 @@ spx_err spx_post_plot(spx_call *call) {
     p.paint = spx_json_bool(spx_json_at(body, "gradient"), false) ? RISING_PAINT : EVEN_PAINT;
     read_held(spx_json_at(body, "held"), &p);
     spx_json biome = spx_json_need(body, "biome");
-    if (spx_json_present(biome)) {
-        spx_biome_read(biome, (spx_json){.problem = &call->problem}, &p.biome);
+    if (spx_json_present(biome) &&
+        !spx_biome_read(biome, (spx_json){.problem = &call->problem}, &p.biome)) {
+        check_variants(p.biome, &call->problem);
     }
     return write_plot(&p, NULL);
 }
