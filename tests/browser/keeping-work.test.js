@@ -420,9 +420,7 @@ describe('keeping work alone', () => {
 
     const copy = daemon.scene('copy');
     await copy.put('source', source);
-    await ana.load(proxy.url, copy);
-    assert.ok(await banner.isHidden());
-    await ana.load(proxy.url, scene);
+    assert.equal((await copy.get('')).empty, false, 'nor is a scene that was made of a source');
   });
 
   keeping('a dropped file is recognised or asked about, and an export comes back', async () => {
@@ -535,7 +533,6 @@ describe('keeping work alone', () => {
       await scene.delete('objects/road');
     });
     assert.deepEqual([await densityAt([5, -8]), await densityAt([20, -2])], [1, 0]);
-    await ana.button('Dismiss').click();
   });
 
   keeping('Ctrl+Z takes a point of a road, or a stroke that is still being made', async () => {
@@ -575,7 +572,7 @@ describe('keeping work alone', () => {
       await ana.keys('Control+z');
       await ana.said(/^Could not undo the change of wind speed/);
     });
-    await ana.button('Dismiss').click();
+    await ana.dismissNotices();
     await ana.keys('Control+z', 'Control+z');
     await ana.said(/^Someone has changed the wind speed since/);
     assert.equal(await speed(), 30);

@@ -227,7 +227,7 @@ describe('the editor, on any ground', () => {
     await editor.keys('v');
     await editor.click([6, 6]);
     await shown('Tree: masks 0%, distance 0%');
-    await editor.button('Dismiss').click();
+    await editor.dismissNotices();
     await editor.tab('Layers');
   });
 

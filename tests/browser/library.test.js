@@ -145,10 +145,12 @@ describe('a library that two people share', () => {
     await ana.load(daemon.url, scene);
     await ana.keys('Control+z');
     await eventually(async () => (await scene.get('')).empty);
+    await ana.settled();
     await ben.keys('Control+y');
     await ben.said(/^You have nothing to redo\.$/);
 
     await ana.keys('Control+y', 'e');
+    await eventually(async () => !(await scene.get('')).empty);
     await ana.click([20, 11]);
     await ana.keys('r');
     await ana.drag([4, 8], [20, 8]);
@@ -279,6 +281,20 @@ describe('a library and one person', () => {
     }
     assert.deepEqual(await stored('mulga'), shipped);
     await ana.field('Biome to show').selectOption('vegetation');
+  });
+
+  it('opens dropped models one at a time, and gives none to a species that has gone', async () => {
+    await ana.dropAll({ 'post.glb': signpost(), 'pole.glb': signpost() });
+    await ana.text('The model in post.glb').waitFor();
+    await ana.field('Give it to').selectOption(TREE);
+    assert.equal(await ana.page.locator('dialog').count(), 1);
+    const biome = { species: [sparse.species[1]] };
+    await scene.post('regenerate', { biomes: { vegetation: { biome } } });
+    await ana.button('Save').click();
+    assert.match(await ana.problemAt(ana.field('Give it to')), /^Someone has removed/);
+    await ana.button('Cancel').click();
+    await ana.text('The model in pole.glb').waitFor();
+    await submit(ana, 'Cancel');
   });
 
   it('titles the steps that 0.1.0 stored, which have no summary', async () => {

@@ -314,14 +314,21 @@ export class Editor {
   }
 
   drop(name, bytes) {
+    return this.dropAll({ [name]: bytes });
+  }
+
+  /** `files` has the bytes of each by its name. */
+  dropAll(files) {
     return this.page.evaluate(
-      ([name, text]) => {
+      (all) => {
         const dataTransfer = new DataTransfer();
-        const bytes = Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
-        dataTransfer.items.add(new File([bytes], name));
+        for (const [name, text] of all) {
+          const bytes = Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
+          dataTransfer.items.add(new File([bytes], name));
+        }
         document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
       },
-      [name, Buffer.from(bytes).toString('base64')],
+      Object.entries(files).map(([name, bytes]) => [name, Buffer.from(bytes).toString('base64')]),
     );
   }
 

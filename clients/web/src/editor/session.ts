@@ -14,8 +14,8 @@ import type { Connection, SceneRenderer } from '../renderer/index.ts';
 import type { Edit, Reply } from './outbox.ts';
 import { randomId } from './storage.ts';
 import type { Choice } from './ui/controls.ts';
-import { detailOf, isAbort, isRefusal } from './ui/errors.ts';
-import { notify, warn, warnOfError } from './ui/notices.ts';
+import { isAbort, isOutage, isRefusal } from './ui/errors.ts';
+import { notify, warnOfError, warnOfRenderer } from './ui/notices.ts';
 import { coalesced, Value } from './ui/value.ts';
 import {
   type UndoAction,
@@ -29,11 +29,6 @@ import type { Workspace } from './workspace.ts';
 
 /** `missing`: the scene has been deleted. `locked`: the server wants a token. */
 export type ConnectionState = Connection | 'locked';
-
-/** Whether an error only means that the connection is down, which a banner already reports. */
-function isOutage(error: unknown): boolean {
-  return error instanceof ApiError && (error.isPassing || [401, 404, 410].includes(error.status));
-}
 
 export interface EditOptions<Body> extends Pick<
   Edit,
@@ -146,11 +141,7 @@ export class Session {
       const isLocked = isRefusal(error, 'unauthorized');
       this.connection.set(isLocked ? 'locked' : connection);
     });
-    renderer.addEventListener(
-      'error',
-      ({ error }) =>
-        isOutage(error) || warn(error instanceof ApiError ? detailOf(error) : error.message),
-    );
+    renderer.addEventListener('error', ({ error }) => warnOfRenderer(error));
   }
 
   /**

@@ -4,7 +4,8 @@ import { isObject, type Json } from '../json-merge.ts';
 import type { Session } from '../session.ts';
 import { localStore } from '../storage.ts';
 import { fill, h } from '../ui/dom.ts';
-import { formatCount, pluralize } from '../ui/format.ts';
+import { detailOf } from '../ui/errors.ts';
+import { pluralize } from '../ui/format.ts';
 import { restartable, Value } from '../ui/value.ts';
 import { inPageWords } from '../ui/wording.ts';
 import { PlotView } from '../view/plot-view.ts';
@@ -31,8 +32,9 @@ function withoutRules(species: Species): Json {
 function captionOf({ manifest }: Schemas['Plot'], hasRules: boolean, gradient: boolean): string {
   const plants = manifest.bins.find(({ set }) => set === 'plants')?.count ?? 0;
   const cards = manifest.bins.find(({ set }) => set === 'grass');
+  const grass = cards ? ` and ${pluralize(cards.count * 2 ** cards.lod, 'grass card')}` : '';
   return [
-    `${pluralize(plants, 'plant')}${cards ? ` and ${formatCount(cards.count * 2 ** cards.lod)} of grass` : ''} on 64\u00a0×\u00a064\u00a0m.`,
+    `${pluralize(plants, 'plant')}${grass} on 64\u00a0×\u00a064\u00a0m.`,
     gradient && 'The paint rises from none to full.',
     hasRules && 'Rules that follow the land are left out.',
   ]
@@ -97,19 +99,12 @@ export class BiomePlot {
       subject?.onProblem(undefined);
     } catch (error) {
       if (signal.aborted) return;
-      const isPassing = error instanceof ApiError && error.isPassing;
-      if (isPassing) this.#asked = '';
-      else subject?.onProblem(error);
-      fill(
-        this.#caption,
-        h(
-          'p.caution',
-          {},
-          isPassing
-            ? 'The server has not grown these numbers.'
-            : 'It cannot grow until the fault below is mended.',
-        ),
-      );
+      if (error instanceof ApiError && error.isPassing) this.#asked = '';
+      // A refusal that points at no field is of the plot, and the biome may still be saved.
+      const isOfField = error instanceof ApiError && !!error.pointer;
+      subject?.onProblem(isOfField ? error : undefined);
+      const text = isOfField ? 'It cannot grow until the fault below is mended.' : detailOf(error);
+      fill(this.#caption, h('p.caution', {}, text));
     }
     this.#caption.ariaBusy = null;
   }

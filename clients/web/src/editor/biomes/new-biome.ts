@@ -1,4 +1,5 @@
 // Adding a biome to the library: from nothing, from a copy, or from a file.
+import { ApiError } from '../../api/index.ts';
 import type { Json } from '../json-merge.ts';
 import { checkedName, freeName, nameOfFile } from '../names.ts';
 import type { Session } from '../session.ts';
@@ -8,7 +9,6 @@ import { type Child, hint } from '../ui/dom.ts';
 import { detailOf } from '../ui/errors.ts';
 import { validationError } from '../ui/form.ts';
 import { Value } from '../ui/value.ts';
-import { ApiError } from '../../api/index.ts';
 import { titleOfField } from './paths.ts';
 import { putInLibrary, readFromLibrary } from './saving.ts';
 

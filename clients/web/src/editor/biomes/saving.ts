@@ -65,7 +65,7 @@ async function saveFields(
   read: () => Promise<TaggedBiome>,
   write: (changed: TaggedBiome) => Promise<unknown>,
 ): Promise<void> {
-  for (;;) {
+  for (let refusedHash: string | undefined; ;) {
     const { biome, hash } = await read();
     changes = await withoutClashes(title, biome, changes);
     const changed = withFields(biome, changes);
@@ -73,7 +73,9 @@ async function saveFields(
       if (!isSame(changed, biome)) await write({ biome: changed, hash });
       return;
     } catch (error) {
-      if (!isRefusal(error, 'precondition_failed')) throw error;
+      // A proxy that rewrites the tag would have the same hash refused for ever.
+      if (!isRefusal(error, 'precondition_failed') || hash === refusedHash) throw error;
+      refusedHash = hash;
     }
   }
 }

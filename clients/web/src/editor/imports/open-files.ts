@@ -5,7 +5,7 @@ import { openSourceFile } from '../dialogs/source.ts';
 import type { EditorParts } from '../shortcuts.ts';
 import { openModelFile } from '../models/new-model.ts';
 import type { Session } from '../session.ts';
-import { openDialog } from '../ui/dialog.ts';
+import { allDialogsClosed, openDialog } from '../ui/dialog.ts';
 import { h } from '../ui/dom.ts';
 import { chooseFile } from '../ui/files.ts';
 import { warn } from '../ui/notices.ts';
@@ -26,10 +26,10 @@ async function openFile({ session, viewport }: Parts, file: File): Promise<void>
   openDialog('That cannot be imported', h('p', {}, text));
 }
 
-/** Opens a dialog for each file, with the first file's on top. */
+/** One file at a time, since each model's dialog takes one of the page's few WebGL contexts. */
 export async function openFiles(parts: Parts, files: File[]): Promise<void> {
   if (!parts.session.workspace.canEdit) return warn('Your token does not allow importing files.');
-  for (const file of files.reverse()) await openFile(parts, file);
+  for (const file of files) await openFile(parts, file).then(allDialogsClosed);
 }
 
 function chooseFor(session: Session, purpose: Purpose): void {

@@ -6,6 +6,7 @@ import { STRATA } from '../shapes.ts';
 import { speciesLabel } from '../species-choices.ts';
 import * as ui from '../ui/controls.ts';
 import { h } from '../ui/dom.ts';
+import { validationError } from '../ui/form.ts';
 import { Value } from '../ui/value.ts';
 
 export interface GivingForm {
@@ -35,11 +36,15 @@ export function givingForm(session: Session): GivingForm {
   async function give(model: string): Promise<void> {
     const [layer, path] = [layerOf(species.get()), `species/${species.get().split('/')[1]}`];
     const { biome } = await readFromScene(session, layer);
+    if (!readField(biome, path)) {
+      throw validationError('Someone has removed that species. Choose another.', 'species');
+    }
     const list = <T>(name: string) =>
       isAdded.get() && !adding.hidden
         ? (readField(biome, `${path}/${name}`) as T[] | undefined)
         : undefined;
     const [models = [], weights] = [list<string>('models'), list<number>('weights')];
+    if (models.includes(model)) return;
     const changed = withFields(biome, {
       [`${path}/models`]: { from: undefined, to: [...models, model] },
       [`${path}/weights`]: { from: undefined, to: weights && [...weights, Math.max(...weights)] },

@@ -15,15 +15,14 @@ import { type ListedModel, usersOf } from './library.ts';
 import { openModelFile } from './new-model.ts';
 import { Turntable } from './turntable.ts';
 
-/** The requests about one model. None changes a save that the user has not seen. */
-function requestsFor({ workspace }: Session, { name: model, hash }: ListedModel) {
+/** The requests about one model. None changes a save later than that of `hash`. */
+function requestsFor({ workspace }: Session, model: string, hash: string) {
   const { api } = workspace;
   const change = () => ({
     query: { author: workspace.author.get() },
     headers: { 'If-Match': `"${hash}"` },
   });
   return {
-    versions: () => api.call('get', '/v1/models/{model}/versions', { path: { model } }),
     plot: (version: string, signal: AbortSignal) =>
       api.call('get', '/v1/models/{model}/plot', { path: { model }, query: { version }, signal }),
     async download(version: string) {
@@ -54,8 +53,10 @@ export async function openStoredModel(
   quality: Quality,
   model: ListedModel,
 ): Promise<void> {
-  const requests = requestsFor(session, model);
-  const { versions } = await requests.versions();
+  const { versions } = await session.workspace.api.call('get', '/v1/models/{model}/versions', {
+    path: { model: model.name },
+  });
+  const requests = requestsFor(session, model.name, versions[0].hash);
   const choices = versions.map((one): ui.Choice => [String(one.version), labelOfVersion(one)]);
   const [version, turntable, giving] = [
     new Value(choices[0][0]),

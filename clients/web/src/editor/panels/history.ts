@@ -14,6 +14,7 @@ import type { Viewport } from '../view/viewport.ts';
 
 const STEPS_A_PAGE = 30;
 const LEAST_VIEW_M = 20;
+const DOT_RADIUS_PX = 5;
 
 interface Context {
   session: Session;
@@ -100,10 +101,11 @@ export function historyPanel(
   context.shown.onChange(() => viewport.redrawOverlay());
   viewport.overlayDrawers.push((overlay) => {
     const place = isShown.get() && context.shown.get();
-    const corners = place
-      ? cornersOf(place).map((at) => clamped(at, session.scene.get().rect))
-      : [];
+    if (!place) return;
+    const corners = cornersOf(place).map((at) => clamped(at, session.scene.get().rect));
     overlay.loop(corners, { color: LINE_COLORS.chosen, width: 2, fill: 0.25 });
+    // One plant's place is too small to see.
+    overlay.dot(between(corners[0], corners[2]), DOT_RADIUS_PX, LINE_COLORS.chosen);
   });
   return h('div.stack', {}, hint('Undoing a step leaves all later ones in force.'), list, more);
 }

@@ -19,6 +19,14 @@ export function lifeOf(dialog: HTMLDialogElement): AbortSignal {
   return closing.signal;
 }
 
+/** Resolves once no dialog is open, even one that another has led to. */
+export async function allDialogsClosed(): Promise<void> {
+  const dialog = document.querySelector('dialog[open]');
+  if (!dialog) return;
+  await new Promise((resolve) => dialog.addEventListener('close', resolve));
+  await allDialogsClosed();
+}
+
 export interface FormDialog {
   title: string;
   /** The label of the button that submits. */

@@ -11,6 +11,11 @@ export function isRefusal(error: unknown, code: ApiError['code']): error is ApiE
   return error instanceof ApiError && error.code === code;
 }
 
+/** Whether an error only means that the connection is down, which a banner already reports. */
+export function isOutage(error: unknown): boolean {
+  return error instanceof ApiError && (error.isPassing || [401, 404, 410].includes(error.status));
+}
+
 /**
  * What to tell the user, at this field if any. Anything but an ApiError is a fault of
  * ours, and is reported too.

@@ -1,7 +1,8 @@
 // Temporary messages over the view: results, progress, and failures that belong to no form.
+import { ApiError } from '../../api/index.ts';
 import { button, iconButton } from './controls.ts';
 import { fill, h } from './dom.ts';
-import { detailOf, isAbort } from './errors.ts';
+import { detailOf, isAbort, isOutage } from './errors.ts';
 
 const LIFE_MS = 5000;
 const MOST_SHOWN = 4;
@@ -31,6 +32,11 @@ export function warn(text: string): void {
 
 export function warnOfError(error: unknown): void {
   if (!isAbort(error)) warn(detailOf(error));
+}
+
+/** A renderer's own errors are in plain words already. */
+export function warnOfRenderer(error: Error): void {
+  if (!isOutage(error)) warn(error instanceof ApiError ? detailOf(error) : error.message);
 }
 
 /** Shows a failure beside a point of the window, until the next press. */

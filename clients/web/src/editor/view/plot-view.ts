@@ -4,8 +4,7 @@ import * as THREE from 'three';
 import type { SceneApi, Schemas } from '../../api/index.ts';
 import { SceneRenderer } from '../../renderer/index.ts';
 import { h } from '../ui/dom.ts';
-import { isRefusal } from '../ui/errors.ts';
-import { warn } from '../ui/notices.ts';
+import { warnOfRenderer } from '../ui/notices.ts';
 import { Value } from '../ui/value.ts';
 import { frameLoop } from './frame-loop.ts';
 import { FramePacer } from './frame-pacer.ts';
@@ -63,10 +62,7 @@ export class PlotView {
     };
     this.element = h('div.plot', attributes, this.#webgl.domElement);
     this.#renderer.addEventListener('redraw', () => this.#redraw());
-    this.#renderer.addEventListener(
-      'error',
-      ({ error }) => isRefusal(error, 'not_found') || warn(error.message),
-    );
+    this.#renderer.addEventListener('error', ({ error }) => warnOfRenderer(error));
     this.isAnimated.onChange(() => this.#redraw());
     new ResizeObserver(() => this.#redraw()).observe(this.element);
   }
