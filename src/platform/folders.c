@@ -86,6 +86,9 @@ const char *spx_listing_next(spx_listing *listing) {
 }
 
 void spx_listing_close(spx_listing *listing) {
+    while (spx_listing_next(listing)) {
+        /* libuv leaks the last entry unless it is asked for the one after. */
+    }
     uv_fs_req_cleanup(&listing->request);
     spx_free(listing);
 }
