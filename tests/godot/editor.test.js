@@ -1,6 +1,7 @@
 // A designer's whole job in a real Godot editor, driven by the scenarios in tests/godot/editor, and
 // then the game exported from a fresh clone. Each test goes on with the project that the last left.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import {
   chmodSync,
   cpSync,
@@ -10,7 +11,9 @@ import {
   rmSync,
   statSync,
 } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { basename, join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { after, before, test } from 'node:test';
 
 import { Daemon, root, temporaryFolder } from '../api/lib/daemon.js';
@@ -78,6 +81,19 @@ async function report(context, log) {
   }
 }
 
+/** An address for the daemon that stays the same when that is started again, on a new port. */
+async function startRelay(context) {
+  const relay = { isUp: true };
+  const server = createServer((socket) => {
+    if (!relay.isUp) return socket.destroy();
+    const onward = connect(new URL(daemon.url).port, '127.0.0.1').setNoDelay();
+    pipeline(socket.setNoDelay(), onward, socket, () => {});
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  context.after(() => void server.close());
+  return Object.assign(relay, { url: `http://127.0.0.1:${server.address().port}` });
+}
+
 test('a designer paints, shapes and saves a level, and then the editor crashes', async (context) => {
   const editor = startGodot(project, ['--editor', '--', 'painting,keeping_work'], { env });
   const [log, url] = await editor.said(/^[^]*The server was at (\S+)\n/);
@@ -89,8 +105,15 @@ test('a designer paints, shapes and saves a level, and then the editor crashes',
 });
 
 test('the work is recovered, and edited beside a colleague on a shared server', async (context) => {
-  const args = ['--editor', '--', 'sharing', daemon.url, tokenOf('edit')];
-  const log = await runGodot(project, args, { env });
+  const relay = await startRelay(context);
+  const args = ['--editor', '--', 'sharing', relay.url, tokenOf('edit')];
+  const editor = startGodot(project, args, { env });
+  await editor.said(/Kill the server/);
+  relay.isUp = false;
+  await daemon.kill();
+  await editor.said(/Start the server/).finally(() => daemon.launch());
+  relay.isUp = true;
+  const log = await editor.done;
   await report(context, log);
   assert.match(log, /The scenarios ended/);
   assert.deepEqual(filesIn(project).filter(holdsToken), []);

@@ -109,6 +109,29 @@ func density_at(at: Vector2, layer := "vegetation") -> float:
 	return snappedf((await explain(at)).layers[layer].painted, 0.01)
 
 
+func ask_looks() -> Array:
+	return (await ask("")).species["vegetation/mulga"].looks
+
+
+func expect_post(what: String, height_m: float) -> void:
+	var is_so := func() -> bool:
+		var looks := await ask_looks()
+		return looks.size() == 2 and is_equal_approx(looks[1].bounds[4], height_m)
+	await expect(what, is_so)
+
+
+func save_post(height_m: float) -> void:
+	var post := MeshInstance3D.new()
+	post.name = "Post"
+	post.mesh = BoxMesh.new()
+	post.mesh.size = Vector3(0.2, height_m, 0.2)
+	post.position.y = height_m / 2
+	var scene := PackedScene.new()
+	scene.pack(post)
+	post.free()
+	ResourceSaver.save(scene, "res://post.tscn")
+
+
 func is_unsaved() -> bool:
 	return not get_workspace().list_unsaved("").is_empty()
 
@@ -131,6 +154,12 @@ func read_level() -> String:
 
 func write_level(text: String) -> void:
 	FileAccess.open(plants.level.resource_path, FileAccess.WRITE).store_string(text)
+
+
+## Gives the level's file a byte-order mark and CRLF.
+func write_level_as_windows(text: String) -> void:
+	var bytes := PackedByteArray([0xEF, 0xBB, 0xBF]) + text.replace("\n", "\r\n").to_utf8_buffer()
+	FileAccess.open(plants.level.resource_path, FileAccess.WRITE).store_buffer(bytes)
 
 
 func fetch_bytes(path: String) -> PackedByteArray:

@@ -43,10 +43,16 @@ func _expect_seed(what: String, number: int) -> void:
 
 
 func _change_file() -> void:
-	write_level("\ufeff" + _with_seed(read_level(), 1).replace("\n", "\r\n"))
+	var clean := _with_seed(read_level(), 1)
+	write_level_as_windows(clean)
 	await _expect_seed("a change on disk is picked up, as Windows writes it", 1)
 	await drag_over([_PLACES[0]])
-	var theirs := _with_seed(read_level(), 2)
+	write_level(clean)
+	var store := get_workspace().get_link(plants).store
+	store._watch()
+	await ask("")
+	check("other line endings are no change", [store.is_in_step(), is_unsaved()], [true, true])
+	var theirs := _with_seed(clean, 2)
 	write_level(theirs)
 	await save()
 	check("saving leaves a file that has changed", read_level(), theirs)

@@ -190,6 +190,14 @@ func _draw_paths() -> void:
 	await expect("a row places its plants", has_row)
 	await expect("its warning goes", func() -> bool: return not has_warning("gum", row))
 
+	var fence := _add_path("Fence", -26)
+	await _expect_cleared("another path is added", Vector2(0, -26), "Fence")
+	fence.kind = SpinifexPath3D.Kind.ROW
+	fence.species = "vegetation/gum"
+	await expect_warning("and then refused", "vegetation/gum", fence)
+	fence.free()
+	await _expect_cleared("it still goes with its node", Vector2(0, -26), "")
+
 
 func _keep_ground_clear() -> void:
 	var hut: MeshInstance3D = add_node(MeshInstance3D.new(), "Hut")
@@ -269,42 +277,20 @@ func _drop(path: String) -> void:
 	await set_button(MOUSE_BUTTON_LEFT, false)
 
 
-func _ask_looks() -> Array:
-	return (await ask("")).species["vegetation/mulga"].looks
-
-
-func _expect_post(what: String, height_m: float) -> void:
-	var is_so := func() -> bool:
-		var looks := await _ask_looks()
-		return looks.size() == 2 and is_equal_approx(looks[1].bounds[4], height_m)
-	await expect(what, is_so)
-
-
-func _save_post(height_m: float) -> void:
-	var post := MeshInstance3D.new()
-	post.name = "Post"
-	post.mesh = BoxMesh.new()
-	post.mesh.size = Vector3(0.2, height_m, 0.2)
-	post.position.y = height_m / 2
-	var scene := PackedScene.new()
-	scene.pack(post)
-	post.free()
-	ResourceSaver.save(scene, "res://post.tscn")
-
-
 func _drop_models() -> void:
 	await _drop("res://art/sign post.glb")
-	var looks := await _ask_looks()
+	var looks := await ask_looks()
 	check("a dropped GLB is the species' model", looks[0].model.begins_with("sign-post."))
-	_save_post(3)
+	save_post(3)
 	await _drop("res://post.tscn")
-	await _expect_post("so is a dropped scene", 3)
+	await expect_post("so is a dropped scene", 3)
 	await save()
-	_save_post(4)
-	await _expect_post("a model follows its file", 4)
+	get_plugin()._build()
+	save_post(4)
+	await expect_post("a model follows its file", 4)
 	await save()
 	var copies := Array(DirAccess.get_files_at("res://spinifex_models"))
-	var names := (await _ask_looks()).map(
+	var names := (await ask_looks()).map(
 		func(look: Dictionary) -> String: return look.model + ".glb"
 	)
 	names.reverse()

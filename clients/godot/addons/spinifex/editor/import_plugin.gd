@@ -54,12 +54,8 @@ func _import(
 	_gen_files: Array[String]
 ) -> Error:
 	var level := SpinifexLevel.new()
-	var digest := LevelFile.digest_of(source_file)
 	if source_file.get_extension().to_lower() == PACK_EXTENSION:
 		level.pack = _read_pack(source_file)
-	elif offered_packs.has(digest):
-		level.pack = offered_packs[digest]
-		offered_packs.erase(digest)
 	else:
 		level.pack = _make_pack(source_file, save_path + "." + PACK_EXTENSION)
 	return ResourceSaver.save(level, save_path + "." + _get_save_extension())
@@ -74,6 +70,11 @@ static func _read_pack(path: String) -> PackedByteArray:
 
 
 static func _make_pack(source_file: String, pack_file: String) -> PackedByteArray:
+	var digest := LevelFile.digest_of(source_file)
+	if offered_packs.has(digest):
+		var offered := offered_packs[digest]
+		offered_packs.erase(digest)
+		return offered
 	var arguments: PackedStringArray = [
 		"pack",
 		ProjectSettings.globalize_path(source_file),

@@ -10,9 +10,15 @@ const Edits := preload("level/edits.gd")
 const GroundSync := preload("shaping/ground_sync.gd")
 const LevelStore := preload("level/level_store.gd")
 const MarkerSync := preload("shaping/marker_sync.gd")
+const Step := preload("level/step.gd")
 
 ## On a scene's root. It tells that scene's part of a level from other scenes' parts.
 const _SCENE_ID_META := &"_spinifex_scene_id"
+const _DIFFERS := (
+	"The server's level differs from this scene in %s. A colleague may have changed that, so the"
+	+ " server's is kept. Get their scene, or press Send This Scene's Parts in the Level tab."
+)
+const _MOST_NAMES := 6
 
 var store: LevelStore
 ## The script that the node had when this was made.
@@ -22,6 +28,8 @@ var warnings := PackedStringArray()
 var _node: Spinifex3D
 var _level: SpinifexLevel
 var _remark := ""
+## The node had no level at first, and has not shaped one since.
+var _is_joining: bool
 ## The URL, scene and token that the node has been given, if any.
 var _followed := PackedStringArray()
 var _ground: GroundSync
@@ -31,12 +39,14 @@ var _markers: MarkerSync
 func _init(node: Spinifex3D) -> void:
 	_node = node
 	node_script = node.get_script()
+	_is_joining = node.level == null
+	_node.server_changed.connect(_on_server_changed)
 	_node.scene_changed.connect(_refresh)
 	_node.connection_changed.connect(_refresh.unbind(2))
 
 
 func _ready() -> void:
-	EditorInterface.get_resource_filesystem().resources_reimported.connect(_renew_models.unbind(1))
+	EditorInterface.get_resource_filesystem().filesystem_changed.connect(_renew_models)
 
 
 ## Whether [member store] is that of this level.
@@ -75,6 +85,21 @@ func refresh_ground() -> void:
 		_ground.refresh()
 
 
+## Names what a shared server has otherwise than the scene.
+func list_differing() -> Array:
+	if not _ground:
+		return []
+	return (["the ground"] if _ground.differs else []) + _markers.differing.map(MarkerSync.name_of)
+
+
+## Puts the scene's version of all that in place of the server's, as a step that can be undone.
+func replace_differing() -> void:
+	if not list_differing().is_empty():
+		var step := Step.new(store.session, "Send This Scene's Parts")
+		_ground.replace_differing(step)
+		_markers.replace_differing(step)
+
+
 ## Removes the ground, paths and clearings that other Godot scenes have given the level.
 func remove_other_scenes() -> void:
 	if _ground:
@@ -97,14 +122,22 @@ func _change_store(new_store: LevelStore) -> void:
 
 
 func _start_shaping() -> void:
-	_ground = GroundSync.new(_node, store.session, _get_scene_id())
-	_ground.fault_changed.connect(_show)
+	_ground = GroundSync.new(_node, store.session, _get_scene_id(), _is_joining)
+	_ground.changed.connect(_show)
 	store.loaded.connect(_ground.resend_on_saving)
 	add_child(_ground)
-	_markers = MarkerSync.new(_node, store.session, _get_scene_id())
-	# On a shared server, a colleague's newer file may have made the model that is there.
-	if not store.session.server.is_shared:
-		_renew_models()
+	_markers = MarkerSync.new(_node, store.session, _get_scene_id(), _is_joining)
+	_markers.compared.connect(_show)
+	_is_joining = false
+	_renew_models()
+
+
+func _on_server_changed(change: Dictionary) -> void:
+	if not _ground or not store.session.server.is_shared or change.kind == "paint":
+		return
+	_markers.needs_comparing = true
+	if change.kind == "terrain":
+		_ground.refresh()
 
 
 func _renew_models() -> void:
@@ -136,12 +169,19 @@ func _show() -> void:
 		found.append_array([store.get_fault(), store.session.get_fault()])
 		found.append_array(store.session.get_warnings())
 	if _ground:
-		found.append(_ground.fault)
+		found.append_array([_ground.fault, _describe_differing()])
 	found = Array(found).filter(func(text: String) -> bool: return not text.is_empty())
 	if found != warnings:
 		warnings = found
 		_node.editor_warnings = warnings
 	changed.emit()
+
+
+func _describe_differing() -> String:
+	var names := list_differing()
+	if names.size() > _MOST_NAMES:
+		names = names.slice(0, _MOST_NAMES) + ["and more"]
+	return _DIFFERS % ", ".join(names) if names else ""
 
 
 func _follow() -> void:

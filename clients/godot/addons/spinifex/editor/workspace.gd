@@ -86,7 +86,7 @@ func list_unsaved(scene_path: String) -> PackedStringArray:
 	var names := PackedStringArray()
 	for uid in _stores:
 		var is_used := scene_path.is_empty() or scene_path in _users[uid].values()
-		if is_used and _stores[uid].has_unsaved_work():
+		if is_used and _stores[uid].would_lose_work():
 			names.append(_stores[uid].file.get_path().get_file())
 	return names
 

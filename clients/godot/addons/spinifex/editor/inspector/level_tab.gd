@@ -31,6 +31,7 @@ var _workspace: Workspace
 var _link: NodeLink
 var _form := SchemaForm.new()
 var _fit: Button
+var _send: Button
 var _upgrade: Button
 
 
@@ -53,6 +54,11 @@ func _init(node: Spinifex3D, workspace: Workspace, its_state: ToolState) -> void
 		"Remove the ground, paths and clearings that other Godot scenes have given this level.",
 		_link.remove_other_scenes
 	)
+	_send = _add_action(
+		"Send This Scene's Parts",
+		"Replace the server's ground, paths and clearings with this scene's. This can be undone.",
+		_link.replace_differing
+	)
 	_upgrade = _add_action(
 		"Take On Newer Growth Rules", "Plants will move.", _take_newest_generator
 	)
@@ -70,6 +76,7 @@ func _show(_replies: Array[Reply]) -> void:
 	var values := {"from": corners.slice(0, 2), "to": corners.slice(2), "seed": session.scene.seed}
 	_form.show_values(_SCHEMA, values)
 	_fit.disabled = session.get_heightmaps().is_empty()
+	_send.visible = session.server.is_shared
 	_upgrade.visible = session.scene.generator < session.scene.newest_generator
 
 

@@ -85,7 +85,7 @@ static func renew_models(session: Session) -> void:
 	var layers := {}
 	for key: String in species:
 		for model: String in species[key].models:
-			if not species[key].kept and ProjectModel.is_outdated(model):
+			if not species[key].kept and ProjectModel.needs_renewing(session, model):
 				renewed[model] = model
 				layers[session.get_biome_holder(key.get_slice("/", 0))] = true
 	if renewed.is_empty():

@@ -24,14 +24,14 @@ func _init(path: String) -> void:
 
 ## Empty if there is no such file.
 static func digest_of(path: String) -> String:
-	return FileAccess.get_md5(path)
+	if not FileAccess.file_exists(path):
+		return ""
+	return digest_of_bytes(FileAccess.get_file_as_bytes(path))
 
 
+## Of text. It is the same with a byte-order mark, and with CRLF.
 static func digest_of_bytes(bytes: PackedByteArray) -> String:
-	var hashing := HashingContext.new()
-	hashing.start(HashingContext.HASH_MD5)
-	hashing.update(bytes)
-	return hashing.finish().hex_encode()
+	return bytes.get_string_from_utf8().replace("\r\n", "\n").md5_text()
 
 
 ## The models that a file names. Each has a hash, and may have a choice of wind and paint colours.
@@ -76,10 +76,13 @@ static func write_draft(path: String, bytes: PackedByteArray) -> bool:
 
 ## Puts the draft of [param path] in its place.
 static func accept_draft(path: String) -> bool:
-	if DirAccess.rename_absolute(draft_of(path), path) == OK:
+	var draft := draft_of(path)
+	if DirAccess.rename_absolute(draft, path) == OK:
 		return true
-	DirAccess.remove_absolute(draft_of(path))
-	return false
+	# On Windows, Godot has deleted the old file by now even if the draft could not be moved.
+	var is_copied := not FileAccess.file_exists(path) and DirAccess.copy_absolute(draft, path) == OK
+	DirAccess.remove_absolute(draft)
+	return is_copied
 
 
 func get_path() -> String:

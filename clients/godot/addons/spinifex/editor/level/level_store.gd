@@ -65,11 +65,19 @@ func _exit_tree() -> void:
 		DirAccess.remove_absolute(_get_note_path())
 
 
-## Whether closing it now would lose anything.
+## Whether it is known to have changes that neither its file nor a shared server has.
 func has_unsaved_work() -> bool:
 	if session.server.is_shared:
 		return session.is_open and session.edits.is_busy() and session.get_fault() != ""
 	return is_edited()
+
+
+## Whether closing it would lose anything. It blocks until a shared server answers or fails to.
+func would_lose_work() -> bool:
+	if not session.server.is_shared or not session.is_open:
+		return has_unsaved_work()
+	session.edits.block_while(session.edits.is_busy)
+	return session.edits.is_busy()
 
 
 ## Whether this user has changed it since the file was written.
@@ -218,7 +226,7 @@ func _take_file() -> void:
 
 func _equals_file() -> bool:
 	var bytes := FileAccess.get_file_as_bytes(file.get_path())
-	var trial := await session.send(HTTPClient.METHOD_PUT, "source", bytes, {"dry_run": true})
+	var trial := await session.try_edit(HTTPClient.METHOD_PUT, "source", bytes)
 	return trial.is_ok and not trial.json.changed and not trial.json.wind_changed
 
 

@@ -32,6 +32,8 @@ var biome_schema := {}
 ## For changes, and for reads that must come after them.
 var edits: Connection
 var reads: Connection
+## By path, the digest that each model's file in the project was last seen to have.
+var model_digests: Dictionary[String, String] = {}
 
 var _refresher: Refresher
 var _read_fault := ""
@@ -99,6 +101,11 @@ func edit(method: HTTPClient.Method, path: String, body: Variant = null, query :
 	if path != "paint":
 		refresh()
 	return reply
+
+
+## Asks what an edit would change, and changes nothing.
+func try_edit(method: HTTPClient.Method, path: String, body: Variant, query := {}) -> Reply:
+	return await send(method, path, body, query.merged({"dry_run": true}))
 
 
 func set_wind(fields: Dictionary) -> void:

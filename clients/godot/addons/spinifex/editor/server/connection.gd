@@ -20,6 +20,8 @@ const _FRAME_BUDGET_MS := 4
 const _RETRY_MS := 500
 const _SHARED_PATIENCE_MS := 10_000
 const _PRIVATE_PATIENCE_MS := 120_000
+const _SILENCE_MS := 30_000
+const _NO_ANSWER := "The server %s does not answer. Your changes wait for it."
 
 
 class Request:
@@ -43,6 +45,9 @@ var _is_closed := false
 var _phase := Phase.UNSENT
 var _failures := 0
 var _retry_ms := 0
+## How long a shared server may take over the first request, and when that time will be up.
+var _allowed_ms := _SILENCE_MS
+var _give_up_ms := 0
 var _status := 0
 var _length := 0
 var _headers := {}
@@ -124,12 +129,14 @@ func _enqueue(method: HTTPClient.Method, path: String, body: Variant) -> Signal:
 func _advance() -> bool:
 	if _queue.is_empty() or _server.url.is_empty() or Time.get_ticks_msec() < _retry_ms:
 		return false
-	match _phase:
-		Phase.UNSENT:
-			return _send_first()
-		Phase.SENT:
-			return _read_head()
-	return _read_body()
+	if _phase == Phase.UNSENT:
+		return _send_first()
+	var has_moved := _read_head() if _phase == Phase.SENT else _read_body()
+	if not has_moved and _server.is_shared and Time.get_ticks_msec() > _give_up_ms:
+		# A network that goes down closes no connection. The server may only be slow, though.
+		_allowed_ms *= 2
+		_retry_later(_NO_ANSWER % _server.url)
+	return has_moved
 
 
 func _send_first() -> bool:
@@ -147,6 +154,7 @@ func _send_first() -> bool:
 	if not is_up or _http.request_raw(request.method, path, headers, request.body) != OK:
 		return _on_lost()
 	_phase = Phase.SENT
+	_give_up_ms = Time.get_ticks_msec() + _allowed_ms
 	return true
 
 
@@ -205,6 +213,7 @@ func _on_answer(reply: Reply) -> void:
 	else:
 		_phase = Phase.UNSENT
 		_failures = 0
+		_allowed_ms = _SILENCE_MS
 		_finish_first(reply)
 
 
@@ -222,7 +231,7 @@ func _on_lost() -> bool:
 	if _failures == 1:
 		_start_again()
 	elif _server.is_shared:
-		_retry_later("The server %s does not answer. Your changes wait for it." % _server.url)
+		_retry_later(_NO_ANSWER % _server.url)
 	else:
 		_retry_later("")
 	return false

@@ -3,13 +3,19 @@ extends Node
 ## Keeps a level's terrain equal to the ground nodes of a [Spinifex3D].
 ##
 ## These edits are no steps of undo. Godot undoes the change to the node, and the level follows.
+##
+## A shared server may have a colleague's newer work. It is sent the ground only when that has
+## changed since it was last taken, and was the server's until then. Otherwise it is only compared.
 
-signal fault_changed
+## [member fault] or [member differs] may be new.
+signal changed
 
 const ColliderSampler := preload("collider_sampler.gd")
 const GroundGlb := preload("ground_glb.gd")
 const GroundParts := preload("ground_parts.gd")
+const Reply := preload("../server/reply.gd")
 const Session := preload("../level/session.gd")
+const Step := preload("../level/step.gd")
 
 ## The start of the name of every heightmap that a Godot scene has given.
 const PREFIX := "godot-"
@@ -22,10 +28,17 @@ const _GREATEST_HEIGHT_M := 8192.0
 const _FRAME_BUDGET_MS := 6
 
 var fault := ""
+## Whether a shared server has other ground than the scene.
+var differs := false
 
 var _node: Spinifex3D
 var _session: Session
 var _prefix: String
+var _is_joining: bool
+## Of the ground that was last taken. 0 until any is.
+var _hash := 0
+## If this is set, the next ground that is taken is sent as part of it, whatever the server has.
+var _replacement: Step
 ## Counts the changes that leave every node and transform as it was.
 var _change_count := 0
 ## All that the ground is made from: when it was last looked at, and when it was last taken.
@@ -40,10 +53,12 @@ var _is_only_checking := false
 var _is_sending := false
 
 
-func _init(node: Spinifex3D, session: Session, scene_id: String) -> void:
+## [param is_joining] says that the user has just given the node its level.
+func _init(node: Spinifex3D, session: Session, scene_id: String, is_joining: bool) -> void:
 	_node = node
 	_session = session
 	_prefix = PREFIX + scene_id
+	_is_joining = is_joining
 
 
 func _ready() -> void:
@@ -79,6 +94,12 @@ func refresh() -> void:
 	_resends_on_saving = false
 
 
+func replace_differing(step: Step) -> void:
+	if differs:
+		_replacement = step
+		refresh()
+
+
 ## For when the level's terrain may have been replaced.
 func resend_on_saving() -> void:
 	_resends_on_saving = true
@@ -101,6 +122,8 @@ func _on_action() -> void:
 
 func _list_inputs(parts: GroundParts) -> Array:
 	var inputs := [_change_count, _node.ground_spacing, parts.faults]
+	if _session.server.is_shared:
+		inputs.append(_session.get_heightmaps())
 	for part: GroundParts.Part in parts.heightmaps + parts.meshes:
 		inputs.append([part.resource, part.transform])
 		if not part.resource.changed.is_connected(refresh):
@@ -145,7 +168,7 @@ func _continue(deadline_ms: float) -> void:
 	var faults := _parts.faults.duplicate()
 	var uploads := _list_uploads(faults)
 	_parts = null
-	_send(uploads, faults)
+	_offer(uploads, faults)
 
 
 ## From the bottom up, by name: each heightmap's bytes and query.
@@ -198,21 +221,39 @@ func _list_held() -> Array:
 	return names.filter(func(title: String) -> bool: return title.begins_with(_prefix))
 
 
-## A heightmap that is replaced keeps its place, so those that are out of order are deleted first.
-func _send(uploads: Dictionary[String, Array], faults: PackedStringArray) -> void:
+func _offer(uploads: Dictionary[String, Array], faults: PackedStringArray) -> void:
 	_is_sending = true
 	await _session.refresh_after_edits()
-	var held := _list_held()
-	var names := uploads.keys()
-	for i in held.size():
-		if held.slice(0, i + 1) != names.slice(0, i + 1):
-			await _session.edit(HTTPClient.METHOD_DELETE, "heightmaps/%s" % held[i])
-	for title in uploads:
-		var bytes: PackedByteArray = uploads[title][0]
-		var query: Dictionary = uploads[title][1]
-		var reply := await _session.edit(HTTPClient.METHOD_PUT, "heightmaps/" + title, bytes, query)
-		if not reply.is_ok:
-			faults.append("The ground cannot be used. " + reply.get_cause())
+	var is_own := uploads.hash() != _hash and not differs
+	if _hash == 0:
+		is_own = _is_joining and _list_held().is_empty()
+	_hash = uploads.hash()
+	if _replacement or is_own or not _session.server.is_shared:
+		var step := _replacement
+		_replacement = null
+		differs = false
+		await _send(uploads, faults, step.edit if step else _session.edit)
+	else:
+		differs = await _send(uploads, faults, _session.try_edit)
 	_is_sending = false
 	fault = " ".join(faults)
-	fault_changed.emit()
+	changed.emit()
+
+
+## Says whether it changed anything. A heightmap that is replaced keeps its place, so those that are
+## out of order are deleted first.
+func _send(uploads: Dictionary[String, Array], faults: PackedStringArray, edit: Callable) -> bool:
+	var held := _list_held()
+	var names := uploads.keys()
+	var replies: Array[Reply] = []
+	for i in held.size():
+		if held.slice(0, i + 1) != names.slice(0, i + 1):
+			replies.append(await edit.call(HTTPClient.METHOD_DELETE, "heightmaps/" + held[i], null))
+	for title in uploads:
+		var upload := uploads[title]
+		var path := "heightmaps/" + title
+		var reply: Reply = await edit.call(HTTPClient.METHOD_PUT, path, upload[0], upload[1])
+		replies.append(reply)
+		if not reply.is_ok:
+			faults.append("The ground cannot be used. " + reply.get_cause())
+	return replies.any(func(reply: Reply) -> bool: return reply.json.get("changed", false))
