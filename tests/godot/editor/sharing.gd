@@ -36,7 +36,8 @@ func play(arguments: PackedStringArray) -> void:
 	await _leave_and_return(arguments[0])
 	await _expect_saved("saving writes the shared level")
 	await _check_out_on_windows()
-	await _create_shared_level(arguments[0])
+	if OS.get_environment("SPINIFEX_LONG") == "1":
+		await _create_shared_level(arguments[0])
 
 
 ## Saving gives up waiting for a shared server that is slow, and ends later.
