@@ -144,6 +144,33 @@ test('bins run from near to far and coarsen, and grass ends at its distance', as
   assert.ok(!behind({ bins }) && behind(await scene.post('visible', { camera, margin: 50 })));
 });
 
+test('a rect gives that part of the whole manifest, unless there is a budget', async () => {
+  const scene = await paintedScene(server.daemon, { rect: [-40, -64, 40, 1500] });
+  const request = { camera: { ...camera, far: 2000 }, far_bins: true };
+  const whole = await scene.post('visible', request);
+  const sets = new Set();
+  for (const rect of [
+    [0, 32, 32, 64],
+    [41, 70.5, 50, 130],
+    [-5, 100, 1, 1400],
+  ]) {
+    const part = await scene.post(`visible?rect=${rect}`, request);
+    const wanted = whole.bins.filter(({ x, z, set }) => {
+      const side = set === 'far' ? whole.far.bin_size : whole.bin_size;
+      return [x, z].every((n, i) => n * side < rect[i + 2] && (n + 1) * side > rect[i]);
+    });
+    assert.ok(wanted.length > 0 && wanted.length < whole.bins.length);
+    assert.deepEqual([part.rect, part.bins], [rect, wanted]);
+    wanted.forEach(({ set }) => sets.add(set));
+  }
+  assert.ok(sets.has('far') && sets.has('grass'));
+  const budgeted = { ...request, budget: 5000 };
+  assert.deepEqual(
+    await scene.post('visible?rect=0,32,32,64', budgeted),
+    await scene.post('visible', budgeted),
+  );
+});
+
 test('a budget coarsens levels, drops no bin, and says when it cannot be met', async () => {
   const scene = await strip();
   const free = await scene.post('visible', { camera });

@@ -205,6 +205,19 @@ static void read_want(const spx_json *bin, uint32_t bin_size_m, spx_want *out) {
              spx_json_string(spx_json_need(bin, "url"), sizeof out->path - 1, ""));
 }
 
+/* Adds the view's wants that lie outside the rect, after the `count` that are there. */
+static size_t keep_wants_outside(const spx_view_t *view, spx_rect rect, spx_want *wants,
+                                 size_t count) {
+    for (size_t i = 0; i < view->want_count; i++) {
+        const spx_place *place = &view->wants[i].place;
+        spx_box square = spx_box_of_square(place->x, place->z, 0);
+        if (!spx_rect_overlaps(spx_box_rect(square, place->size_m), rect)) {
+            wants[count++] = view->wants[i];
+        }
+    }
+    return count;
+}
+
 spx_result_t spx_view_set_manifest(spx_view_t *view, const void *json, size_t size) {
     SPX_REQUIRE(view);
     SPX_REQUIRE(json);
@@ -213,7 +226,9 @@ spx_result_t spx_view_set_manifest(spx_view_t *view, const void *json, size_t si
     spx_document_parse(json, size, &manifest, &problem);
     spx_json bins = spx_json_need(&manifest, "bins");
     size_t count = spx_json_array(bins, 0, (size_t)SPX_MAX_MANIFEST_BINS * SPX_SET_COUNT);
-    spx_want *wants = spx_alloc(count, sizeof *wants);
+    spx_rect rect = spx_json_rect(spx_json_at(&manifest, "rect"), (spx_rect){0});
+    bool is_part = !spx_rect_is_empty(rect);
+    spx_want *wants = spx_alloc(count + (is_part ? view->want_count : 0), sizeof *wants);
     if (!wants) {
         spx_json_free(&manifest);
         return spx_refuse_memory();
@@ -228,6 +243,7 @@ spx_result_t spx_view_set_manifest(spx_view_t *view, const void *json, size_t si
         spx_free(wants);
         return spx_refuse_problem(SPX_ERROR_DATA, "The manifest", &problem);
     }
+    count = is_part ? keep_wants_outside(view, rect, wants, count) : count;
     return spx_view_want(view, wants, count, is_over_budget);
 }
 

@@ -46,7 +46,7 @@ static spx_sets filter(void *user, spx_rect rect, spx_sets sets) {
     return sets_in_sight(l, rect, low_m, high_m, sets);
 }
 
-spx_err spx_survey_visible(const spx_culling *culling, const spx_land *land,
+spx_err spx_survey_visible(const spx_culling *culling, const spx_land *land, spx_rect within,
                            const spx_tile_store *store,
                            const double model_reach_m[static SPX_SET_COUNT], spx_survey *out,
                            spx_problem *problem) {
@@ -62,8 +62,10 @@ spx_err spx_survey_visible(const spx_culling *culling, const spx_land *land,
     spx_terrain_reader_open(&l.terrain_reader, land->terrain, store, land->rect, problem);
     spx_sets sets =
         culling->sets & (land->bin_bits == SPX_FAR_BIN_BITS ? SPX_PLANTS_BIT : SPX_ALL_SETS);
-    spx_survey_def def = {spx_land_bins_of(land, land->rect), sets,
-                          .max_bin_ranges = SPX_LIMIT(MANIFEST_BINS), .filter = filter, .user = &l};
+    spx_box bins = spx_box_clip(spx_land_bins_of(land, land->rect),
+                                spx_rect_squares(within, spx_land_bin_size_m(land)));
+    spx_survey_def def = {bins, sets, .max_bin_ranges = SPX_LIMIT(MANIFEST_BINS), .filter = filter,
+                          .user = &l};
     spx_survey_land(land, &def, out, problem);
     return spx_terrain_reader_close(&l.terrain_reader);
 }

@@ -310,11 +310,12 @@ spx_err spx_camera_view_step(const spx_world *world, spx_job_options job,
     }
     view->world_serial = world->serial;
     spx_manifest plan;
-    bool has_failed = spx_manifest_plan_visible(world, culling, &plan, job.problem) ||
-                      list_bins(world, &plan, before, view, job.problem) ||
-                      grow_nearest(world, job, culling, &plan.sizes, view) ||
-                      keep_replaced(world, before, view, job.problem) ||
-                      choose_buffers(world, job, culling, view);
+    bool has_failed =
+        spx_manifest_plan_visible(world, culling, world->scene->land.rect, &plan, job.problem) ||
+        list_bins(world, &plan, before, view, job.problem) ||
+        grow_nearest(world, job, culling, &plan.sizes, view) ||
+        keep_replaced(world, before, view, job.problem) ||
+        choose_buffers(world, job, culling, view);
     spx_manifest_free(&plan);
     if (has_failed) {
         spx_release(view);

@@ -95,15 +95,17 @@ spx_err spx_manifest_plan_rect(const spx_world *world, spx_rect rect, spx_sets s
 }
 
 spx_err spx_manifest_plan_visible(const spx_world *world, const spx_culling *culling,
-                                  spx_manifest *out, spx_problem *problem) {
+                                  spx_rect within, spx_manifest *out, spx_problem *problem) {
     SPX_TRY(start(world, out, problem));
     const spx_land *land = &world->scene->land;
     surveys found = {0};
-    spx_survey_visible(culling, land, world->tiles, out->sizes.reach_m, &found.near, problem);
+    spx_survey_visible(culling, land, within, world->tiles, out->sizes.reach_m, &found.near,
+                       problem);
     out->has_far_bins = culling->has_far_bins;
     if (out->has_far_bins) {
         spx_land far = spx_land_with_bins(land, SPX_FAR_BIN_BITS);
-        spx_survey_visible(culling, &far, world->tiles, out->sizes.reach_m, &found.far, problem);
+        spx_survey_visible(culling, &far, within, world->tiles, out->sizes.reach_m, &found.far,
+                           problem);
     }
     return plan(world, &found, culling, (spx_bin_request){0},
                 "Lower 'far', 'ortho_height' or a set's 'distance'.", out, problem);

@@ -37,9 +37,9 @@ typedef struct spx_manifest {
 spx_err spx_manifest_plan_rect(const spx_world *world, spx_rect rect, spx_sets sets,
                                spx_bin_request like, spx_manifest *out, spx_problem *problem);
 
-/* The bins that may have something in sight. */
+/* The bins that overlap `within`, and may have something in sight. */
 spx_err spx_manifest_plan_visible(const spx_world *world, const spx_culling *culling,
-                                  spx_manifest *out, spx_problem *problem);
+                                  spx_rect within, spx_manifest *out, spx_problem *problem);
 
 /* Waits. Narrows that plan to the bins that do, from near to far, and chooses their levels of
  * detail. It is then ready to be filled. */

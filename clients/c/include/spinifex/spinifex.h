@@ -425,7 +425,8 @@ typedef struct spx_view_t spx_view_t;
 SPX_API spx_result_t spx_view_create(spx_view_t **out);
 SPX_API void spx_view_destroy(spx_view_t *view);
 
-/* Wants the bins of a server's manifest, and no others. For a bake, see spx_bake_cull. */
+/* Wants the bins of a server's manifest, and no others. One with a `rect` replaces only the wants
+ * that overlap that. For a bake, see spx_bake_cull. */
 SPX_API spx_result_t spx_view_set_manifest(spx_view_t *view, const void *json, size_t size);
 
 /* Gives 1 and the next step from what you hold to what is wanted, or 0 if there is none (or `out`

@@ -1,5 +1,7 @@
 #include "transport/fetcher.h"
 
+#include <stdio.h>
+
 #include "core/base/json_write.h"
 #include "core/bin_format/bundle.h"
 #include "state.h"
@@ -15,10 +17,14 @@ void spx_fetcher_restart(spx_fetcher *fetcher, spx_remote *remote) {
     *fetcher = (spx_fetcher){fetcher->view, .is_scene_stale = true, .is_manifest_stale = true};
 }
 
+static bool has_changed(const spx_fetcher *f) {
+    return f->is_manifest_stale || !spx_rect_is_empty(f->painted);
+}
+
 /* Posts the view's drops, and its VIEW_READY unless the scene has changed since the manifest. */
 static void post_drops_and_ready(spx_fetcher *f, spx_remote *remote) {
     for (uint32_t type; f->has_manifest && (type = spx_view_next_type(f->view));) {
-        if (type == SPX_EVENT_LOAD || (type == SPX_EVENT_VIEW_READY && f->is_manifest_stale)) {
+        if (type == SPX_EVENT_LOAD || (type == SPX_EVENT_VIEW_READY && has_changed(f))) {
             return;
         }
         spx_mailbox_item *item = spx_mailbox_item_new(type, NULL, 0);
@@ -125,16 +131,25 @@ static void ask_for_scene(spx_fetcher *f, spx_remote *remote) {
     }
 }
 
+/* After paint alone, it asks only for the part that was painted. */
 static void ask_for_manifest(spx_fetcher *f, spx_remote *remote) {
     spx_camera_request camera_request;
     spx_mailbox_get_camera(remote->box, &camera_request);
-    if (camera_request.number &&
-        (f->is_manifest_stale || camera_request.number != f->camera_number) &&
-        spx_mailbox_has_room_for_bins(remote->box) && may_ask(f, remote)) {
-        f->is_manifest_stale = false;
-        f->camera_number = camera_request.number;
-        spx_remote_start(remote, &f->transfer, "visible", camera_request.request);
+    bool has_moved = camera_request.number != f->camera_number;
+    if (!camera_request.number || !(has_moved || has_changed(f)) ||
+        !spx_mailbox_has_room_for_bins(remote->box) || !may_ask(f, remote)) {
+        return;
     }
+    char path[80] = "visible";
+    if (f->has_manifest && !f->is_manifest_stale && !has_moved) {
+        spx_box metres = spx_rect_squares(f->painted, 1);
+        snprintf(path, sizeof path, "visible?rect=%d,%d,%d,%d", metres.x0, metres.z0, metres.x1,
+                 metres.z1);
+    }
+    f->is_manifest_stale = false;
+    f->painted = (spx_rect){0};
+    f->camera_number = camera_request.number;
+    spx_remote_start(remote, &f->transfer, path, camera_request.request);
 }
 
 static void ask_for_bundle(spx_fetcher *f, spx_remote *remote) {

@@ -14,9 +14,10 @@ typedef struct spx_fetcher {
     spx_view_t *view;
     spx_transfer transfer;
     spx_fetch turn;
-    bool is_scene_stale, is_manifest_stale; /* the stream sets these */
-    bool has_manifest;                      /* the server did not refuse the last camera */
-    uint64_t camera_number;                 /* of the last camera that was sent */
+    bool is_scene_stale, is_manifest_stale; /* the stream sets these, and `painted` */
+    spx_rect painted;       /* where the manifest is stale, though the rest of it is not */
+    bool has_manifest;      /* the server did not refuse the last camera */
+    uint64_t camera_number; /* of the last camera that was sent */
     uint32_t bundle_count;
     double asked_s[SPX_FETCH_BUNDLE];
 } spx_fetcher;

@@ -51,7 +51,9 @@ static void take_change(spx_session *s, const spx_json *json) {
     bool is_told = spx_mailbox_post(s->remote.box, item);
     bool is_paint = strcmp(spx_json_string(spx_json_at(json, "kind"), SIZE_MAX, ""), "paint") == 0;
     s->fetcher.is_scene_stale |= !is_told || !is_paint;
-    s->fetcher.is_manifest_stale = true;
+    spx_rect dirty = spx_json_rect(spx_json_at(json, "dirty"), (spx_rect){0});
+    s->fetcher.is_manifest_stale |= !is_paint || spx_rect_is_empty(dirty);
+    s->fetcher.painted = spx_rect_join(s->fetcher.painted, dirty);
 }
 
 /* After a fault the stream starts again, with the whole state. */

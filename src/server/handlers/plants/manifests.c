@@ -29,15 +29,22 @@ spx_err spx_post_visible(spx_call *call) {
     spx_json_object(call->body, SPX_CULLING_FIELDS " format");
     spx_bin_format format =
         (spx_bin_format)spx_json_choice(spx_json_at(&call->body, "format"), SPX_BIN_FORMATS, 0);
+    spx_rect rect = spx_param_rect(call, "rect", (spx_rect){0});
     SPX_TRY(spx_culling_read(&call->body, &culling));
+    /* A budget is shared by all the bins, so a change in some may change the level of any. */
+    bool is_part = !spx_rect_is_empty(rect) && culling.budget < 0;
     spx_manifest manifest;
-    spx_err err = spx_manifest_plan_visible(world, &culling, &manifest, &call->problem);
+    spx_err err = spx_manifest_plan_visible(
+        world, &culling, is_part ? rect : world->scene->land.rect, &manifest, &call->problem);
     spx_job_options job = spx_call_job_options(call, manifest.instances);
     if (!err && !spx_manifest_choose_visible(world, job, &culling, format, &manifest) &&
         !spx_manifest_fill(world, job, &manifest)) {
         spx_call_begin_document(call, call->snapshot);
         spx_manifest_write(world, &manifest, &call->out);
         spx_put_bool(&call->out, "over_budget", manifest.is_over_budget);
+        if (is_part) {
+            spx_put_rect(&call->out, "rect", rect);
+        }
         spx_end_object(&call->out);
     }
     spx_manifest_free(&manifest);
