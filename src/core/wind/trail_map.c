@@ -5,7 +5,7 @@
 #include "core/base/exact.h"
 #include "core/wind/fields.h"
 
-enum { SIDE = SPX_TRAIL_CELLS, UPRIGHT = 128 };
+enum { SIDE = SPX_TRAIL_CELLS, RUN = SPX_TRAIL_RUN_CELLS, UPRIGHT = 128 };
 
 static const double LONGEST_STEP_M = 8;
 
@@ -32,6 +32,7 @@ void spx_trail_map_init(spx_trail_map *map, double cell_m) {
     map->cell_m = cell_m;
     map->first_x = map->first_z = -SIDE / 2;
     map->has_trail = false;
+    memset(map->pressed_runs, 0, sizeof map->pressed_runs);
     memset(map->pushes, 0, sizeof map->pushes);
     memset(map->texels, UPRIGHT, sizeof map->texels);
 }
@@ -41,7 +42,10 @@ static void clear_lines(spx_trail_map *map, int64_t from, int64_t to, bool are_r
     int64_t first = SPX_MIN(from, to), end = SPX_MIN(SPX_MAX(from, to), first + SIDE);
     for (int64_t line = first; line < end; line++) {
         for (size_t k = 0; k < SIDE; k++) {
-            set_push(map, are_rows ? k : wrapped(line), are_rows ? wrapped(line) : k, 0, 0);
+            size_t column = are_rows ? k : wrapped(line), row = are_rows ? wrapped(line) : k;
+            if (map->pressed_runs[row] >> column / RUN & 1) {
+                set_push(map, column, row, 0, 0);
+            }
         }
     }
 }
@@ -59,20 +63,30 @@ spx_point spx_trail_map_centre_m(const spx_trail_map *map) {
                        ((double)map->first_z + SIDE / 2.0) * map->cell_m};
 }
 
-void spx_trail_map_recover(spx_trail_map *map, double amount) {
-    if (!map->has_trail) {
-        return;
+/* Says whether any of its pushes is left. */
+static bool recover_run(spx_trail_map *map, size_t run, size_t row, double amount) {
+    bool is_pressed = false;
+    for (size_t column = run * RUN; column < (run + 1) * RUN; column++) {
+        double x = map->pushes[row][column][0], z = map->pushes[row][column][1];
+        if (x != 0 || z != 0) {
+            double kept = fmax(1 - amount / length_of(x, z), 0);
+            set_push(map, column, row, kept * x, kept * z);
+            is_pressed |= kept > 0;
+        }
     }
+    return is_pressed;
+}
+
+void spx_trail_map_recover(spx_trail_map *map, double amount) {
     map->has_trail = false;
     for (size_t row = 0; row < SIDE; row++) {
-        for (size_t column = 0; column < SIDE; column++) {
-            double x = map->pushes[row][column][0], z = map->pushes[row][column][1];
-            if (x != 0 || z != 0) {
-                double kept = fmax(1 - amount / length_of(x, z), 0);
-                set_push(map, column, row, kept * x, kept * z);
-                map->has_trail |= kept > 0;
+        uint32_t *runs = &map->pressed_runs[row];
+        for (size_t run = 0; run < SIDE / RUN && *runs >> run; run++) {
+            if ((*runs >> run & 1) && !recover_run(map, run, row, amount)) {
+                *runs &= ~(1u << run);
             }
         }
+        map->has_trail |= *runs != 0;
     }
 }
 
@@ -83,6 +97,7 @@ static void press_cell(spx_trail_map *map, size_t column, size_t row, spx_point 
     double lacking = amount - length_of(x, z), length = length_of(way.x, way.z);
     if (lacking > 0 && length > 0) {
         set_push(map, column, row, x + lacking * way.x / length, z + lacking * way.z / length);
+        map->pressed_runs[row] |= 1u << column / RUN;
         map->has_trail = true;
     }
 }

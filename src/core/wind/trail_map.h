@@ -11,13 +11,15 @@
 
 #include "core/base/geometry.h"
 
-enum { SPX_TRAIL_CELLS = 256 };
+enum { SPX_TRAIL_CELLS = 256, SPX_TRAIL_RUN_CELLS = 8 };
 
 /* A plain value of 640 KiB. */
 typedef struct spx_trail_map {
     double cell_m;
     int64_t first_x, first_z; /* the least cell that it holds */
     bool has_trail;           /* if not, every push is 0 */
+    /* A bit for each run of cells in a row. Where it is clear, their pushes are 0. */
+    uint32_t pressed_runs[SPX_TRAIL_CELLS];
     float pushes[SPX_TRAIL_CELLS][SPX_TRAIL_CELLS][2];
     uint8_t texels[SPX_TRAIL_CELLS][SPX_TRAIL_CELLS][2];
 } spx_trail_map;
