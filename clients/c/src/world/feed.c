@@ -9,21 +9,39 @@ typedef struct spx_feed_step {
     const spx_memory_world *world;
     spx_culling culling;
     const spx_camera_view *before, *after;
+    spx_want *wants; /* one for each buffer of `after`, or NULL for want of memory */
     spx_problem problem;
     atomic_bool is_cancelled, is_done;
 } step;
 
 static void destroy_step(void *self) {
     const step *s = self;
+    spx_free(s->wants);
     spx_release(s->before);
     spx_release(s->after);
     spx_release(s->world);
+}
+
+static spx_want *list_wants(const spx_camera_view *seen) {
+    spx_want *wants = spx_alloc(seen->buffers.count, sizeof *wants);
+    for (size_t i = 0; wants && i < seen->buffers.count; i++) {
+        const spx_packed_bin *buffer = seen->buffers.items[i].packed;
+        const spx_bin_header *header = &buffer->bin.header;
+        wants[i] =
+            (spx_want){.place = spx_place_of(header->x, header->z, header->set, header->size_m),
+                       .lod = header->lod,
+                       .count = header->count,
+                       .hash = buffer->hash};
+        memcpy(wants[i].bounds_m, seen->buffers.items[i].bounds, sizeof wants[i].bounds_m);
+    }
+    return wants;
 }
 
 static void run_step(void *argument) {
     step *s = argument;
     spx_job_options job = {.is_cancelled = &s->is_cancelled, .problem = &s->problem};
     spx_camera_view_step(&s->world->world, job, &s->culling, s->before, &s->after);
+    s->wants = s->after ? list_wants(s->after) : NULL;
     atomic_store(&s->is_done, true);
     spx_release(s);
 }
@@ -46,26 +64,13 @@ static void start_step(spx_feed *feed, const spx_memory_world *world) {
     }
 }
 
-static bool want_buffers(spx_view_t *view, const spx_camera_view *seen) {
-    spx_want *wants = spx_alloc(seen->buffers.count, sizeof *wants);
-    for (size_t i = 0; wants && i < seen->buffers.count; i++) {
-        const spx_packed_bin *buffer = seen->buffers.items[i].packed;
-        const spx_bin_header *header = &buffer->bin.header;
-        wants[i] =
-            (spx_want){.place = spx_place_of(header->x, header->z, header->set, header->size_m),
-                       .lod = header->lod,
-                       .count = header->count,
-                       .hash = buffer->hash};
-        memcpy(wants[i].bounds_m, seen->buffers.items[i].bounds, sizeof wants[i].bounds_m);
-    }
-    return wants && !spx_view_want(view, wants, seen->buffers.count, seen->is_over_budget);
-}
-
 static void finish_step(spx_feed *feed) {
     step *s = feed->step;
-    if (s->after && !want_buffers(feed->view, s->after)) {
+    if (s->after && (!s->wants || spx_view_want(feed->view, s->wants, s->after->buffers.count,
+                                                s->after->is_over_budget))) {
         spx_no_memory(&s->problem);
     }
+    s->wants = NULL; /* the view has taken them over */
     if (!s->problem.code) {
         spx_release(feed->seen);
         feed->seen = spx_retain(s->after);
