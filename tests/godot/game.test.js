@@ -62,6 +62,8 @@ describe('drawing', () => {
 
   it('is freed, moved and reloaded with no leak', () => game.play('drawing', 'reload'));
 
+  it('takes another script, and none', () => game.play('drawing', 'change_script'));
+
   it('says once why a level cannot be opened', () =>
     game.play('drawing', 'bad_levels', { expected: [/opened. It is empty/, /opened.*cut off/] }));
 });

@@ -118,9 +118,13 @@ GD_FUNCTION(set_pusher) {
                                   pusher.radius_m > 0 ? &pusher : NULL);
 }
 
-/* (centre, seconds) */
+/* (centre, seconds). Gives whether there is any trail, without which shaders do not read it. */
 GD_FUNCTION(update_trail) {
-    return spx_trample_update(trample_of(self), in[0].xyz[0], in[0].xyz[2], in[1].number);
+    float rows[SPX_PUSHER_FLOATS];
+    GD_TRY(spx_trample_update(trample_of(self), in[0].xyz[0], in[0].xyz[2], in[1].number));
+    GD_TRY(spx_trample_get_uniforms(trample_of(self), 0, 0, rows));
+    *out = gd_bool(rows[1] > 0);
+    return SPX_SUCCESS;
 }
 
 /* The rows of the wind, and then those of the pushers. */
@@ -158,7 +162,7 @@ static const gd_method METHODS[] = {
     {"stop_event", "s", 'b', stop_event},
     {"save", "", 's', save},
     {"set_pusher", "ivfb", 0, set_pusher},
-    {"update_trail", "vf", 0, update_trail},
+    {"update_trail", "vf", 'b', update_trail},
     {"get_uniforms", "", 'F', get_uniforms},
     {"get_gusts", "", 'B', get_gusts},
     {"get_trail", "", 'B', get_trail},

@@ -9,6 +9,9 @@
 /* Where a record has its scale, and in what units: see proto/buffer.md. */
 enum { SCALE_OFFSET = 10, SCALE_ONE = 4096 };
 
+/* No level is so many far bins across. */
+enum { SQUARES = 1 << 12, ORDERS_IN_SQUARE = 4 * COVER_SIDE * COVER_SIDE };
+
 uint64_t hash_words(const void *words, size_t count) {
     uint64_t hash = count;
     for (size_t i = 0; i < count; i++) {
@@ -72,6 +75,16 @@ static spx_result_t decode(bin_table *table, const spx_event_t *event, held_bin 
     return SPX_SUCCESS;
 }
 
+/* By the far bin's square, then the set with far bins first, and then the place in that square. Two
+ * sources' copies of one bin are equal. */
+static uint64_t order_of(const spx_event_t *event, const spx_buffer_info_t *info) {
+    uint64_t square =
+        ((uint32_t)event->far_x % SQUARES) * SQUARES + (uint32_t)event->far_z % SQUARES;
+    uint64_t place = ((uint32_t)info->x % COVER_SIDE) * COVER_SIDE + (uint32_t)info->z % COVER_SIDE;
+    return square * ORDERS_IN_SQUARE + (uint64_t)(SPX_FAR - info->set) * COVER_SIDE * COVER_SIDE +
+           place;
+}
+
 static void drop(bin_table *table, uint32_t source, uint32_t slot) {
     size_t kept = 0;
     for (size_t i = 0; i < table->bins.count; i++) {
@@ -91,37 +104,26 @@ spx_result_t bins_take_event(bin_table *table, uint32_t source, const spx_event_
         return SPX_SUCCESS;
     }
     held_bin *bin = gd_resize(NULL, 1, sizeof *bin);
-    *bin = (held_bin){.info.size = sizeof bin->info,
-                      .source = source,
-                      .slot = event->slot,
-                      .far_x = event->far_x,
-                      .far_z = event->far_z};
+    *bin = (held_bin){.info.size = sizeof bin->info, .source = source, .slot = event->slot};
     memcpy(bin->bounds_m, event->bounds_m, sizeof bin->bounds_m);
     spx_result_t result = decode(table, event, bin);
     if (result) {
         free_bin(bin);
     } else {
+        bin->order = order_of(event, &bin->info);
         ARRAY_ADD(table->bins, bin);
     }
     return result;
 }
 
-static int compare_squares(const held_bin *a, const held_bin *b) {
-    return a->far_x != b->far_x ? COMPARE(a->far_x, b->far_x) : COMPARE(a->far_z, b->far_z);
-}
-
-/* In each square the far bins come first. Two sources' copies of one bin are equal. */
-static int compare_places(const held_bin *a, const held_bin *b) {
-    int order = compare_squares(a, b);
-    order = order ? order : COMPARE(b->info.set, a->info.set);
-    order = order ? order : COMPARE(a->info.x, b->info.x);
-    return order ? order : COMPARE(a->info.z, b->info.z);
+static bool share_square(const held_bin *a, const held_bin *b) {
+    return a->order / ORDERS_IN_SQUARE == b->order / ORDERS_IN_SQUARE;
 }
 
 /* Of copies, the finest comes first. */
 static int compare_bins(const void *one, const void *other) {
     const held_bin *a = *(held_bin *const *)one, *b = *(held_bin *const *)other;
-    int order = compare_places(a, b);
+    int order = COMPARE(a->order, b->order);
     order = order ? order : COMPARE(a->info.lod, b->info.lod);
     return order ? order : COMPARE(a->source, b->source);
 }
@@ -170,7 +172,7 @@ static void choose_in_square(held_bin **bins, size_t count) {
     for (size_t i = 0; i < count; i++) {
         held_bin *bin = bins[i];
         bool is_covered = far_sources >> bin->source & 1;
-        bin->is_drawn = !is_covered && !(last_drawn && !compare_places(last_drawn, bin));
+        bin->is_drawn = !is_covered && !(last_drawn && last_drawn->order == bin->order);
         last_drawn = bin->is_drawn ? bin : last_drawn;
         if (bin->info.set == SPX_FAR) {
             far_sources |= 1u << bin->source;
@@ -184,7 +186,7 @@ void bins_choose(bin_table *table) {
     ARRAY_SORT(table->bins, compare_bins);
     held_bin **bins = table->bins.items;
     for (size_t first = 0, end = 0; first < table->bins.count; first = end) {
-        while (end < table->bins.count && !compare_squares(bins[first], bins[end])) {
+        while (end < table->bins.count && share_square(bins[first], bins[end])) {
             start_choosing(table, bins[end++]);
         }
         choose_in_square(bins + first, end - first);

@@ -8,7 +8,7 @@
 
 #include "array.h"
 
-enum { FAR_BIN_M = 256, LEAST_BIN_M = 8, COVER_SIDE = FAR_BIN_M / LEAST_BIN_M };
+enum { FAR_BIN_M = 256, LEAST_BIN_M = 8, COVER_SIDE = FAR_BIN_M / LEAST_BIN_M, ORDER_BITS = 36 };
 
 typedef struct bin_batch {
     uint32_t model, count;
@@ -20,7 +20,7 @@ typedef struct held_bin {
     spx_buffer_info_t info;
     bin_batch *batches;
     uint32_t source, slot;
-    int32_t far_x, far_z;
+    uint64_t order; /* of its place, and below 2^ORDER_BITS: see bins.c */
     float bounds_m[6];
 
     /* Set by bins_choose. */
@@ -51,7 +51,7 @@ uint32_t bins_find_model(bin_table *table, const char *species, uint32_t variant
 /* Takes a load or a drop. A source is below 32. */
 spx_result_t bins_take_event(bin_table *table, uint32_t source, const spx_event_t *event);
 
-/* Call it after any change. */
+/* Call it after any change. It sorts the bins by their order. */
 void bins_choose(bin_table *table);
 
 /* Whether a bin that has gaps draws its plant at this place. */

@@ -9,42 +9,64 @@
 static const float STALE_M = 1, STALE_SHARE = 0.06f, STALE_TURN = 0.005f;
 
 /* So that each is quick to upload. Few cells are as dense all over as the densest bin. */
-static const float MOST_IN_CELL = 10000;
+static const float MOST_IN_CELL = 5000;
 
 /* Below this magnification, lists thin grass. */
 static const float WHOLE_GRASS = 1.0f / 40;
 
-typedef struct cell {
-    cell_place place;
-    uint64_t inputs;  /* the sum of its bins' stamps */
-    uint64_t content; /* the sum of its instances' hashes, and 0 for none */
-    eye_set eyes;     /* for which it was listed */
-} cell;
-
-/* One batch that a cell may draw from. */
+/* One batch that a cell may draw from. It lasts for one update. */
 typedef struct cell_part {
-    cell_place place;
-    const draw_list *list;
     const held_bin *bin;
     uint32_t batch;
-    float magnification; /* the greatest in the bin */
 } cell_part;
 
-void cells_clear(cell_table *table) {
-    free(table->lists.items);
-    free(table->cells.items);
-    free(table->parts.items);
-    free(table->matrices.items);
-    free(table->floats.items);
+/* The instances that a cell took from one part. */
+typedef struct piece {
+    uint64_t order, stamp; /* of the part */
+    uint64_t content;      /* the sum of its instances' hashes, and 0 for none */
+    float *floats;
+    size_t instance_count;
+    float bounds_m[6];
+} piece;
+
+typedef struct cell {
+    cell_place place;
+    eye_set eyes;        /* for which its pieces were listed */
+    ARRAY(piece) pieces; /* sorted by order, as are the parts */
+    uint64_t inputs;     /* the sum of their stamps */
+    uint64_t content;    /* and of their contents */
+
+    /* Of the present update. */
+    ARRAY(cell_part) parts;
+    uint64_t wanted_inputs;
+    float magnification; /* the greatest in their bins */
+} cell;
+
+static void drop_pieces(cell *c) {
+    for (size_t i = 0; i < c->pieces.count; i++) {
+        free(c->pieces.items[i].floats);
+    }
+    c->pieces.count = 0;
 }
 
-/* Of cells and of parts, which both start with their place. */
-static int compare_places(const void *one, const void *other) {
-    const cell_place *a = one, *b = other;
-    int order = COMPARE(a->list, b->list);
-    order = order ? order : COMPARE(a->side_m, b->side_m);
-    order = order ? order : COMPARE(a->x, b->x);
-    return order ? order : COMPARE(a->z, b->z);
+static void free_cell(cell *c) {
+    drop_pieces(c);
+    free(c->pieces.items);
+    free(c->parts.items);
+}
+
+void cells_clear(cell_table *table) {
+    for (size_t i = 0; i < table->lists.count; i++) {
+        draw_list *list = &table->lists.items[i];
+        for (size_t k = 0; k < list->cells.count; k++) {
+            free_cell(&list->cells.items[k]);
+        }
+        free(list->cells.items);
+    }
+    free(table->lists.items);
+    free(table->first_lists.items);
+    free(table->matrices.items);
+    free(table->floats.items);
 }
 
 static int compare_models(const void *one, const void *other) {
@@ -59,32 +81,44 @@ static int32_t cell_index(const draw_list *list, double corner_m) {
     return (int32_t)floor(corner_m / list->cell_m + 0.5);
 }
 
-/* The lists are sorted by model. */
-static size_t first_list_of(const cell_table *table, uint32_t model) {
-    size_t low = 0, high = table->lists.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (table->lists.items[middle].model < model) {
-            low = middle + 1;
-        } else {
-            high = middle;
+/* It adds one if there is none. */
+static cell *find_cell(draw_list *list, const held_bin *bin) {
+    cell_place place = {list->id, (int32_t)list->cell_m, cell_index(list, bin->info.corner_m[0]),
+                        cell_index(list, bin->info.corner_m[2])};
+    for (size_t tries = 0; tries < list->cells.count; tries++, list->latest_cell++) {
+        list->latest_cell = list->latest_cell < list->cells.count ? list->latest_cell : 0;
+        if (memcmp(&list->cells.items[list->latest_cell].place, &place, sizeof place) == 0) {
+            return &list->cells.items[list->latest_cell];
         }
     }
-    return low;
+    list->latest_cell = list->cells.count;
+    ARRAY_ADD(list->cells, (cell){.place = place});
+    return &list->cells.items[list->latest_cell];
 }
 
 static void add_parts(cell_table *table, const held_bin *bin, uint32_t index, float magnification) {
     const bin_batch *batch = &bin->batches[index];
     float greatest = magnification * batch->greatest_scale;
-    for (size_t i = first_list_of(table, batch->model);
-         i < table->lists.count && table->lists.items[i].model == batch->model; i++) {
-        const draw_list *list = &table->lists.items[i];
-        if (greatest > list->range.own[0] && greatest > list->range.shown[0]) {
-            cell_place place = {list->id, (int32_t)list->cell_m,
-                                cell_index(list, bin->info.corner_m[0]),
-                                cell_index(list, bin->info.corner_m[2])};
-            ARRAY_ADD(table->parts, ((cell_part){place, list, bin, index, magnification}));
+    const size_t *first = &table->first_lists.items[batch->model];
+    for (size_t i = first[0]; i < first[1]; i++) {
+        draw_list *list = &table->lists.items[i];
+        if (greatest > list->range.own[0] && greatest > list->range.shown[0] && !list->is_removed) {
+            cell *c = find_cell(list, bin);
+            ARRAY_ADD(c->parts, ((cell_part){bin, index}));
+            c->wanted_inputs += bin->stamp;
+            c->magnification = magnification > c->magnification ? magnification : c->magnification;
         }
+    }
+}
+
+static void sort_lists(cell_table *table, size_t model_count) {
+    ARRAY_SORT(table->lists, compare_models);
+    table->first_lists.count = 0;
+    for (size_t model = 0, first = 0; model <= model_count; model++) {
+        while (first < table->lists.count && table->lists.items[first].model < model) {
+            first++;
+        }
+        ARRAY_ADD(table->first_lists, first);
     }
 }
 
@@ -100,8 +134,7 @@ static void shrink_crowded_cells(cell_table *table, const bin_table *bins) {
 
 static spx_result_t find_parts(cell_table *table, const bin_table *bins, const eye_set *eyes) {
     shrink_crowded_cells(table, bins);
-    ARRAY_SORT(table->lists, compare_models);
-    table->parts.count = 0;
+    sort_lists(table, bins->models.count);
     for (size_t i = 0; i < bins->bins.count; i++) {
         const held_bin *bin = bins->bins.items[i];
         float magnification;
@@ -110,7 +143,6 @@ static spx_result_t find_parts(cell_table *table, const bin_table *bins, const e
             add_parts(table, bin, batch, magnification);
         }
     }
-    ARRAY_SORT(table->parts, compare_places);
     return SPX_SUCCESS;
 }
 
@@ -130,60 +162,22 @@ static bool has_moved(const spx_eye_t *then, const spx_eye_t *now, float magnifi
 }
 
 /* The greatest magnification at which an instance enters or leaves the list. */
-static float nearest_change(const cell_part *part) {
-    const spx_level_range_t *range = &part->list->range;
-    float thinning = part->bin->info.set == SPX_GRASS ? WHOLE_GRASS : 0;
-    return part->list->level ? range->finer[1]
-                             : fmaxf(thinning, fmaxf(range->own[1], range->shown[1]));
+static float nearest_change(const draw_list *list, const held_bin *bin) {
+    const spx_level_range_t *range = &list->range;
+    float thinning = bin->info.set == SPX_GRASS ? WHOLE_GRASS : 0;
+    return list->level ? range->finer[1] : fmaxf(thinning, fmaxf(range->own[1], range->shown[1]));
 }
 
-static bool is_stale(const cell *known, const cell *wanted, float magnification) {
-    bool differs = known->inputs != wanted->inputs || known->eyes.count != wanted->eyes.count;
-    for (uint32_t i = 0; i < wanted->eyes.count && !differs; i++) {
-        differs = has_moved(&known->eyes.eyes[i], &wanted->eyes.eyes[i], magnification);
+static bool is_stale(const draw_list *list, const cell *c, const eye_set *eyes) {
+    float magnification = fminf(c->magnification, nearest_change(list, c->parts.items->bin));
+    bool differs = c->eyes.count != eyes->count;
+    for (uint32_t i = 0; i < eyes->count && !differs; i++) {
+        differs = has_moved(&c->eyes.eyes[i], &eyes->eyes[i], magnification);
     }
     return differs;
 }
 
 /* ---- Filling one ---- */
-
-static void add_instance(cell_table *table, const draw_list *list, const float *matrix,
-                         cell_change *change) {
-    static const float white[] = {1, 1, 1, 1};
-    float *out = table->floats.items + table->floats.count;
-    memcpy(out, matrix, 12 * sizeof *out);
-    memcpy(out + 12, white, sizeof white);
-    memcpy(out + 16, matrix + 12, 4 * sizeof *out);
-    table->floats.count += INSTANCE_FLOATS;
-    change->instance_count++;
-    float scale = sqrtf(matrix[0] * matrix[0] + matrix[1] * matrix[1] + matrix[2] * matrix[2]);
-    for (int axis = 0; axis < 3; axis++) {
-        float root_m = matrix[4 * axis + 3], reach_m = scale * list->radius_m;
-        float *low_m = &change->bounds_m[axis], *high_m = low_m + 3;
-        *low_m = root_m - reach_m < *low_m ? root_m - reach_m : *low_m;
-        *high_m = root_m + reach_m > *high_m ? root_m + reach_m : *high_m;
-    }
-}
-
-static spx_result_t list_part(cell_table *table, const bin_table *bins, const cell_part *part,
-                              cell *filled, cell_change *change) {
-    const draw_list *list = part->list;
-    spx_list_def_t def = {sizeof def,         list->level,       list->is_for_shadows,
-                          filled->eyes.count, filled->eyes.eyes, &list->look};
-    uint32_t count = part->bin->batches[part->batch].count;
-    ARRAY_RESERVE(table->matrices, (size_t)count * SPX_MATRIX_FLOATS);
-    GD_TRY(
-        spx_buffer_list_level(part->bin->buffer, part->batch, &def, table->matrices.items, &count));
-    ARRAY_RESERVE(table->floats, (size_t)count * INSTANCE_FLOATS);
-    for (size_t i = 0; i < count; i++) {
-        const float *matrix = table->matrices.items + i * SPX_MATRIX_FLOATS;
-        if (!part->bin->has_gaps || bins_draws_plant(bins, part->bin, matrix[3], matrix[11])) {
-            add_instance(table, list, matrix, change);
-            filled->content += hash_words(matrix, SPX_MATRIX_FLOATS);
-        }
-    }
-    return SPX_SUCCESS;
-}
 
 /* What one update has to hand. */
 typedef struct update {
@@ -194,62 +188,161 @@ typedef struct update {
     void *user;
 } update;
 
-static spx_result_t update_cell(const update *u, const cell_part *parts, size_t count, cell *out) {
-    cell_table *table = u->table;
-    *out = (cell){parts->place, .eyes = *u->eyes};
-    float magnification = 0;
-    for (const cell_part *part = parts; part < parts + count; part++) {
-        out->inputs += part->bin->stamp;
-        magnification = fmaxf(magnification, part->magnification);
+#define NO_BOUNDS \
+    { INFINITY, INFINITY, INFINITY, -INFINITY, -INFINITY, -INFINITY }
+
+static void widen(float bounds_m[static 6], int axis, float low_m, float high_m) {
+    bounds_m[axis] = low_m < bounds_m[axis] ? low_m : bounds_m[axis];
+    bounds_m[3 + axis] = high_m > bounds_m[3 + axis] ? high_m : bounds_m[3 + axis];
+}
+
+static void add_instance(piece *to, const draw_list *list, const float *matrix) {
+    static const float white[] = {1, 1, 1, 1};
+    float *out = to->floats + to->instance_count++ * INSTANCE_FLOATS;
+    memcpy(out, matrix, 12 * sizeof *out);
+    memcpy(out + 12, white, sizeof white);
+    memcpy(out + 16, matrix + 12, 4 * sizeof *out);
+    to->content += hash_words(matrix, SPX_MATRIX_FLOATS);
+    float scale = sqrtf(matrix[0] * matrix[0] + matrix[1] * matrix[1] + matrix[2] * matrix[2]);
+    for (int axis = 0; axis < 3; axis++) {
+        float root_m = matrix[4 * axis + 3], reach_m = scale * list->radius_m;
+        widen(to->bounds_m, axis, root_m - reach_m, root_m + reach_m);
     }
-    const cell *known =
-        bsearch(out, table->cells.items, table->cells.count, sizeof *out, compare_places);
-    if (known && !is_stale(known, out, fminf(magnification, nearest_change(parts)))) {
-        *out = *known;
-        return SPX_SUCCESS;
-    }
-    cell_change change = {
-        out->place, .bounds_m = {INFINITY, INFINITY, INFINITY, -INFINITY, -INFINITY, -INFINITY}};
-    table->floats.count = 0;
-    for (const cell_part *part = parts; part < parts + count; part++) {
-        GD_TRY(list_part(table, u->bins, part, out, &change));
-    }
-    if (out->content != (known ? known->content : 0)) {
-        change.floats = table->floats.items;
-        u->visit(u->user, &change);
+}
+
+static spx_result_t list_part(const update *u, const draw_list *list, const eye_set *eyes,
+                              cell_part part, piece *out) {
+    spx_list_def_t def = {sizeof def,  list->level, list->is_for_shadows,
+                          eyes->count, eyes->eyes,  &list->look};
+    uint32_t count = part.bin->batches[part.batch].count;
+    float *matrices = ARRAY_RESERVE(u->table->matrices, (size_t)count * SPX_MATRIX_FLOATS);
+    GD_TRY(spx_buffer_list_level(part.bin->buffer, part.batch, &def, matrices, &count));
+    out->floats = count ? gd_resize(NULL, count, INSTANCE_FLOATS * sizeof(float)) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const float *matrix = matrices + i * SPX_MATRIX_FLOATS;
+        if (!part.bin->has_gaps || bins_draws_plant(u->bins, part.bin, matrix[3], matrix[11])) {
+            add_instance(out, list, matrix);
+        }
     }
     return SPX_SUCCESS;
 }
 
-static void report_gone(const update *u, const cell *kept, size_t count) {
-    for (size_t i = 0; i < u->table->cells.count; i++) {
-        const cell *old = &u->table->cells.items[i];
-        if (old->content && !bsearch(old, kept, count, sizeof *old, compare_places)) {
-            u->visit(u->user, &(cell_change){.place = old->place});
+/* Moves the cell's piece of the same part to `out`, if it has one. Parts are asked for in order. */
+static bool take_piece(cell *c, size_t *cursor, piece *out) {
+    while (*cursor < c->pieces.count && c->pieces.items[*cursor].order < out->order) {
+        ++*cursor;
+    }
+    piece *known = *cursor < c->pieces.count ? &c->pieces.items[*cursor] : NULL;
+    if (!known || known->order != out->order || known->stamp != out->stamp) {
+        return false;
+    }
+    *out = *known;
+    known->floats = NULL;
+    ++*cursor;
+    return true;
+}
+
+/* Gives the cell a piece for each part. One that cannot be listed is empty. */
+static spx_result_t renew_pieces(const update *u, const draw_list *list, cell *c) {
+    piece *pieces = gd_resize(NULL, c->parts.count, sizeof *pieces);
+    spx_result_t result = SPX_SUCCESS;
+    c->content = 0;
+    for (size_t i = 0, cursor = 0; i < c->parts.count; i++) {
+        cell_part part = c->parts.items[i];
+        pieces[i] = (piece){part.bin->order << (64 - ORDER_BITS) | part.batch, part.bin->stamp,
+                            .bounds_m = NO_BOUNDS};
+        if (!take_piece(c, &cursor, &pieces[i]) && !result) {
+            result = list_part(u, list, &c->eyes, part, &pieces[i]);
+        }
+        c->content += pieces[i].content;
+    }
+    drop_pieces(c);
+    free(c->pieces.items);
+    c->pieces.items = pieces;
+    c->pieces.count = c->pieces.capacity = c->parts.count;
+    c->inputs = c->wanted_inputs;
+    return result;
+}
+
+static void report(const update *u, const cell *c) {
+    cell_change change = {c->place, .bounds_m = NO_BOUNDS};
+    for (const piece *p = c->pieces.items; p < c->pieces.items + c->pieces.count; p++) {
+        if (p->floats) {
+            size_t used = change.instance_count * INSTANCE_FLOATS;
+            size_t more = p->instance_count * INSTANCE_FLOATS;
+            float *floats = ARRAY_RESERVE(u->table->floats, used + more);
+            memcpy(floats + used, p->floats, more * sizeof *floats);
+            change.floats = floats;
+            change.instance_count += p->instance_count;
+        }
+        for (int axis = 0; axis < 3; axis++) {
+            widen(change.bounds_m, axis, p->bounds_m[axis], p->bounds_m[3 + axis]);
         }
     }
+    u->visit(u->user, &change);
+}
+
+/* The cell has parts. */
+static spx_result_t update_cell(const update *u, const draw_list *list, cell *c) {
+    if (!c->pieces.count || is_stale(list, c, u->eyes)) {
+        drop_pieces(c);
+        c->eyes = *u->eyes;
+    } else if (c->inputs == c->wanted_inputs) {
+        return SPX_SUCCESS;
+    }
+    uint64_t shown = c->content;
+    spx_result_t result = renew_pieces(u, list, c);
+    if (c->content != shown) {
+        report(u, c);
+    }
+    return result;
+}
+
+static spx_result_t update_list(const update *u, const draw_list *list) {
+    for (size_t i = 0; i < list->cells.count; i++) {
+        cell *c = &list->cells.items[i];
+        GD_TRY(c->parts.count ? update_cell(u, list, c) : SPX_SUCCESS);
+    }
+    return SPX_SUCCESS;
+}
+
+/* Drops the cells that have no parts, and has the rest forget theirs. */
+static void finish_list(const update *u, draw_list *list) {
+    size_t kept = 0;
+    for (size_t i = 0; i < list->cells.count; i++) {
+        cell c = list->cells.items[i];
+        if (c.parts.count) {
+            c.parts.count = 0;
+            c.wanted_inputs = 0;
+            c.magnification = 0;
+            list->cells.items[kept++] = c;
+            continue;
+        }
+        if (c.content) {
+            u->visit(u->user, &(cell_change){.place = c.place});
+        }
+        free_cell(&c);
+    }
+    list->cells.count = kept;
 }
 
 spx_result_t cells_update(cell_table *table, const bin_table *bins, const eye_set *eyes,
                           cell_visitor *visit, void *user) {
-    GD_TRY(find_parts(table, bins, eyes));
     const update u = {table, bins, eyes, visit, user};
-    const cell_part *parts = table->parts.items;
-    ARRAY(cell) next = {0};
-    ARRAY_RESERVE(next, 0);
-    ARRAY_RESERVE(table->cells, 0);
-    spx_result_t result = SPX_SUCCESS;
-    for (size_t first = 0, end = 0; first < table->parts.count && !result; first = end) {
-        while (end < table->parts.count && !compare_places(&parts[first], &parts[end])) {
-            end++;
-        }
-        ARRAY_RESERVE(next, 1);
-        result = update_cell(&u, parts + first, end - first, &next.items[next.count++]);
+    spx_result_t result = find_parts(table, bins, eyes);
+    for (size_t i = 0; i < table->lists.count && !result; i++) {
+        result = update_list(&u, &table->lists.items[i]);
     }
-    report_gone(&u, next.items, next.count);
-    free(table->cells.items);
-    table->cells.items = next.items;
-    table->cells.count = next.count;
-    table->cells.capacity = next.capacity;
+    size_t kept = 0;
+    for (size_t i = 0; i < table->lists.count; i++) {
+        draw_list *list = &table->lists.items[i];
+        finish_list(&u, list);
+        if (list->is_removed) {
+            free(list->cells.items);
+        } else {
+            table->lists.items[kept++] = *list;
+        }
+    }
+    table->lists.count = kept;
     return result;
 }

@@ -3,7 +3,8 @@
  * that Godot can cull them, and large where they are not, for few draw calls.
  *
  * Invariant: after cells_update, each cell is good for eyes within its slack of the present ones.
- * Only the cells whose buffers differ are reported. */
+ * Only the cells whose buffers differ are reported. A cell keeps what it took from each batch, so a
+ * change to some bins lists only those again. */
 #ifndef SPX_GODOT_CELLS_H
 #define SPX_GODOT_CELLS_H
 
@@ -20,6 +21,9 @@ typedef struct draw_list {
     float radius_m; /* how far from its root an instance reaches, at scale 1 */
     spx_look_t look;
     spx_level_range_t range;
+    bool is_removed; /* it goes, with its cells, at the next update */
+    ARRAY(struct cell) cells;
+    size_t latest_cell; /* the last that was looked for, and most likely the next */
 } draw_list;
 
 typedef struct eye_set {
@@ -31,7 +35,7 @@ typedef struct cell_place {
     int32_t list, side_m, x, z;
 } cell_place;
 
-/* An empty cell has no floats. */
+/* A cell with no instances has gone. */
 typedef struct cell_change {
     cell_place place;
     const float *floats;
@@ -44,10 +48,9 @@ typedef void cell_visitor(void *user, const cell_change *change);
 /* Zeros are empty. */
 typedef struct cell_table {
     ARRAY(draw_list) lists;
-    ARRAY(struct cell) cells; /* sorted by place */
 
     /* Kept only to be used again. */
-    ARRAY(struct cell_part) parts;
+    ARRAY(size_t) first_lists; /* of each model, and one more for the end */
     ARRAY(float) matrices, floats;
 } cell_table;
 

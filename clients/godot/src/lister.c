@@ -75,7 +75,7 @@ GD_FUNCTION(remove_list) {
     cell_table *cells = &((lister *)self)->cells;
     for (size_t i = 0; i < cells->lists.count; i++) {
         if (cells->lists.items[i].id == (int32_t)in[0].number) {
-            cells->lists.items[i] = cells->lists.items[--cells->lists.count];
+            cells->lists.items[i].is_removed = true;
         }
     }
     return SPX_SUCCESS;

@@ -177,6 +177,12 @@ func follow() -> void:
 	var change: Dictionary = await plants.server_changed
 	expect_equal(change["kind"], "paint", "the change")
 	await until(func() -> bool: return not is_drawn(plants, gum), "the gum to be erased")
+	var fresh := add_plants(ALWAYS)
+	fresh.follow_server(url, "followed")
+	await settle(fresh)
+	await settle(plants)
+	expect(get_drawn(plants, "") == get_drawn(fresh, ""), "what a new node draws")
+	fresh.free()
 	plants.stop_following()
 	await settle(plants)
 	expect(is_drawn(plants, gum), "the level's gum")
@@ -214,6 +220,28 @@ func reload() -> void:
 	var copy := plants.duplicate()
 	expect_equal(copy.get_child_count(true), plants.get_child_count(true), "a copy's children")
 	copy.free()
+
+
+func change_script() -> void:
+	add_camera(EYE, EYE + Vector3.FORWARD).far = 60
+	add_player(Vector3(0, 10, 0))
+	var plants := add_plants(ALWAYS)
+	var level := plants.level
+	var child_count := plants.get_child_count(true)
+	await settle(plants)
+	var script := GDScript.new()
+	script.source_code = "extends Spinifex3D"
+	script.reload()
+	plants.set_script(script)
+	plants.draw_mode = ALWAYS
+	plants.level = level
+	await settle(plants)
+	expect(is_drawn(plants, find_gum(plants)), "the new script to draw")
+	expect_equal(plants.get_child_count(true), child_count, "its children")
+	var node: Node = plants
+	node.set_script(null)
+	await ticks(2)
+	expect_equal(node.get_child_count(true), 0, "the children that are left")
 
 
 func bad_levels() -> void:

@@ -29,6 +29,13 @@ func host() -> void:
 	for part: Dictionary in [ours["wind"], theirs["wind"]]:
 		part.erase("time")
 	expect_equal(theirs, ours, "the guest's wind and state")
+	var welcomes := []
+	plants.get_node("SpinifexPeers").connect("joined", welcomes.append)
+	var started := Time.get_ticks_msec()
+	words.say.rpc("pester")
+	await words.heard
+	var seconds := (Time.get_ticks_msec() - started) / 1000.0
+	expect(welcomes.size() <= 1 + seconds, "the whole state once a second at most")
 	words.say.rpc("done")
 	await get_multiplayer().peer_disconnected
 	expect(plants.fell(gums[2].id), "the match to go on")
@@ -53,6 +60,11 @@ func guest() -> void:
 	expect(plants.get_plant(gums[0].id) and not plants.get_plant(gums[1].id), "the later changes")
 	await process_frame
 	words.say.rpc([plants.get_wind_time(), plants.save_state()])
+	await words.heard
+	for turn in 50:
+		plants.get_node("SpinifexPeers").rpc_id(1, "_leave")
+		plants.get_node("SpinifexPeers").rpc_id(1, "_ping", Time.get_ticks_usec() / 1e6, true)
+	words.say.rpc("pestered")
 	await words.heard
 	await process_frame
 	peer.close()

@@ -66,8 +66,8 @@ const _Runtime := preload("runtime/runtime.gd")
 @export var casts_shadows := true
 ## The render layers of the plants.
 @export_flags_3d_render var layers := 1
-## The main thread's time for loading plants in each frame, with half as much again for colliders.
-## It takes ten times this until the first [signal view_ready].
+## The main thread's time in each frame for loading plants, the trail and the dust, with half as
+## much again for colliders. It takes ten times this until the first [signal view_ready].
 @export_range(0.1, 8.0, 0.1, "suffix:ms") var frame_budget := 0.5
 ## Set it before the node enters the tree.
 @export var draw_mode := DrawMode.UNLESS_HEADLESS
@@ -117,13 +117,8 @@ var _runtime := _Runtime.new(self)
 
 
 func _notification(what: int) -> void:
-	match what:
-		NOTIFICATION_ENTER_TREE:
-			_runtime.enter_tree()
-		NOTIFICATION_EXIT_TREE:
-			_runtime.exit_tree()
-		NOTIFICATION_PREDELETE:
-			_runtime.close()
+	if what == NOTIFICATION_PREDELETE:
+		_runtime.close()
 
 
 func _get_configuration_warnings() -> PackedStringArray:

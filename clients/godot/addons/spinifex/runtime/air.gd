@@ -21,8 +21,10 @@ var time := 0.0
 
 ## The instance id of the body in each pusher's slot, or 0, or JUST_LEFT.
 var _slots := PackedInt64Array()
-var _is_trail_new := false
 var _rows := PackedFloat32Array()
+var _to_world := Transform3D.IDENTITY
+var _transform_rows := PackedFloat32Array()
+var _frame_image := Image.new()
 var _frame: ImageTexture
 var _gusts: ImageTexture
 var _trail: ImageTexture
@@ -33,6 +35,7 @@ func _init() -> void:
 	native.reset_clock()
 	native.reset_trail(0, 0)
 	_slots.resize(MOST_PUSHERS)
+	_transform_rows.resize(4 * TRANSFORM_ROWS)
 
 
 func start(document: String) -> void:
@@ -70,22 +73,23 @@ func set_trail_recovery(seconds: float) -> void:
 ## Takes the pushers from the most important. A slot that changes hands stays empty until the trail
 ## is next laid, or that would join the two.
 func set_pushers(pushers: Array[Bodies.Body]) -> void:
-	var counted := pushers.slice(0, MOST_PUSHERS)
-	var ids := counted.map(func(body: Bodies.Body) -> int: return body.id)
-	for body: Bodies.Body in counted:
+	var unclaimed := _slots.duplicate()
+	for index in mini(pushers.size(), MOST_PUSHERS):
+		var body := pushers[index]
 		var slot := _slots.find(body.id if body.id in _slots else 0)
 		if slot >= 0:
 			_slots[slot] = body.id
+			unclaimed[slot] = 0
 			native.set_pusher(slot, body.ball, body.ball_radius, body.is_airborne())
 	for slot in MOST_PUSHERS:
-		if _slots[slot] > 0 and not _slots[slot] in ids:
+		if unclaimed[slot] > 0:
 			_slots[slot] = JUST_LEFT
 			native.set_pusher(slot, Vector3.ZERO, 0, false)
 
 
 func lay_trail(center: Vector3, seconds: float) -> void:
-	native.update_trail(center, seconds)
-	_is_trail_new = true
+	if native.update_trail(center, seconds) and _trail:
+		_trail.update(_make_square(Image.FORMAT_RG8, native.get_trail()))
 	while JUST_LEFT in _slots:
 		_slots[_slots.find(JUST_LEFT)] = 0
 
@@ -99,22 +103,28 @@ func give_to(material: ShaderMaterial) -> void:
 
 ## Nothing is uploaded unless it has changed, so that the editor can rest.
 func upload(eyes: PackedFloat32Array, to_world: Transform3D) -> void:
-	var rows := native.get_uniforms() + eyes
-	rows.resize(4 * (ROWS - TRANSFORM_ROWS))
-	var to_level := to_world.affine_inverse()
-	var turn := to_level.basis.transposed()
-	for axis in 3:
-		var row := turn[axis] - Basis.IDENTITY[axis]
-		rows.append_array([row.x, row.y, row.z, to_level.origin[axis]])
 	if not _frame:
 		return
+	if to_world != _to_world:
+		_to_world = to_world
+		_transform_rows = _get_rows_of(to_world.affine_inverse())
+	var rows := native.get_uniforms()
+	rows.append_array(eyes)
+	rows.resize(4 * (ROWS - TRANSFORM_ROWS))
+	rows.append_array(_transform_rows)
 	if rows != _rows:
 		_rows = rows
 		_frame.update(_get_frame_image())
-	var has_trail := rows[4 * WIND_ROWS + 1] > 0
-	if has_trail and _is_trail_new:
-		_is_trail_new = false
-		_trail.update(_make_square(Image.FORMAT_RG8, native.get_trail()))
+
+
+## Less the identity, so that zeros stand for that.
+static func _get_rows_of(transform: Transform3D) -> PackedFloat32Array:
+	var rows := PackedFloat32Array()
+	var turn := transform.basis.transposed()
+	for axis in 3:
+		var row := turn[axis] - Basis.IDENTITY[axis]
+		rows.append_array([row.x, row.y, row.z, transform.origin[axis]])
+	return rows
 
 
 func _make_textures() -> void:
@@ -126,7 +136,8 @@ func _make_textures() -> void:
 
 
 func _get_frame_image() -> Image:
-	return Image.create_from_data(ROWS, 1, false, Image.FORMAT_RGBAF, _rows.to_byte_array())
+	_frame_image.set_data(ROWS, 1, false, Image.FORMAT_RGBAF, _rows.to_byte_array())
+	return _frame_image
 
 
 static func _make_square(format: Image.Format, texels: PackedByteArray) -> Image:

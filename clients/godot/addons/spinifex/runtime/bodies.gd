@@ -43,27 +43,27 @@ func get_present() -> Array[Body]:
 	var to_level := _node.global_transform.affine_inverse()
 	var world := _node.get_world_3d()
 	for body: Body in _bodies.values():
-		if not is_instance_valid(body.node):
+		if body.find_in(world, to_level):
+			present.append(body)
+		elif not is_instance_valid(body.node):
 			_bodies.erase(body.id)
-		elif body.node.is_inside_tree() and body.node.get_world_3d() == world:
-			body.position = to_level * body.node.global_position
-			if body.position.is_finite():
-				present.append(body)
 	return present
 
 
 ## From the nearest to a point of the level.
 func get_pushers(focus: Vector3) -> Array[Body]:
 	var pushers: Array[Body] = []
-	var scale := _node.global_basis.x.length()
-	for body in get_present():
-		if body.push_radius > 0:
-			body.place_ball(scale)
+	var to_level := _node.global_transform.affine_inverse()
+	var world := _node.get_world_3d()
+	for body: Body in _bodies.values():
+		if body.push_radius > 0 and body.find_in(world, to_level):
+			body.place_ball(to_level.basis.x.length())
 			pushers.append(body)
-	pushers.sort_custom(
-		func(a: Body, b: Body) -> bool:
-			return a.ball.distance_squared_to(focus) < b.ball.distance_squared_to(focus)
-	)
+	if pushers.size() > 1:
+		pushers.sort_custom(
+			func(a: Body, b: Body) -> bool:
+				return a.ball.distance_squared_to(focus) < b.ball.distance_squared_to(focus)
+		)
 	return pushers
 
 
@@ -85,6 +85,8 @@ func _on_node_added(added: Node) -> void:
 
 class Body:
 	const MOST_BALL_RADIUS := 16.0
+	## How often a character's shape is looked at again, as it may crouch.
+	const FEET_FRAMES := 10
 
 	var node: Node3D
 	var id: int
@@ -95,10 +97,23 @@ class Body:
 	var position := Vector3.ZERO
 	var ball := Vector3.ZERO
 	var ball_radius := 0.0
+	## The x and z, in the level's space, within which all colliders were there when it last looked.
+	var covered := Rect2()
+	var covered_version := -1
+
+	var _feet_height := 0.0
+	var _feet_due_frame := 0
 
 	func _init(of_node: Node3D) -> void:
 		node = of_node
 		id = node.get_instance_id()
+
+	## Whether it is in that world. If so, its position is brought up to date.
+	func find_in(world: World3D, to_level: Transform3D) -> bool:
+		if not (is_instance_valid(node) and node.is_inside_tree() and node.get_world_3d() == world):
+			return false
+		position = to_level * node.global_position
+		return position.is_finite()
 
 	func get_speed() -> float:
 		if node is CharacterBody3D:
@@ -110,11 +125,14 @@ class Body:
 		var character := node as CharacterBody3D
 		return character and not character.is_on_floor() and character.velocity.y != 0
 
-	func place_ball(level_scale: float) -> void:
-		ball_radius = clampf(push_radius / level_scale, 0.01, MOST_BALL_RADIUS)
+	func place_ball(to_level_scale: float) -> void:
+		ball_radius = clampf(push_radius * to_level_scale, 0.01, MOST_BALL_RADIUS)
 		ball = position
 		if node is CharacterBody3D:
-			ball.y += _get_height_of_feet() / level_scale + 0.6 * ball_radius
+			if Engine.get_process_frames() >= _feet_due_frame:
+				_feet_due_frame = Engine.get_process_frames() + FEET_FRAMES
+				_feet_height = _get_height_of_feet()
+			ball.y += _feet_height * to_level_scale + 0.6 * ball_radius
 
 	## A character's origin may be at its feet, or in the middle of its capsule.
 	func _get_height_of_feet() -> float:

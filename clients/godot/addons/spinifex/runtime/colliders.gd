@@ -26,6 +26,8 @@ var _bin_size := 1.0
 var _transform := Transform3D.IDENTITY
 var _layer := 0
 var _tick := 0
+## It rises whenever a bin goes, or grows stale.
+var _version := 0
 
 
 func _init(node: Spinifex3D) -> void:
@@ -37,6 +39,7 @@ func clear() -> void:
 		_drop(place)
 	_abandon_next()
 	_wanted.clear()
+	_version += 1
 
 
 func count() -> int:
@@ -55,6 +58,7 @@ func refresh(change: Dictionary) -> void:
 		bin.is_stale = bin.is_stale or bin.place in touched or change["areas"]
 	_abandon_next()
 	_tick = 0
+	_version += 1
 
 
 func set_disabled(id: String, is_disabled: bool) -> void:
@@ -84,19 +88,20 @@ func update(pack: PackSource, bodies: Array[Bodies.Body], delta: float, deadline
 	_follow_node()
 	if _layer == 0:
 		return
+	if _tick % TICKS_BETWEEN_SURVEYS == 0:
+		_survey(pack, bodies)
+	elif _unwanted:
+		_drop(_unwanted[-1])
+	elif _next or _wanted:
+		_make_ahead(pack, deadline_usec)
+	_tick += 1
+	var scale := _get_scale()
 	for body in bodies:
 		if body.has_colliders:
 			var reach := minf(REACH + 2 * delta * body.get_speed(), _node.collider_distance)
-			for place in pack.get_bins_near(body.position, reach / _get_scale()):
-				if _needs(place):
-					_make_at_once(pack, place)
-	if _tick % TICKS_BETWEEN_SURVEYS == 0:
-		_survey(pack, bodies)
-	_tick += 1
-	if _unwanted:
-		_drop(_unwanted[-1])
-	else:
-		_make_ahead(pack, deadline_usec)
+			var area := Rect2(body.position.x, body.position.z, 0, 0).grow(reach / scale)
+			if body.covered_version != _version or not body.covered.encloses(area):
+				_cover(pack, body, area)
 
 
 static func _describe_hit(hit: Variant) -> Dictionary:
@@ -158,6 +163,15 @@ func _survey(pack: PackSource, bodies: Array[Bodies.Body]) -> void:
 			_unwanted.append(place)
 
 
+func _cover(pack: PackSource, body: Bodies.Body, area: Rect2) -> void:
+	for place in pack.get_bins_in(area):
+		if _needs(place):
+			_make_at_once(pack, place)
+	body.covered.position = (area.position / _bin_size).floor() * _bin_size
+	body.covered.end = (area.end / _bin_size).ceil() * _bin_size
+	body.covered_version = _version
+
+
 func _make_at_once(pack: PackSource, place: Vector2i) -> void:
 	var bin := Bin.new(place)
 	bin.fetch(pack.world)
@@ -192,6 +206,8 @@ func _abandon_next() -> void:
 func _add(bin: Bin) -> void:
 	_drop(bin.place)
 	_bins[bin.place] = bin
+	if _next and _next.place == bin.place and _next != bin:
+		_abandon_next()
 	PhysicsServer3D.body_attach_object_instance_id(bin.body, _node.get_instance_id())
 	PhysicsServer3D.body_set_collision_layer(bin.body, _layer)
 	bin.move_to(_transform)
@@ -205,6 +221,7 @@ func _drop(place: Vector2i) -> void:
 	if place in _bins:
 		_bins[place].close()
 		_bins.erase(place)
+		_version += 1
 
 
 class Bin:

@@ -37,6 +37,8 @@ var _listed_eyes := PackedFloat32Array()
 var _listed_hidden := PackedFloat32Array()
 ## The task's own while it runs. The last is uploaded first.
 var _uploads: Array = []
+## The last frame had no time for any of them.
+var _has_waited := false
 
 
 func _init(node: Spinifex3D, streams: Streams, air: Air) -> void:
@@ -87,8 +89,8 @@ func set_eyes(views: Array[View]) -> void:
 		_lens_eyes.resize(views.size())
 	for index in views.size():
 		var view := views[index]
-		if view.get_lens() != _lenses[index]:
-			_lenses[index] = view.get_lens()
+		if view.lens != _lenses[index]:
+			_lenses[index] = view.lens
 			_lens_eyes[index] = _lister.get_eye(view.describe())
 		var eye := _lens_eyes[index]
 		var at := view.position
@@ -103,15 +105,16 @@ func upload(deadline_usec: int) -> void:
 	if _task != NO_TASK and WorkerThreadPool.is_task_completed(_task):
 		WorkerThreadPool.wait_for_task_completion(_task)
 		_task = NO_TASK
-	if _task == NO_TASK:
+	if _task == NO_TASK and _uploads:
 		_upload_until(deadline_usec)
 
 
 ## [param hidden] has the x and z of each plant to leave out.
 func list_if_due(hidden: PackedFloat32Array) -> void:
-	var is_idle := _task == NO_TASK and _uploads.is_empty()
+	if _task != NO_TASK or _uploads:
+		return
 	var are_calls_due := _calls and (_streams.is_ready() or Time.get_ticks_msec() > _calls_due_msec)
-	if is_idle and (are_calls_due or hidden != _listed_hidden or _have_eyes_moved()):
+	if are_calls_due or hidden != _listed_hidden or _have_eyes_moved():
 		_listed_eyes = eyes
 		_listed_hidden = hidden.duplicate()
 		_task = WorkerThreadPool.add_task(_list.bind(_calls), true, "Spinifex lists")
@@ -136,16 +139,18 @@ func _list(calls: Array[Callable]) -> void:
 	_uploads.reverse()
 
 
-## One is uploaded at least, however large it is.
+## One is uploaded in every other frame at least, however large it is.
 func _upload_until(deadline_usec: int) -> void:
-	var is_first := true
+	var is_overdue := _has_waited
+	_has_waited = true
 	while _uploads:
 		var change: Dictionary = _uploads.back()
 		var instance_count: int = change["count"]
 		var end_usec := Time.get_ticks_usec() + instance_count / INSTANCES_PER_USEC
-		if end_usec > deadline_usec and not is_first:
+		if end_usec > deadline_usec and not is_overdue:
 			return
-		is_first = false
+		is_overdue = false
+		_has_waited = false
 		_upload(change)
 		_uploads.pop_back()
 

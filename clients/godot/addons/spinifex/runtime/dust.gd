@@ -41,6 +41,11 @@ func clear() -> void:
 	_fogged = null
 
 
+func close() -> void:
+	if _clouds:
+		_clouds.queue_free()
+
+
 func update(view: View, focus: Vector3) -> void:
 	var is_shown := _node.is_visible_in_tree() and not _node.hides_plants
 	var dust := _air.sample(Vector3(focus.x, EYE_HEIGHT, focus.z)).w if is_shown else 0.0

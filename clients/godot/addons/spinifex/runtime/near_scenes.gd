@@ -43,6 +43,10 @@ func clear() -> void:
 	_plants.clear()
 
 
+func has_scenes() -> bool:
+	return not (_scenes.is_empty() and _leaving.is_empty())
+
+
 ## After a change of state. The scenes of plants that have gone go at once.
 func refresh() -> void:
 	_plants.clear()
@@ -57,7 +61,7 @@ func update(pack: PackSource, bodies: Array[Bodies.Body], is_drawn: bool) -> voi
 	for shown: Shown in _leaving.duplicate():
 		if (is_drawn and _tick > shown.left_at + 2) or _tick > shown.left_at + MOST_LEAVING_TICKS:
 			_free(shown)
-	if _tick % TICKS_BETWEEN_SURVEYS == 1 and (_node.looks or _scenes) and not pack.is_busy():
+	if _tick % TICKS_BETWEEN_SURVEYS == 1 and not pack.is_busy():
 		_survey(pack, bodies)
 
 

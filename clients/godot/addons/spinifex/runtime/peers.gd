@@ -11,6 +11,7 @@ signal state_received(message: String, is_whole: bool)
 
 const Air := preload("air.gd")
 
+const NAME := "SpinifexPeers"
 ## The first few pings come quickly, to set the clock.
 const QUICK_PINGS := 8
 const QUICK_PING_SECONDS := 0.1
@@ -18,8 +19,9 @@ const PING_SECONDS := 2.0
 ## A guest is sent the whole state no more often than this.
 const WELCOME_SECONDS := 1.0
 
-## When each guest was welcomed.
-var _guests: Dictionary[int, float] = {}
+var _guests: Array[int] = []
+## When each peer was last welcomed. It outlasts its leaving, or that would be a way to ask at will.
+var _welcomed_at: Dictionary[int, float] = {}
 ## The host's wind was at _host_time when the steady clock was at _host_time_at.
 var _host_time := 0.0
 var _host_time_at := 0.0
@@ -33,7 +35,7 @@ var _is_clock_new := true
 
 
 func _init() -> void:
-	name = "SpinifexPeers"
+	name = NAME
 
 
 func _enter_tree() -> void:
@@ -49,6 +51,7 @@ func _exit_tree() -> void:
 ## Host and guests meet again at the next ping.
 func start_over() -> void:
 	_guests.clear()
+	_welcomed_at.clear()
 	_is_welcomed = false
 	_next_ping_at = 0.0
 
@@ -66,8 +69,9 @@ func is_guest() -> bool:
 ## Gives the wind's time for this frame. Alone, it slows and pauses with the game. Online it runs
 ## by the steady clock, which all peers can keep to.
 func advance(air: Air, delta: float) -> float:
-	var time := air.time + (_now() - _host_time_at if _is_online() else delta)
-	if _can_reach_host():
+	var is_online := _is_online()
+	var time := air.time + (_now() - _host_time_at if is_online else delta)
+	if is_online and _can_reach_host():
 		_ping_if_due()
 		time = _read_clock(air.native, time)
 	else:
@@ -78,7 +82,9 @@ func advance(air: Air, delta: float) -> float:
 
 
 func welcome(peer: int, wind: String, state: String) -> void:
-	_guests[peer] = _now()
+	_welcomed_at[peer] = _now()
+	if not peer in _guests:
+		_guests.append(peer)
 	_take_all.rpc_id(peer, wind, state)
 
 
@@ -110,10 +116,11 @@ func _can_reach_host() -> bool:
 
 
 func _list_guests() -> Array[int]:
-	for peer: int in _guests.keys():
+	for peer: int in _welcomed_at.keys():
 		if not _is_online() or not peer in multiplayer.get_peers():
 			_guests.erase(peer)
-	return _guests.keys()
+			_welcomed_at.erase(peer)
+	return _guests
 
 
 func _ping_if_due() -> void:
@@ -140,7 +147,8 @@ func _ping(sent_at: float, wants_all: bool) -> void:
 	var peer := multiplayer.get_remote_sender_id()
 	if not is_multiplayer_authority():
 		return
-	if not peer in _guests or (wants_all and _now() > _guests[peer] + WELCOME_SECONDS):
+	var may_ask: bool = _now() > _welcomed_at.get(peer, -INF) + WELCOME_SECONDS
+	if may_ask and (wants_all or not peer in _guests):
 		joined.emit(peer)
 	_pong.rpc_id(peer, sent_at, _host_time + _now() - _host_time_at)
 

@@ -40,6 +40,7 @@ var _dust: Dust
 var _navigation: Navigation
 var _near_scenes: NearScenes
 var _peers := Peers.new()
+var _ticker := Ticker.new(_process, _physics_process)
 
 var _server_settings := PackedStringArray()
 var _server: ServerSource
@@ -54,7 +55,10 @@ var _has_been_ready := false
 var _are_looks_new := false
 var _faults: Dictionary[String, String] = {}
 var _focus := Vector3.ZERO
+var _pushers: Array[Bodies.Body] = []
 var _trail_seconds := 0.0
+var _turn := 0
+var _is_turn_overdue := false
 var _frame_usec := 0
 var _physics_usec := 0
 
@@ -70,26 +74,11 @@ func _init(node: Spinifex3D) -> void:
 	_navigation = Navigation.new(node, get_pack)
 	_near_scenes = NearScenes.new(node, queries, colliders)
 	changes.state_changed.connect(_on_state_changed)
+	node.script_changed.connect(_on_script_changed)
+	_ticker.tree_entered.connect(_enter_tree)
+	_ticker.tree_exiting.connect(_exit_tree)
 	node.add_child(_peers, false, Node.INTERNAL_MODE_FRONT)
-	node.add_child(Ticker.new(_process, _physics_process), false, Node.INTERNAL_MODE_FRONT)
-
-
-func enter_tree() -> void:
-	_navigation.enter_tree()
-	if not Engine.is_editor_hint():
-		air.set_trail_recovery(_node.trail_recovery)
-		bodies.enter_tree()
-		_cameras.enter_tree()
-
-
-func exit_tree() -> void:
-	_navigation.exit_tree()
-	bodies.exit_tree()
-	_cameras.exit_tree()
-	colliders.clear()
-	_dust.clear()
-	if _drawing:
-		_drawing.hide()
+	node.add_child(_ticker, false, Node.INTERNAL_MODE_FRONT)
 
 
 func close() -> void:
@@ -182,6 +171,38 @@ func get_warnings() -> PackedStringArray:
 	if not _node.basis.is_conformal():
 		warnings.append("Scale this node by the same amount along each axis.")
 	return warnings
+
+
+func _enter_tree() -> void:
+	_navigation.enter_tree()
+	if not Engine.is_editor_hint():
+		air.set_trail_recovery(_node.trail_recovery)
+		bodies.enter_tree()
+		_cameras.enter_tree()
+
+
+func _exit_tree() -> void:
+	_navigation.exit_tree()
+	bodies.exit_tree()
+	_cameras.exit_tree()
+	colliders.clear()
+	_dust.clear()
+	if _drawing:
+		_drawing.hide()
+
+
+## A new script has a runtime of its own, or none, so the one before takes its nodes away.
+func _on_script_changed() -> void:
+	if _node.get("_runtime") == self:
+		_peers.name = Peers.NAME
+		return
+	_node.script_changed.disconnect(_on_script_changed)
+	close()
+	_near_scenes.clear()
+	_dust.close()
+	for child: Node in [_peers, _ticker]:
+		_node.remove_child(child)
+		child.queue_free()
 
 
 ## Each subject has one fault at most. A game prints it, and the editor shows it on the node.
@@ -278,8 +299,8 @@ func _process(delta: float) -> void:
 		_start()
 	if _streams and _node.is_inside_tree():
 		_advance_time(delta)
-		var has_view := _drawing and _follow_cameras(delta)
-		_load(has_view)
+		_trail_seconds += delta
+		_load(_follow_cameras() if _drawing else null)
 	_frame_usec = Time.get_ticks_usec() - started_usec + _physics_usec
 	_physics_usec = 0
 
@@ -290,26 +311,27 @@ func _advance_time(delta: float) -> void:
 	air.set_time(_server.get_time() if _server else _peers.advance(air, delta))
 
 
-## Gives false if there is none.
-func _follow_cameras(delta: float) -> bool:
+## Gives the first view, or null.
+func _follow_cameras() -> View:
 	var views := _cameras.get_views()
 	_streams.set_views(views)
 	_drawing.set_eyes(views)
-	if views:
-		_update_air(views[0], delta)
+	_pushers = bodies.get_pushers(_focus)
+	air.set_pushers(_pushers)
 	air.upload(_drawing.eyes, _node.global_transform)
-	return not views.is_empty()
+	return views[0] if views else null
 
 
 ## Polling emits signals, whose handlers may give the node another level.
-func _load(has_view: bool) -> void:
+func _load(view: View) -> void:
 	var deadline_usec := _get_deadline(1.0)
 	var streams := _streams
-	if _drawing:
-		_drawing.upload(deadline_usec)
 	streams.poll(deadline_usec)
 	if streams != _streams or not _drawing:
 		return
+	if view:
+		_update_dust_or_trail(view, deadline_usec)
+	_drawing.upload(deadline_usec)
 	if _are_looks_new:
 		_are_looks_new = false
 		_drawing.models.want(get_scene(), _node.looks)
@@ -317,25 +339,27 @@ func _load(has_view: bool) -> void:
 	_drawing.models.update(deadline_usec)
 	_drawing.list_if_due(_near_scenes.hidden)
 	var was_ready := is_view_ready
-	is_view_ready = has_view and _streams.is_ready() and _drawing.is_settled()
+	is_view_ready = view and _streams.is_ready() and _drawing.is_settled()
 	if is_view_ready and not was_ready:
 		_has_been_ready = true
 		_node.view_ready.emit()
 
 
-## The dust and the trail change slowly, so they take turns. The trail is kept around the nearest
-## pusher.
-func _update_air(view: View, delta: float) -> void:
-	var turn := Engine.get_process_frames() % SLOW_FRAMES
-	if turn == 0:
-		_focus = Dust.find_focus(view, _get_ground_under)
-		_dust.update(view, _focus)
-	var pushers := bodies.get_pushers(_focus)
-	air.set_pushers(pushers)
-	_trail_seconds += delta
-	if turn == 1:
-		air.lay_trail(pushers[0].ball if pushers else _focus, _trail_seconds)
-		_trail_seconds = 0
+## They change slowly, so they take turns, and a turn waits a frame if the budget is spent. The
+## trail is kept around the nearest pusher.
+func _update_dust_or_trail(view: View, deadline_usec: int) -> void:
+	_is_turn_overdue = not _is_turn_overdue and Time.get_ticks_usec() > deadline_usec
+	if _is_turn_overdue:
+		return
+	var turn := _turn
+	_turn = (turn + 1) % SLOW_FRAMES
+	match turn:
+		0:
+			_focus = Dust.find_focus(view, _get_ground_under)
+			_dust.update(view, _focus)
+		1:
+			air.lay_trail(_pushers[0].ball if _pushers else _focus, _trail_seconds)
+			_trail_seconds = 0
 
 
 ## The editor does not open a level only for this.
@@ -348,5 +372,6 @@ func _physics_process(delta: float) -> void:
 	if get_pack():
 		var present := bodies.get_present()
 		colliders.update(_pack, present, delta, _get_deadline(0.5))
-		_near_scenes.update(_pack, present, not _drawing or _drawing.is_settled())
+		if _node.looks or _near_scenes.has_scenes():
+			_near_scenes.update(_pack, present, not _drawing or _drawing.is_settled())
 	_physics_usec += Time.get_ticks_usec() - started_usec

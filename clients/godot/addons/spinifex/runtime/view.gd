@@ -27,6 +27,8 @@ var is_orthographic: bool
 ## The metres that the screen's height spans. In perspective, that is at 1 m.
 var height: float
 var far: float
+## All of it but its place and its bearing.
+var lens: Vector4
 
 var _up: Vector3
 var _aspect: float
@@ -46,6 +48,7 @@ func _init(of_camera: Camera3D, to_level: Transform3D, detail: float) -> void:
 	_up = pose.basis.y.normalized()
 	_aspect = clampf(absf(projection.y.y / projection.x.x), 0.01, 100.0)
 	_detail = detail
+	lens = Vector4(-height if is_orthographic else height, _aspect, detail, far)
 
 
 ## A viewport of no size has no view.
@@ -53,13 +56,8 @@ func is_sound() -> bool:
 	return is_finite(height + _aspect) and height > 0.001 and position.is_finite()
 
 
-## All of it but its place and its bearing.
-func get_lens() -> Vector4:
-	return Vector4(-height if is_orthographic else height, _aspect, _detail, far)
-
-
 func needs_same_bins_as(other: View) -> bool:
-	var zoom := (get_lens() / other.get_lens() - Vector4.ONE).length()
+	var zoom := (lens / other.lens - Vector4.ONE).length()
 	var turn := forward.distance_to(other.forward) + _up.distance_to(other._up)
 	return (
 		position.distance_to(other.position) < MOVE
