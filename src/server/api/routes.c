@@ -18,7 +18,7 @@
 
 /* clang-format off */
 #define READS(thread, query)        SPX_ROLE_READ, thread, SPX_NO_BODY, query
-#define ASKS                        SPX_ROLE_READ, SPX_READS, SPX_JSON_BODY, "revision"
+#define ASKS(query)                 SPX_ROLE_READ, SPX_READS, SPX_JSON_BODY, query
 #define EDITS(body)                 SPX_ROLE_EDIT, SPX_EDITS, body, CHANGE
 #define EDITS_SLOWLY(body, query)   SPX_ROLE_EDIT, SPX_BULK_EDITS, body, query
 #define WIND_EDIT(body, query)          SPX_ROLE_WIND, SPX_WINDS, body, query
@@ -96,10 +96,10 @@ const spx_route spx_routes[] = {
     {"POST",   S "/regenerate",                     spx_post_regenerate, EDITS_SLOWLY(SPX_JSON_BODY, CHANGE), OPEN},
 
     {"GET",    S "/bins",                           spx_get_manifest,    READS(SPX_READS, "rect set lod format revision"), OPEN},
-    {"POST",   S "/visible",                        spx_post_visible,    ASKS, OPEN},
+    {"POST",   S "/visible",                        spx_post_visible,    ASKS("rect revision"), OPEN},
     {"GET",    S "/bins/{x}/{z}/{set}",             spx_get_bin,         READS(SPX_LOOP, "lod format revision"), OPEN},
     {"GET",    S "/bins/{x}/{z}/{set}/{lod}/{hash}", spx_get_hashed_bin, READS(SPX_LOOP, "format revision"), OPEN},
-    {"POST",   S "/buffers",                        spx_post_buffers,    ASKS, OPEN},
+    {"POST",   S "/buffers",                        spx_post_buffers,    ASKS("revision"), OPEN},
     {"POST",   S "/query",                          spx_post_query,      SPX_ROLE_READ, SPX_READS, SPX_JSON_BODY, "revision room", OPEN},
     {"GET",    S "/explain",                        spx_get_explain,     READS(SPX_READS, "at revision"), OPEN},
     {"GET",    S "/pack",                           spx_get_pack,        READS(SPX_BULK_READS, "stand_ins revision"), OPEN},
