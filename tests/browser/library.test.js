@@ -197,10 +197,12 @@ describe('a library and one person', () => {
   it("has a field for all that the server's schema has, even what is new", async () => {
     const schema = await daemon.get('/v1/biome.schema.json');
     const { properties } = schema.$defs.species;
-    properties.leaf_fall = { type: 'number', description: 'New in this server.' };
+    properties.leaf_fall = { type: 'number', description: 'How far, in metres.' };
     await ana.page.route(/biome\.schema\.json/, (route) => route.fulfill({ json: schema }));
     await ana.openSpecies('Tree');
     await ana.field('Leaf fall').waitFor();
+    const units = ana.page.locator('.species [data-pointer$=leaf_fall] .unit');
+    assert.deepEqual(await units.allTextContents(), ['m']);
     const pointers = await ana.page
       .locator('.species [data-pointer]')
       .evaluateAll((all) => all.map(({ dataset }) => dataset.pointer.split('/')[3]));

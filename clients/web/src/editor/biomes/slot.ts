@@ -74,6 +74,12 @@ export function itemOf(parent: Slot, index: number): Slot {
   };
 }
 
+/** JSON Schema has no keyword for a unit, so it is the one that the description names. */
+function unitIn(description = ''): string | undefined {
+  if (/\bmetres\b/.test(description)) return 'm';
+  return /\bdegrees\b/.test(description) ? '°' : undefined;
+}
+
 /** A labelled row, which is marked while the slot has an unsaved change. */
 export function rowOf(
   context: FormContext,
@@ -84,7 +90,8 @@ export function rowOf(
 ): HTMLElement {
   // The rest is about how the file is written.
   const help = description?.replace(/ (\[min, max\]|At most \d+ bytes).*/, '').replaceAll('_', ' ');
-  const row = field(label, { pointer, help }, ...inputs);
+  const unit = inputs[0].matches('[type=number]') ? unitIn(description) : undefined;
+  const row = field(label, { pointer, help, unit }, ...inputs);
   context.watch(() => row.classList.toggle('changed', !isSame(slot.get(), slot.stored())));
   return row;
 }
