@@ -79,7 +79,10 @@ namespace Spinifex
             return happening;
         }
 
-        /// <summary>For a game that steers its own wind: the body of <c>PUT wind</c>, or a saved one.</summary>
+        /// <summary>Takes the body of <c>PUT wind</c>, or a saved wind.</summary>
+        /// <remarks>
+        /// A game that steers its own wind is its server, so give its time to <see cref="SetServerTime"/>.
+        /// </remarks>
         public void Patch(string json) => Abi.Check(Native.spx_wind_patch(this, json));
 
         /// <summary>Takes the body of <c>POST wind/events</c> and the level's area, and gives an id.</summary>

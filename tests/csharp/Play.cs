@@ -104,12 +104,13 @@ internal static class Play
     private static void Steer(Wind host, Area level)
     {
         using var player = new Wind();
+        host.SetServerTime(5);
         host.Patch("{\"speed\": 9}");
         string id = host.StartEvent("{\"type\": \"dust_storm\", \"duration\": 600}", level);
         player.Parse(host.Save());
         host.StopEvent(id);
-        host.SetTime(200);
-        player.SetTime(200);
+        host.SetServerTime(200);
+        player.SetServerTime(200);
         Say("storm", player.GetEvent(0).Type, host.Info.EventCount, player.Info.MeanMps.X);
     }
 

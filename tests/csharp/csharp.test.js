@@ -24,7 +24,7 @@ async function run(program, ...args) {
   const env = { ...plainEnv, LD_LIBRARY_PATH: join(fastBuild, 'clients/c'), LC_ALL: 'C.UTF-8' };
   const options = { cwd: root, env, maxBuffer: 2 ** 26, timeout: 600000 };
   const result = await promisify(execFile)(program, args, options).catch((error) => {
-    throw new Error(error.message + error.stdout.slice(-4000));
+    throw new Error(error.message + error.stdout.slice(-1000));
   });
   return result.stdout.trim().split('\n');
 }
