@@ -29,6 +29,9 @@ const FLAGS = [
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
 ];
 
+/** Chromium logs each refused request, and three.js each texture that leaving a page cuts off. */
+const NO_FAULT = /^(Failed to load resource|THREE.GLTFLoader: Couldn't load texture blob:)/;
+
 function findChromium() {
   const program =
     process.env.SPINIFEX_CHROMIUM ??
@@ -54,8 +57,7 @@ export async function newPage(browser, server, options = {}) {
   const page = Object.assign(await context.newPage(), { faults: [], requests: [] });
   page.on('pageerror', (error) => page.faults.push(error.stack ?? error.message));
   page.on('console', (message) => {
-    // Chromium logs each refused request, which is for the page to deal with.
-    if (message.type() === 'error' && !message.text().startsWith('Failed to load resource')) {
+    if (message.type() === 'error' && !NO_FAULT.test(message.text())) {
       page.faults.push(message.text());
     }
   });

@@ -69,6 +69,13 @@ function drawOnlyIfWatched() {
   document.adoptedStyleSheets = [unseen];
 }
 
+/** Which notices are showing goes by timing, and a test cannot see that one is in its way. */
+function clickThroughNotices() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync('.notice { pointer-events: none } .notice button { pointer-events: auto }');
+  document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+}
+
 const SAND = [...PNG.sync.write({ width: 1, height: 1, data: Buffer.of(200, 150, 105, 255) })];
 
 /** Likewise the ground's pictures, which would be most of its requests, are plain sand. */
@@ -98,7 +105,9 @@ function slowRepeatedFrames() {
 export async function editorPage(browser, server, t, deviceScaleFactor = 0.5) {
   const options = { ...STILL, deviceScaleFactor };
   const page = await (t ? pageFor(t, browser, server, options) : newPage(browser, server, options));
-  for (const script of [drawOnlyIfWatched, slowRepeatedFrames]) await page.addInitScript(script);
+  for (const script of [drawOnlyIfWatched, clickThroughNotices, slowRepeatedFrames]) {
+    await page.addInitScript(script);
+  }
   await page.addInitScript(fetchGroundOnlyIfWatched, SAND);
   return page;
 }
@@ -200,11 +209,10 @@ export class Editor {
     });
   }
 
-  /** Those of an earlier test would take this one's clicks. */
   dismissNotices() {
     return this.page
-      .locator('.notices [aria-label=Dismiss]')
-      .evaluateAll((buttons) => buttons.forEach((button) => button.click()));
+      .locator('.notices .passing')
+      .evaluateAll((notices) => notices.forEach((notice) => notice.remove()));
   }
 
   forgetNotices() {
