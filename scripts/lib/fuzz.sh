@@ -48,6 +48,19 @@ fuzz() (
     say "fuzz $name: $(sed -nE 's/^#([0-9]+)\s+DONE +cov: ([0-9]+).*/\1 inputs, \2 edges/p' log)"
 )
 
+# Runs each target on its seeds alone, which takes no build of its own.
+test_seeds() {
+    local name work
+    build_sanitized
+    for name in "${fuzz_targets[@]%:*}"; do
+        work=$root/build/fuzz-seeds/$name
+        rm -rf "$work"
+        node "$root/tests/fuzz/seeds/make.js" "$name" "$work"
+        "$root/build/sanitize/tests/fuzz/fuzz-$name" "$work/seeds" >"$work/log" 2>&1 ||
+            die "$(tail -n 40 "$work/log")"
+    done
+}
+
 # test_fuzz [NAME...]
 test_fuzz() {
     local known=("${fuzz_targets[@]%:*}") name target folder=fuzz status=0

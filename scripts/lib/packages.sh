@@ -128,7 +128,7 @@ fi
 
 all_test_needs=(
     "${build_needs[@]}" "${unit_test_needs[@]}" "${api_test_needs[@]}" "${browser_test_needs[@]}"
-    "${builds_test_needs[@]}" "${fuzz_test_needs[@]}"
+    "${builds_test_needs[@]}"
 )
 
 can_build_for_windows() {

@@ -30,7 +30,7 @@ test_windows_platform() (
     cd "$folder" || exit
     printf '%s\n' "$root"/src/platform/{,windows/}*.c "$root"/tests/windows/test_platform.c \
         "$root"/src/core/base/{buffer,error,hash,limits,memory,simd,text,work_budget}.c \
-        "$root"/tests/unit/{harness,platform/*}.c | grep -n '' | sed 's/:/.o\n/' |
+        "$root"/tests/unit/{harness,platform/*}.c | grep -vn '/no_system\.c$' | sed 's/:/.o\n/' |
         xargs -d '\n' -n 2 -P "$(nproc)" "${cache[@]}" "$c_compiler" -std=c11 -D_XOPEN_SOURCE=700 \
             -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-truncation ${CI:+-Werror} \
             -I"$root/src" -isystem "$prefix/include" -DCJSON_HIDE_SYMBOLS -c -o

@@ -96,6 +96,11 @@ const char *lacks_test_data(int round) {
     return test_data_folder() ? NULL : "SPINIFEX_TEST_DATA is not set";
 }
 
+const char *lacks_long_run(int round) {
+    const char *is_long = getenv("SPINIFEX_LONG");
+    return round % 3 == 0 || (is_long && *is_long == '1') ? NULL : "they are for a long run";
+}
+
 const char *lacks_avx2(int round) {
     return round == 1 && !spx_uses_avx2 ? "AVX2 is absent or turned off" : NULL;
 }

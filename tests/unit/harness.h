@@ -64,6 +64,9 @@ const char *test_data_folder(void);
 /* Skips a test that needs that folder. */
 const char *lacks_test_data(int round);
 
+/* For a costly test, of which only `scripts/test long unit` runs more than every third round. */
+const char *lacks_long_run(int round);
+
 /* For a test whose round 0 is of the plain C, and round 1 of the AVX2 kernels. */
 const char *lacks_avx2(int round);
 

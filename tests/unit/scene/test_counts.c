@@ -132,7 +132,7 @@ static int check_counts(const char *biome, int place, double density) {
     return checked;
 }
 
-TEST_ROUNDS(counts_follow_density_from_1_down_to_a_fiftieth, 4) {
+TEST_ROUNDS_UNLESS(counts_follow_density_from_1_down_to_a_fiftieth, 4, lacks_long_run) {
     static const double densities[] = {1, 0.6, 0.1, 0.02};
     ck_assert_int_gt(check_counts("reference", _i, densities[_i]), 0);
     ck_assert_int_gt(check_counts("tangle", _i, densities[_i]), 0);
@@ -141,7 +141,8 @@ TEST_ROUNDS(counts_follow_density_from_1_down_to_a_fiftieth, 4) {
 }
 END_TEST
 
-TEST_ROUNDS(shipped_biomes_keep_their_counts_and_a_short_reach, MAX_SHIPPED) {
+TEST_ROUNDS_UNLESS(shipped_biomes_keep_their_counts_and_a_short_reach, MAX_SHIPPED,
+                   lacks_long_run) {
     spx_name name = shelve_shipped(_i);
     ck_assert_msg(_i < MAX_SHIPPED - 1 || !name.text[0], "raise MAX_SHIPPED");
     if (name.text[0]) {

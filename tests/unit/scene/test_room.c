@@ -228,7 +228,8 @@ static void expect_debris_under_crowns(const scene_fixture *g, const char *name)
     spx_free(all.items);
 }
 
-TEST_ROUNDS(in_shipped_woodlands_debris_is_three_times_as_dense_under_crowns, MAX_SHIPPED) {
+TEST_ROUNDS_UNLESS(in_shipped_woodlands_debris_is_three_times_as_dense_under_crowns, MAX_SHIPPED,
+                   lacks_long_run) {
     spx_name name = shelve_shipped(_i);
     if (name.text[0]) {
         scene_fixture g =

@@ -215,7 +215,7 @@ static void take_turns(model *m, int count) {
     check(m);
 }
 
-TEST_ROUNDS(the_log_always_has_the_steps_that_were_made, 4) {
+TEST_ROUNDS_UNLESS(the_log_always_has_the_steps_that_were_made, 4, lacks_long_run) {
     static const int64_t depths[] = {SPX_MAX_UNDO_DEPTH, 3, 8, 30};
     model m = {.random = {(uint64_t)_i + 1}, .revision = 1, .newest = CREATION};
     m.steps[CREATION].exists = true;
