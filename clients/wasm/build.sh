@@ -36,7 +36,7 @@ compile() {
 
 find_core_libraries
 python3 "$root/scripts/single-file.py" "$work" --depfile "$work/spinifex.d"
-ours=(-std=c11 -O2 -Wall -Wextra -DSPX_NO_SYSTEM -DSPX_COMPUTE_TABLES)
+ours=(-std=c11 -O3 -Wall -Wextra -DSPX_NO_SYSTEM -DSPX_COMPUTE_TABLES)
 compile "$work/spinifex.c" "${ours[@]}"
 # Bulk memory is quick for these files' long copies, and slow for the core's short ones.
 for source in "$here"/*.c; do
