@@ -106,7 +106,7 @@ static void leave_out(const reading *r, const char *key, const char *cause) {
 
 static bool ends_with(const char *text, const char *ending) {
     size_t length = text ? strlen(text) : 0;
-    return length >= strlen(ending) && strcmp(text + length - strlen(ending), ending) == 0;
+    return text && length >= strlen(ending) && strcmp(text + length - strlen(ending), ending) == 0;
 }
 
 /* False if there is one that cannot be used. `group` and `key` must outlive the model. */
