@@ -80,6 +80,8 @@ test_windows_programs() {
     write_wine_launchers
     # Wine would put this in the place of a test's own.
     wine reg delete 'HKCU\Volatile Environment' /v LOCALAPPDATA /f >/dev/null
+    export LOCALAPPDATA=Z:$root/build/windows-wine/local
+    rm -rf "${LOCALAPPDATA#Z:}"
     local program=$root/build/windows-wine/src/spinifexd
     export SPINIFEX_WINDOWS=1 SPINIFEXD=$program SPINIFEXD_FAST=$program
     (($#)) || set -- "$root"/tests/{builds/exactness,windows/*}.test.js "${windows_api_tests[@]}"
