@@ -325,9 +325,9 @@ export class Editor {
     return this.dropAll({ [name]: bytes });
   }
 
-  /** `files` has the bytes of each by its name. */
-  dropAll(files) {
-    return this.page.evaluate(
+  /** `files` has the bytes of each by its name. It waits for the first one's dialog. */
+  async dropAll(files) {
+    await this.page.evaluate(
       (all) => {
         const dataTransfer = new DataTransfer();
         for (const [name, text] of all) {
@@ -338,6 +338,7 @@ export class Editor {
       },
       Object.entries(files).map(([name, bytes]) => [name, Buffer.from(bytes).toString('base64')]),
     );
+    await this.page.locator('dialog[open]').first().waitFor();
   }
 
   /** Keeps the next such request from the server until it is released, as a slow link would. */
