@@ -61,6 +61,7 @@ export function openModelFile(
 
   async function tryIt(signal: AbortSignal): Promise<void> {
     const query = { ...colors.query(), dry_run: true, plot: true };
+    clearProblem(form); // and not once it is answered, when a save may have failed
     try {
       const report = await workspace.api.call('put', '/v1/models/{model}', {
         path: { model: 'trial' },
@@ -68,7 +69,6 @@ export function openModelFile(
         body: file,
         signal,
       });
-      clearProblem(form);
       colors.element.hidden &&= !report.colors?.guessed;
       turntable.show(report);
     } catch (error) {
